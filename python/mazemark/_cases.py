@@ -57,6 +57,18 @@ def disagreements(assignment: Assignment, folder: Path, tests: list[Test]) -> It
                 yield f"{path.name}, {_first_difference(theirs, ours[case, group])}"
 
 
+def prose(assignment: Assignment, folder: Path, cases: dict[str, str]) -> Iterator[str]:
+    """The files, such as a readme, that count as invalid inputs but may not be meant to."""
+    for name, text in cases.items():
+        is_meant = any(
+            (folder / (name + s)).exists() for s in assignment.expected_suffixes.values()
+        )
+        is_wordy = sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
+        is_note = (is_wordy or "readme" in name.lower()) and not is_meant
+        if is_note and all(test.group == "errors" for test in assignment.tests(name, text)):
+            yield name + Path(assignment.input_name).suffix
+
+
 def write_cases(assignment: Assignment, cases: dict[str, str], folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
         raise GraderError(f"{folder} is not empty")

@@ -1,5 +1,6 @@
 """A whole grading: submissions + cases → observations → marks."""
 
+import logging
 import os
 import secrets
 import warnings
@@ -17,17 +18,19 @@ from maze._threads import cores
 from ._adjustments import Adjustment, Roll, parse_adjustments
 from ._assignments import assignment_for
 from ._assignments.base import Assignment
-from ._cases import disagreements, read_cases, tests_of
+from ._cases import disagreements, prose, read_cases, tests_of
 from ._errors import GraderError
 from ._gradebook import Grading
-from ._intake.listing import listing
-from ._intake.submissions import Cohort, Submission
+from ._intake.cohort import Cohort, likeliest_module
+from ._intake.layouts import Layout, listed
+from ._intake.listing import Entry, listing
+from ._intake.submissions import Submission
 from ._questions import Questions
 from ._rows import RowMaker, marks_csv
 from ._running import runners
 from ._running.jobs import environment
 from ._scheduling import Job, run_jobs
-from ._scheme import parse_scheme, scheme_text
+from ._scheme import BUILT_IN, parse_scheme, scheme_text
 from ._store import Store, open_store
 from ._tables import LARGEST_TABLE
 from ._text import read_text
@@ -35,13 +38,15 @@ from ._times import parse_time
 
 FilePath = str | os.PathLike[str]
 _OTHER_EXECUTORS_JOBS = 32
+_log = logging.getLogger(__name__)
 
 
 def grade(
     submissions: FilePath,
     out: FilePath,
     *,
-    scheme: FilePath = "maze",
+    scheme: FilePath | None = None,
+    layout: str | None = None,
     cases: FilePath | None = None,
     seed: int | None = None,
     timeout: float | None = None,
@@ -61,7 +66,7 @@ def grade(
     Returns each submission's mark, which is `None` if a fault not its own prevented marking.
     """
     source, folder = Path(submissions), Path(out)
-    rules = scheme_text(scheme)
+    rules = scheme_text(scheme or "maze")
     assignment = assignment_for(parse_scheme(rules, timeout))
     due = _deadline(deadline)
     if jobs is not None and jobs < 1:
@@ -70,9 +75,10 @@ def grade(
     setup = assignment.setup(confined=sandbox, hidden=hidden)
 
     with ExitStack() as stack:
-        cohort = Cohort(stack.enter_context(listing(source, skip=hidden)), setup.module)
-        if not cohort.students:
-            raise GraderError(f"{source} holds no submission")
+        entries = stack.enter_context(listing(source, skip=hidden))
+        if scheme is None:
+            _expect_mazes(entries)
+        cohort = _cohort(source, entries, setup.module, layout)
         roll = Roll(cohort.students)
         to_rerun = _to_rerun(rerun, cohort, roll)
         window = 2 * (jobs or (_OTHER_EXECUTORS_JOBS if executor else cores()))
@@ -87,6 +93,8 @@ def grade(
         tests = tests_of(assignment, inputs)
         for line in disagreements(assignment, Path(cases), tests) if cases else ():
             warn(f"{line}; marking follows the reference")
+        for name in prose(assignment, Path(cases), inputs) if cases else ():
+            warn(f"{name} reads like a note, but is marked as a case; move it out if it is none")
         grading = Grading(assignment.scheme, rules, inputs, tests, sandbox, setup.hidden, due)
         for change in _changes_of_rule(store.setting("grading", Grading), grading):
             warn(f"unlike the last grading in {folder}, this one has {change}")
@@ -119,6 +127,26 @@ def grade(
         store.remember(grading=grading, rows=rows)
     write_file(folder / "marks.csv", marks_csv(grading, rows).encode())
     return {row.submission: row.mark for row in rows}
+
+
+def _expect_mazes(entries: list[Entry]) -> None:
+    names = {name: parse_scheme(scheme_text(name)).names for name in ("maze", *BUILT_IN)}
+    found = likeliest_module(entries, {each.module: each.main_class for each in names.values()})
+    if found != "maze":
+        raise GraderError(f"these look like {found}.py: give --scheme {found}, or --scheme maze")
+
+
+def _cohort(source: Path, entries: list[Entry], module: str, layout: str | None) -> Cohort:
+    cohort = Cohort(entries, module, Layout.parse(layout) if layout else None)
+    if not cohort.students:
+        in_layout = f" in the layout {layout}" if layout else ""
+        found = f", only {listed(cohort.passed_over)}" if cohort.passed_over else ""
+        raise GraderError(f"{source} holds no submission{in_layout}{found}")
+    students = "1 student" if len(cohort.students) == 1 else f"{len(cohort.students)} students"
+    _log.info("Layout %s: %s", cohort.layout, students)
+    for path in cohort.passed_over:
+        _log.info("Passed over %s", path)
+    return cohort
 
 
 def _changes_of_rule(last: Grading | None, this: Grading) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Each layout, as a folder and as a zip. Nobody drops out."""
 
-import io
 import os
 import shutil
 import zipfile
@@ -8,17 +7,9 @@ import zipfile
 import pytest
 
 from mazemark._intake import listing
-from submissions import CORRECT, write_tree
+from submissions import CORRECT, changed, marks_table, mazemark, write_tree, zipped
 
 WRONG = "class Maze: pass"
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 METADATA = """\
@@ -98,11 +89,11 @@ LAYOUTS = {
     ),
     "beside a note": (
         {"README.txt": "", "all/a/maze.py": CORRECT, "all/b/maze.py": WRONG},
-        {"README": ("0.00", "missing"), "a": ("10.00", ""), "b": ("0.00", "")},
+        {"a": ("10.00", ""), "b": ("0.00", "")},
     ),
     "by tutorial": (
-        {f"{name}/maze.py": CORRECT for name in ("T1/a", "T1/b", "T2/b", "T2/c")},
-        dict.fromkeys(["a", "T1 b", "T2 b", "c"], ("10.00", "")),
+        {f"{name}/maze.py": CORRECT for name in ("T1/a", "T1/b", "T1/c", "T2/d")},
+        dict.fromkeys("abcd", ("10.00", "")),
     ),
     "from a template": (
         {f"{s}/{name}": CORRECT for s in "ab" for name in ("src/maze.py", "tests/test.py")},
@@ -120,7 +111,7 @@ LAYOUTS = {
             "A B_1": ("10.00", ""),
             "A B_2": ("0.00", ""),
             "C-D_3": ("10.00", ""),
-            "E_4": ("0.00", "missing"),
+            "E_4": ("", "not marked"),
         },
     ),
     "Canvas": (
@@ -136,7 +127,7 @@ LAYOUTS = {
             "ab_1": ("10.00", "doubled"),
             "anon_Zx9aB": ("10.00", ""),
             "c--d_3": ("10.00", "late, time unknown; misnamed"),
-            "ef_4": ("0.00", "missing"),
+            "ef_4": ("", "not marked"),
             "plate_2": ("10.00", "late, time unknown"),
         },
     ),
@@ -165,7 +156,8 @@ def test_layouts(tmp_path, graded, layout, as_zip):
     source = write_tree(tmp_path / "in", files)
     for age, name in enumerate(files):
         os.utime(source / name, (1.7e9 + 60 * age,) * 2)
-    table = graded(shutil.make_archive(source, "zip", source) if as_zip else source)
+    source = shutil.make_archive(source, "zip", source) if as_zip else source
+    table = graded(source, status=("", "not marked") in expected.values())
     assert {name: (row["mark"], row["flags"]) for name, row in table.items()} == expected
 
 
@@ -200,7 +192,7 @@ def test_what_is_no_cohort_is_refused(tmp_path, refusal):
 
 def test_an_unreadable_submission_is_left_unmarked(tmp_path, graded):
     files = {"a.py": CORRECT, "broken.zip": "PK", "huge.py": bytes(5 << 20), "other.tar.gz": ""}
-    files |= {f"ass_2_{number}_maze.py": CORRECT for number in range(9)}  # as if one Canvas user
+    files |= {f"many/v{number}/maze.py": CORRECT for number in range(9)}
     table = graded(write_tree(tmp_path / "in", files), status=1)
     assert [row["mark"] for row in table.values()] == ["10.00", "", "", "", ""]
 
@@ -220,3 +212,128 @@ def test_a_zip_with_backslashes(tmp_path, graded):
     files = {"j.a\\": "", "j.a\\maze.py": CORRECT, "j.b\\": "", "j.b\\maze.py": CORRECT}
     write_tree(tmp_path, {"in.zip": zipped(files)})
     assert list(graded(tmp_path / "in.zip")) == ["j.a", "j.b"]
+
+
+def marks(table):
+    return {name: row["mark"] for name, row in table.items()}
+
+
+def test_a_run_says_what_it_took_and_what_it_passed_over(tmp_path, graded):
+    files = ["run.py", "subs/maze.py", "subs/.z3/maze.py", "subs/z1/maze.py", "subs/z2/maze.py"]
+    assert list(graded(write_tree(tmp_path / "in", dict.fromkeys(files, "")))) == ["z1", "z2"]
+    assert graded.run.stdout.splitlines()[:4] == [
+        "Layout plain: 2 students",
+        "Passed over run.py",
+        "Passed over subs/.z3",
+        "Passed over subs/maze.py",
+    ]
+
+
+def test_two_readings_stop_the_run_until_a_flag_chooses(tmp_path, graded, refusal):
+    files = [f"{name}/maze.py" for name in ("z1/old", "z1/new", "z2/draft", "z2/final")]
+    source = write_tree(tmp_path / "in", dict.fromkeys(files, CORRECT))
+    assert refusal(source).splitlines()[1:] == [
+        "  --layout plain  gives 2 students: z1, z2",
+        "  --layout tutorials/plain  gives 4 students: draft, final, new, old",
+    ]
+    assert not (tmp_path / "out").exists()
+    assert "none of plain, moodle" in refusal(source, "--layout", "blackboard")
+    assert "no submission in the layout canvas" in refusal(source, "--layout", "canvas")
+    assert marks(graded(source, "--layout", "plain")) == {"z1": "10.00", "z2": "10.00"}
+
+
+@pytest.mark.parametrize(
+    ("older", "newer", "marked"),
+    [
+        ("maze.py", "parts/maze.py", "older"),
+        ("maze.py", "backup/maze.py", "older"),
+        ("final/maze.py", "old/maze.py", "older"),
+        ("src/maze.py", "tests/maze.py", "older"),
+        ("maze.py", "v2/maze.py", "newer"),
+        ("v2/maze.py", "maze.py", "newer"),
+    ],
+)
+def test_a_helper_or_a_backup_is_not_the_submission(tmp_path, graded, older, newer, marked):
+    files = {f"s1/{older}": WRONG, f"s1/{newer}": WRONG, "s2/maze.py": WRONG}
+    files[f"s1/{older if marked == 'older' else newer}"] = CORRECT
+    source = write_tree(tmp_path / "in", files)
+    os.utime(source / "s1" / older, (1.7e9, 1.7e9))
+    assert graded(source)["s1"]["mark"] == "10.00"
+
+
+@pytest.mark.parametrize("name", ["{}/labyrinth.py", "{}_2_labyrinth-1.py", "{}.py"])
+def test_another_assignments_files_are_not_marked_as_mazes(tmp_path, refusal, graded, name):
+    files = {name.format(student): "class Labyrinth: pass" for student in ("a_7", "b_8")}
+    source = write_tree(tmp_path / "in", files)
+    assert "--scheme labyrinth" in refusal(source)
+    assert len(graded(source, "--scheme", "maze")) == 2
+
+
+def test_a_zip_from_dropbox(tmp_path, graded):
+    write_tree(tmp_path, {"in.zip": zipped({"/": "", "a/maze.py": CORRECT})})
+    assert marks(graded(tmp_path / "in.zip")) == {"a": "10.00"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_names_in_a_zip_without_the_flag_for_utf8(tmp_path, graded, encoding):
+    name = "Zoë".encode(encoding)
+    stand_in = "Q" * len(name)
+    content = zipped({f"{stand_in}/maze.py": ""}).replace(stand_in.encode(), name)
+    assert list(graded(write_tree(tmp_path, {"in.zip": content}) / "in.zip")) == ["Zoë"]
+
+
+def test_code_that_is_not_read_gets_no_zero(tmp_path, graded):
+    files = {
+        "nested.zip": zipped({"inner.zip": zipped({"maze.py": CORRECT})}),
+        "notebook/maze.ipynb": "{}",
+        "loose.ipynb": "{}",
+        "notepad/maze.py.txt": CORRECT,
+        "no extension/maze": CORRECT,
+        "with tests/work.rar": "",
+        "with tests/test_maze.py": "",
+        "cut short/work.zip": "PK",
+        "cut short/run.py": "",
+        "T1.zip": zipped({"a/maze.py": CORRECT, "b/maze.py": WRONG}),
+        "T2.zip": zipped({"z1.py": CORRECT, "z2.py": WRONG}),
+        "exported/mine.py": CORRECT,
+        "exported/mine.ipynb": "{}",
+        "fine/maze.py": CORRECT,
+        "fine/broken.zip": "PK",
+    }
+    table = graded(write_tree(tmp_path / "in", files), status=1)
+    assert len(table) == 11
+    assert {name: mark for name, mark in marks(table).items() if mark} == dict.fromkeys(
+        ["exported", "fine"], "10.00"
+    )
+    assert "several students" in table["T1"]["note"]
+
+
+@pytest.mark.parametrize(
+    "names", [["x" * 270], ["é" * 128], ["a/" * 600 + "b"], ["a", "a/b"], ["maze.py/x"]]
+)
+def test_a_file_that_no_folder_can_hold_is_left_out(tmp_path, graded, names):
+    files = {"s.zip": zipped({"maze.py": CORRECT} | dict.fromkeys(names, ""))}
+    row = graded(write_tree(tmp_path / "in", files))["s"]
+    assert (row["mark"], row["note"].startswith("left out: ")) == ("10.00", True)
+
+
+@pytest.mark.parametrize("others", [{}, {"film.mp4": bytes(5 << 20)}, "many"])
+def test_check_and_grade_gather_the_same_files(tmp_path, others):
+    files = {
+        "maze.py": "from parts.whole import *",
+        "parts/whole.py": changed("HEAD + ", "open('data/head.txt').read() + HEAD + "),
+        "data/head.txt": "",
+    }
+    if others == "many":
+        others = {f"old/{number}.py": "" for number in range(250)}
+    folder = write_tree(tmp_path / "in" / "z1", files | others)
+    mazemark("grade", tmp_path / "in", "--out", tmp_path / "out", "--layout", "plain")
+    assert marks(marks_table(tmp_path / "out")) == {"z1": "10.00"}
+    assert "Mark: 10.00" in mazemark("check", folder / "maze.py", "--count", 1).stdout
+
+
+def test_a_note_among_the_cases_is_named(tmp_path, cases, graded):
+    write_tree(cases, {"readme.txt": "Cases for 2026", "words.txt": "abc", "words.error": ""})
+    graded(write_tree(tmp_path / "in", {"a.py": ""}))
+    [warning] = (line for line in graded.run.stderr.splitlines() if "like a note" in line)
+    assert "readme.txt" in warning

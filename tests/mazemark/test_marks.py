@@ -39,9 +39,10 @@ def test_the_labyrinth_scheme(tmp_path, graded):
     files = {
         "a/labyrinth.py": source.replace("analyse", "display_features"),
         "b/labyrinth.py": source,
+        "c/labyrinth.py": changed("entry-exit", "", source.replace("analyse", "display_features")),
     }
     table = graded(write_tree(tmp_path / "in", files), "--scheme", "labyrinth")
-    assert [row["mark"] for row in table.values()] == ["13.00", "2.00"]
+    assert [row["mark"] for row in table.values()] == ["13.00", "3.00", "11.00"]
 
 
 @pytest.mark.parametrize(

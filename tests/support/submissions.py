@@ -1,6 +1,8 @@
 """Small submissions, and ways to mark them."""
 
 import csv
+import io
+import zipfile
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -23,6 +25,14 @@ def write_tree(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return Path(folder)
+
+
+def zipped(files):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()
 
 
 def cohort(folder, **sources):

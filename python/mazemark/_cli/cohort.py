@@ -18,6 +18,7 @@ from .._errors import GraderError
 from .._export import results, worksheets
 from .._export.autograder import write_autograder
 from .._feedback import Feedback
+from .._intake import layouts
 from .._report import write_report
 from .._scheme import parse_scheme, scheme_text
 from .._store import open_store
@@ -34,6 +35,11 @@ _EVERYONE = "\0"
 @click.argument("submissions", type=options.EXISTING)
 @click.option("--out", metavar="DIR", required=True, type=options.PATH, help="Where results go.")
 @options.scheme
+@click.option(
+    "--layout",
+    metavar="[tutorials/]NAME",
+    help=f"One of {', '.join(layouts.NAMES)}.  [default: from the names, if they leave no doubt]",
+)
 @click.option("--cases", metavar="DIR", type=options.FOLDER, help="Use these, not built-in cases.")
 @click.option("--seed", type=int, help="For the built-in cases.  [default: secret, and kept]")
 @click.option("--timeout", metavar="S", type=options.SECONDS, help="CPU seconds for each test.")
@@ -54,7 +60,6 @@ _EVERYONE = "\0"
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def grade(
     out: Path,
-    scheme: str | None,
     rerun: tuple[str, ...],
     no_sandbox: bool,
     jobs: int | None,
@@ -74,7 +79,6 @@ def grade(
     with cluster as (executor, threads), progress_bar("Marking") as progress:
         _grading.grade(
             out=out,
-            scheme=scheme or "maze",
             rerun=_EVERYONE in rerun or rerun,
             sandbox=not no_sandbox,
             jobs=jobs or threads,

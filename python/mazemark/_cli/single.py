@@ -14,7 +14,7 @@ from .._checking import mark_one, reproduction, rerun
 from .._errors import GraderError
 from .._feedback import Feedback
 from .._gradebook import Finding
-from .._intake.own_files import own_files
+from .._intake.gathering import own_files
 from .._intake.upload import Student
 from .._running import confinement
 from .._running.model import Files, Setup
@@ -40,7 +40,7 @@ class _Candidate:
         self.file = file
         self.assignment: Assignment = assignment_for(parse_scheme(scheme_text(scheme)))
         self.setup: Setup = self.assignment.setup(confined=confined)
-        self.files: Files = own_files(file, self.setup.module)
+        self.files: Files = own_files(file, self.setup.module).files
 
     def hunt(self, seed: int, count: int | None, seconds: float | None) -> _hunting.Hunt:
         seconds = seconds or (None if count else _hunting.SECONDS)

@@ -7,8 +7,10 @@ import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
 from functools import partial
+from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
@@ -17,23 +19,42 @@ from .._running.scratch import read_regular_file
 
 _MOST_UNPACKED = 4 << 30
 _MOST_ENTRIES = 200_000
-_CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"}
+_UTF8_NAME = 1 << 11
+_CLUTTER = {"__MACOSX", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+class Kind(Enum):
+    FILE = auto()
+    FOLDER = auto()
+    SPECIAL = auto()
+    """A link, a FIFO or a device."""
+    HIDDEN = auto()
+    """A hidden file or folder, or a virtual environment. What it holds is not listed."""
+
+
+def _nothing() -> bytes:
+    return b""
 
 
 class Entry(NamedTuple):
     parts: tuple[str, ...]
-    size: int
-    modified: float
-    read: Callable[[], bytes] | None
-    """`None` for a folder or a link, which is listed only so that its owner gets a row."""
-    is_special: bool = False
-    """A link, a FIFO or a device."""
+    kind: Kind
+    size: int = 0
+    modified: float = 0
+    read: Callable[[], bytes] = _nothing
+
+    @property
+    def path(self) -> str:
+        return "/".join(self.parts)
 
 
 @contextmanager
 def listing(source: Path, skip: Iterable[str]) -> Iterator[list[Entry]]:
     if source.is_dir():
-        yield list(_folder(source, {os.path.realpath(path) for path in skip}))
+        entries = list(islice(walk(source, skip), _MOST_ENTRIES + 1))
+        if len(entries) > _MOST_ENTRIES:
+            raise GraderError(f"{source} holds more than {_MOST_ENTRIES:,} files")
+        yield entries
         return
     with source.open("rb") as file:
         yield unzipped(file, str(source))
@@ -50,16 +71,34 @@ def unzipped(file: io.BufferedIOBase, name: str) -> list[Entry]:
         raise GraderError(f"{name} unpacks to more than {limits}")
     entries = []
     for member in members:
-        path = PureWindowsPath(member.filename)  # takes both kinds of slash
+        if not member.filename.strip("/"):  # Dropbox lists the top folder so
+            continue
+        path = PureWindowsPath(_name(member))  # takes both kinds of slash
         if path.anchor or ".." in path.parts:
             raise GraderError(f"{name} is refused: {member.filename!r} would escape its folder")
         if path.parts and not any(map(_is_clutter, path.parts)):
-            is_link = stat.S_ISLNK(member.external_attr >> 16)
-            is_file = not is_link and not member.filename.endswith(("/", "\\"))
-            read = partial(_unzip, archive, member) if is_file else None
-            modified = time.mktime((*member.date_time, 0, 0, -1))
-            entries.append(Entry(path.parts, member.file_size, modified, read, is_link))
+            entries.append(_zip_entry(archive, member, path.parts))
     return entries
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """macOS and many servers write names in UTF-8 without the flag that says so."""
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode("utf-8")
+    return member.filename
+
+
+def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo, parts: tuple[str, ...]) -> Entry:
+    for depth, part in enumerate(parts, 1):
+        if _is_hidden(part):
+            return Entry(parts[:depth], Kind.HIDDEN)
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return Entry(parts, Kind.SPECIAL)
+    if member.filename.endswith(("/", "\\")):
+        return Entry(parts, Kind.FOLDER)
+    modified = time.mktime((*member.date_time, 0, 0, -1))
+    return Entry(parts, Kind.FILE, member.file_size, modified, partial(_unzip, archive, member))
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -73,33 +112,39 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         raise GraderError(f"cannot unzip {member.filename}: {error}") from None
 
 
-def _folder(root: Path, skip: set[str]) -> Iterator[Entry]:
+def walk(root: Path, skip: Iterable[str] = ()) -> Iterator[Entry]:
+    """All that a folder holds but for the paths `skip`, the least deep first."""
+    skipped = {os.path.realpath(path) for path in skip}
     folders: list[tuple[str, tuple[str, ...]]] = [(os.path.realpath(root), ())]
-    seen = 0
     for folder, above in folders:
         try:
-            found = [item for item in os.scandir(folder) if not _is_clutter(item.name)]
+            found = [
+                (item, item.stat(follow_symlinks=False))
+                for item in os.scandir(folder)
+                if not _is_clutter(item.name) and item.path not in skipped
+            ]
         except OSError as error:
             if not above:
                 raise
-            yield Entry(
-                (*above, "unreadable.py"), 0, 0, partial(_fail, f"{folder}: {error.strerror}")
-            )
+            fail = partial(_fail, f"{folder}: {error.strerror}")
+            yield Entry((*above, "unreadable.py"), Kind.FILE, read=fail)
             continue
-        if (seen := seen + len(found)) > _MOST_ENTRIES:
-            raise GraderError(f"{root} holds more than {_MOST_ENTRIES:,} files")
-        for item in found:
-            if item.path in skip:
-                continue
+        for item, status in found:
             parts = (*above, os.fsencode(item.name).decode("utf-8", "backslashreplace"))
-            status = item.stat(follow_symlinks=False)
-            read = (
-                partial(_read, item.path, status.st_size) if stat.S_ISREG(status.st_mode) else None
-            )
-            is_folder = stat.S_ISDIR(status.st_mode)
-            yield Entry(parts, status.st_size, status.st_mtime, read, not (read or is_folder))
-            if is_folder:
+            if _is_hidden(item.name):
+                yield Entry(parts, Kind.HIDDEN)
+            elif stat.S_ISREG(status.st_mode):
+                yield file_entry(parts, item.path, status)
+            elif stat.S_ISDIR(status.st_mode):
+                yield Entry(parts, Kind.FOLDER)
                 folders.append((item.path, parts))
+            else:
+                yield Entry(parts, Kind.SPECIAL)
+
+
+def file_entry(parts: tuple[str, ...], path: str, status: os.stat_result) -> Entry:
+    read = partial(_read, path, status.st_size)
+    return Entry(parts, Kind.FILE, status.st_size, status.st_mtime, read)
 
 
 def _read(path: str, size: int) -> bytes:
@@ -112,4 +157,11 @@ def _fail(why: str) -> bytes:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER or name in ("venv", "site-packages")
+    """Made by a system, never by a person, so not worth a mention."""
+    return name in _CLUTTER or name.startswith("._")
+
+
+def _is_hidden(name: str) -> bool:
+    # Moodle needs two names, so a student who has one often gives a dot for the other.
+    is_moodles = "_assignsubmission_" in name
+    return (name.startswith(".") and not is_moodles) or name in ("venv", "site-packages")

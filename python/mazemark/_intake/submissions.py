@@ -1,24 +1,22 @@
-"""Which of a student's files are marked."""
+"""Which of a student's files is the one to mark."""
 
 import io
-import re
-from collections import defaultdict
-from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 from .._errors import GraderError
 from .._running.model import Files
-from .layouts import uploads
-from .listing import Entry, unzipped
+from . import names
+from .gathering import gather
+from .layouts import levels, listed
+from .listing import Entry, Kind, unzipped
+from .tree import Item
 from .upload import Student, Upload
 
-MOST_BYTES = 4 << 20
-MOST_FILES = 200
-_LARGEST_INNER_ZIP = 64 << 20
-_OTHER_ARCHIVES = (".7z", ".gz", ".rar", ".tar", ".tgz", ".xz", ".bz2")
+_LARGEST_ZIPS = 64 << 20
 _MOST_VERSIONS = 8  # any more under one name are probably several students'
 _SAME_TIME = 5  # seconds: copying a folder gives its files nearly one time, in no order
+_TYPED_IN = ("onlinetext.html", "_text.html", "_link.html")
 
 
 class Submission(NamedTuple):
@@ -33,125 +31,157 @@ class Submission(NamedTuple):
     """Then it gets no mark at all, as against 0."""
 
 
-class Cohort:
-    """The submissions, read one at a time."""
-
-    def __init__(self, entries: list[Entry], module: str) -> None:
-        self._module_file = f"{module}.py"
-        self._uploads: dict[str, list[Upload]] = defaultdict(list)
-        for upload in uploads(entries, self._module_file):
-            self._uploads[upload.student.id].append(upload)
-        self.students = [found[0].student for _, found in sorted(self._uploads.items())]
-
-    def __iter__(self) -> Iterator[Submission]:
-        for student in self.students:
-            try:
-                yield _submission(self._uploads[student.id], self._module_file)
-            except GraderError as error:
-                yield Submission(student, None, [], str(error), is_unreadable=True)
-
-
 class _Choice(NamedTuple):
     upload: Upload
     files: list[Entry]
     main: Entry
 
 
-def _submission(found: list[Upload], module_file: str) -> Submission:
-    choices = [
-        _Choice(upload, files, main)
-        for upload in found
-        for files in [_with_zips_opened([entry for entry in upload.entries if entry.read])]
-        for main in _main_files(files, module_file)
-    ]
-    if not choices:
-        return _missing(found, module_file)
-    names = ", ".join("/".join(choice.main.parts) for choice in choices[: _MOST_VERSIONS + 1])
-    if len(choices) > _MOST_VERSIONS:
-        raise GraderError(f"{len(choices)} versions ({names}); give each student a folder")
-
-    upload, files, main = _newest(choices, module_file)
-    flags, notes = [], []
-    if len(choices) > 1:
-        flags.append("doubled")
-        notes.append(f"{'/'.join(main.parts)} is the newest of {names}")
-    if main.parts[-1] != module_file:
-        flags.append("misnamed")
-        notes.append(f"{main.parts[-1]} was marked as {module_file}")
-    beside = _beside(main, files, module_file)
-    if not _fits(beside):
-        beside = {name: entry for name, entry in beside.items() if name.endswith(".py")}
-        flags.append("oversized")
-        notes.append("only its .py files were used")
-    if not _fits(beside):
-        raise GraderError(f"more than {MOST_FILES} .py files or {MOST_BYTES >> 20} MiB of them")
-    content = {name: entry.read() for name, entry in sorted(beside.items()) if entry.read}
-    return Submission(upload.student, content, flags, "; ".join(notes), upload.time, upload.is_late)
-
-
-def _missing(found: list[Upload], module_file: str) -> Submission:
-    entries = {"/".join(entry.parts): entry for upload in found for entry in upload.entries}
-    for name, entry in entries.items():
-        # The code may well be there, so a zero would be the grader's doing.
-        if entry.is_special or name.lower().endswith(_OTHER_ARCHIVES):
-            raise GraderError(f"{name} is a link, or an archive that is no zip, and is not read")
-    note = f"no {module_file}" + (f" among {', '.join(list(entries)[:5])}" if entries else "")
-    return Submission(found[0].student, None, ["missing"], note)
-
-
-def _newest(choices: list[_Choice], module_file: str) -> _Choice:
-    if times := [choice.upload.time for choice in choices if choice.upload.time]:
-        choices = [choice for choice in choices if choice.upload.time == max(times)]
-    latest = max(choice.main.modified for choice in choices)
-    recent = [choice for choice in choices if choice.main.modified > latest - _SAME_TIME]
-    return max(
-        recent,
-        key=lambda c: (-len(c.main.parts), c.main.parts[-1] == module_file, c.main.modified),
-    )
-
-
-def _with_zips_opened(files: list[Entry]) -> list[Entry]:
-    opened = [entry for entry in files if not _has_suffix(entry, ".zip")]
-    zips = [entry for entry in files if _has_suffix(entry, ".zip")]
+def submission(
+    student: Student, uploads: list[Upload], module: str, *, is_one_student: bool
+) -> Submission:
+    """Unless `is_one_student` says that it is certain, a zip may turn out to hold a class."""
     try:
-        if sum(entry.size for entry in zips) > _LARGEST_INNER_ZIP:
-            raise GraderError(f"a zip of more than {_LARGEST_INNER_ZIP >> 20} MiB")
-        return opened + [inner for entry in zips for inner in _inside(entry)]
-    except GraderError:
-        if any(_has_suffix(entry, ".py") for entry in opened):
-            return opened
-        raise
+        return _submission(student, uploads, module, is_one_student)
+    except GraderError as error:
+        return Submission(student, None, [], str(error), is_unreadable=True)
 
 
-def _inside(archive: Entry) -> list[Entry]:
+def _submission(
+    student: Student, uploads: list[Upload], module: str, is_one_student: bool
+) -> Submission:
+    if times := [upload.time for upload in uploads if upload.time]:
+        # An earlier upload must not stand in for a later one that cannot be read.
+        latest = [upload for upload in uploads if upload.time == max(times)]
+    else:
+        latest = uploads
+    choices, everything = [], []
+    unread: dict[str, str] = {}
+    for upload in latest:
+        files, unopened = _with_zips_opened(upload.entries, module, is_one_student)
+        unread |= _unread(files, module) | unopened
+        choices += [_Choice(upload, files, main) for main in _main_files(files, module)]
+        everything += files
+    if not any(_outweighs(choice.main, unread, module) for choice in choices):
+        if unread:  # the code may well be there, so a zero would be the grader's doing
+            raise GraderError(next(iter(unread.values())))
+        among = f" among {listed([entry.path for entry in everything])}" if everything else ""
+        return Submission(student, None, ["missing"], f"no {module}.py{among}")
+
+    versions = listed([choice.main.path for choice in choices])
+    if len(choices) > _MOST_VERSIONS:
+        raise GraderError(f"{len(choices)} versions ({versions}); give each student a folder")
+    upload, files, main = _final(choices, module)
+    flags, notes = [], []
+    if len(choices) > 1 or len(latest) < len(uploads):
+        flags.append("doubled")
+        notes.append(f"{main.path} was marked, of {versions if choices[1:] else 'the last upload'}")
+    if main.parts[-1] != f"{module}.py":
+        flags.append("misnamed")
+        notes.append(f"{main.parts[-1]} was marked as {module}.py")
+    gathered = gather(main, files, module)
+    if gathered.is_oversized:
+        flags.append("oversized")
+    if gathered.left_out:
+        notes.append(f"left out: {listed(gathered.left_out)}")
+    return Submission(student, gathered.files, flags, "; ".join(notes), upload.time, upload.is_late)
+
+
+def _with_zips_opened(
+    entries: list[Entry], module: str, is_one_student: bool
+) -> tuple[list[Entry], dict[str, str]]:
+    """The files; and, by its name, why each zip that was not opened was not."""
+    files, unopened, room = [], {}, _LARGEST_ZIPS
+    for entry in entries:
+        if entry.kind is not Kind.FILE or not names.is_zip(entry.parts[-1]):
+            files.append(entry)
+            continue
+        try:
+            if entry.size > room:
+                raise GraderError(f"{entry.path}: more than {_LARGEST_ZIPS >> 20} MiB of zips")
+            room -= entry.size
+            inside = unzipped(io.BytesIO(entry.read()), entry.path)
+        except GraderError as error:
+            unopened[entry.parts[-1]] = str(error)
+            continue
+        if not is_one_student and levels.is_a_class(Item(inside), module):
+            raise GraderError(
+                f"{entry.path} seems to hold several students' work: unpack it, or give --layout"
+            )
+        files += _as_part_of(entry, inside)
+    return files, unopened
+
+
+def _as_part_of(archive: Entry, inside: list[Entry]) -> list[Entry]:
     """A zip's files, in their order of age, with the newest as new as the zip."""
-    listed = unzipped(io.BytesIO(archive.read()), archive.parts[-1]) if archive.read else []
-    files = [entry for entry in listed if entry.read]
+    files = Item(inside).contents()
     shift = archive.modified - max((entry.modified for entry in files), default=0)
     return [e._replace(parts=archive.parts + e.parts, modified=e.modified + shift) for e in files]
 
 
-def _main_files(files: list[Entry], module_file: str) -> list[Entry]:
+def _unread(files: list[Entry], module: str) -> dict[str, str]:
+    """By name, what may hold code but is not read, each with the reason."""
+    unread = {}
+    for entry in files:
+        name = entry.parts[-1]
+        if entry.kind is Kind.SPECIAL:
+            what = "a link or a device"
+        elif name.endswith(_TYPED_IN):
+            what = "text or a link that was typed in"
+        elif names.is_zip(name):
+            what = "a zip inside a zip"
+        elif names.is_python(name) or not (names.may_be_code(name) or name.lower() == module):
+            continue
+        else:
+            what = "neither a .py file nor a zip"
+        unread[name] = f"{entry.path} is {what}, and is not read"
+    return unread
+
+
+def _main_files(files: list[Entry], module: str) -> list[Entry]:
     """Those with the right name or a copy's, such as `maze (1).py`; or else a lone one."""
-    code = [entry for entry in files if _has_suffix(entry, ".py")]
-    name = re.compile(re.escape(module_file[:-3]) + r"( ?\(\d+\)|-\d+)?\.py", re.IGNORECASE)
-    named = [entry for entry in code if name.fullmatch(entry.parts[-1])]
+    code = [e for e in files if e.kind is Kind.FILE and names.is_python(e.parts[-1])]
+    named = [entry for entry in code if names.is_module(entry.parts[-1], module)]
     return named or (code if len({entry.parts for entry in code}) == 1 else [])
 
 
-def _beside(main: Entry, files: list[Entry], module_file: str) -> dict[str, Entry]:
-    folder = main.parts[:-1]
-    beside = {
-        "/".join(entry.parts[len(folder) :]): entry
-        for entry in sorted(files, key=lambda entry: entry.modified)
-        if entry.parts[: len(folder)] == folder and entry.parts != main.parts
-    }
-    return beside | {module_file: main}
+def _outweighs(main: Entry, unread: dict[str, str], module: str) -> bool:
+    """Whether this is the student's work, rather than a script beside work that is not read."""
+    name = main.parts[-1]
+    if names.is_module(name, module) or not unread:
+        return True
+    rivals = {names.stem(other).lower() for other in unread} - {names.stem(name).lower()}
+    return module.lower() not in rivals and not names.is_tool(names.stem(name), module)
 
 
-def _fits(files: dict[str, Entry]) -> bool:
-    return len(files) <= MOST_FILES and sum(entry.size for entry in files.values()) <= MOST_BYTES
+def _final(choices: list[_Choice], module: str) -> _Choice:
+    """The newest, but for those that are another's part or were put aside."""
+    choices = [choice for choice in choices if not _is_put_aside(choice.main, module)] or choices
+    mains = [choice.main for choice in choices]
+    choices = [c for c in choices if not any(_is_part_of(c.main, other) for other in mains)]
+    latest = max(choice.main.modified for choice in choices)
+    recent = [choice for choice in choices if choice.main.modified > latest - _SAME_TIME]
+
+    def preference(choice: _Choice) -> tuple[int, bool, float]:
+        main = choice.main
+        return -len(main.parts), main.parts[-1] == f"{module}.py", main.modified
+
+    return max(recent, key=preference)
 
 
-def _has_suffix(entry: Entry, suffix: str) -> bool:
-    return bool(entry.parts) and entry.parts[-1].lower().endswith(suffix)
+def _is_put_aside(main: Entry, module: str) -> bool:
+    """A backup is often the newer file, since copying dates it."""
+    folders = [names.stem(part) if names.is_zip(part) else part for part in main.parts[:-1]]
+    return any(
+        names.is_generic(folder, module) and names.words(folder) & (names.EARLIER | names.TOOLS)
+        for folder in folders
+    )
+
+
+def _is_part_of(inner: Entry, outer: Entry) -> bool:
+    """As `parts/maze.py` is of `maze.py`. One in `resubmitted` or in a zip stands alone."""
+    folder = outer.parts[:-1]
+    between = inner.parts[len(folder) : -1]
+    if inner.parts[: len(folder)] != folder or not between:
+        return False
+    return not any(names.is_zip(part) or names.words(part) & names.VERSIONS for part in between)

@@ -4,9 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from .listing import Entry
-
-Items = dict[str, list[Entry]]
-"""The entries of each top-level file or folder, named from inside it."""
+from .tree import Item
 
 
 class Student(NamedTuple):
@@ -20,6 +18,9 @@ class Upload(NamedTuple):
     """What one student handed in at one time."""
 
     student: Student
+    sources: list[Item]
+    """The files and folders that it was read from."""
     entries: list[Entry]
+    """Named as the student named them."""
     time: datetime | None = None
     is_late: bool = False

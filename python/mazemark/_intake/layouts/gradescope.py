@@ -9,18 +9,33 @@ from typing import Any
 
 import yaml
 
-from .._errors import GraderError
-from .upload import Items, Student, Upload
+from ..._errors import GraderError
+from ..tree import Item
+from ..upload import Student, Upload
 
-METADATA = "submission_metadata.yml"
+_METADATA = "submission_metadata.yml"
 _LARGEST_METADATA = 128 << 20
 _WANTED = (":submitters", ":created_at")
 
 
-def uploads(items: Items) -> Iterator[Upload]:
-    [file, *_] = items.pop(METADATA)
-    if not file.read or file.size > _LARGEST_METADATA:
-        raise GraderError(f"{METADATA} is no file of at most {_LARGEST_METADATA >> 20} MiB")
+def claims(item: Item) -> bool:
+    """Folders named `submission_1` are no proof of an export without the file beside them."""
+    return item.name == _METADATA and not item.is_folder
+
+
+def uploads(items: list[Item]) -> Iterator[Upload]:
+    exports = defaultdict(list)
+    for item in items:
+        exports[item.parts[:-1]].append(item)
+    for export in exports.values():
+        for metadata in filter(claims, export):
+            yield from _export(metadata, {item.name: item for item in export if item.is_folder})
+
+
+def _export(metadata: Item, folders: dict[str, Item]) -> Iterator[Upload]:
+    file = metadata.entries[0]
+    if file.size > _LARGEST_METADATA:
+        raise GraderError(f"{_METADATA} is larger than {_LARGEST_METADATA >> 20} MiB")
     try:
         records = _records(file.read())
         emails = defaultdict(set)
@@ -28,14 +43,17 @@ def uploads(items: Items) -> Iterator[Upload]:
             emails[person.get(":sid", "")].add(person.get(":email"))
         # What people type when they have no number, such as "N/A", is shared.
         no_numbers = {"~", "null", *(sid for sid in emails if len(emails[sid] - {None}) > 1)}
-        for name in sorted(items.keys() | records.keys()):
+        unlisted = {name for name in folders if re.fullmatch(r"submission_\d+", name)}
+        for name in sorted(records.keys() | unlisted):
             record = records.get(name, {})
-            entries = [entry for entry in items.get(name, []) if entry.parts]
+            sources = [metadata, folders[name]] if name in folders else [metadata]
+            entries = folders[name].contents() if name in folders else []
             time = _time(record[":created_at"]) if ":created_at" in record else None
             students = [_student(person, no_numbers) for person in record.get(":submitters", [])]
-            yield from (Upload(student, entries, time) for student in students or [Student(name)])
+            for student in students or [Student(name)]:
+                yield Upload(student, sources, entries, time)
     except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError) as error:
-        raise GraderError(f"{METADATA} is not as Gradescope writes it: {error}") from None
+        raise GraderError(f"{_METADATA} is not as Gradescope writes it: {error}") from None
 
 
 def _records(text: bytes) -> Any:

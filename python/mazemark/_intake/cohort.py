@@ -1,0 +1,47 @@
+"""A folder or a zip, as one submission for each student."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from .._errors import GraderError
+from . import layouts, names
+from .gathering import MOST_BYTES
+from .layouts import Layout
+from .listing import Entry, Kind
+from .submissions import Submission, submission
+
+_MOST_SAMPLED = 50
+
+
+class Cohort:
+    """The submissions, read one at a time."""
+
+    def __init__(self, entries: list[Entry], module: str, layout: Layout | None) -> None:
+        self._module = module
+        self._reading = layouts.read(entries, module, layout)
+        self._is_certain = layout is not None or self._reading.layout.name != "plain"
+        self.layout = self._reading.layout
+        self.students = list(self._reading.uploads)
+        self.passed_over = layouts.paths(self._reading.passed_over)
+
+    def __iter__(self) -> Iterator[Submission]:
+        for student, uploads in self._reading.uploads.items():
+            yield submission(student, uploads, self._module, is_one_student=self._is_certain)
+
+
+def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str:
+    """Which of some modules, each given with its main class, most files are. Else the first."""
+    code = [e for e in entries if e.kind is Kind.FILE and names.is_python(e.parts[-1])]
+    votes = Counter(dict.fromkeys(classes, 0))
+    for entry in code:
+        name = entry.parts[-1].rpartition("_")[2]  # a flat export puts the student in front
+        votes.update(module for module in classes if names.is_module(name, module))
+    if not votes.total():
+        for entry in islice((e for e in code if e.size <= MOST_BYTES), _MOST_SAMPLED):
+            with suppress(GraderError):
+                words = set(re.findall(r"\w+", entry.read().decode(errors="replace")))
+                votes.update(module for module, name in classes.items() if name in words)
+    return votes.most_common(1)[0][0]

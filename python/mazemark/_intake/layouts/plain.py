@@ -1,0 +1,70 @@
+"""A folder, a zip or a file for each student: `ID/maze.py`, `ID.zip` or `ID.py`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .. import names
+from ..tree import Item
+from ..upload import Student, Upload
+
+_MARKERS_FILES = (".csv", ".json", ".log", ".md", ".sh", ".toml", ".tsv", ".xlsx", ".yml")
+
+
+def uploads(items: list[Item], module: str) -> Iterator[Upload]:
+    tutorials = defaultdict(set)
+    for item in items:
+        tutorials[item.stem].add(item.parts[:-1])
+    for item in items:
+        name = item.stem
+        if len(tutorials[name]) > 1:
+            name = " ".join([*_distinct(item.parts[:-1], tutorials[name]), name])
+        file_name = f"{module}.py" if names.is_python(item.name) else item.name
+        yield Upload(Student(name), [item], item.contents(file_name))
+
+
+def students(items: list[Item], module: str) -> list[Item]:
+    """If all look like strays, the marker means them, as with a lone `solution.py`."""
+    return without_strays(items, module) or [item for item in items if item.has_work]
+
+
+def among_exported(items: list[Item], module: str) -> list[Item]:
+    """Those that are some student's, although an export did not name them."""
+    return [
+        item
+        for item in items
+        if item.has_work and not names.is_generic(item.stem, module)
+        if item.is_folder or names.has_digit(item.stem)
+    ]
+
+
+def without_strays(items: list[Item], module: str) -> list[Item]:
+    """Those that are some student's."""
+    items = [
+        item
+        for item in items
+        if not names.is_tool(item.stem, module) or (item.is_folder and item.has_module(module))
+    ]
+    folders = [item for item in items if item.is_folder]
+    are_numbered = all(names.has_digit(folder.name) for folder in folders)
+
+    def could_be_a_student(file: Item) -> bool:
+        is_named_alike = names.has_digit(file.stem) or not (folders and are_numbered)
+        return is_named_alike and not names.is_generic(file.stem, module)
+
+    files = [item for item in items if not item.is_folder]
+    work = [file for file in files if file.has_work]
+    if folders and not any(map(could_be_a_student, work)):
+        return folders
+    # Where students hand in single files, one of another kind is a student's too.
+    others = [
+        file
+        for file in files
+        if not file.has_work and could_be_a_student(file)
+        if not file.name.lower().endswith(_MARKERS_FILES)
+    ]
+    return folders + work + others
+
+
+def _distinct(path: tuple[str, ...], paths: set[tuple[str, ...]]) -> list[str]:
+    """The parts of `path` that not all the paths have."""
+    return [part for at, part in enumerate(path) if any(p[at : at + 1] != (part,) for p in paths)]

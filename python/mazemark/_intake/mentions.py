@@ -1,0 +1,37 @@
+"""The other files that a Python file may use."""
+
+import ast
+import warnings
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from .._errors import GraderError
+from .listing import Entry
+
+_LARGEST_SOURCE = 1 << 20
+_LONGEST_PATH = 1_000
+
+
+class Mentions(NamedTuple):
+    modules: set[str]
+    """The first name of each import."""
+    files: set[str]
+    """The last part of each string, taken for a path."""
+
+
+def mentions(file: Entry) -> Mentions:
+    """Nothing, if it cannot be read or parsed."""
+    found = Mentions(set(), set())
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(file.read() if file.size <= _LARGEST_SOURCE else "")
+    except (GraderError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return found
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            found.modules.update(alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            found.modules.add(node.module.partition(".")[0])
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            found.files.add(PureWindowsPath(node.value[-_LONGEST_PATH:]).name)  # either slash
+    return found
