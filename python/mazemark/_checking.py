@@ -1,9 +1,6 @@
 """One submission at a time: a student's own check, and the answer to an appeal."""
 
-import shlex
-import sys
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
 from ._assignments import assignment_for
@@ -66,23 +63,3 @@ def rerun(store: Store, grading: Grading, row: Row, case: str | None) -> dict[in
     tests = [grading.tests[index] for index in chosen]
     outcomes = run_tests(assignment, setup, store.get(row.files, Files), tests, is_appeal=True)
     return dict(zip(chosen, outcomes, strict=True))
-
-
-def reproduction(setup: Setup, file: Path, test: Test) -> str:
-    """A line for a shell that shows the same as `test`."""
-    command, steps = setup.commands[test.group], []
-    if test.group != "import":
-        steps.append(f"open({setup.input_name!r}, 'w').write({test.trial.input!r})")
-    if file.suffix == ".py" and file.stem.isidentifier():
-        steps.append(f"from {file.stem} import *")
-    else:
-        steps.append(f"import runpy; globals().update(runpy.run_path({file.name!r}))")
-    steps.append(command.code)
-    if command.writes:
-        steps.append(f"print(open({command.writes!r}).read())")
-    code = "; ".join(steps)
-    # Double quotes suit every shell, and are easier to read, unless the code has one of these.
-    needs_more = any(special in code for special in ('"', "$", "`", "!", "\\\\"))
-    line = f"{shlex.quote(sys.executable)} -c " + (shlex.quote(code) if needs_more else f'"{code}"')
-    folder = file.parent.absolute()
-    return line if folder == Path.cwd() else f"(cd {shlex.quote(str(folder))} && {line})"

@@ -1,6 +1,7 @@
 """What went wrong in a test, ready to show in a terminal, a page or an export."""
 
 import builtins
+import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -58,8 +59,8 @@ def traceback(observation: Observation, files: Files) -> list[str]:
     lines = []
     for file, number, function in dict.fromkeys(raised.frames):
         lines.append(f'File "{file}", line {number}' + (f", in {function}" if function else ""))
-        source = files.get(file, b"").splitlines()[number - 1 : number]
-        lines += ("    " + line.decode(errors="replace").strip() for line in source)
+        if source := _source_line(files, file, number):
+            lines.append(f"    {source}")
     lines.append(str(raised))
     return [for_terminal(line[:_LONGEST_LINE]) for line in lines]
 
@@ -126,9 +127,19 @@ def _without_messages(observation: Observation, files: Files) -> Observation:
     """Keeps of an exception only what cannot carry the input out: a submission chooses its text."""
     if not (raised := observation.raised):
         return observation
-    frames = tuple((file, line, "") for file, line, _ in raised.frames if file in files)
-    is_known = hasattr(builtins, raised.name) or any(
-        raised.name.encode() in f for f in files.values()
+    # It chooses its frames too, so only one is kept, and only a line that holds its own code.
+    own = [(file, line, "") for file, line, _ in raised.frames if _source_line(files, file, line)]
+    word = re.compile(rb"\b%b\b" % re.escape(raised.name.encode()))
+    is_known = hasattr(builtins, raised.name) or (
+        raised.name.isidentifier() and any(map(word.search, files.values()))
     )
     name = raised.name if is_known else "an exception"
-    return replace(observation, raised=replace(raised, name=name, message="", frames=frames))
+    raised = replace(raised, name=name, message="", frames=tuple(own[-1:]))
+    return replace(observation, raised=raised)
+
+
+def _source_line(files: Files, file: str, number: int) -> str:
+    """Empty if there is no such line, or if it is blank or a comment."""
+    lines = files.get(file, b"").splitlines()
+    line = lines[number - 1].decode(errors="replace").strip() if 0 < number <= len(lines) else ""
+    return "" if line.startswith("#") else line

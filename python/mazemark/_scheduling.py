@@ -36,7 +36,7 @@ def run_jobs(
             try:
                 results = future.result()
             except BrokenExecutor as error:
-                raise GraderError(f"the executor broke: {error}") from error
+                raise GraderError(f"marking has stopped: {error}") from error
             except Exception as error:  # not the submission's: all that it does is an observation
                 failures[job.files] = str(error) or type(error).__name__
             else:

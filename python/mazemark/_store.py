@@ -56,8 +56,10 @@ class Store:
         content = encode(value)
         key = hashlib.sha256(content).digest()
         known = self._one("SELECT id FROM blobs WHERE digest = ?", key)
-        insert = "INSERT INTO blobs (digest, content) VALUES (?, ?) RETURNING id"
-        return int(known or self._one(insert, key, zlib.compress(content, 1)))
+        insert = "INSERT INTO blobs (digest, content) VALUES (?, ?)"
+        return (
+            known or self._database.execute(insert, [key, zlib.compress(content, 1)]).lastrowid or 0
+        )
 
     def get(self, blob: int, kind: type[Value]) -> Value:
         return decode(

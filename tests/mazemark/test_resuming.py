@@ -173,34 +173,61 @@ def test_a_runner_that_dies_spoils_no_other_submission(tmp_path, graded):
     assert [row["mark"] for row in table.values()] == ["", "10.00"]
 
 
-def test_a_dask_workers_death_is_survived(tmp_path, long_grading):
+@pytest.fixture
+def cluster(tmp_path):
+    """A Dask scheduler and two workers, on the loopback and in a folder of their own."""
     from distributed import Client
 
-    arguments, marks = long_grading
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address = f"tcp://127.0.0.1:{port}"
     (tmp_path / "far").mkdir()
     with ExitStack() as stack:
 
-        def start(*words, cwd=tmp_path / "far"):
-            process = stack.enter_context(subprocess.Popen([sys.executable, "-P", *words], cwd=cwd))
+        def start(*words, cwd=tmp_path / "far", **options):
+            command = [sys.executable, "-P", *words]
+            process = stack.enter_context(subprocess.Popen(command, cwd=cwd, **options))
             stack.callback(process.kill)
             return process
 
         local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-        start("-m", "dask", "scheduler", "--port", str(port), *local)
+        scheduler = start("-m", "dask", "scheduler", "--port", str(port), *local)
         workers = [
             start("-m", "dask", "worker", address, "--nthreads", "1", "--no-nanny", *local)
             for _ in range(2)
         ]
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
-        grader = start(*arguments, "--scheduler", address, cwd=tmp_path)
-        wait_until(lambda: stored(tmp_path / "out") >= 4)
-        workers[0].kill()
-        assert stored(tmp_path / "out") < len(marks)
-        assert grader.wait(120) == 0
+        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers, start=start)
+
+
+def test_a_dask_workers_death_is_survived(tmp_path, long_grading, cluster):
+    arguments, marks = long_grading
+    grader = cluster.start(*arguments, "--scheduler", cluster.address, cwd=tmp_path)
+    wait_until(lambda: stored(tmp_path / "out") >= 4)
+    cluster.workers[0].kill()
+    assert stored(tmp_path / "out") < len(marks)
+    assert grader.wait(120) == 0
+    assert marks_in(tmp_path / "out") == marks
+
+
+@pytest.mark.parametrize("lost", ["scheduler", "last worker"])
+def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, cluster, lost):
+    arguments, marks = long_grading
+    impatient = (
+        "import mazemark._cli as c, mazemark._cluster as d; d._ABSENCE_SECONDS = 4; c.main()"
+    )
+    words = "-c", impatient, *arguments[2:], "--scheduler", cluster.address
+    grader = cluster.start(*words, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    wait_until(lambda: stored(tmp_path / "out") >= 2)
+    for process in [cluster.scheduler] if lost == "scheduler" else cluster.workers:
+        process.kill()
+    error = grader.communicate(timeout=120)[1]
+    assert (grader.returncode, f"the {lost} " in error.splitlines()[-1]) == (1, True), error
+    assert "Traceback" not in error
+    with Counting(2) as executor:
+        grade(tmp_path / "in", tmp_path / "out", cases=tmp_path / "cases", executor=executor)
+    assert 0 < executor.runs <= len(marks) - 2
     assert marks_in(tmp_path / "out") == marks
 
 

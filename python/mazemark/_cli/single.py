@@ -10,12 +10,13 @@ from .. import _hunting
 from .._adjustments import Roll
 from .._assignments import assignment_for
 from .._assignments.base import Assignment
-from .._checking import mark_one, reproduction, rerun
+from .._checking import mark_one, rerun
 from .._errors import GraderError
 from .._feedback import Feedback
 from .._gradebook import Finding
 from .._intake.gathering import own_files
 from .._intake.upload import Student
+from .._reproduction import reproduction
 from .._running import confinement
 from .._running.model import Files, Setup
 from .._running.runners import hosted

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from maze._output import write_file
+from maze._plain_text import for_terminal
 
 from .._feedback import Feedback, as_text
 from .._filenames import file_stem
@@ -39,7 +40,7 @@ def _remarks(row: Row) -> str:
     late = (
         f"{row.days_late} day(s) late, which cost {decimal(row.penalty)}" if row.days_late else ""
     )
-    return "; ".join(filter(None, [late, row.note]))
+    return for_terminal("; ".join(filter(None, [late, row.note])))
 
 
 def course(feedback: Feedback, row: Row) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from maze._output import write_file
 from maze._plain_text import for_terminal
@@ -25,8 +26,9 @@ def write_report(feedback: Feedback, rows: list[Row], folder: Path) -> Iterable[
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        finalize=_visible,
     )
-    pages.filters |= {"mark": decimal, "stem": file_stem, "visible": for_terminal}
+    pages.filters |= {"mark": decimal, "stem": file_stem}
     pages.globals |= {"compared": compared, "traceback": traceback, "feedback": feedback}
     pages.globals |= {"scheme": feedback.grading.scheme, "assignment": feedback.assignment}
 
@@ -47,3 +49,10 @@ def write_report(feedback: Feedback, rows: list[Row], folder: Path) -> Iterable[
     for path in stale:
         path.unlink()
     yield write(folder / "index.html", "marker.html", **overview(feedback, rows))
+
+
+def _visible(value: object) -> object:
+    """Spells out control characters, for whoever reads a page in a terminal."""
+    if not isinstance(value, str) or isinstance(value, Markup):
+        return value
+    return "\n".join(for_terminal(line.expandtabs()) for line in value.split("\n"))

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
+from maze._plain_text import for_terminal
+
 from .._feedback import Feedback
 from .._filenames import file_stem
 from .._gradebook import Row
@@ -81,5 +83,6 @@ def _clusters(feedback: Feedback, rows: list[Row]) -> list[Cluster]:
 def _table_row(row: Row) -> list[object]:
     amounts = [row.mark, *(mark if row.passed else None for mark in row.groups.values())]
     numbers = [None if amount is None else float(decimal(amount)) for amount in amounts]
-    texts = ", ".join(row.flags), row.notes
-    return [file_stem(row.submission), row.submission, row.name, *numbers, *texts]
+    who = map(for_terminal, [row.submission, row.name])
+    remarks = map(for_terminal, [", ".join(row.flags), row.notes])
+    return [file_stem(row.submission), *who, *numbers, *remarks]
