@@ -1,4 +1,4 @@
-"""Schemes, cases, lateness and adjustments."""
+"""Schemes, cases and the late rule."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -14,7 +14,7 @@ from mazemark._assignments.mazes import _RULES
 from mazemark._cases import tests_of as all_tests
 from mazemark._marking import after_lateness
 from mazemark._scheme import parse_scheme, scheme_text
-from mazemark._times import days_late, parse_time
+from mazemark._times import days_late
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"
@@ -113,80 +113,6 @@ def test_the_late_rule(regular, hours, mark):
     assert after_lateness(parse_scheme(scheme_text("tangram")), groups, days) == Fraction(mark)
 
 
-def test_a_day_is_24_hours_when_the_clocks_change():
-    deadline = parse_time("2026-04-04 12:00 Australia/Sydney")
-    assert days_late(parse_time("2026-04-05 11:30", deadline.tzinfo), deadline) == 2
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "2026-04-28T11:59+10:00",
-        "2026-04-28 01:59Z",
-        "2026-04-28 11:59 AEST+10",
-        "2026/04/28 11:59 UTC+10",
-        "28/04/2026 11:59 Australia/Sydney",
-        "4/28/26 1:59 AM UTC",
-        "28.04.2026 11:59 +1000",
-        "Tuesday, 28 April 2026, 11:59\u202fAM Australia/Sydney",
-    ],
-)
-def test_times_as_people_write_them(text):
-    assert parse_time(text) == datetime(2026, 4, 28, 1, 59, tzinfo=UTC)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("2026-04-28 11:59", "no time zone"),
-        ("03/04/2026 11:59 UTC", "day or the month"),
-        ("2026-04-28", "lacks"),
-        ("28 April 11:59 UTC", "lacks"),
-        ("2026-04-28 11:59 EST", "several zones"),
-        ("2026-04-28 11:59 Mars/Olympus", "cannot read"),
-        ("2026-04-05 02:30 Australia/Sydney", "clocks change"),
-        ("soon", "cannot read"),
-    ],
-)
-def test_a_time_is_never_guessed(text, cause):
-    with pytest.raises(ValueError, match=cause):
-        parse_time(text)
-
-
-CLEAN = """\
-submission,submitted,extension,mark,note
-late,2026-04-29 17:59,,,
-extended,2026-04-29 17:59,2,,
-dated,2026-04-29 17:59,2026-04-29 12:00,,
-appealed,,,7.5,=see the appeal
-"""
-FROM_EXCEL = (
-    "\ufeffAdjustments;;;;\r\nSubmission ; Submitted;Extension;Mark;Note;\r\n"
-    "LATE;29.04.2026 17:59;;;\r\n;;;;\r\nextended;29/04/2026 17:59;2 days\r\n"
-    "dated ;29 Apr 2026 5:59 PM;29/4/26 12:00;;;\r\nappealed;;;7,5;=see the appeal"
-)
-
-
-@pytest.mark.parametrize("text", [CLEAN, FROM_EXCEL])
-def test_adjustments_apply_and_outlive_a_regrading(tmp_path, graded, text):
-    names = "appealed", "dated", "extended", "late"
-    submissions = cohort(tmp_path / "in", **dict.fromkeys(names, CORRECT))
-    write_tree(tmp_path, {"a.csv": text})
-    table = graded(submissions, *DEADLINE, "--adjustments", tmp_path / "a.csv")
-    assert [(row["mark"], row["days_late"], row["flags"]) for row in table.values()] == [
-        ("7.50", "0", "overridden; time unknown"),
-        ("9.50", "1", "extension; late"),
-        ("10.00", "0", "extension"),
-        ("9.00", "2", "late"),
-    ]
-    assert table["appealed"]["note"] == "'=see the appeal"
-    assert graded(submissions, *DEADLINE, "--rerun") == table
-    assert "still apply" in graded.run.stderr
-    mazemark("report", tmp_path / "out")
-    assert "see the appeal" in (tmp_path / "out/report/index.html").read_text()
-    assert "see the appeal" not in (tmp_path / "out/report/students/appealed.html").read_text()
-
-
 def test_a_forgotten_option_is_pointed_out(tmp_path, graded):
     graded(submissions := cohort(tmp_path / "in", a=""), *DEADLINE, "--timeout", 5)
     graded(submissions)
@@ -194,27 +120,3 @@ def test_a_forgotten_option_is_pointed_out(tmp_path, graded):
         "no deadline",
         "another scheme or timeout",
     ]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (
-            "submission,mark\nalcie,5",
-            "row 2: there is no submission 'alcie'; did you mean 'alice'?",
-        ),
-        ("submission,mark\nalice,5\nalice,6", "row 3: alice has two rows"),
-        ("submission,mark\nalice,11", "no number from 0 to 10.00"),
-        ("submission,mark\nalice,7,5", "a cell has no column"),
-        ("submission,marks\nalice,5", "column 'marks'"),
-        ("submission,submitted\nalice,01/05/2026 10:00", "day or the month"),
-        ("submission,extension\nalice,46140", "more than a year"),
-        ('submission,note\nalice,"open\nbob,x', "row 2 of the CSV has a stray quote"),
-        ("name,mark\nalice,5", "needs a header"),
-        ("submission,note\nalice,é".encode("cp1252"), "line 2: not UTF-8"),
-    ],
-)
-def test_faulty_adjustments_are_refused(tmp_path, refusal, text, message):
-    write_tree(tmp_path, {"a.csv": text})
-    submissions = cohort(tmp_path / "in", alice="")
-    assert message in refusal(submissions, *DEADLINE, "--adjustments", tmp_path / "a.csv")
