@@ -1,7 +1,8 @@
 """The marker's CSV of submission times, extensions and overridden marks."""
 
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 from difflib import get_close_matches
 from fractions import Fraction
@@ -47,17 +48,27 @@ class Roll:
 
 
 def parse_adjustments(
-    text: str, name: str, roll: Roll, deadline: datetime | None, highest: Fraction
+    text: str,
+    name: str,
+    roll: Roll,
+    deadline: datetime | None,
+    highest: Fraction,
+    warn: Callable[[str], object] = warnings.warn,
 ) -> dict[str, Adjustment]:
     if not (table := read_table(text, lambda cells: "submission" in cells)):
         raise GraderError(f"{name} needs a header like {','.join(_COLUMNS)}")
-    rows, header, _ = table
-    columns = [normal(cell) for cell in rows[header]]
-    for column in filter(None, columns):
-        if column not in _COLUMNS or columns.count(column) > 1:
+    rows, header, columns = table.rows, table.header, table.titles
+    for column in filter(None, dict.fromkeys(columns)):
+        if column in _COLUMNS:
+            if columns.count(column) > 1:
+                raise GraderError(f"{name}: column {column!r} is doubled")
+        elif meant := _near_miss(column):
             raise GraderError(
-                f"{name}: column {column!r} is doubled, or none of {', '.join(_COLUMNS)}"
+                f"{name}: column {column!r} is unknown; call it {meant!r} if it is that,"
+                " or else something less like it"
             )
+        else:
+            warn(f"{name}: column {column!r} is none of {', '.join(_COLUMNS)}, and is ignored")
 
     adjustments: dict[str, Adjustment] = {}
     for line, row in enumerate(rows[header + 1 :], header + 2):
@@ -69,13 +80,24 @@ def parse_adjustments(
                 if not column
             ):
                 raise ValueError("a cell has no column; quote a cell that holds the separator")
-            if any(cells.values()):
+            if any(cells.get(column) for column in _COLUMNS):
                 if (student := roll.find(cells["submission"])) in adjustments:
                     raise ValueError(f"{student} has two rows")
                 adjustments[student] = _adjustment(cells, deadline, highest)
         except (ValueError, GraderError) as error:
             raise GraderError(f"{name}, row {line}: {error}") from None
     return adjustments
+
+
+def _near_miss(column: str) -> str | None:
+    """The column that was probably meant: a word of this title is its name, or a slip for it."""
+    for word in re.split(r"[\W\d_]+", column):
+        # Two letters more make another word, such as "marker" or "remark".
+        as_long = [known for known in _COLUMNS if abs(len(known) - len(word)) < 2]
+        close: list[str] = get_close_matches(word, as_long, 1, cutoff=0.75)
+        if close:
+            return close[0]
+    return None
 
 
 def _adjustment(cells: dict[str, str], deadline: datetime | None, highest: Fraction) -> Adjustment:
@@ -93,6 +115,6 @@ def _adjustment(cells: dict[str, str], deadline: datetime | None, highest: Fract
             raise ValueError(f"an extension of {extension!r} is more than a year of days")
         extended = deadline.astimezone(UTC) + timedelta(days=float(days))
     elif extension:
-        extended = parse_time(extension, deadline.tzinfo)
-    time = parse_time(submitted, deadline.tzinfo) if submitted else None
+        extended = parse_time(extension, deadline.tzinfo, near=deadline)
+    time = parse_time(submitted, deadline.tzinfo, near=deadline) if submitted else None
     return Adjustment(time, extended, override, note)
