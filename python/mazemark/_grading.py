@@ -32,8 +32,7 @@ from ._running.jobs import environment
 from ._scheduling import Job, run_jobs
 from ._scheme import BUILT_IN, parse_scheme, scheme_text
 from ._store import Store, open_store
-from ._tables import LARGEST_TABLE
-from ._text import read_text
+from ._tables import read_csv_text
 from ._times import parse_time
 
 FilePath = str | os.PathLike[str]
@@ -52,6 +51,7 @@ def grade(
     timeout: float | None = None,
     deadline: datetime | str | None = None,
     adjustments: FilePath | None = None,
+    encoding: str | None = None,
     rerun: bool | Collection[str] = False,
     hunt: bool = False,
     fresh: bool = False,
@@ -98,7 +98,7 @@ def grade(
         grading = Grading(assignment.scheme, rules, inputs, tests, sandbox, setup.hidden, due)
         for change in _changes_of_rule(store.setting("grading", Grading), grading):
             warn(f"unlike the last grading in {folder}, this one has {change}")
-        changes = _adjustments(adjustments, store, roll, grading, warn)
+        changes = _adjustments(adjustments, encoding, store, roll, grading, warn)
         questions = Questions(grading, setup, workers, fresh)
 
         taken: list[tuple[Submission, int | None]] = []
@@ -184,14 +184,20 @@ def _built_in(assignment: Assignment, seed: int | None, store: Store) -> dict[st
 
 
 def _adjustments(
-    path: FilePath | None, store: Store, roll: Roll, grading: Grading, warn: Callable[[str], object]
+    path: FilePath | None,
+    encoding: str | None,
+    store: Store,
+    roll: Roll,
+    grading: Grading,
+    warn: Callable[[str], object],
 ) -> dict[str, Adjustment]:
     """From the file given, or else from the last one that was."""
-    text = read_text(Path(path), LARGEST_TABLE) if path else store.setting("adjustments", str)
+    text = read_csv_text(Path(path), encoding) if path else store.setting("adjustments", str)
     if text is None:
         return {}
     name = os.fspath(path or "the adjustments given last time")
-    found = parse_adjustments(text, name, roll, grading.deadline, grading.scheme.total_with_bonus)
+    highest = grading.scheme.total_with_bonus
+    found = parse_adjustments(text, name, roll, grading.deadline, highest, warn)
     store.remember(adjustments=text)
     if found and not path:
         warn(f"{name} still apply")

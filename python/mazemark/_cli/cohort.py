@@ -23,8 +23,7 @@ from .._report import write_report
 from .._scheme import parse_scheme, scheme_text
 from .._store import open_store
 from .._suite import covering_cases
-from .._tables import LARGEST_TABLE
-from .._text import read_text
+from .._tables import read_csv_text
 from . import options
 from .display import progress_bar, say, show_summary, warn
 
@@ -45,6 +44,7 @@ _EVERYONE = "\0"
 @click.option("--timeout", metavar="S", type=options.SECONDS, help="CPU seconds for each test.")
 @click.option("--deadline", metavar="TIME", help="Like '2026-04-28 11:59 Australia/Sydney'.")
 @click.option("--adjustments", metavar="CSV", type=options.FILE, help="Times, extensions, marks.")
+@click.option("--encoding", metavar="NAME", help="Of the adjustments.  [default: UTF-8]")
 @click.option("--hunt", is_flag=True, help="Also find small failing inputs, for the feedback.")
 @click.option(
     "--rerun",
@@ -124,6 +124,7 @@ def report(folder: Path, show_cases: bool) -> None:
 )
 @click.option("-o", "--out", required=True, type=options.PATH, help="A folder, a CSV or a zip.")
 @click.option("--worksheet", metavar="CSV", type=options.FILE, help="From Moodle or Canvas.")
+@click.option("--encoding", metavar="NAME", help="Of the worksheet.  [default: UTF-8]")
 @click.option("--column", metavar="TITLE", help="The worksheet's column to fill.")
 @click.option("--scale", is_flag=True, help="Convert marks to the worksheet's maximum.")
 @options.show_cases
@@ -133,6 +134,7 @@ def export(
     target: str,
     out: Path,
     worksheet: Path | None,
+    encoding: str | None,
     column: str | None,
     scale: bool,
     show_cases: bool,
@@ -158,7 +160,7 @@ def export(
         if target == "autograder":
             write_autograder(grading, out, show_cases=show_cases, sandbox=not no_sandbox)
         elif worksheet:
-            text = read_text(worksheet, LARGEST_TABLE)
+            text = read_csv_text(worksheet, encoding)
             filled = worksheets.fill(target, text, grading.scheme, marked, column, scale, warn)
             write_file(out, filled.encode(), worksheet)
         else:
