@@ -40,6 +40,19 @@ def refusal(tmp_path, cases):
 
 
 @pytest.fixture
+def export(tmp_path, graded):
+    def export(files, target, *options, worksheet=None, grading=(), status=0):
+        graded(write_tree(tmp_path / "in", files), *grading)
+        if worksheet:
+            options += "--worksheet", write_tree(tmp_path, {"w.csv": worksheet}) / "w.csv"
+        arguments = "export", tmp_path / "out", "--to", target, "--out", tmp_path / "export"
+        export.stderr = mazemark(*arguments, *options, status=status).stderr
+        return tmp_path / "export"
+
+    return export
+
+
+@pytest.fixture
 def observe():
     """Runs the source of a `maze.py` on one test of the maze scheme."""
 

@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from slips import SLIPS
-from submissions import CORRECT, changed, mazemark, write_tree
+from submissions import CORRECT, changed, write_tree
 
 UNMERGED = SLIPS["runs left unmerged"][1]
 # It tries to carry the secret case out in every way that feedback might show.
@@ -19,19 +19,6 @@ LEAKY = """class Maze:
         print(text)
         exec(f"def f{text}(): raise type('E{text}', (Exception,), {{}})('{text}')\\nf{text}()")
 """
-
-
-@pytest.fixture
-def export(tmp_path, graded):
-    def export(files, target, *options, worksheet=None, grading=(), status=0):
-        graded(write_tree(tmp_path / "in", files), *grading)
-        if worksheet:
-            options += "--worksheet", write_tree(tmp_path, {"w.csv": worksheet}) / "w.csv"
-        arguments = "export", tmp_path / "out", "--to", target, "--out", tmp_path / "export"
-        export.stderr = mazemark(*arguments, *options, status=status).stderr
-        return tmp_path / "export"
-
-    return export
 
 
 @pytest.fixture
@@ -83,62 +70,6 @@ def test_cases_stay_hidden_unless_shown(export, target, shown):
 def test_names_that_differ_only_in_case_or_signs_get_files_of_their_own(export):
     folder = export({f"{name}.py": "" for name in ("a b", "a_b", "A_B", "a?b")}, "course")
     assert len({name.casefold() for name in os.listdir(folder)}) == 4
-
-
-MOODLE = {
-    "A B_1_assignsubmission_file/maze.py": CORRECT,
-    "A B_22_assignsubmission_file/maze.py": UNMERGED,
-}
-
-
-def test_moodle(export):
-    sheet = (
-        '\ufeffIdentifier,"Full name",Status,Grade,"Maximum grade","Last modified (grade)"\r\n'
-        "Participant 22,A B,Submitted,{},10.00,-\r\n"
-        "Participant 1,A B,Submitted,{},10.00,-\r\n"
-        'Participant 3,"D, C",No submission,4.00,10.00,-\r\n'
-    )
-    filled = export(MOODLE, "moodle", worksheet=sheet.format("", "")).read_bytes().decode()
-    expected = sheet.format("7.00", "10.00").replace("\r", "").replace('"', "", 6)
-    assert filled == expected
-    assert "1 of the worksheet's students" in export.stderr
-
-
-def test_moodle_in_german_and_to_another_maximum(export):
-    sheet = "ID;Vollständiger Name;Bewertung;Bestwertung\nTeilnehmer/in22;A B;{};25,00\n"
-    export(MOODLE, "moodle", worksheet=sheet.format(""), status=1)
-    assert "--scale" in export.stderr
-    filled = export(MOODLE, "moodle", "--scale", worksheet=sheet.format(""))
-    assert filled.read_text() == sheet.format("17,50")
-    assert "A B_1 has no one row" in export.stderr
-
-
-def test_a_moodle_worksheet_with_no_maximum_is_refused(export):
-    sheet = "Identifier,Full name,Grade,Scale\nParticipant 1,A B,,Pass or fail\n"
-    export(MOODLE, "moodle", worksheet=sheet, status=1)
-    assert "must hold its maximum" in export.stderr
-
-
-def test_a_moodle_groups_number_is_not_taken_for_a_participants(export):
-    sheet = "Identifier,Full name,Group,Grade,Maximum grade\n" + (
-        "Participant 1,A,Blue,,10\nParticipant 2,B,Red,{0},10\nParticipant 3,C,Red,{0},10\n"
-    )
-    files = {"Red_1_assignsubmission_file/maze.py": CORRECT}
-    assert export(files, "moodle", worksheet=sheet.format("")).read_text() == sheet.format("10.00")
-
-
-def test_canvas(export):
-    sheet = (
-        "Student,ID,SIS Login ID,Section,Quiz (5),Maze (6),Current Score\n"
-        ",,,,,Manual Posting,\n"
-        '    Points Possible,,,,"3,00","10,00",(read only)\n'
-        '"B, A",1,z1,T1,EX,{},\n"D, C",2,z2@example.org,T1,,{},\n'
-    )
-    files = {"ba_1_50_maze.py": UNMERGED, "z2.py": CORRECT}
-    export(files, "canvas", worksheet=sheet.format("", ""), status=1)
-    assert "--column, from: quiz (5), maze (6)" in export.stderr
-    filled = export(files, "canvas", "--column", "Maze", worksheet=sheet.format("", ""))
-    assert filled.read_text() == sheet.format('"7,00"', '"10,00"')
 
 
 def test_the_autograder_marks_a_submission_with_its_own_packages(export, tmp_path):

@@ -1,32 +1,18 @@
 """Filling the marks into the CSV that Moodle or Canvas exported. No other cell changes."""
 
-import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 
 from .._errors import GraderError
 from .._gradebook import Row
+from .._intake.upload import Student
+from .._intake.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
 from .._scheme import Scheme
-from .._tables import decimal, normal, number, read_table, table_text
+from .._tables import decimal, normal, number, table_text
 
-Cells = list[str]
 Warn = Callable[[str], object]
 
-_MOODLE_GRADE = {"grade", "bewertung", "note", "calificación"}
-_CANVAS_ASSIGNMENT = re.compile(r".*\(\d+\)")
-
-
-@dataclass
-class _Sheet:
-    students: list[Cells]
-    key_column: int
-    identity_columns: int
-    """So many columns at the start say who the student is."""
-    mark_column: int
-    maximum: str
-    is_moodle: bool
+_CANVAS_KEEPS = {"ex": "is excused", "n/a": "cannot be given a grade"}
 
 
 def fill(
@@ -38,55 +24,74 @@ def fill(
     scale: bool,
     warn: Warn,
 ) -> str:
-    wanted = normal(column) if column else None
-    names = {wanted} if wanted else _MOODLE_GRADE
-    if target == "moodle":
-        table = read_table(text, lambda cells: not names.isdisjoint(cells))
-    else:
-        table = read_table(text, lambda cells: "id" in cells[:3] and "section" in cells)
-    if not table:
-        hint = "; if it is one, name its grade column with --column" * (target == "moodle")
-        raise GraderError(f"the worksheet has no header as {target.title()} writes it{hint}")
-    lines, header, separator = table
-    titles = [normal(cell) for cell in lines[header]]
-    body = [cells for cells in lines[header + 1 :] if any(cells)]
-    for cells in body:
-        cells += [""] * (len(titles) - len(cells))
-    sheet = _moodle(titles, body, names) if target == "moodle" else _canvas(titles, body, wanted)
-
-    maximum = number(sheet.maximum)
-    if maximum is None and sheet.is_moodle and sheet.students:
-        raise GraderError(
-            f"the column after the grade must hold its maximum, not {sheet.maximum!r}"
-        )
+    sheet = _read(Vendor[target.upper()], text, column)
+    grade_column = _grade_column(sheet, column)
+    maximum = _maximum(sheet, grade_column)
     factor = _factor(scheme, maximum, scale)
-    for row, cells in _matches(sheet, rows, warn):
+    point = "," if any("," in cell for cell in sheet.maxima(grade_column)) else "."
+    lines, header, separator = sheet.table
+    for cells in filter(any, lines[header + 1 :]):
+        cells += [""] * (len(lines[header]) - len(cells))
+
+    for row, person in _matches(sheet, rows, warn):
+        old = sheet.table.cell(person.row, grade_column)
+        if sheet.vendor is Vendor.CANVAS and (state := _CANVAS_KEEPS.get(normal(old))):
+            warn(f"{row.submission} {state} in Canvas, so {old} is kept")
+            continue
         mark = (row.mark or 0) * factor
-        if maximum and mark > maximum and sheet.is_moodle:
+        if sheet.vendor is Vendor.MOODLE and maximum and mark > maximum:
             warn(
                 f"{row.submission}: {decimal(mark)} is cut to the maximum, or Moodle would skip it"
             )
             mark = maximum
-        cells[sheet.mark_column] = decimal(mark).replace(".", "," if "," in sheet.maximum else ".")
-    return "\ufeff" * text.startswith("\ufeff") + table_text(lines, separator)
+        lines[person.row][grade_column] = decimal(mark).replace(".", point)
+
+    # Canvas takes only commas and semicolons, but a spreadsheet saves UTF-16 with tabs.
+    if sheet.vendor is Vendor.CANVAS and separator == "\t":
+        separator = ","
+    byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
+    return byte_order_mark + table_text(lines, separator)
 
 
-def _moodle(titles: Cells, body: list[Cells], names: set[str]) -> _Sheet:
-    column = next(index for index, title in enumerate(titles) if title in names)
-    maximum = next((cells[column + 1] for cells in body if len(cells) > column + 1), "")
-    return _Sheet(body, 0, column, column, maximum, is_moodle=True)
+def _read(vendor: Vendor, text: str, column: str | None) -> Worksheet:
+    sheet = read_worksheet(text, column if vendor is Vendor.MOODLE else None)
+    if not sheet:
+        problem = f"the worksheet has no header as {vendor.value} writes it"
+        if vendor is Vendor.MOODLE:
+            problem += "; if it is one, name its grade column with --column"
+        raise GraderError(problem)
+    if sheet.vendor is not vendor:
+        raise GraderError(f"the worksheet is {sheet.vendor.value}'s, not {vendor.value}'s")
+    return sheet
 
 
-def _canvas(titles: Cells, body: list[Cells], wanted: str | None) -> _Sheet:
-    assignments = [title for title in titles if _CANVAS_ASSIGNMENT.fullmatch(title)]
-    chosen = [title for title in assignments if wanted in (None, title, title.rpartition(" (")[0])]
+def _grade_column(sheet: Worksheet, wanted: str | None) -> int:
+    all_titles = sheet.table.titles
+    titles = {column: all_titles[column] for column in sheet.grade_columns}
+    if not titles:
+        raise GraderError("the worksheet has no assignment, with a title like 'Maze (123)'")
+    chosen = [
+        column
+        for column, title in titles.items()
+        if not wanted or normal(wanted) in (title, title.rpartition(" (")[0])
+    ]
     if len(chosen) != 1:
-        raise GraderError(f"choose the assignment with --column, from: {', '.join(assignments)}")
-    column, key = titles.index(chosen[0]), titles.index("id")
-    # The rows without an ID hold the points possible, and perhaps the posting policy.
-    points = (cells[column] for cells in body if not cells[key] and number(cells[column]))
-    students = [cells for cells in body if cells[key]]
-    return _Sheet(students, key, titles.index("section"), column, next(points, ""), is_moodle=False)
+        raise GraderError(
+            f"choose the assignment with --column, from: {', '.join(titles.values())}"
+        )
+    return chosen[0]
+
+
+def _maximum(sheet: Worksheet, grade_column: int) -> Fraction | None:
+    cells = sheet.maxima(grade_column)
+    maxima = {number(cell): cell for cell in cells}
+    if None in maxima or (not maxima and sheet.vendor is Vendor.MOODLE and sheet.people):
+        raise GraderError(f"the worksheet must hold its maximum, but has {maxima.get(None, '')!r}")
+    if len(maxima) > 1:
+        raise GraderError(f"the worksheet has several maxima: {' and '.join(maxima.values())}")
+    maximum = next(iter(maxima), None)
+    # Canvas gives 0 points possible to work for extra credit, and takes any mark for it.
+    return None if maximum == 0 and sheet.vendor is Vendor.CANVAS else maximum
 
 
 def _factor(scheme: Scheme, maximum: Fraction | None, scale: bool) -> Fraction:
@@ -102,33 +107,19 @@ def _factor(scheme: Scheme, maximum: Fraction | None, scale: bool) -> Fraction:
     return Fraction(1)
 
 
-def _matches(sheet: _Sheet, rows: list[Row], warn: Warn) -> Iterator[tuple[Row, Cells]]:
-    by_key = {re.sub(r"\D", "", cells[sheet.key_column]): cells for cells in sheet.students}
-    by_identity: dict[str, list[Cells]] = defaultdict(list)
-    for cells in sheet.students:
-        identities = {normal(cell) for cell in cells[: sheet.identity_columns]}
-        for identity in identities | {cell.partition("@")[0] for cell in identities}:
-            by_identity[identity].append(cells)
-
-    taken: dict[int, str] = {}
-    for row in rows:
-        # In a group's folder Moodle puts the group's number, which may also be some participant's.
-        # Its name then stands in its members' rows, further right than their own.
-        named = by_identity.get(normal(row.name), []) if row.name and sheet.is_moodle else []
-        found = [cells for cells in named if normal(row.name) in map(normal, cells[2:])]
-        if not found and row.key:
-            found = [by_key[row.key]] if row.key in by_key else []
-        elif not found and len(by_identity.get(normal(row.submission), [])) == 1:
-            found = by_identity[normal(row.submission)]
-        if not found:
-            warn(f"{row.submission} has no one row in the worksheet, and is left out")
-        for cells in found:
-            if (other := taken.setdefault(id(cells), row.submission)) != row.submission:
-                raise GraderError(
-                    f"{other} and {row.submission} have the same row in the worksheet"
-                )
-            yield row, cells
-    if untouched := len(sheet.students) - len(taken):
+def _matches(sheet: Worksheet, rows: list[Row], warn: Warn) -> Iterator[tuple[Row, Person]]:
+    students = [Student(row.submission, row.name, row.key) for row in rows]
+    untouched = len(sheet.people)
+    for row, match in zip(rows, match_students(sheet, students), strict=True):
+        if not match.people:
+            warn(
+                f"{row.submission} has no one row in the worksheet, and is left out: {match.remark}"
+            )
+        elif match.remark:
+            warn(f"{row.submission} {match.remark}")
+        untouched -= len(match.people)
+        yield from ((row, person) for person in match.people)
+    if untouched:
         warn(
             f"{untouched} of the worksheet's students have no mark here, and are left as they were"
         )
