@@ -51,4 +51,7 @@ def test_links(name):
     for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
         target = (page.parent / path if path else page).read_text()
         headings = re.findall(r"(?m)^#+ (.*)", target)
-        assert anchor in ["", *(heading.lower().replace(" ", "-") for heading in headings)]
+        assert anchor in [
+            "",
+            *(heading.lower().replace(" ", "-").replace("'", "") for heading in headings),
+        ]

@@ -1,5 +1,6 @@
 """An executor on a Dask cluster."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -30,6 +31,9 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise GraderError('--scheduler needs Dask: pip install ".[cluster]"') from None
+    # On a lost connection these print tracebacks, where one line says it all.
+    for library in "distributed", "distributed.client", "tornado.application":
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     with Client(address, set_as_default=False) as client:
         try:
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)

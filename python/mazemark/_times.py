@@ -123,7 +123,12 @@ def _check_year(text: str, local: datetime, near: datetime | None) -> None:
     except parser.ParserError:
         return
     is_nearer = abs(year_first - reference) <= abs(local - reference)
-    if year_first != local and (is_nearer or (near is None and _LIKE_SHORT_ISO.search(text))):
+    if near:
+        is_plausible = is_nearer
+    else:
+        has_come = year_first < reference + timedelta(days=30)  # as a deadline being marked has
+        is_plausible = (is_nearer and has_come) or bool(_LIKE_SHORT_ISO.search(text))
+    if year_first != local and is_plausible:
         raise ValueError("is ambiguous: it could have the year first or last")
 
 

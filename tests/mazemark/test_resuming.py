@@ -224,7 +224,7 @@ def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, 
         process.kill()
     error = grader.communicate(timeout=120)[1]
     assert (grader.returncode, f"the {lost} " in error.splitlines()[-1]) == (1, True), error
-    assert "Traceback" not in error
+    assert "Traceback" not in error, error
     with Counting(2) as executor:
         grade(tmp_path / "in", tmp_path / "out", cases=tmp_path / "cases", executor=executor)
     assert 0 < executor.runs <= len(marks) - 2

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from mazemark._intake import layouts
+from mazemark._intake.listing import Entry, Kind
 from mazemark._intake.worksheets import match_students, read_worksheet
 from vendors import canvas_class, moodle_class
 
@@ -12,10 +14,19 @@ def letters(name):
     return [character for character in name if character.isalnum()]
 
 
+def students_of(works):
+    """For each work, the student that intake reads from its name."""
+    entries = [Entry(tuple(work.file.split("/")), Kind.FILE) for work in works]
+    vendor = "moodle" if any("/" in work.file for work in works) else "canvas"
+    reading = layouts.read(entries, "maze", layouts.Layout(vendor, 0))
+    owners = {upload.sources[0].name: student for student, [upload] in reading.uploads.items()}
+    return [owners[entry.parts[0]] for entry in entries]
+
+
 def places(worksheet, works):
     """For each work, the places among the worksheet's students that its mark goes to."""
     sheet = read_worksheet(worksheet)
-    matches = match_students(sheet, [work.student for work in works])
+    matches = match_students(sheet, students_of(works))
     assert all(match.people or match.remark for match in matches)
     return [set(map(sheet.people.index, match.people)) for match in matches]
 
@@ -36,7 +47,7 @@ def test_each_mark_goes_to_its_own_row(random_class):
 def test_a_moodle_number_is_never_silently_taken_for_a_canvas_id():
     rng = random.Random(1)
     for _ in range(1000):
-        students = [work.student for work in moodle_class(rng).works]
+        students = students_of(moodle_class(rng).works)
         for match in match_students(read_worksheet(canvas_class(rng).worksheet), students):
             assert match.remark
 
@@ -44,7 +55,7 @@ def test_a_moodle_number_is_never_silently_taken_for_a_canvas_id():
 def test_a_canvas_id_is_never_taken_for_a_moodle_number():
     rng = random.Random(1)
     for _ in range(1000):
-        students = [work.student for work in canvas_class(rng).works]
+        students = students_of(canvas_class(rng).works)
         matches = match_students(read_worksheet(moodle_class(rng).worksheet), students)
         for student, match in zip(students, matches, strict=True):
             # A group's name is its identity, wherever the files came from.

@@ -7,8 +7,6 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from mazemark._intake.upload import Student
-
 FIRST = "Ann", "Wei", "Zoë", "Manon", ".", "Jo_2", "Mary-Jo", "伟", "राहुल", "Οδυσσέας", "late", "7"
 LAST = "Wang", "O'Neil", "Müller", "van der Berg", "张", "Li", "A", "anon", 'D"Arc', "Jr."
 GROUPS = (
@@ -20,7 +18,6 @@ GROUPS = (
 class Work(NamedTuple):
     file: str
     """Its name in the zip."""
-    student: Student
     rows: set[int]
     """The places in the worksheet of those whose mark it is."""
     is_clear: bool
@@ -83,9 +80,7 @@ def moodle_class(rng):
 
     def work(name, key, rows, is_clear):
         prefix = f"{_clean_filename(name)}_{key}".rstrip("_")
-        name = _as_unzipped(rng, _clean_filename(name))
-        student = Student(f"{name}_{key}".rstrip("_"), name, str(key))
-        return Work(f"{prefix}_assignsubmission_file/maze.py", student, rows, is_clear)
+        return Work(f"{_as_unzipped(rng, prefix)}_assignsubmission_file/maze.py", rows, is_clear)
 
     works = []
     groups = list(dict.fromkeys(member.group for member in members))
@@ -126,7 +121,7 @@ def canvas_class(rng):
         [*names, "ID", "SIS Login ID", "Section", "Maze (55)", "Current Score (2026)"],
         ["    Points Possible", *[""] * (len(names) + 2), "10.00", "(read only)"],
     ]
-    works, represented = [], set()
+    works, represented, handed_in = [], set(), set()
     own_names = {_sanitize(name) for m in members for name in (m.name, f"{m.last}{m.first}")}
     for row, member in enumerate(members):
         sortable = f"{member.last}, {member.first}"
@@ -138,13 +133,14 @@ def canvas_class(rng):
         if group:
             represented.add(group)
         name = _sanitize(group or (member.name if in_groups else sortable))
+        # Two of one name that ends in a number would read as one user's two numbered files.
+        if re.search(r"_\d+$", name) and name in handed_in:
+            continue
+        handed_in.add(name)
         late, attachment = rng.choice(["", "", "_LATE"]), rng.randint(1, 13)
         # A number before the file's name makes three in a run, unless LATE shows where they start.
         is_numbered = not group and rng.random() < 0.3
         file = f"{name}{late}_{member.number}_{attachment}_{'5001234_' * is_numbered}maze.py"
-        read, key = _as_unzipped(rng, name), member.number
-        if is_numbered and not late:
-            read, key = f"{read}_{key}", attachment
-        student = Student(f"{read}_{key}", read, str(key))
-        works.append(Work(file, student, {row}, not (group and name in own_names)))
+        is_clear = not (group and name in own_names) and not file.startswith("anon_")
+        works.append(Work(_as_unzipped(rng, file), {row}, is_clear))
     return Class(_csv(rng, table), works)

@@ -1,9 +1,8 @@
 """Canvas's download: files named `lastfirst[_LATE]_USERID_ATTACHMENTID_maze.py`."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
 
@@ -74,13 +73,18 @@ def is_doubtful(items: list[Item], module: str) -> bool:
 
 
 def _by_student(items: list[Item]) -> list[list[_File]]:
+    as_parsed = _grouped(filter(None, map(_parse, items)))
+    certain = (file for files in as_parsed if not _with_longer_name(files) for file in files)
+    attachments = [file.attachment for file in certain if file.attachment]
+    usual = median(attachments) if attachments else 0
+    return _grouped(file for files in as_parsed for file in _likelier(files, usual))
+
+
+def _grouped(files: Iterable[_File]) -> list[list[_File]]:
     by_student = defaultdict(list)
-    for file in filter(None, map(_parse, items)):
+    for file in files:
         by_student[file.student].append(file)
-    certain = [files for files in by_student.values() if not _with_longer_name(files)]
-    attachments = [file.attachment for files in certain for file in files if file.attachment]
-    usual = median(attachments) if attachments else None
-    return [_likelier(files, usual) for files in by_student.values()]
+    return list(by_student.values())
 
 
 def _with_longer_name(files: list[_File]) -> list[_File] | None:
@@ -96,14 +100,13 @@ def _with_longer_name(files: list[_File]) -> list[_File] | None:
     return longer if len({file.student for file in longer}) == 1 else None
 
 
-def _likelier(files: list[_File], usual_attachment: float | None) -> list[_File]:
-    """Both readings mark the same files together, and an export can undo the longer by name."""
+def _likelier(files: list[_File], usual_attachment: float) -> list[_File]:
+    """The longer name, which an export can undo by the gradebook, unless it is plainly wrong."""
     if not (longer := _with_longer_name(files)):
         return files
-    if usual_attachment is None:
-        return longer
 
-    def distance(reading: list[_File]) -> float:
-        return abs(math.log((reading[0].attachment + 1) / usual_attachment))
+    def is_usual(reading: list[_File]) -> bool:
+        """One assignment's attachments have large numbers that lie close together."""
+        return usual_attachment > 1_000 and 0.8 < reading[0].attachment / usual_attachment < 1.25
 
-    return min(longer, files, key=distance)
+    return files if is_usual(files) and not is_usual(longer) else longer
