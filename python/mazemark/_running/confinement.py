@@ -39,6 +39,8 @@ _ALLOWED_CALLS = """
     uname sysinfo getrandom execve exit exit_group
     clone wait4 kill tgkill prctl
 """  # the last line is for the host: `test_filter` narrows it
+# By number, since a Python built against an old libc, as conda-forge's is, lacks some of the names.
+_ADVICE = {"MADV_NORMAL": 0, "MADV_DONTNEED": 4, "MADV_FREE": 8, "MADV_HUGEPAGE": 14}
 _CLONE_THREAD = 0x10000
 _OWN_PID = 0x7EEDFACE  # no process has it: each test puts its own in
 
@@ -146,9 +148,9 @@ def host_filter() -> bytes:
         # Not F_SETOWN, which sends signals.
         ("fcntl", 1, fcntl, "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL"),
         ("ioctl", 1, termios, "TCGETS TIOCGWINSZ FIOCLEX FIONCLEX FIONBIO FIONREAD"),
-        ("madvise", 2, mmap, "MADV_NORMAL MADV_DONTNEED MADV_FREE MADV_HUGEPAGE"),
     ]:
         rules += ((ALLOW, call, Arg(position, EQ, getattr(source, name))) for name in names.split())
+    rules += ((ALLOW, "madvise", Arg(2, EQ, advice)) for advice in _ADVICE.values())
     return _compile(seccomp.ERRNO(errno.EPERM), rules)
 
 
