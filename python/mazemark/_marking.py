@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import compress
 
-from ._assignments.base import Assignment, Test, Verdict, import_fault
+from ._assignments.base import Assignment, Test, Verdict, denial_faults, import_fault
 from ._running.model import Observation
 from ._scheme import Scheme
 
@@ -47,6 +47,8 @@ def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days_late: int) 
 
 def flags_of_test(observation: Observation, verdict: Verdict) -> set[str]:
     flags = {fault.flag for fault in verdict.faults if fault.flag}
+    if not all(verdict.passed):
+        flags |= {fault.flag for fault in denial_faults(observation, "")}
     if verdict.has_extra_lines:
         flags.add("extra lines")
     if observation.ending == "cut short":

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from mazemark._assignments import assignment_for
 from mazemark._running import runners
 from mazemark._running.model import Trial
+from mazemark._running.plain import PlainRunner
 from mazemark._scheme import parse_scheme, scheme_text
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
 
@@ -37,6 +38,16 @@ def refusal(tmp_path, cases):
         return mazemark(*arguments, status=1).stderr
 
     return refusal
+
+
+@pytest.fixture(params=["forked", "fresh", "as on other systems"])
+def way(request, monkeypatch):
+    """The options of `observe` for each way of running a test."""
+    if request.param == "as on other systems":
+        monkeypatch.setattr(runners, "_new_runner", PlainRunner)
+        runners.stop()
+        return {"confined": False}
+    return {"fresh": request.param == "fresh"}
 
 
 @pytest.fixture

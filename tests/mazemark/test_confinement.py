@@ -121,7 +121,10 @@ def test_the_markers_environment_is_out_of_sight(observe, refused, monkeypatch, 
     "code",
     [
         "os.kill({}, 15)",
-        "import signal; signal.pidfd_send_signal(os.pidfd_open({}), 15)",
+        # pidfd_open and pidfd_send_signal, which not every build of Python has.
+        "from ctypes import *; call = CDLL(None, use_errno=True).syscall\n"
+        "if (fd := call(434, {}, 0)) < 0 or call(424, fd, 15, None, 0):\n"
+        "    raise OSError(get_errno(), '')",
         "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {})",
         "import resource; resource.prlimit({}, resource.RLIMIT_STACK, (1 << 20, 1 << 20))",
         "os.setpriority(os.PRIO_PROCESS, {}, 19)",
@@ -198,10 +201,21 @@ def test_a_link_or_a_fifo_handed_in_is_not_read(tmp_path, graded):
         ("for n in range(8): open(f'{n}', 'w').write('x' * (1 << 20))", "disk"),
         ("for n in range(1500): os.mkdir('deep'); os.chdir('deep')", "disk"),
         (
-            "for n in range(8): f = open('f', 'w'); os.remove('f'); f.write('x' * (1 << 20))\n"
+            "held = [tempfile.TemporaryFile() for n in range(8)]\n"
+            "for f in held: f.write(bytes(1 << 20))\n"
             "time.sleep(9)",
             "disk",
         ),
+        (
+            "libc = ctypes.CDLL(None)\n"
+            "for n in range(8):\n"
+            "    with tempfile.TemporaryFile() as f:\n"
+            "        f.write(bytes(1 << 20))\n"
+            "        libc.mmap(None, 1, 1, 2, f.fileno(), ctypes.c_long(0))\n"
+            "time.sleep(9)",
+            "disk",
+        ),
+        ("for n in range(8): os.write(2, bytes(1 << 20))", "disk"),
         (
             "threading.stack_size(1 << 16)\n"
             "for n in range(300): threading.Thread(target=time.sleep, args=[9]).start()",
@@ -214,7 +228,7 @@ def test_a_link_or_a_fifo_handed_in_is_not_read(tmp_path, graded):
     ],
 )
 def test_limits(observe, code, ending):
-    source = f"import os, signal, threading, time\n{code}"
+    source = f"import ctypes, os, signal, tempfile, threading, time\n{code}"
     seconds = 0.3 if ending == "time" else 20
     assert observe(source, group="import", disk_mb=4, seconds=seconds).ending == ending
 
@@ -252,7 +266,8 @@ def has(*halves):
                 if re.search(b"(?<=%b)%b" % halves, memory.read(end - start)):
                     return True
     return False
-assert has(b"its own ", b"marker")  # its own marker
+kept = "its own marker"
+assert has(b"its own ", b"marker")
 assert not has(b"The maze has 5 ", b"gates") and not has(b"somebody ", b"else")
 """
     spy = search + changed("def analyse", "def silent")

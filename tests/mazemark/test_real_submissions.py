@@ -1,10 +1,14 @@
 """What real submissions do. Forked and fresh runs must agree on all of it."""
 
+import site
+import sys
+import sysconfig
+
 import pytest
 
 from maze._families import spiral
-from mazemark._running import runners
-from mazemark._running.plain import PlainRunner
+from mazemark._running import runners, warm
+from mazemark._running.model import Command, Limits, Setup, Trial
 from mazemark._scheme import scheme_text
 from processes import python
 from slips import SLIPS
@@ -145,13 +149,10 @@ BEHAVIOURS = {
 }
 
 
-@pytest.mark.parametrize("way", ["forked", "fresh", "as on other systems"])
-def test_behaviours(tmp_path, graded, monkeypatch, way):
+def test_behaviours(tmp_path, graded, way):
     for name, (files, _, _) in BEHAVIOURS.items():
         write_tree(tmp_path / "in" / name, files if isinstance(files, dict) else {"maze.py": files})
-    options = {"forked": [], "fresh": ["--fresh"]}.get(way, ["--no-sandbox"])
-    if way == "as on other systems":
-        monkeypatch.setattr(runners, "_new_runner", PlainRunner)
+    options = ["--fresh"] if way.get("fresh") else ["--no-sandbox"] if "confined" in way else []
     table = graded(tmp_path / "in", "--timeout", 1.5, *options)
     groups = "errors", "report", "drawing"
     assert {
@@ -177,6 +178,7 @@ class Maze:
     def __init__(self, name):
         main = {name for name in vars(sys.modules["__main__"]) if name[0] != "_"}
         print(depth(), sys.getrecursionlimit(), hash("a"), sys.argv, sys.path[0], sorted(main))
+        print(sys._getframe(1).f_back, sys.exc_info(), sys.excepthook, hasattr(sys, "last_value"))
         print(sorted(sys.modules), sys.stdin.read(), sys.stdout.encoding, "√")
 """
 
@@ -191,6 +193,82 @@ def test_a_test_sees_what_a_command_typed_by_hand_would(tmp_path, observe, fresh
         input="",
     )
     assert observe(PROBE, fresh=fresh).stdout == by_hand.stdout != ""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import collections\ncollections.abc\nimport typing",
+        "import collections; collections.abc; import typing",
+        'import collections\n"""\nimport typing\n"""\ncollections.abc',
+        "import collections  # , typing\ncollections.abc",
+        "import collections as typing\ntyping.abc",
+        "import sys\nassert 'numpy' in sys.modules\nimport numpy",
+        "import os, absent, json",
+        "f'{print(sorted(__import__(\"sys\").modules))}'\nimport json",
+    ],
+)
+def test_no_library_is_loaded_sooner_than_in_a_fresh_process(observe, source):
+    assert observe(source, group="import") == observe(source, group="import", fresh=True)
+
+
+def test_the_libraries_at_the_top_are_loaded_once():
+    source = (
+        b""""Doc."\n# note\nimport os, numpy as np\nfrom re import (\n sub)\nx = 1\nimport json"""
+    )
+    assert warm.libraries({"maze.py": source}, "maze") == ["os", "numpy", "re"]
+
+
+def test_a_test_learns_nothing_of_its_group_or_of_other_commands():
+    """Unconfined, a test can search all its memory, and so its frames, constants and arguments."""
+    spy = """
+import re
+found = set()
+with open("/proc/self/mem", "rb", 0) as memory:
+    for line in open("/proc/self/maps").readlines():
+        if line.split()[1] == "rw-p":
+            start, end = (int(address, 16) for address in line.split()[0].split("-"))
+            memory.seek(start)
+            found.update(re.findall(rb"telltale_(\\w{3})", memory.read(end - start)))
+print(*sorted(word.decode() for word in found & {b"one", b"two", b"bad", b"fit"}))
+"""
+    commands = {
+        "telltale_bad": Command("telltale_one = 1"),
+        "telltale_fit": Command("telltale_two"),
+    }
+    setup = Setup("maze", "MazeError", "case_0.txt", commands, Limits(), confined=False)
+    with runners.hosted(setup, {"maze.py": spy.encode()}) as run:
+        for fresh in False, True:
+            assert [run(Trial(name, ""), 30, fresh).stdout for name in commands] == [
+                "one\n",
+                "two\n",
+            ]
+    runners.stop()
+
+
+def test_recursion_through_c_goes_as_deep_as_by_hand(tmp_path, observe, way):
+    source = """
+import functools, sys
+sys.setrecursionlimit(100_000)
+@functools.cache
+def depth(n): return n and depth(n - 1) + 1
+try: print(depth(6000))
+except RecursionError: print("too deep")
+"""
+    by_hand = python("-c", "from maze import *", cwd=write_tree(tmp_path, {"maze.py": source}))
+    assert observe(source, group="import", **way).stdout == by_hand.stdout != ""
+
+
+def test_a_library_installed_for_the_user_is_found(tmp_path, observe, monkeypatch, way):
+    """A virtual environment ignores such libraries, so the test runs the Python beneath it."""
+    folder = sysconfig.get_path("purelib", "posix_user", {"userbase": tmp_path})
+    write_tree(folder, {"users_own.py": "print('found')"})
+    monkeypatch.setattr(site, "USER_BASE", str(tmp_path))
+    monkeypatch.setattr(site, "USER_SITE", folder)
+    monkeypatch.setattr(sys, "executable", sys._base_executable)
+    monkeypatch.syspath_prepend(folder)
+    runners.stop()
+    assert observe("import users_own", group="import", **way).stdout == "found\n"
 
 
 def test_one_that_always_hangs_gets_a_short_limit_until_it_is_rerun(tmp_path, cases, graded):

@@ -13,6 +13,9 @@ from .._scheme import Scheme
 IMPORT_ONLY = Trial("import", "")
 """Earns no marks. It shows what a submission does before it is asked anything."""
 
+NEEDS, REFUSED = "needs ", "refused: "
+"""How the flags begin that name a missing library, and what confinement refused."""
+
 
 class Test(Struct, frozen=True):
     case: str
@@ -79,7 +82,10 @@ class Assignment(ABC):
         else:
             verdict = Verdict((False,) * self.parts[test.group])
         fault = self.breakdown(test, observation)
-        return Verdict(verdict.passed, (fault,)) if fault else verdict
+        faults = (fault,) if fault else verdict.faults
+        is_at_import = observation.raised and observation.raised.at_import  # which has named them
+        denials = () if is_at_import else denial_faults(observation, test.expected)
+        return Verdict(verdict.passed, (*denials, *faults))
 
     def breakdown(self, test: Test, observation: Observation) -> Fault | None:
         return breakdown(observation, test.expected)
@@ -135,6 +141,7 @@ _LIMITS = {
     "output": ("too much output", "more output than the limit", "debugging output"),
     "disk": ("too much written", "more files or bytes written than the limit", ""),
     "threads": ("too many threads", "more threads than the limit", ""),
+    "memory": ("too much memory", "more memory than the limit", ""),
     "signal": ("crash of the interpreter", "Python itself crashed", ""),
 }
 _IMPORT_ADVICE = (
@@ -160,13 +167,31 @@ def breakdown(observation: Observation, expected: str) -> Fault | None:
     return Fault(f"crash: {raised.name}{site}", expected, observed)
 
 
+def denial_faults(observation: Observation, expected: str) -> list[Fault]:
+    """What a failed run was denied here, though the student's own computer may have allowed it."""
+    observed, faults = str(observation.raised or "(no error)"), []
+    if library := observation.missing:
+        advice = (
+            f"Your code needs {library}, which is neither installed where it was run nor among"
+            " your files. Do without it, hand it in, or ask your marker to install it."
+        )
+        faults.append(Fault(NEEDS + library, expected, observed, advice, NEEDS + library))
+    for what in observation.refused:
+        advice = f"Tests run under restrictions, which refused your code this: {what}."
+        faults.append(Fault(REFUSED + what, expected, observed, advice, REFUSED + what))
+    return faults
+
+
 def import_fault(observation: Observation) -> Fault | None:
     """The fault, if any, that a run of `IMPORT_ONLY` shows."""
     expected, advice = "(nothing happens)", _IMPORT_ADVICE
     if raised := observation.raised:
         observed = str(raised)
+        denials = denial_faults(observation, expected)
         if raised.name in ("SyntaxError", "IndentationError", "TabError", "ModuleNotFoundError"):
-            return Fault("cannot be imported", expected, observed, flag="cannot be imported")
+            advice = denials[0].advice if observation.missing else ""
+            return Fault("cannot be imported", expected, observed, advice, "cannot be imported")
+        advice = " ".join([*(denial.advice for denial in denials), advice])
     elif observation.ending != "exit":
         observed = _LIMITS[observation.ending][1]
     elif not (observed := observation.stdout):

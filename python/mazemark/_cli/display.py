@@ -12,7 +12,7 @@ from rich.text import Text
 
 from maze._plain_text import for_terminal
 
-from .._assignments.base import Assignment
+from .._assignments.base import NEEDS, REFUSED, Assignment
 from .._feedback import compared, traceback
 from .._gradebook import Finding, Row
 from .._running.model import Files
@@ -42,6 +42,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def show_summary(scheme: Scheme, rows: list[Row]) -> None:
+    flags = Counter(flag for row in rows for flag in row.flags).most_common()
     if len(rows) <= _MOST_ROWS_LISTED:
         width = max(len(for_terminal(row.submission)) for row in rows)
         for row in rows:
@@ -50,11 +51,18 @@ def show_summary(scheme: Scheme, rows: list[Row]) -> None:
                 f"{for_terminal(row.submission):{width}} {mark:>6}  {', '.join(row.flags)}".rstrip()
             )
     else:
-        for flag, count in Counter(flag for row in rows for flag in row.flags).most_common():
+        for flag, count in flags:
             say(f"{count:6}  {flag}")
     if marks := [row.mark for row in rows if row.mark is not None]:
         figures = f"mean {decimal(mean(marks))}, median {decimal(median(marks))}"
         say(f"{len(marks)} marked out of {decimal(scheme.total)}: {figures}", "bold")
+    for flag, count in flags:
+        who = "1 submission" if count == 1 else f"{count} submissions"
+        if flag.startswith(NEEDS):
+            library = flag.removeprefix(NEEDS)
+            warn(f"{who} failed tests for want of {library}; if it is allowed, install it")
+        elif flag.startswith(REFUSED):
+            warn(f"{who} failed tests after being refused this: {flag.removeprefix(REFUSED)}")
 
 
 def show_marks(scheme: Scheme, groups: dict[str, Fraction]) -> None:

@@ -1,34 +1,42 @@
 """The grader's end of a zygote. Linux only."""
 
 import marshal
+import math
 import os
 import resource
 import select
 import signal
-import site
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Set
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
 from .._errors import GraderError
-from . import confinement, warm
-from .model import Ending, Files, Observation, Run, Setup, Trial
-from .program import forking_program, fresh_program
+from . import confinement, ulimits, warm
+from .interference import Attempt, Interference
+from .model import Files, Setup, Trial
+from .program import forked_program, fresh_program, zygote_program
 from .scratch import Scratch
-from .watch import Watch
+from .watch import MOST_THREADS, PERIOD_SECONDS, Stopwatch, Watch
 
-_WATCH_MILLISECONDS = 20
-_LONGEST_START_MILLISECONDS = 300_000
+_LONGEST_START_SECONDS = 300
 _MOST_OPEN_FILES = 128
+_USUAL_STACK = 8 << 20
+_THREADING = {"threading", "_thread", "concurrent", "multiprocessing", "asyncio"}
 
 
 class ForkedRunner:
     def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+        self._setup, limits = setup, setup.limits
+        self._limits = {
+            "AS": limits.memory_mb << 20,
+            "FSIZE": (limits.disk_mb << 20) + limits.output_bytes,
+            "NOFILE": _MOST_OPEN_FILES,
+        }
+        ulimits.require(can_raise=True, CPU=math.ceil(limits.seconds) + 1, **self._limits)
         self._resources = ExitStack()
         try:
             self._start()
@@ -43,45 +51,43 @@ class ForkedRunner:
         self._log = Path(scratch.root, "log")
         ruleset = keep(confinement.new_ruleset()) if setup.confined else None
         self._ruleset = ruleset.fileno() if ruleset else None
-        environment = scratch.environment()
-        if site.USER_BASE and site.USER_SITE in sys.path:
-            environment["PYTHONUSERBASE"] = site.USER_BASE
+        self._program = os.open(Path(scratch.root, "program"), os.O_RDWR | os.O_CREAT, 0o600)
+        self._resources.callback(os.close, self._program)
 
         self._channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_end, self._log.open("wb") as log:
-            zygote = subprocess.Popen(
-                [sys.executable, "-c", forking_program(setup, far_end.fileno())],
+            self._zygote = subprocess.Popen(
+                [sys.executable, "-c", zygote_program(far_end.fileno(), self._program)],
                 cwd=scratch.folder,
-                env=environment,
+                env=scratch.environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                pass_fds=[far_end.fileno(), *filter(None, [self._ruleset])],
+                pass_fds=[far_end.fileno(), self._program, *filter(None, [self._ruleset])],
                 start_new_session=True,
             )
-        keep(zygote)
+        self._resources.callback(self._await_zygote)
         keep(self._channel)  # closing it ends the zygote
         self._replies = select.poll()
         self._replies.register(self._channel, select.POLLIN)
-        path = self._receive()
+        size, path = self._receive()
+        if size >= self._limits["AS"]:
+            raise GraderError(f"this Python takes {size >> 20} MiB to start: raise `memory_mb`")
         if ruleset:
             confinement.allow(ruleset, scratch.folder, scratch.streams_folder, path, setup.hidden)
 
-    @contextmanager
-    def host(self, files: Files) -> Iterator[Run]:
-        setup = self._setup
+    def admit(self, files: Files, words: Set[str]) -> None:
+        setup, limits = self._setup, self._limits | {"CORE": 0}
+        self._files, self._words = files, words
+        if words & _THREADING:
+            # Stacks are address space, but mostly not memory. The watch limits what is used.
+            stack = max(_USUAL_STACK, _lower(resource.getrlimit(resource.RLIMIT_STACK)[0], 1 << 26))
+            room = limits["AS"] + MOST_THREADS * stack
+            limits["AS"] = _lower(resource.getrlimit(resource.RLIMIT_AS)[1], room)
         self._scratch.lay_out(files, "")
         self._send(
             {
-                "limits": [
-                    (resource.RLIMIT_AS, setup.limits.memory_mb << 20),
-                    (
-                        resource.RLIMIT_FSIZE,
-                        (setup.limits.disk_mb << 20) + setup.limits.output_bytes,
-                    ),
-                    (resource.RLIMIT_NOFILE, _MOST_OPEN_FILES),
-                    (resource.RLIMIT_CORE, 0),
-                ],
+                "limits": [(getattr(resource, f"RLIMIT_{name}"), limits[name]) for name in limits],
                 "ruleset": self._ruleset,
                 "host_filter": setup.confined and confinement.host_filter(),
                 "test_filter": setup.confined and confinement.test_filter(),
@@ -90,44 +96,89 @@ class ForkedRunner:
             }
         )
         self._receive()
-        yield lambda trial, seconds, fresh: self._run(files, trial, seconds, fresh)
-        self._send(None)
-        self._channel.recv(64)  # "gone"
 
-    def _run(self, files: Files, trial: Trial, seconds: float, fresh: bool) -> Observation:
-        self._scratch.lay_out(files, trial.input)
-        self._send((trial.command, seconds, fresh and fresh_program(self._setup, trial.command)))
-        (process,) = self._receive()
-        watch = Watch(process, seconds, self._setup.limits)
-        passed: Ending | None = None
-        while not passed and not self._replies.poll(_WATCH_MILLISECONDS):
-            if passed := self._scratch.limit_passed() or watch.limit_passed():
+    def dismiss(self) -> None:
+        self._send(None)
+        if self._reply() != ("gone",):
+            raise self._failure()
+
+    def run(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
+        setup, scratch = self._setup, self._scratch
+        scratch.lay_out(self._files, trial.input)
+        process = self._start_test(trial.command, seconds, fresh)
+        watch = Watch(process, seconds, setup.limits, scratch.folder)
+        passed = None
+        while not passed and not self._has_replied():
+            if passed := scratch.limit_passed() or watch.limit_passed():
                 with suppress(ProcessLookupError):
                     os.kill(process, signal.SIGKILL)
-        status, used = self._receive()
-        if not passed and (status == -signal.SIGPROF or used > seconds):
+        status, used, peak_kib = self._receive()
+        if not passed and used > seconds:
             passed = "time"
-        if not passed and status == -signal.SIGKILL:
-            raise GraderError("a test was killed from outside; the machine may be out of memory")
-        return self._scratch.observe(trial, passed or ("signal" if status < 0 else "exit"))
+        if not passed and peak_kib > setup.limits.memory_mb << 10:
+            passed = "memory"
+        if passed == "stopped":
+            return scratch.observe(trial, "time", signal.SIGSTOP, self._words)
+        if not passed and status < 0:
+            return scratch.observe(trial, "signal", -status, self._words)
+        return scratch.observe(trial, passed or "exit", None, self._words)
+
+    def _start_test(self, command: str, seconds: float, fresh: bool) -> int:
+        if fresh:
+            program = fresh_program(self._setup, command, self._words).encode()
+        else:
+            program = forked_program(self._setup, command, self._words)
+        # By a file, since what passed through the host would stay in its later tests' memory.
+        if os.pwrite(self._program, program, 0) < len(program):
+            raise Interference(f"the disk that holds {self._scratch.root} is full")
+        # The kernel's limit is inexact. It is there for a test whose grader has been stopped.
+        last_resort = _lower(resource.getrlimit(resource.RLIMIT_CPU)[1], int(2 * seconds) + 2)
+        self._send((len(program), last_resort, fresh))
+        (process,) = self._receive()
+        return int(process)
 
     def _send(self, message: Any) -> None:
         self._channel.send(marshal.dumps(message))
 
+    def _has_replied(self) -> bool:
+        if self._replies.poll(PERIOD_SECONDS * 1000):
+            return True
+        self._zygote.send_signal(signal.SIGCONT)  # in case someone has stopped it
+        return False
+
+    def _reply(self) -> Any:
+        stopwatch = Stopwatch()
+        while not self._has_replied():
+            stopwatch.lap()
+            if stopwatch.seconds > _LONGEST_START_SECONDS:
+                raise GraderError("the test runner does not answer")
+        reply = self._channel.recv(1 << 16)
+        return marshal.loads(reply) if reply else None
+
     def _receive(self) -> Any:
-        is_ready = self._replies.poll(_LONGEST_START_MILLISECONDS)
-        reply = self._channel.recv(1 << 16) if is_ready else b""
-        if reply and (message := marshal.loads(reply)) != ("gone",):
-            return message
+        if (message := self._reply()) in (None, ("gone",)):
+            raise self._failure()
+        return message
+
+    def _failure(self) -> Interference:
         with suppress(OSError):
             if last_words := self._log.read_text(errors="replace").strip():
-                raise GraderError(f"the test runner failed: {last_words.splitlines()[-1]}")
-        raise GraderError("the test runner was stopped")
+                return Interference(f"the test runner failed: {last_words.splitlines()[-1]}")
+        return Interference("the test runner was stopped")
+
+    def _await_zygote(self) -> None:
+        while self._zygote.poll() is None:
+            self._zygote.send_signal(signal.SIGCONT)
+            with suppress(subprocess.TimeoutExpired):
+                self._zygote.wait(PERIOD_SECONDS)
 
     def interrupt(self) -> None:
-        """Ends the running test at once. Any thread may call this."""
         with suppress(OSError):
             self._channel.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self._resources.close()
+
+
+def _lower(resource_limit: int, amount: int) -> int:
+    return amount if resource_limit == resource.RLIM_INFINITY else min(resource_limit, amount)

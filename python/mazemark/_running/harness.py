@@ -4,19 +4,54 @@ This file is passed as source, never imported there. It imports only what every 
 already loaded.
 """
 
+import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
 _MOST_FRAMES = 12
+_MOST_CAUSES = 8
 _FOLDER = os.getcwd() + os.sep
-_APPEND = os.O_WRONLY | os.O_APPEND
+_APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
+_WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
+_EPERM = 1
+_AF_UNIX = 1  # a pair of these is allowed, for `asyncio`
+_REFUSED = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.posix_spawn"}
+_REFUSED |= {"os.chmod", "os.utime", "os.symlink", "os.link"}
+_REFUSED |= {"socket.getaddrinfo", "socket.__new__"}
 
 
 def start() -> int:
     """Opens the notes. Until they say so, whatever goes wrong is the grader's fault."""
     notes = os.open("../streams/outcome", _APPEND)
-    os.write(notes, b"started\0")
+    # Python writes here the number of each signal that it handles, so a bare `except:` hides none.
+    _signal.set_wakeup_fd(os.open("../streams/signals", _APPEND | _WITHOUT_WAITING))
+    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
+    os.write(notes, b"started\xff")
     return notes
+
+
+def _note(notes: int, *fields: object) -> None:
+    """Fields are parted by NUL. A note ends with a byte that UTF-8 never has."""
+    text = "\0".join(str(field)[:2000].replace("\0", "\ufffd") for field in fields)
+    os.write(notes, text.encode("utf-8", "backslashreplace") + b"\xff")
+
+
+def audit(notes: int) -> None:
+    """Notes the calls that confinement refuses, even if no exception comes of them."""
+    unseen, chmod = set(_REFUSED), os.chmod
+
+    def hook(event: str, arguments: tuple[object, ...]) -> None:
+        if event in unseen and not (event == "socket.__new__" and arguments[1] == _AF_UNIX):
+            unseen.remove(event)
+            _note(notes, "error", _EPERM, event)
+
+    def chmod_if_needed(path: str, mode: int, **options: bool) -> None:
+        """`shutil.copy` sets the mode that the copy has already."""
+        if os.stat(path, **options).st_mode & 0o7777 != mode:
+            chmod(path, mode, **options)
+
+    sys.addaudithook(hook)
+    os.chmod = chmod_if_needed  # type: ignore[assignment]
 
 
 def note_exception(notes: int, module: str, error_class: str, has_imported: bool) -> None:
@@ -39,5 +74,37 @@ def note_exception(notes: int, module: str, error_class: str, has_imported: bool
     fields: list[object] = [kind and kind.__name__, message, is_own, not has_imported]
     for file, line, function in frames[-_MOST_FRAMES:]:
         fields += file.removeprefix(_FOLDER).replace(os.sep, "/"), line, function
-    text = "".join(str(field)[:2000].replace("\0", "\ufffd") + "\0" for field in fields)
-    os.write(notes, text.encode("utf-8", "backslashreplace"))
+    _note(notes, "raised", *fields)
+    # Submissions often catch everything, and raise an error of their own in its place.
+    for _ in range(_MOST_CAUSES):
+        if error is not None:
+            _note_if_denied(notes, error)
+            error = error.__cause__ or error.__context__
+
+
+def _note_if_denied(notes: int, error: BaseException) -> None:
+    if isinstance(error, ModuleNotFoundError):
+        _note(notes, "error", "import", error.name)
+    elif isinstance(error, MemoryError):
+        _note(notes, "error", "memory", "")
+    elif isinstance(error, OSError):
+        _note(notes, "error", error.errno, _code_at(error))
+    elif type(error) is RuntimeError and error.args == ("can't start new thread",):
+        _note(notes, "error", "thread", "")
+    elif type(error) is ValueError and error.args == ("not allowed to raise maximum limit",):
+        _note(notes, "error", _EPERM, "setrlimit")
+
+
+def _code_at(error: BaseException) -> str:
+    """The line that raised `error`, then its module's name and the names that its function uses."""
+    if not (traceback := error.__traceback__):
+        return ""
+    while traceback.tb_next:
+        traceback = traceback.tb_next
+    frame = traceback.tb_frame
+    try:
+        with open(frame.f_code.co_filename, errors="replace") as file:
+            line = file.readlines()[traceback.tb_lineno - 1]
+    except Exception:
+        line = ""
+    return f"{line} {frame.f_globals.get('__name__')} {frame.f_code.co_names}"

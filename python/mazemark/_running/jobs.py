@@ -23,7 +23,8 @@ def environment(confined: bool) -> str:
     if confined:
         confinement.require()
     packages = sorted({f"{package.name} {package.version}" for package in distributions()})
-    parts = sys.version, platform.machine(), *packages, source("harness"), source("zygote")
+    sources = map(source, ["harness", "stack", "zygote"])
+    parts = sys.version, platform.machine(), *packages, *sources
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 

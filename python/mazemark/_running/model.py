@@ -59,7 +59,7 @@ class Raised(Struct, frozen=True):
         return f"{self.name}: {self.message}" if self.message else self.name
 
 
-Ending = Literal["exit", "signal", "time", "cut short", "output", "disk", "threads"]
+Ending = Literal["exit", "signal", "time", "cut short", "output", "disk", "threads", "memory"]
 """By itself, by a crash of the interpreter, or by passing a limit."""
 
 
@@ -69,6 +69,10 @@ class Observation(Struct, frozen=True):
     stderr: str = ""
     written: str | None = None
     raised: Raised | None = None
+    refused: tuple[str, ...] = ()
+    """What confinement or a limit denied it, in the grader's own words."""
+    missing: str = ""
+    """A library that it could not import, as its own source names it."""
 
     @property
     def timed_out(self) -> bool:

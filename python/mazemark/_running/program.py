@@ -1,14 +1,20 @@
 """The text after `python -c`, and reading back what its harness noted.
 
-A command stands at the top level of that text whether it is forked or fresh. It thus has the same
-stack, and ends in the same way, as one typed by hand.
+A command is the outermost frame whether it is forked or fresh. It thus has the same stack, and ends
+in the same way, as one typed by hand. A test is given its own command's code, but not that
+command's name, and nothing of any other.
 """
 
-from functools import cache
+import marshal
+import sys
+from collections.abc import Set
+from functools import cache, lru_cache
 from importlib.resources import files
 from textwrap import indent
+from typing import NamedTuple
 
 from .model import Raised, Setup
+from .refusals import WORTH_AUDITING
 
 
 @cache
@@ -21,47 +27,63 @@ def _load(name: str) -> str:
     return f"exec({source(name)!r}, _{name} := {{}})\n"
 
 
-def _test(setup: Setup, code: str, before_import: str = "pass") -> str:
+def _test(setup: Setup, command: str, words: Set[str], before_import: str = "pass") -> str:
+    # Auditing slows some calls, so only code that needs it pays.
+    audit = '_harness["audit"](_notes)' if setup.confined and words & WORTH_AUDITING else ""
     return f"""\
 _notes, _has_imported = _harness["start"](), False
+{audit}
 try:
     {before_import}
     from {setup.module} import *
     _has_imported = True
-{indent(code, "    ")}
+{indent(setup.commands[command].code, "    ")}
 except BaseException:
     _harness["note_exception"](_notes, {setup.module!r}, {setup.error_class!r}, _has_imported)
 """
 
 
-def fresh_program(setup: Setup, command: str) -> str:
-    return _load("harness") + _test(setup, setup.commands[command].code)
+def fresh_program(setup: Setup, command: str, words: Set[str]) -> str:
+    program = _load("harness") + _test(setup, command, words)
+    if setup.confined and sys.version_info >= (3, 14):
+        return f"{_load('stack')}_stack['correct']()\n{program}"
+    return program
 
 
-def forking_program(setup: Setup, channel: int) -> str:
-    """Serves the file descriptor `channel`. Only a forked test gets past `serve`."""
-    branches = "".join(
-        f"if _command == {name!r}:\n{indent(command.code, '    ')}\n"
-        for name, command in setup.commands.items()
-    )
-    return (
-        f"{_load('harness')}{_load('zygote')}"
-        f"_command, (_begin, _arguments) = _zygote['serve']({channel})\n"
-        f"{_test(setup, branches, '_begin(*_arguments)')}"
-        "_zygote['finish']()\n"
-    )
+def zygote_program(channel: int, program_file: int) -> str:
+    """Serves the file descriptor `channel`. Each test reads what to run from `program_file`."""
+    return f"{_load('harness')}{_load('zygote')}_zygote['serve']({channel}, {program_file})\n"
 
 
-def read_notes(notes: str) -> tuple[bool, Raised | None]:
-    """Whether the test started, and what it raised. The submission may have scribbled on them."""
-    started, *fields = notes.split("\0")
-    if len(fields) < 5:
-        return bool(started), None
-    name, message, is_own, at_import, *rest = fields
-    frames = zip(rest[::3], rest[1::3], rest[2::3], strict=False)
-    numbered = tuple(
-        (file, int(line), function)
-        for file, line, function in frames
-        if line.isdecimal() and len(line) < 10
-    )
-    return True, Raised(name, message, is_own == "True", at_import == "True", numbered)
+def forked_program(setup: Setup, command: str, words: Set[str]) -> bytes:
+    """Compiled, for a test of the zygote's."""
+    return _compiled(_test(setup, command, words, "_begin(*_arguments)") + "_zygote['finish']()\n")
+
+
+@lru_cache(256)
+def _compiled(program: str) -> bytes:
+    return marshal.dumps(compile(program, "<string>", "exec", dont_inherit=True, optimize=0))
+
+
+class Notes(NamedTuple):
+    started: bool
+    raised: Raised | None
+    errors: list[tuple[str, str]]
+    """Those that may be the machine's doing or confinement's, each as a kind and a detail."""
+
+
+def read_notes(content: bytes) -> Notes:
+    """The submission may have scribbled on them."""
+    raised, errors = None, []
+    for note in content.split(b"\xff"):
+        match note.decode("utf-8", "backslashreplace").split("\0"):
+            case ["error", kind, detail]:
+                errors.append((kind, detail))
+            case ["raised", name, message, is_own, at_import, *rest]:
+                frames = tuple(
+                    (file, int(line), function)
+                    for file, line, function in zip(rest[::3], rest[1::3], rest[2::3], strict=False)
+                    if line.isdecimal() and len(line) < 10
+                )
+                raised = Raised(name, message, is_own == "True", at_import == "True", frames)
+    return Notes(bool(content), raised, errors)

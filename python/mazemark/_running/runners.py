@@ -1,25 +1,36 @@
-"""Lends out runners, so that a zygote serves many submissions."""
+"""Lends out runners, so that a zygote serves many submissions, and replaces those that fail."""
 
 import atexit
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Iterator, Set
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from .._errors import GraderError
-from .model import Files, Run, Setup
+from .interference import Attempt, Interference, undisturbed
+from .model import Files, Observation, Run, Setup, Trial
+from .words import words_of
 
 
 class Runner(Protocol):
-    def host(self, files: Files) -> AbstractContextManager[Run]: ...
-    def interrupt(self) -> None: ...
+    def admit(self, files: Files, words: Set[str]) -> None:
+        """Gets ready for one submission's tests."""
+
+    def run(self, trial: Trial, seconds: float, fresh: bool) -> Attempt: ...
+
+    def dismiss(self) -> None:
+        """Is done with that submission."""
+
+    def interrupt(self) -> None:
+        """Ends the running test at once. Any thread may call this."""
+
     def close(self) -> None: ...
 
 
 _lock = threading.Lock()
 _idle: list[tuple[Setup, Runner]] = []
-_busy: dict[Runner, Setup] = {}
+_loans: set["_Loan"] = set()
 
 
 def _new_runner(setup: Setup) -> Runner:
@@ -32,31 +43,75 @@ def _new_runner(setup: Setup) -> Runner:
     return PlainRunner(setup)
 
 
+def _borrow(setup: Setup) -> Runner:
+    with _lock:
+        last_setup, runner = _idle.pop() if _idle else (None, None)
+    if runner and last_setup == setup:
+        return runner
+    if runner:
+        runner.close()
+    return _new_runner(setup)
+
+
+class _Loan:
+    """One submission's use of a runner."""
+
+    def __init__(self, setup: Setup, files: Files) -> None:
+        self.setup, self._files, self._words = setup, files, words_of(setup, files)
+        self._runner: Runner | None = None
+        self._is_interrupted = False
+
+    def run(self, trial: Trial, seconds: float, fresh: bool) -> Observation:
+        return undisturbed(lambda: self._attempt(trial, seconds, fresh), self._words)
+
+    def _attempt(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
+        try:
+            if not self._runner and not self._is_interrupted:
+                self._runner = _borrow(self.setup)
+                self._runner.admit(self._files, self._words)
+            if not self._runner or self._is_interrupted:
+                raise GraderError("the test runner was stopped")
+            return self._runner.run(trial, seconds, fresh)
+        except BaseException as error:
+            self.discard()
+            if isinstance(error, OSError):
+                raise Interference(f"cannot run a test: {error}") from error
+            raise
+
+    def interrupt(self) -> None:
+        self._is_interrupted = True
+        if runner := self._runner:
+            runner.interrupt()
+
+    def give_back(self) -> None:
+        if not self._runner:
+            return
+        with suppress(Interference, OSError):  # the results stand, whatever befalls the runner now
+            self._runner.dismiss()
+            with _lock:
+                if not self._is_interrupted:
+                    _idle.append((self.setup, self._runner))
+                    self._runner = None
+
+    def discard(self) -> None:
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()
+
+
 @contextmanager
 def hosted(setup: Setup, files: Files) -> Iterator[Run]:
     """A function that runs the submission `files`."""
+    loan = _Loan(setup, files)
     with _lock:
-        last_setup, runner = _idle.pop() if _idle else (None, None)
+        _loans.add(loan)
     try:
-        if runner and last_setup != setup:
-            runner.close()
-            runner = None
-        runner = runner or _new_runner(setup)
-        _busy[runner] = setup
-        with runner.host(files) as run:
-            yield run
-    except BaseException as error:
-        if runner:
-            _busy.pop(runner, None)
-            runner.close()
-        if isinstance(error, OSError):
-            raise GraderError(f"cannot run a test: {error}") from error
-        raise
-    with _lock:
-        if _busy.pop(runner, None):
-            _idle.append((setup, runner))
-            return
-    runner.close()  # `stop` came just as it finished
+        yield loan.run
+        loan.give_back()
+    finally:
+        with _lock:
+            _loans.remove(loan)
+        loan.discard()
 
 
 @atexit.register
@@ -64,9 +119,8 @@ def stop(setup: Setup | None = None) -> None:
     """Closes this process's idle runners, and interrupts those at work on `setup`."""
     with _lock:
         idle, _idle[:] = _idle[:], []
-        for runner, its_setup in list(_busy.items()):
-            if its_setup is setup:
-                _busy.pop(runner, None)
-                runner.interrupt()
+        for loan in _loans:
+            if loan.setup is setup:
+                loan.interrupt()
     for _, runner in idle:
         runner.close()

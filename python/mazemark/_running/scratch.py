@@ -6,19 +6,25 @@ All that a test leaves behind is untrusted.
 import errno
 import os
 import shutil
+import site
 import stat
+import sys
 import tempfile
+from collections.abc import Set
 from contextlib import suppress
 from io import FileIO
 from itertools import count
 
-from .._errors import GraderError
+from . import refusals
+from .interference import Attempt, Interference
 from .model import Ending, Files, Observation, Setup, Trial
 from .program import read_notes
 
 _MOST_READ = 2 << 20
 _MOST_ENTRIES = 2_000
+_FEWEST_INODES = 16
 _STDERR_KEPT = 2_000
+_STREAMS = "stdout", "stderr", "outcome", "signals"
 _OUR_FAULTS = errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO
 _CAREFULLY = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
@@ -52,16 +58,20 @@ class Scratch:
         self.root = os.path.realpath(tempfile.mkdtemp(prefix="mazemark-", dir=_fast_folder()))
         self.folder = os.path.join(self.root, "work")
         self.streams_folder = os.path.join(self.root, "streams")
-        self.streams = [f"{self.streams_folder}/{name}" for name in ("stdout", "stderr", "outcome")]
+        self.streams = [f"{self.streams_folder}/{name}" for name in _STREAMS]
         self._reserved = {setup.input_name, *(c.writes for c in setup.commands.values())}
-        os.mkdir(self.folder)
-        os.mkdir(self.streams_folder)
-        for stream in self.streams:
-            _write(stream, b"")
+        try:
+            os.mkdir(self.folder)
+            os.mkdir(self.streams_folder)
+            for stream in self.streams:
+                _write(stream, b"")
+        except OSError:
+            self.remove()
+            raise
 
     def environment(self) -> dict[str, str]:
         """All the variables that a test sees."""
-        return {
+        variables = {
             "HOME": self.folder,
             "TMPDIR": self.folder,
             "PATH": os.defpath,
@@ -71,7 +81,11 @@ class Scratch:
             "PYTHONDONTWRITEBYTECODE": "1",
             "OPENBLAS_NUM_THREADS": "1",  # or NumPy starts a thread, which a fork would lose
             "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
+            "MIMALLOC_ARENA_RESERVE": "0",  # or a free-threaded Python reserves 1 GB of it
         }
+        if site.USER_BASE and site.USER_SITE in sys.path:  # where `pip install --user` puts things
+            variables["PYTHONUSERBASE"] = site.USER_BASE
+        return variables
 
     def lay_out(self, files: Files, input_text: str) -> None:
         """Leaves only `files` and the input in the folder, and nothing in the streams."""
@@ -93,6 +107,8 @@ class Scratch:
         if os.path.getsize(self.streams[0]) > self._setup.limits.output_bytes:
             return "output"
         room, entries = (self._setup.limits.disk_mb << 20) + self._laid_out, 0
+        if os.path.getsize(self.streams[1]) > self._setup.limits.disk_mb << 20:
+            return "disk"
         folders = [self.folder]
         try:
             for folder in folders:
@@ -110,24 +126,45 @@ class Scratch:
             return "disk"  # a folder that it has made unreadable, or nested too deep to name
         return None
 
-    def observe(self, trial: Trial, ending: Ending) -> Observation:
-        """What the test left. Raises `GraderError` if the machine, not the test, was at fault."""
+    def observe(self, trial: Trial, ending: Ending, signal: int | None, words: Set[str]) -> Attempt:
+        """What the test left. Raises `Interference` if the machine, not the test, was at fault.
+
+        `signal` ended the test or left it stopped, and `words` are those of its code.
+        """
         if ending in ("exit", "signal", "time"):
             ending = self.limit_passed() or ending
+        handled = read_regular_file(self.streams[3], _MOST_READ) or b""
+        signals = frozenset([*handled, signal] if signal else handled)
         stdout = self._text(self.streams[0], self._setup.limits.output_bytes) or ""
+        notes = read_notes(read_regular_file(self.streams[2], 1 << 17) or b"")
+        if ending == "disk":  # so it may have filled the disk itself
+            return Attempt(Observation(ending, stdout), signals)
+        self._require_room()
+        refused = refusals.refused(notes.errors, confined=self._setup.confined)
         if ending not in ("exit", "signal"):
-            return Observation(ending, stdout)
-        if shutil.disk_usage(self.root).free < _MOST_READ:
-            raise GraderError(f"the disk that holds {self.root} is full")
+            return Attempt(Observation(ending, stdout, refused=refused), signals)
         stderr = (self._text(self.streams[1], _MOST_READ) or "")[-_STDERR_KEPT:]
-        started, raised = read_notes(self._text(self.streams[2], 1 << 16) or "")
-        if not started:
-            raise GraderError(f"a test could not start: {stderr.strip()}")
+        if not notes.started:
+            raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
         writes = self._setup.commands[trial.command].writes
-        written = self._text(f"{self.folder}/{writes}", _MOST_READ) if writes else None
-        return Observation(
-            ending, stdout, stderr.replace(self.folder + os.sep, ""), written, raised
+        observation = Observation(
+            ending,
+            stdout,
+            stderr.replace(self.folder + os.sep, ""),
+            written=self._text(f"{self.folder}/{writes}", _MOST_READ) if writes else None,
+            raised=notes.raised,
+            refused=refused,
+            missing=refusals.missing_library(notes.errors, words),
         )
+        return Attempt(observation, signals)
+
+    def _require_room(self) -> None:
+        if shutil.disk_usage(self.root).free < _MOST_READ:
+            raise Interference(f"the disk that holds {self.root} is full")
+        if sys.platform != "win32":
+            disk = os.statvfs(self.root)
+            if disk.f_files and disk.f_favail < _FEWEST_INODES:  # some file systems count none
+                raise Interference(f"the disk that holds {self.root} is full: it has no inodes")
 
     def remove(self) -> None:
         with suppress(OSError):

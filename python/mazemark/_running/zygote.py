@@ -4,9 +4,9 @@ This file is passed as source to a clean `python -c`, never imported there. Thre
 
 - the zygote serves one submission after another, and never reads one;
 - a host is confined, loads the libraries that one submission needs and compiles its code;
-- a test runs one command. It returns from `serve`, into the top level of the program.
+- a test reads one command, and runs it as the main program.
 
-None of them is ever sent an expected answer, or what another test wrote.
+None of them is ever sent an expected answer, another test's command, or what another test wrote.
 """
 
 # It notes what is loaded before it imports. It does without `contextlib`, `signal` and
@@ -34,7 +34,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType
-    from typing import Any
+    from typing import Any, NoReturn
 
     Start = tuple[Callable[..., None], tuple[object, ...]]
 
@@ -45,6 +45,9 @@ _SYSCALL.argtypes = [ctypes.c_long] * 3
 _SET_PDEATHSIG, _SET_SECCOMP, _SET_NO_NEW_PRIVS, _MODE_FILTER = 1, 22, 38, 2
 _LANDLOCK_RESTRICT_SELF = 446  # the same on every architecture
 _SIGKILL = _signal.SIGKILL
+_PATIENCE_MILLISECONDS = 100
+_MAIN = vars(sys.modules["__main__"])
+_Function: "Any" = type(lambda: None)
 _FILES = {io.FileIO, io.BufferedReader, io.BufferedWriter, io.BufferedRandom, io.TextIOWrapper}
 
 
@@ -68,22 +71,44 @@ class _Filter:
         _check(_PRCTL(_SET_SECCOMP, _MODE_FILTER, self._address, 0, 0))
 
 
-def serve(channel: int) -> "tuple[str, Start]":
-    """Returns only in a forked test: its command's name, and what to call before `import`."""
+class _MainProgram:
+    """Runs a test's code with no frame beneath it, so that it has the stack of `python -c`.
+
+    `exec` would leave it the zygote's frames. But once an uncaught exception has unwound those,
+    Python calls `sys.excepthook`, which is this class, and drops the result, which calls `__del__`.
+    """
+
+    function = _Function(compile("", "", "exec"), _MAIN)
+    __del__ = staticmethod(function)
+
+    def __init__(self, *_: object) -> None:
+        sys.excepthook = sys.__excepthook__
+        for name in "last_exc", "last_type", "last_value", "last_traceback":
+            vars(sys).pop(name, None)
+
+
+def serve(channel: int, program_file: int) -> "NoReturn":
+    # However the grader was started, and so that no library can swallow a `KeyboardInterrupt`.
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
+    for name in "SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM", "SIGCHLD":
+        _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
     frames = _frames_of_an_import()
     # A test must find loaded only what a fresh process would.
     for name in sys.modules.keys() - _AT_START:
         del sys.modules[name]
-    _send(channel, *filter(None, sys.path))
+    with open("/proc/self/statm") as sizes:
+        size = int(sizes.read().split()[0]) * resource.getpagesize()
+    _send(channel, size, [*filter(None, sys.path)])
     while request := _receive(channel):
         host_has_ended, held_by_host = os.pipe()
         if not (host := os.fork()):
-            return _host(channel, frames, **request)
+            _host(channel, program_file, frames, **request)
         os.close(held_by_host)
         events = select.poll()
         events.register(host_has_ended, select.POLLHUP)
         events.register(channel, select.POLLHUP)  # the grader has stopped, or was killed
-        events.poll()
+        while not events.poll(_PATIENCE_MILLISECONDS):
+            os.kill(host, _signal.SIGCONT)  # in case someone has stopped it
         os.kill(host, _SIGKILL)
         try:
             os.killpg(host, _SIGKILL)
@@ -118,6 +143,7 @@ def _run_at_depth(frames: int, code: "CodeType", names: "dict[str, Any]") -> Non
 
 def _host(
     channel: int,
+    program_file: int,
     frames: int,
     limits: list[tuple[int, int]],
     ruleset: int | None,
@@ -125,9 +151,9 @@ def _host(
     test_filter: tuple[bytes, bytes],
     libraries: list[str],
     module: str,
-) -> "tuple[str, Start]":
+) -> "NoReturn":
     os.setpgid(0, 0)
-    # With room for the two that a test opens.
+    # With room for the two files that a test opens for its output.
     last_inherited = max(map(int, os.listdir("/proc/self/fd"))) + 2
     _check(_PRCTL(_SET_PDEATHSIG, _SIGKILL, 0, 0, 0))
     for kind, limit in limits:
@@ -137,7 +163,7 @@ def _host(
         _check(_SYSCALL(_LANDLOCK_RESTRICT_SELF, ruleset, 0))
         _Filter(host_filter).install()
     _load(libraries)
-    start = _prepare(module, frames)
+    _MAIN["_begin"], _MAIN["_arguments"] = _prepare(module, frames)
     sys.path_importer_cache.pop(os.getcwd(), None)  # a test's folder is laid out anew
     gc.freeze()  # so that a test's collections touch, and so copy, none of this memory
     narrowing = _Filter(*test_filter) if ruleset is not None else None
@@ -145,17 +171,21 @@ def _host(
     _send(channel, "ready")
 
     while request := _receive(channel):
-        command, seconds, fresh_program = request
+        program_size, cpu_limit, is_fresh = request
         if not (test := os.fork()):
-            _become_test(seconds, last_inherited)
+            program = os.pread(program_file, program_size, 0)
+            _become_test(cpu_limit, last_inherited)
             if narrowing:
                 narrowing.install()
-            if fresh_program:
-                os.execv(sys.executable, [sys.executable, "-c", fresh_program])
-            return command, start
+            if is_fresh:
+                os.execv(sys.executable, [sys.executable, "-c", program.decode()])
+            _MainProgram.function.__code__ = marshal.loads(program)
+            sys.excepthook = _MainProgram
+            raise RuntimeError
         _send(channel, test)
         _, status, usage = os.wait4(test, 0)
-        _send(channel, os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime)
+        used = usage.ru_utime + usage.ru_stime
+        _send(channel, os.waitstatus_to_exitcode(status), used, usage.ru_maxrss)
     os._exit(0)
 
 
@@ -191,14 +221,12 @@ def _nothing() -> None:
     pass
 
 
-def _become_test(seconds: float, last_inherited: int) -> None:
+def _become_test(cpu_limit: int, last_inherited: int) -> None:
     _check(_PRCTL(_SET_PDEATHSIG, _SIGKILL, 0, 0, 0))
     os.dup2(os.open("../streams/stdout", os.O_WRONLY), 1)
     os.dup2(os.open("../streams/stderr", os.O_WRONLY), 2)
     os.closerange(3, last_inherited + 1)
-    # The timer is exact, but a submission could ignore it. It cannot ignore the limit.
-    _signal.setitimer(_signal.ITIMER_PROF, seconds)
-    resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 2,) * 2)
+    resource.setrlimit(resource.RLIMIT_CPU, (cpu_limit, cpu_limit))
 
 
 def finish() -> None:
@@ -218,7 +246,8 @@ def _exit_quickly() -> None:
 def _needs_shutdown() -> bool:
     """Whether anything made since the fork has a finaliser, such as a file left open."""
     new_objects = gc.get_objects()
-    if finalised := {kind for kind in set(map(type, new_objects)) if hasattr(kind, "__del__")}:
+    kinds = set(map(type, new_objects)) - {_MainProgram}
+    if finalised := {kind for kind in kinds if hasattr(kind, "__del__")}:
         for thing in new_objects:
             if type(thing) in finalised and not (type(thing) in _FILES and thing.closed):
                 return True
