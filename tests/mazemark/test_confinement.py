@@ -256,15 +256,16 @@ def test_a_busy_machine_fails_no_one(observe):
 def test_a_test_inherits_no_answer_and_no_other_submission(tmp_path, cases, graded):
     """Unconfined, a test can search all its memory. It must find its own code, and no more."""
     search = """
-import re
+import contextlib, re
 def has(*halves):
     with open("/proc/self/mem", "rb", 0) as memory:
         for line in open("/proc/self/maps").readlines():
             if line.split()[1] == "rw-p":
                 start, end = (int(address, 16) for address in line.split()[0].split("-"))
                 memory.seek(start)
-                if re.search(b"(?<=%b)%b" % halves, memory.read(end - start)):
-                    return True
+                with contextlib.suppress(OSError):  # the allocator has given it back since
+                    if re.search(b"(?<=%b)%b" % halves, memory.read(end - start)):
+                        return True
     return False
 kept = "its own marker"
 assert has(b"its own ", b"marker")

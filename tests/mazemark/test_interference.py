@@ -4,6 +4,7 @@ Every signal goes to a process that the test's own grader started.
 """
 
 import os
+import random
 import resource
 import signal
 import subprocess
@@ -19,6 +20,8 @@ import pytest
 
 from mazemark import GraderError
 from mazemark._running import runners
+from mazemark._running.interference import Attempt, undisturbed
+from mazemark._running.model import Observation
 from processes import python
 from submissions import CORRECT, cohort, marks_table
 
@@ -75,6 +78,18 @@ def disturbed(observe, tmp_path, monkeypatch):
 def test_a_test_that_is_signalled_runs_again(disturbed, way, name):
     observation = disturbed(lambda test: os.kill(test, signal.Signals[f"SIG{name}"]), **way)
     assert (observation.ending, observation.stdout, disturbed.runs) == ("exit", "right\n", 2)
+
+
+def test_a_storm_of_signals_never_passes_for_a_crash(monkeypatch):
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    chance, right, crash = random.Random(1), Observation("exit"), Observation("signal")
+    blows = [signal.SIGSEGV, signal.SIGALRM, signal.SIGPROF, signal.SIGTERM, signal.SIGKILL]
+
+    def attempt():
+        is_hit = chance.random() < 0.4
+        return Attempt(crash, {chance.choice(blows)}) if is_hit else Attempt(right, set())
+
+    assert {undisturbed(attempt, {"kill", "os"}) for _ in range(5000)} == {right}
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])

@@ -222,14 +222,15 @@ def test_the_libraries_at_the_top_are_loaded_once():
 def test_a_test_learns_nothing_of_its_group_or_of_other_commands():
     """Unconfined, a test can search all its memory, and so its frames, constants and arguments."""
     spy = """
-import re
+import contextlib, re
 found = set()
 with open("/proc/self/mem", "rb", 0) as memory:
     for line in open("/proc/self/maps").readlines():
         if line.split()[1] == "rw-p":
             start, end = (int(address, 16) for address in line.split()[0].split("-"))
             memory.seek(start)
-            found.update(re.findall(rb"telltale_(\\w{3})", memory.read(end - start)))
+            with contextlib.suppress(OSError):  # the allocator has given it back since
+                found.update(re.findall(rb"telltale_(\\w{3})", memory.read(end - start)))
 print(*sorted(word.decode() for word in found & {b"one", b"two", b"bad", b"fit"}))
 """
     commands = {

@@ -32,7 +32,7 @@ def before_the_report(code):
             "changing a limit or a priority",
         ),
         (
-            "import threading as t; t.stack_size(8 << 30); t.Thread().start()",
+            "import threading as t; t.stack_size(1 << 40); t.Thread().start()",
             "a thread, or its stack",
         ),
         ("bytearray(2 << 30)", "more memory than the limit"),

@@ -24,7 +24,8 @@ from .watch import MOST_THREADS, PERIOD_SECONDS, Stopwatch, Watch
 
 _LONGEST_START_SECONDS = 300
 _MOST_OPEN_FILES = 128
-_USUAL_STACK = 8 << 20
+_USUAL_STACK, _LARGEST_STACK = 8 << 20, 64 << 20
+_FREE_THREADED_HEAPS = 128 << 20  # such a build reserves 32 MiB at a time for each thread
 _THREADING = {"threading", "_thread", "concurrent", "multiprocessing", "asyncio"}
 
 
@@ -81,8 +82,7 @@ class ForkedRunner:
         self._files, self._words = files, words
         if words & _THREADING:
             # Stacks are address space, but mostly not memory. The watch limits what is used.
-            stack = max(_USUAL_STACK, _lower(resource.getrlimit(resource.RLIMIT_STACK)[0], 1 << 26))
-            room = limits["AS"] + MOST_THREADS * stack
+            room = limits["AS"] + MOST_THREADS * _reserved_by_a_thread()
             limits["AS"] = _lower(resource.getrlimit(resource.RLIMIT_AS)[1], room)
         self._scratch.lay_out(files, "")
         self._send(
@@ -178,6 +178,11 @@ class ForkedRunner:
 
     def close(self) -> None:
         self._resources.close()
+
+
+def _reserved_by_a_thread() -> int:
+    stack = max(_USUAL_STACK, _lower(resource.getrlimit(resource.RLIMIT_STACK)[0], _LARGEST_STACK))
+    return stack + _FREE_THREADED_HEAPS if "t" in sys.abiflags else stack
 
 
 def _lower(resource_limit: int, amount: int) -> int:

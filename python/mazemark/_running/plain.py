@@ -13,9 +13,10 @@ from .interference import Attempt
 from .model import Ending, Files, Setup, Trial
 from .program import fresh_program
 from .scratch import Scratch
-from .watch import BUSIEST, LONGEST_STOP_SECONDS, PERIOD_SECONDS, Stopwatch
+from .watch import LONGEST_STOP_SECONDS, PERIOD_SECONDS, Stopwatch
 
 _START_UP_SECONDS = 1  # wall time is all that there is to limit here, so be generous
+_LEAST_SHARE = 0.02  # of a core; a test that uses less is taken to be asleep
 
 
 class _Test:
@@ -75,7 +76,7 @@ class PlainRunner:
             finally:
                 test.end()
             # One that sleeps uses next to no CPU time, or no more when it is given longer.
-            was_working = test.used > max(allowed / BUSIEST, used_before * 1.3)
+            was_working = test.used > max(allowed * _LEAST_SHARE, used_before * 1.1)
             if ending != "time" or signal_number or not was_working or test.used > seconds:
                 return self._scratch.observe(trial, ending, signal_number, self._words)
             allowed, used_before = allowed * 2, test.used

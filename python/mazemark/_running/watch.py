@@ -15,9 +15,8 @@ from .model import Ending, Limits
 
 MOST_THREADS = 256
 PERIOD_SECONDS = 0.02
-BUSIEST = 20
-"""A machine that gives a test less than one part in this many is not waited for."""
 LONGEST_STOP_SECONDS = 0.5
+_BUSIEST = 20  # a machine that gives a test less than one part in this many is not waited for
 _LEAST_PATIENCE_SECONDS = 30
 # Fields of /proc/PID/stat, counted from the one after the program's name.
 _STATE, _USER_TICKS, _SYSTEM_TICKS, _RESIDENT_PAGES = 0, 11, 12, 21
@@ -49,7 +48,7 @@ class Watch:
 
     def limit_passed(self) -> Ending | Literal["stopped"] | None:
         lap, allowed = self._stopwatch.lap(), self._seconds * 1.1 + 0.1
-        if self._stopwatch.seconds > max(allowed * BUSIEST, _LEAST_PATIENCE_SECONDS):
+        if self._stopwatch.seconds > max(allowed * _BUSIEST, _LEAST_PATIENCE_SECONDS):
             raise GraderError("the machine is too busy to run a test")
         try:
             whole = _stat(self._process)

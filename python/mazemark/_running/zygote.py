@@ -99,7 +99,7 @@ def serve(channel: int, program_file: int) -> "NoReturn":
     with open("/proc/self/statm") as sizes:
         size = int(sizes.read().split()[0]) * resource.getpagesize()
     _send(channel, size, [*filter(None, sys.path)])
-    while request := _receive(channel):
+    while isinstance(request := _receive(channel), dict):  # all else was meant for a dead host
         host_has_ended, held_by_host = os.pipe()
         if not (host := os.fork()):
             _host(channel, program_file, frames, **request)
