@@ -250,6 +250,7 @@ def test_two_readings_stop_the_run_until_a_flag_chooses(tmp_path, graded, refusa
         ("final/maze.py", "old/maze.py", "older"),
         ("src/maze.py", "tests/maze.py", "older"),
         ("maze.py", "v2/maze.py", "newer"),
+        ("maze.py", "Ass2/maze.py", "newer"),
         ("v2/maze.py", "maze.py", "newer"),
     ],
 )
@@ -267,6 +268,14 @@ def test_another_assignments_files_are_not_marked_as_mazes(tmp_path, refusal, gr
     source = write_tree(tmp_path / "in", files)
     assert "--scheme labyrinth" in refusal(source)
     assert len(graded(source, "--scheme", "maze")) == 2
+
+
+@pytest.mark.parametrize("folder", ["z5001", "A_1_assignsubmission_file"])
+def test_work_that_is_dropped_in_gets_a_row_and_a_script_none(tmp_path, graded, folder):
+    files = {f"{folder}/maze.py": "", "Cat Ng.py": WRONG}
+    assert "Cat Ng" in graded(write_tree(tmp_path / "in", files))
+    graded(write_tree(tmp_path / "in", {"tidy.py": "import shutil"}))
+    assert "Passed over tidy.py" in graded.run.stdout
 
 
 def test_a_zip_from_dropbox(tmp_path, graded):
@@ -294,7 +303,7 @@ def test_code_that_is_not_read_gets_no_zero(tmp_path, graded):
         "cut short/work.zip": "PK",
         "cut short/run.py": "",
         "T1.zip": zipped({"a/maze.py": CORRECT, "b/maze.py": WRONG}),
-        "T2.zip": zipped({"z1.py": CORRECT, "z2.py": WRONG}),
+        "T2.zip": zipped({"ann.py": CORRECT, "bo.py": WRONG}),
         "exported/mine.py": CORRECT,
         "exported/mine.ipynb": "{}",
         "fine/maze.py": CORRECT,

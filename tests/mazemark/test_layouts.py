@@ -16,7 +16,7 @@ def read(owners, layout=None):
     """`owners` gives each path its student, or `None`. A file's content says whose it is."""
     entries = []
     for path, owner in owners.items():
-        content = f"import grid, walls  # {owner}" if owner is not None else ""
+        content = f"import grid, walls\nclass Maze: ...  # {owner}" if owner is not None else ""
         entries.append(Entry(tuple(path.split("/")), Kind.FILE, read=content.encode))
     return layouts.read(entries, "maze", layout and Layout.parse(layout))
 
@@ -62,6 +62,11 @@ def ids(patterns, layout=None):
         ("z{1,2}/mine/maze.py", "z1 z2"),
         ("z1/Ass2_final/maze.py z2/myMaze/maze.py z3/z3/maze.py", "z1 z2 z3"),
         ("z1/{old,new}/maze.py z2/maze.py", "z1 z2"),
+        ("ann/ann_ass2/maze.py bob/bob-maze/maze.py", "ann bob"),
+        ("ann/2026-04-27/maze.py bob/28.4.2026/maze.py", "ann bob"),
+        ("z{1,3}/maze.py z2/{maze,quiz1,quiz2}.py", "z1 z2 z3"),
+        ("A_1_assignsubmission_file/maze.py Dan.zip", "A_1 Dan"),
+        ("ann_101_8801_5001_maze.py bo_102_8802_5002_maze.py", "ann_101 bo_102"),
         ("s1/maze.py s1/parts/maze.py", "s1"),
         ("{v1234567,mark,old}/maze.py", "mark old v1234567"),
         ("z{1,2}.py z3.pdf grades.csv readme.txt run.py", "z1 z2 z3"),
@@ -86,6 +91,11 @@ def test_plain_cases_need_no_flag(patterns, students):
         ("z{1,2}/maze.py late/z3/maze.py", ["late z1 z2", "z1 z2 z3"]),
         ("z5001/foo/maze.py z5002/bar/maze.py", ["z5001 z5002", "bar foo"]),
         ("subs/{maze,ann,bo}.py", ["subs", "ann bo"]),
+        ("z5001/2026042{7,8}/maze.py", ["z5001", "20260427 20260428"]),
+        ("{a,b,c}.zip late/{d,e}.zip", ["a b c late", "a b c d e"]),
+        ("{a,b}/maze.py Late/b/maze.py", ["Late a b", "Late b a b"]),
+        ("{a,b,c}.py more/{d,e}/maze.py", ["a b c more", "a b c d e"]),
+        ("z{1,2}.py a.py z3_28_04_maze.py", ["z1 z2 z3_28", "a z1 z2 z3_28_04_maze"]),
         ("ass_2_{5001,5002}_maze.py", ["ass_2", "ass_2_5001_maze ass_2_5002_maze"]),
         ("ass_2_5001_ann.py ass_2_5002_bo.py", ["ass_2", "ass_2_5001_ann ass_2_5002_bo"]),
         ("z{1,2}_2026_1_maze.py", ["z1_2026 z2_2026", "z1_2026_1_maze z2_2026_1_maze"]),

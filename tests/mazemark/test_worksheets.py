@@ -169,6 +169,8 @@ Student,ID,SIS Login ID,Root Account,Section,Tutor,Maze (55),Labs Final Score (2
         (GROUPS, ("Ramp;D 1", "3"), [0, 1]),
         (GROUPS, ("RD 1-Bo B", "2"), [1]),
         (GROUPS, ("RD 1-Participant", "2"), [1]),
+        (GROUPS, ("B Bo", "2"), [1]),
+        (WORKSHEET, ("Rahul", "3"), [2]),
         (GROUPS, ("Default group", ""), [2]),
         (GRADEBOOK, ("smithjo", "101"), [0]),
         (GRADEBOOK, ("smith--jo", "101"), [0]),

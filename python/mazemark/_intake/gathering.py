@@ -95,7 +95,7 @@ def _named_by_code(files: dict[str, Entry], module_file: str) -> dict[str, Entry
     """The module, what it imports, and the files whose names stand in their strings."""
     named, unread = {module_file: files[module_file]}, [module_file]
     while unread and _fits({name: named[name] for name in named if names.is_python(name)}):
-        modules, file_names = mentions(files[unread.pop()])
+        modules, file_names, _ = mentions(files[unread.pop()])
         for name in files.keys() - named.keys():
             is_imported = name.partition("/")[0].removesuffix(".py") in modules
             if name.rpartition("/")[2] in file_names or (is_imported and names.is_python(name)):

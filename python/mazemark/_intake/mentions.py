@@ -1,4 +1,4 @@
-"""The other files that a Python file may use."""
+"""What a Python file says of itself, and of the other files that it may use."""
 
 import ast
 import warnings
@@ -17,11 +17,12 @@ class Mentions(NamedTuple):
     """The first name of each import."""
     files: set[str]
     """The last part of each string, taken for a path."""
+    classes: set[str]
 
 
 def mentions(file: Entry) -> Mentions:
     """Nothing, if it cannot be read or parsed."""
-    found = Mentions(set(), set())
+    found = Mentions(set(), set(), set())
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(file.read() if file.size <= _LARGEST_SOURCE else "")
@@ -32,6 +33,8 @@ def mentions(file: Entry) -> Mentions:
             found.modules.update(alias.name.partition(".")[0] for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
             found.modules.add(node.module.partition(".")[0])
+        elif isinstance(node, ast.ClassDef):
+            found.classes.add(node.name)
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             found.files.add(PureWindowsPath(node.value[-_LONGEST_PATH:]).name)  # either slash
     return found

@@ -9,10 +9,13 @@ _CODE = (".py", ".ipynb", ".py.txt", *_ARCHIVES)
 _LATER = "final fixed last latest new newer newest resubmission resubmit resubmitted update updated"
 _EARLIER = "archive backup backups bak draft drafts old older orig original prev previous temp tmp"
 _VERSIONS = "attempt copy first rev second third try v ver version"
+_WHOLES = """
+    ass assign assignment assignments code homework hw master my project submission submissions
+    submit work
+"""
 _PARTS = """
-    ass assign assignment assignments build code data doc docs example examples file files helper
-    helpers homework hw lib main master my of package part parts project py python q question sample
-    samples source src submission submissions submit task the untitled util utils work
+    build data doc docs example examples file files helper helpers lib main of package part parts py
+    python q question sample samples source src task the untitled util utils
 """
 _HANDED_OUT = "answer answers model ref reference sol solution solutions spec starter template"
 _TOOLS = """
@@ -20,9 +23,11 @@ _TOOLS = """
     init marker marking marks readme results run runner script scripts setup test tester testing
     tests tools
 """
-LATER, EARLIER, TOOLS = (frozenset(words.split()) for words in (_LATER, _EARLIER, _TOOLS))
-VERSIONS = LATER | frozenset(_VERSIONS.split())
-_GENERIC = VERSIONS | EARLIER | TOOLS | frozenset(f"{_PARTS} {_HANDED_OUT}".split())
+_PILES = "email emailed extension extensions extra late lates other others resubmissions special"
+EARLIER, TOOLS = frozenset(_EARLIER.split()), frozenset(_TOOLS.split())
+WHOLES = frozenset(f"{_LATER} {_VERSIONS} {_WHOLES}".split())
+"""Words for a folder that holds the whole of the work, or a version of it that may be the last."""
+_GENERIC = WHOLES | EARLIER | TOOLS | frozenset(f"{_PARTS} {_HANDED_OUT}".split())
 
 
 def words(name: str) -> set[str]:
@@ -36,7 +41,19 @@ def is_generic(name: str, module: str) -> bool:
     if is_number(name):  # such as v1234567
         return False
     found = words(name)
-    return bool(found) and found <= _GENERIC | words(module)
+    is_date = bool(re.search(r"\d{4}[-_.]\d\d?[-_.]\d|\d[-_.]\d\d?[-_.]\d{4}", name))
+    return (bool(found) or is_date) and found <= _GENERIC | words(module)
+
+
+def is_pile(name: str) -> bool:
+    """Whether it is what a marker calls a folder of work that came apart from the rest."""
+    return not words(name).isdisjoint(_PILES.split()) and words(name) <= {*_PILES.split(), *WHOLES}
+
+
+def adds_nothing(name: str, to: str, module: str) -> bool:
+    """As `ann_ass2` adds nothing to `ann`."""
+    rest = re.sub(rf"(?i)(?<![^\W_]){re.escape(to)}(?![^\W_])", "", name) if to in name else name
+    return not rest or is_generic(rest, module)
 
 
 def is_tool(name: str, module: str) -> bool:
@@ -47,6 +64,15 @@ def is_tool(name: str, module: str) -> bool:
 def is_number(name: str) -> bool:
     """Whether it looks like a student number."""
     return bool(re.fullmatch(r"[A-Za-z]?[0-9]{4,}", name))
+
+
+def is_in_series(name: str) -> bool:
+    """Whether it looks like any number that a student may be given, as `z1` does."""
+    return bool(re.fullmatch(r"[A-Za-z]?[0-9]+", name))
+
+
+def could_be_a_date(name: str) -> bool:
+    return bool(re.fullmatch(r"20\d\d(0[1-9]|1[0-2])[0-3]\d", name))
 
 
 def has_digit(name: str) -> bool:

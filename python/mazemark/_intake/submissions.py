@@ -10,6 +10,7 @@ from . import names
 from .gathering import gather
 from .layouts import levels, listed
 from .listing import Entry, Kind, unzipped
+from .mentions import mentions
 from .tree import Item
 from .upload import Student, Upload
 
@@ -106,7 +107,8 @@ def _with_zips_opened(
             continue
         if not is_one_student and levels.is_a_class(Item(inside), module):
             raise GraderError(
-                f"{entry.path} seems to hold several students' work: unpack it, or give --layout"
+                f"{entry.path} seems to hold several students' work: unpack it, or give"
+                " --layout plain if it is one student's"
             )
         files += _as_part_of(entry, inside)
     return files, unopened
@@ -158,7 +160,7 @@ def _final(choices: list[_Choice], module: str) -> _Choice:
     """The newest, but for those that are another's part or were put aside."""
     choices = [choice for choice in choices if not _is_put_aside(choice.main, module)] or choices
     mains = [choice.main for choice in choices]
-    choices = [c for c in choices if not any(_is_part_of(c.main, other) for other in mains)]
+    choices = [c for c in choices if not any(_is_part_of(c.main, m, module) for m in mains)]
     latest = max(choice.main.modified for choice in choices)
     recent = [choice for choice in choices if choice.main.modified > latest - _SAME_TIME]
 
@@ -178,10 +180,14 @@ def _is_put_aside(main: Entry, module: str) -> bool:
     )
 
 
-def _is_part_of(inner: Entry, outer: Entry) -> bool:
-    """As `parts/maze.py` is of `maze.py`. One in `resubmitted` or in a zip stands alone."""
+def _is_part_of(inner: Entry, outer: Entry, module: str) -> bool:
+    """As `parts/maze.py` is of `maze.py`. One in `ass2`, in `final` or in a zip stands alone."""
     folder = outer.parts[:-1]
     between = inner.parts[len(folder) : -1]
     if inner.parts[: len(folder)] != folder or not between:
         return False
-    return not any(names.is_zip(part) or names.words(part) & names.VERSIONS for part in between)
+    wholes = names.WHOLES | names.words(module)
+    is_whole = any(
+        names.is_zip(p) or names.is_number(p) or names.words(p) & wholes for p in between
+    )
+    return not is_whole or between[0] in mentions(outer).modules

@@ -58,6 +58,9 @@ def uploads(items: list[Item]) -> Iterator[Upload]:
 
 def is_doubtful(items: list[Item], module: str) -> bool:
     """Whether the names only happen to have Canvas's form, as `ass_2_5001_maze.py` has."""
+    work = [item for item in items if item.has_work and not names.is_generic(item.stem, module)]
+    if sum(map(claims, work)) < len(work) / 2:
+        return True
     students = [files for files in _by_student(items) if any(f.item.has_work for f in files)]
     keys = [files[0].student.key for files in students if files[0].student.key]
     if len(set(keys)) < len(keys):
@@ -104,6 +107,9 @@ def _likelier(files: list[_File], usual_attachment: float) -> list[_File]:
     """The longer name, which an export can undo by the gradebook, unless it is plainly wrong."""
     if not (longer := _with_longer_name(files)):
         return files
+
+    if not usual_attachment:  # all name their files so, or all are groups, whose numbers are small
+        return files if 100 <= int(files[0].student.key) < files[0].attachment else longer
 
     def is_usual(reading: list[_File]) -> bool:
         """One assignment's attachments have large numbers that lie close together."""

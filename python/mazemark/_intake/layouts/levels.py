@@ -76,11 +76,11 @@ def descend(folders: list[Item], module: str) -> tuple[list[Item], list[Item]]:
         elif folder.has_work or not is_generic:
             tutorials.append(_inside(folder, module))
     below = [member for tutorial in tutorials for member in _members(tutorial, module)]
-    return tutorials, students + _misplaced(_loose_files(others, module), below)
+    return tutorials, students + _loose_students(others, below, module)
 
 
 def is_a_class(folder: Item, module: str) -> bool:
-    return _holds(folder, module) in _CLASSES
+    return _holds(folder, module) in (Holds.SEVERAL, *_CLASSES)
 
 
 def _held(items: list[Item], module: str) -> dict[Item, Holds]:
@@ -113,14 +113,18 @@ def _holds_directly(folder: Item, module: str) -> Holds:
 
     members = _members(folder, module)
     solutions = [member for member in members if member.has_module(module)]
-    numbered = [member for member in members if names.has_digit(member.stem)]
+    numbered = [member for member in members if names.is_in_series(member.stem)]
     versions = [item for item in work if item not in members and item.has_module(module)]
     if own_modules and members:
         imported = mentions(own_modules[0].entries[0]).modules
         if any(member.stem in imported for member in members):
             return Holds.ONE_STUDENT
-    if len(solutions) > 1 or len(numbered) > 1:
+    if len(solutions) > 1 or len(numbered) > 1 or (members and names.is_pile(folder.name)):
         return Holds.STUDENTS
+    if own_modules and len(members) > 1 and all(member.is_folder for member in members):
+        below = (item for member in members for item in _members(member, module))
+        if len({item.stem for item in below}) > len(members):  # a model beside tutorials
+            return Holds.STUDENTS
     if own_modules:
         return Holds.MODULE_AND_MORE if members else Holds.ONE_STUDENT
     if len(versions) + len(solutions) > 1:
@@ -146,9 +150,7 @@ def _level(above: list[Item], module: str, *, is_top: bool) -> Level:
     has_class = not kinds.keys().isdisjoint([Holds.SEVERAL, *_CLASSES])
 
     students = [f for f in held if f not in doubtful and not names.is_generic(f.name, module)]
-    loose, below = _loose_files(others, module), _all(doubtful)
-    # A few loose files beside a class are strays, unless they are named as its students are.
-    students += _misplaced(loose, below) if has_class and len(loose) < len(below) else loose
+    students += _loose_students(others, _all(doubtful) if has_class else [], module)
 
     if not students and kinds.keys() == {Holds.EXPORT}:
         return Level.TUTORIALS
@@ -170,9 +172,10 @@ def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[It
     """Folders beside plain students are students too, unless one seems to hold some."""
     shapes = {names.shape(student.stem) for student in students}
     hides_a_student = any(
-        _misplaced(members, students)
+        names.has_digit(member.stem) and names.shape(member.stem) in shapes
         for folder, members in doubtful.items()
         if names.shape(folder.name) not in shapes
+        for member in members
     )
     has_class = not kinds.keys().isdisjoint(_CLASSES)
     if has_class or hides_a_student or kinds[Holds.SEVERAL] >= len(students):
@@ -222,24 +225,22 @@ def _members(folder: Item, module: str) -> list[Item]:
     return [
         item
         for item in folder.children
-        if item.has_work and item.stem != folder.name and not names.is_generic(item.stem, module)
+        if item.has_work and not names.adds_nothing(item.stem, folder.name, module)
     ]
 
 
-def _loose_files(items: list[Item], module: str) -> list[Item]:
+def _loose_students(items: list[Item], below: list[Item], module: str) -> list[Item]:
+    """The files that are students' work. Beside a class, `below`, a few scripts are not."""
     unpacked = {item.name for item in items if item.is_folder}
-    files = [item for item in items if not item.is_folder and item.stem not in unpacked]
-    return [
-        file
-        for file in plain.without_strays(files, module)
-        if file.has_work and not names.is_generic(file.stem, module)
+    files = [
+        item
+        for item in items
+        if item.has_work and not item.is_folder
+        if item.stem not in unpacked and not names.is_generic(item.stem, module)
     ]
-
-
-def _misplaced(items: list[Item], students: list[Item]) -> list[Item]:
-    """Those of `items` that are numbered in the same series as some of the students."""
-    shapes = {names.shape(student.stem) for student in students if names.has_digit(student.stem)}
-    return [item for item in items if names.shape(item.stem) in shapes]
+    if len(files) >= len(below):
+        return files
+    return [file for file in files if not plain.is_script(file, module)]
 
 
 def _all(doubtful: Members) -> list[Item]:
@@ -261,7 +262,8 @@ def _could_be_tutorials(doubtful: Members) -> bool:
 def _are_not_tutorials(doubtful: Members) -> bool:
     """Whether a lower name repeats, or student numbers name the upper folders and not the lower."""
     return _repeats(doubtful) or any(
-        names.is_number(folder.name) and not any(names.is_number(m.stem) for m in members)
+        names.is_number(folder.name)
+        and all(names.could_be_a_date(m.stem) or not names.is_number(m.stem) for m in members)
         for folder, members in doubtful.items()
     )
 

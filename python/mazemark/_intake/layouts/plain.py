@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from .. import names
+from ..mentions import mentions
 from ..tree import Item
 from ..upload import Student, Upload
 
@@ -33,7 +34,7 @@ def among_exported(items: list[Item], module: str) -> list[Item]:
         item
         for item in items
         if item.has_work and not names.is_generic(item.stem, module)
-        if item.is_folder or names.has_digit(item.stem)
+        if item.is_folder or not is_script(item, module)
     ]
 
 
@@ -45,24 +46,34 @@ def without_strays(items: list[Item], module: str) -> list[Item]:
         if not names.is_tool(item.stem, module) or (item.is_folder and item.has_module(module))
     ]
     folders = [item for item in items if item.is_folder]
-    are_numbered = all(names.has_digit(folder.name) for folder in folders)
+    are_numbered = bool(folders) and all(names.has_digit(folder.name) for folder in folders)
 
     def could_be_a_student(file: Item) -> bool:
-        is_named_alike = names.has_digit(file.stem) or not (folders and are_numbered)
-        return is_named_alike and not names.is_generic(file.stem, module)
+        is_odd_one_out = are_numbered and is_script(file, module)
+        return not is_odd_one_out and not names.is_generic(file.stem, module)
 
     files = [item for item in items if not item.is_folder]
     work = [file for file in files if file.has_work]
-    if folders and not any(map(could_be_a_student, work)):
+    own = list(filter(could_be_a_student, work))
+    if folders and len(own) <= len(folders):
+        work = own
+    if folders and not work:
         return folders
     # Where students hand in single files, one of another kind is a student's too.
     others = [
         file
         for file in files
-        if not file.has_work and could_be_a_student(file)
+        if not file.has_work and not names.is_generic(file.stem, module)
         if not file.name.lower().endswith(_MARKERS_FILES)
     ]
     return folders + work + others
+
+
+def is_script(file: Item, module: str) -> bool:
+    """Whether it is Python with no student's number for a name, and no class such as `Maze`."""
+    if not names.is_python(file.name) or names.has_digit(file.stem):
+        return False
+    return not any(module.lower() in name.lower() for name in mentions(file.entries[0]).classes)
 
 
 def _distinct(path: tuple[str, ...], paths: set[tuple[str, ...]]) -> list[str]:

@@ -145,6 +145,9 @@ class Names:
         readings |= {(person,): f"the student in row {person.row + 1}" for person in own}
         if len(readings) == 1:
             return Match(next(iter(readings)))
+        renamed = [p for p in numbered if any(_is_same_name(n, _in_zip(p.name)) for n in names)]
+        if not readings and len(renamed) == 1:
+            return Match(tuple(renamed))
         if readings:
             return Match.nobody(f"it could be {' or '.join(readings.values())}")
         if self._members:
@@ -163,15 +166,14 @@ class Names:
             return any(_without_spaces(name) in folders for name in names)
         if names & own_names:
             return True
-        if not person.name:
-            return not canvas.is_from_canvas(student)
-        return any(_is_same_name(name, _in_zip(person.name)) for name in names)
+        return not person.name and not canvas.is_from_canvas(student)
 
 
 def _is_same_name(one: str, other: str) -> bool:
     """A site may show names in another order, or with more parts, to some of its staff."""
     fewer, more = sorted((set(re.findall(r"\w+", normal(name))) for name in (one, other)), key=len)
-    return len(fewer) > 1 and fewer <= more
+    has_one_name = len(more) == 1 and one in other.split()  # and a dot for the other
+    return (len(fewer) > 1 and fewer <= more) or has_one_name
 
 
 def _in_zip(name: str) -> str:
