@@ -32,7 +32,7 @@ def inside(name, *packages):
         ("mazemark", ["mazemark"]),
         ("maze", ["maze", "mazemark"]),
         ("tangram", ["tangram", "mazemark._assignments"]),
-        ("maze.layers", ["maze.layers", "maze._cli", "maze._sources"]),
+        ("maze.layers", ["maze.layers", "maze._cli"]),
         ("maze._twin", ["maze._twin", "maze._backend"]),
         ("maze._cli", ["maze._cli", "maze.__main__", "mazemark._cli"]),
         ("tangram._cli", ["tangram.__main__"]),

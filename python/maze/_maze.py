@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from mazemark_common.files import read_file, write_file
+
 from ._backend import core
 from ._drawing.tex import tex, tex_path
 from ._errors import refuse
-from ._input import ANY_SIZE_LIMITS, COURSE_LIMITS, read_file
-from ._output import write_file
+from ._input import ANY_SIZE_LIMITS, COURSE_LIMITS
 from ._report import Counts, report
 
 TYPE_CHECKING = False

@@ -1,6 +1,5 @@
 """An ordered, lazy map over threads."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
@@ -8,13 +7,10 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
 
+from mazemark_common import cores
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-
-
-def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from maze._output import write_file
+from mazemark_common.files import write_file
 
 from ._assignments.base import Assignment, Test
 from ._errors import GraderError

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from maze._plain_text import for_terminal
+from mazemark_common.text import for_terminal
 
 from ._assignments import assignment_for
 from ._assignments.base import IMPORT_TEST, Fault, breakdown, import_fault

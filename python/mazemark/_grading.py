@@ -12,8 +12,8 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from maze._output import write_file
-from maze._threads import cores
+from mazemark_common import cores
+from mazemark_common.files import write_file
 
 from ._adjustments import Adjustment, Roll, parse_adjustments
 from ._assignments import assignment_for

@@ -2,4 +2,8 @@
 
 from pathlib import Path
 
-PACKAGES = [Path(__file__).resolve().parents[1] / name for name in ("maze", "mazemark", "tangram")]
+_HOME = Path(__file__).resolve().parents[1]
+
+PACKAGES = [_HOME / name for name in ("maze", "mazemark", "tangram")]
+"""Those that hold answers."""
+ALL_PACKAGES = [*PACKAGES, _HOME / "mazemark_common"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from maze._plain_text import for_spreadsheet
+from mazemark_common.text import for_spreadsheet
 
 from ._adjustments import Adjustment
 from ._assignments import assignment_for

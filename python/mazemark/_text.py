@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from maze._input import read_file
+from mazemark_common.files import read_file
 
 from ._errors import GraderError
 

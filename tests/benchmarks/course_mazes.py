@@ -9,7 +9,7 @@ import sys
 from functools import partial
 
 from maze import Maze, _core, _maze, _twin
-from maze._families import perfect, scattered
+from maze.families import perfect, scattered
 from measuring import best_times, memory_backed_folder
 
 MAZES = 200  # too many for the CPU to learn their branches

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from maze import Maze
-from maze._families import perfect, scattered, spiral
+from maze.families import perfect, scattered, spiral
 from measuring import best_times, memory_backed_folder, memory_status
 
 SMALL, LARGE = 400, 4_000

@@ -6,7 +6,7 @@ import sys
 from functools import partial
 
 from maze import Maze, analyse_files
-from maze._families import perfect, scattered
+from maze.families import perfect, scattered
 from measuring import best_times, memory_backed_folder, memory_status
 
 FILES, DISTINCT = 100_000, 1_000

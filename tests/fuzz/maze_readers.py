@@ -17,7 +17,7 @@ import numpy as np
 import PIL.PngImagePlugin  # noqa: F401 (loaded first, so that it is not instrumented)
 
 with atheris.instrument_imports(include=["maze"]):
-    from maze import Maze, MazeError, _core, _families, _maze, _twin, layers
+    from maze import Maze, MazeError, _core, _maze, _twin, families, layers
     from maze.layers import _solve, _squares
     from maze.layers._files import decode, encode
 
@@ -65,8 +65,10 @@ def fuzz_grid(form, content):
 
 def samples(form):
     if form == "digits":
-        families = _families.FAMILIES.values()
-        return [family(side + 1, side, side).encode() for family in families for side in (2, 4, 9)]
+        all_families = families.FAMILIES.values()
+        return [
+            family(side + 1, side, side).encode() for family in all_families for side in (2, 4, 9)
+        ]
     grids = [layers.solve(layers.create(side, 2, braid=0.5, seed=side)) for side in (1, 2, 4)]
     for grid in grids[1:]:
         grid[1, 1] = grid[3, 3] = layers.GOAL

@@ -14,8 +14,7 @@ from xml.etree import ElementTree
 import atheris
 
 with atheris.instrument_imports(include=["tangram"]):
-    from tangram import TangramError
-    from tangram import _marking as marking
+    from tangram import TangramError, marking
     from tangram._puzzle import puzzle_of
     from tangram._read_drawing import read_outline
     from tangram._solver import tilings

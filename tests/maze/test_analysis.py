@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze import Maze
-from maze._families import FAMILIES, spiral
+from maze.families import FAMILIES, spiral
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from itertools import count, islice
 import pytest
 
 from maze import Maze, MazeError, analyse_files
-from maze._families import scattered
+from maze.families import scattered
 from processes import python
 
 pytestmark = pytest.mark.usefixtures("backend")

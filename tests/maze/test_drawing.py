@@ -13,7 +13,7 @@ from maze import Maze
 from maze._drawing.pdf import pdf
 from maze._drawing.png import png
 from maze._drawing.terminal import terminal
-from maze._families import empty
+from maze.families import empty
 
 TEXT = "11110\n32310\n11000\n"
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from maze import _core, _twin
 from maze._drawing.svg import svg
 from maze._drawing.tex import tex
-from maze._families import FAMILIES, every_maze
 from maze._input import ANY_SIZE_LIMITS
 from maze._types import ShapeKind
+from maze.families import FAMILIES, every_maze
 
 
 def everything(core, text, limits):

@@ -6,7 +6,7 @@ import sysconfig
 
 import pytest
 
-from maze._families import spiral
+from maze.families import spiral
 from mazemark._running import runners, warm
 from mazemark._running.model import Command, Limits, Setup, Trial
 from mazemark._scheme import scheme_text

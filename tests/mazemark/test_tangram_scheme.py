@@ -9,7 +9,7 @@ from random import Random
 import tangram
 from mazemark._assignments.tangram_cases import _file, figures
 from submissions import marks_table, mazemark, write_tree
-from tangram._marking import is_fair, parse_puzzle, placements, random_puzzle
+from tangram.marking import is_fair, parse_puzzle, placements, random_puzzle
 
 # Section 2 of the assignment.
 NUMBER = r"(?:0|[1-9]\d*|\d+\.\d*|\.\d+)"
@@ -26,20 +26,20 @@ SUBMISSIONS = {
     "correct": "",
     "last_solution": "solve_tangram_puzzle = lambda file: list(own.solutions(file))[-1]",
     "no_solver": "del solve_tangram_puzzle",
-    "one_answer": "solve_tangram_puzzle = lambda file: own._marking.random_puzzle(1)",
+    "one_answer": "solve_tangram_puzzle = lambda file: own.marking.random_puzzle(1)",
     "reads_comments": """
 def TangramPuzzle(file):
-    return own._marking.parse_puzzle(open(file).read().replace("% \\\\Piece", "\\\\Piece"))""",
+    return own.marking.parse_puzzle(open(file).read().replace("% \\\\Piece", "\\\\Piece"))""",
     "ignores_order": """
 import re
 def TangramPuzzle(file):
     in_order = lambda m: "<" + ",".join(sorted(m[1].split(","), key=str.strip, reverse=True)) + ">"
-    return own._marking.parse_puzzle(re.sub("<(.*?)>", in_order, open(file).read()))""",
+    return own.marking.parse_puzzle(re.sub("<(.*?)>", in_order, open(file).read()))""",
 }
 
 
 def files_of(name):
-    return PACKAGE | {"tangram.py": f"import own._marking\nfrom own import *\n{SUBMISSIONS[name]}"}
+    return PACKAGE | {"tangram.py": f"import own.marking\nfrom own import *\n{SUBMISSIONS[name]}"}
 
 
 def test_cases_stay_inside_the_grammar_and_exercise_it():

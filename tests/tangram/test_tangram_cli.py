@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from tangram import TangramPuzzle, solutions
 from tangram._cli import main
-from tangram._marking import outline_drawing, pieces_drawing, puzzle_text, random_puzzle
+from tangram.marking import outline_drawing, pieces_drawing, puzzle_text, random_puzzle
 from tangram_figures import UNSOLVABLE, WHALE
 
 PUZZLE = TangramPuzzle(WHALE)

@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tangram import TangramPuzzle, solutions
-from tangram import _marking as marking
+from tangram import TangramPuzzle, marking, solutions
 from tangram_figures import WHALE, outline_text, vertices_of
 
 PUZZLE = TangramPuzzle(WHALE)

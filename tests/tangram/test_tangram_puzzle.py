@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tangram import TangramError, TangramPuzzle
-from tangram._marking import is_fair, outline_drawing, parse_puzzle, random_puzzle
+from tangram.marking import is_fair, outline_drawing, parse_puzzle, random_puzzle
 from tangram_figures import WHALE, vertices_of
 
 # The small triangles hang from (0, 4), side by side and touching only there.
@@ -135,5 +135,7 @@ names["TangramPuzzle"](sys.argv[1])
     run = subprocess.run(
         [sys.executable, "-c", code, WHALE.with_suffix(".svg")], capture_output=True, text=True
     )
-    assert run.stdout == "TangramError TangramPuzzle solve_tangram_puzzle\ntangram\n"
+    assert (
+        run.stdout == "TangramError TangramPuzzle solve_tangram_puzzle\nmazemark_common tangram\n"
+    )
     assert run.stderr.splitlines()[-1].startswith("tangram.TangramError: the file has no")

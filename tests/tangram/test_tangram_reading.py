@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from tangram import TangramError, TangramPuzzle, solutions
-from tangram._marking import placements
+from tangram.marking import placements
 from tangram_figures import WHALE, outline_text
 
 TAIL = "<rotate=135,xscale=-1>({5},{1+sqrt(2)})"

@@ -5,10 +5,10 @@ import pytest
 import tangram_peer
 from tangram import TangramError, TangramPuzzle, solutions, solve_tangram_puzzle
 from tangram._geometry import plus, turned
-from tangram._marking import outline_drawing, pieces_drawing, random_puzzle, tiling_fault
 from tangram._pieces import Piece
 from tangram._puzzle import puzzle_of
 from tangram._surd import Surd
+from tangram.marking import outline_drawing, pieces_drawing, random_puzzle, tiling_fault
 from tangram_figures import UNSOLVABLE, WHALE, outline_text, published_counts, vertices_of
 
 

@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 import click
 
-from .._batch import expand_folders, results
+from mazemark_common.text import for_spreadsheet, for_terminal
+
 from .._bulk import Result
-from .._plain_text import for_spreadsheet, for_terminal
 from .._report import Counts, report
 from .._types import Format
+from .batch import expand_folders, results
 from .formats import from_option
 from .group import describe, error_line
 

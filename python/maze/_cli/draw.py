@@ -6,9 +6,9 @@ import click
 
 from .._drawing.files import EXTENSIONS, save_drawing
 from .._drawing.terminal import terminal
-from .._sources import load_maze
 from .._types import Format
 from .formats import from_option, naming
+from .sources import load_maze
 
 
 @click.command()

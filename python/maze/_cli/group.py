@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from mazemark_common.text import for_terminal
+
 from .._errors import REFUSALS, MazeError
-from .._plain_text import for_terminal
 
 
 def describe(error: BaseException) -> tuple[str, str]:

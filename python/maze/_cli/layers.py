@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
-from .._output import write_file
-from .._sources import STANDARD_STREAM, load_grid
+from mazemark_common.files import write_file
+
 from .._types import Algorithm, Format, Style, format_of
 from .formats import from_option, naming, to_option
+from .sources import STANDARD_STREAM, load_grid
 
 if TYPE_CHECKING:
     from ..layers import Grid

@@ -6,7 +6,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from .._output import write_file
+from mazemark_common.files import write_file
+
 from .pdf import pdf
 from .png import png
 from .svg import svg

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from .._input import read_file
+from mazemark_common.files import read_file
+
 from .analysis import Analysis
 from .generators import generate
 from .parse import parse

@@ -4,8 +4,9 @@ import io
 from collections.abc import Callable
 from typing import BinaryIO, TextIO
 
+from mazemark_common.files import write_file
+
 from .._errors import MazeError
-from .._output import write_file
 from .._types import FilePath, Format, format_of
 from ._choice import check_choice
 from ._formats import art, digits, layers, movingai, png

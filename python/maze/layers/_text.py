@@ -6,7 +6,8 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from .._plain_text import for_terminal
+from mazemark_common.text import for_terminal
+
 from ._errors import LongLineError, refusal
 
 LONGEST_LINE = 1 << 17

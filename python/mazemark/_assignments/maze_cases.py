@@ -5,10 +5,9 @@ from itertools import count, cycle
 from random import Random
 
 from maze import Maze, MazeError
-from maze._families import FAMILIES, braided, empty, every_maze, full, perfect, scattered, spiral
-from maze._input import COURSE_LIMITS
+from maze.families import FAMILIES, braided, empty, every_maze, full, perfect, scattered, spiral
 
-_WIDEST, _TALLEST, _ = COURSE_LIMITS
+_WIDEST, _TALLEST = 31, 41
 Family = Callable[[int, int, int], str]
 
 

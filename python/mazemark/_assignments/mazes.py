@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from maze import Maze, MazeError
-from maze._backend import core
-from maze._drawing.terminal import terminal
-from maze._input import COURSE_LIMITS
+from maze.marking import broken_rule, side_by_side, terminal_picture
 
 from .._running.model import Command, Observation, Trial
-from . import maze_cases, maze_pictures, maze_shrinking
+from . import maze_cases, maze_shrinking
 from .base import (
     Assignment,
     Fault,
@@ -96,9 +94,8 @@ class Mazes(Assignment):
             advice = f"The message is right, but it must be raised as your {self.names.error}."
             fault = Fault("error not raised", test.expected, observation.stdout + observed, advice)
         else:
-            kind = core.analyse(test.trial.input.encode(), COURSE_LIMITS)
-            rule = _RULES.get(kind[0], kind[0]) if isinstance(kind, tuple) else ""
-            fault = Fault(f"error for {rule}", test.expected, observed)
+            rule = broken_rule(test.trial.input) or ""
+            fault = Fault(f"error for {_RULES.get(rule, rule)}", test.expected, observed)
             fault = whitespace_fault("an error's message", test.expected, observed) or fault
         return Verdict((False,), (fault,))
 
@@ -144,7 +141,7 @@ class Mazes(Assignment):
 
     def terminal_picture(self, text: str) -> str | None:
         maze = maze_cases.as_maze(text) if self.size(text) <= _LARGEST_IN_A_TERMINAL else None
-        return terminal(maze._analysis) if maze else None
+        return terminal_picture(maze) if maze else None
 
     def picture(self, text: str) -> str | None:
         maze = maze_cases.as_maze(text)
@@ -153,7 +150,7 @@ class Mazes(Assignment):
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
         if test.group != "drawing" or observation.written is None:
             return None
-        return maze_pictures.side_by_side(Maze.from_text(test.trial.input), observation.written)
+        return side_by_side(Maze.from_text(test.trial.input), observation.written)
 
 
 def _drawing_faults(expected: str, written: str | None) -> tuple[Fault, ...]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import count, islice, permutations
 from random import Random
 
-from tangram._marking import Coordinate, Placement, is_fair, placements, random_puzzle
+from tangram.marking import Coordinate, Placement, is_fair, placements, random_puzzle
 
 _BUILT_IN = 6
 _ORDERS = [order for n in range(4) for order in permutations(("xscale", "yscale", "rotate"), n)]

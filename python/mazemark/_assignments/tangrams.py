@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from tangram import TangramError
-from tangram._marking import (
+from tangram.marking import (
     complexity,
     drawing_svg,
     outline_drawing,

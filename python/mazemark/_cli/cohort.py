@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from maze._output import write_file
+from mazemark_common.files import write_file
 
 from .. import _grading
 from .._assignments import assignment_for

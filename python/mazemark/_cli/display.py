@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
-from maze._plain_text import for_terminal
+from mazemark_common.text import for_terminal
 
 from .._assignments.base import NEEDS, REFUSED, Assignment
 from .._feedback import compared, traceback

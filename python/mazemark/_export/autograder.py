@@ -8,7 +8,7 @@ import zipfile
 from importlib.metadata import requires
 from pathlib import Path
 
-from maze._output import write_file
+from mazemark_common.files import write_file
 
 from .._assignments import assignment_for
 from .._cases import write_cases
@@ -16,7 +16,7 @@ from .._errors import GraderError
 from .._feedback import Feedback
 from .._gradebook import Grading
 from .._grading import grade
-from .._packages import PACKAGES
+from .._packages import ALL_PACKAGES
 from .._store import open_store
 from .results import gradescope
 
@@ -58,7 +58,7 @@ def write_autograder(grading: Grading, path: Path, *, show_cases: bool, sandbox:
         write_cases(assignment_for(grading.scheme), grading.cases, Path(cases))
         for file in sorted(Path(cases).iterdir()):
             archive.write(file, f"cases/{file.name}")
-        for package in PACKAGES:
+        for package in ALL_PACKAGES:
             for file in sorted(package.rglob("*")):
                 if file.is_file() and "__pycache__" not in file.parts:
                     archive.write(file, "packages" / file.relative_to(package.parent))

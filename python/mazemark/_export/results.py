@@ -6,8 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from maze._output import write_file
-from maze._plain_text import for_terminal
+from mazemark_common.files import write_file
+from mazemark_common.text import for_terminal
 
 from .._feedback import Feedback, as_text
 from .._filenames import file_stem

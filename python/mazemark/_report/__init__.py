@@ -6,8 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from maze._output import write_file
-from maze._plain_text import for_terminal
+from mazemark_common.files import write_file
+from mazemark_common.text import for_terminal
 
 from .._feedback import Feedback, compared, traceback
 from .._filenames import file_stem

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from fractions import Fraction
 from typing import NamedTuple
 
-from maze._plain_text import for_terminal
+from mazemark_common.text import for_terminal
 
 from .._feedback import Feedback
 from .._filenames import file_stem

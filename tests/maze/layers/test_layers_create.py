@@ -9,7 +9,7 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from maze import Maze, _core, _families, _twin, layers
+from maze import Maze, _core, _twin, families, layers
 from maze._types import Algorithm
 from maze.layers import EMPTY, GOAL, WALL, InvalidSizeError
 
@@ -71,7 +71,7 @@ def test_a_seed_keeps_its_maze_for_ever(backend, algorithm, expected):
     ],
 )
 def test_a_seed_keeps_its_member_of_a_family(backend, family, expected):
-    assert fingerprint(_families.FAMILIES[family](13, 9, 2019).encode()) == expected
+    assert fingerprint(families.FAMILIES[family](13, 9, 2019).encode()) == expected
 
 
 def test_seeds_differ_and_leave_global_state_alone():
@@ -118,20 +118,20 @@ def test_an_invalid_option(options):
 
 @every_algorithm
 def test_the_families_are_the_generators(algorithm):
-    for family, braid in (_families.perfect, 0), (_families.braided, 0.5):
+    for family, braid in (families.perfect, 0), (families.braided, 0.5):
         grid = layers.create(4, 6, algorithm, braid=braid, seed=8)
         assert family(7, 5, 8, algorithm=algorithm) == grid.to_maze().to_text()
 
 
 def test_a_spiral_is_one_corridor():
     for width, height in product(range(2, 9), repeat=2):
-        maze = Maze.from_text(_families.spiral(width, height, 0))
+        maze = Maze.from_text(families.spiral(width, height, 0))
         assert (maze.counts.gates, len(maze.dead_cells)) == (1, (width - 1) * (height - 1))
         assert dead_ends(layers.Grid.from_maze(maze)) == 1
 
 
 def test_density_is_the_share_of_links():
-    assert _families.scattered(5, 4, 1, density=0) == _families.empty(5, 4, 1)
-    assert _families.scattered(5, 4, 1, density=1) == _families.full(5, 4, 1)
-    digits = "".join(_families.scattered(101, 101, 1, density=0.3).split())
+    assert families.scattered(5, 4, 1, density=0) == families.empty(5, 4, 1)
+    assert families.scattered(5, 4, 1, density=1) == families.full(5, 4, 1)
+    digits = "".join(families.scattered(101, 101, 1, density=0.3).split())
     assert sum(int(digit).bit_count() for digit in digits) == pytest.approx(0.3 * 20_200, rel=0.03)

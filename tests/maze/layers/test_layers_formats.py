@@ -12,14 +12,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
-from maze import Maze, MazeError, _families, layers
+from maze import Maze, MazeError, families, layers
 from maze._types import Format
 from maze.layers import GOAL, WALL, DimensionsError, Grid, InvalidSizeError, LongLineError
 from maze.layers._files import decode, encode
 
 MAP = "type octile\nheight 2\nwidth 3\nmap\n"
 WALLS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=9))
-MAZES = st.builds(_families.scattered, st.integers(2, 7), st.integers(2, 7), st.integers(0, 999))
+MAZES = st.builds(families.scattered, st.integers(2, 7), st.integers(2, 7), st.integers(0, 999))
 
 
 def read(content, form):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from maze._plain_text import for_terminal
+from mazemark_common.text import for_terminal
 
 from ..._errors import ChoiceError, GraderError
 from ..listing import Entry

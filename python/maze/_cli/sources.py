@@ -10,13 +10,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from io import BufferedReader, RawIOBase
 from typing import TYPE_CHECKING, BinaryIO, cast
 
-from ._errors import MazeError
-from ._input import ANY_SIZE_LIMITS, COURSE_LIMITS
-from ._maze import Maze
-from ._types import Format, format_of
+from .._errors import MazeError
+from .._input import ANY_SIZE_LIMITS, COURSE_LIMITS
+from .._maze import Maze
+from .._types import Format, format_of
 
 if TYPE_CHECKING:
-    from .layers import Grid
+    from ..layers import Grid
 
 STANDARD_STREAM = "-"
 
@@ -46,7 +46,7 @@ def load_maze(name: str, *, any_size: bool, form: Format = "digits") -> Maze:
 
 
 def load_grid(name: str, form: Format) -> Grid:
-    from .layers._files import decode  # here, since NumPy is slow to load
+    from ..layers._files import decode  # here, since NumPy is slow to load
 
     with _reading(name, form) as file:
         return decode(file, format_of(name) or form)

@@ -1,10 +1,15 @@
-"""A submission's TikZ drawing beside the right one, with the differences picked out."""
+"""What it takes to mark the assignment, and to show a student what is wrong."""
 
 import re
 
-from maze import Maze
-from maze._drawing.svg import SECTIONS, frame
-from maze._types import ShapeKind
+from ._backend import core
+from ._drawing.svg import SECTIONS, frame
+from ._drawing.terminal import terminal
+from ._input import COURSE_LIMITS
+from ._maze import Maze
+from ._types import ShapeKind
+
+__all__ = ["broken_rule", "side_by_side", "terminal_picture"]
 
 _PLACE = r"\((-?[0-9]{1,4}(?:\.[0-9]{1,4})?),(-?[0-9]{1,4}(?:\.[0-9]{1,4})?)\)"
 _COMMANDS: dict[ShapeKind, str] = {
@@ -16,20 +21,32 @@ _COMMANDS: dict[ShapeKind, str] = {
 _MOST_SHAPES = 3_000
 _HIGHLIGHT = 'stroke="#ff7ae0" stroke-opacity=".55" stroke-width=".7" stroke-linecap="round"'
 
-Shapes = dict[ShapeKind, list[tuple[str, ...]]]
+_Shapes = dict[ShapeKind, list[tuple[str, ...]]]
+
+
+def broken_rule(text: str) -> str | None:
+    """A name for the first rule of the input that `text` breaks, such as `"unequal rows"`."""
+    analysis = core.analyse(text.encode(), COURSE_LIMITS)
+    return analysis[0] if isinstance(analysis, tuple) else None
+
+
+def terminal_picture(maze: Maze) -> str:
+    """In box characters and ANSI colours."""
+    return terminal(maze._analysis)
 
 
 def side_by_side(maze: Maze, written: str) -> tuple[str, str]:
+    """As SVG, the right drawing and an untrusted one in TikZ, with the differences picked out."""
     expected, observed = _shapes(maze.to_tex()), _shapes(written)
     return _picture(maze, expected, observed), _picture(maze, observed, expected)
 
 
-def _shapes(drawing: str) -> Shapes:
+def _shapes(drawing: str) -> _Shapes:
     packed = "".join(drawing.split())
     return {kind: re.findall(command, packed)[:_MOST_SHAPES] for kind, command in _COMMANDS.items()}
 
 
-def _picture(maze: Maze, shapes: Shapes, other: Shapes) -> str:
+def _picture(maze: Maze, shapes: _Shapes, other: _Shapes) -> str:
     highlights, groups = [], []
     for kind, (attributes, pattern) in SECTIONS.items():
         groups.append(f"<g {attributes}>{''.join(pattern % shape for shape in shapes[kind])}</g>")

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import count, groupby
 
-from ._bulk import Result, analyse_files
-from ._drawing.tex import tex_path
-from ._errors import REFUSALS
-from ._sources import STANDARD_STREAM, add_advice, load_maze
-from ._threads import in_order
-from ._types import Format, format_of
+from .._bulk import Result, analyse_files
+from .._drawing.tex import tex_path
+from .._errors import REFUSALS
+from .._threads import in_order
+from .._types import Format, format_of
+from .sources import STANDARD_STREAM, add_advice, load_maze
 
 
 def expand_folders(names: Iterable[str]) -> Iterator[str]:
