@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._errors import GraderError
-    from ._grading import grade
+    from ._grading.run import grade
 
 __all__ = ["GraderError", "grade"]
 
@@ -45,6 +45,7 @@ def __getattr__(name: str) -> object:
     # Late, so that `python -m mazemark` can take the current folder off the path first.
     if name not in __all__:
         raise AttributeError(f"module 'mazemark' has no attribute {name!r}")
-    from . import _errors, _grading
+    from . import _errors
+    from ._grading import run
 
-    return getattr(_grading if name == "grade" else _errors, name)
+    return getattr(run if name == "grade" else _errors, name)

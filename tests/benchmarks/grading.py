@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from mazemark import grade
-from mazemark._assignments import assignment_for
-from mazemark._cases import read_cases, tests_of
-from mazemark._scheme import parse_scheme, scheme_text
+from mazemark._setting.cases import read_cases, tests_of
+from mazemark._setting.scheme import parse_scheme, scheme_text
+from mazemark.assignment import assignment_for
 from measuring import best_times, memory_status
 
 CORES = len(os.sched_getaffinity(0))

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
 from mazemark import grade
-from mazemark._feedback import Feedback
-from mazemark._report import write_report
-from mazemark._store import open_store
+from mazemark._feedback.feedback import Feedback
+from mazemark._feedback.pages import write_report
+from mazemark._gradebook.store import open_store
 from measuring import best_times
 
 COHORT = Path(__file__).parents[2] / "docs" / "examples" / "cohort"

@@ -1,11 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from mazemark._assignments import assignment_for
 from mazemark._running import runners
 from mazemark._running.model import Trial
 from mazemark._running.plain import PlainRunner
-from mazemark._scheme import parse_scheme, scheme_text
+from mazemark._setting.scheme import parse_scheme, scheme_text
+from mazemark.assignment import assignment_for
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
 
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._adjustments import Adjustment, Roll, parse_adjustments
+from mazemark._formats.times import parse_time
+from mazemark._intake.adjustments import Adjustment, Roll, parse_adjustments
 from mazemark._intake.upload import Student
-from mazemark._times import parse_time
 from submissions import CORRECT, cohort, mazemark, write_tree
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mazemark import _reproduction
+from mazemark._feedback import reproduction
 from submissions import mazemark, write_tree
 
 FIRST_ROW = (
@@ -45,7 +45,7 @@ def test_control_characters_in_names_reach_no_page_or_export(tmp_path, graded):
 
 @pytest.mark.parametrize("text", ["00\n00\n", "a\\b \\\\n", '"$HOME" `x` %PATH% !1 it\'s é“'])
 def test_a_literal_passes_any_shell_unchanged(text):
-    literal = _reproduction._literal(text)
+    literal = reproduction._literal(text)
     assert not re.search(r'["$`!%]|\\\\|[^ -~]', literal)
     assert eval(subprocess.check_output(f'printf %s "{literal}"', shell=True)) == text
 
@@ -56,7 +56,7 @@ def test_a_literal_passes_any_shell_unchanged(text):
 )
 def test_the_command_for_windows_has_no_posix_quotes(tmp_path, monkeypatch, python, start):
     file = write_tree(tmp_path / "a b", {"maze.py": "1 / 0"}) / "maze.py"
-    monkeypatch.setattr(_reproduction, "sys", SimpleNamespace(platform="win32", executable=python))
+    monkeypatch.setattr(reproduction, "sys", SimpleNamespace(platform="win32", executable=python))
     output = mazemark("check", file, "--count", 1, status=1).stdout
     command = output.partition("To see it yourself:\n")[2].splitlines()[0].strip()
     assert re.fullmatch(re.escape(start) + '"[^"]*"', command)

@@ -9,12 +9,12 @@ import pytest
 from maze import _core
 from maze._input import COURSE_LIMITS
 from maze._report import _PHRASES
-from mazemark._assignments import assignment_for
-from mazemark._assignments.mazes import _RULES
-from mazemark._cases import tests_of as all_tests
-from mazemark._marking import after_lateness
-from mazemark._scheme import parse_scheme, scheme_text
-from mazemark._times import days_late
+from mazemark._formats.times import days_late
+from mazemark._marks import after_lateness
+from mazemark._setting.cases import tests_of as all_tests
+from mazemark._setting.scheme import parse_scheme, scheme_text
+from mazemark.assignment import assignment_for
+from mazemark.assignments.mazes import _RULES
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"

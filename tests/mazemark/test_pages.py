@@ -7,10 +7,10 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
-from mazemark._feedback import Feedback
-from mazemark._filenames import file_stem
-from mazemark._report import write_report
-from mazemark._store import open_store
+from mazemark._feedback.feedback import Feedback
+from mazemark._feedback.pages import write_report
+from mazemark._formats.filenames import file_stem
+from mazemark._gradebook.store import open_store
 from slips import SLIPS
 from submissions import FEW_CASES, cohort, mazemark, write_tree
 

@@ -16,8 +16,8 @@ from types import SimpleNamespace
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._scheme import scheme_text
-from mazemark._store import open_store
+from mazemark._gradebook.store import open_store
+from mazemark._setting.scheme import scheme_text
 from processes import python
 from slips import SLIPS
 from submissions import CORRECT, changed, cohort, marks_table, write_tree
@@ -214,9 +214,7 @@ def test_a_dask_workers_death_is_survived(tmp_path, long_grading, cluster):
 @pytest.mark.parametrize("lost", ["scheduler", "last worker"])
 def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, cluster, lost):
     arguments, marks = long_grading
-    impatient = (
-        "import mazemark._cli as c, mazemark._cluster as d; d._ABSENCE_SECONDS = 4; c.main()"
-    )
+    impatient = "import mazemark._cli as c, mazemark._running.cluster as d; d._ABSENCE_SECONDS = 4; c.main()"
     words = "-c", impatient, *arguments[2:], "--scheduler", cluster.address
     grader = cluster.start(*words, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     wait_until(lambda: stored(tmp_path / "out") >= 2)

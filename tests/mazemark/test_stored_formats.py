@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from mazemark._rows import marks_csv
-from mazemark._store import open_store
+from mazemark._gradebook.store import open_store
+from mazemark._grading.rows import marks_csv
 from submissions import CORRECT, cohort, marks_table, mazemark
 
 STORED = Path(__file__).parent / "stored"

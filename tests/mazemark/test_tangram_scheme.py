@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 import tangram
-from mazemark._assignments.tangram_cases import _file, figures
+from mazemark.assignments._tangram_cases import _file, figures
 from submissions import marks_table, mazemark, write_tree
 from tangram.marking import is_fair, parse_puzzle, placements, random_puzzle
 

@@ -8,7 +8,7 @@ import pytest
 from mazemark import GraderError
 from mazemark._export.worksheets import fill
 from mazemark._intake.worksheets import Person, Vendor, read_worksheet
-from mazemark._scheme import parse_scheme, scheme_text
+from mazemark._setting.scheme import parse_scheme, scheme_text
 from slips import SLIPS
 from submissions import CORRECT, mazemark, write_tree
 

@@ -10,20 +10,20 @@ import click
 
 from mazemark_common.files import write_file
 
-from .. import _grading
-from .._assignments import assignment_for
-from .._cases import write_cases
-from .._cluster import dask_executor
 from .._errors import GraderError
 from .._export import results, worksheets
 from .._export.autograder import write_autograder
-from .._feedback import Feedback
+from .._feedback.feedback import Feedback
+from .._feedback.pages import write_report
+from .._formats.tables import read_csv_text
+from .._gradebook.store import open_store
+from .._grading import run
+from .._hunt.suite import covering_cases
 from .._intake import layouts
-from .._report import write_report
-from .._scheme import parse_scheme, scheme_text
-from .._store import open_store
-from .._suite import covering_cases
-from .._tables import read_csv_text
+from .._running.cluster import dask_executor
+from .._setting.cases import write_cases
+from .._setting.scheme import parse_scheme, scheme_text
+from ..assignment import assignment_for
 from . import options
 from .display import progress_bar, say, show_summary, warn
 
@@ -77,7 +77,7 @@ def grade(
     """
     cluster = dask_executor(scheduler) if scheduler else nullcontext((None, None))
     with cluster as (executor, threads), progress_bar("Marking") as progress:
-        _grading.grade(
+        run.grade(
             out=out,
             rerun=_EVERYONE in rerun or rerun,
             sandbox=not no_sandbox,

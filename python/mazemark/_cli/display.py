@@ -12,12 +12,12 @@ from rich.text import Text
 
 from mazemark_common.text import for_terminal
 
-from .._assignments.base import NEEDS, REFUSED, Assignment
-from .._feedback import compared, traceback
-from .._gradebook import Finding, Row
+from .._feedback.feedback import compared, traceback
+from .._formats.tables import decimal
+from .._gradebook.model import Finding, Row
 from .._running.model import Files
-from .._scheme import Scheme
-from .._tables import decimal
+from .._setting.assignment import NEEDS, REFUSED, Assignment
+from .._setting.scheme import Scheme
 
 _MOST_ROWS_LISTED = 20
 

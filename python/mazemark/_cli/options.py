@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .._scheme import BUILT_IN
+from .._setting.scheme import BUILT_IN
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)

@@ -6,30 +6,30 @@ from pathlib import Path
 
 import click
 
-from .. import _hunting
-from .._adjustments import Roll
-from .._assignments import assignment_for
-from .._assignments.base import Assignment
-from .._checking import mark_one, rerun
 from .._errors import GraderError
-from .._feedback import Feedback
-from .._gradebook import Finding
+from .._feedback.feedback import Feedback
+from .._feedback.reproduction import reproduction
+from .._formats.tables import decimal
+from .._gradebook.model import Finding
+from .._gradebook.store import open_store
+from .._grading.checking import mark_one, rerun
+from .._hunt import search
+from .._intake.adjustments import Roll
 from .._intake.gathering import own_files
 from .._intake.upload import Student
-from .._reproduction import reproduction
 from .._running import confinement
 from .._running.model import Files, Setup
 from .._running.runners import hosted
-from .._scheme import BUILT_IN, parse_scheme, scheme_text
-from .._store import open_store
-from .._tables import decimal
+from .._setting.assignment import Assignment
+from .._setting.scheme import BUILT_IN, parse_scheme, scheme_text
+from ..assignment import assignment_for
 from . import options
 from .display import errors, say, show_finding, show_marks, warn
 
 _seed = click.option("--seed", default=0, show_default=True)
 _count = click.option("--count", type=click.IntRange(1), help="Try this many inputs.")
 _seconds = click.option(
-    "--seconds", type=options.SECONDS, help=f"Or try for so long.  [default: {_hunting.SECONDS}]"
+    "--seconds", type=options.SECONDS, help=f"Or try for so long.  [default: {search.SECONDS}]"
 )
 
 
@@ -43,10 +43,10 @@ class _Candidate:
         self.setup: Setup = self.assignment.setup(confined=confined)
         self.files: Files = own_files(file, self.setup.module).files
 
-    def hunt(self, seed: int, count: int | None, seconds: float | None) -> _hunting.Hunt:
-        seconds = seconds or (None if count else _hunting.SECONDS)
+    def hunt(self, seed: int, count: int | None, seconds: float | None) -> search.Hunt:
+        seconds = seconds or (None if count else search.SECONDS)
         with errors.status("Hunting"), hosted(self.setup, self.files) as run:
-            return _hunting.hunt(self.assignment, run, seed=seed, count=count, seconds=seconds)
+            return search.hunt(self.assignment, run, seed=seed, count=count, seconds=seconds)
 
     def show(self, findings: list[Finding], tried: int) -> None:
         for finding in findings:

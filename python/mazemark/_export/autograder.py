@@ -10,14 +10,14 @@ from pathlib import Path
 
 from mazemark_common.files import write_file
 
-from .._assignments import assignment_for
-from .._cases import write_cases
 from .._errors import GraderError
-from .._feedback import Feedback
-from .._gradebook import Grading
-from .._grading import grade
+from .._feedback.feedback import Feedback
+from .._gradebook.model import Grading
+from .._gradebook.store import open_store
+from .._grading.run import grade
 from .._packages import ALL_PACKAGES
-from .._store import open_store
+from .._setting.cases import write_cases
+from ..assignment import assignment_for
 from .results import gradescope
 
 _SETUP = """\

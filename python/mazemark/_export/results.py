@@ -9,11 +9,11 @@ from typing import NamedTuple
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
-from .._feedback import Feedback, as_text
-from .._filenames import file_stem
-from .._gradebook import Row
-from .._marking import earned
-from .._tables import decimal
+from .._feedback.feedback import Feedback, as_text
+from .._formats.filenames import file_stem
+from .._formats.tables import decimal
+from .._gradebook.model import Row
+from .._marks import earned
 
 
 class _Item(NamedTuple):

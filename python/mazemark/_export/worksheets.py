@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from .._errors import GraderError
-from .._gradebook import Row
+from .._formats.tables import decimal, normal, number, table_text
+from .._gradebook.model import Row
 from .._intake.upload import Student
 from .._intake.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
-from .._scheme import Scheme
-from .._tables import decimal, normal, number, table_text
+from .._setting.scheme import Scheme
 
 Warn = Callable[[str], object]
 

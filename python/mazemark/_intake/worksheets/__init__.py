@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..._tables import normal
+from ..._formats.tables import normal
 from ..upload import Student
 from . import canvas, moodle
 from .model import Match, Person, Vendor, Worksheet

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-from ..._tables import number, read_table
+from ..._formats.tables import number, read_table
 from ..upload import Student
 from .model import Match, Person, Vendor, Worksheet, spellings
 

@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from ..._tables import Table
+from ..._formats.tables import Table
 
 
 class Vendor(Enum):

@@ -12,7 +12,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..._tables import Table, normal, read_table
+from ..._formats.tables import Table, normal, read_table
 from ..upload import Student
 from . import canvas
 from .model import Match, Person, Vendor, Worksheet, spellings

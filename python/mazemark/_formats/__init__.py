@@ -1,0 +1,1 @@
+"""Text, tables, times and file names, as people and their programs write them."""

@@ -1,0 +1,1 @@
+"""The stored grading: `results.sqlite`, its history and its migrations."""

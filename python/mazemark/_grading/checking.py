@@ -1,0 +1,65 @@
+"""One submission at a time: a student's own check, and the answer to an appeal."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from .._errors import GraderError
+from .._gradebook.model import Finding, Grading, Row
+from .._gradebook.store import Store
+from .._marks import group_marks
+from .._running.jobs import environment, observe
+from .._running.model import Files, Observation, Setup
+from .._setting.assignment import Assignment, Test, Verdict
+from .._setting.cases import tests_of
+from ..assignment import assignment_for
+
+
+class Outcome(NamedTuple):
+    test: Test
+    observation: Observation
+    verdict: Verdict
+
+
+def run_tests(
+    assignment: Assignment, setup: Setup, files: Files, tests: list[Test], *, is_appeal: bool
+) -> list[Outcome]:
+    trials = [test.trial for test in tests]
+    observations = observe(
+        setup, environment(setup.confined), files, trials, fresh=is_appeal, in_full=is_appeal
+    )
+    pairs = zip(tests, observations, strict=True)
+    return [Outcome(test, seen, assignment.judge(test, seen)) for test, seen in pairs]
+
+
+def mark_one(
+    assignment: Assignment, setup: Setup, files: Files, seed: int
+) -> tuple[dict[str, Fraction], list[Finding]]:
+    """The marks by group on built-in cases, and the first failure of each kind."""
+    cases = assignment.built_in_cases(seed)
+    tests = tests_of(assignment, cases)
+    outcomes = run_tests(assignment, setup, files, tests, is_appeal=False)
+    first = {
+        fault.what: Finding(fault, cases[test.case], test, observation)
+        for test, observation, verdict in reversed(outcomes)
+        for fault in verdict.faults
+    }
+    passed = [outcome.verdict.passed for outcome in outcomes]
+    return group_marks(assignment, tests, passed), list(first.values())
+
+
+def rerun(store: Store, grading: Grading, row: Row, case: str | None) -> dict[int, Outcome]:
+    """By index, the tests of `case` (a name or a test's number), or else those that failed."""
+    if not row.files or not row.passed:
+        raise GraderError(f"nothing of {row.submission} was run: {row.notes}")
+    chosen = [
+        index
+        for index, test in enumerate(grading.tests)
+        if (case in (test.case, str(index + 1)) if case else not all(row.passed[index]))
+    ]
+    if case and not chosen:
+        raise GraderError(f"there is no case {case!r}; there are {', '.join(grading.cases)}")
+    assignment = assignment_for(grading.scheme)
+    setup = assignment.setup(confined=grading.confined, hidden=grading.hidden)
+    tests = [grading.tests[index] for index in chosen]
+    outcomes = run_tests(assignment, setup, store.get(row.files, Files), tests, is_appeal=True)
+    return dict(zip(chosen, outcomes, strict=True))

@@ -1,0 +1,1 @@
+"""Searching for small inputs that show a fault."""

@@ -1,0 +1,29 @@
+"""A small set of cases that catches every fault seen in a cohort."""
+
+from collections import defaultdict
+
+from .._feedback.feedback import Feedback
+from .._gradebook.model import Row
+
+
+def covering_cases(feedback: Feedback, rows: list[Row]) -> dict[str, str]:
+    """Greedy set cover, over the marking cases and the inputs that the hunts found."""
+    assignment = feedback.assignment
+    catches: dict[str, set[tuple[int | None, str]]] = defaultdict(set)
+    for row in rows:
+        failed = (index for index, parts in enumerate(row.passed) if not all(parts))
+        failures = [finding for index in failed for finding in feedback.failure(row, index, {})]
+        for finding in failures + feedback.findings(row):
+            if finding.text:
+                catches[finding.text].add((row.files, finding.fault.what))
+    # A scheme cannot be marked unless each of its groups has a case.
+    for text in {*catches, *feedback.grading.cases.values()}:
+        catches[text] |= {(None, test.group) for test in assignment.tests("", text)}
+
+    simplest_first = sorted(catches, key=lambda text: (assignment.size(text), text))
+    uncaught, chosen = set().union(*catches.values()), []
+    while uncaught:
+        chosen.append(max(simplest_first, key=lambda text: len(catches[text] & uncaught)))
+        uncaught -= catches[chosen[-1]]
+    chosen.sort(key=simplest_first.index)
+    return {f"case_{number}": text for number, text in enumerate(chosen, 1)}

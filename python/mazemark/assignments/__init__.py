@@ -1,0 +1,1 @@
+"""The built-in assignments. Only these import `maze` and `tangram`, and only when asked for."""
