@@ -6,8 +6,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._api import grade
     from ._errors import GraderError
-    from ._grading.run import grade
 
 __all__ = ["GraderError", "grade"]
 
@@ -45,7 +45,6 @@ def __getattr__(name: str) -> object:
     # Late, so that `python -m mazemark` can take the current folder off the path first.
     if name not in __all__:
         raise AttributeError(f"module 'mazemark' has no attribute {name!r}")
-    from . import _errors
-    from ._grading import run
+    from . import _api, _errors
 
-    return getattr(run if name == "grade" else _errors, name)
+    return getattr(_api if name == "grade" else _errors, name)

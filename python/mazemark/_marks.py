@@ -1,61 +1,302 @@
-"""From observations to marks, in exact arithmetic."""
+"""From a gradebook to marks and flags. Every rule is here, in exact arithmetic and with no I/O.
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+A mark is made in this order.
+
+1. A group's marks are spread evenly over its tests, and a test's over its parts by their weights.
+   A void test counts as passed by all who were run, so that voiding lowers no mark.
+2. A manual group has the mark that a tutor gave, and 0 while it awaits one.
+3. Late work is capped, and loses its bonus. The time is the adjustments', or else the export's, or
+   else the roster's.
+4. Tutors' changes are added, within 0 and the highest mark.
+5. An override takes the place of all that.
+
+Work that is missing scores 0. Work that the grader could not read or run has no mark, unless it is
+overridden. A row's groups and additions always add up to its mark.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from functools import cache
 from itertools import compress
+from typing import NamedTuple
 
-from ._running.model import Observation
-from ._setting.assignment import Assignment, Test, Verdict, denial_faults, import_fault
+from msgspec import Struct
+
+from ._gradebook.evidence import Hunted, Judged
+from ._gradebook.record import Adjustment, Enrolment, Field, Record, Submission
+from ._model import Flag, NamingFlag
 from ._setting.scheme import Scheme
 
+_ZERO = Fraction()
 
-def worth(assignment: Assignment, tests: Sequence[Test]) -> list[list[Fraction]]:
-    """For each test, the marks for each of its parts. A group's marks are spread evenly."""
-    sizes, by_group = Counter(test.group for test in tests), {}
-    for name, size in sizes.items():
-        group = assignment.scheme.groups[name]
-        weights = [Fraction(weight) for weight in group.weights or [1] * assignment.parts[name]]
-        by_group[name] = [
-            Fraction(group.marks) / size * weight / sum(weights) for weight in weights
-        ]
-    return [by_group[test.group] for test in tests]
+
+class Results(NamedTuple):
+    """What one set of files did. The lists are empty unless it has been through every test."""
+
+    observations: list[int]
+    verdicts: list[Judged]
+    at_import: int | None = None
+    import_flags: frozenset[str] = frozenset()
+    hunt: Hunted | None = None
+
+
+class Addition(NamedTuple):
+    name: str
+    amount: Fraction
+
+
+class Row(Struct, frozen=True):
+    submission: str
+    name: str
+    key: str
+    number: str
+    tutorial: str
+    upload: str
+    mark: Fraction | None
+    """`None` if it could not be marked."""
+    groups: dict[str, Fraction]
+    from_tests: Fraction
+    manual: dict[str, Fraction]
+    """Those that a tutor has given."""
+    additions: list[Addition]
+    """What leads from the groups to the mark."""
+    penalty: Fraction
+    days_late: int
+    change: Fraction
+    flags: list[str]
+    note: str
+    """What became of the files. The student sees it."""
+    comment: str
+    """The tutors', for the student."""
+    private_note: str
+    """The markers' own, and the grader's faults."""
+    passed: list[tuple[bool, ...]]
+    """For each test, each part. Empty if nothing was run."""
+    files: int | None
+    """This and the rest are ids in the evidence."""
+    at_import: int | None
+    observations: list[int]
+    findings: int | None
+
+    @property
+    def notes(self) -> str:
+        return "; ".join(filter(None, [self.note, self.private_note]))
+
+    def shown_groups(self, scheme: Scheme) -> dict[str, Fraction | None]:
+        """`None` for one that has not been marked, although it counts as 0."""
+        tested = self.groups if self.passed else {}
+        return {
+            name: (self.manual if group.manual else tested).get(name)
+            for name, group in scheme.groups.items()
+        }
+
+
+class Worth:
+    """What each part of each test is worth."""
+
+    def __init__(self, scheme: Scheme, groups: Sequence[str], parts: dict[str, int]) -> None:
+        """`groups` has each test's, and `parts` says how many parts a test of each group has."""
+        self._scheme, self._groups = scheme, groups
+        by_group = {}
+        for name, size in Counter(groups).items():
+            group = scheme.groups[name]
+            weights = [Fraction(weight) for weight in group.weights or [1] * parts[name]]
+            by_group[name] = [Fraction(group.marks) / size * w / sum(weights) for w in weights]
+        self.of_parts = [by_group[name] for name in groups]
+        # Whole units are added up a hundred times faster than fractions.
+        self._units = math.lcm(*(m.denominator for marks in by_group.values() for m in marks))
+        self._in_units = cache(
+            lambda name, passed: int(earned(by_group[name], passed) * self._units)
+        )
+
+    def group_marks(self, passed: Sequence[tuple[bool, ...]]) -> dict[str, Fraction]:
+        units = dict.fromkeys(self._scheme.tested, 0)
+        for name, parts in zip(self._groups, passed, strict=False):
+            units[name] += self._in_units(name, parts)
+        return {name: Fraction(count, self._units) for name, count in units.items()}
 
 
 def earned(parts: Iterable[Fraction], passed: Iterable[bool]) -> Fraction:
-    return sum(compress(parts, passed), Fraction())
+    return sum(compress(parts, passed), _ZERO)
 
 
-def group_marks(
-    assignment: Assignment, tests: Sequence[Test], passed: Sequence[Sequence[bool]]
-) -> dict[str, Fraction]:
-    marks = dict.fromkeys(assignment.scheme.groups, Fraction())
-    for test, parts, outcome in zip(tests, worth(assignment, tests), passed, strict=False):
-        marks[test.group] += earned(parts, outcome)
-    return marks
+def days_late(time: datetime, deadline: datetime) -> int:
+    """Periods of 24 hours, rounded up."""
+    return max(0, -((deadline.astimezone(UTC) - time.astimezone(UTC)) // timedelta(days=1)))
 
 
-def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days_late: int) -> Fraction:
-    if not days_late:
-        return sum(groups.values(), Fraction())
-    if days_late > scheme.late.most_days:
-        return Fraction()
-    cap = scheme.total * max(Fraction(), 1 - days_late * Fraction(scheme.late.percent_a_day) / 100)
+def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days: int) -> Fraction:
+    if not days:
+        return sum(groups.values(), _ZERO)
+    if days > scheme.late.most_days:
+        return _ZERO
+    cap = scheme.total * max(_ZERO, 1 - days * Fraction(scheme.late.percent_a_day) / 100)
     regular = (mark for name, mark in groups.items() if not scheme.groups[name].bonus)
-    return min(cap, sum(regular, Fraction()))
+    return min(cap, sum(regular, _ZERO))
 
 
-def flags_of_test(observation: Observation, verdict: Verdict) -> set[str]:
-    flags = {fault.flag for fault in verdict.faults if fault.flag}
-    if not all(verdict.passed):
-        flags |= {fault.flag for fault in denial_faults(observation, "")}
-    if verdict.has_extra_lines:
-        flags.add("extra lines")
-    if observation.ending == "cut short":
-        flags.add("provisional")
-    return flags
+def rows(
+    record: Record, scheme: Scheme, worth: Worth, results: Callable[[int], Results]
+) -> list[Row]:
+    """One for each submission, and for each person of the roster who has none."""
+    people, adjustments = defaultdict(list), defaultdict(list)
+    for person in record.roster:
+        people[person.submission].append(person)
+    for adjustment in record.adjustments:
+        adjustments[adjustment.submission].append(adjustment)
+    submissions = {submission.id: submission for submission in record.submissions}
+    submissions |= {id: _absence(people[id][0]) for id in people.keys() - submissions.keys()}
+    marker = _Marker(record, scheme, worth)
+    return [
+        marker.row(
+            submission,
+            results(submission.files) if submission.files else Results([], []),
+            people[id],
+            _Adjustments(adjustments[id]),
+        )
+        for id, submission in sorted(submissions.items())
+    ]
 
 
-def flags_of_import(observation: Observation) -> set[str]:
-    fault = import_fault(observation)
-    return {fault.flag} if fault else set()
+def _absence(person: Enrolment) -> Submission:
+    return Submission(
+        person.submission,
+        name=person.name,
+        key=person.key,
+        flags="" if person.doubt else Flag.MISSING,
+        note=person.doubt or "nothing was handed in",
+        is_unreadable=bool(person.doubt),
+    )
+
+
+class _Adjustments:
+    """One student's. Those that cannot be added or joined are known to agree."""
+
+    def __init__(self, cells: list[Adjustment]) -> None:
+        self._cells = cells
+
+    def has(self, field: str) -> bool:
+        return any(cell.field == field for cell in self._cells)
+
+    def amounts(self, field: str) -> list[Fraction]:
+        return [c.amount for c in self._cells if c.field == field and c.amount is not None]
+
+    def time(self, field: str) -> datetime | None:
+        return next((cell.time for cell in self._cells if cell.field == field), None)
+
+    def texts(self, field: str) -> list[str]:
+        return list(dict.fromkeys(cell.text for cell in self._cells if cell.field == field))
+
+
+class _Marker:
+    def __init__(self, record: Record, scheme: Scheme, worth: Worth) -> None:
+        self._scheme, self._worth, self._deadline = scheme, worth, record.settings.deadline
+        self._void = [index for index, test in enumerate(record.tests) if test.is_void]
+        self._manual_groups, self._highest = scheme.manual, scheme.total_with_bonus
+
+    def row(
+        self,
+        submission: Submission,
+        results: Results,
+        people: list[Enrolment],
+        adjustments: _Adjustments,
+    ) -> Row:
+        passed, flags = self._tests(results)
+        flags.update(submission.flags.splitlines())
+        tested = self._worth.group_marks(passed)
+        manual = {name: mark for name in self._manual_groups for mark in adjustments.amounts(name)}
+        groups = {name: tested.get(name, manual.get(name, _ZERO)) for name in self._scheme.groups}
+        days, lateness = self._lateness(submission, people, adjustments)
+        flags |= lateness
+
+        mark: Fraction | None
+        subtotal, change = (
+            sum(groups.values(), _ZERO),
+            sum(adjustments.amounts(Field.CHANGE), _ZERO),
+        )
+        if submission.is_unreadable or (submission.files and not passed):
+            flags.add(Flag.NOT_MARKED)
+        elif submission.failure:
+            flags.add(Flag.RUN_FAILED)
+        if overrides := adjustments.amounts(Field.MARK):
+            mark, penalty = overrides[0], _ZERO
+            additions = [Addition("Set by your marker", overrides[0] - subtotal)]
+            flags.add(Flag.OVERRIDDEN)
+        elif Flag.NOT_MARKED in flags:
+            mark, penalty, additions = None, _ZERO, []
+        else:
+            capped = after_lateness(self._scheme, groups, days) if days else subtotal
+            mark = min(max(capped + change, _ZERO), self._highest) if change else capped
+            penalty, additions = subtotal - capped, []
+            if days:
+                additions.append(Addition(f"{days} day{'s' if days > 1 else ''} late", -penalty))
+            if change:
+                additions.append(Addition("Changed by your marker", mark - capped))
+                flags.add(Flag.CHANGED)
+            if passed:
+                flags.update(
+                    NamingFlag.AWAITING.of(n) for n in self._manual_groups if n not in manual
+                )
+
+        return Row(
+            submission=submission.id,
+            name=submission.name or _joined(person.name for person in people),
+            key=submission.key,
+            number=_joined(person.number for person in people),
+            tutorial=_joined(person.tutorial for person in people) or submission.tutorial,
+            upload=submission.upload,
+            mark=mark,
+            groups=groups,
+            from_tests=sum(tested.values(), _ZERO) if manual else subtotal,
+            manual=manual,
+            additions=additions,
+            penalty=penalty,
+            days_late=days,
+            change=change,
+            flags=sorted(map(str, flags)),
+            note=submission.note,
+            comment="\n".join(adjustments.texts(Field.COMMENT)),
+            private_note=_joined([submission.failure, *adjustments.texts(Field.NOTE)], "; "),
+            passed=passed,
+            files=submission.files,
+            at_import=results.at_import,
+            observations=results.observations,
+            findings=results.hunt.findings if results.hunt else None,
+        )
+
+    def _tests(self, results: Results) -> tuple[list[tuple[bool, ...]], set[str]]:
+        verdicts = list(results.verdicts)
+        for index in self._void if verdicts else ():
+            verdicts[index] = Judged((True,) * len(verdicts[index].passed), frozenset())
+        flags = set(results.import_flags).union(*(verdict.flags for verdict in verdicts))
+        if results.hunt and results.hunt.has_bug:
+            flags.add(Flag.KNOWN_BUG)
+        return [verdict.passed for verdict in verdicts], flags
+
+    def _lateness(
+        self, submission: Submission, people: list[Enrolment], adjustments: _Adjustments
+    ) -> tuple[int, set[str]]:
+        if not submission.files:
+            return 0, set()
+        flags: set[str] = set()
+        if self._deadline and adjustments.has(Field.EXTENSION):
+            flags.add(Flag.EXTENSION)
+        deadline = self._deadline and (adjustments.time(Field.EXTENSION) or self._deadline)
+        on_roster = max((person.time for person in people if person.time), default=None)
+        time = adjustments.time(Field.SUBMITTED) or submission.time or on_roster
+        if submission.carried_days is not None:
+            days = submission.carried_days
+        elif deadline and time:
+            days = days_late(time, deadline)
+        elif submission.is_late:
+            return 0, flags | {Flag.LATE_TIME_UNKNOWN}
+        else:
+            return 0, flags | {Flag.TIME_UNKNOWN} if deadline else flags
+        return days, flags | {Flag.LATE} if days else flags
+
+
+def _joined(texts: Iterable[str], separator: str = ", ") -> str:
+    return separator.join(filter(None, dict.fromkeys(texts)))

@@ -8,8 +8,7 @@ import pytest
 
 from mazemark import GraderError, grade
 from mazemark._formats.times import parse_time
-from mazemark._intake.adjustments import Adjustment, Roll, parse_adjustments
-from mazemark._intake.upload import Student
+from mazemark._intake.adjustments import read_adjustments, time_of
 from submissions import CORRECT, cohort, mazemark, write_tree
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"
@@ -77,14 +76,15 @@ def test_faulty_adjustments_are_refused(tmp_path, refusal, text, message):
 
 
 def alices(text, warn=pytest.fail):
-    return parse_adjustments(text, "a.csv", Roll([Student("alice")]), DUE, 10, warn)["alice"]
+    return {cell.field: cell for cell in read_adjustments(text, "a.csv", [], warn)}
 
 
 @pytest.mark.parametrize("column", ["remarks", "remark", "marker", "name", "tutor", "date", "é"])
 def test_an_unknown_column_is_a_warning(column):
     warnings = []
     text = f"submission,{column},mark,{column}\nalice,3,5,4\n,all checked,,"
-    assert alices(text, warnings.append) == Adjustment(mark=5)
+    [cell] = alices(text, warnings.append).values()
+    assert (cell.who, cell.field, cell.amount) == ("alice", "mark", 5)
     [warning] = warnings
     assert f"column {column!r}" in warning
 
@@ -107,7 +107,8 @@ def test_a_near_miss_of_a_column_stops_the_run(column, meant):
 @pytest.mark.parametrize("text", ["1.5E+00", "1,50E+00", "15e-1", "0.15E1"])
 def test_a_number_with_an_exponent(text):
     found = alices(f"submission;mark;extension\nalice;{text};{text}")
-    assert (found.mark, found.deadline) == (Fraction(3, 2), DUE + timedelta(hours=36))
+    assert found["mark"].amount == Fraction(3, 2)
+    assert time_of(found["extension"], DUE, None) == DUE + timedelta(hours=36)
 
 
 @pytest.mark.parametrize("last_row", ["", '"open'])
@@ -118,7 +119,7 @@ def test_a_long_cell_is_read_and_the_limit_of_csv_is_put_back(last_row):
         with pytest.raises(GraderError, match="row 3 of the CSV has a stray quote"):
             alices(text)
     else:
-        assert len(alices(text).note) == limit + 1
+        assert len(alices(text)["note"].text) == limit + 1
     assert csv.field_size_limit() == limit
 
 

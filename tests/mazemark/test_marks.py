@@ -9,8 +9,7 @@ import pytest
 from maze import _core
 from maze._input import COURSE_LIMITS
 from maze._report import _PHRASES
-from mazemark._formats.times import days_late
-from mazemark._marks import after_lateness
+from mazemark._marks import after_lateness, days_late
 from mazemark._setting.cases import tests_of as all_tests
 from mazemark._setting.scheme import parse_scheme, scheme_text
 from mazemark.assignment import assignment_for
@@ -111,12 +110,3 @@ def test_the_late_rule(regular, hours, mark):
     days = days_late(deadline + timedelta(hours=hours), deadline)
     groups = {"vertices": Fraction(regular), "solver": Fraction(5)}
     assert after_lateness(parse_scheme(scheme_text("tangram")), groups, days) == Fraction(mark)
-
-
-def test_a_forgotten_option_is_pointed_out(tmp_path, graded):
-    graded(submissions := cohort(tmp_path / "in", a=""), *DEADLINE, "--timeout", 5)
-    graded(submissions)
-    assert [line.partition("this one has ")[2] for line in graded.run.stderr.splitlines()] == [
-        "no deadline",
-        "another scheme or timeout",
-    ]

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from playwright.sync_api import sync_playwright
 
 from mazemark._feedback.feedback import Feedback
-from mazemark._feedback.pages import write_report
+from mazemark._feedback.pages import Pages
 from mazemark._formats.filenames import file_stem
-from mazemark._gradebook.store import open_store
+from mazemark._grading.graded import open_graded
 from slips import SLIPS
 from submissions import FEW_CASES, cohort, mazemark, write_tree
 
@@ -120,11 +120,10 @@ def test_the_traceback_is_cut_to_their_own_code(tmp_path, graded):
 
 
 def test_five_thousand_submissions_put_only_a_screenful_in_the_page(out, visit, tmp_path):
-    with open_store(out) as store:
-        grading, [_, row, *_] = store.last_grading()
-        rows = [replace(row, submission=f"z{number}", findings=None) for number in range(5000)]
-        *_, index = write_report(Feedback(store, grading, False), rows, tmp_path)
-    page = visit(index)
+    with open_graded(out) as graded:
+        graded.rows = [replace(graded.rows[1], submission=f"z{number}") for number in range(5000)]
+        (tmp_path / "index.html").write_text(Pages(Feedback(graded, show_cases=False)).marker())
+    page = visit(tmp_path / "index.html")
     assert len(column(page, 1)) == 200
     page.click("#more")
     assert len(column(page, 1)) == 1200

@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import venv
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from multiprocessing import get_context
@@ -16,23 +17,23 @@ from types import SimpleNamespace
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._gradebook.store import open_store
+from mazemark._grading.graded import open_graded
 from mazemark._setting.scheme import scheme_text
 from processes import python
 from slips import SLIPS
 from submissions import CORRECT, changed, cohort, marks_table, write_tree
 
-pytestmark = pytest.mark.filterwarnings("ignore:unlike the last grading")
+pytestmark = pytest.mark.filterwarnings("ignore:submissions run with all your rights")
 
 
 class Counting(ThreadPoolExecutor):
     """Counts the submissions that it runs."""
 
-    runs = -1  # the first job only asks about the environment
+    runs = 0
 
-    def submit(self, *arguments):
-        self.runs += 1
-        return super().submit(*arguments)
+    def submit(self, work, *arguments):
+        self.runs += not arguments  # a question about the workers has one
+        return super().submit(work, *arguments)
 
 
 def test_only_what_has_changed_is_run(tmp_path, cases):
@@ -57,11 +58,23 @@ def test_only_what_has_changed_is_run(tmp_path, cases):
     assert runs() == 3
 
 
-def test_a_new_package_makes_everything_run_again(tmp_path):
-    code = "from mazemark._running.jobs import environment; print(environment(False))"
-    write_tree(tmp_path, {"new-1.dist-info/METADATA": "Name: new\nVersion: 1\n"})
-    before, again = (python("-P", "-c", code).stdout for _ in range(2))
-    assert before == again != python("-c", code, cwd=tmp_path).stdout != ""
+def test_an_installation_runs_only_those_that_lacked_it(tmp_path, cases):
+    cohort(tmp_path / "in", a=CORRECT, b=f"import rare\n{CORRECT}", c=f"import other\n{CORRECT}")
+    venv.create(tmp_path / "env", symlinks=True)
+    [packages] = tmp_path.glob("env/lib/*/site-packages")
+    (packages / "ours.pth").write_text("\n".join(sys.path[1:]))
+
+    def verbose_run(*arguments):
+        command = tmp_path / "env/bin/python", "-m", "mazemark", "grade", "--out", "out", "-v"
+        return subprocess.run([*command, *arguments], cwd=tmp_path, capture_output=True, text=True)
+
+    assert "3 of 3 distinct" in verbose_run("in", "--cases", cases).stderr
+    write_tree(packages, {"new-1.dist-info/METADATA": "Name: new\nVersion: 1\n"})
+    assert "0 of 3 distinct" in verbose_run().stderr
+    write_tree(packages, {"rare.py": ""})
+    run = verbose_run()
+    assert "1 of 3 distinct" in run.stderr
+    assert "b  0.00 → 10.00  run again" in run.stdout
 
 
 def test_the_secret_seed_is_kept(tmp_path):
@@ -69,8 +82,8 @@ def test_the_secret_seed_is_kept(tmp_path):
 
     def cases_in(out, **options):
         grade(submissions, tmp_path / out, **options)
-        with open_store(tmp_path / out) as store:
-            return store.last_grading()[0].cases
+        with open_graded(tmp_path / out) as graded:
+            return graded.cases
 
     assert cases_in("one") == cases_in("one") != cases_in("two")
     assert cases_in("one", seed=5) == cases_in("two", seed=5)
@@ -104,7 +117,7 @@ def stored(out):
         suppress(sqlite3.Error),
         closing(sqlite3.connect(f"file:{out}/results.sqlite?mode=ro", uri=True)) as db,
     ):
-        return db.execute("SELECT count(DISTINCT files) FROM results").fetchone()[0]
+        return db.execute("SELECT count(DISTINCT files) FROM observations").fetchone()[0]
     return 0
 
 
@@ -148,7 +161,7 @@ def test_a_full_disk_loses_nothing(tmp_path, long_grading):
     arguments, marks = long_grading
 
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, resource.RLIM_INFINITY))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (130_000, resource.RLIM_INFINITY))
 
     run = python(*arguments, cwd=tmp_path, preexec_fn=little_room)
     assert (run.returncode, "the same command carries on" in run.stderr) == (1, True), run.stderr
@@ -214,7 +227,8 @@ def test_a_dask_workers_death_is_survived(tmp_path, long_grading, cluster):
 @pytest.mark.parametrize("lost", ["scheduler", "last worker"])
 def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, cluster, lost):
     arguments, marks = long_grading
-    impatient = "import mazemark._cli as c, mazemark._running.cluster as d; d._ABSENCE_SECONDS = 4; c.main()"
+    impatient = "from mazemark._running import cluster; cluster._ABSENCE_SECONDS = 4\n"
+    impatient += "from mazemark._cli import main; main()"
     words = "-c", impatient, *arguments[2:], "--scheduler", cluster.address
     grader = cluster.start(*words, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
     wait_until(lambda: stored(tmp_path / "out") >= 2)
@@ -232,7 +246,7 @@ def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, 
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 2", "newer mazemark"),
+        ("PRAGMA user_version = 3", "newer mazemark"),
         ("PRAGMA application_id = 1", "not a mazemark"),
     ],
 )

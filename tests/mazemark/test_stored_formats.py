@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mazemark._gradebook.store import open_store
 from mazemark._grading.rows import marks_csv
+
 from submissions import CORRECT, cohort, marks_table, mazemark
 
 STORED = Path(__file__).parent / "stored"

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import pytest
 
-from mazemark._formats.times import days_late, parse_time
+from mazemark._formats.times import parse_time
+from mazemark._marks import days_late
 
 SYDNEY = ZoneInfo("Australia/Sydney")
 DUE = datetime(2026, 4, 28, 11, 59, tzinfo=SYDNEY)

@@ -123,7 +123,9 @@ def filled(target, text, *students, column=None):
     for mark, student in enumerate(students, 1):
         name, key = ("", "") if isinstance(student, str) else student
         submission = f"{name}_{key}".rstrip("_") or student
-        rows.append(SimpleNamespace(submission=submission, name=name, key=key, mark=mark))
+        rows.append(
+            SimpleNamespace(submission=submission, name=name, key=key, mark=mark, comment="")
+        )
     scheme = parse_scheme(scheme_text("maze"))
     text = fill(target, text, scheme, rows, column, False, warnings.append)
     marks = [grade.removesuffix(".00") for grade in grades(text, column)]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import click
 
+from mazemark_common.errors import describe, error_line
 from mazemark_common.text import for_spreadsheet, for_terminal
 
 from .._bulk import Result
@@ -15,7 +16,6 @@ from .._report import Counts, report
 from .._types import Format
 from .batch import expand_folders, results
 from .formats import from_option
-from .group import describe, error_line
 
 _FIELDS = ("path", *Counts._fields, "error", "reason")
 _MANY_FILES = 200

@@ -6,9 +6,10 @@ from typing import TypeVar, get_args
 
 import click
 
+from mazemark_common.errors import error_line
+
 from .._errors import MazeError
 from .._types import Format
-from .group import error_line
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

@@ -1,32 +1,47 @@
 """The `mazemark` command."""
 
+import logging
 from typing import Any
 
 import click
 
-from maze._cli.group import Group
+from mazemark_common.errors import error_line
+from mazemark_common.text import print_anything
 
 from .._errors import ChoiceError, GraderError
-from .cohort import export, grade, report, suite
-from .logs import log_shown
+from .grade import grade, history
+from .logs import log_shown, verbose
+from .publish import export, report, suite
 from .single import check, explain, hunt
 
+_COMMANDS = grade, report, export, history, explain, suite, check, hunt
 
-class _Group(Group):
-    errors = (*Group.errors, GraderError)
+
+class _Group(click.Group):
+    """Turns the errors that a user can mend into a message and exit status 1."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        with log_shown():
+        print_anything()
+        with log_shown(ctx):
             try:
                 return super().invoke(ctx)
-            except click.ClickException as error:
-                if isinstance(error.__cause__, ChoiceError):
-                    raise click.ClickException(str(error.__cause__)) from None
-                raise
+            except BrokenPipeError:
+                raise  # click ends quietly on it
+            except ChoiceError as error:
+                raise click.ClickException(str(error)) from error
+            except (GraderError, OSError, ValueError, MemoryError) as error:
+                logging.getLogger(__name__).debug("Stopped", exc_info=True)
+                line = error_line(getattr(error, "filename", None), error)
+                raise click.ClickException(line) from error
 
 
-@click.group(cls=_Group, commands=[grade, report, export, explain, suite, check, hunt])
+@click.group(
+    cls=_Group,
+    commands=list(map(verbose, _COMMANDS)),
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="mazemark")
+@verbose
 def main() -> None:
     """Mark maze and tangram submissions, and find the smallest input that each gets wrong.
 

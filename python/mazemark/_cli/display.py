@@ -6,17 +6,21 @@ from contextlib import contextmanager
 from fractions import Fraction
 from statistics import mean, median
 
+import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from mazemark_common.text import for_terminal
 
-from .._feedback.feedback import compared, traceback
+from .._feedback.differences import compared, traceback
 from .._formats.tables import decimal
-from .._gradebook.model import Finding, Row
+from .._gradebook.history import describe
+from .._gradebook.record import Event
+from .._marks import Row
+from .._model import Finding, NamingFlag
 from .._running.model import Files
-from .._setting.assignment import NEEDS, REFUSED, Assignment
+from .._setting.assignment import Assignment
 from .._setting.scheme import Scheme
 
 _MOST_ROWS_LISTED = 20
@@ -58,17 +62,37 @@ def show_summary(scheme: Scheme, rows: list[Row]) -> None:
         say(f"{len(marks)} marked out of {decimal(scheme.total)}: {figures}", "bold")
     for flag, count in flags:
         who = "1 submission" if count == 1 else f"{count} submissions"
-        if flag.startswith(NEEDS):
-            library = flag.removeprefix(NEEDS)
+        if library := NamingFlag.NEEDS.name_in(flag):
             warn(f"{who} failed tests for want of {library}; if it is allowed, install it")
-        elif flag.startswith(REFUSED):
-            warn(f"{who} failed tests after being refused this: {flag.removeprefix(REFUSED)}")
+        elif what := NamingFlag.REFUSED.name_in(flag):
+            warn(f"{who} failed tests after being refused this: {what}")
+
+
+def show_changes(events: list[Event]) -> None:
+    if events:
+        say(
+            "1 mark has changed:" if len(events) == 1 else f"{len(events)} marks have changed:",
+            "bold",
+        )
+    _show_events(events, lambda event: "")
+
+
+def show_history(events: list[Event]) -> None:
+    _show_events(events, lambda event: f"{event.time:%Y-%m-%d %H:%M}")
+
+
+def _show_events(events: list[Event], before: Callable[[Event], str]) -> None:
+    width = max((len(event.submission) for event in events), default=0)
+    for event in events:  # not through rich, which takes seconds over thousands of lines
+        click.echo(for_terminal(f"{before(event)}  {event.submission:{width}}  {describe(event)}"))
 
 
 def show_marks(scheme: Scheme, groups: dict[str, Fraction]) -> None:
     parts = (f"{name} {decimal(mark)}/{scheme.groups[name].marks}" for name, mark in groups.items())
     total = decimal(sum(groups.values(), Fraction()))
     say(f"Mark: {total} out of {decimal(scheme.total)} ({', '.join(parts)})", "bold")
+    if scheme.manual:
+        say(f"A tutor marks the rest: {', '.join(scheme.manual)}")
 
 
 def show_finding(assignment: Assignment, finding: Finding, files: Files, command: str = "") -> None:
@@ -86,7 +110,10 @@ def show_finding(assignment: Assignment, finding: Finding, files: Files, command
     ):
         say(f"  {title}:", "dim")
         for line in lines:
-            out.print(f"  {'>' if line.differs else ' '} {line.text}", style=colour * line.differs)
+            out.print(
+                f"  {'>' if line.differs else ' '} {line.text}",
+                style=colour if line.differs else None,
+            )
     _section("Where", traceback(finding.observation, files))
     _section("To see it yourself", [for_terminal(command)] if command else [])
 

@@ -4,19 +4,49 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from .display import say
+import click
+
+from .._grading.log import SafeFormatter
+from .display import errors, say
+
+_IS_VERBOSE = "mazemark.verbose"
+
+
+def _note_verbose(context: click.Context, _: click.Parameter, is_given: bool) -> None:
+    if is_given:
+        context.meta[_IS_VERBOSE] = True  # which a group shares with its commands
+
+
+verbose = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=_note_verbose,
+    help="Also show each step, and the grader's own tracebacks.",
+)
 
 
 class _Console(logging.Handler):
+    """Warnings are not its job: they reach the console as they reach any caller."""
+
+    def __init__(self, context: click.Context) -> None:
+        super().__init__()
+        self.setFormatter(SafeFormatter())
+        self._context = context
+
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        if record.levelno == logging.INFO:
+            say(record.getMessage())
+        elif record.levelno != logging.WARNING and self._context.meta.get(_IS_VERBOSE):
+            errors.print(self.format(record), style="dim")
 
 
 @contextmanager
-def log_shown() -> Iterator[None]:
-    log, handler = logging.getLogger("mazemark"), _Console(logging.INFO)
+def log_shown(context: click.Context) -> Iterator[None]:
+    log, handler = logging.getLogger("mazemark"), _Console(context)
     level = log.level
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG)
     log.addHandler(handler)
     try:
         yield

@@ -20,3 +20,4 @@ show_cases = click.option("--show-cases", is_flag=True, help="Let students see t
 scheme = click.option(
     "--scheme", metavar="NAME|FILE", help=f"A TOML file, or one of {', '.join(BUILT_IN)}."
 )
+encoding = click.option("--encoding", metavar="NAME", help="Of the CSV files.  [default: UTF-8]")

@@ -10,19 +10,16 @@ from .._errors import GraderError
 from .._feedback.feedback import Feedback
 from .._feedback.reproduction import reproduction
 from .._formats.tables import decimal
-from .._gradebook.model import Finding
-from .._gradebook.store import open_store
 from .._grading.checking import mark_one, rerun
+from .._grading.graded import open_graded
 from .._hunt import search
-from .._intake.adjustments import Roll
 from .._intake.gathering import own_files
-from .._intake.upload import Student
+from .._model import IMPORT_TEST, Finding
 from .._running import confinement
 from .._running.model import Files, Setup
 from .._running.runners import hosted
-from .._setting.assignment import Assignment
 from .._setting.scheme import BUILT_IN, parse_scheme, scheme_text
-from ..assignment import assignment_for
+from ..assignment import Assignment, assignment_for
 from . import options
 from .display import errors, say, show_finding, show_marks, warn
 
@@ -124,7 +121,7 @@ def check(
     show_marks(candidate.assignment.scheme, groups)
     findings, tried = candidate.hunt(seed, count, seconds)
     # A fault at import spoils every test, and has been explained once.
-    if not any(finding.test.group == "import" for finding in findings):
+    if not any(finding.test == IMPORT_TEST for finding in findings):
         known = {finding.fault.what for finding in findings}
         findings += (failure for failure in failures if failure.fault.what not in known)
     candidate.show(findings, tried)
@@ -144,12 +141,9 @@ def explain(folder: Path, submission: str, case: str | None) -> None:
     Example:
       mazemark explain marks z1234567 largest_spiral
     """
-    with open_store(folder) as store:
-        grading, rows = store.last_grading()
-        found = Roll([Student(row.submission, row.name, row.key) for row in rows]).find(submission)
-        row = next(row for row in rows if row.submission == found)
-        feedback = Feedback(store, grading, show_cases=True)
-        outcomes, files = rerun(store, grading, row, case), feedback.files(row)
+    with open_graded(folder) as graded:
+        row, feedback = graded.row(submission), Feedback(graded, show_cases=True)
+        outcomes, files = rerun(graded, row, case), graded.files(row)
     mark = "no mark" if row.mark is None else decimal(row.mark)
     say("; ".join(filter(None, [f"{row.submission} has {mark}", *row.flags, row.notes])), "bold")
     if not outcomes:
@@ -158,10 +152,10 @@ def explain(folder: Path, submission: str, case: str | None) -> None:
     for index, (test, observation, verdict) in outcomes.items():
         result = ", ".join(fault.what for fault in verdict.faults) or "passed"
         same = "as when marked" if verdict.passed == row.passed[index] else "UNLIKE when marked"
-        say(f"{feedback.title(index)}: {result} ({same})")
+        say(f"{feedback.title(index)}: {result} ({'void' if index in feedback.void else same})")
         for fault in verdict.faults:
             if case or fault.what not in shown:
                 shown.add(fault.what)
-                finding = Finding(fault, grading.cases[test.case], test, observation)
-                show_finding(feedback.assignment, finding, files)
+                finding = Finding(fault, graded.cases[test.case], test, observation)
+                show_finding(graded.assignment, finding, files)
                 say()

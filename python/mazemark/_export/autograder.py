@@ -1,6 +1,7 @@
 """A Gradescope autograder: the zip, and the program that it runs for each submission."""
 
 import io
+import json
 import shutil
 import sys
 import tempfile
@@ -10,14 +11,12 @@ from pathlib import Path
 
 from mazemark_common.files import write_file
 
+from .._api import grade
 from .._errors import GraderError
 from .._feedback.feedback import Feedback
-from .._gradebook.model import Grading
-from .._gradebook.store import open_store
-from .._grading.run import grade
+from .._grading.graded import Graded, open_graded
 from .._packages import ALL_PACKAGES
 from .._setting.cases import write_cases
-from ..assignment import assignment_for
 from .results import gradescope
 
 _SETUP = """\
@@ -40,9 +39,9 @@ PYTHONPATH=source/packages exec venv/bin/python -P -m mazemark._export.autograde
 """
 
 
-def write_autograder(grading: Grading, path: Path, *, show_cases: bool, sandbox: bool) -> None:
+def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: bool) -> None:
     """It carries these packages with it, so it needs no Rust and marks just as they do."""
-    options = f"{grading.scheme.limits.seconds} {show_cases:d} {sandbox:d}"
+    options = f"{graded.scheme.limits.seconds} {show_cases:d} {sandbox:d}"
     needs = (line + "\n" for line in requires("mazemark") or () if "extra ==" not in line)
     content = io.BytesIO()
     with (
@@ -54,8 +53,10 @@ def write_autograder(grading: Grading, path: Path, *, show_cases: bool, sandbox:
             member.external_attr = 0o100755 << 16
             archive.writestr(member, script)
         archive.writestr("requirements.txt", "".join(needs))
-        archive.writestr("scheme.toml", grading.scheme_text)
-        write_cases(assignment_for(grading.scheme), grading.cases, Path(cases))
+        archive.writestr("scheme.toml", graded.record.settings.scheme)
+        void = [f"{t.case_name}:{t.group_name}" for t in graded.record.tests if t.is_void]
+        archive.writestr("void.json", json.dumps(void))
+        write_cases(graded.assignment, graded.cases, Path(cases))
         for file in sorted(Path(cases).iterdir()):
             archive.write(file, f"cases/{file.name}")
         for package in ALL_PACKAGES:
@@ -77,14 +78,15 @@ def _mark(timeout: str, show_cases: str, sandbox: str) -> None:
             scheme="source/scheme.toml",
             cases="source/cases",
             timeout=float(timeout),
+            void=json.loads(Path("source/void.json").read_text()),
             hunt=True,
             sandbox=sandbox == "1",
         )
-        with open_store(out) as store:
-            grading, [row] = store.last_grading()
+        with open_graded(out) as graded:
+            [row] = graded.rows
             if row.mark is None:
                 raise GraderError(f"not marked: {row.notes}")
-            results = gradescope(Feedback(store, grading, show_cases == "1"), row)
+            results = gradescope(Feedback(graded, show_cases=show_cases == "1"), row)
     write_file("results/results.json", results.encode())
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -9,50 +10,71 @@ from typing import NamedTuple
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
-from .._feedback.feedback import Feedback, as_text
+from .._feedback.differences import as_text
+from .._feedback.feedback import Feedback
 from .._formats.filenames import file_stem
 from .._formats.tables import decimal
-from .._gradebook.model import Row
-from .._marks import earned
+from .._marks import Row, earned
+
+_ZERO = Fraction()
+_AWAITED = "A tutor has yet to mark this."
 
 
-class _Item(NamedTuple):
+class Item(NamedTuple):
+    """A line of a student's results. Their scores add up to the mark."""
+
     name: str
     passed: bool
     score: Fraction
     most: Fraction
-    text: str
+    text: str = ""
 
 
-def _items(feedback: Feedback, row: Row) -> Iterator[_Item]:
-    files = feedback.files(row)
+def items(feedback: Feedback, row: Row) -> Iterator[Item]:
+    graded = feedback.graded
+    files = graded.files(row)
     for index, passed in enumerate(row.passed):
-        parts, text = feedback.worth[index], feedback.text(row, index, files)
-        yield _Item(
-            feedback.title(index), all(passed), earned(parts, passed), sum(parts, Fraction()), text
+        parts, text = graded.worth.of_parts[index], feedback.text(row, index, files)
+        yield Item(
+            feedback.title(index), all(passed), earned(parts, passed), sum(parts, _ZERO), text
         )
+    for name in graded.scheme.manual:
+        most, text = (
+            Fraction(graded.scheme.groups[name].marks),
+            "" if name in row.manual else _AWAITED,
+        )
+        yield Item(name, row.groups[name] == most, row.groups[name], most, text)
+    for name, amount in row.additions:
+        yield Item(name, amount >= 0, amount, _ZERO)
     for finding in feedback.findings(row):
         name = f"Found, at no cost in marks: {finding.fault.what}"
-        yield _Item(name, False, Fraction(), Fraction(), as_text(finding, files))
+        yield Item(name, False, _ZERO, _ZERO, as_text(finding, files))
 
 
-def _remarks(row: Row) -> str:
-    late = (
-        f"{row.days_late} day(s) late, which cost {decimal(row.penalty)}" if row.days_late else ""
-    )
-    return for_terminal("; ".join(filter(None, [late, row.note])))
+def remarks(row: Row) -> str:
+    return "\n".join(map(for_terminal, filter(None, [row.note, *row.comment.splitlines()])))
 
 
 def course(feedback: Feedback, row: Row) -> str:
-    lines = []
-    for number, (passed, parts) in enumerate(zip(row.passed, feedback.worth, strict=False), 1):
+    graded, lines = feedback.graded, []
+    for number, (passed, parts) in enumerate(
+        zip(row.passed, graded.worth.of_parts, strict=False), 1
+    ):
         for part, (ok, marks) in enumerate(zip(passed, parts, strict=True), 1):
             name = f"{number}_{part}" if len(parts) > 1 else number
-            lines.append(f"Test {name} ... {'passed' if ok else 'failed'}\t{float(marks * ok):.4g}")
-    groups = feedback.grading.scheme.groups
-    bonus = sum((mark for name, mark in row.groups.items() if groups[name].bonus), Fraction())
-    totals = {"Penalty": row.penalty, "Bonus": bonus, "Total mark": row.mark or Fraction()}
-    lines += (f"\n{name:14}\t{decimal(mark)}" for name, mark in totals.items())
+            score = marks if ok else 0
+            lines.append(f"Test {name} ... {'passed' if ok else 'failed'}\t{float(score):.4g}")
+    groups, mark = graded.scheme.groups, row.mark or _ZERO
+    totals = [(name, row.groups[name]) for name in graded.scheme.manual]
+    totals += [
+        ("Penalty", row.penalty),
+        ("Bonus", sum((row.groups[name] for name in groups if groups[name].bonus), _ZERO)),
+    ]
+    if adjustment := mark - sum(row.groups.values()) + row.penalty:
+        totals.append(("Adjustment", adjustment))
+    lines += (f"\n{name:14}\t{decimal(amount)}" for name, amount in [*totals, ("Total mark", mark)])
+    if row.comment:
+        lines += ["\nComment", *(f"  {for_terminal(line)}" for line in row.comment.splitlines())]
     return "\n".join(lines) + "\n"
 
 
@@ -66,20 +88,18 @@ def gradescope(feedback: Feedback, row: Row) -> str:
             "output": item.text,
             "visibility": "visible",
         }
-        for item in _items(feedback, row)
+        for item in items(feedback, row)
     ]
-    score = float(decimal(row.mark or Fraction()))
+    score = float(decimal(row.mark or _ZERO))
     # Without the format, Gradescope reads the top-level output as HTML.
-    results = {"score": score, "output": _remarks(row), "output_format": "text", "tests": tests}
+    results = {"score": score, "output": remarks(row), "output_format": "text", "tests": tests}
     return json.dumps(results, indent=1) + "\n"
 
 
 def ed(feedback: Feedback, row: Row) -> str:
-    items = list(_items(feedback, row))
-    # Ed adds the scores up, so a penalty or an override needs a line of its own.
-    difference = (row.mark or Fraction()) - sum(item.score for item in items)
-    if difference or not items:
-        items.append(_Item("Adjustment", difference > 0, difference, Fraction(), _remarks(row)))
+    found = list(items(feedback, row))
+    if row.comment or not row.passed:  # Ed has no place for remarks but a test of their own
+        found.append(Item("Remarks", bool(row.passed), _ZERO, _ZERO, remarks(row)))
     cases = [
         {
             "name": item.name,
@@ -89,7 +109,7 @@ def ed(feedback: Feedback, row: Row) -> str:
             "feedback": item.text,
             "hidden": False,
         }
-        for item in items
+        for item in found
     ]
     return json.dumps({"testcases": cases}, indent=1) + "\n"
 
@@ -102,8 +122,17 @@ TARGETS: dict[str, tuple[Callable[[Feedback, Row], str], str]] = {
 
 
 def write_results(target: str, feedback: Feedback, rows: list[Row], folder: Path) -> None:
-    text, name = TARGETS[target]
+    """Also removes the files of those who once had a mark, and now have none."""
+    text, pattern = TARGETS[target]
     for row in rows:
-        path = folder / name.format(file_stem(row.submission))
+        path = folder / pattern.format(file_stem(row.submission))
         path.parent.mkdir(parents=True, exist_ok=True)
         write_file(path, text(feedback, row).encode())
+    record = feedback.graded.record
+    ever = {*record.settings.former_ids, *(event.submission for event in record.history)}
+    for submission in ever - {row.submission for row in rows}:
+        path = folder / pattern.format(file_stem(submission))
+        with suppress(FileNotFoundError):
+            path.unlink()
+            if path.parent != folder and not any(path.parent.iterdir()):
+                path.parent.rmdir()

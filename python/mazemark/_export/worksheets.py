@@ -1,13 +1,16 @@
-"""Filling the marks into the CSV that Moodle or Canvas exported. No other cell changes."""
+"""Filling the marks into the CSV that Moodle or Canvas exported. With them go the comments."""
 
+import html
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 
+from mazemark_common.text import for_terminal
+
 from .._errors import GraderError
 from .._formats.tables import decimal, normal, number, table_text
-from .._gradebook.model import Row
 from .._intake.upload import Student
 from .._intake.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
+from .._marks import Row
 from .._setting.scheme import Scheme
 
 Warn = Callable[[str], object]
@@ -45,12 +48,26 @@ def fill(
             )
             mark = maximum
         lines[person.row][grade_column] = decimal(mark).replace(".", point)
+        if row.comment and sheet.comments_column is not None:
+            comment = _as_html(row.comment)
+            if sheet.table.cell(person.row, sheet.comments_column) not in ("", comment):
+                warn(f"{row.submission}: the comment in the worksheet is replaced")
+            lines[person.row][sheet.comments_column] = comment
+    if sheet.comments_column is None and any(row.comment for row in rows):
+        warn(f"the worksheet has no column for comments; --to {target}-feedback has them")
 
     # Canvas takes only commas and semicolons, but a spreadsheet saves UTF-16 with tabs.
     if sheet.vendor is Vendor.CANVAS and separator == "\t":
         separator = ","
     byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
     return byte_order_mark + table_text(lines, separator)
+
+
+def _as_html(comment: str) -> str:
+    """Moodle shows a comment as HTML. That also lets its first sign be no formula's."""
+    lines = (html.escape(for_terminal(line), quote=False) for line in comment.splitlines())
+    text = "<br>".join(lines)
+    return f"&#{ord(text[0])};{text[1:]}" if text[0] in "=+-@" else text
 
 
 def _read(vendor: Vendor, text: str, column: str | None) -> Worksheet:

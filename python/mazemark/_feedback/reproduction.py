@@ -5,8 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from .._model import Test
 from .._running.model import Setup
-from .._setting.assignment import Test
 
 # What means something between double quotes to sh, cmd or PowerShell.
 _SPECIAL = re.compile(r'["$`!%]|\\\\')

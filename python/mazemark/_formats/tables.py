@@ -112,6 +112,11 @@ def number(text: str) -> Fraction | None:
 
 
 def decimal(amount: Fraction) -> str:
-    """To two places, with a half rounded up."""
-    whole, hundredths = divmod(int(amount * 100 + Fraction(1, 2)), 100)
-    return f"{whole}.{hundredths:02}"
+    """To two places, with a half rounded away from zero."""
+    top, bottom = amount.as_integer_ratio()
+    whole, hundredths = divmod((abs(top) * 200 + bottom) // (2 * bottom), 100)
+    return f"{'-' if top < 0 and (whole or hundredths) else ''}{whole}.{hundredths:02}"
+
+
+def signed(amount: Fraction) -> str:
+    return decimal(amount) if amount < 0 else f"+{decimal(amount)}"

@@ -6,7 +6,7 @@ and drops what it has no place for. So it reads each text in several ways, which
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 from dateutil import parser
 
@@ -59,11 +59,6 @@ def parse_time(text: str, zone: tzinfo | None = None, near: datetime | None = No
         raise ValueError(f"cannot read the time {text!r}; {_EXAMPLE}") from None
     except ValueError as error:
         raise ValueError(f"{text!r} {error}; {_EXAMPLE}") from None
-
-
-def days_late(time: datetime, deadline: datetime) -> int:
-    """Periods of 24 hours, rounded up."""
-    return max(0, -((deadline.astimezone(UTC) - time.astimezone(UTC)) // timedelta(days=1)))
 
 
 def _tidy(text: str) -> str:

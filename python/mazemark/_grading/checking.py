@@ -4,14 +4,14 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .._errors import GraderError
-from .._gradebook.model import Finding, Grading, Row
-from .._gradebook.store import Store
-from .._marks import group_marks
+from .._marks import Row, Worth
+from .._model import Finding, Test, Verdict
 from .._running.jobs import environment, observe
 from .._running.model import Files, Observation, Setup
-from .._setting.assignment import Assignment, Test, Verdict
+from .._setting.assignment import Assignment
 from .._setting.cases import tests_of
-from ..assignment import assignment_for
+from .graded import Graded
+from .rules import named_tests
 
 
 class Outcome(NamedTuple):
@@ -44,22 +44,18 @@ def mark_one(
         for fault in verdict.faults
     }
     passed = [outcome.verdict.passed for outcome in outcomes]
-    return group_marks(assignment, tests, passed), list(first.values())
+    worth = Worth(assignment.scheme, [test.group for test in tests], assignment.parts)
+    return worth.group_marks(passed), list(first.values())
 
 
-def rerun(store: Store, grading: Grading, row: Row, case: str | None) -> dict[int, Outcome]:
+def rerun(graded: Graded, row: Row, case: str | None) -> dict[int, Outcome]:
     """By index, the tests of `case` (a name or a test's number), or else those that failed."""
-    if not row.files or not row.passed:
+    if not row.passed:
         raise GraderError(f"nothing of {row.submission} was run: {row.notes}")
-    chosen = [
-        index
-        for index, test in enumerate(grading.tests)
-        if (case in (test.case, str(index + 1)) if case else not all(row.passed[index]))
-    ]
-    if case and not chosen:
-        raise GraderError(f"there is no case {case!r}; there are {', '.join(grading.cases)}")
-    assignment = assignment_for(grading.scheme)
-    setup = assignment.setup(confined=grading.confined, hidden=grading.hidden)
-    tests = [grading.tests[index] for index in chosen]
-    outcomes = run_tests(assignment, setup, store.get(row.files, Files), tests, is_appeal=True)
+    if case:
+        chosen = [test.number - 1 for test in named_tests(case, graded.record.tests, or_both=True)]
+    else:
+        chosen = [index for index, parts in enumerate(row.passed) if not all(parts)]
+    tests = [graded.tests[index] for index in chosen]
+    outcomes = run_tests(graded.assignment, graded.setup, graded.files(row), tests, is_appeal=True)
     return dict(zip(chosen, outcomes, strict=True))

@@ -1,204 +1,169 @@
-"""A whole grading: submissions + cases → observations → marks."""
+"""One run of the grader: options → a revised record → observations → marks."""
 
 import logging
-import os
-import secrets
-import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from fractions import Fraction
-from itertools import count
 from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from mazemark_common import cores
 from mazemark_common.files import write_file
 
 from .._errors import GraderError
-from .._formats.tables import read_csv_text
-from .._formats.times import parse_time
-from .._gradebook.model import Grading
-from .._gradebook.store import Store, open_store
-from .._intake.adjustments import Adjustment, Roll, parse_adjustments
-from .._intake.cohort import Cohort, likeliest_module
-from .._intake.layouts import Layout, listed
-from .._intake.listing import Entry, listing
-from .._intake.submissions import Submission
+from .._export.marks_csv import marks_csv
+from .._gradebook import history
+from .._gradebook.book import MARKS_FILE, Gradebook, open_gradebook
+from .._gradebook.record import Event, Record
+from .._marks import Row
 from .._running import runners
-from .._running.jobs import environment
-from .._running.scheduling import Job, run_jobs
-from .._setting.assignment import Assignment
-from .._setting.cases import disagreements, prose, read_cases, tests_of
-from .._setting.scheme import BUILT_IN, parse_scheme, scheme_text
-from ..assignment import assignment_for
-from .questions import Questions
-from .rows import RowMaker, marks_csv
+from .._setting.scheme import Scheme
+from .adjusting import with_adjustments
+from .batches import Renamed, with_batch
+from .enrolment import roll_of, with_roster
+from .graded import Graded
+from .log import folder_log
+from .observing import Observer, Workers
+from .options import Options, Warn
+from .rules import with_rules
 
-FilePath = str | os.PathLike[str]
 _OTHER_EXECUTORS_JOBS = 32
 _log = logging.getLogger(__name__)
 
 
-def grade(
-    submissions: FilePath,
-    out: FilePath,
-    *,
-    scheme: FilePath | None = None,
-    layout: str | None = None,
-    cases: FilePath | None = None,
-    seed: int | None = None,
-    timeout: float | None = None,
-    deadline: datetime | str | None = None,
-    adjustments: FilePath | None = None,
-    encoding: str | None = None,
-    rerun: bool | Collection[str] = False,
-    hunt: bool = False,
-    fresh: bool = False,
-    sandbox: bool = True,
-    jobs: int | None = None,
-    executor: Executor | None = None,
-    progress: Callable[[int, int], object] = lambda done, total: None,
-    warn: Callable[[str], object] = warnings.warn,
-) -> dict[str, Fraction | None]:
-    """Marks a folder or a zip of submissions into the folder `out`, as `mazemark grade` does.
+class Run(NamedTuple):
+    scheme: Scheme
+    rows: list[Row]
+    events: list[Event]
+    """The marks that have moved. Empty on a first run."""
+    failed: list[Row]
+    """Those whose work the grader could not read, or could not run in full."""
 
-    Returns each submission's mark, which is `None` if a fault not its own prevented marking.
-    """
-    source, folder = Path(submissions), Path(out)
-    rules = scheme_text(scheme or "maze")
-    assignment = assignment_for(parse_scheme(rules, timeout))
-    due = _deadline(deadline)
-    if jobs is not None and jobs < 1:
-        raise GraderError(f"jobs must be at least 1, not {jobs}")
-    hidden = [os.path.abspath(path) for path in (submissions, out, cases, adjustments) if path]
-    setup = assignment.setup(confined=sandbox, hidden=hidden)
+
+def run(
+    folder: Path,
+    options: Options,
+    *,
+    jobs: int | None,
+    executor: Executor | None,
+    progress: Callable[[int, int], object],
+    warn: Warn,
+) -> Run:
+    def logged_warn(text: str) -> None:
+        _log.warning("%s", text)
+        warn(text)
 
     with ExitStack() as stack:
-        entries = stack.enter_context(listing(source, skip=hidden))
-        if scheme is None:
-            _expect_mazes(entries)
-        cohort = _cohort(source, entries, setup.module, layout)
-        roll = Roll(cohort.students)
-        to_rerun = _to_rerun(rerun, cohort, roll)
-        window = 2 * (jobs or (_OTHER_EXECUTORS_JOBS if executor else cores()))
-        executor = executor or stack.enter_context(ThreadPoolExecutor(jobs or cores()))
-        stack.callback(runners.stop, setup)  # before the pool waits for its threads
-        workers = executor.submit(environment, sandbox).result()
+        log = stack.enter_context(folder_log(folder))
+        workers = stack.enter_context(_workers(executor, jobs))
+        may_create = options.submissions is not None
+        book = stack.enter_context(open_gradebook(folder, to_change=True, may_create=may_create))
+        record = _revised(book, options, logged_warn)
+        graded = Graded(record, book.evidence, may_add=True)
+        stack.callback(runners.stop, graded.setup)  # before the pool waits for its threads
+        observer = Observer(graded, workers, _to_rerun(record, options))
+        _warn_of_conditions(record, options, observer.python, logged_warn)
 
-        store = stack.enter_context(open_store(folder, create=True))
-        inputs = (
-            read_cases(assignment, Path(cases)) if cases else _built_in(assignment, seed, store)
+        # Nothing is refused past this point.
+        python = observer.python or record.settings.python
+        book.save(
+            replace(record, settings=replace(record.settings, is_finished=False, python=python))
         )
-        tests = tests_of(assignment, inputs)
-        for line in disagreements(assignment, Path(cases), tests) if cases else ():
-            warn(f"{line}; marking follows the reference")
-        for name in prose(assignment, Path(cases), inputs) if cases else ():
-            warn(f"{name} reads like a note, but is marked as a case; move it out if it is none")
-        grading = Grading(assignment.scheme, rules, inputs, tests, sandbox, setup.hidden, due)
-        for change in _changes_of_rule(store.setting("grading", Grading), grading):
-            warn(f"unlike the last grading in {folder}, this one has {change}")
-        changes = _adjustments(adjustments, encoding, store, roll, grading, warn)
-        questions = Questions(grading, setup, workers, fresh)
+        log.start()
+        observer.run(book.commit, progress)
+        return _finish(book, observer)
 
-        taken: list[tuple[Submission, int | None]] = []
-        total, done = len(cohort.students) * (1 + hunt), count(1)
 
-        def all_jobs() -> Iterator[Job | None]:
-            for submission in cohort:
-                files, forced = submission.files, submission.student.id in to_rerun
-                blob = store.put(files) if files else None
-                taken.append((submission._replace(files=None), blob))
-                wanted = (
-                    questions.jobs(store, blob, files, forced) if blob and files else (None, None)
-                )
-                yield from wanted[: 1 + hunt]
+@contextmanager
+def _workers(executor: Executor | None, jobs: int | None) -> Iterator[Workers]:
+    if jobs is not None and jobs < 1:
+        raise GraderError(f"jobs must be at least 1, not {jobs}")
+    if executor:
+        yield Workers(executor, 2 * (jobs or _OTHER_EXECUTORS_JOBS))
+        return
+    with ThreadPoolExecutor(jobs or cores()) as pool:
+        yield Workers(pool, 2 * (jobs or cores()))
 
-        failures = run_jobs(
-            all_jobs(), executor, window, store, lambda: progress(next(done), total)
-        )
-        maker = RowMaker(grading, questions, store)
-        rows = [
-            maker.row(
-                each, blob, failures.get(blob or 0, ""), changes.get(each.student.id, Adjustment())
-            )
-            for each, blob in taken
+
+def _revised(book: Gradebook, options: Options, warn: Warn) -> Record:
+    old = book.record
+    if book.damage:
+        where = ", ".join(sorted(book.damage))
+        warn(f"the gradebook was damaged ({where}); it is repaired, and what was lost is run again")
+    record = with_rules(old, options, book.folder, warn)
+    deadline = options.deadline or record.settings.zoned_deadline
+    zone = deadline.tzinfo if deadline and record.settings.zone is not None else None
+    record, by_batch = with_batch(record, old, options, book.evidence, warn)
+    record, by_roster = with_roster(record, options, zone, warn)
+    roll = roll_of(record)
+    renamed = {was: by_roster.get(now, now) for was, now in by_batch.items()} | by_roster
+    renamed = {was: now for was, now in renamed.items() if was not in roll.ids and now in roll.ids}
+    record = _with_past_renamed(record, renamed)
+    return with_adjustments(record, old, options, roll=roll, renamed=renamed, zone=zone, warn=warn)
+
+
+def _with_past_renamed(record: Record, renamed: Renamed) -> Record:
+    """A student's history follows them. Of two rows that prove to be one, the other just ends."""
+    taken, moves = {mark.submission for mark in record.marks}, {}
+    for mark in record.marks:
+        if (now := renamed.get(mark.submission)) and now not in taken:
+            moves[mark.submission] = now
+            taken.add(now)
+    if not moves:
+        return record
+    return replace(
+        record,
+        settings=replace(record.settings, former_ids=(*record.settings.former_ids, *moves)),
+        marks=[replace(m, submission=moves.get(m.submission, m.submission)) for m in record.marks],
+        history=[
+            replace(e, submission=moves.get(e.submission, e.submission)) for e in record.history
+        ],
+    )
+
+
+def _to_rerun(record: Record, options: Options) -> set[str]:
+    if isinstance(options.rerun, bool):
+        return {submission.id for submission in record.submissions if options.rerun}
+    return set(map(roll_of(record).find, options.rerun)) if options.rerun else set()
+
+
+def _warn_of_conditions(record: Record, options: Options, python: str, warn: Warn) -> None:
+    """`python` is empty if nothing is to be run."""
+    before = record.settings.python
+    if python and before and python != before and options.rerun is not True:
+        warn(f"earlier tests ran on Python {before}, and these run on {python}; --rerun redoes all")
+    if python and not record.settings.confined and options.confined is None:
+        warn("submissions run with all your rights, as last time; --sandbox confines them")
+
+
+def _finish(book: Gradebook, observer: Observer) -> Run:
+    record, failures = book.record, observer.failures
+    if failures or any(submission.failure for submission in record.submissions):
+        submissions = [
+            replace(s, failure=failures.get(s.files or 0, "")) for s in record.submissions
         ]
-        store.remember(grading=grading, rows=rows)
-    write_file(folder / "marks.csv", marks_csv(grading, rows).encode())
-    return {row.submission: row.mark for row in rows}
+        record = replace(record, submissions=submissions)
+    graded = Graded(record, book.evidence, may_add=True)
+    rows = graded.rows
+    events = history.events(record, rows, datetime.now().astimezone().replace(microsecond=0))
+    settings = replace(
+        record.settings,
+        is_finished=True,
+        rules_of_marks=history.rules_of(record),
+        absent_libraries=observer.absent_libraries({flag for row in rows for flag in row.flags}),
+    )
+    write_file(book.folder / MARKS_FILE, marks_csv(graded.scheme, rows).encode())
+    marks = list(map(history.last_mark, rows))
+    book.save(replace(record, settings=settings, marks=marks, history=record.history + events))
+    _log.debug("Finished, with %d rows, of which %d are new or have moved", len(rows), len(events))
 
-
-def _expect_mazes(entries: list[Entry]) -> None:
-    names = {name: parse_scheme(scheme_text(name)).names for name in ("maze", *BUILT_IN)}
-    found = likeliest_module(entries, {each.module: each.main_class for each in names.values()})
-    if found != "maze":
-        raise GraderError(f"these look like {found}.py: give --scheme {found}, or --scheme maze")
-
-
-def _cohort(source: Path, entries: list[Entry], module: str, layout: str | None) -> Cohort:
-    cohort = Cohort(entries, module, Layout.parse(layout) if layout else None)
-    if not cohort.students:
-        in_layout = f" in the layout {layout}" if layout else ""
-        found = f", only {listed(cohort.passed_over)}" if cohort.passed_over else ""
-        raise GraderError(f"{source} holds no submission{in_layout}{found}")
-    students = "1 student" if len(cohort.students) == 1 else f"{len(cohort.students)} students"
-    _log.info("Layout %s: %s", cohort.layout, students)
-    for path in cohort.passed_over:
-        _log.info("Passed over %s", path)
-    return cohort
-
-
-def _changes_of_rule(last: Grading | None, this: Grading) -> Iterator[str]:
-    """An option forgotten on a second run would otherwise change every mark unnoticed."""
-    if last and last.deadline and last.deadline != this.deadline:
-        yield "another deadline" if this.deadline else "no deadline"
-    if last and last.scheme != this.scheme:
-        yield "another scheme or timeout"
-    if last and last.cases != this.cases:
-        yield "other cases"
-
-
-def _deadline(deadline: datetime | str | None) -> datetime | None:
-    try:
-        due = parse_time(deadline) if isinstance(deadline, str) else deadline
-    except ValueError as error:
-        raise GraderError(f"the deadline: {error}") from None
-    if due and due.utcoffset() is None:
-        raise GraderError("the deadline has no time zone")
-    return due
-
-
-def _to_rerun(rerun: bool | Collection[str], cohort: Cohort, roll: Roll) -> set[str]:
-    if isinstance(rerun, bool):
-        return {student.id for student in cohort.students if rerun}
-    return set(map(roll.find, [rerun] if isinstance(rerun, str) else rerun))
-
-
-def _built_in(assignment: Assignment, seed: int | None, store: Store) -> dict[str, str]:
-    """From a seed that students cannot know, kept so that a regrading has the same cases."""
-    if seed is None:
-        seed = int(store.setting("seed", str) or secrets.randbits(64))
-    store.remember(seed=str(seed))
-    return assignment.built_in_cases(seed)
-
-
-def _adjustments(
-    path: FilePath | None,
-    encoding: str | None,
-    store: Store,
-    roll: Roll,
-    grading: Grading,
-    warn: Callable[[str], object],
-) -> dict[str, Adjustment]:
-    """From the file given, or else from the last one that was."""
-    text = read_csv_text(Path(path), encoding) if path else store.setting("adjustments", str)
-    if text is None:
-        return {}
-    name = os.fspath(path or "the adjustments given last time")
-    highest = grading.scheme.total_with_bonus
-    found = parse_adjustments(text, name, roll, grading.deadline, highest, warn)
-    store.remember(adjustments=text)
-    if found and not path:
-        warn(f"{name} still apply")
-    return found
+    handed_in = {each.id: each for each in record.submissions}
+    failed = [
+        row
+        for row in rows
+        if row.submission in handed_in and (row.mark is None or handed_in[row.submission].failure)
+    ]
+    return Run(graded.scheme, rows, events if record.marks else [], failed)

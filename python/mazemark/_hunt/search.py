@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .._gradebook.model import Finding
+from .._model import IMPORT_TEST, FaultKind, Finding, Test
 from .._running.jobs import expect_environment
 from .._running.model import Files, Run, Setup
 from .._running.runners import hosted
-from .._setting.assignment import IMPORT_ONLY, IMPORT_TEST, Assignment, Test, import_fault
+from .._setting.assignment import Assignment
+from .._setting.faults import import_fault
 from .._setting.scheme import Scheme
 from ..assignment import assignment_for
 
@@ -21,6 +22,8 @@ _SLOW_CASES = 3  # after this many, inputs as large as those are passed over
 # A shrinking budget is counted in runs, not seconds, so that a seed fixes the result.
 _SHRINKING_RUNS = 400
 _SLOW_RUN = 100
+# Students see what a hunt finds, so in marking it must not use the secret seed of the cases.
+_MARKING_SEED = 0
 
 
 class Hunt(NamedTuple):
@@ -34,7 +37,7 @@ def hunt(
     """Tries inputs until either `count` or `seconds` is used up, then shrinks what failed."""
     hunter = _Hunter(assignment, run)
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
-    at_import = run(IMPORT_ONLY, assignment.scheme.limits.seconds, False)
+    at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds, False)
     findings = []
     if fault := import_fault(at_import):
         findings.append(Finding(fault, "", IMPORT_TEST, at_import))
@@ -51,13 +54,13 @@ def hunt(
     return Hunt(findings, tried)
 
 
-def hunt_job(
-    scheme: Scheme, setup: Setup, digest: str, files: Files, seed: int, count: int
-) -> list[list[Finding]]:
-    """For an executor: the one result of a hunt."""
+def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Finding]:
+    """For an executor: the hunt of one submission in marking."""
     expect_environment(setup, digest)
+    assignment = assignment_for(scheme)
     with hosted(setup, files) as run:
-        return [hunt(assignment_for(scheme), run, seed=seed, count=count, seconds=None).findings]
+        found = hunt(assignment, run, seed=_MARKING_SEED, count=assignment.hunt_size, seconds=None)
+    return found.findings
 
 
 class _Hunter:
@@ -70,7 +73,7 @@ class _Hunter:
         """The smallest input met for each fault, and how many inputs were tried."""
         assignment, tried = self._assignment, 0
         smallest: dict[str, tuple[int, Finding]] = {}
-        slow_sizes: dict[str, list[int]] = {group: [] for group in assignment.scheme.groups}
+        slow_sizes: dict[str, list[int]] = {group: [] for group in assignment.scheme.tested}
         for text in islice(assignment.hunting_ground(seed), count):
             if time.monotonic() > deadline:
                 break
@@ -101,7 +104,8 @@ class _Hunter:
             seen.add(text)
             for test in (test for test in tests if test.group == finding.test.group):
                 found = self._try(text, test)
-                budget -= _SLOW_RUN if "slow" in found else 1 + assignment.size(text) // 200
+                is_slow = any(each.fault.kind is FaultKind.SLOW for each in found.values())
+                budget -= _SLOW_RUN if is_slow else 1 + assignment.size(text) // 200
                 if finding.fault.what in found:
                     finding, has_shrunk = found[finding.fault.what], True
                     # The candidates before this one have just failed, so do not start over.

@@ -3,21 +3,20 @@
 from collections import defaultdict
 
 from .._feedback.feedback import Feedback
-from .._gradebook.model import Row
 
 
-def covering_cases(feedback: Feedback, rows: list[Row]) -> dict[str, str]:
+def covering_cases(feedback: Feedback) -> dict[str, str]:
     """Greedy set cover, over the marking cases and the inputs that the hunts found."""
-    assignment = feedback.assignment
+    assignment = feedback.graded.assignment
     catches: dict[str, set[tuple[int | None, str]]] = defaultdict(set)
-    for row in rows:
+    for row in feedback.graded.rows:
         failed = (index for index, parts in enumerate(row.passed) if not all(parts))
         failures = [finding for index in failed for finding in feedback.failure(row, index, {})]
         for finding in failures + feedback.findings(row):
             if finding.text:
                 catches[finding.text].add((row.files, finding.fault.what))
     # A scheme cannot be marked unless each of its groups has a case.
-    for text in {*catches, *feedback.grading.cases.values()}:
+    for text in {*catches, *feedback.graded.cases.values()}:
         catches[text] |= {(None, test.group) for test in assignment.tests("", text)}
 
     simplest_first = sorted(catches, key=lambda text: (assignment.size(text), text))

@@ -1,120 +1,138 @@
-"""The marker's CSV of submission times, extensions and overridden marks."""
+"""The markers' CSV files of times, extensions, marks and comments."""
 
 import re
-import warnings
-from collections.abc import Callable, Sequence
-from datetime import UTC, datetime, timedelta
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
 from difflib import get_close_matches
 from fractions import Fraction
-from itertools import zip_longest
-from typing import NamedTuple
 
 from .._errors import GraderError
-from .._formats.tables import decimal, normal, number, read_table
+from .._formats.tables import Table, decimal, normal, number, read_table
 from .._formats.times import parse_time
-from .upload import Student
+from .._gradebook.record import Adjustment, Field
+from .._setting.scheme import Scheme
 
-_COLUMNS = ("submission", "submitted", "extension", "mark", "note")
+_WHO = "submission"
 _LONGEST_EXTENSION = 366
+_WORDS = Field.NOTE, Field.COMMENT
+TIMES = Field.SUBMITTED, Field.EXTENSION
 
 
-class Adjustment(NamedTuple):
-    submitted: datetime | None = None
-    deadline: datetime | None = None
-    mark: Fraction | None = None
-    note: str = ""
-
-
-class Roll:
-    """Finds a student by id, or else by number or name where that is unique."""
-
-    def __init__(self, students: Sequence[Student]) -> None:
-        self._ids = {student.id for student in students}
-        self._aliases: dict[str, set[str]] = {}
-        for student in students:
-            for alias in filter(None, student):
-                self._aliases.setdefault(normal(alias), set()).add(student.id)
-
-    def find(self, text: str) -> str:
-        # A name copied from marks.csv may have the quote that keeps it from being a formula.
-        found = {text} & self._ids or self._aliases.get(normal(text.removeprefix("'")), set())
-        if len(found) == 1:
-            return next(iter(found))
-        if found:
-            raise GraderError(f"{text!r} could be {' or '.join(sorted(found))}")
-        close = get_close_matches(text, self._ids, 1)
-        hint = f"; did you mean {close[0]!r}?" if close else ""
-        raise GraderError(f"there is no submission {text!r}{hint}")
-
-
-def parse_adjustments(
-    text: str,
-    name: str,
-    roll: Roll,
-    deadline: datetime | None,
-    highest: Fraction,
-    warn: Callable[[str], object] = warnings.warn,
-) -> dict[str, Adjustment]:
-    if not (table := read_table(text, lambda cells: "submission" in cells)):
-        raise GraderError(f"{name} needs a header like {','.join(_COLUMNS)}")
-    rows, header, columns = table.rows, table.header, table.titles
-    for column in filter(None, dict.fromkeys(columns)):
-        if column in _COLUMNS:
-            if columns.count(column) > 1:
-                raise GraderError(f"{name}: column {column!r} is doubled")
-        elif meant := _near_miss(column):
-            raise GraderError(
-                f"{name}: column {column!r} is unknown; call it {meant!r} if it is that,"
-                " or else something less like it"
-            )
-        else:
-            warn(f"{name}: column {column!r} is none of {', '.join(_COLUMNS)}, and is ignored")
-
-    adjustments: dict[str, Adjustment] = {}
-    for line, row in enumerate(rows[header + 1 :], header + 2):
-        cells = dict(zip_longest(columns, map(str.strip, row[: len(columns)]), fillvalue=""))
+def read_adjustments(
+    text: str, file: str, manual_groups: Sequence[str], warn: Callable[[str], object]
+) -> list[Adjustment]:
+    """Each cell that is filled in. Whose it is, and what its time means, are left open."""
+    if not (table := read_table(text, lambda cells: _WHO in cells)):
+        raise GraderError(f"{file} needs a header like {','.join([_WHO, *Field])}")
+    known = {normal(name): str(name) for name in [_WHO, *Field, *manual_groups]}
+    _check_titles(table.titles, known, file, warn)
+    columns = {known[title]: at for at, title in enumerate(table.titles) if title in known}
+    titled = {at for at, title in enumerate(table.titles) if title}
+    adjustments: list[Adjustment] = []
+    for row in table.body:
         try:
-            if any(
-                cell.strip()
-                for column, cell in zip_longest(columns, row, fillvalue="")
-                if not column
-            ):
+            if any(cell.strip() for at, cell in enumerate(table.rows[row]) if at not in titled):
                 raise ValueError("a cell has no column; quote a cell that holds the separator")
-            if any(cells.get(column) for column in _COLUMNS):
-                if (student := roll.find(cells["submission"])) in adjustments:
-                    raise ValueError(f"{student} has two rows")
-                adjustments[student] = _adjustment(cells, deadline, highest)
-        except (ValueError, GraderError) as error:
-            raise GraderError(f"{name}, row {line}: {error}") from None
+            adjustments += _cells(table, row, columns, file)
+        except ValueError as error:
+            raise GraderError(f"{file}, row {row + 1}: {error}") from None
     return adjustments
 
 
-def _near_miss(column: str) -> str | None:
+def _check_titles(
+    titles: list[str], known: dict[str, str], file: str, warn: Callable[[str], object]
+) -> None:
+    for title in filter(None, dict.fromkeys(titles)):
+        if title in known:
+            if titles.count(title) > 1:
+                raise GraderError(f"{file}: column {title!r} is doubled")
+        elif meant := _near_miss(title, list(known)):
+            raise GraderError(
+                f"{file}: column {title!r} is unknown; call it {meant!r} if it is that,"
+                " or else something less like it"
+            )
+        else:
+            warn(f"{file}: column {title!r} is none of {', '.join(known)}, and is ignored")
+
+
+def _near_miss(title: str, known: list[str]) -> str | None:
     """The column that was probably meant: a word of this title is its name, or a slip for it."""
-    for word in re.split(r"[\W\d_]+", column):
+    for word in [title, *re.split(r"[\W\d_]+", title)]:
         # Two letters more make another word, such as "marker" or "remark".
-        as_long = [known for known in _COLUMNS if abs(len(known) - len(word)) < 2]
-        close: list[str] = get_close_matches(word, as_long, 1, cutoff=0.75)
-        if close:
+        as_long = [name for name in known if abs(len(name) - len(word)) < 2]
+        if close := get_close_matches(word, as_long, 1, cutoff=0.75):
             return close[0]
     return None
 
 
-def _adjustment(cells: dict[str, str], deadline: datetime | None, highest: Fraction) -> Adjustment:
-    submitted, extension, mark, note = (cells.get(column, "") for column in _COLUMNS[1:])
-    override = number(mark)
-    if mark and (override is None or override > highest):
-        raise ValueError(f"the mark {mark!r} is no number from 0 to {decimal(highest)}")
-    if deadline is None:
-        if submitted or extension:
-            raise ValueError("a time or an extension needs --deadline")
-        return Adjustment(mark=override, note=note)
-    extended = None
-    if (days := number(re.sub(r"(?i) ?d(ays?)?$", "", extension))) is not None:
+def _cells(table: Table, row: int, columns: dict[str, int], file: str) -> Iterator[Adjustment]:
+    who = table.cell(row, columns[_WHO])
+    for field, column in columns.items():
+        if field != _WHO and (text := table.cell(row, column)):
+            amount = None if field in (*TIMES, *_WORDS) else _amount(field, text)
+            yield Adjustment("", field, text, amount, who=who, file=file, line=row + 1)
+
+
+def _amount(field: str, text: str) -> Fraction:
+    # The quote is what keeps a spreadsheet from dropping the sign.
+    sign = re.match(r"'?([-+\N{MINUS SIGN}\N{EN DASH}])", text) if field == Field.CHANGE else None
+    if (amount := number(text[sign.end() :] if sign else text)) is None:
+        hint = f"; to add or subtract, use the column `{Field.CHANGE}`" if text[0] in "+-" else ""
+        raise ValueError(f"the {field} {text!r} is no number from 0 up{hint}")
+    return -amount if sign and sign[1] != "+" else amount
+
+
+def check_amounts(adjustments: list[Adjustment], scheme: Scheme) -> None:
+    highest = {name: Fraction(scheme.groups[name].marks) for name in scheme.manual}
+    highest |= dict.fromkeys([Field.MARK, Field.CHANGE], scheme.total_with_bonus)
+    for each in adjustments:
+        if each.amount is None:
+            continue
+        if each.field not in highest:
+            raise GraderError(f"{each.place}: the scheme has no manual group {each.field!r}")
+        if abs(each.amount) > (most := highest[each.field]):
+            least = f"-{decimal(most)}" if each.field == Field.CHANGE else 0
+            raise GraderError(
+                f"{each.place}: the {each.field} {each.text!r} is no number from {least} to"
+                f" {decimal(most)}"
+            )
+
+
+def time_of(adjustment: Adjustment, deadline: datetime, zone: tzinfo | None) -> datetime:
+    """When the work came in or, for an extension, when it was due."""
+    text = adjustment.text
+    try:
+        days = number(re.sub(r"(?i) ?d(ays?)?$", "", text))
+        if adjustment.field == Field.SUBMITTED or days is None:
+            return parse_time(text, zone, near=deadline)
         if days > _LONGEST_EXTENSION:
-            raise ValueError(f"an extension of {extension!r} is more than a year of days")
-        extended = deadline.astimezone(UTC) + timedelta(days=float(days))
-    elif extension:
-        extended = parse_time(extension, deadline.tzinfo, near=deadline)
-    time = parse_time(submitted, deadline.tzinfo, near=deadline) if submitted else None
-    return Adjustment(time, extended, override, note)
+            raise ValueError(f"an extension of {text!r} is more than a year of days")
+    except ValueError as error:
+        hint = "" if zone else "; or give --deadline again, as its zone was not kept"
+        raise GraderError(f"{adjustment.place}: {error}{hint}") from None
+    return deadline.astimezone(UTC) + timedelta(days=float(days))
+
+
+def check_agreement(adjustments: list[Adjustment]) -> None:
+    """Changes add up, and notes and comments are joined. All else can have only one value."""
+    by_student = defaultdict(list)
+    for adjustment in adjustments:
+        by_student[adjustment.submission].append(adjustment)
+    for student, cells in by_student.items():
+        lines: dict[str, int] = {}
+        first: dict[str, Adjustment] = {}
+        for cell in cells:
+            if lines.setdefault(cell.file, cell.line) != cell.line:
+                raise GraderError(f"{cell.place}: {student} has two rows")
+            other = first.setdefault(cell.field, cell)
+            is_single = cell.field not in (Field.CHANGE, *_WORDS)
+            if is_single and (other.amount, other.time) != (cell.amount, cell.time):
+                raise _conflict(student, other, cell)
+        if Field.MARK in first and Field.CHANGE in first and first[Field.CHANGE].amount:
+            raise _conflict(student, first[Field.MARK], first[Field.CHANGE])
+
+
+def _conflict(student: str, one: Adjustment, other: Adjustment) -> GraderError:
+    both = (f"the {cell.field} {cell.text!r} ({cell.place})" for cell in (one, other))
+    return GraderError(f"the adjustments conflict: {student} has {' and '.join(both)}")

@@ -12,6 +12,7 @@ from .gathering import MOST_BYTES
 from .layouts import Layout
 from .listing import Entry, Kind
 from .submissions import Submission, submission
+from .upload import Student
 
 _MOST_SAMPLED = 50
 
@@ -19,13 +20,23 @@ _MOST_SAMPLED = 50
 class Cohort:
     """The submissions, read one at a time."""
 
-    def __init__(self, entries: list[Entry], module: str, layout: Layout | None) -> None:
+    def __init__(
+        self, entries: list[Entry], module: str, layout: Layout | None, last: Layout | None
+    ) -> None:
+        """`last` is the layout that an earlier batch was given."""
         self._module = module
-        self._reading = layouts.read(entries, module, layout)
-        self._is_certain = layout is not None or self._reading.layout.name != "plain"
+        self._reading = layouts.read(entries, module, layout, last)
+        taken = self._reading.layout
+        self._is_certain = taken in (layout, last) or taken.name != "plain"
         self.layout = self._reading.layout
         self.students = list(self._reading.uploads)
         self.passed_over = layouts.paths(self._reading.passed_over)
+
+    def tutorial(self, student: Student) -> str:
+        return self._reading.tutorials[student]
+
+    def upload_name(self, student: Student) -> str:
+        return self._reading.uploads[student][0].sources[0].name
 
     def __iter__(self) -> Iterator[Submission]:
         for student, uploads in self._reading.uploads.items():

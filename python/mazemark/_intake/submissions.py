@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from .._errors import GraderError
+from .._model import Flag
 from .._running.model import Files
 from . import names
 from .gathering import gather
@@ -17,19 +18,21 @@ from .upload import Student, Upload
 _LARGEST_ZIPS = 64 << 20
 _MOST_VERSIONS = 8  # any more under one name are probably several students'
 _SAME_TIME = 5  # seconds: copying a folder gives its files nearly one time, in no order
-_TYPED_IN = ("onlinetext.html", "_text.html", "_link.html")
+TYPED_IN = ("onlinetext.html", "_text.html", "_link.html")
 
 
 class Submission(NamedTuple):
     student: Student
     files: Files | None
     """`None` if there is nothing to run."""
-    flags: list[str]
+    flags: list[Flag]
     note: str = ""
     time: datetime | None = None
     is_late: bool = False
     is_unreadable: bool = False
     """Then it gets no mark at all, as against 0."""
+    upload: str = ""
+    """The name in a flat export of the file that was marked."""
 
 
 class _Choice(NamedTuple):
@@ -67,25 +70,34 @@ def _submission(
         if unread:  # the code may well be there, so a zero would be the grader's doing
             raise GraderError(next(iter(unread.values())))
         among = f" among {listed([entry.path for entry in everything])}" if everything else ""
-        return Submission(student, None, ["missing"], f"no {module}.py{among}")
+        return Submission(student, None, [Flag.MISSING], f"no {module}.py{among}")
 
     versions = listed([choice.main.path for choice in choices])
     if len(choices) > _MOST_VERSIONS:
         raise GraderError(f"{len(choices)} versions ({versions}); give each student a folder")
     upload, files, main = _final(choices, module)
-    flags, notes = [], []
+    flags: list[Flag] = []
+    notes = []
     if len(choices) > 1 or len(latest) < len(uploads):
-        flags.append("doubled")
+        flags.append(Flag.DOUBLED)
         notes.append(f"{main.path} was marked, of {versions if choices[1:] else 'the last upload'}")
     if main.parts[-1] != f"{module}.py":
-        flags.append("misnamed")
+        flags.append(Flag.MISNAMED)
         notes.append(f"{main.parts[-1]} was marked as {module}.py")
     gathered = gather(main, files, module)
     if gathered.is_oversized:
-        flags.append("oversized")
+        flags.append(Flag.OVERSIZED)
     if gathered.left_out:
         notes.append(f"left out: {listed(gathered.left_out)}")
-    return Submission(student, gathered.files, flags, "; ".join(notes), upload.time, upload.is_late)
+    return Submission(
+        student,
+        gathered.files,
+        flags,
+        note="; ".join(notes),
+        time=upload.time,
+        is_late=upload.is_late,
+        upload=upload.source_of(main).name,
+    )
 
 
 def _with_zips_opened(
@@ -128,7 +140,7 @@ def _unread(files: list[Entry], module: str) -> dict[str, str]:
         name = entry.parts[-1]
         if entry.kind is Kind.SPECIAL:
             what = "a link or a device"
-        elif name.endswith(_TYPED_IN):
+        elif name.endswith(TYPED_IN):
             what = "text or a link that was typed in"
         elif names.is_zip(name):
             what = "a zip inside a zip"

@@ -1,9 +1,11 @@
 """Who handed in what."""
 
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from .listing import Entry
+from .names import is_zip
 from .tree import Item
 
 
@@ -24,3 +26,9 @@ class Upload(NamedTuple):
     """Named as the student named them."""
     time: datetime | None = None
     is_late: bool = False
+
+    def source_of(self, file: Entry) -> Item:
+        """The one that is this file. Failing that, a zip, which may hold it, or else any."""
+        same = (source for source in self.sources if source.entries[0].read is file.read)
+        zips = (source for source in self.sources if is_zip(source.name))
+        return next(chain(same, zips, self.sources))

@@ -1,53 +1,46 @@
-"""Keeping an executor fed, and storing each result as it comes."""
+"""Keeping an executor fed, and handing on each result as it comes."""
 
-from collections.abc import Callable, Iterable, Sequence
+import logging
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._errors import GraderError
-from .._gradebook.store import Store
+
+_log = logging.getLogger(__name__)
 
 
 class Job(NamedTuple):
-    files: int
-    questions: Sequence[bytes]
-    work: Callable[[], Sequence[object]]
-    """Gives a result for each question."""
+    work: Callable[[], Any]
+    """For a worker, which may be on another machine."""
+    done: Callable[[Any], object]
+    failed: Callable[[str], object]
+    """Is told why. That is never the submission's doing: all that it does is an observation."""
 
 
-def run_jobs(
-    jobs: Iterable[Job | None],
-    executor: Executor,
-    window: int,
-    store: Store,
-    advance: Callable[[], object],
-) -> dict[int, str]:
-    """Returns, by files, why a job could not be done. `None` stands for a job done before.
-
-    At most `window` jobs are held at once, so that memory does not grow with the cohort.
-    """
-    running: dict[Future[Sequence[object]], Job] = {}
-    failures: dict[int, str] = {}
+def run_jobs(jobs: Iterable[Job], executor: Executor, window: int) -> None:
+    """At most `window` jobs are held at once, so that memory does not grow with the class."""
+    running: dict[Future[Any], Job] = {}
 
     def collect() -> None:
         # With a timeout, since Ctrl-C does not always break a wait.
         for future in wait(running, 0.1, FIRST_COMPLETED).done:
             job = running.pop(future)
             try:
-                results = future.result()
+                result = future.result()
             except BrokenExecutor as error:
                 raise GraderError(f"marking has stopped: {error}") from error
-            except Exception as error:  # not the submission's: all that it does is an observation
-                failures[job.files] = str(error) or type(error).__name__
+            except GraderError as error:
+                _log.debug("A job could not be done", exc_info=True)
+                job.failed(str(error))
+            except Exception as error:
+                _log.exception("A job met a fault of the grader's own")
+                job.failed(f"a fault of the grader's own, {error!r}, whose traceback is in the log")
             else:
-                store.record(job.files, zip(job.questions, results, strict=True))
-            advance()
+                job.done(result)
 
     try:
         for job in jobs:
-            if job is None:
-                advance()
-                continue
             while len(running) >= window:
                 collect()
             running[executor.submit(job.work)] = job
@@ -56,4 +49,3 @@ def run_jobs(
     finally:
         for future in running:
             future.cancel()
-    return failures

@@ -10,7 +10,8 @@ from mazemark_common.files import write_file
 
 from .._errors import GraderError
 from .._formats.text import plain, read_text
-from .assignment import Assignment, Test
+from .._model import Test
+from .assignment import Assignment
 
 _VERSION = 1
 _VERSION_FILE = "cases.toml"
@@ -21,7 +22,7 @@ _MOST_CASES = 1_000
 def tests_of(assignment: Assignment, cases: dict[str, str]) -> list[Test]:
     """Group by group, as the course numbers them."""
     tests = [test for name, text in cases.items() for test in assignment.tests(name, text)]
-    groups = list(assignment.scheme.groups)
+    groups = list(assignment.scheme.tested)
     for group in groups:
         if not any(test.group == group for test in tests):
             raise GraderError(f"no case gives a test in the scheme's group {group!r}")
@@ -49,7 +50,7 @@ def disagreements(assignment: Assignment, folder: Path, tests: list[Test]) -> It
     for case in dict.fromkeys(test.case for test in tests):
         for group, suffix in assignment.expected_suffixes.items():
             path = folder / (case + suffix)
-            if group not in assignment.scheme.groups or not path.exists():
+            if group not in assignment.scheme.tested or not path.exists():
                 continue
             if (case, group) not in ours:
                 yield f"{path.name}: the reference gives no such result for this case"

@@ -1,9 +1,11 @@
 """A scheme: the names, weights, limits and late rule of an assignment."""
 
 import os
+import re
 import tomllib
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -17,6 +19,11 @@ from .._running.model import Limits
 _VERSION = 1
 _FOLDER = Path(__file__).parents[1] / "schemes"
 BUILT_IN = sorted(path.stem for path in _FOLDER.glob("*.toml"))
+# The columns of adjustments and of marks.csv.
+_TAKEN = (
+    *("submission", "submitted", "extension", "mark", "change", "note", "comment", "penalty"),
+    *("days_late", "name", "flags", "number", "tutorial"),
+)
 
 Name = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*\Z")]
 
@@ -40,9 +47,13 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     weights: tuple[Decimal, ...] = ()
     """Of the parts of one test. Equal, if not given."""
     bonus: bool = False
+    manual: bool = False
+    """Marked by tutors, in the adjustments' column of its name."""
 
     def __post_init__(self) -> None:
         _check(self.marks, *self.weights)
+        if self.weights and self.manual:
+            raise ValueError("a manual group has no weights")
         if self.weights and not any(self.weights):
             raise ValueError("the weights are all 0")
 
@@ -55,7 +66,7 @@ class Late(Struct, frozen=True, forbid_unknown_fields=True):
         _check(self.percent_a_day)
 
 
-class Scheme(Struct, frozen=True, forbid_unknown_fields=True):
+class Scheme(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     version: int
     assignment: Literal["maze", "tangram"]
     names: Names
@@ -63,7 +74,23 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True):
     limits: Limits = Limits()
     late: Late = Late()
 
+    def __post_init__(self) -> None:
+        if not self.tested:
+            raise ValueError("every group is manual")
+        names = [" ".join(name.casefold().split()) for name in self.manual]
+        for name, title in zip(self.manual, names, strict=True):
+            if title in _TAKEN or names.count(title) > 1 or not re.fullmatch(r"\w[\w -]*", name):
+                raise ValueError(f"a manual group cannot be called {name!r}")
+
+    @cached_property
+    def tested(self) -> dict[str, Group]:
+        return {name: group for name, group in self.groups.items() if not group.manual}
+
     @property
+    def manual(self) -> list[str]:
+        return [name for name, group in self.groups.items() if group.manual]
+
+    @cached_property
     def total(self) -> Fraction:
         """Without the bonus."""
         return Fraction(sum(group.marks for group in self.groups.values() if not group.bonus))

@@ -7,11 +7,13 @@ from typing import ClassVar
 from maze import Maze, MazeError
 from maze.marking import broken_rule, side_by_side, terminal_picture
 
-from .._running.model import Command, Observation, Trial
-from .._setting.assignment import (
+from ..assignment import (
     Assignment,
+    Command,
     Fault,
+    Observation,
     Test,
+    Trial,
     Verdict,
     debugging_fault,
     no_file_fault,
@@ -37,6 +39,7 @@ _LARGEST_IN_A_TERMINAL = 18 * 18
 
 class Mazes(Assignment):
     input_name = "case_0.txt"
+    hunt_size = 600
     parts: ClassVar = {"errors": 1, "report": len(_LINES), "drawing": 1}
     expected_suffixes: ClassVar = {
         "errors": ".error",

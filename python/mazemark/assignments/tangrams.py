@@ -14,12 +14,14 @@ from tangram.marking import (
     tiling_fault,
 )
 
-from .._errors import GraderError
-from .._running.model import Command, Observation, Trial
-from .._setting.assignment import (
+from ..assignment import (
     Assignment,
+    Command,
     Fault,
+    GraderError,
+    Observation,
     Test,
+    Trial,
     Verdict,
     debugging_fault,
     no_file_fault,
@@ -32,6 +34,7 @@ _DRAWING = "drawing_0.tex"
 
 class Tangrams(Assignment):
     input_name = "case_0.tex"
+    hunt_size = 20
     parts: ClassVar = dict.fromkeys(
         ["transformations", "vertices", "pieces", "outline", "solver"], 1
     )

@@ -1,6 +1,7 @@
-"""Pages that open from disk: one for the marker, and one for each student."""
+"""Pages that open from disk: the marker's, each student's, and each student's code."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,45 +11,78 @@ from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
 from ..._formats.filenames import file_stem
-from ..._formats.tables import decimal
-from ..._gradebook.model import Row
-from ..feedback import Feedback, compared, traceback
+from ..._formats.tables import decimal, signed
+from ..._gradebook.history import describe
+from ..._marks import Row
+from ..differences import compared, traceback
+from ..feedback import Feedback
+from .code import listings, styles
 from .marker import overview
 from .student import failures_by_fault
 
 
-def write_report(feedback: Feedback, rows: list[Row], folder: Path) -> Iterable[Path]:
-    """Yields each page as it is written, the marker's last."""
-    pages = Environment(
-        loader=PackageLoader(__name__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        finalize=_visible,
-    )
-    pages.filters |= {"mark": decimal, "stem": file_stem}
-    pages.globals |= {"compared": compared, "traceback": traceback, "feedback": feedback}
-    pages.globals |= {"scheme": feedback.grading.scheme, "assignment": feedback.assignment}
-
-    def write(path: Path, template: str, **values: object) -> Path:
-        write_file(path, pages.get_template(template).render(values).encode())
-        return path
-
-    students = folder / "students"
-    students.mkdir(parents=True, exist_ok=True)
-    stale = set(students.glob("*.html"))
-    for row in rows:
-        files, path = feedback.files(row), students / f"{file_stem(row.submission)}.html"
-        failures, findings = failures_by_fault(feedback, row, files), feedback.findings(row)
-        stale.discard(path)
-        yield write(
-            path, "student.html", row=row, files=files, failures=failures, findings=findings
+class Pages:
+    def __init__(self, feedback: Feedback) -> None:
+        self._feedback, graded = feedback, feedback.graded
+        self._templates = Environment(
+            loader=PackageLoader(__name__),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+            finalize=_visible,
         )
+        self._templates.filters |= {"mark": decimal, "signed": signed, "stem": file_stem}
+        self._templates.globals |= {
+            "compared": compared,
+            "traceback": traceback,
+            "describe": describe,
+            "feedback": feedback,
+            "scheme": graded.scheme,
+            "assignment": graded.assignment,
+        }
+        self._history = defaultdict(list)
+        for event in graded.record.history:
+            self._history[event.submission].append(event)
+
+    def student(self, row: Row) -> str:
+        """It holds nothing about anyone else, and none of the markers' notes."""
+        feedback = self._feedback
+        files = feedback.graded.files(row)
+        failures, findings = failures_by_fault(feedback, row, files), feedback.findings(row)
+        return self._render("student", row=row, files=files, failures=failures, findings=findings)
+
+    def code(self, row: Row) -> str:
+        """For markers."""
+        graded = self._feedback.graded
+        files = listings(graded.files(row), graded.setup.module)
+        history = self._history[row.submission]
+        return self._render("code", row=row, files=files, history=history, styles=styles())
+
+    def marker(self) -> str:
+        return self._render("marker", **overview(self._feedback))
+
+    def _render(self, template: str, **values: object) -> str:
+        return self._templates.get_template(f"{template}.html").render(values)
+
+
+def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
+    """Yields each row once its pages are written."""
+    pages, stale = Pages(feedback), set[Path]()
+    kinds = {folder / "students": pages.student, folder / "code": pages.code}
+    for place in kinds:
+        place.mkdir(parents=True, exist_ok=True)
+        stale.update(place.glob("*.html"))
+    for row in feedback.graded.rows:
+        for place, page in kinds.items():
+            path = place / f"{file_stem(row.submission)}.html"
+            write_file(path, page(row).encode())
+            stale.discard(path)
+        yield row
     for path in stale:
         path.unlink()
-    yield write(folder / "index.html", "marker.html", **overview(feedback, rows))
+    write_file(folder / "index.html", pages.marker().encode())
 
 
 def _visible(value: object) -> object:

@@ -9,12 +9,22 @@ from mazemark_common.text import for_terminal
 
 from ..._formats.filenames import file_stem
 from ..._formats.tables import decimal
-from ..._gradebook.model import Row
+from ..._marks import Row
+from ..._model import Flag
+from ..._setting.scheme import Scheme
 from ..feedback import Feedback
 
 _BARS = 10
 _MOST_CLUSTERS = 30
-_PLAIN_FLAGS = {"late", "extension", "overridden", "time unknown", "extra lines", "known bug"}
+_PLAIN_FLAGS = {
+    Flag.LATE,
+    Flag.EXTENSION,
+    Flag.OVERRIDDEN,
+    Flag.CHANGED,
+    Flag.TIME_UNKNOWN,
+    Flag.EXTRA_LINES,
+    Flag.KNOWN_BUG,
+}
 
 
 class Cluster(NamedTuple):
@@ -24,8 +34,9 @@ class Cluster(NamedTuple):
     faults: list[str]
 
 
-def overview(feedback: Feedback, rows: list[Row]) -> dict[str, object]:
-    grading = feedback.grading
+def overview(feedback: Feedback) -> dict[str, object]:
+    graded = feedback.graded
+    rows = graded.rows
     marks = [row.mark for row in rows if row.mark is not None]
     run = [row for row in rows if row.passed]
     failing = Counter(i for row in run for i, parts in enumerate(row.passed) if not all(parts))
@@ -34,11 +45,13 @@ def overview(feedback: Feedback, rows: list[Row]) -> dict[str, object]:
         "marks": marks,
         "mean": statistics.mean(marks) if marks else None,
         "median": statistics.median(marks) if marks else None,
-        "histogram": _histogram(marks, grading.scheme.total_with_bonus),
-        "failure_rates": [(i, grading.tests[i], n, n / len(run)) for i, n in failing.most_common()],
+        "histogram": _histogram(marks, graded.scheme.total_with_bonus),
+        "failure_rates": [(i, graded.tests[i], n, n / len(run)) for i, n in failing.most_common()],
         "clusters": _clusters(feedback, run),
-        "worth_a_look": worth_a_look(rows, grading.scheme.total),
-        "table": [_table_row(row) for row in rows],
+        "worth_a_look": worth_a_look(rows, graded.scheme.total),
+        "tutorials": sorted({row.tutorial for row in rows} - {""}),
+        "has_numbers": any(row.number for row in rows),
+        "table": [_table_row(graded.scheme, row) for row in rows],
     }
 
 
@@ -47,7 +60,7 @@ def worth_a_look(rows: list[Row], total: Fraction) -> dict[str, list[Row]]:
     for row in rows:
         for flag in set(row.flags) - _PLAIN_FLAGS:
             reasons[flag].append(row)
-        if "known bug" in row.flags and (row.mark or 0) >= total:
+        if Flag.KNOWN_BUG in row.flags and (row.mark or 0) >= total:
             reasons["full marks with a known bug"].append(row)
     return {
         reason: sorted(found, key=lambda row: row.mark or 0)
@@ -74,15 +87,25 @@ def _clusters(feedback: Feedback, rows: list[Row]) -> list[Cluster]:
     clusters = []
     for wrong, members in largest:
         if len(members) > 1:
-            files = feedback.files(members[0])
+            files = feedback.graded.files(members[0])
             findings = (f for index, _ in wrong for f in feedback.failure(members[0], index, files))
             clusters.append(Cluster(members, list(dict.fromkeys(f.fault.what for f in findings))))
     return clusters
 
 
-def _table_row(row: Row) -> list[object]:
-    amounts = [row.mark, *(mark if row.passed else None for mark in row.groups.values())]
-    numbers = [None if amount is None else float(decimal(amount)) for amount in amounts]
-    who = map(for_terminal, [row.submission, row.name])
-    remarks = map(for_terminal, [", ".join(row.flags), row.notes])
-    return [file_stem(row.submission), *who, *numbers, *remarks]
+def _table_row(scheme: Scheme, row: Row) -> dict[str, object]:
+    """By the keys of the table's headers."""
+    texts = {
+        "submission": row.submission,
+        "name": row.name,
+        "number": row.number,
+        "tutorial": row.tutorial,
+        "flags": ", ".join(row.flags),
+        "note": row.notes,
+    }
+    amounts = {"mark": row.mark} | {f"group {n}": m for n, m in row.shown_groups(scheme).items()}
+    return {
+        "page": file_stem(row.submission),
+        **{key: for_terminal(text) for key, text in texts.items()},
+        **{key: None if mark is None else float(decimal(mark)) for key, mark in amounts.items()},
+    }

@@ -3,8 +3,8 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..._gradebook.model import Finding, Row
-from ..._marks import earned
+from ..._marks import Row, earned
+from ..._model import Finding
 from ..._running.model import Files
 from ..feedback import Feedback
 
@@ -20,7 +20,7 @@ def failures_by_fault(feedback: Feedback, row: Row, files: Files) -> dict[str, l
     failures: dict[str, list[Failure]] = {}
     for index, passed in enumerate(row.passed):
         if not all(passed):
-            lost = earned(feedback.worth[index], (not ok for ok in passed))
+            lost = earned(feedback.graded.worth.of_parts[index], (not ok for ok in passed))
             for finding in feedback.failure(row, index, files):
                 failure = Failure(feedback.title(index), lost, finding)
                 failures.setdefault(finding.fault.what, []).append(failure)

@@ -42,17 +42,25 @@ class Reading(NamedTuple):
     passed_over: list[Item]
 
 
-def read(entries: list[Entry], module: str, layout: Layout | None) -> Reading:
-    """Raises `ChoiceError` if no layout is given, and two would give different students."""
+def read(
+    entries: list[Entry], module: str, layout: Layout | None, last: Layout | None = None
+) -> Reading:
+    """Raises `ChoiceError` if no layout is given, and two would give different students.
+
+    The layout that was given `last` holds again, unless these names are of another kind.
+    """
     root = Item(entries)
     top = levels.unwrapped(root, module)
     if layout:
         return _reading(root, top, layout, module)
-    readings = [
-        _reading(root, top, Layout(name, depth), module)
+    likely = [
+        Layout(name, depth)
         for depth in levels.depths(top, module)
         for name in _likely_names(_items(top, depth, module), module)
     ]
+    if last and last.name in {each.name for each in likely}:
+        return _reading(root, top, last, module)
+    readings = [_reading(root, top, each, module) for each in likely]
     if any(reading.uploads.keys() != readings[0].uploads.keys() for reading in readings):
         raise ChoiceError(_choice_between(readings))
     return readings[0]

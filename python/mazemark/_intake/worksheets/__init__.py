@@ -8,7 +8,15 @@ from ..upload import Student
 from . import canvas, moodle
 from .model import Match, Person, Vendor, Worksheet
 
-__all__ = ["Match", "Person", "Vendor", "Worksheet", "match_students", "read_worksheet"]
+__all__ = [
+    "Match",
+    "Person",
+    "Vendor",
+    "Worksheet",
+    "match_students",
+    "read_worksheet",
+    "without_shared_rows",
+]
 
 
 def read_worksheet(text: str, grade_title: str | None = None) -> Worksheet | None:
@@ -33,10 +41,10 @@ def match_students(sheet: Worksheet, students: Sequence[Student]) -> list[Match]
             matches.append(named_by_vendor.match(student))
         else:
             matches.append(Match.only(by_identity.get(normal(student.id), []), repr(student.id)))
-    return _without_shared_rows(students, matches)
+    return without_shared_rows(students, matches)
 
 
-def _without_shared_rows(students: Sequence[Student], matches: list[Match]) -> list[Match]:
+def without_shared_rows(students: Sequence[Student], matches: list[Match]) -> list[Match]:
     claims = defaultdict(list)
     for student, match in zip(students, matches, strict=True):
         for person in match.people:

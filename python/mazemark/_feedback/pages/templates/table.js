@@ -1,18 +1,22 @@
 // Only a screenful of rows is ever in the page, so that thousands of submissions stay quick.
 const PAGE = 200;
 const element = (id) => document.getElementById(id);
-const headers = [...element("submissions").tHead.rows[0].cells];
-const rows = JSON.parse(element("data").textContent).map(([page, ...cells]) => ({
+const headers = [...element("submissions").querySelectorAll("th[data-key]")];
+const rows = JSON.parse(element("data").textContent).map(({ page, ...cells }) => ({
   page,
   cells,
-  words: cells.filter((cell) => typeof cell === "string").join(" ").toLowerCase(),
+  words: Object.values(cells).filter((cell) => typeof cell === "string").join(" ").toLowerCase(),
 }));
 const { compare } = new Intl.Collator(undefined, { numeric: true });
 let shown = PAGE;
 
 function render() {
   const terms = element("search").value.toLowerCase().split(/\s+/);
-  const matches = rows.filter(({ words }) => terms.every((term) => words.includes(term)));
+  const tutorial = element("tutorial").value;
+  const matches = rows.filter(
+    ({ cells, words }) =>
+      (!tutorial || cells.tutorial === tutorial) && terms.every((term) => words.includes(term)),
+  );
   element("submissions").tBodies[0].replaceChildren(...matches.slice(0, shown).map(tableRow));
   element("count").textContent = `${matches.length} of ${rows.length}`;
   element("more").hidden = matches.length <= shown;
@@ -20,21 +24,26 @@ function render() {
 
 function tableRow({ page, cells }) {
   const row = document.createElement("tr");
-  cells.forEach((value, column) => {
+  for (const header of headers) {
     const cell = row.insertCell();
-    cell.className = headers[column].className;
-    if (column === 0) {
-      const link = cell.appendChild(document.createElement("a"));
-      link.href = `students/${page}.html`;
-      link.textContent = value;
+    const value = cells[header.dataset.key];
+    cell.className = header.className;
+    if (header.dataset.key === "submission") {
+      cell.append(link(value, `students/${page}.html`));
     } else {
       cell.textContent = typeof value === "number" ? value.toFixed(2) : value;
     }
-  });
+  }
+  row.insertCell().append(link("code", `code/${page}.html`));
   return row;
 }
 
-headers.forEach((header, column) => {
+function link(textContent, href) {
+  return Object.assign(document.createElement("a"), { textContent, href });
+}
+
+headers.forEach((header) => {
+  const column = header.dataset.key;
   const order = header.className === "number" ? (a, b) => (a ?? -1) - (b ?? -1) : compare;
   header.addEventListener("click", () => {
     const sign = header.ariaSort === "ascending" ? -1 : 1;
@@ -44,10 +53,12 @@ headers.forEach((header, column) => {
     render();
   });
 });
-element("search").addEventListener("input", () => {
-  shown = PAGE;
-  render();
-});
+for (const filter of ["search", "tutorial"]) {
+  element(filter).addEventListener("input", () => {
+    shown = PAGE;
+    render();
+  });
+}
 element("more").addEventListener("click", () => {
   shown += 5 * PAGE;
   render();

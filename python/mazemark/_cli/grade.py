@@ -1,0 +1,130 @@
+"""The commands that mark a class and tell its story: `grade` and `history`."""
+
+from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._api import parse_deadline
+from .._errors import GraderError
+from .._gradebook.book import MARKS_FILE, open_gradebook
+from .._grading.enrolment import roll_of
+from .._grading.options import CLEARABLE, Options
+from .._grading.run import run
+from .._intake import layouts
+from .._running.cluster import dask_executor
+from . import options
+from .display import progress_bar, say, show_changes, show_history, show_summary, warn
+
+_EVERYONE = "\0"
+
+
+@click.command()
+@click.argument("submissions", type=options.EXISTING, required=False)
+@click.option("--out", metavar="DIR", required=True, type=options.PATH, help="Where results go.")
+@click.option(
+    "--layout",
+    metavar="[tutorials/]NAME",
+    help=f"One of {', '.join(layouts.NAMES)}.  [default: from the names, if they leave no doubt]",
+)
+@options.scheme
+@click.option("--cases", metavar="DIR", type=options.FOLDER, help="Use these, not built-in cases.")
+@click.option("--seed", type=int, help="For the built-in cases.  [default: secret, and kept]")
+@click.option("--timeout", metavar="S", type=options.SECONDS, help="CPU seconds for each test.")
+@click.option("--void", metavar="CASE", multiple=True, help="Give everyone a faulty test's marks.")
+@click.option("--deadline", metavar="TIME", help="Like '2026-04-28 11:59 Australia/Sydney'.")
+@click.option("--roster", metavar="CSV", type=options.FILE, help="From Moodle or Canvas, or plain.")
+@click.option(
+    "--adjustments",
+    metavar="CSV",
+    type=options.FILE,
+    multiple=True,
+    help="Times, extensions, marks and comments. These files replace those given before.",
+)
+@options.encoding
+@click.option(
+    "--hunt/--no-hunt", default=None, help="Also find small failing inputs, for feedback."
+)
+@click.option("--fresh/--no-fresh", default=None, help="Start a new Python for each test.")
+@click.option(
+    "--sandbox/--no-sandbox",
+    "confined",
+    default=None,
+    help="Confine submissions, or run them with all your rights.  [default: confine]",
+)
+@click.option(
+    "--clear",
+    metavar="OPTION",
+    type=click.Choice(CLEARABLE),
+    multiple=True,
+    help=f"Forget one of {', '.join(CLEARABLE)}.",
+)
+@click.option(
+    "--rerun",
+    metavar="[SUBMISSION]",
+    multiple=True,
+    is_flag=False,
+    flag_value=_EVERYONE,
+    help="Run that one, or all, again and in full.",
+)
+@click.option("--jobs", type=click.IntRange(1), help="Tests at once.  [default: all cores]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def grade(
+    out: Path,
+    deadline: str | None,
+    rerun: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str | None,
+    **as_given: Any,
+) -> None:
+    """Mark a folder or a zip of submissions, and write DIR/marks.csv.
+
+    DIR remembers the class and the options. Run it again with only what is new: a later batch adds
+    to the class, and an option left out is as last time.
+
+    \b
+    Examples:
+      mazemark grade submissions.zip --out marks --roster worksheet.csv
+      mazemark grade late.zip --out marks
+      mazemark grade --out marks --adjustments ann.csv --adjustments bo.csv
+    """
+    asked = Options(
+        deadline=None if deadline is None else parse_deadline(deadline),
+        rerun=_EVERYONE in rerun or rerun,
+        **as_given,
+    )
+    cluster = dask_executor(scheduler) if scheduler else nullcontext((None, None))
+    with cluster as (executor, threads), progress_bar("Marking") as progress:
+        done = run(
+            out, asked, jobs=jobs or threads, executor=executor, progress=progress, warn=warn
+        )
+    show_summary(done.scheme, done.rows)
+    show_changes(done.events)
+    say(f"Wrote {out / MARKS_FILE}")
+    if done.failed:
+        why = Counter(row.notes for row in done.failed).most_common(1)[0][0]
+        raise GraderError(
+            f"{len(done.failed)} could not be run ({why}); the same command tries again"
+        )
+
+
+@click.command()
+@options.results
+@click.argument("submission", required=False)
+def history(folder: Path, submission: str | None) -> None:
+    """List each change of a mark: when, from what to what, and why.
+
+    \b
+    Example:
+      mazemark history marks z1234567
+    """
+    with open_gradebook(folder) as book:
+        record = book.record
+    events = record.history
+    if submission:
+        ever = {event.submission for event in events}  # some may have left the class
+        found = submission if submission in ever else roll_of(record).find(submission)
+        events = [event for event in events if event.submission == found]
+    show_history(events)

@@ -1,0 +1,117 @@
+"""What the submissions are and did. Nothing here is ever changed, only added to or made again."""
+
+import json
+import sqlite3
+import zlib
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from .._errors import GraderError
+from .._model import FaultKind, Finding
+from .._running.model import Files, Observation
+from . import documents
+from .tables import Reader, insert
+
+
+class Judged(NamedTuple):
+    """What marks need of a verdict."""
+
+    passed: tuple[bool, ...]
+    flags: frozenset[str]
+
+
+class Hunted(NamedTuple):
+    findings: int
+    has_bug: bool
+
+
+class Evidence:
+    """Its index is in memory. Files and observations are read when they are asked for."""
+
+    def __init__(self, database: sqlite3.Connection, reader: Reader) -> None:
+        self.database = database
+        # Each maps to itself, so that the index holds one object for each id.
+        contents: dict[int, int] = {key: key for key, _ in reader.evidence("contents")}
+        self._contents = contents
+        trials: dict[int, int] = {}
+        self._observed: dict[int, dict[int, int]] = defaultdict(dict)
+        for files, trial, observation in reader.evidence("observations"):
+            if observation in contents:
+                self._observed[files][trials.setdefault(trial, trial)] = contents[observation]
+        self._verdicts: dict[int, dict[int, Judged]] = defaultdict(dict)
+        for test, observation, passed, flags in reader.evidence("verdicts"):
+            self._verdicts[test][observation] = _judged(passed, flags)
+        self._hunts = {
+            (files, hunt): Hunted(findings, bool(has_bug))
+            for files, hunt, findings, has_bug in reader.evidence("hunts")
+            if findings in contents
+        }
+
+    def add_files(self, files: Files) -> int:
+        listing = {path: self._put(content) for path, content in files.items()}
+        return self._put(documents.to_bytes(listing))
+
+    def files(self, key: int) -> Files:
+        return {path: self._get(content) for path, content in self._document(key).items()}
+
+    def has_files(self, key: int) -> bool:
+        return key in self._contents and {*self._document(key).values()} <= self._contents.keys()
+
+    def add_observations(self, files: int, by_trial: Mapping[int, Observation]) -> None:
+        keys = {
+            trial: self._put(documents.to_bytes(documents.from_observation(observation)))
+            for trial, observation in by_trial.items()
+        }
+        insert(self.database, "observations", [(files, *pair) for pair in keys.items()])
+        self._observed[files] |= keys
+
+    def observed(self, files: int) -> Mapping[int, int]:
+        """For each trial that these files have been run on, the id of the observation."""
+        return self._observed[files]
+
+    def observation(self, key: int) -> Observation:
+        return documents.to_observation(self._document(key))
+
+    def add_verdict(self, test: int, observation: int, judged: Judged) -> None:
+        passed = "".join("1" if part else "0" for part in judged.passed)
+        flags = "\n".join(sorted(judged.flags))
+        insert(self.database, "verdicts", [(test, observation, passed, flags)])
+        self._verdicts[test][observation] = _judged(passed, flags)
+
+    def verdicts(self, test: int) -> Mapping[int, Judged]:
+        """By the id of the observation."""
+        return self._verdicts[test]
+
+    def add_hunt(self, files: int, hunt: int, findings: list[Finding]) -> None:
+        key = self._put(documents.to_bytes(list(map(documents.from_finding, findings))))
+        has_bug = any(finding.fault.kind is not FaultKind.SLOW for finding in findings)
+        insert(self.database, "hunts", [(files, hunt, key, int(has_bug))])
+        self._hunts[files, hunt] = Hunted(key, has_bug)
+
+    def hunt(self, files: int, hunt: int) -> Hunted | None:
+        return self._hunts.get((files, hunt))
+
+    def findings(self, key: int) -> list[Finding]:
+        return list(map(documents.to_finding, self._document(key)))
+
+    def _put(self, content: bytes) -> int:
+        key = documents.identify(content)
+        if key not in self._contents:
+            insert(self.database, "contents", [(key, zlib.compress(content, 1))])
+        return self._contents.setdefault(key, key)
+
+    def _get(self, key: int) -> bytes:
+        rows = self.database.execute("SELECT content FROM contents WHERE id = ?", [key]).fetchall()
+        if not rows:
+            raise GraderError("some stored files are lost: give the submissions again")
+        return zlib.decompress(rows[0][0])
+
+    def _document(self, key: int) -> Any:
+        return json.loads(self._get(key))
+
+
+@cache
+def _judged(passed: str, flags: str) -> Judged:
+    return Judged(tuple(part == "1" for part in passed), frozenset(flags.splitlines()))

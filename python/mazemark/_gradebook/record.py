@@ -1,0 +1,158 @@
+"""The rows of the record's tables. Each field is a column of `schema.sql`, or a setting."""
+
+from datetime import datetime
+from enum import StrEnum
+from fractions import Fraction
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+
+class Settings(Struct, frozen=True):
+    scheme: str = ""
+    """Its TOML."""
+    timeout: float | None = None
+    seed: str = ""
+    has_own_cases: bool = False
+    deadline: datetime | None = None
+    zone: str | None = ""
+    """The deadline's: a name, or empty for its offset. `None` if version 1 stored the deadline."""
+    layout: str = ""
+    roster: str = ""
+    """Its CSV."""
+    hunt: bool = False
+    fresh: bool = False
+    confined: bool = True
+    batch_paths: tuple[str, ...] = ()
+    other_paths: tuple[str, ...] = ()
+    """With `batch_paths`, all that the marker has named. Tests may read none of it."""
+    python: str = ""
+    """The version that last ran tests."""
+    absent_libraries: tuple[str, ...] = ()
+    """Those that submissions need and lack. Once one is installed, they are run again."""
+    former_ids: tuple[str, ...] = ()
+    """Of rows that have another now, so that an export can remove their old files."""
+    is_finished: bool = False
+    rules_of_marks: dict[str, str] = {}
+    """What the table `marks` was worked out under, to tell why a mark moves."""
+
+    @property
+    def zoned_deadline(self) -> datetime | None:
+        if self.deadline and self.zone:
+            return self.deadline.astimezone(ZoneInfo(self.zone))
+        return self.deadline
+
+
+class Case(Struct, frozen=True, array_like=True):
+    name: str
+    text: str
+
+
+class StoredTest(Struct, frozen=True, array_like=True):
+    number: int
+    case_name: str
+    group_name: str
+    input: str
+    expected: str
+    is_void: bool = False
+
+
+class Submission(Struct, frozen=True, array_like=True):
+    id: str
+    name: str = ""
+    key: str = ""
+    batch: int = 0
+    layout: str = ""
+    upload: str = ""
+    """Its name in the batch, under which Moodle and Canvas take feedback back."""
+    tutorial: str = ""
+    files: int | None = None
+    flags: str = ""
+    """One on each line."""
+    note: str = ""
+    time: datetime | None = None
+    is_late: bool = False
+    is_unreadable: bool = False
+    failure: str = ""
+    """Why the last run could not do all that it should have."""
+    carried_days: int | None = None
+    """Days late, from version 1, which kept neither Gradescope's times nor the deadline's zone."""
+
+
+class Enrolment(Struct, frozen=True, array_like=True):
+    """One person of the roster."""
+
+    submission: str
+    """The id of their work, or of the row that stands for it if there is none."""
+    name: str
+    key: str
+    number: str
+    aliases: str
+    """One on each line."""
+    tutorial: str
+    time: datetime | None
+    doubt: str
+    """If there is no work: why a zero might be wrong."""
+
+
+class Field(StrEnum):
+    """The columns of adjustments, beside `submission` and the manual groups."""
+
+    SUBMITTED = "submitted"
+    EXTENSION = "extension"
+    MARK = "mark"
+    CHANGE = "change"
+    NOTE = "note"
+    COMMENT = "comment"
+
+
+class Adjustment(Struct, frozen=True, array_like=True):
+    """One cell of the adjustments."""
+
+    submission: str
+    field: str
+    """A `Field`, or a manual group's name."""
+    text: str
+    amount: Fraction | None = None
+    time: datetime | None = None
+    """For an extension, the new deadline."""
+    who: str = ""
+    """The submission, as it was typed."""
+    file: str = ""
+    line: int = 0
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, row {self.line}"
+
+
+class LastMark(Struct, frozen=True, array_like=True):
+    """A mark as the last finished run left it, with what it was made of."""
+
+    submission: str
+    mark: Fraction | None
+    files: int | None
+    from_tests: Fraction | None
+    manual: str
+    days_late: int
+    change: Fraction
+    override: Fraction | None
+
+
+class Event(Struct, frozen=True, array_like=True):
+    time: datetime
+    submission: str
+    old_mark: Fraction | None
+    new_mark: Fraction | None
+    why: str
+
+
+class Record(Struct, frozen=True):
+    settings: Settings = Settings()
+    cases: list[Case] = []
+    tests: list[StoredTest] = []
+    submissions: list[Submission] = []
+    roster: list[Enrolment] = []
+    adjustments: list[Adjustment] = []
+    marks: list[LastMark] = []
+    history: list[Event] = []

@@ -1,0 +1,144 @@
+"""Applying the adjustments to the class as it now is."""
+
+from collections import defaultdict
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from .._errors import GraderError
+from .._formats.tables import read_csv_text
+from .._gradebook.record import Adjustment, Field, Record
+from .._intake.adjustments import TIMES, check_agreement, check_amounts, read_adjustments, time_of
+from .._intake.layouts import listed
+from .._intake.roll import Roll
+from .._setting.scheme import Scheme, parse_scheme
+from .batches import Renamed
+from .options import Options, Warn
+
+
+def with_adjustments(
+    record: Record,
+    old: Record,
+    options: Options,
+    *,
+    roll: Roll,
+    renamed: Renamed,
+    zone: tzinfo | None,
+    warn: Warn,
+) -> Record:
+    """`old` is the record as the last run left it."""
+    scheme = parse_scheme(record.settings.scheme)
+    if options.adjustments:
+        adjustments = _read(options, scheme, warn)
+        if not record.settings.deadline and (timed := [a for a in adjustments if a.field in TIMES]):
+            raise GraderError(f"{timed[0].place}: a time or an extension needs --deadline")
+    else:
+        adjustments = [] if "adjustments" in options.clear else old.adjustments
+        if adjustments:
+            files = listed(list(dict.fromkeys(adjustment.file for adjustment in adjustments)))
+            warn(f"the adjustments given last time still apply: {files}")
+    check_amounts(adjustments, scheme)
+    record = replace(record, adjustments=[_owned(each, roll, renamed) for each in adjustments])
+    record = _with_times(_with_days_carried(record, old), old, zone)
+    check_agreement(record.adjustments)
+    _warn_of_stale_times(record, options, warn)
+    return record
+
+
+def _read(options: Options, scheme: Scheme, warn: Warn) -> list[Adjustment]:
+    adjustments = []
+    texts: dict[str, Path] = {}
+    for path in options.adjustments:
+        text = read_csv_text(path, options.encoding)
+        if text in texts:  # or its changes would count twice
+            warn(f"{path} is the same as {texts[text]}, and counts once")
+        else:
+            texts[text] = path
+            name = str(path).encode(errors="backslashreplace").decode()
+            adjustments += read_adjustments(text, name, scheme.manual, warn)
+    return adjustments
+
+
+def _owned(adjustment: Adjustment, roll: Roll, renamed: Renamed) -> Adjustment:
+    """One that has found its student stays theirs, even if a namesake joins the class."""
+    if adjustment.submission in roll.ids:
+        return adjustment
+    try:
+        successor = renamed.get(adjustment.submission)
+        return replace(adjustment, submission=successor or roll.find(adjustment.who))
+    except GraderError as error:
+        advice = "; give the adjustments again, or --clear adjustments"
+        raise GraderError(
+            f"{adjustment.place}: {error}{advice if adjustment.submission else ''}"
+        ) from None
+
+
+def _with_times(record: Record, old: Record, zone: tzinfo | None) -> Record:
+    """Reading a time is slow, so those that the last run read under this deadline are kept."""
+    deadline = record.settings.deadline
+    known: dict[tuple[str, str], datetime] = {}
+    if _deadline_as_given(record) == _deadline_as_given(old):
+        known = {(each.field, each.text): each.time for each in old.adjustments if each.time}
+    carried = {each.id for each in record.submissions if each.carried_days is not None}
+
+    def timed(adjustment: Adjustment) -> Adjustment:
+        if adjustment.field not in TIMES:
+            return adjustment
+        if not deadline or adjustment.submission in carried:
+            return replace(adjustment, time=None)
+        cell = adjustment.field, adjustment.text
+        if cell not in known:
+            known[cell] = time_of(adjustment, deadline, zone)
+        return replace(adjustment, time=known[cell])
+
+    return replace(record, adjustments=list(map(timed, record.adjustments)))
+
+
+def _deadline_as_given(record: Record) -> tuple[str, str | None]:
+    return str(record.settings.deadline), record.settings.zone
+
+
+def _with_days_carried(record: Record, old: Record) -> Record:
+    """Days that version 1 worked out stand until something that they came from changes."""
+    if all(submission.carried_days is None for submission in record.submissions):
+        return record
+    now, before = _typed_times(record), _typed_times(old)
+    on_roster = {person.submission for person in record.roster if person.time}
+    submissions = []
+    for each in record.submissions:
+        is_same = (
+            now[each.id] == before[each.id] and record.settings.deadline == old.settings.deadline
+        )
+        if each.carried_days is not None and (not is_same or each.id in on_roster):
+            has_time = each.id in on_roster or Field.SUBMITTED in now[each.id] | before[each.id]
+            if record.settings.deadline and not has_time:
+                raise GraderError(
+                    f"version 1 did not keep when {each.id} handed in: give the submissions again"
+                )
+            each = replace(each, carried_days=None)
+        submissions.append(each)
+    return replace(record, submissions=submissions)
+
+
+def _typed_times(record: Record) -> dict[str, dict[str, str]]:
+    times: dict[str, dict[str, str]] = defaultdict(dict)
+    for adjustment in record.adjustments:
+        if adjustment.field in TIMES:
+            times[adjustment.submission][adjustment.field] = adjustment.text
+    return times
+
+
+def _warn_of_stale_times(record: Record, options: Options, warn: Warn) -> None:
+    """New files under the time of the old ones would escape their penalty."""
+    if not options.submissions:
+        return
+    before = {mark.submission: mark.files for mark in record.marks if mark.files}
+    timed = set()
+    if not options.roster:
+        timed |= {person.submission for person in record.roster if person.time}
+    if not options.adjustments:
+        timed |= {a.submission for a in record.adjustments if a.field == Field.SUBMITTED and a.time}
+    changed = (s.id for s in record.submissions if before.get(s.id, s.files) != s.files)
+    if stale := [id for id in changed if id in timed]:
+        warn(f"these have new files, but their times are still as given before: {listed(stale)}")

@@ -1,0 +1,147 @@
+"""Joining the roster to the submissions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from functools import cache
+
+from msgspec.structs import replace
+
+from .._errors import GraderError
+from .._formats.tables import normal, read_csv_text
+from .._formats.times import parse_time
+from .._gradebook.record import Enrolment, Record, Submission
+from .._intake.layouts import listed
+from .._intake.roll import Roll
+from .._intake.roster import Roster
+from .._intake.upload import Student
+from .._intake.worksheets import Match, Person, Vendor
+from .batches import Renamed, replaces
+from .options import Options, Warn
+
+
+def roll_of(record: Record) -> Roll:
+    submissions = ([each.id, each.name, each.key] for each in record.submissions)
+    people = ([person.submission, *person.aliases.splitlines()] for person in record.roster)
+    return Roll([*submissions, *people])
+
+
+def with_roster(
+    record: Record, options: Options, zone: tzinfo | None, warn: Warn
+) -> tuple[Record, Renamed]:
+    settings = record.settings
+    if options.roster:
+        settings = replace(settings, roster=read_csv_text(options.roster, options.encoding))
+    if not settings.roster:
+        return replace(record, roster=[]), {}
+    if not (options.roster or options.submissions or options.deadline or options.clear):
+        return record, {}
+
+    roster = Roster(settings.roster)
+    joined = _Joined(roster, record.submissions, warn)
+    if options.roster and not joined.work_of:
+        example = f"{joined.strangers[0][0].id}: {joined.strangers[0][1]}"
+        raise GraderError(f"no submission is on the roster {options.roster} ({example})")
+    for submission, why in joined.strangers:
+        warn(f"{submission.id} is not on the roster: {why}")
+    times = _times(roster, settings.deadline, zone, warn)
+    people = [joined.enrolment(person, times.get(person.row)) for person in roster.people]
+    if doubtful := [person.submission for person in people if person.doubt]:
+        warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
+    submissions = [each for each in record.submissions if each.id not in joined.superseded]
+    stand_ins = {roster.stand_in(person).id: work.id for person, work in joined.work_of.items()}
+    return (
+        replace(record, settings=settings, submissions=submissions, roster=people),
+        stand_ins | joined.superseded,
+    )
+
+
+class _Joined:
+    """Each person's work. That of a later batch takes the place of an earlier one's."""
+
+    def __init__(self, roster: Roster, submissions: list[Submission], warn: Warn) -> None:
+        self._roster = roster
+        self.work_of: dict[Person, Submission] = {}
+        self.superseded: Renamed = {}
+        self.strangers: list[tuple[Submission, str]] = []
+        self._has_canvas_groups = False
+        for submission, match in self._matches(submissions):
+            if not match.people:
+                self.strangers.append((submission, match.remark))
+            elif match.remark:
+                self._has_canvas_groups = True
+            self._assign(submission, match.people, warn)
+        in_use = {work.id for work in self.work_of.values()}
+        self.superseded = {old: new for old, new in self.superseded.items() if old not in in_use}
+        self._strange_words = [(s, _words(f"{s.id} {s.name}")) for s, _ in self.strangers]
+
+    def enrolment(self, person: Person, time: datetime | None) -> Enrolment:
+        roster, work = self._roster, self.work_of.get(person)
+        stand_in = roster.stand_in(person)
+        return Enrolment(
+            submission=work.id if work else stand_in.id,
+            name=person.name if work else stand_in.name,
+            key=stand_in.key,
+            number=roster.number(person),
+            aliases="\n".join(roster.aliases(person)),
+            tutorial=roster.tutorial(person),
+            time=time,
+            doubt="" if work else self._doubt(person),
+        )
+
+    def _matches(self, submissions: list[Submission]) -> Iterator[tuple[Submission, Match]]:
+        batches = defaultdict(list)
+        for submission in submissions:
+            batches[submission.batch].append(submission)
+        for _, batch in sorted(batches.items()):
+            students = [Student(each.id, each.name, each.key) for each in batch]
+            yield from zip(batch, self._roster.match(students), strict=True)
+
+    def _assign(self, work: Submission, people: tuple[Person, ...], warn: Warn) -> None:
+        for person in people:
+            earlier = self.work_of.get(person)
+            if earlier and not replaces(work, earlier, warn):
+                self.superseded[work.id] = earlier.id
+                continue
+            if earlier:
+                self.superseded[earlier.id] = work.id
+            self.work_of[person] = work
+
+    def _doubt(self, person: Person) -> str:
+        """Why someone with no work might not deserve a zero."""
+        if self._roster.time(person):
+            return "the roster says that work was handed in, but none of it is here"
+        if self._has_canvas_groups:
+            return "Canvas does not say which group they are in"
+        aliases = [_words(a) for a in self._roster.aliases(person) if a != person.key]
+        for stranger, words in self._strange_words:
+            has_their_key = person.key and person.key == stranger.key
+            if has_their_key or any(alias and alias <= words for alias in aliases):
+                return f"{stranger.id}, which is not on the roster, may be their work"
+        return ""
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", normal(text)))
+
+
+def _times(
+    roster: Roster, deadline: datetime | None, zone: tzinfo | None, warn: Warn
+) -> dict[int, datetime]:
+    """By row."""
+    read = cache(lambda text: parse_time(text, zone, near=deadline))
+    times, faults = {}, []
+    for person in roster.people if deadline else ():
+        try:
+            if text := roster.time(person):
+                times[person.row] = read(text)
+        except ValueError as error:
+            faults.append(f"the roster, row {person.row + 1}: {error}")
+    if faults and not zone:
+        raise GraderError(f"{faults[0]}; or give --deadline again, as its zone was not kept")
+    if faults and roster.vendor is not Vendor.MOODLE:
+        raise GraderError(faults[0])
+    if faults:  # Moodle writes them in the marker's language, and they cannot choose
+        warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
+    return times

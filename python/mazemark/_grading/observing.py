@@ -1,0 +1,143 @@
+"""Running what the gradebook does not know yet."""
+
+import logging
+import platform
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import Executor
+from functools import partial
+from importlib import invalidate_caches
+from importlib.machinery import PathFinder
+from typing import Any, NamedTuple, TypeVar
+
+from .._hunt.search import hunt_job
+from .._model import Finding, NamingFlag
+from .._running.jobs import environment, observe
+from .._running.model import Files, Observation
+from .._running.scheduling import Job, run_jobs
+from .graded import Graded
+
+Answer = TypeVar("Answer")
+
+_log = logging.getLogger(__name__)
+
+
+class Workers(NamedTuple):
+    executor: Executor
+    window: int
+    """How many jobs to have in hand at once."""
+
+
+class _Task(NamedTuple):
+    files: int
+    trials: list[int]
+    needs_hunt: bool
+    in_full: bool
+
+
+class Observer:
+    """Making one only finds what is to be done, and whether the workers can do it."""
+
+    def __init__(self, graded: Graded, workers: Workers, to_rerun: Collection[str]) -> None:
+        self._graded, self._workers = graded, workers
+        submissions = graded.record.submissions
+        self._copies = Counter(each.files for each in submissions if each.files)
+        forced = {each.files for each in submissions if each.files and each.id in to_rerun}
+        supplied = self._with_a_library_now()
+        tasks = (self._task(f, again=f in supplied, in_full=f in forced) for f in self._copies)
+        self._tasks = [task for task in tasks if task.trials or task.needs_hunt]
+        self.failures: dict[int, str] = {}
+        """By files, why a job could not be done."""
+        self.python = self._environment = ""
+        """The workers' version, if they have anything to do."""
+        if self._tasks:
+            self.python, self._environment = self._ask(_describe, graded.setup.confined)
+
+    def run(self, commit: Callable[[], object], progress: Callable[[int, int], object]) -> None:
+        """`progress` counts each submission's tests as one step, and its hunt as another."""
+        record = self._graded.record
+        total = len(record.submissions) * (2 if record.settings.hunt else 1)
+        done = total - sum(
+            self._copies[t.files] * (bool(t.trials) + t.needs_hunt) for t in self._tasks
+        )
+        progress(done, total)
+
+        def advance(files: int) -> None:
+            nonlocal done
+            commit()
+            done += self._copies[files]
+            progress(done, total)
+
+        _log.debug(
+            "%d of %d distinct submissions are to be run", len(self._tasks), len(self._copies)
+        )
+        jobs = (job for task in self._tasks for job in self._jobs(task, advance))
+        run_jobs(jobs, self._workers.executor, self._workers.window)
+
+    def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
+        """Of those that the flags name."""
+        needed = sorted(filter(None, map(NamingFlag.NEEDS.name_in, flags)))
+        return tuple(self._ask(_absent, needed)) if needed else ()
+
+    def _with_a_library_now(self) -> set[int]:
+        """The files that failed for want of a library which has since been installed."""
+        if not (before := self._graded.record.settings.absent_libraries):
+            return set()
+        flags = set(map(NamingFlag.NEEDS.of, {*before} - {*self._ask(_absent, list(before))}))
+        return {
+            files
+            for files in (self._copies if flags else ())
+            if any(flags & verdict.flags for verdict in self._graded.results(files).verdicts)
+        }
+
+    def _task(self, files: int, *, again: bool, in_full: bool) -> _Task:
+        graded, is_redone = self._graded, again or in_full
+        known = () if is_redone else graded.evidence.observed(files)
+        has_hunt = not is_redone and graded.evidence.hunt(files, graded.hunt_key) is not None
+        trials = [key for key in graded.trials if key not in known]
+        return _Task(files, trials, graded.record.settings.hunt and not has_hunt, in_full)
+
+    def _jobs(self, task: _Task, advance: Callable[[int], object]) -> Iterator[Job]:
+        graded, evidence = self._graded, self._graded.evidence
+        files: Files = evidence.files(task.files)
+
+        def observed(observations: list[Observation]) -> None:
+            evidence.add_observations(task.files, dict(zip(task.trials, observations, strict=True)))
+            advance(task.files)
+
+        def hunted(findings: list[Finding]) -> None:
+            evidence.add_hunt(task.files, graded.hunt_key, findings)
+            advance(task.files)
+
+        def failed(why: str) -> None:
+            self.failures[task.files] = why.encode(errors="backslashreplace").decode()
+            advance(task.files)
+
+        if task.trials:
+            work = partial(
+                observe,
+                setup=graded.setup,
+                digest=self._environment,
+                files=files,
+                trials=[graded.trials[key] for key in task.trials],
+                fresh=graded.record.settings.fresh,
+                in_full=task.in_full,
+            )
+            yield Job(work, observed, failed)
+        if task.needs_hunt:
+            hunt = partial(
+                hunt_job, graded.scheme, setup=graded.setup, digest=self._environment, files=files
+            )
+            yield Job(hunt, hunted, failed)
+
+    def _ask(self, question: Callable[[Any], Answer], argument: object) -> Answer:
+        return self._workers.executor.submit(question, argument).result()
+
+
+def _describe(confined: bool) -> tuple[str, str]:
+    return platform.python_version(), environment(confined)
+
+
+def _absent(libraries: list[str]) -> list[str]:
+    invalidate_caches()
+    return [name for name in libraries if not PathFinder.find_spec(name.partition(".")[0])]

@@ -1,0 +1,49 @@
+"""What a marker asks of one run."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+
+from .._errors import GraderError
+
+CLEARABLE = (
+    *("adjustments", "cases", "deadline", "fresh", "hunt", "layout", "no-sandbox", "roster"),
+    *("scheme", "seed", "submissions", "timeout", "void"),
+)
+
+Warn = Callable[[str], object]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """`None`, or nothing, means "as last time". What is cleared goes before the rest applies."""
+
+    submissions: Path | None = None
+    layout: str | None = None
+    scheme: str | PathLike[str] | None = None
+    cases: Path | None = None
+    seed: int | None = None
+    timeout: float | None = None
+    void: Sequence[str] = ()
+    deadline: datetime | None = None
+    roster: Path | None = None
+    adjustments: Sequence[Path] = ()
+    hunt: bool | None = None
+    fresh: bool | None = None
+    confined: bool | None = None
+    clear: Collection[str] = ()
+
+    # These are for this run alone.
+    encoding: str | None = None
+    rerun: bool | Collection[str] = False
+
+    def __post_init__(self) -> None:
+        for name in self.clear:
+            if name not in CLEARABLE:
+                raise GraderError(f"{name!r} cannot be cleared; these can: {', '.join(CLEARABLE)}")
+        if self.deadline and self.deadline.utcoffset() is None:
+            raise GraderError("the deadline has no time zone")
+        if self.layout and not self.submissions:
+            raise GraderError("--layout says how to read the submissions, so give those too")

@@ -1,0 +1,153 @@
+"""Applying the options that hold for the whole class: the settings, the cases and the voids."""
+
+import os
+import secrets
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from .._errors import GraderError
+from .._gradebook.record import Case, Record, Settings, StoredTest
+from .._setting.assignment import Assignment
+from .._setting.cases import disagreements, prose, read_cases, tests_of
+from .._setting.scheme import parse_scheme, scheme_text
+from ..assignment import assignment_for
+from .options import Options, Warn
+
+_SETTINGS_OF = {
+    "cases": ["has_own_cases"],
+    "deadline": ["deadline", "zone"],
+    "fresh": ["fresh"],
+    "hunt": ["hunt"],
+    "layout": ["layout"],
+    "no-sandbox": ["confined"],
+    "roster": ["roster"],
+    "scheme": ["scheme"],
+    "seed": ["seed"],
+    "timeout": ["timeout"],
+}
+
+
+def assignment_of(settings: Settings) -> Assignment:
+    return assignment_for(parse_scheme(settings.scheme, settings.timeout))
+
+
+def with_rules(old: Record, options: Options, folder: Path, warn: Warn) -> Record:
+    settings = _settings(old.settings, options, folder)
+    assignment = assignment_of(settings)
+    cases = _cases(old, settings, assignment, options, warn)
+    tests = old.tests
+    if options.cases or cases != old.cases or settings.scheme != old.settings.scheme:
+        tests = _tests(assignment, cases, options.cases, warn)
+    return replace(old, settings=settings, cases=cases, tests=_voided(tests, old, options, warn))
+
+
+def _settings(old: Settings, options: Options, folder: Path) -> Settings:
+    cleared = (name for option in options.clear for name in _SETTINGS_OF.get(option, ()))
+    changes: dict[str, Any] = {name: getattr(Settings(), name) for name in cleared}
+    for name in "timeout", "hunt", "fresh", "confined":
+        if (value := getattr(options, name)) is not None:
+            changes[name] = value
+    if options.scheme is not None:
+        changes["scheme"] = scheme_text(options.scheme)
+    if options.seed is not None:
+        changes["seed"] = str(options.seed)
+    if options.cases:
+        changes["has_own_cases"] = True
+    if options.deadline:
+        changes |= _deadline(options.deadline)
+    settings = replace(old, **changes)
+    others = folder, options.cases, options.roster, *options.adjustments
+    return replace(
+        settings,
+        scheme=settings.scheme or scheme_text("maze"),
+        # Students cannot know it, and it is kept so that a regrading has the same cases.
+        seed=settings.seed or str(secrets.randbits(64)),
+        batch_paths=_with_paths(old.batch_paths, options.submissions),
+        other_paths=_with_paths(old.other_paths, *others),
+    )
+
+
+def _deadline(time: datetime) -> dict[str, object]:
+    at_its_offset = time.replace(tzinfo=timezone(time.utcoffset() or timedelta()))
+    return {"deadline": at_its_offset, "zone": getattr(time.tzinfo, "key", None) or ""}
+
+
+def _with_paths(known: tuple[str, ...], *paths: Path | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*known, *(os.path.abspath(path) for path in paths if path)]))
+
+
+def _cases(
+    old: Record, settings: Settings, assignment: Assignment, options: Options, warn: Warn
+) -> list[Case]:
+    if options.cases:
+        cases = read_cases(assignment, options.cases)
+    elif settings.has_own_cases:
+        if options.seed is not None:
+            warn("the seed is unused while there are cases from a folder; --clear cases drops them")
+        return old.cases
+    elif _still_has_its_built_in_cases(old, settings, assignment):
+        return old.cases  # which a later version might not draw from that seed
+    else:
+        cases = assignment.built_in_cases(int(settings.seed))
+    return [Case(name, text) for name, text in cases.items()]
+
+
+def _still_has_its_built_in_cases(old: Record, settings: Settings, assignment: Assignment) -> bool:
+    if not old.cases or old.settings.has_own_cases or settings.seed != old.settings.seed:
+        return False
+    return parse_scheme(old.settings.scheme).assignment == assignment.scheme.assignment
+
+
+def _tests(
+    assignment: Assignment, cases: list[Case], folder: Path | None, warn: Warn
+) -> list[StoredTest]:
+    texts = {case.name: case.text for case in cases}
+    tests = tests_of(assignment, texts)
+    if folder:
+        for line in disagreements(assignment, folder, tests):
+            warn(f"{line}; marking follows the reference")
+        for name in prose(assignment, folder, texts):
+            warn(f"{name} reads like a note, but is marked as a case; move it out if it is none")
+    return [
+        StoredTest(number, test.case, test.group, test.trial.input, test.expected)
+        for number, test in enumerate(tests, 1)
+    ]
+
+
+def _voided(tests: list[StoredTest], old: Record, options: Options, warn: Warn) -> list[StoredTest]:
+    """Voids add up, since one that lapsed would lower marks. One ends if its test is mended."""
+
+    def identity(test: StoredTest) -> tuple[str, str, str]:
+        return test.case_name, test.group_name, test.input
+
+    void = set() if "void" in options.clear else {identity(t) for t in old.tests if t.is_void}
+    for case in sorted({case for case, _, _ in void - set(map(identity, tests))}):
+        warn(f"the void case {case} has changed or gone, so it is no longer void")
+    for name in options.void:
+        void.update(map(identity, named_tests(name, tests)))
+    return [replace(test, is_void=identity(test) in void) for test in tests]
+
+
+def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) -> list[StoredTest]:
+    """By a case's name or file, by `CASE:GROUP`, or by a test's number.
+
+    A number that is a case's name too is refused, unless `or_both`.
+    """
+    by_case = [test for test in tests if name in (test.case_name, _full_name(test))]
+    by_case = by_case or [test for test in tests if test.case_name == Path(name).stem]
+    by_number = [test for test in tests if name == str(test.number)]
+    found = list(dict.fromkeys([*by_case, *by_number]))
+    if by_case and by_number and by_case != by_number and not or_both:
+        choices = " or ".join(map(_full_name, found))
+        raise GraderError(f"{name} is both a case and a test's number; say {choices}")
+    if not found:
+        cases = ", ".join(dict.fromkeys(test.case_name for test in tests))
+        raise GraderError(f"there is no case {name!r}; there are {cases}")
+    return found
+
+
+def _full_name(test: StoredTest) -> str:
+    return f"{test.case_name}:{test.group_name}"

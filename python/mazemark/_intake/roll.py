@@ -1,0 +1,32 @@
+"""Finding a student by whatever a marker calls them."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from .._errors import GraderError
+from .._formats.tables import normal
+
+
+class Roll:
+    """Finds a student by id, or else by a number or a name that is theirs alone."""
+
+    def __init__(self, students: Iterable[Iterable[str]]) -> None:
+        """Each is an id, and then its aliases. An id may come more than once."""
+        self.ids: set[str] = set()
+        self._aliases: dict[str, set[str]] = defaultdict(set)
+        for id, *aliases in students:
+            self.ids.add(id)
+            for alias in filter(None, [id, *aliases]):
+                self._aliases[normal(alias)].add(id)
+
+    def find(self, text: str) -> str:
+        # A name copied from marks.csv may have the quote that keeps it from being a formula.
+        found = {text} & self.ids or self._aliases.get(normal(text.removeprefix("'")), set())
+        if len(found) == 1:
+            return next(iter(found))
+        if found:
+            raise GraderError(f"{text!r} could be {' or '.join(sorted(found))}")
+        close = get_close_matches(text, self.ids, 1)
+        hint = f"; did you mean {close[0]!r}?" if close else ""
+        raise GraderError(f"there is no submission {text!r}{hint}")
