@@ -212,6 +212,16 @@ def test_no_library_is_loaded_sooner_than_in_a_fresh_process(observe, source):
     assert observe(source, group="import") == observe(source, group="import", fresh=True)
 
 
+def test_a_later_test_finds_loaded_what_the_first_did():
+    setup = Setup("maze", "MazeError", "case_0.txt", {"": Command("pass")}, Limits(), confined=True)
+    files = {"maze.py": b"import sys; print(sorted(sys.modules))", "resource.py": b"1 / 0"}
+    with runners.hosted(setup, files) as run:
+        first, second = (run(Trial("", ""), 30, False) for _ in range(2))
+    runners.stop()
+    assert first == second
+    assert "'maze'" in first.stdout
+
+
 def test_the_libraries_at_the_top_are_loaded_once():
     source = (
         b""""Doc."\n# note\nimport os, numpy as np\nfrom re import (\n sub)\nx = 1\nimport json"""

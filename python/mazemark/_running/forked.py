@@ -80,6 +80,7 @@ class ForkedRunner:
     def admit(self, files: Files, words: Set[str]) -> None:
         setup, limits = self._setup, self._limits | {"CORE": 0}
         self._files, self._words = files, words
+        self._compiled: dict[str, bytes] = {}
         if words & _THREADING:
             # Stacks are address space, but mostly not memory. The watch limits what is used.
             room = limits["AS"] + MOST_THREADS * _reserved_by_a_thread()
@@ -126,8 +127,8 @@ class ForkedRunner:
     def _start_test(self, command: str, seconds: float, fresh: bool) -> int:
         if fresh:
             program = fresh_program(self._setup, command, self._words).encode()
-        else:
-            program = forked_program(self._setup, command, self._words)
+        elif not (program := self._compiled.get(command, b"")):
+            program = self._compiled[command] = forked_program(self._setup, command, self._words)
         # By a file, since what passed through the host would stay in its later tests' memory.
         if os.pwrite(self._program, program, 0) < len(program):
             raise Interference(f"the disk that holds {self._scratch.root} is full")

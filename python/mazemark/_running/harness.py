@@ -25,7 +25,6 @@ def start() -> int:
     notes = os.open("../streams/outcome", _APPEND)
     # Python writes here the number of each signal that it handles, so a bare `except:` hides none.
     _signal.set_wakeup_fd(os.open("../streams/signals", _APPEND | _WITHOUT_WAITING))
-    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
     os.write(notes, b"started\xff")
     return notes
 

@@ -8,7 +8,7 @@ command's name, and nothing of any other.
 import marshal
 import sys
 from collections.abc import Set
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from textwrap import indent
 from typing import NamedTuple
@@ -57,11 +57,7 @@ def zygote_program(channel: int, program_file: int) -> str:
 
 def forked_program(setup: Setup, command: str, words: Set[str]) -> bytes:
     """Compiled, for a test of the zygote's."""
-    return _compiled(_test(setup, command, words, "_begin(*_arguments)") + "_zygote['finish']()\n")
-
-
-@lru_cache(256)
-def _compiled(program: str) -> bytes:
+    program = _test(setup, command, words, "_begin(*_arguments)") + "_zygote['finish']()\n"
     return marshal.dumps(compile(program, "<string>", "exec", dont_inherit=True, optimize=0))
 
 

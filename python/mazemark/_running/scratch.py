@@ -133,25 +133,26 @@ class Scratch:
         """
         if ending in ("exit", "signal", "time"):
             ending = self.limit_passed() or ending
-        handled = read_regular_file(self.streams[3], _MOST_READ) or b""
+        handled = _read_stream(self.streams[3], _MOST_READ)
         signals = frozenset([*handled, signal] if signal else handled)
-        stdout = self._text(self.streams[0], self._setup.limits.output_bytes) or ""
-        notes = read_notes(read_regular_file(self.streams[2], 1 << 17) or b"")
+        stdout = _text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
+        notes = read_notes(_read_stream(self.streams[2], 1 << 17))
         if ending == "disk":  # so it may have filled the disk itself
             return Attempt(Observation(ending, stdout), signals)
         self._require_room()
         refused = refusals.refused(notes.errors, confined=self._setup.confined)
         if ending not in ("exit", "signal"):
             return Attempt(Observation(ending, stdout, refused=refused), signals)
-        stderr = (self._text(self.streams[1], _MOST_READ) or "")[-_STDERR_KEPT:]
+        stderr = _text(_read_stream(self.streams[1], _MOST_READ))[-_STDERR_KEPT:]
         if not notes.started:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
         writes = self._setup.commands[trial.command].writes
+        written = read_regular_file(f"{self.folder}/{writes}", _MOST_READ) if writes else None
         observation = Observation(
             ending,
             stdout,
             stderr.replace(self.folder + os.sep, ""),
-            written=self._text(f"{self.folder}/{writes}", _MOST_READ) if writes else None,
+            written=None if written is None else _text(written),
             raised=notes.raised,
             refused=refused,
             missing=refusals.missing_library(notes.errors, words),
@@ -171,12 +172,6 @@ class Scratch:
             self._empty()
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def _text(self, path: str, most_bytes: int) -> str | None:
-        content = read_regular_file(path, most_bytes)
-        if content is None:
-            return None
-        return content.decode("utf-8", "backslashreplace").replace(os.linesep, "\n")
-
     def _empty(self) -> None:
         """Unlike `shutil.rmtree`, copes with any depth and permissions, by lifting entries up."""
         while True:
@@ -195,6 +190,15 @@ class Scratch:
                 os.rmdir(entry.path)
             if not any(entry.is_dir(follow_symlinks=False) for entry in entries):
                 return
+
+
+def _read_stream(path: str, most_bytes: int) -> bytes:
+    """Most are empty, which is quicker to ask than to read."""
+    return (read_regular_file(path, most_bytes) or b"") if os.path.getsize(path) else b""
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8", "backslashreplace").replace(os.linesep, "\n")
 
 
 def _write(path: str, content: bytes) -> None:

@@ -74,20 +74,32 @@ class _Filter:
 class _MainProgram:
     """Runs a test's code with no frame beneath it, so that it has the stack of `python -c`.
 
-    `exec` would leave it the zygote's frames. But once an uncaught exception has unwound those,
-    Python calls `sys.excepthook`, which is this class, and drops the result, which calls `__del__`.
+    `exec` would leave it the zygote's frames. But once an uncaught exception has unwound the top
+    level, Python calls `sys.excepthook`, which makes one of these, and drops the result. So all the
+    serving happens in `__init__`, which returns only in a test, and `__del__` is that test's code.
     """
 
     function = _Function(compile("", "", "exec"), _MAIN)
     __del__ = staticmethod(function)
 
-    def __init__(self, *_: object) -> None:
+    def __init__(self, kind: object, error: Exception, traceback: object) -> None:
         sys.excepthook = sys.__excepthook__
         for name in "last_exc", "last_type", "last_value", "last_traceback":
             vars(sys).pop(name, None)
+        try:
+            _serve(*error.args)
+        except BaseException as failure:
+            print(f"{type(failure).__name__}: {failure}", file=sys.stderr, flush=True)
+            os._exit(1)
 
 
 def serve(channel: int, program_file: int) -> "NoReturn":
+    sys.excepthook = _MainProgram  # type: ignore[assignment]
+    raise RuntimeError(channel, program_file)
+
+
+def _serve(channel: int, program_file: int) -> None:
+    """Returns only in a forked test."""
     # However the grader was started, and so that no library can swallow a `KeyboardInterrupt`.
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
     for name in "SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM", "SIGCHLD":
@@ -103,6 +115,7 @@ def serve(channel: int, program_file: int) -> "NoReturn":
         host_has_ended, held_by_host = os.pipe()
         if not (host := os.fork()):
             _host(channel, program_file, frames, **request)
+            return
         os.close(held_by_host)
         events = select.poll()
         events.register(host_has_ended, select.POLLHUP)
@@ -151,7 +164,7 @@ def _host(
     test_filter: tuple[bytes, bytes],
     libraries: list[str],
     module: str,
-) -> "NoReturn":
+) -> None:
     os.setpgid(0, 0)
     # With room for the two files that a test opens for its output.
     last_inherited = max(map(int, os.listdir("/proc/self/fd"))) + 2
@@ -163,6 +176,7 @@ def _host(
         _check(_SYSCALL(_LANDLOCK_RESTRICT_SELF, ruleset, 0))
         _Filter(host_filter).install()
     _load(libraries)
+    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
     _MAIN["_begin"], _MAIN["_arguments"] = _prepare(module, frames)
     sys.path_importer_cache.pop(os.getcwd(), None)  # a test's folder is laid out anew
     gc.freeze()  # so that a test's collections touch, and so copy, none of this memory
@@ -180,10 +194,11 @@ def _host(
             if is_fresh:
                 os.execv(sys.executable, [sys.executable, "-c", program.decode()])
             _MainProgram.function.__code__ = marshal.loads(program)
-            sys.excepthook = _MainProgram
-            raise RuntimeError
+            return
         _send(channel, test)
+        sys.modules["resource"] = resource  # or `wait4` imports it, perhaps from the submission
         _, status, usage = os.wait4(test, 0)
+        del sys.modules["resource"]
         used = usage.ru_utime + usage.ru_stime
         _send(channel, os.waitstatus_to_exitcode(status), used, usage.ru_maxrss)
     os._exit(0)
