@@ -1,12 +1,16 @@
 """Imports go one way."""
 
 import ast
+import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
 
+from processes import python
+
 SOURCE = Path(__file__).parents[1] / "python"
+OURS = [path.name for path in SOURCE.iterdir() if (path / "__init__.py").exists()]
 
 
 def imports():
@@ -22,33 +26,76 @@ def imports():
                 yield from ((module, f"{origin}.{alias.name}") for alias in node.names)
 
 
+IMPORTS = list(imports())
+
+
 def inside(name, *packages):
     return any(f"{name}.".startswith(f"{package}.") for package in packages)
+
+
+def used_by(package):
+    """What it imports from our other packages and modules."""
+    used = {name for module, name in IMPORTS if inside(module, package)}
+    assert used
+    return {name for name in used if inside(name, *OURS) and not inside(name, package)}
 
 
 @pytest.mark.parametrize(
     ("package", "users"),
     [
         ("mazemark", ["mazemark"]),
-        ("maze", ["maze", "mazemark"]),
-        ("tangram", ["tangram", "mazemark._assignments"]),
+        ("maze", ["maze", "mazemark.assignments"]),
+        ("tangram", ["tangram", "mazemark.assignments"]),
         ("maze.layers", ["maze.layers", "maze._cli"]),
         ("maze._twin", ["maze._twin", "maze._backend"]),
-        ("maze._cli", ["maze._cli", "maze.__main__", "mazemark._cli"]),
+        ("maze._cli", ["maze._cli", "maze.__main__"]),
         ("tangram._cli", ["tangram.__main__"]),
+        ("mazemark.assignments", ["mazemark.assignments"]),
         ("mazemark._cli", ["mazemark._cli", "mazemark.__main__"]),
+        (
+            "mazemark._feedback",
+            [f"mazemark.{p}" for p in ("_feedback", "_export", "_hunt", "_cli")],
+        ),
+        ("sqlite3", ["mazemark._gradebook"]),
     ],
 )
 def test_who_may_use_a_package(package, users):
-    found = {module for module, name in imports() if inside(name, package)}
+    found = {module for module, name in IMPORTS if inside(name, package)}
     assert found
     assert [module for module in found if not inside(module, *users)] == []
 
 
+@pytest.mark.parametrize("package", OURS)
+def test_no_package_reaches_into_anothers_private_modules(package):
+    assert [name for name in used_by(package) if "._" in name] == []
+
+
+def test_the_engine_loads_no_assignment_until_it_is_asked_to():
+    code = "import sys, mazemark._cli; print({'maze', 'tangram'} & sys.modules.keys())"
+    assert python("-c", code).stdout == "set()\n"
+
+
+def test_the_built_in_assignments_use_only_the_public_interface():
+    of_the_grader = {name for name in used_by("mazemark.assignments") if inside(name, "mazemark")}
+    assert {name.rpartition(".")[0] for name in of_the_grader} == {"mazemark.assignment"}
+
+
+def test_the_plumbing_has_no_dependencies():
+    used = {name.partition(".")[0] for module, name in IMPORTS if inside(module, "mazemark_common")}
+    assert used - sys.stdlib_module_names == {"mazemark_common"}
+
+
 def test_what_runs_a_submission_knows_no_answer():
-    used = {name for module, name in imports() if inside(module, "mazemark._running")}
-    ours = {name for name in used if inside(name, "maze", "tangram", "mazemark")}
-    assert {name for name in ours if not inside(name, "mazemark._running")} == {
+    assert used_by("mazemark._running") == {
         "mazemark._errors.GraderError",
         "mazemark._packages.PACKAGES",
+    }
+
+
+def test_marks_come_of_stored_values_alone():
+    assert {name.rpartition(".")[0] for name in used_by("mazemark._marks")} == {
+        "mazemark._gradebook.evidence",
+        "mazemark._gradebook.record",
+        "mazemark._model",
+        "mazemark._setting.scheme",
     }

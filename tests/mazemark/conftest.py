@@ -30,6 +30,17 @@ def graded(tmp_path, cases):
 
 
 @pytest.fixture
+def again(tmp_path):
+    """Another run into that folder, with only these arguments."""
+
+    def again(*arguments, status=0):
+        again.run = mazemark("grade", *arguments, "--out", tmp_path / "out", status=status)
+        return marks_table(tmp_path / "out")
+
+    return again
+
+
+@pytest.fixture
 def refusal(tmp_path, cases):
     """The same, for a grading that must be refused. Returns the message."""
 

@@ -129,3 +129,17 @@ def test_five_thousand_submissions_put_only_a_screenful_in_the_page(out, visit, 
     assert len(column(page, 1)) == 1200
     page.fill("#search", "z4999")
     assert column(page, 1) == ["z4999"]
+
+
+def test_a_tutor_sees_their_tutorial_and_each_students_code(tmp_path, graded, visit):
+    code = f"# {SCRIPT}\n\nx = '\x1b é'\n"
+    files = {"T1/a/maze.py": code, "T1/a/data.bin": "", "T1/b/maze.py": "", "<T2>/c/maze.py": ""}
+    graded(write_tree(tmp_path / "in", files))
+    mazemark("report", tmp_path / "out")
+    page = visit(tmp_path / "out/report/index.html")
+    for tutorial, students in ("<T2>", ["c"]), ("All tutorials", [*"abc"]), ("T1", ["a", "b"]):
+        page.select_option("#tutorial", label=tutorial)
+        assert column(page, 1) == students
+    page.get_by_role("link", name="code").first.click()
+    assert page.inner_text(".code").splitlines() == [f"1# {SCRIPT}", "2", r"3x = '\x1b é'"]
+    assert page.locator("script, img").count() == 0

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 import venv
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from multiprocessing import get_context
 from types import SimpleNamespace
@@ -21,19 +21,9 @@ from mazemark._grading.graded import open_graded
 from mazemark._setting.scheme import scheme_text
 from processes import python
 from slips import SLIPS
-from submissions import CORRECT, changed, cohort, marks_table, write_tree
+from submissions import CORRECT, Counting, changed, cohort, marks_table, write_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore:submissions run with all your rights")
-
-
-class Counting(ThreadPoolExecutor):
-    """Counts the submissions that it runs."""
-
-    runs = 0
-
-    def submit(self, work, *arguments):
-        self.runs += not arguments  # a question about the workers has one
-        return super().submit(work, *arguments)
 
 
 def test_only_what_has_changed_is_run(tmp_path, cases):

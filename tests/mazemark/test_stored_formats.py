@@ -1,26 +1,130 @@
 """What a release stored opens in every later one. The files in `stored` never change."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
-from mazemark._gradebook.store import open_store
-from mazemark._grading.rows import marks_csv
+import pytest
 
-from submissions import CORRECT, cohort, marks_table, mazemark
+from mazemark import GraderError, grade
+from processes import python
+from submissions import (
+    CORRECT,
+    EXAMPLES,
+    Counting,
+    cohort,
+    marks_table,
+    mazemark,
+    snapshot,
+    write_tree,
+)
 
 STORED = Path(__file__).parent / "stored"
+pytestmark = pytest.mark.filterwarnings("ignore:the adjustments given last time")
 
 
-def test_results_of_version_1(tmp_path):
-    out = shutil.copytree(STORED / "results-1", tmp_path / "out")
-    with open_store(out) as store:
-        assert marks_csv(*store.last_grading()) == (out / "marks.csv").read_text()
-        assert "z5004,,1.5,agreed" in store.setting("adjustments", str)
+@pytest.fixture
+def out(tmp_path):
+    return shutil.copytree(STORED / "results-1", tmp_path / "out")
+
+
+def version(out):
+    with closing(sqlite3.connect(out / "results.sqlite")) as database:
+        return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+@pytest.mark.parametrize("name", [path.name for path in sorted(STORED.glob("results-*"))])
+def test_stored_results_give_the_same_marks_and_run_nothing(tmp_path, name):
+    out = shutil.copytree(STORED / name, tmp_path / "out")
+    for _ in range(2):
+        with Counting(1) as executor:
+            grade(out=out, executor=executor)
+        assert (executor.runs, version(out)) == (0, 2)
+        assert (out / "marks.csv").read_text() == (STORED / name / "marks.csv").read_text()
+
+
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_version_1_opens_whole(out, is_migrated):
+    if is_migrated:
+        grade(out=out)
     mazemark("report", out, "--show-cases")
     page = (out / "report/students/z5002.html").read_text()
     assert "The maze has 3 gates." in page  # found by the hunt
     assert "The maze has 5 gates." in page  # expected in a marking case
+    assert "agreed" in (out / "report/index.html").read_text()
     assert "(as when marked)" in mazemark("explain", out, "z5002").stdout
+    assert "- → 9.50  kept from version 1" in mazemark("history", out, "z5001").stdout
+    assert version(out) == (2 if is_migrated else 1)
+
+
+def test_the_command_that_made_version_1_runs_nothing_again(out):
+    options = {"cases": STORED / "cases-1", "deadline": "2026-04-28 11:59 Australia/Sydney"}
+    with Counting(1) as executor:
+        marks = grade(EXAMPLES / "cohort", out, executor=executor, hunt=True, **options)
+    assert (executor.runs, list(marks.values())) == (0, [9.5, 1, 0, 1.5])
+
+
+def test_version_1_kept_no_zone_so_none_is_guessed(out, tmp_path):
+    write_tree(tmp_path, {"a.csv": "submission,submitted\nz5001,2026-04-29 12:30"})
+    with pytest.raises(GraderError, match="give --deadline again"):
+        grade(out=out, adjustments=tmp_path / "a.csv")
+    assert snapshot(out) == snapshot(STORED / "results-1")
+    deadline = "2026-04-28 11:59 Australia/Sydney"
+    assert grade(out=out, adjustments=tmp_path / "a.csv", deadline=deadline)["z5001"] == 9
+
+
+def test_version_1_kept_no_times_of_gradescopes(tmp_path):
+    out = shutil.copytree(STORED / "results-1-gradescope", tmp_path / "out")
+    with pytest.raises(GraderError, match="did not keep when 1 handed in"):
+        grade(out=out, deadline="2026-04-30 11:59 Australia/Sydney")
+
+
+KILLED_AFTER_A_CALL = """
+import os, sys
+from mazemark import grade
+module, function, calls = sys.argv[1], sys.argv[2], int(sys.argv[3])
+def count(frame, event, called):
+    global calls
+    if event == "c_return" and called.__name__ == function and module in frame.f_code.co_filename:
+        if (calls := calls - 1) == 0:
+            os.kill(os.getpid(), 9)
+sys.setprofile(count)
+grade(out="out", warn=len)
+"""
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        ("tables.py", "executemany", 3),
+        ("book.py", "backup", 1),
+        ("book.py", "replace", 1),  # the new file has just taken its place
+        ("files.py", "replace", 1),  # and so has marks.csv
+        ("tables.py", "executemany", 8),  # in the last transaction
+    ],
+)
+def test_the_migration_survives_a_kill(out, call):
+    run = python("-c", KILLED_AFTER_A_CALL, *call, cwd=out.parent)
+    assert run.returncode == -9
+    assert list(grade(out=out).values()) == [9.5, 1, 0, 1.5]
+    assert sorted(snapshot(out)) == [".lock", "marks.csv", "results.sqlite"]
+    assert mazemark("history", out).stdout.count("\n") == 4
+
+
+def test_a_damaged_result_of_version_1_is_run_again(out):
+    with closing(sqlite3.connect(out / "results.sqlite")) as database, database:
+        database.execute("UPDATE blobs SET content = zeroblob(9) WHERE id = 6")
+    with Counting(1) as executor:
+        assert grade(out=out, executor=executor)["z5001"] == 9.5
+    assert executor.runs == 1
+
+
+def test_an_unfinished_grading_of_version_1_keeps_its_adjustments(out):
+    with closing(sqlite3.connect(out / "results.sqlite")) as database, database:
+        database.execute("DELETE FROM settings WHERE name IN ('grading', 'rows')")
+    options = {"cases": STORED / "cases-1", "deadline": "2026-04-28 11:59 Australia/Sydney"}
+    assert list(grade(EXAMPLES / "cohort", out, **options).values()) == [9.5, 1, 0, 1.5]
 
 
 def test_a_scheme_and_cases_of_version_1(tmp_path):

@@ -3,6 +3,7 @@
 import csv
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -48,3 +49,19 @@ def mazemark(*arguments, status=0):
 def marks_table(out):
     with open(Path(out, "marks.csv"), encoding="utf-8", newline="") as file:
         return {row["submission"]: row for row in csv.DictReader(file)}
+
+
+def snapshot(folder, *, with_log=False):
+    """The content of each file."""
+    files = (path for path in Path(folder).iterdir() if with_log or path.suffix != ".log")
+    return {path.name: path.read_bytes() for path in files}
+
+
+class Counting(ThreadPoolExecutor):
+    """Counts the submissions that it runs."""
+
+    runs = 0
+
+    def submit(self, work, *arguments):
+        self.runs += not arguments  # a question about the workers has one
+        return super().submit(work, *arguments)
