@@ -106,7 +106,7 @@ class Worth:
             weights = [Fraction(weight) for weight in group.weights or [1] * parts[name]]
             by_group[name] = [Fraction(group.marks) / size * w / sum(weights) for w in weights]
         self.of_parts = [by_group[name] for name in groups]
-        # Whole units are added up a hundred times faster than fractions.
+        # Whole numbers are added up far faster than fractions.
         self._units = math.lcm(*(m.denominator for marks in by_group.values() for m in marks))
         self._in_units = cache(
             lambda name, passed: int(earned(by_group[name], passed) * self._units)
@@ -142,11 +142,12 @@ def rows(
     record: Record, scheme: Scheme, worth: Worth, results: Callable[[int], Results]
 ) -> list[Row]:
     """One for each submission, and for each person of the roster who has none."""
-    people, adjustments = defaultdict(list), defaultdict(list)
+    people = defaultdict(list)
+    adjustments: dict[str, _Adjustments] = defaultdict(_Adjustments)
     for person in record.roster:
         people[person.submission].append(person)
     for adjustment in record.adjustments:
-        adjustments[adjustment.submission].append(adjustment)
+        adjustments[adjustment.submission].add(adjustment)
     submissions = {submission.id: submission for submission in record.submissions}
     submissions |= {id: _absence(people[id][0]) for id in people.keys() - submissions.keys()}
     marker = _Marker(record, scheme, worth)
@@ -155,7 +156,7 @@ def rows(
             submission,
             results(submission.files) if submission.files else Results([], []),
             people[id],
-            _Adjustments(adjustments[id]),
+            adjustments[id],
         )
         for id, submission in sorted(submissions.items())
     ]
@@ -175,27 +176,44 @@ def _absence(person: Enrolment) -> Submission:
 class _Adjustments:
     """One student's. Those that cannot be added or joined are known to agree."""
 
-    def __init__(self, cells: list[Adjustment]) -> None:
-        self._cells = cells
+    def __init__(self) -> None:
+        self._cells: dict[str, list[Adjustment]] = {}
+
+    def add(self, cell: Adjustment) -> None:
+        self._cells.setdefault(cell.field, []).append(cell)
 
     def has(self, field: str) -> bool:
-        return any(cell.field == field for cell in self._cells)
+        return field in self._cells
 
     def amounts(self, field: str) -> list[Fraction]:
-        return [c.amount for c in self._cells if c.field == field and c.amount is not None]
+        return [cell.amount for cell in self._cells.get(field, ()) if cell.amount is not None]
 
     def time(self, field: str) -> datetime | None:
-        return next((cell.time for cell in self._cells if cell.field == field), None)
+        return self._cells[field][0].time if self.has(field) else None
 
     def texts(self, field: str) -> list[str]:
-        return list(dict.fromkeys(cell.text for cell in self._cells if cell.field == field))
+        return list({cell.text: None for cell in self._cells.get(field, ())})
+
+
+class _Tested(NamedTuple):
+    passed: list[tuple[bool, ...]]
+    flags: frozenset[str]
+    groups: dict[str, Fraction]
+    total: Fraction
+
+
+class _Total(NamedTuple):
+    mark: Fraction | None
+    additions: list[Addition]
+    penalty: Fraction = _ZERO
 
 
 class _Marker:
     def __init__(self, record: Record, scheme: Scheme, worth: Worth) -> None:
         self._scheme, self._worth, self._deadline = scheme, worth, record.settings.deadline
         self._void = [index for index, test in enumerate(record.tests) if test.is_void]
-        self._manual_groups, self._highest = scheme.manual, scheme.total_with_bonus
+        self._manual_groups = scheme.manual
+        self._tested = cache(self._tested_anew)  # many submissions pass just the same tests
 
     def row(
         self,
@@ -204,77 +222,81 @@ class _Marker:
         people: list[Enrolment],
         adjustments: _Adjustments,
     ) -> Row:
-        passed, flags = self._tests(results)
-        flags.update(submission.flags.splitlines())
-        tested = self._worth.group_marks(passed)
+        tested = self._tested(*results.verdicts)
         manual = {name: mark for name in self._manual_groups for mark in adjustments.amounts(name)}
-        groups = {name: tested.get(name, manual.get(name, _ZERO)) for name in self._scheme.groups}
+        groups = dict.fromkeys(self._scheme.groups, _ZERO) | tested.groups | manual
         days, lateness = self._lateness(submission, people, adjustments)
-        flags |= lateness
+        override = next(iter(adjustments.amounts(Field.MARK)), None)
+        change = sum(adjustments.amounts(Field.CHANGE), _ZERO)
+        is_marked = not submission.is_unreadable and bool(tested.passed or not submission.files)
 
-        mark: Fraction | None
-        subtotal, change = (
-            sum(groups.values(), _ZERO),
-            sum(adjustments.amounts(Field.CHANGE), _ZERO),
-        )
-        if submission.is_unreadable or (submission.files and not passed):
+        subtotal = sum(manual.values(), tested.total)
+        if override is not None:
+            total = _Total(override, [Addition("Set by your marker", override - subtotal)])
+        else:
+            total = self._total(groups, subtotal, days, change) if is_marked else _Total(None, [])
+
+        flags = {*tested.flags, *results.import_flags, *submission.flags.splitlines(), *lateness}
+        if results.hunt and results.hunt.has_bug:
+            flags.add(Flag.KNOWN_BUG)
+        if not is_marked:
             flags.add(Flag.NOT_MARKED)
         elif submission.failure:
             flags.add(Flag.RUN_FAILED)
-        if overrides := adjustments.amounts(Field.MARK):
-            mark, penalty = overrides[0], _ZERO
-            additions = [Addition("Set by your marker", overrides[0] - subtotal)]
+        if override is not None:
             flags.add(Flag.OVERRIDDEN)
-        elif Flag.NOT_MARKED in flags:
-            mark, penalty, additions = None, _ZERO, []
-        else:
-            capped = after_lateness(self._scheme, groups, days) if days else subtotal
-            mark = min(max(capped + change, _ZERO), self._highest) if change else capped
-            penalty, additions = subtotal - capped, []
-            if days:
-                additions.append(Addition(f"{days} day{'s' if days > 1 else ''} late", -penalty))
-            if change:
-                additions.append(Addition("Changed by your marker", mark - capped))
-                flags.add(Flag.CHANGED)
-            if passed:
-                flags.update(
-                    NamingFlag.AWAITING.of(n) for n in self._manual_groups if n not in manual
-                )
+        elif change:
+            flags.add(Flag.CHANGED)
+        if tested.passed and override is None:
+            flags.update(NamingFlag.AWAITING.of(n) for n in self._manual_groups if n not in manual)
 
         return Row(
             submission=submission.id,
-            name=submission.name or _joined(person.name for person in people),
+            name=submission.name or _joined([person.name for person in people]),
             key=submission.key,
-            number=_joined(person.number for person in people),
-            tutorial=_joined(person.tutorial for person in people) or submission.tutorial,
+            number=_joined([person.number for person in people]),
+            tutorial=_joined([person.tutorial for person in people]) or submission.tutorial,
             upload=submission.upload,
-            mark=mark,
+            mark=total.mark,
             groups=groups,
-            from_tests=sum(tested.values(), _ZERO) if manual else subtotal,
+            from_tests=tested.total,
             manual=manual,
-            additions=additions,
-            penalty=penalty,
+            additions=total.additions,
+            penalty=total.penalty,
             days_late=days,
             change=change,
             flags=sorted(map(str, flags)),
             note=submission.note,
             comment="\n".join(adjustments.texts(Field.COMMENT)),
             private_note=_joined([submission.failure, *adjustments.texts(Field.NOTE)], "; "),
-            passed=passed,
+            passed=tested.passed,
             files=submission.files,
             at_import=results.at_import,
             observations=results.observations,
             findings=results.hunt.findings if results.hunt else None,
         )
 
-    def _tests(self, results: Results) -> tuple[list[tuple[bool, ...]], set[str]]:
-        verdicts = list(results.verdicts)
+    def _tested_anew(self, *verdicts: Judged) -> _Tested:
+        counted = list(verdicts)
         for index in self._void if verdicts else ():
-            verdicts[index] = Judged((True,) * len(verdicts[index].passed), frozenset())
-        flags = set(results.import_flags).union(*(verdict.flags for verdict in verdicts))
-        if results.hunt and results.hunt.has_bug:
-            flags.add(Flag.KNOWN_BUG)
-        return [verdict.passed for verdict in verdicts], flags
+            counted[index] = Judged((True,) * len(verdicts[index].passed), frozenset())
+        passed = [verdict.passed for verdict in counted]
+        flags = frozenset(flag for verdict in set(counted) for flag in verdict.flags)
+        groups = self._worth.group_marks(passed)
+        return _Tested(passed, flags, groups, sum(groups.values(), _ZERO))
+
+    def _total(
+        self, groups: dict[str, Fraction], subtotal: Fraction, days: int, change: Fraction
+    ) -> _Total:
+        mark, additions, penalty = subtotal, [], _ZERO
+        if days:
+            mark = after_lateness(self._scheme, groups, days)
+            penalty = subtotal - mark
+            additions.append(Addition("1 day late" if days == 1 else f"{days} days late", -penalty))
+        if change:
+            before, mark = mark, min(max(mark + change, _ZERO), self._scheme.total_with_bonus)
+            additions.append(Addition("Changed by your marker", mark - before))
+        return _Total(mark, additions, penalty)
 
     def _lateness(
         self, submission: Submission, people: list[Enrolment], adjustments: _Adjustments
@@ -298,5 +320,5 @@ class _Marker:
         return days, flags | {Flag.LATE} if days else flags
 
 
-def _joined(texts: Iterable[str], separator: str = ", ") -> str:
+def _joined(texts: list[str], separator: str = ", ") -> str:
     return separator.join(filter(None, dict.fromkeys(texts)))

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from mazemark import grade
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.pages import write_report
-from mazemark._gradebook.store import open_store
+from mazemark._grading.graded import open_graded
 from measuring import best_times
 
 COHORT = Path(__file__).parents[2] / "docs" / "examples" / "cohort"
@@ -20,10 +20,11 @@ PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def write_pages(out, size):
-    with open_store(out) as store:
-        grading, rows = store.last_grading()
-        rows = [replace(rows[n % len(rows)], submission=f"z{n}") for n in range(size)]
-        return list(write_report(Feedback(store, grading, False), rows, out / str(size)))[-1]
+    with open_graded(out) as graded:
+        rows = graded.rows
+        graded.rows = [replace(rows[n % len(rows)], submission=f"z{n}") for n in range(size)]
+        list(write_report(Feedback(graded, show_cases=False), out / str(size)))
+    return out / str(size) / "index.html"
 
 
 def main():

@@ -120,8 +120,8 @@ class Gradebook:
 
     def _use_new_database(self, salvage: tables.Reader | None = None) -> None:
         database = self._resources.enter_context(closing(tables.new_database()))
-        for table in tables.EVIDENCE_TABLES if salvage else ():
-            tables.insert(database, table, salvage.evidence(table) if salvage else ())
+        if salvage:
+            salvage.copy_evidence(database)
         self.evidence = Evidence(database, tables.Reader(database))
 
     def _read(self) -> None:

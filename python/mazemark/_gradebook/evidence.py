@@ -8,15 +8,17 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from .._errors import GraderError
 from .._model import FaultKind, Finding
 from .._running.model import Files, Observation
 from . import documents
-from .tables import Reader, insert
+from .tables import Reader, insert, insert_observations
 
 
-class Judged(NamedTuple):
-    """What marks need of a verdict."""
+class Judged(Struct, frozen=True, eq=False):
+    """What marks need of a verdict. Equal ones that are stored are one object, quick to hash."""
 
     passed: tuple[bool, ...]
     flags: frozenset[str]
@@ -32,14 +34,11 @@ class Evidence:
 
     def __init__(self, database: sqlite3.Connection, reader: Reader) -> None:
         self.database = database
-        # Each maps to itself, so that the index holds one object for each id.
-        contents: dict[int, int] = {key: key for key, _ in reader.evidence("contents")}
-        self._contents = contents
-        trials: dict[int, int] = {}
+        self._contents = contents = {key for key, _ in reader.evidence("contents")}
         self._observed: dict[int, dict[int, int]] = defaultdict(dict)
-        for files, trial, observation in reader.evidence("observations"):
-            if observation in contents:
-                self._observed[files][trials.setdefault(trial, trial)] = contents[observation]
+        for files, by_trial in reader.observations():
+            if contents.issuperset(by_trial.values()):
+                self._observed[files] = by_trial
         self._verdicts: dict[int, dict[int, Judged]] = defaultdict(dict)
         for test, observation, passed, flags in reader.evidence("verdicts"):
             self._verdicts[test][observation] = _judged(passed, flags)
@@ -57,14 +56,14 @@ class Evidence:
         return {path: self._get(content) for path, content in self._document(key).items()}
 
     def has_files(self, key: int) -> bool:
-        return key in self._contents and {*self._document(key).values()} <= self._contents.keys()
+        return key in self._contents and self._contents.issuperset(self._document(key).values())
 
     def add_observations(self, files: int, by_trial: Mapping[int, Observation]) -> None:
         keys = {
             trial: self._put(documents.to_bytes(documents.from_observation(observation)))
             for trial, observation in by_trial.items()
         }
-        insert(self.database, "observations", [(files, *pair) for pair in keys.items()])
+        insert_observations(self.database, files, keys)
         self._observed[files] |= keys
 
     def observed(self, files: int) -> Mapping[int, int]:
@@ -100,7 +99,8 @@ class Evidence:
         key = documents.identify(content)
         if key not in self._contents:
             insert(self.database, "contents", [(key, zlib.compress(content, 1))])
-        return self._contents.setdefault(key, key)
+            self._contents.add(key)
+        return key
 
     def _get(self, key: int) -> bytes:
         rows = self.database.execute("SELECT content FROM contents WHERE id = ?", [key]).fetchall()

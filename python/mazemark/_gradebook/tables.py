@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from importlib.resources import files
+from importlib import resources
 from typing import Any
 
 import msgspec
@@ -15,7 +15,9 @@ from .record import Record
 
 APPLICATION, VERSION = int.from_bytes(b"maze"), 2
 RECORD_TABLES = Record.__struct_fields__
-EVIDENCE_TABLES = "contents", "observations", "verdicts", "hunts"
+
+# There are too many observations to check in Python. Any flipped bit changes this sum.
+_OBSERVATION_CHECKSUM = "{} % 1000000007 + {} % 1000000009 + {} % 1000000021"
 
 Rows = list[tuple[Any, ...]]
 _pack = msgspec.msgpack.Encoder().encode
@@ -29,7 +31,7 @@ class BeyondRepairError(Exception):
 def new_database() -> sqlite3.Connection:
     """An empty one, in a temporary file that SQLite removes."""
     database = sqlite3.connect("")
-    database.executescript(files(__package__).joinpath("schema.sql").read_text("utf-8"))
+    database.executescript(resources.files(__package__).joinpath("schema.sql").read_text("utf-8"))
     database.executescript(
         f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION}"
     )
@@ -41,6 +43,12 @@ def insert(database: sqlite3.Connection, table: str, rows: Iterable[tuple[Any, .
     for row in rows:
         places = ", ".join("?" * (len(row) + 1))
         database.execute(f"REPLACE INTO {table} VALUES ({places})", (*row, zlib.crc32(_pack(row))))
+
+
+def insert_observations(database: sqlite3.Connection, files: int, by_trial: dict[int, int]) -> None:
+    checksum = _OBSERVATION_CHECKSUM.format("?1", "?2", "?3")
+    rows = ((files, trial, observation) for trial, observation in by_trial.items())
+    database.executemany(f"REPLACE INTO observations VALUES (?1, ?2, ?3, {checksum})", rows)
 
 
 class Reader:
@@ -61,6 +69,25 @@ class Reader:
                 yield row
             else:
                 self.damaged.add(table)
+
+    def observations(self) -> Iterator[tuple[int, dict[int, int]]]:
+        """For each set of files, the observation of each trial."""
+        checksum = _OBSERVATION_CHECKSUM.format("files", "trial", "observation")
+        query = f"""
+            SELECT files, group_concat(trial), group_concat(observation),
+                min(checksum IS {checksum} AND typeof(observation) = 'integer')
+            FROM observations GROUP BY files"""
+        for files, trials, observations, is_sound in self._select("observations", query):
+            if is_sound:
+                yield files, dict(zip(_integers(trials), _integers(observations), strict=True))
+            else:
+                self.damaged.add("observations")
+
+    def copy_evidence(self, target: sqlite3.Connection) -> None:
+        for table in "contents", "verdicts", "hunts":
+            insert(target, table, self.evidence(table))
+        for files, by_trial in self.observations():
+            insert_observations(target, files, by_trial)
 
     def record(self) -> dict[str, Rows]:
         copies = dict(self.evidence("copies"))
@@ -86,6 +113,11 @@ class Reader:
             if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR):  # the machine's, not the file's
                 raise
             self.damaged.add(table)
+
+
+@lru_cache(1 << 10)  # most submissions have the same trials, and many the same observations
+def _integers(text: str) -> list[int]:
+    return msgspec.json.decode(f"[{text}]", type=list[int])
 
 
 def to_record(tables: dict[str, Rows]) -> Record:

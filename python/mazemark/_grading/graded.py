@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from .. import _marks
@@ -59,12 +60,13 @@ class Graded:
 
     def results(self, files: int) -> Results:
         observed, hunt = self.evidence.observed(files), self.evidence.hunt(files, self.hunt_key)
-        if not observed.keys() >= self.trials.keys():
+        try:
+            observations = [observed[key] for key in self._trial_keys]
+        except KeyError:
             return Results([], [], hunt=hunt)
-        observations = [observed[key] for key in self._trial_keys]
         at_import, *verdicts = [
-            self._verdicts[index].get(observation) or self._judge(index, observation)
-            for index, observation in enumerate(observations)
+            known.get(observation) or self._judge(index, observation)
+            for index, known, observation in zip(count(), self._verdicts, observations)
         ]
         return Results(observations[1:], verdicts, observations[0], at_import.flags, hunt)
 
