@@ -18,11 +18,14 @@ def before_the_report(code):
     [
         ("import subprocess; subprocess.run(['true'])", PROCESS),
         ("os.system('true')", PROCESS),
+        ("os.fork()", PROCESS),
+        ("import subprocess\ntry: subprocess.run(['true'])\nexcept OSError: pass", PROCESS),
         ("try: os.fork()\nexcept OSError: pass", PROCESS),
         ("os.mknod('f')", "a link, FIFO or device"),
         ("try: os.mkfifo('f')\nexcept OSError: raise KeyError from None", "a link, FIFO or device"),
         ("import socket\ntry: socket.socket()\nexcept OSError: pass", "the network"),
         ("import shutil; shutil.copy2('case_0.txt', 'f')", ATTRIBUTES),
+        ("import shutil, tempfile; shutil.copy('case_0.txt', tempfile.mkstemp()[1])", ATTRIBUTES),
         ("import multiprocessing.pool as p; p.ThreadPool(2)", "multiprocessing"),
         ("import mmap; mmap.mmap(-1, 1)", "shared memory"),
         ("open('../f', 'w')", "a file outside its folder"),
@@ -60,6 +63,13 @@ def test_what_is_harmless_works(observe, code):
     for fresh in False, True:
         seen = observe(f"import os, time\n{code}", group="import", fresh=fresh)
         assert (seen.ending, seen.raised, seen.refused) == ("exit", None, ())
+
+
+def test_everyday_words_bring_on_no_audit_hook(observe):
+    """One would be called for each `id`, and so take room on the stack, and time."""
+    depth = "def f(n):\n try: id(n); return f(n + 1)\n except RecursionError: return n\nprint(f(0))"
+    worded = f"# At a fork, go left in this coordinate system.\nimport shutil\n{depth}"
+    assert int(observe(worded, group="import").stdout) == int(observe(depth, group="import").stdout)
 
 
 def test_the_room_for_threads_is_no_more_memory(observe):

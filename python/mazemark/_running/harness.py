@@ -15,9 +15,8 @@ _APPEND = os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _WITHOUT_WAITING = getattr(os, "O_NONBLOCK", 0)
 _EPERM = 1
 _AF_UNIX = 1  # a pair of these is allowed, for `asyncio`
-_REFUSED = {"subprocess.Popen", "os.system", "os.fork", "os.forkpty", "os.posix_spawn"}
-_REFUSED |= {"os.chmod", "os.utime", "os.symlink", "os.link"}
-_REFUSED |= {"socket.getaddrinfo", "socket.__new__"}
+_REFUSED_EVENTS = "subprocess.Popen", "socket.getaddrinfo", "socket.__new__"
+_REFUSED_IN_OS = "system", "fork", "forkpty", "posix_spawn", "chmod", "utime", "symlink", "link"
 
 
 def start() -> int:
@@ -36,20 +35,41 @@ def _note(notes: int, *fields: object) -> None:
 
 
 def audit(notes: int) -> None:
-    """Notes the calls that confinement refuses, even if no exception comes of them."""
-    unseen, chmod = set(_REFUSED), os.chmod
+    """Notes a refused subprocess or socket, even if no exception comes of it."""
+    unseen = set(_REFUSED_EVENTS)
 
     def hook(event: str, arguments: tuple[object, ...]) -> None:
         if event in unseen and not (event == "socket.__new__" and arguments[1] == _AF_UNIX):
             unseen.remove(event)
             _note(notes, "error", _EPERM, event)
 
+    sys.addaudithook(hook)
+
+
+def wrap_os(notes: int) -> None:
+    """Does the same for the functions of `os`, at no cost to other calls."""
+    unseen = set(_REFUSED_IN_OS)
+
+    def wrap(name: str) -> None:
+        function = getattr(os, name)
+
+        def noted(*arguments: object, **options: object) -> object:
+            if name in unseen:
+                unseen.remove(name)
+                _note(notes, "error", _EPERM, name)
+            return function(*arguments, **options)
+
+        setattr(os, name, noted)
+
+    for name in _REFUSED_IN_OS:
+        wrap(name)
+    chmod = os.chmod
+
     def chmod_if_needed(path: str, mode: int, **options: bool) -> None:
         """`shutil.copy` sets the mode that the copy has already."""
         if os.stat(path, **options).st_mode & 0o7777 != mode:
             chmod(path, mode, **options)
 
-    sys.addaudithook(hook)
     os.chmod = chmod_if_needed  # type: ignore[assignment]
 
 
@@ -98,7 +118,8 @@ def _code_at(error: BaseException) -> str:
     """The line that raised `error`, then its module's name and the names that its function uses."""
     if not (traceback := error.__traceback__):
         return ""
-    while traceback.tb_next:
+    # A wrapper of this file's stands for the call that it wraps.
+    while traceback.tb_next and traceback.tb_next.tb_frame.f_globals is not globals():
         traceback = traceback.tb_next
     frame = traceback.tb_frame
     try:

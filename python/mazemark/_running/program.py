@@ -14,7 +14,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from .model import Raised, Setup
-from .refusals import WORTH_AUDITING
+from .refusals import WORTH_AUDITING, WORTH_WRAPPING
 
 
 @cache
@@ -28,10 +28,12 @@ def _load(name: str) -> str:
 
 
 def _test(setup: Setup, command: str, words: Set[str], before_import: str = "pass") -> str:
-    # Auditing slows some calls, so only code that needs it pays.
+    # Only code that needs these pays for them.
+    wrap = '_harness["wrap_os"](_notes)' if setup.confined and words & WORTH_WRAPPING else ""
     audit = '_harness["audit"](_notes)' if setup.confined and words & WORTH_AUDITING else ""
     return f"""\
 _notes, _has_imported = _harness["start"](), False
+{wrap}
 {audit}
 try:
     {before_import}

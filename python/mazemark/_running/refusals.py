@@ -40,9 +40,11 @@ _OF_THE_MACHINE = {
 }
 _LONGEST_NAME = 50
 
-WORTH_AUDITING = {*_CALLS[_PROCESS].split(), "multiprocessing", "ProcessPoolExecutor", "socket"}
-WORTH_AUDITING |= {"urllib", "requests", "shutil", "chmod", "utime", "symlink"}
-"""Code with one of these words may be refused something and carry on, as `os.system` does."""
+# Code with one of these words may be refused something and carry on, as `os.system` does.
+WORTH_WRAPPING = {*_CALLS[_PROCESS].split(), "multiprocessing", "ProcessPoolExecutor"}
+WORTH_WRAPPING |= {"shutil", "chmod", "utime", "symlink"}
+# An audit hook doubles the cost of `copy.deepcopy`, so "system" and "fork" must not bring one on.
+WORTH_AUDITING = {"subprocess", "popen", "socket", "urllib", "requests"}
 
 
 def refused(errors: Iterable[tuple[str, str]], *, confined: bool) -> tuple[str, ...]:
