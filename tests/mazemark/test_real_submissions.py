@@ -227,6 +227,8 @@ def test_the_libraries_at_the_top_are_loaded_once():
         b""""Doc."\n# note\nimport os, numpy as np\nfrom re import (\n sub)\nx = 1\nimport json"""
     )
     assert warm.libraries({"maze.py": source}, "maze") == ["os", "numpy", "re"]
+    source = b"import sys\nsys.setrecursionlimit(10 ** 6)\nimport numpy\n"
+    assert warm.libraries({"maze.py": source}, "maze") == ["sys", "numpy"]
 
 
 def test_a_test_learns_nothing_of_its_group_or_of_other_commands():

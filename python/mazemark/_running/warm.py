@@ -16,6 +16,8 @@ _HARMLESS = """
     functools heapq io itertools json math numbers numpy operator os pathlib pprint queue random re
     statistics string sys textwrap threading time traceback typing warnings
 """
+# Students often put this among their imports, and it cannot tell what has been loaded.
+_SETS_THE_DEPTH = re.compile(r"(sys\.)?setrecursionlimit\([\d_*+<]+\)")
 
 
 def libraries(files: Files, module: str) -> list[str]:
@@ -39,6 +41,8 @@ def _first_imports(source: bytes) -> Iterator[str]:
             yield from words[1:2]
         elif words[:1] == ["import"]:
             yield from (word for before, word in pairwise(words) if before in ("import", ","))
+        elif _SETS_THE_DEPTH.fullmatch("".join(words)):
+            continue
         elif not all(token.string.lstrip("rRuU").startswith(("'", '"')) for token in tokens):
             return  # it is no docstring either
 
