@@ -95,7 +95,7 @@ def test_the_marker_and_the_student_are_told(tmp_path, graded):
     assert f"1 submission failed tests after being refused this: {PROCESS}" in graded.run.stderr
     mazemark("report", tmp_path / "out")
     for name, advice in ("a", "needs absent_library, which"), ("c", f"your code this: {PROCESS}"):
-        [page] = (tmp_path / "out/report").rglob(f"{name}.html")
+        page = tmp_path / f"out/report/students/{name}.html"
         assert advice in page.read_text()
         check = mazemark("check", submissions / name / "maze.py", "--count", 1, status=1)
         assert advice in check.stdout
