@@ -34,11 +34,9 @@ _ZERO = Fraction()
 
 
 class Results(NamedTuple):
-    """What one set of files did. The lists are empty unless it has been through every test."""
+    """What one set of files did. It has no verdicts unless it has been through every test."""
 
-    observations: list[int]
-    verdicts: list[Judged]
-    at_import: int | None = None
+    verdicts: Sequence[Judged] = ()
     import_flags: frozenset[str] = frozenset()
     hunt: Hunted | None = None
 
@@ -76,10 +74,8 @@ class Row(Struct, frozen=True):
     passed: list[tuple[bool, ...]]
     """For each test, each part. Empty if nothing was run."""
     files: int | None
-    """This and the rest are ids in the evidence."""
-    at_import: int | None
-    observations: list[int]
     findings: int | None
+    """This and `files` are ids in the evidence."""
 
     @property
     def notes(self) -> str:
@@ -154,7 +150,7 @@ def rows(
     return [
         marker.row(
             submission,
-            results(submission.files) if submission.files else Results([], []),
+            results(submission.files) if submission.files else Results(),
             people[id],
             adjustments[id],
         )
@@ -271,8 +267,6 @@ class _Marker:
             private_note=_joined([submission.failure, *adjustments.texts(Field.NOTE)], "; "),
             passed=tested.passed,
             files=submission.files,
-            at_import=results.at_import,
-            observations=results.observations,
             findings=results.hunt.findings if results.hunt else None,
         )
 

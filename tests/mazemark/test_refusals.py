@@ -51,6 +51,7 @@ def test_what_is_refused_is_named(observe, code, name):
     "code",
     [
         "import shutil; assert open(shutil.copy('case_0.txt', 'f')).read()",
+        "import sqlite3; sqlite3.connect('a.db').execute('create table t(a)')",
         "import asyncio, socket; asyncio.run(asyncio.sleep(0))",
         "with open(os.devnull, 'w') as null: null.write('x' * (40 << 20)); time.sleep(0.1)",
         "import threading as t; t.stack_size(1 << 30); t.Thread().start()",
@@ -106,3 +107,16 @@ def test_no_name_carries_the_input_out(observe):
     assert observe(f"__import__({secret})").missing == "another library"
     assert observe(f"raise PermissionError(1, {secret}, {secret})").refused == ("a system call",)
     assert refusals.missing_library([("import", "a.b.a.a")], {"a", "b"}) == ""
+
+
+@pytest.mark.parametrize(
+    ("code", "missing"),
+    [
+        ("try: import rare as r\nexcept ImportError: pass\nr.Graph()", "rare"),
+        ("import threading as t; t.Thread(target=lambda: __import__('rare')).start()", "rare"),
+        ("try: import copy, pathlib, subprocess\nexcept ImportError: pass", ""),
+    ],
+)
+def test_a_library_is_named_even_if_the_code_hides_its_absence(observe, code, missing):
+    for fresh in False, True:
+        assert observe(code, group="import", fresh=fresh).missing == missing

@@ -57,7 +57,8 @@ def show_summary(scheme: Scheme, rows: list[Row]) -> None:
     else:
         for flag, count in flags:
             say(f"{count:6}  {flag}")
-    if marks := [row.mark for row in rows if row.mark is not None]:
+    # Sorting them as floats first spares the median most of its slow comparisons.
+    if marks := sorted((row.mark for row in rows if row.mark is not None), key=float):
         figures = f"mean {decimal(mean(marks))}, median {decimal(median(marks))}"
         say(f"{len(marks)} marked out of {decimal(scheme.total)}: {figures}", "bold")
     for flag, count in flags:

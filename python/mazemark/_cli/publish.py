@@ -9,9 +9,7 @@ from mazemark_common.files import write_file
 
 from .._export import results, worksheets
 from .._export.autograder import write_autograder
-from .._export.feedback_zips import canvas_zip, moodle_zip
 from .._feedback.feedback import Feedback
-from .._feedback.pages import write_report
 from .._formats.tables import read_csv_text
 from .._grading.graded import open_graded
 from .._hunt.suite import covering_cases
@@ -24,7 +22,7 @@ from . import options
 from .display import progress_bar, say, warn
 
 _WORKSHEETS = "moodle", "canvas"
-_FEEDBACK_ZIPS = {"moodle-feedback": moodle_zip, "canvas-feedback": canvas_zip}
+_FEEDBACK_ZIPS = "moodle-feedback", "canvas-feedback"
 
 
 @click.command()
@@ -37,6 +35,8 @@ def report(folder: Path, show_cases: bool) -> None:
     Example:
       mazemark report marks --show-cases
     """
+    from .._feedback.pages import write_report  # here, since Jinja is slow to load
+
     with open_graded(folder) as graded, progress_bar("Writing") as progress:
         written = write_report(Feedback(graded, show_cases=show_cases), folder / "report")
         for done, _ in enumerate(written, 1):
@@ -90,7 +90,10 @@ def export(
             filled = worksheets.fill(target, text, graded.scheme, rows, column, scale, warn)
             write_file(out, filled.encode(), worksheet)
         elif target in _FEEDBACK_ZIPS:
-            write_file(out, _FEEDBACK_ZIPS[target](feedback, _marked(graded.rows), warn))
+            from .._export.feedback_zips import canvas_zip, moodle_zip
+
+            make = moodle_zip if target == "moodle-feedback" else canvas_zip
+            write_file(out, make(feedback, _marked(graded.rows), warn))
         else:
             results.write_results(target, feedback, _marked(graded.rows), out)
     say(f"Wrote {out}")

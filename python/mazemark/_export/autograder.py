@@ -6,7 +6,6 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from importlib.metadata import requires
 from pathlib import Path
 
 from mazemark_common.files import write_file
@@ -41,6 +40,8 @@ PYTHONPATH=source/packages exec venv/bin/python -P -m mazemark._export.autograde
 
 def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: bool) -> None:
     """It carries these packages with it, so it needs no Rust and marks just as they do."""
+    from importlib.metadata import requires  # which is slow to load
+
     options = f"{graded.scheme.limits.seconds} {show_cases:d} {sandbox:d}"
     needs = (line + "\n" for line in requires("mazemark") or () if "extra ==" not in line)
     content = io.BytesIO()

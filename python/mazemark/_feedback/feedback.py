@@ -27,19 +27,17 @@ class Feedback:
         evidence = self.graded.evidence
         if row.findings:
             return evidence.findings(row.findings)
-        if not row.at_import:
+        if not row.passed:
             return []
-        observation = evidence.observation(row.at_import)
+        observation = evidence.observation(self.graded.observation_id(row, IMPORT_TEST))
         fault = import_fault(observation)
         return [Finding(fault, "", IMPORT_TEST, observation)] if fault else []
 
     def failure(self, row: Row, index: int, files: Files) -> list[Finding]:
         """The faults that a failed test shows."""
         graded = self.graded
-        test, observation = (
-            graded.tests[index],
-            graded.evidence.observation(row.observations[index]),
-        )
+        test = graded.tests[index]
+        observation = graded.evidence.observation(graded.observation_id(row, test))
         faults = graded.assignment.judge(test, observation).faults
         if not self.show_cases:
             observation = _without_messages(observation, files)

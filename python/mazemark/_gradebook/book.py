@@ -129,6 +129,7 @@ class Gradebook:
         reader = tables.Reader(database)
         database.execute("BEGIN")  # so that a grader at work cannot change it half way
         reader.check_structure()
+        reader.check_observations()
         self.record = tables.to_record(reader.record())
         self.evidence = Evidence(database, reader)
         database.rollback()

@@ -4,8 +4,8 @@ import json
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -30,18 +30,14 @@ class Hunted(NamedTuple):
 
 
 class Evidence:
-    """Its index is in memory. Files and observations are read when they are asked for."""
+    """Verdicts are in memory. Files and observations are read when they are asked for."""
 
     def __init__(self, database: sqlite3.Connection, reader: Reader) -> None:
         self.database = database
         self._contents = contents = {key for key, _ in reader.evidence("contents")}
-        self._observed: dict[int, dict[int, int]] = defaultdict(dict)
-        for files, by_trial in reader.observations():
-            if contents.issuperset(by_trial.values()):
-                self._observed[files] = by_trial
-        self._verdicts: dict[int, dict[int, Judged]] = defaultdict(dict)
-        for test, observation, passed, flags in reader.evidence("verdicts"):
-            self._verdicts[test][observation] = _judged(passed, flags)
+        self._verdicts: dict[int, dict[int, str]] = defaultdict(dict)
+        for files, tests, verdicts in reader.evidence("verdicts"):
+            self._verdicts[files][tests] = verdicts
         self._hunts = {
             (files, hunt): Hunted(findings, bool(has_bug))
             for files, hunt, findings, has_bug in reader.evidence("hunts")
@@ -64,24 +60,26 @@ class Evidence:
             for trial, observation in by_trial.items()
         }
         insert_observations(self.database, files, keys)
-        self._observed[files] |= keys
+        self.database.execute("DELETE FROM verdicts WHERE files = ?", [files])
+        self._verdicts.pop(files, None)
 
-    def observed(self, files: int) -> Mapping[int, int]:
+    def observed(self, files: int) -> dict[int, int]:
         """For each trial that these files have been run on, the id of the observation."""
-        return self._observed[files]
+        query = "SELECT trial, observation FROM observations WHERE files = ?"
+        return dict(self.database.execute(query, [files]))
 
     def observation(self, key: int) -> Observation:
         return documents.to_observation(self._document(key))
 
-    def add_verdict(self, test: int, observation: int, judged: Judged) -> None:
-        passed = "".join("1" if part else "0" for part in judged.passed)
-        flags = "\n".join(sorted(judged.flags))
-        insert(self.database, "verdicts", [(test, observation, passed, flags)])
-        self._verdicts[test][observation] = _judged(passed, flags)
+    def add_verdicts(self, files: int, tests: int, verdicts: Sequence[Judged]) -> None:
+        """One for each test of the list that has the key `tests`."""
+        text = "\n".join(map(_line, verdicts))
+        insert(self.database, "verdicts", [(files, tests, text)])
+        self._verdicts[files][tests] = text
 
-    def verdicts(self, test: int) -> Mapping[int, Judged]:
-        """By the id of the observation."""
-        return self._verdicts[test]
+    def verdicts(self, files: int, tests: int) -> tuple[Judged, ...] | None:
+        text = self._verdicts[files].get(tests)
+        return None if text is None else _verdicts(text)
 
     def add_hunt(self, files: int, hunt: int, findings: list[Finding]) -> None:
         key = self._put(documents.to_bytes(list(map(documents.from_finding, findings))))
@@ -112,6 +110,17 @@ class Evidence:
         return json.loads(self._get(key))
 
 
+def _line(judged: Judged) -> str:
+    passed = "".join("1" if part else "0" for part in judged.passed)
+    return "\t".join([passed, *sorted(judged.flags)])
+
+
+@lru_cache(1 << 10)
+def _verdicts(text: str) -> tuple[Judged, ...]:
+    return tuple(map(_judged, text.split("\n")))
+
+
 @cache
-def _judged(passed: str, flags: str) -> Judged:
-    return Judged(tuple(part == "1" for part in passed), frozenset(flags.splitlines()))
+def _judged(line: str) -> Judged:
+    passed, *flags = line.split("\t")
+    return Judged(tuple(part == "1" for part in passed), frozenset(flags))

@@ -4,6 +4,8 @@ The interpreter, its packages and the grader's own source are left out on purpos
 installs something, or upgrades, must be able to change one mark without running the class again.
 """
 
+from collections.abc import Sequence
+
 from .._model import Test
 from .._running.model import Setup, Trial
 from .._setting.scheme import Scheme
@@ -19,9 +21,9 @@ def trial_key(setup: Setup, trial: Trial, *, fresh: bool) -> int:
     )
 
 
-def test_key(scheme: Scheme, test: Test) -> int:
-    asked = [test.group, test.trial.input, test.expected]
-    return identify(to_bytes([_JUDGING, _wording(scheme), asked]))
+def verdicts_key(scheme: Scheme, tests: Sequence[Test], trial_keys: Sequence[int]) -> int:
+    answers = [(test.group, test.expected) for test in tests]
+    return identify(to_bytes([_JUDGING, _wording(scheme), trial_keys, answers]))
 
 
 def hunt_key(setup: Setup, scheme: Scheme) -> int:

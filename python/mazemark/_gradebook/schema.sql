@@ -40,8 +40,8 @@ CREATE TABLE observations (
     PRIMARY KEY (files, trial)
 ) WITHOUT ROWID;
 CREATE TABLE verdicts (
-    test INTEGER, observation INTEGER, passed TEXT NOT NULL, flags TEXT NOT NULL,
-    checksum INTEGER NOT NULL, PRIMARY KEY (test, observation)
+    files INTEGER, tests INTEGER, verdicts TEXT NOT NULL, checksum INTEGER NOT NULL,
+    PRIMARY KEY (files, tests)
 ) WITHOUT ROWID;
 CREATE TABLE hunts (
     files INTEGER, hunt INTEGER, findings INTEGER NOT NULL, has_bug INTEGER NOT NULL,

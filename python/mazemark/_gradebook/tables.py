@@ -18,6 +18,9 @@ RECORD_TABLES = Record.__struct_fields__
 
 # There are too many observations to check in Python. Any flipped bit changes this sum.
 _OBSERVATION_CHECKSUM = "{} % 1000000007 + {} % 1000000009 + {} % 1000000021"
+_IS_SOUND_OBSERVATION = "checksum IS " + _OBSERVATION_CHECKSUM.format(
+    "files", "trial", "observation"
+)
 
 Rows = list[tuple[Any, ...]]
 _pack = msgspec.msgpack.Encoder().encode
@@ -70,24 +73,21 @@ class Reader:
             else:
                 self.damaged.add(table)
 
-    def observations(self) -> Iterator[tuple[int, dict[int, int]]]:
-        """For each set of files, the observation of each trial."""
-        checksum = _OBSERVATION_CHECKSUM.format("files", "trial", "observation")
-        query = f"""
-            SELECT files, group_concat(trial), group_concat(observation),
-                min(checksum IS {checksum} AND typeof(observation) = 'integer')
-            FROM observations GROUP BY files"""
-        for files, trials, observations, is_sound in self._select("observations", query):
-            if is_sound:
-                yield files, dict(zip(_integers(trials), _integers(observations), strict=True))
-            else:
-                self.damaged.add("observations")
+    def check_observations(self) -> None:
+        query = f"SELECT 1 FROM observations WHERE NOT {_IS_SOUND_OBSERVATION} LIMIT 1"
+        if list(self._select("observations", query)):
+            self.damaged.add("observations")
 
     def copy_evidence(self, target: sqlite3.Connection) -> None:
-        for table in "contents", "verdicts", "hunts":
+        """All that is sound, but for the verdicts, which may rest on what is not."""
+        for table in "contents", "hunts":
             insert(target, table, self.evidence(table))
-        for files, by_trial in self.observations():
-            insert_observations(target, files, by_trial)
+        query = f"SELECT * FROM observations WHERE {_IS_SOUND_OBSERVATION}"
+        rows = self._select("observations", query)
+        target.executemany("REPLACE INTO observations VALUES (?, ?, ?, ?)", rows)
+        target.execute(
+            "DELETE FROM observations WHERE observation NOT IN (SELECT id FROM contents)"
+        )
 
     def record(self) -> dict[str, Rows]:
         copies = dict(self.evidence("copies"))
@@ -113,11 +113,6 @@ class Reader:
             if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR):  # the machine's, not the file's
                 raise
             self.damaged.add(table)
-
-
-@lru_cache(1 << 10)  # most submissions have the same trials, and many the same observations
-def _integers(text: str) -> list[int]:
-    return msgspec.json.decode(f"[{text}]", type=list[int])
 
 
 def to_record(tables: dict[str, Rows]) -> Record:

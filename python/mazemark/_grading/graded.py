@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from itertools import count
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from .. import _marks
@@ -40,12 +39,16 @@ class Graded:
         self._trial_keys = [
             keys.trial_key(self.setup, test.trial, fresh=settings.fresh) for test in self._all_tests
         ]
-        self._test_keys = [keys.test_key(self.scheme, test) for test in self._all_tests]
-        self._verdicts = list(map(evidence.verdicts, self._test_keys))
+        self._verdicts_key = keys.verdicts_key(self.scheme, self._all_tests, self._trial_keys)
         self.trials = {
             k: test.trial for k, test in zip(self._trial_keys, self._all_tests, strict=True)
         }
+        self._key_of = {
+            test.trial: key for test, key in zip(self._all_tests, self._trial_keys, strict=True)
+        }
         self.hunt_key = keys.hunt_key(self.setup, self.scheme)
+        self._judge = lru_cache(1 << 14)(self._judge_anew)  # most give the same few answers
+        self._observed = lru_cache(1)(evidence.observed)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -58,28 +61,36 @@ class Graded:
     def files(self, row: Row) -> Files:
         return self.evidence.files(row.files) if row.files else {}
 
-    def results(self, files: int) -> Results:
-        observed, hunt = self.evidence.observed(files), self.evidence.hunt(files, self.hunt_key)
-        try:
-            observations = [observed[key] for key in self._trial_keys]
-        except KeyError:
-            return Results([], [], hunt=hunt)
-        at_import, *verdicts = [
-            known.get(observation) or self._judge(index, observation)
-            for index, known, observation in zip(count(), self._verdicts, observations)
-        ]
-        return Results(observations[1:], verdicts, observations[0], at_import.flags, hunt)
+    def observation_id(self, row: Row, test: Test) -> int:
+        """For a row that has been run."""
+        return self._observed(row.files or 0)[self._key_of[test.trial]]
 
-    def _judge(self, index: int, key: int) -> Judged:
+    def untried(self, files: int) -> list[int]:
+        """The keys of the trials that these files have yet to be run on."""
+        if self.evidence.verdicts(files, self._verdicts_key):
+            return []
+        observed = self.evidence.observed(files)
+        return [key for key in self.trials if key not in observed]
+
+    def results(self, files: int) -> Results:
+        hunt = self.evidence.hunt(files, self.hunt_key)
+        if not (verdicts := self.evidence.verdicts(files, self._verdicts_key)):
+            if self.untried(files):
+                return Results(hunt=hunt)
+            observed = self.evidence.observed(files)
+            verdicts = tuple(
+                self._judge(i, observed[key]) for i, key in enumerate(self._trial_keys)
+            )
+            if self._may_add:
+                self.evidence.add_verdicts(files, self._verdicts_key, verdicts)
+        return Results(verdicts[1:], verdicts[0].flags, hunt)
+
+    def _judge_anew(self, index: int, key: int) -> Judged:
         test, observation = self._all_tests[index], self.evidence.observation(key)
         if test is IMPORT_TEST:
-            judged = Judged((), flags_of_import(observation))
-        else:
-            verdict = self.assignment.judge(test, observation)
-            judged = Judged(verdict.passed, flags_of_test(observation, verdict))
-        if self._may_add:
-            self.evidence.add_verdict(self._test_keys[index], key, judged)
-        return judged
+            return Judged((), flags_of_import(observation))
+        verdict = self.assignment.judge(test, observation)
+        return Judged(verdict.passed, flags_of_test(observation, verdict))
 
 
 @contextmanager

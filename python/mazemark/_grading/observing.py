@@ -92,9 +92,8 @@ class Observer:
 
     def _task(self, files: int, *, again: bool, in_full: bool) -> _Task:
         graded, is_redone = self._graded, again or in_full
-        known = () if is_redone else graded.evidence.observed(files)
         has_hunt = not is_redone and graded.evidence.hunt(files, graded.hunt_key) is not None
-        trials = [key for key in graded.trials if key not in known]
+        trials = list(graded.trials) if is_redone else graded.untried(files)
         return _Task(files, trials, graded.record.settings.hunt and not has_hunt, in_full)
 
     def _jobs(self, task: _Task, advance: Callable[[int], object]) -> Iterator[Job]:

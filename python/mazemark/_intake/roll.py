@@ -1,8 +1,9 @@
 """Finding a student by whatever a marker calls them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 
 from .._errors import GraderError
 from .._formats.tables import normal
@@ -11,14 +12,18 @@ from .._formats.tables import normal
 class Roll:
     """Finds a student by id, or else by a number or a name that is theirs alone."""
 
-    def __init__(self, students: Iterable[Iterable[str]]) -> None:
+    def __init__(self, students: Iterable[Sequence[str]]) -> None:
         """Each is an id, and then its aliases. An id may come more than once."""
-        self.ids: set[str] = set()
-        self._aliases: dict[str, set[str]] = defaultdict(set)
-        for id, *aliases in students:
-            self.ids.add(id)
-            for alias in filter(None, [id, *aliases]):
-                self._aliases[normal(alias)].add(id)
+        self._students = list(students)
+        self.ids = {student[0] for student in self._students}
+
+    @cached_property
+    def _aliases(self) -> dict[str, set[str]]:
+        aliases = defaultdict(set)
+        for student in self._students:
+            for alias in filter(None, student):
+                aliases[normal(alias)].add(student[0])
+        return aliases
 
     def find(self, text: str) -> str:
         # A name copied from marks.csv may have the quote that keeps it from being a formula.

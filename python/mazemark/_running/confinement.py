@@ -147,6 +147,7 @@ def host_filter() -> bytes:
     for call, position, source, names in [
         # Not F_SETOWN, which sends signals.
         ("fcntl", 1, fcntl, "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL"),
+        ("fcntl", 1, fcntl, "F_GETLK F_SETLK"),  # for sqlite3
         ("ioctl", 1, termios, "TCGETS TIOCGWINSZ FIOCLEX FIONCLEX FIONBIO FIONREAD"),
     ]:
         rules += ((ALLOW, call, Arg(position, EQ, getattr(source, name))) for name in names.split())

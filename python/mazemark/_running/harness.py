@@ -73,6 +73,21 @@ def wrap_os(notes: int) -> None:
     os.chmod = chmod_if_needed  # type: ignore[assignment]
 
 
+def note_failed_imports(notes: int) -> None:
+    """Those of the submission's own code, which may catch the error and fail later."""
+
+    class Last:
+        @staticmethod
+        def find_spec(name: str, path: object = None, target: object = None) -> None:
+            frame = sys._getframe(1)
+            while frame.f_back and frame.f_code.co_filename.startswith("<frozen"):
+                frame = frame.f_back
+            if frame.f_code.co_filename.startswith(_FOLDER):
+                _note(notes, "error", "import", name)
+
+    sys.meta_path.append(Last)
+
+
 def note_exception(notes: int, module: str, error_class: str, has_imported: bool) -> None:
     kind, error, traceback = sys.exc_info()
     frames = []

@@ -4,7 +4,6 @@ import hashlib
 import platform
 import sys
 from functools import cache
-from importlib.metadata import distributions
 
 from msgspec.structs import replace
 
@@ -20,6 +19,8 @@ _TIME_OUTS_IN_A_ROW = 3
 @cache
 def environment(confined: bool) -> str:
     """A digest of the interpreter and its packages. Raises if they cannot run the tests."""
+    from importlib.metadata import distributions  # which is slow to load
+
     if confined:
         confinement.require()
     packages = sorted({f"{package.name} {package.version}" for package in distributions()})

@@ -14,7 +14,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from .model import Raised, Setup
-from .refusals import WORTH_AUDITING, WORTH_WRAPPING
+from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
 
 
 @cache
@@ -31,10 +31,12 @@ def _test(setup: Setup, command: str, words: Set[str], before_import: str = "pas
     # Only code that needs these pays for them.
     wrap = '_harness["wrap_os"](_notes)' if setup.confined and words & WORTH_WRAPPING else ""
     audit = '_harness["audit"](_notes)' if setup.confined and words & WORTH_AUDITING else ""
+    imports = '_harness["note_failed_imports"](_notes)' if words & MAY_HIDE_ERRORS else ""
     return f"""\
 _notes, _has_imported = _harness["start"](), False
 {wrap}
 {audit}
+{imports}
 try:
     {before_import}
     from {setup.module} import *

@@ -45,6 +45,7 @@ WORTH_WRAPPING = {*_CALLS[_PROCESS].split(), "multiprocessing", "ProcessPoolExec
 WORTH_WRAPPING |= {"shutil", "chmod", "utime", "symlink"}
 # An audit hook doubles the cost of `copy.deepcopy`, so "system" and "fork" must not bring one on.
 WORTH_AUDITING = {"subprocess", "popen", "socket", "urllib", "requests"}
+MAY_HIDE_ERRORS = {"except", "suppress", "threading"}
 
 
 def refused(errors: Iterable[tuple[str, str]], *, confined: bool) -> tuple[str, ...]:

@@ -9,7 +9,11 @@ _LIMITS = {
     "output": ("too much output", "more output than the limit", Flag.DEBUGGING_OUTPUT),
     "disk": ("too much written", "more files or bytes written than the limit", ""),
     "threads": ("too many threads", "more threads than the limit", ""),
-    "memory": ("too much memory", "more memory than the limit", ""),
+    "memory": (
+        "too much memory",
+        "more memory than the limit",
+        NamingFlag.REFUSED.of("more memory than the limit"),
+    ),
     "signal": ("crash of the interpreter", "Python itself crashed", ""),
 }
 _IMPORT_ADVICE = (

@@ -78,16 +78,16 @@ def _histogram(marks: list[Fraction], highest: Fraction) -> list[tuple[str, int]
 
 
 def _clusters(feedback: Feedback, rows: list[Row]) -> list[Cluster]:
-    by_answers = defaultdict(list)
+    graded, by_answers = feedback.graded, defaultdict(list)
     for row in rows:
-        pairs = enumerate(zip(row.passed, row.observations, strict=True))
-        if wrong := tuple((index, blob) for index, (parts, blob) in pairs if not all(parts)):
+        failed = (index for index, parts in enumerate(row.passed) if not all(parts))
+        if wrong := tuple((i, graded.observation_id(row, graded.tests[i])) for i in failed):
             by_answers[wrong].append(row)
     largest = sorted(by_answers.items(), key=lambda item: -len(item[1]))[:_MOST_CLUSTERS]
     clusters = []
     for wrong, members in largest:
         if len(members) > 1:
-            files = feedback.graded.files(members[0])
+            files = graded.files(members[0])
             findings = (f for index, _ in wrong for f in feedback.failure(members[0], index, files))
             clusters.append(Cluster(members, list(dict.fromkeys(f.fault.what for f in findings))))
     return clusters
