@@ -5,8 +5,8 @@ A mark is made in this order.
 1. A group's marks are spread evenly over its tests, and a test's over its parts by their weights.
    A void test counts as passed by all who were run, so that voiding lowers no mark.
 2. A manual group has the mark that a tutor gave, and 0 while it awaits one.
-3. Late work is capped, and loses its bonus. The time is the adjustments', or else the export's, or
-   else the roster's.
+3. Code that uses what is forbidden scores 0. Late work is capped, and loses its bonus. Its time is
+   the adjustments', or else the export's, or else the roster's.
 4. Tutors' changes are added, within 0 and the highest mark.
 5. An override takes the place of all that.
 
@@ -16,7 +16,7 @@ overridden. A row's groups and additions always add up to its mark.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from functools import cache
@@ -93,7 +93,7 @@ class Row(Struct, frozen=True):
 class Worth:
     """What each part of each test is worth."""
 
-    def __init__(self, scheme: Scheme, groups: Sequence[str], parts: dict[str, int]) -> None:
+    def __init__(self, scheme: Scheme, groups: Sequence[str], parts: Mapping[str, int]) -> None:
         """`groups` has each test's, and `parts` says how many parts a test of each group has."""
         self._scheme, self._groups = scheme, groups
         by_group = {}
@@ -229,8 +229,11 @@ class _Marker:
         subtotal = sum(manual.values(), tested.total)
         if override is not None:
             total = _Total(override, [Addition("Set by your marker", override - subtotal)])
+        elif is_marked:
+            is_breach = any(map(NamingFlag.FORBIDDEN.name_in, results.import_flags))
+            total = self._total(groups, subtotal, days, change, is_breach=is_breach)
         else:
-            total = self._total(groups, subtotal, days, change) if is_marked else _Total(None, [])
+            total = _Total(None, [])
 
         flags = {*tested.flags, *results.import_flags, *submission.flags.splitlines(), *lateness}
         if results.hunt and results.hunt.has_bug:
@@ -280,10 +283,19 @@ class _Marker:
         return _Tested(passed, flags, groups, sum(groups.values(), _ZERO))
 
     def _total(
-        self, groups: dict[str, Fraction], subtotal: Fraction, days: int, change: Fraction
+        self,
+        groups: dict[str, Fraction],
+        subtotal: Fraction,
+        days: int,
+        change: Fraction,
+        *,
+        is_breach: bool,
     ) -> _Total:
         mark, additions, penalty = subtotal, [], _ZERO
-        if days:
+        if is_breach:
+            mark = _ZERO
+            additions.append(Addition("Use of what is forbidden", -subtotal))
+        elif days:
             mark = after_lateness(self._scheme, groups, days)
             penalty = subtotal - mark
             additions.append(Addition("1 day late" if days == 1 else f"{days} days late", -penalty))

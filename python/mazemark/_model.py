@@ -33,11 +33,12 @@ class Flag(StrEnum):
 
 
 class NamingFlag(StrEnum):
-    """A flag that goes on to name something: a library, what was refused, or a manual group."""
+    """A flag that goes on to name something: a library, a refusal, a group or a breach."""
 
     NEEDS = "needs "
     REFUSED = "refused: "
     AWAITING = "awaiting "
+    FORBIDDEN = "forbidden: "
 
     def of(self, name: str) -> str:
         return self + name

@@ -1,33 +1,41 @@
-"""What an assignment is, and loading one. The built-in ones use nothing else of the grader."""
+"""What an assignment is, and loading one by name or by path.
 
-from importlib import import_module
+The built-in assignments use nothing else of the grader.
+"""
+
+import os
 
 from ._errors import GraderError
 from ._model import Fault, Test, Verdict
 from ._running.model import Command, Observation, Trial
 from ._setting.assignment import Assignment
 from ._setting.faults import debugging_fault, no_file_fault, whitespace_fault
-from ._setting.scheme import Scheme
+from ._setting.folder import read_definition
+from ._setting.folder_assignment import FolderAssignment
+from ._setting.loading import assignment_for
+from ._setting.scheme import BuiltInScheme, parse_scheme
 
 __all__ = [
     "Assignment",
+    "BuiltInScheme",
     "Command",
     "Fault",
+    "FolderAssignment",
     "GraderError",
     "Observation",
     "Test",
     "Trial",
     "Verdict",
-    "assignment_for",
     "debugging_fault",
+    "load",
     "no_file_fault",
     "whitespace_fault",
 ]
 
-_BUILT_IN = {"maze": ("mazes", "Mazes"), "tangram": ("tangrams", "Tangrams")}
 
-
-def assignment_for(scheme: Scheme) -> Assignment:
-    module, name = _BUILT_IN[scheme.assignment]
-    kind: type[Assignment] = getattr(import_module(f"mazemark.assignments.{module}"), name)
-    return kind(scheme)
+def load(
+    scheme: str | os.PathLike[str], *, module: str | None = None, sandbox: bool = True
+) -> Assignment:
+    """The assignment of anything that `--scheme` takes."""
+    text, files, _ = read_definition(scheme, module)
+    return assignment_for(parse_scheme(text, files=files), confined=sandbox)

@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from mazemark import grade
-from mazemark._setting.cases import read_cases, tests_of
+from mazemark._setting.cases import read_cases
+from mazemark._setting.loading import assignment_for
 from mazemark._setting.scheme import parse_scheme, scheme_text
-from mazemark.assignment import assignment_for
 from measuring import best_times, memory_status
 
 CORES = len(os.sched_getaffinity(0))
@@ -56,7 +56,7 @@ def main():
     peer, cases = arguments.peer.read_text(), arguments.cases
     assignment = assignment_for(parse_scheme(scheme_text("maze")))
     inputs = read_cases(assignment, cases) if cases else assignment.built_in_cases(1)
-    tests, setup = tests_of(assignment, inputs), assignment.setup(confined=False)
+    tests, setup = assignment.marking_tests(inputs, print), assignment.setup(confined=False)
 
     [bare] = best_times({"": partial(fresh_processes, IDLE, setup, tests)}, 3).values()
     print(f"a fresh process, for a submission that does nothing: {bare / len(tests) * 1e3:.1f} ms")

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 from mazemark._running import runners
 from mazemark._running.model import Trial
 from mazemark._running.plain import PlainRunner
+from mazemark._setting.loading import assignment_for
 from mazemark._setting.scheme import parse_scheme, scheme_text
-from mazemark.assignment import assignment_for
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
 
 

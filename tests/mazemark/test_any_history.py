@@ -49,7 +49,7 @@ INTERRUPTIONS = st.none() | st.integers(0, 2)
 class Remembering(Executor):
     """Really runs each distinct job, but only once in all the examples."""
 
-    answers = {}  # noqa: RUF012
+    answers = {}
 
     def submit(self, work, *arguments):
         asked = getattr(work, "keywords", {})

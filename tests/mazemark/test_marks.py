@@ -10,9 +10,8 @@ from maze import _core
 from maze._input import COURSE_LIMITS
 from maze._report import _PHRASES
 from mazemark._marks import after_lateness, days_late
-from mazemark._setting.cases import tests_of as all_tests
+from mazemark._setting.loading import assignment_for
 from mazemark._setting.scheme import parse_scheme, scheme_text
-from mazemark.assignment import assignment_for
 from mazemark.assignments.mazes import _RULES
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
 
@@ -24,7 +23,7 @@ def test_built_in_cases_have_every_sentence_and_the_largest_size(seed):
     assignment = assignment_for(parse_scheme(scheme_text("maze")))
     cases = assignment.built_in_cases(seed)
     assert cases == assignment.built_in_cases(seed) != assignment.built_in_cases(seed + 1)
-    expected = "".join(test.expected for test in all_tests(assignment, cases))
+    expected = "".join(test.expected for test in assignment.marking_tests(cases, print))
     for phrase in (phrase for forms in _PHRASES for phrase in forms):
         assert re.search(f"has {phrase}\\.".replace("%d", r"\d+"), expected), phrase
     faults = [_core.analyse(text.encode(), COURSE_LIMITS) for text in cases.values()]

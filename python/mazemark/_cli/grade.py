@@ -30,6 +30,7 @@ _EVERYONE = "\0"
     help=f"One of {', '.join(layouts.NAMES)}.  [default: from the names, if they leave no doubt]",
 )
 @options.scheme
+@options.module
 @click.option("--cases", metavar="DIR", type=options.FOLDER, help="Use these, not built-in cases.")
 @click.option("--seed", type=int, help="For the built-in cases.  [default: secret, and kept]")
 @click.option("--timeout", metavar="S", type=options.SECONDS, help="CPU seconds for each test.")

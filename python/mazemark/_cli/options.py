@@ -18,6 +18,9 @@ no_sandbox = click.option(
 )
 show_cases = click.option("--show-cases", is_flag=True, help="Let students see the marking cases.")
 scheme = click.option(
-    "--scheme", metavar="NAME|FILE", help=f"A TOML file, or one of {', '.join(BUILT_IN)}."
+    "--scheme",
+    metavar="NAME|PATH",
+    help=f"An assignment's folder, a transcript, a TOML file, or one of {', '.join(BUILT_IN)}.",
 )
+module = click.option("--module", metavar="NAME", help="With a transcript: what students hand in.")
 encoding = click.option("--encoding", metavar="NAME", help="Of the CSV files.  [default: UTF-8]")

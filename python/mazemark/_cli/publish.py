@@ -16,8 +16,7 @@ from .._hunt.suite import covering_cases
 from .._marks import Row
 from .._model import Flag, NamingFlag
 from .._setting.cases import write_cases
-from .._setting.scheme import parse_scheme, scheme_text
-from ..assignment import assignment_for
+from ..assignment import load
 from . import options
 from .display import progress_bar, say, warn
 
@@ -131,7 +130,7 @@ def suite(out: Path, source: Path | None, scheme: str | None, seed: int | None) 
         with open_graded(source) as graded:
             assignment, cases = graded.assignment, covering_cases(Feedback(graded, show_cases=True))
     else:
-        assignment = assignment_for(parse_scheme(scheme_text(scheme or "maze")))
+        assignment = load(scheme or "maze")
         cases = assignment.built_in_cases(secrets.randbits(64) if seed is None else seed)
     write_cases(assignment, cases, out)
     say(f"Wrote {len(cases)} cases to {out}")

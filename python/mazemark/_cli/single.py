@@ -2,6 +2,7 @@
 
 import json
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import click
@@ -16,10 +17,10 @@ from .._hunt import search
 from .._intake.gathering import own_files
 from .._model import IMPORT_TEST, Finding
 from .._running import confinement
-from .._running.model import Files, Setup
 from .._running.runners import hosted
-from .._setting.scheme import BUILT_IN, parse_scheme, scheme_text
-from ..assignment import Assignment, assignment_for
+from .._setting.folder import read_definition
+from .._setting.loading import assignment_for
+from .._setting.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
 from . import options
 from .display import errors, say, show_finding, show_marks, warn
 
@@ -33,16 +34,40 @@ _seconds = click.option(
 class _Candidate:
     """A file named on the command line."""
 
-    def __init__(self, file: Path, scheme: str | None, *, confined: bool) -> None:
-        scheme = scheme or (file.stem if file.stem in BUILT_IN else "maze")
+    def __init__(
+        self, file: Path, scheme: str | None, module: str | None, *, confined: bool
+    ) -> None:
+        text, files, folder = read_definition(
+            scheme or (file.stem if file.stem in BUILT_IN else "maze"), module
+        )
+        rules = parse_scheme(text, files=files)
+        if (
+            folder
+            and isinstance(rules, FolderScheme)
+            and rules.like
+            and (folder / rules.model).samefile(file)
+        ):
+            errors.print(f"This is the model, so it is compared with the built-in {rules.like}.")
+            rules = parse_scheme(scheme_text(rules.like))
+        hidden = [str(folder.absolute())] if folder else []
         self.file = file
-        self.assignment: Assignment = assignment_for(parse_scheme(scheme_text(scheme)))
-        self.setup: Setup = self.assignment.setup(confined=confined)
-        self.files: Files = own_files(file, self.setup.module).files
+        self.assignment = assignment_for(rules, confined=confined)
+        self.setup = self.assignment.setup(confined=confined, hidden=hidden)
+        # In the assignment's own folder, the files beside it are the answers.
+        is_among_answers = folder and file.parent.samefile(folder)
+        skip = (
+            [str(file.parent / name.partition("/")[0]) for name in files]
+            if is_among_answers
+            else []
+        )
+        self.files = own_files(file, self.setup.module, [*hidden, *skip]).files
 
     def hunt(self, seed: int, count: int | None, seconds: float | None) -> search.Hunt:
         seconds = seconds or (None if count else search.SECONDS)
-        with errors.status("Hunting"), hosted(self.setup, self.files) as run:
+        with (
+            errors.status("Hunting"),
+            hosted(self.setup, self.assignment.as_run(self.files)) as run,
+        ):
             return search.hunt(self.assignment, run, seed=seed, count=count, seconds=seconds)
 
     def show(self, findings: list[Finding], tried: int) -> None:
@@ -57,6 +82,7 @@ class _Candidate:
 @click.command()
 @click.argument("file", type=options.FILE)
 @options.scheme
+@options.module
 @_seed
 @_count
 @_seconds
@@ -65,6 +91,7 @@ class _Candidate:
 def hunt(
     file: Path,
     scheme: str | None,
+    module: str | None,
     seed: int,
     count: int | None,
     seconds: float | None,
@@ -80,7 +107,9 @@ def hunt(
     """
     if not no_sandbox:
         confinement.require()
-    candidate = _Candidate(file, scheme, confined=not no_sandbox)
+    candidate = _Candidate(file, scheme, module, confined=not no_sandbox)
+    if not candidate.assignment.can_hunt:
+        raise GraderError("this assignment has no `generator`, so there are no inputs to try")
     findings, tried = candidate.hunt(seed, count, seconds)
     if as_json:
         failures = [
@@ -97,11 +126,17 @@ def hunt(
 @click.command()
 @click.argument("file", type=options.FILE)
 @options.scheme
+@options.module
 @_seed
 @_count
 @_seconds
 def check(
-    file: Path, scheme: str | None, seed: int, count: int | None, seconds: float | None
+    file: Path,
+    scheme: str | None,
+    module: str | None,
+    seed: int,
+    count: int | None,
+    seconds: float | None,
 ) -> None:
     """Mark your own file, and see the smallest inputs that it gets wrong.
 
@@ -113,19 +148,23 @@ def check(
         confinement.require()
     except GraderError:
         warn("this system cannot confine code, so yours runs with all your rights")
-        candidate = _Candidate(file, scheme, confined=False)
+        candidate = _Candidate(file, scheme, module, confined=False)
     else:
-        candidate = _Candidate(file, scheme, confined=True)
+        candidate = _Candidate(file, scheme, module, confined=True)
     with errors.status("Marking"):
         groups, failures = mark_one(candidate.assignment, candidate.setup, candidate.files, seed)
+    if breach := candidate.assignment.breach(candidate.files):
+        groups = dict.fromkeys(groups, Fraction())
     show_marks(candidate.assignment.scheme, groups)
+    if breach:
+        say(f"✗ {breach}, so it scores 0", "bold red")
     findings, tried = candidate.hunt(seed, count, seconds)
     # A fault at import spoils every test, and has been explained once.
     if not any(finding.test == IMPORT_TEST for finding in findings):
         known = {finding.fault.what for finding in findings}
         findings += (failure for failure in failures if failure.fault.what not in known)
     candidate.show(findings, tried)
-    sys.exit(bool(findings))
+    sys.exit(bool(findings or breach))
 
 
 @click.command()

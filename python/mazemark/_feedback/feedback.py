@@ -16,11 +16,15 @@ _VOID = "This test is void, so everyone has its marks."
 
 
 class Feedback:
-    """Unless `show_cases`, it gives nothing away about the cases."""
+    """Unless `show_cases`, it gives nothing away about the secret cases."""
 
     def __init__(self, graded: Graded, *, show_cases: bool) -> None:
         self.graded, self.show_cases = graded, show_cases
         self.void = [index for index, test in enumerate(graded.record.tests) if test.is_void]
+
+    def shows(self, index: int) -> bool:
+        """Whether students may see this test's case and answer."""
+        return self.show_cases or self.graded.assignment.is_public(self.graded.tests[index].case)
 
     def findings(self, row: Row) -> list[Finding]:
         """A hunt's, or else at least the fault at import."""
@@ -39,7 +43,7 @@ class Feedback:
         test = graded.tests[index]
         observation = graded.evidence.observation(graded.observation_id(row, test))
         faults = graded.assignment.judge(test, observation).faults
-        if not self.show_cases:
+        if not self.shows(index):
             observation = _without_messages(observation, files)
             crash = breakdown(observation, "")
             faults = tuple(crash if crash and f.kind is FaultKind.CRASH else f for f in faults)
@@ -47,13 +51,13 @@ class Feedback:
 
     def title(self, index: int) -> str:
         test = self.graded.tests[index]
-        return f"Test {index + 1}: {test.group}" + (f", {test.case}" if self.show_cases else "")
+        return f"Test {index + 1}: {test.group}" + (f", {test.case}" if self.shows(index) else "")
 
     def text(self, row: Row, index: int, files: Files) -> str:
         if index in self.void:
             return _VOID
         findings = [] if all(row.passed[index]) else self.failure(row, index, files)
-        if self.show_cases:
+        if self.shows(index):
             return "\n\n".join(as_text(finding, files) for finding in findings)
         return "\n".join(f"{f.fault.what}. {f.fault.advice}".strip() for f in findings)
 

@@ -10,3 +10,8 @@ def file_stem(submission: str) -> str:
         return submission
     readable = re.sub(r"[^A-Za-z0-9]+", "_", submission).strip("_")[:60] or "submission"
     return f"{readable}-{hashlib.sha256(submission.encode()).hexdigest()[:10]}"
+
+
+def natural(name: str) -> list[str]:
+    """A key that sorts `maze_9` before `maze_10`."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

@@ -14,6 +14,12 @@ def read_text(
     content = read_file(path, most_bytes)
     if len(content) > most_bytes:
         raise GraderError(f"{path}: more than {most_bytes:,} bytes")
+    return decoded(content, path, encoding, advice)
+
+
+def decoded(
+    content: bytes, path: object, encoding: str = "UTF-8", advice: str = "save the file as UTF-8"
+) -> str:
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:

@@ -33,9 +33,11 @@ def from_observation(observation: Observation) -> Document:
             "is_own": raised.is_own,
             "at_import": raised.at_import,
             "frames": raised.frames,
+            "origin": raised.origin,
         },
         "refused": observation.refused,
         "missing": observation.missing,
+        "files": observation.files,
     }
 
 
@@ -53,9 +55,11 @@ def to_observation(document: Document) -> Observation:
             is_own=raised["is_own"],
             at_import=raised["at_import"],
             frames=tuple(map(tuple, raised["frames"])),
+            origin=raised.get("origin", ""),
         ),
-        refused=tuple(document["refused"]),
-        missing=document["missing"],
+        refused=tuple(document.get("refused", ())),
+        missing=document.get("missing", ""),
+        files=document.get("files", {}),
     )
 
 

@@ -17,7 +17,7 @@ def rules_of(record: Record) -> dict[str, str]:
     """By the words for a change in it, each thing that can move the marks of all the tests."""
     settings = record.settings
     rules = {
-        "another scheme": settings.scheme,
+        "another scheme": [settings.scheme, settings.scheme_files],
         "other cases": [(case.name, case.text) for case in record.cases],
         "another time limit": settings.timeout and float(settings.timeout),
         "another way of running": [settings.fresh, settings.confined],

@@ -11,6 +11,8 @@ from msgspec import Struct
 class Settings(Struct, frozen=True):
     scheme: str = ""
     """Its TOML."""
+    scheme_files: int | None = None
+    """For an assignment's folder, the id of the files that it names."""
     timeout: float | None = None
     seed: str = ""
     has_own_cases: bool = False
@@ -25,7 +27,8 @@ class Settings(Struct, frozen=True):
     confined: bool = True
     batch_paths: tuple[str, ...] = ()
     other_paths: tuple[str, ...] = ()
-    """With `batch_paths`, all that the marker has named. Tests may read none of it."""
+    scheme_paths: tuple[str, ...] = ()
+    """With the two above, all that the marker has named. Tests may read none of it."""
     python: str = ""
     """The version that last ran tests."""
     absent_libraries: tuple[str, ...] = ()

@@ -18,9 +18,9 @@ from .._intake.adjustments import read_adjustments
 from .._intake.roll import Roll
 from .._intake.upload import Student
 from .._model import IMPORT_TEST, Fault, FaultKind, Finding, Flag, Test
-from .._running.model import Observation, Trial
+from .._running.model import Trial
+from .._setting.loading import assignment_for
 from .._setting.scheme import Scheme, parse_scheme
-from ..assignment import assignment_for
 from . import documents, keys
 from .evidence import Evidence
 from .history import rules_of
@@ -156,7 +156,9 @@ class _Mover:
         files = self._evidence.add_files(content)
         blobs = map(self._blobs.get, [row["at_import"], *row["observations"]])
         by_trial = zip(self._trials, blobs, strict=False)
-        self._evidence.add_observations(files, {t: _observation(o) for t, o in by_trial if o})
+        self._evidence.add_observations(
+            files, {t: documents.to_observation(o) for t, o in by_trial if o}
+        )
         if (findings := self._blobs.get(row["findings"])) is not None:
             self._evidence.add_hunt(files, self._hunt, list(map(_finding, findings)))
         return files
@@ -171,13 +173,9 @@ def _test(stored: Stored) -> Test:
     return Test(stored["case"], Trial(trial["command"], trial["input"]), stored["expected"])
 
 
-def _observation(stored: Stored) -> Observation:
-    return documents.to_observation({"refused": (), "missing": ""} | stored)
-
-
 def _finding(stored: Stored) -> Finding:
     fault, test = stored["fault"], _test(stored["test"])
-    observation = _observation(stored["observation"])
+    observation = documents.to_observation(stored["observation"])
     if test.group == IMPORT_TEST.group:
         kind = FaultKind.IMPORT
     elif observation.timed_out:

@@ -14,7 +14,7 @@ from .._intake.layouts import Layout, listed
 from .._intake.listing import Entry, listing
 from .._intake.worksheets.model import spellings
 from .._model import Flag
-from .._setting.scheme import BUILT_IN, parse_scheme, scheme_text
+from .._setting.scheme import BUILT_IN, BuiltInScheme, parse_scheme, scheme_text
 from .options import Options, Warn
 
 _log = logging.getLogger(__name__)
@@ -27,11 +27,12 @@ def with_batch(
     record: Record, old: Record, options: Options, evidence: Evidence, warn: Warn
 ) -> tuple[Record, Renamed]:
     """`record` has this run's rules, and `old` the last one's."""
-    module = parse_scheme(record.settings.scheme).names.module
+    settings = record.settings
+    module = parse_scheme(settings.scheme).module_name
     earlier = [] if "submissions" in options.clear else old.submissions
     batch: list[Submission] = []
     if source := options.submissions:
-        with listing(source, skip=record.settings.other_paths) as entries:
+        with listing(source, skip=[*settings.other_paths, *settings.scheme_paths]) as entries:
             if options.scheme is None and not old.settings.scheme:
                 _expect_mazes(entries)
             cohort = _cohort(source, entries, module, options.layout, record.settings.layout)
@@ -56,12 +57,13 @@ def with_batch(
 
 
 def _module(record: Record) -> str:
-    return parse_scheme(record.settings.scheme).names.module
+    return parse_scheme(record.settings.scheme).module_name
 
 
 def _expect_mazes(entries: list[Entry]) -> None:
-    names = {name: parse_scheme(scheme_text(name)).names for name in ("maze", *BUILT_IN)}
-    found = likeliest_module(entries, {each.module: each.main_class for each in names.values()})
+    schemes = (parse_scheme(scheme_text(name)) for name in ("maze", *BUILT_IN))
+    names = (scheme.names for scheme in schemes if isinstance(scheme, BuiltInScheme))
+    found = likeliest_module(entries, {each.module: each.main_class for each in names})
     if found != "maze":
         raise GraderError(f"these look like {found}.py: give --scheme {found}, or --scheme maze")
 

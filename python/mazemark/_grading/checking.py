@@ -9,7 +9,6 @@ from .._model import Finding, Test, Verdict
 from .._running.jobs import environment, observe
 from .._running.model import Files, Observation, Setup
 from .._setting.assignment import Assignment
-from .._setting.cases import tests_of
 from .graded import Graded
 from .rules import named_tests
 
@@ -25,7 +24,12 @@ def run_tests(
 ) -> list[Outcome]:
     trials = [test.trial for test in tests]
     observations = observe(
-        setup, environment(setup.confined), files, trials, fresh=is_appeal, in_full=is_appeal
+        setup,
+        environment(setup.confined),
+        assignment.as_run(files),
+        trials,
+        fresh=is_appeal,
+        in_full=is_appeal,
     )
     pairs = zip(tests, observations, strict=True)
     return [Outcome(test, seen, assignment.judge(test, seen)) for test, seen in pairs]
@@ -36,7 +40,7 @@ def mark_one(
 ) -> tuple[dict[str, Fraction], list[Finding]]:
     """The marks by group on built-in cases, and the first failure of each kind."""
     cases = assignment.built_in_cases(seed)
-    tests = tests_of(assignment, cases)
+    tests = assignment.marking_tests(cases, lambda warning: None)
     outcomes = run_tests(assignment, setup, files, tests, is_appeal=False)
     first = {
         fault.what: Finding(fault, cases[test.case], test, observation)

@@ -13,10 +13,11 @@ from .._gradebook.evidence import Evidence, Judged
 from .._gradebook.record import Record
 from .._marks import Results, Row, Worth
 from .._model import IMPORT_TEST, Test
-from .._running.model import Files, Trial
+from .._running.model import Files
 from .._setting.faults import flags_of_import, flags_of_test
+from .._setting.loading import assignment_for
 from .enrolment import roll_of
-from .rules import assignment_of
+from .rules import scheme_of
 
 
 class Graded:
@@ -24,15 +25,15 @@ class Graded:
         """Unless `may_add`, it writes nothing, not even the verdicts that it works out."""
         self.record, self.evidence, self._may_add = record, evidence, may_add
         settings = record.settings
-        self.assignment = assignment_of(settings)
+        self.assignment = assignment_for(scheme_of(settings, evidence), confined=settings.confined)
         self.scheme = self.assignment.scheme
         self.cases = {case.name: case.text for case in record.cases}
         self.tests = [
-            Test(test.case_name, Trial(test.group_name, test.input), test.expected)
+            Test(test.case_name, self.assignment.trial(test.group_name, test.input), test.expected)
             for test in record.tests
         ]
         self.worth = Worth(self.scheme, [test.group for test in self.tests], self.assignment.parts)
-        hidden = *settings.batch_paths, *settings.other_paths
+        hidden = *settings.batch_paths, *settings.other_paths, *settings.scheme_paths
         self.setup = self.assignment.setup(confined=settings.confined, hidden=hidden)
 
         self._all_tests = [IMPORT_TEST, *self.tests]
@@ -81,6 +82,8 @@ class Graded:
             verdicts = tuple(
                 self._judge(i, observed[key]) for i, key in enumerate(self._trial_keys)
             )
+            if breach := self.assignment.breach(self.evidence.files(files)):
+                verdicts = Judged((), verdicts[0].flags | {breach}), *verdicts[1:]
             if self._may_add:
                 self.evidence.add_verdicts(files, self._verdicts_key, verdicts)
         return Results(verdicts[1:], verdicts[0].flags, hunt)

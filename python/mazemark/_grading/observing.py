@@ -4,7 +4,6 @@ import logging
 import platform
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import Executor
 from functools import partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
@@ -13,19 +12,14 @@ from typing import Any, NamedTuple, TypeVar
 from .._hunt.search import hunt_job
 from .._model import Finding, NamingFlag
 from .._running.jobs import environment, observe
-from .._running.model import Files, Observation
+from .._running.model import Observation
 from .._running.scheduling import Job, run_jobs
 from .graded import Graded
+from .workers import Workers
 
 Answer = TypeVar("Answer")
 
 _log = logging.getLogger(__name__)
-
-
-class Workers(NamedTuple):
-    executor: Executor
-    window: int
-    """How many jobs to have in hand at once."""
 
 
 class _Task(NamedTuple):
@@ -41,6 +35,7 @@ class Observer:
     def __init__(self, graded: Graded, workers: Workers, to_rerun: Collection[str]) -> None:
         self._graded, self._workers = graded, workers
         submissions = graded.record.submissions
+        self._hunts = graded.record.settings.hunt and graded.assignment.can_hunt
         self._copies = Counter(each.files for each in submissions if each.files)
         forced = {each.files for each in submissions if each.files and each.id in to_rerun}
         supplied = self._with_a_library_now()
@@ -56,7 +51,7 @@ class Observer:
     def run(self, commit: Callable[[], object], progress: Callable[[int, int], object]) -> None:
         """`progress` counts each submission's tests as one step, and its hunt as another."""
         record = self._graded.record
-        total = len(record.submissions) * (2 if record.settings.hunt else 1)
+        total = len(record.submissions) * (2 if self._hunts else 1)
         done = total - sum(
             self._copies[t.files] * (bool(t.trials) + t.needs_hunt) for t in self._tasks
         )
@@ -94,11 +89,11 @@ class Observer:
         graded, is_redone = self._graded, again or in_full
         has_hunt = not is_redone and graded.evidence.hunt(files, graded.hunt_key) is not None
         trials = list(graded.trials) if is_redone else graded.untried(files)
-        return _Task(files, trials, graded.record.settings.hunt and not has_hunt, in_full)
+        return _Task(files, trials, self._hunts and not has_hunt, in_full)
 
     def _jobs(self, task: _Task, advance: Callable[[int], object]) -> Iterator[Job]:
         graded, evidence = self._graded, self._graded.evidence
-        files: Files = evidence.files(task.files)
+        files = graded.assignment.as_run(evidence.files(task.files))
 
         def observed(observations: list[Observation]) -> None:
             evidence.add_observations(task.files, dict(zip(task.trials, observations, strict=True)))

@@ -23,6 +23,7 @@ class Options:
     submissions: Path | None = None
     layout: str | None = None
     scheme: str | PathLike[str] | None = None
+    module: str | None = None
     cases: Path | None = None
     seed: int | None = None
     timeout: float | None = None
@@ -45,5 +46,7 @@ class Options:
                 raise GraderError(f"{name!r} cannot be cleared; these can: {', '.join(CLEARABLE)}")
         if self.deadline and self.deadline.utcoffset() is None:
             raise GraderError("the deadline has no time zone")
+        if self.module and self.scheme is None:
+            raise GraderError("--module goes with a transcript as the --scheme")
         if self.layout and not self.submissions:
             raise GraderError("--layout says how to read the submissions, so give those too")

@@ -1,5 +1,6 @@
 """Applying the options that hold for the whole class: the settings, the cases and the voids."""
 
+import logging
 import os
 import secrets
 from datetime import datetime, timedelta, timezone
@@ -9,12 +10,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from .._errors import GraderError
+from .._gradebook.book import Gradebook
+from .._gradebook.evidence import Evidence
 from .._gradebook.record import Case, Record, Settings, StoredTest
+from .._model import Test
+from .._setting.answering import answer_cases
 from .._setting.assignment import Assignment
-from .._setting.cases import disagreements, prose, read_cases, tests_of
-from .._setting.scheme import parse_scheme, scheme_text
-from ..assignment import assignment_for
+from .._setting.cases import disagreements, prose, read_cases
+from .._setting.folder import matching, read_definition, with_cases
+from .._setting.loading import assignment_for
+from .._setting.scheme import BuiltInScheme, FolderScheme, Scheme, parse_scheme
 from .options import Options, Warn
+from .workers import Workers
+
+_log = logging.getLogger(__name__)
 
 _SETTINGS_OF = {
     "cases": ["has_own_cases"],
@@ -24,24 +33,79 @@ _SETTINGS_OF = {
     "layout": ["layout"],
     "no-sandbox": ["confined"],
     "roster": ["roster"],
-    "scheme": ["scheme"],
     "seed": ["seed"],
     "timeout": ["timeout"],
 }
 
 
-def assignment_of(settings: Settings) -> Assignment:
-    return assignment_for(parse_scheme(settings.scheme, settings.timeout))
+def scheme_of(settings: Settings, evidence: Evidence) -> Scheme:
+    if settings.scheme_files and not evidence.has_files(settings.scheme_files):
+        raise GraderError("the stored files of the assignment were damaged: give --scheme again")
+    files = evidence.files(settings.scheme_files) if settings.scheme_files else {}
+    return parse_scheme(settings.scheme, settings.timeout, files=files)
 
 
-def with_rules(old: Record, options: Options, folder: Path, warn: Warn) -> Record:
-    settings = _settings(old.settings, options, folder)
-    assignment = assignment_of(settings)
-    cases = _cases(old, settings, assignment, options, warn)
-    tests = old.tests
-    if options.cases or cases != old.cases or settings.scheme != old.settings.scheme:
-        tests = _tests(assignment, cases, options.cases, warn)
+def with_rules(book: Gradebook, options: Options, workers: Workers, warn: Warn) -> Record:
+    old = book.record
+    settings = _settings(_with_scheme(book, options), options, book.folder)
+    assignment = assignment_for(scheme_of(settings, book.evidence), confined=settings.confined)
+    if settings.hunt and options.hunt and not assignment.can_hunt:
+        warn("this assignment has no `generator`, so --hunt has no inputs to try")
+    is_same = (settings.scheme, settings.scheme_files) == (
+        old.settings.scheme,
+        old.settings.scheme_files,
+    )
+    if settings.scheme_files and is_same:
+        cases, tests = old.cases, old.tests
+    elif settings.scheme_files:
+        cases, tests = _answered(assignment, settings, workers, warn)
+    else:
+        cases, tests = _cases(old, settings, assignment, options, warn), old.tests
+        if options.cases or cases != old.cases or not is_same:
+            tests = _tests(assignment, cases, options.cases, warn)
     return replace(old, settings=settings, cases=cases, tests=_voided(tests, old, options, warn))
+
+
+def _with_scheme(book: Gradebook, options: Options) -> Settings:
+    """An assignment's folder is kept whole. `--cases` takes the place of its own."""
+    settings, evidence = book.record.settings, book.evidence
+    if options.scheme is not None:
+        text, files, path = read_definition(options.scheme, options.module)
+    elif not settings.scheme or "scheme" in options.clear:
+        text, files, path = read_definition("maze")
+    elif settings.scheme_files and options.cases:
+        text, files, path = settings.scheme, evidence.files(settings.scheme_files), None
+    else:
+        return settings
+    is_folder = isinstance(parse_scheme(text), FolderScheme)
+    if is_folder and options.cases:
+        files = with_cases(files, options.cases)
+    return replace(
+        settings,
+        scheme=text,
+        scheme_files=evidence.add_files(files) if is_folder else None,
+        has_own_cases=settings.has_own_cases and not settings.scheme_files,
+        scheme_paths=_with_paths(settings.scheme_paths, path),
+    )
+
+
+def _answered(
+    assignment: Assignment, settings: Settings, workers: Workers, warn: Warn
+) -> tuple[list[Case], list[StoredTest]]:
+    """The model runs where the submissions will, which may be on another machine."""
+    scheme = assignment.scheme
+    assert isinstance(scheme, FolderScheme)
+    for title, patterns in (
+        ("Provided", scheme.provided),
+        ("Provided if imported", scheme.if_imported),
+    ):
+        if names := matching(scheme.files, patterns):
+            _log.info("%s: %s", title, ", ".join(names))
+    job = workers.executor.submit(answer_cases, scheme, int(settings.seed), settings.confined)
+    cases, tests, warnings = job.result()
+    for warning in warnings:
+        warn(warning)
+    return [Case(name, text) for name, text in cases.items()], _stored(tests)
 
 
 def _settings(old: Settings, options: Options, folder: Path) -> Settings:
@@ -50,8 +114,6 @@ def _settings(old: Settings, options: Options, folder: Path) -> Settings:
     for name in "timeout", "hunt", "fresh", "confined":
         if (value := getattr(options, name)) is not None:
             changes[name] = value
-    if options.scheme is not None:
-        changes["scheme"] = scheme_text(options.scheme)
     if options.seed is not None:
         changes["seed"] = str(options.seed)
     if options.cases:
@@ -62,7 +124,6 @@ def _settings(old: Settings, options: Options, folder: Path) -> Settings:
     others = folder, options.cases, options.roster, *options.adjustments
     return replace(
         settings,
-        scheme=settings.scheme or scheme_text("maze"),
         # Students cannot know it, and it is kept so that a regrading has the same cases.
         seed=settings.seed or str(secrets.randbits(64)),
         batch_paths=_with_paths(old.batch_paths, options.submissions),
@@ -98,19 +159,25 @@ def _cases(
 def _still_has_its_built_in_cases(old: Record, settings: Settings, assignment: Assignment) -> bool:
     if not old.cases or old.settings.has_own_cases or settings.seed != old.settings.seed:
         return False
-    return parse_scheme(old.settings.scheme).assignment == assignment.scheme.assignment
+    before, now = parse_scheme(old.settings.scheme), assignment.scheme
+    assert isinstance(now, BuiltInScheme)
+    return isinstance(before, BuiltInScheme) and before.assignment == now.assignment
 
 
 def _tests(
     assignment: Assignment, cases: list[Case], folder: Path | None, warn: Warn
 ) -> list[StoredTest]:
     texts = {case.name: case.text for case in cases}
-    tests = tests_of(assignment, texts)
+    tests = assignment.marking_tests(texts, warn)
     if folder:
         for line in disagreements(assignment, folder, tests):
             warn(f"{line}; marking follows the reference")
         for name in prose(assignment, folder, texts):
             warn(f"{name} reads like a note, but is marked as a case; move it out if it is none")
+    return _stored(tests)
+
+
+def _stored(tests: list[Test]) -> list[StoredTest]:
     return [
         StoredTest(number, test.case, test.group, test.trial.input, test.expected)
         for number, test in enumerate(tests, 1)
@@ -137,7 +204,8 @@ def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) ->
     A number that is a case's name too is refused, unless `or_both`.
     """
     by_case = [test for test in tests if name in (test.case_name, _full_name(test))]
-    by_case = by_case or [test for test in tests if test.case_name == Path(name).stem]
+    file = name.removeprefix("cases/").removesuffix(".txt").removesuffix(".tex")
+    by_case = by_case or [test for test in tests if test.case_name.partition("#")[0] == file]
     by_number = [test for test in tests if name == str(test.number)]
     found = list(dict.fromkeys([*by_case, *by_number]))
     if by_case and by_number and by_case != by_number and not or_both:

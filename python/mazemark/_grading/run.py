@@ -1,19 +1,17 @@
 """One run of the grader: options → a revised record → observations → marks."""
 
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mazemark_common import cores
 from mazemark_common.files import write_file
 
-from .._errors import GraderError
 from .._export.marks_csv import marks_csv
 from .._gradebook import history
 from .._gradebook.book import MARKS_FILE, Gradebook, open_gradebook
@@ -26,11 +24,11 @@ from .batches import Renamed, with_batch
 from .enrolment import roll_of, with_roster
 from .graded import Graded
 from .log import folder_log
-from .observing import Observer, Workers
+from .observing import Observer
 from .options import Options, Warn
 from .rules import with_rules
+from .workers import Workers, workers_for
 
-_OTHER_EXECUTORS_JOBS = 32
 _log = logging.getLogger(__name__)
 
 
@@ -58,10 +56,10 @@ def run(
 
     with ExitStack() as stack:
         log = stack.enter_context(folder_log(folder))
-        workers = stack.enter_context(_workers(executor, jobs))
+        workers = stack.enter_context(workers_for(executor, jobs))
         may_create = options.submissions is not None
         book = stack.enter_context(open_gradebook(folder, to_change=True, may_create=may_create))
-        record = _revised(book, options, logged_warn)
+        record = _revised(book, options, workers, logged_warn)
         graded = Graded(record, book.evidence, may_add=True)
         stack.callback(runners.stop, graded.setup)  # before the pool waits for its threads
         observer = Observer(graded, workers, _to_rerun(record, options))
@@ -77,23 +75,12 @@ def run(
         return _finish(book, observer)
 
 
-@contextmanager
-def _workers(executor: Executor | None, jobs: int | None) -> Iterator[Workers]:
-    if jobs is not None and jobs < 1:
-        raise GraderError(f"jobs must be at least 1, not {jobs}")
-    if executor:
-        yield Workers(executor, 2 * (jobs or _OTHER_EXECUTORS_JOBS))
-        return
-    with ThreadPoolExecutor(jobs or cores()) as pool:
-        yield Workers(pool, 2 * (jobs or cores()))
-
-
-def _revised(book: Gradebook, options: Options, warn: Warn) -> Record:
+def _revised(book: Gradebook, options: Options, workers: Workers, warn: Warn) -> Record:
     old = book.record
     if book.damage:
         where = ", ".join(sorted(book.damage))
         warn(f"the gradebook was damaged ({where}); it is repaired, and what was lost is run again")
-    record = with_rules(old, options, book.folder, warn)
+    record = with_rules(book, options, workers, warn)
     deadline = options.deadline or record.settings.zoned_deadline
     zone = deadline.tzinfo if deadline and record.settings.zone is not None else None
     record, by_batch = with_batch(record, old, options, book.evidence, warn)

@@ -13,8 +13,8 @@ from .._running.model import Files, Run, Setup
 from .._running.runners import hosted
 from .._setting.assignment import Assignment
 from .._setting.faults import import_fault
+from .._setting.loading import assignment_for
 from .._setting.scheme import Scheme
-from ..assignment import assignment_for
 
 SECONDS = 8
 _CASE_SECONDS = 1.0
@@ -35,6 +35,13 @@ def hunt(
     assignment: Assignment, run: Run, *, seed: int, count: int | None, seconds: float | None
 ) -> Hunt:
     """Tries inputs until either `count` or `seconds` is used up, then shrinks what failed."""
+    with assignment.at_work():
+        return _hunt(assignment, run, seed, count, seconds)
+
+
+def _hunt(
+    assignment: Assignment, run: Run, seed: int, count: int | None, seconds: float | None
+) -> Hunt:
     hunter = _Hunter(assignment, run)
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds, False)
@@ -57,7 +64,7 @@ def hunt(
 def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Finding]:
     """For an executor: the hunt of one submission in marking."""
     expect_environment(setup, digest)
-    assignment = assignment_for(scheme)
+    assignment = assignment_for(scheme, confined=setup.confined)
     with hosted(setup, files) as run:
         found = hunt(assignment, run, seed=_MARKING_SEED, count=assignment.hunt_size, seconds=None)
     return found.findings

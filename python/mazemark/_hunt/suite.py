@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 
+from .._errors import GraderError
 from .._feedback.feedback import Feedback
 
 
 def covering_cases(feedback: Feedback) -> dict[str, str]:
     """Greedy set cover, over the marking cases and the inputs that the hunts found."""
     assignment = feedback.graded.assignment
+    if not assignment.can_hunt:
+        raise GraderError("a suite needs an assignment with a `model` and a `generator`")
     catches: dict[str, set[tuple[int | None, str]]] = defaultdict(set)
     for row in feedback.graded.rows:
         failed = (index for index, parts in enumerate(row.passed) if not all(parts))

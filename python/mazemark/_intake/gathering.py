@@ -1,5 +1,6 @@
 """The files that go with a submission's main file. `grade` and `check` both gather them here."""
 
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -22,11 +23,11 @@ class Gathered(NamedTuple):
     is_oversized: bool
 
 
-def own_files(path: Path, module: str) -> Gathered:
+def own_files(path: Path, module: str, skip: Iterable[str] = ()) -> Gathered:
     """For one file named on the command line."""
     target = path.resolve()
     main = file_entry((path.name,), str(target), target.stat())
-    return gather(main, list(islice(walk(path.parent), _MOST_SEARCHED)), module)
+    return gather(main, list(islice(walk(path.parent, skip), _MOST_SEARCHED)), module)
 
 
 def gather(main: Entry, entries: list[Entry], module: str) -> Gathered:

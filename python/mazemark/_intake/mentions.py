@@ -22,11 +22,18 @@ class Mentions(NamedTuple):
 
 def mentions(file: Entry) -> Mentions:
     """Nothing, if it cannot be read or parsed."""
+    try:
+        return mentions_in(file.read() if file.size <= _LARGEST_SOURCE else b"")
+    except GraderError:
+        return mentions_in(b"")
+
+
+def mentions_in(source: bytes) -> Mentions:
     found = Mentions(set(), set(), set())
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(file.read() if file.size <= _LARGEST_SOURCE else "")
-    except (GraderError, SyntaxError, ValueError, RecursionError, MemoryError):
+            tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return found
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

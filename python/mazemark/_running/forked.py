@@ -17,7 +17,7 @@ from typing import Any
 from .._errors import GraderError
 from . import confinement, ulimits, warm
 from .interference import Attempt, Interference
-from .model import Files, Setup, Trial
+from .model import Command, Files, Setup, Trial
 from .program import forked_program, fresh_program, zygote_program
 from .scratch import Scratch
 from .watch import MOST_THREADS, PERIOD_SECONDS, Stopwatch, Watch
@@ -80,7 +80,7 @@ class ForkedRunner:
     def admit(self, files: Files, words: Set[str]) -> None:
         setup, limits = self._setup, self._limits | {"CORE": 0}
         self._files, self._words = files, words
-        self._compiled: dict[str, bytes] = {}
+        self._compiled: dict[Command, bytes] = {}
         if words & _THREADING:
             # Stacks are address space, but mostly not memory. The watch limits what is used.
             room = limits["AS"] + MOST_THREADS * _reserved_by_a_thread()
@@ -92,7 +92,7 @@ class ForkedRunner:
                 "ruleset": self._ruleset,
                 "host_filter": setup.confined and confinement.host_filter(),
                 "test_filter": setup.confined and confinement.test_filter(),
-                "libraries": warm.libraries(files, setup.module),
+                "libraries": warm.libraries(files, setup.module, setup.prelude),
                 "module": setup.module,
             }
         )
@@ -105,8 +105,8 @@ class ForkedRunner:
 
     def run(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
         setup, scratch = self._setup, self._scratch
-        scratch.lay_out(self._files, trial.input)
-        process = self._start_test(trial.command, seconds, fresh)
+        scratch.lay_out(self._files, setup.input_of(trial))
+        process = self._start_test(setup.command_of(trial), seconds, fresh)
         watch = Watch(process, seconds, setup.limits, scratch.folder)
         passed = None
         while not passed and not self._has_replied():
@@ -124,7 +124,7 @@ class ForkedRunner:
             return scratch.observe(trial, "signal", -status, self._words)
         return scratch.observe(trial, passed or "exit", None, self._words)
 
-    def _start_test(self, command: str, seconds: float, fresh: bool) -> int:
+    def _start_test(self, command: Command, seconds: float, fresh: bool) -> int:
         if fresh:
             program = fresh_program(self._setup, command, self._words).encode()
         elif not (program := self._compiled.get(command, b"")):

@@ -105,7 +105,10 @@ def note_exception(notes: int, module: str, error_class: str, has_imported: bool
     own = getattr(sys.modules.get(module), error_class, None)
     is_own = has_imported and isinstance(own, type) and isinstance(error, own)
 
-    fields: list[object] = [kind and kind.__name__, message, is_own, not has_imported]
+    origin = getattr(kind, "__module__", "")
+    origin = "" if origin in ("builtins", "__main__") else origin
+
+    fields: list[object] = [kind and kind.__name__, origin, message, is_own, not has_imported]
     for file, line, function in frames[-_MOST_FRAMES:]:
         fields += file.removeprefix(_FOLDER).replace(os.sep, "/"), line, function
     _note(notes, "raised", *fields)

@@ -24,7 +24,7 @@ def environment(confined: bool) -> str:
     if confined:
         confinement.require()
     packages = sorted({f"{package.name} {package.version}" for package in distributions()})
-    sources = map(source, ["harness", "stack", "zygote"])
+    sources = map(source, ["feeds", "harness", "stack", "values", "zygote"])
     parts = sys.version, platform.machine(), *packages, *sources
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 

@@ -25,6 +25,17 @@ class Command(Struct, frozen=True):
     """Runs after `from MODULE import *`."""
     writes: str | None = None
     """The file that it should leave behind."""
+    feed: Literal["file", "stdin", "call"] = "file"
+    """How the input reaches the code. A call is evaluated in place of `code`, into `writes`."""
+    stdin: str | None = None
+    """Is fed in place of the trial's input."""
+    script: tuple[str, ...] = ()
+    """A file and its arguments, to run in place of the import and the code."""
+    imports: bool = True
+    only_compiles: bool = False
+    is_silent: bool = False
+    collects: bool = False
+    """Whether every file that it writes is observed."""
 
 
 class Setup(Struct, frozen=True):
@@ -38,12 +49,26 @@ class Setup(Struct, frozen=True):
     confined: bool
     hidden: tuple[str, ...] = ()
     """Paths that stay unreadable even if they lie inside Python's installation."""
+    prelude: str = ""
+    echo: bool = False
+    """Whether `input` prints the line that it reads."""
+    beside: str = ""
+    """A digest of the files that the assignment lays beside each submission."""
+
+    def command_of(self, trial: "Trial") -> Command:
+        return trial.own or self.commands[trial.command]
+
+    def input_of(self, trial: "Trial") -> str:
+        stdin = self.command_of(trial).stdin
+        return trial.input if stdin is None else stdin
 
 
 class Trial(Struct, frozen=True):
     command: str
     """A key of `Setup.commands`."""
     input: str
+    own: Command | None = None
+    """Runs in place of that."""
 
 
 class Raised(Struct, frozen=True):
@@ -54,6 +79,8 @@ class Raised(Struct, frozen=True):
     at_import: bool
     frames: tuple[tuple[str, int, str], ...]
     """File, line and function, in the submission's own code only."""
+    origin: str = ""
+    """The module of its class, where a traceback would name that."""
 
     def __str__(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name
@@ -73,6 +100,8 @@ class Observation(Struct, frozen=True):
     """What confinement or a limit denied it, in the grader's own words."""
     missing: str = ""
     """A library that it could not import, as its own source names it."""
+    files: dict[str, str] = {}
+    """Those that it wrote, if its command collects them."""
 
     @property
     def timed_out(self) -> bool:

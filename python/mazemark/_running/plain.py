@@ -82,13 +82,13 @@ class PlainRunner:
             allowed, used_before = allowed * 2, test.used
 
     def _start(self, trial: Trial) -> _Test:
-        scratch = self._scratch
-        scratch.lay_out(self._files, trial.input)
+        setup, scratch = self._setup, self._scratch
+        scratch.lay_out(self._files, setup.input_of(trial))
         # Python cannot start on Windows without this one.
         needed = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
         with open(scratch.streams[0], "wb") as stdout, open(scratch.streams[1], "wb") as stderr:
             process = subprocess.Popen(
-                [sys.executable, "-c", fresh_program(self._setup, trial.command, self._words)],
+                [sys.executable, "-c", fresh_program(setup, setup.command_of(trial), self._words)],
                 cwd=scratch.folder,
                 env=scratch.environment() | needed,
                 stdin=subprocess.DEVNULL,

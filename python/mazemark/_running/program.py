@@ -7,14 +7,16 @@ command's name, and nothing of any other.
 
 import marshal
 import sys
-from collections.abc import Set
-from functools import cache
+from collections.abc import Iterator, Set
+from functools import cache, lru_cache
 from importlib.resources import files
 from textwrap import indent
 from typing import NamedTuple
 
-from .model import Raised, Setup
+from .model import Command, Raised, Setup
 from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
+
+_HELPERS = "harness", "feeds", "values"
 
 
 @cache
@@ -27,28 +29,71 @@ def _load(name: str) -> str:
     return f"exec({source(name)!r}, _{name} := {{}})\n"
 
 
-def _test(setup: Setup, command: str, words: Set[str], before_import: str = "pass") -> str:
+def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -> str:
     # Only code that needs these pays for them.
-    wrap = '_harness["wrap_os"](_notes)' if setup.confined and words & WORTH_WRAPPING else ""
-    audit = '_harness["audit"](_notes)' if setup.confined and words & WORTH_AUDITING else ""
-    imports = '_harness["note_failed_imports"](_notes)' if words & MAY_HIDE_ERRORS else ""
+    before = []
+    if setup.confined and words & WORTH_WRAPPING:
+        before.append('_harness["wrap_os"](_notes)')
+    if setup.confined and words & WORTH_AUDITING:
+        before.append('_harness["audit"](_notes)')
+    if words & MAY_HIDE_ERRORS:
+        before.append('_harness["note_failed_imports"](_notes)')
+    before += _feeding(setup, command)
+    loading, running = _steps(setup, command, is_forked)
+    preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
     return f"""\
 _notes, _has_imported = _harness["start"](), False
-{wrap}
-{audit}
-{imports}
+{preparation}
 try:
-    {before_import}
-    from {setup.module} import *
-    _has_imported = True
-{indent(setup.commands[command].code, "    ")}
+{indent(body, "    ")}
 except BaseException:
     _harness["note_exception"](_notes, {setup.module!r}, {setup.error_class!r}, _has_imported)
 """
 
 
-def fresh_program(setup: Setup, command: str, words: Set[str]) -> str:
-    program = _load("harness") + _test(setup, command, words)
+def _feeding(setup: Setup, command: Command) -> Iterator[str]:
+    if command.feed == "stdin":
+        yield f'_feeds["as_standard_input"]({setup.input_name!r})'
+        if setup.echo:
+            yield '_feeds["echo_input"]()'
+    if command.feed == "call":
+        yield f'_call = _feeds["take"]({setup.input_name!r})'
+    if command.is_silent:
+        yield '_feeds["silence"]()'
+
+
+def _steps(setup: Setup, command: Command, is_forked: bool) -> tuple[list[str], str]:
+    """What loads the module, and what then runs.
+
+    A zygote leaves `_arguments` empty, or else with the compiled module, which it has registered.
+    """
+    module, file = setup.module, f"{setup.module}.py"
+    if command.only_compiles:
+        return [f'_feeds["compiled"]({file!r})'], "pass"
+    if command.script or not command.imports:
+        forget = [f'_arguments and _feeds["sys"].modules.pop({module!r})'] if is_forked else []
+        if not command.script:
+            return forget, command.code
+        code = "_arguments and _arguments[1]" if is_forked and command.script[0] == file else None
+        return forget, f'_feeds["run_script"]({[*command.script]!r}, {setup.prelude!r}, {code})'
+    loading = []
+    if setup.prelude:
+        is_prepared = "_arguments != ()" if is_forked else False
+        loading.append(f'_feeds["import_after"]({setup.prelude!r}, {module!r}, {is_prepared})')
+    if is_forked:
+        loading.append("_begin(*_arguments)")
+    loading.append(f"from {module} import *")
+    if command.feed == "call":
+        return (
+            loading,
+            f'_feeds["call"](_call, {module!r}, _values["describe"], {command.writes!r})',
+        )
+    return loading, command.code
+
+
+def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:
+    test = _test(setup, command, words, is_forked=False)
+    program = "".join(_load(name) for name in _HELPERS if f"_{name}[" in test) + test
     if setup.confined and sys.version_info >= (3, 14):
         return f"{_load('stack')}_stack['correct']()\n{program}"
     return program
@@ -56,12 +101,17 @@ def fresh_program(setup: Setup, command: str, words: Set[str]) -> str:
 
 def zygote_program(channel: int, program_file: int) -> str:
     """Serves the file descriptor `channel`. Each test reads what to run from `program_file`."""
-    return f"{_load('harness')}{_load('zygote')}_zygote['serve']({channel}, {program_file})\n"
+    helpers = "".join(map(_load, _HELPERS))
+    return f"{helpers}{_load('zygote')}_zygote['serve']({channel}, {program_file})\n"
 
 
-def forked_program(setup: Setup, command: str, words: Set[str]) -> bytes:
+def forked_program(setup: Setup, command: Command, words: Set[str]) -> bytes:
     """Compiled, for a test of the zygote's."""
-    program = _test(setup, command, words, "_begin(*_arguments)") + "_zygote['finish']()\n"
+    return _compiled(_test(setup, command, words, is_forked=True) + "_zygote['finish']()\n")
+
+
+@lru_cache(256)
+def _compiled(program: str) -> bytes:
     return marshal.dumps(compile(program, "<string>", "exec", dont_inherit=True, optimize=0))
 
 
@@ -79,11 +129,13 @@ def read_notes(content: bytes) -> Notes:
         match note.decode("utf-8", "backslashreplace").split("\0"):
             case ["error", kind, detail]:
                 errors.append((kind, detail))
-            case ["raised", name, message, is_own, at_import, *rest]:
+            case ["raised", name, origin, message, is_own, at_import, *rest]:
                 frames = tuple(
                     (file, int(line), function)
                     for file, line, function in zip(rest[::3], rest[1::3], rest[2::3], strict=False)
                     if line.isdecimal() and len(line) < 10
                 )
-                raised = Raised(name, message, is_own == "True", at_import == "True", frames)
+                raised = Raised(
+                    name, message, is_own == "True", at_import == "True", frames, origin
+                )
     return Notes(bool(content), raised, errors)

@@ -44,12 +44,16 @@ def _new_runner(setup: Setup) -> Runner:
 
 
 def _borrow(setup: Setup) -> Runner:
+    """An idle one that has this set-up; or else a new one, in place of the longest idle."""
     with _lock:
-        last_setup, runner = _idle.pop() if _idle else (None, None)
-    if runner and last_setup == setup:
-        return runner
-    if runner:
-        runner.close()
+        for at in reversed(range(len(_idle))):
+            if _idle[at][0] == setup:
+                return _idle.pop(at)[1]
+        # A model's runners and the students' take turns, so two set-ups are kept.
+        is_crowded = any(its_setup != _idle[0][0] for its_setup, _ in _idle)
+        _, unwanted = _idle.pop(0) if is_crowded else (None, None)
+    if unwanted:
+        unwanted.close()
     return _new_runner(setup)
 
 

@@ -22,6 +22,8 @@ from .program import read_notes
 
 _MOST_READ = 2 << 20
 _MOST_ENTRIES = 2_000
+_MOST_COLLECTED = 100
+_LONG_AGO = 1_000_000_000  # the time of a file that was laid out, so that writing to it shows
 _FEWEST_INODES = 16
 _STDERR_KEPT = 2_000
 _STREAMS = "stdout", "stderr", "outcome", "signals"
@@ -60,6 +62,7 @@ class Scratch:
         self.streams_folder = os.path.join(self.root, "streams")
         self.streams = [f"{self.streams_folder}/{name}" for name in _STREAMS]
         self._reserved = {setup.input_name, *(c.writes for c in setup.commands.values())}
+        self._collects = any(command.collects for command in setup.commands.values())
         try:
             os.mkdir(self.folder)
             os.mkdir(self.streams_folder)
@@ -92,11 +95,8 @@ class Scratch:
         self._empty()
         for name, content in files.items():
             if name.partition("/")[0] not in self._reserved:
-                path = f"{self.folder}/{name}"
-                if "/" in name:
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                _write(path, content)
-        _write(f"{self.folder}/{self._setup.input_name}", input_text.encode())
+                self._lay(name, content)
+        self._lay(self._setup.input_name, input_text.encode())
         for stream in self.streams:
             if os.path.getsize(stream):
                 os.remove(stream)  # ext4 would flush a truncated file to the disk
@@ -146,7 +146,8 @@ class Scratch:
         stderr = _text(_read_stream(self.streams[1], _MOST_READ))[-_STDERR_KEPT:]
         if not notes.started:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
-        writes = self._setup.commands[trial.command].writes
+        command = self._setup.command_of(trial)
+        writes = command.writes
         written = read_regular_file(f"{self.folder}/{writes}", _MOST_READ) if writes else None
         observation = Observation(
             ending,
@@ -156,8 +157,34 @@ class Scratch:
             raised=notes.raised,
             refused=refused,
             missing=refusals.missing_library(notes.errors, words),
+            files=self._written_files() if command.collects else {},
         )
         return Attempt(observation, signals)
+
+    def _written_files(self) -> dict[str, str]:
+        """The smallest first, so that a long log cannot crowd out an answer."""
+        found, folders = [], [self.folder]
+        for folder in folders:
+            for entry in os.scandir(folder):
+                status = entry.stat(follow_symlinks=False)
+                if stat.S_ISDIR(status.st_mode):
+                    folders.append(entry.path)
+                elif stat.S_ISREG(status.st_mode) and status.st_mtime != _LONG_AGO:
+                    found.append((status.st_size, entry.path))
+        files, room = {}, _MOST_READ
+        for size, path in sorted(found)[:_MOST_COLLECTED]:
+            if (room := room - size) >= 0:
+                name = _text(os.fsencode(os.path.relpath(path, self.folder))).replace(os.sep, "/")
+                files[name] = _text(read_regular_file(path, size) or b"")
+        return dict(sorted(files.items()))
+
+    def _lay(self, name: str, content: bytes) -> None:
+        path = f"{self.folder}/{name}"
+        if "/" in name:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        _write(path, content)
+        if self._collects:
+            os.utime(path, (_LONG_AGO, _LONG_AGO))
 
     def _require_room(self) -> None:
         if shutil.disk_usage(self.root).free < _MOST_READ:

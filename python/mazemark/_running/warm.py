@@ -20,7 +20,7 @@ _HARMLESS = """
 _SETS_THE_DEPTH = re.compile(r"(sys\.)?setrecursionlimit\([\d_*+<]+\)")
 
 
-def libraries(files: Files, module: str) -> list[str]:
+def libraries(files: Files, module: str, prelude: str = "") -> list[str]:
     """The harmless libraries that the module imports before it does anything else.
 
     Code that ran before a later import could tell that it was loaded early: `typing`, for one,
@@ -30,7 +30,8 @@ def libraries(files: Files, module: str) -> list[str]:
     if own & {"numpy", *sys.stdlib_module_names}:
         return []  # one of its files would have been imported in a library's place
     harmless = _HARMLESS.split()
-    names = takewhile(lambda name: name in harmless, _first_imports(files[f"{module}.py"]))
+    source = prelude.encode() + b"\n" + files[f"{module}.py"] if prelude else files[f"{module}.py"]
+    names = takewhile(lambda name: name in harmless, _first_imports(source))
     return list(dict.fromkeys(names))
 
 

@@ -1,28 +1,35 @@
 """What all assignments have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from typing import ClassVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 
 from .._errors import GraderError
 from .._model import IMPORT_TEST, Fault, Test, Verdict
-from .._running.model import Command, Observation, Setup
+from .._running.model import Command, Files, Observation, Setup, Trial
 from .faults import breakdown, denial_faults
 from .scheme import Scheme
 
 
 class Assignment(ABC):
-    input_name: ClassVar[str]
+    """Its roles are answers and comparing; and, if it likes, inputs for the hunt and pictures."""
+
+    input_name = "case_0.txt"
     """Neutral, so that it gives no answer away, and ending in a digit, as the course's do."""
-    parts: ClassVar[dict[str, int]]
+    parts: Mapping[str, int]
     """Each group that a scheme may have, and how many parts one of its tests has."""
-    expected_suffixes: ClassVar[dict[str, str]]
+    expected_suffixes: Mapping[str, str] = {}
     """For each group with one right answer, the file beside a case that holds what is expected."""
-    hunt_size: ClassVar[int]
+    hunt_size = 200
     """How many inputs a hunt tries in marking."""
+    can_hunt = True
+    error_class = ""
+    """The name of the exception class that students define, if there is one."""
+    confined = True
+    """Whether a model solution is."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self.scheme, self.names = scheme, scheme.names
+        self.scheme = scheme
         for name, group in scheme.tested.items():
             if name not in self.parts:
                 raise GraderError(f"the scheme's group {name!r} is none of {', '.join(self.parts)}")
@@ -30,11 +37,46 @@ class Assignment(ABC):
                 raise GraderError(f"the scheme's group {name!r} takes {self.parts[name]} weights")
 
     def setup(self, *, confined: bool, hidden: Iterable[str] = ()) -> Setup:
-        names, limits = self.names, self.scheme.limits
         commands = {IMPORT_TEST.group: Command("pass")} | self.commands()
         return Setup(
-            names.module, names.error, self.input_name, commands, limits, confined, (*hidden,)
+            module=self.scheme.module_name,
+            error_class=self.error_class,
+            input_name=self.input_name,
+            commands=commands,
+            limits=self.scheme.limits,
+            confined=confined,
+            hidden=tuple(hidden),
         )
+
+    def trial(self, group: str, text: str) -> Trial:
+        return Trial(group, text)
+
+    def as_run(self, files: Files) -> Files:
+        """A submission's files, with any that are provided."""
+        return files
+
+    def breach(self, files: Files) -> str | None:
+        """A flag, if the files use what is forbidden."""
+        return None
+
+    def at_work(self) -> AbstractContextManager[None]:
+        """Around many calls of `tests`, to keep whatever makes them quick."""
+        return nullcontext()
+
+    def marking_tests(self, cases: dict[str, str], warn: Callable[[str], object]) -> list[Test]:
+        """Group by group, as the course numbers them."""
+        tests = [test for name, text in cases.items() for test in self.tests(name, text)]
+        groups = list(self.scheme.tested)
+        for group in groups:
+            if not any(test.group == group for test in tests):
+                raise GraderError(f"no case gives a test in the scheme's group {group!r}")
+        return sorted(tests, key=lambda test: groups.index(test.group))
+
+    def is_public(self, case: str) -> bool:
+        return False
+
+    def shown_answer(self, test: Test) -> str:
+        return test.expected
 
     def tests(self, case: str, text: str) -> list[Test]:
         """The tests of this scheme that one input gives."""
@@ -50,11 +92,11 @@ class Assignment(ABC):
         fault = self.breakdown(test, observation)
         faults = (fault,) if fault else verdict.faults
         is_at_import = observation.raised and observation.raised.at_import  # which has named them
-        denials = () if is_at_import else denial_faults(observation, test.expected)
+        denials = () if is_at_import else denial_faults(observation, self.shown_answer(test))
         return Verdict(verdict.passed, (*denials, *faults))
 
     def breakdown(self, test: Test, observation: Observation) -> Fault | None:
-        return breakdown(observation, test.expected)
+        return breakdown(observation, self.shown_answer(test))
 
     def expected_file(self, test: Test) -> str:
         return test.expected
@@ -74,28 +116,28 @@ class Assignment(ABC):
     def built_in_cases(self, seed: int) -> dict[str, str]:
         """Inputs by name."""
 
-    @abstractmethod
     def hunting_ground(self, seed: int) -> Iterator[str]:
-        """Inputs without end, simple ones first."""
+        """Inputs for the hunt, simple ones first."""
+        return iter(())
 
-    @abstractmethod
     def size(self, text: str) -> int:
         """The lower, the simpler to a student."""
+        return len(text)
 
-    @abstractmethod
     def smaller(self, text: str) -> Iterator[str]:
         """Simpler inputs like this one, the boldest first."""
+        return iter(())
 
-    @abstractmethod
-    def terminal_picture(self, text: str) -> str | None: ...
+    def terminal_picture(self, text: str) -> str | None:
+        return None
 
-    @abstractmethod
     def picture(self, text: str) -> str | None:
         """An input as SVG."""
+        return None
 
-    @abstractmethod
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
         """The expected and the observed drawing as SVG, if the test is of one.
 
         These go into pages unescaped, so nothing of a submission's may reach them but numbers.
         """
+        return None

@@ -9,6 +9,7 @@ from pathlib import Path
 from mazemark_common.files import write_file
 
 from .._errors import GraderError
+from .._formats.filenames import natural
 from .._formats.text import plain, read_text
 from .._model import Test
 from .assignment import Assignment
@@ -19,22 +20,12 @@ _LARGEST_FILE = 1 << 20
 _MOST_CASES = 1_000
 
 
-def tests_of(assignment: Assignment, cases: dict[str, str]) -> list[Test]:
-    """Group by group, as the course numbers them."""
-    tests = [test for name, text in cases.items() for test in assignment.tests(name, text)]
-    groups = list(assignment.scheme.tested)
-    for group in groups:
-        if not any(test.group == group for test in tests):
-            raise GraderError(f"no case gives a test in the scheme's group {group!r}")
-    return sorted(tests, key=lambda test: groups.index(test.group))
-
-
 def read_cases(assignment: Assignment, folder: Path) -> dict[str, str]:
     _check_version(folder / _VERSION_FILE)
     suffix = Path(assignment.input_name).suffix
     paths = [
         path
-        for path in sorted(folder.iterdir(), key=_natural)
+        for path in sorted(folder.iterdir(), key=lambda path: natural(path.name))
         if path.suffix.lower() == suffix and not path.name.startswith(".")
         if not path.name.endswith(tuple(assignment.expected_suffixes.values()))
     ]
@@ -93,11 +84,6 @@ def _check_version(path: Path) -> None:
 
 def _read(path: Path) -> str:
     return plain(read_text(path, _LARGEST_FILE))
-
-
-def _natural(path: Path) -> list[str]:
-    """Sorts `maze_9` before `maze_10`."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
 
 
 def _first_difference(theirs: str, ours: str) -> str:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import ClassVar
 
 from maze import Maze, MazeError
 from maze.marking import broken_rule, side_by_side, terminal_picture
 
 from ..assignment import (
     Assignment,
+    BuiltInScheme,
     Command,
     Fault,
     Observation,
@@ -40,12 +40,16 @@ _LARGEST_IN_A_TERMINAL = 18 * 18
 class Mazes(Assignment):
     input_name = "case_0.txt"
     hunt_size = 600
-    parts: ClassVar = {"errors": 1, "report": len(_LINES), "drawing": 1}
-    expected_suffixes: ClassVar = {
+    parts = {"errors": 1, "report": len(_LINES), "drawing": 1}
+    expected_suffixes = {
         "errors": ".error",
         "report": ".report",
         "drawing": ".expected.tex",
     }
+
+    def __init__(self, scheme: BuiltInScheme) -> None:
+        super().__init__(scheme)
+        self.names, self.error_class = scheme.names, scheme.names.error
 
     def commands(self) -> dict[str, Command]:
         build, report = f"{self.names.main_class}({self.input_name!r})", self.names.report

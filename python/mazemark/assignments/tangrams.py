@@ -1,7 +1,6 @@
 """The tangram assignment."""
 
 from collections.abc import Iterator
-from typing import ClassVar
 
 from tangram import TangramError
 from tangram.marking import (
@@ -16,6 +15,7 @@ from tangram.marking import (
 
 from ..assignment import (
     Assignment,
+    BuiltInScheme,
     Command,
     Fault,
     GraderError,
@@ -35,15 +35,17 @@ _DRAWING = "drawing_0.tex"
 class Tangrams(Assignment):
     input_name = "case_0.tex"
     hunt_size = 20
-    parts: ClassVar = dict.fromkeys(
-        ["transformations", "vertices", "pieces", "outline", "solver"], 1
-    )
-    expected_suffixes: ClassVar = {
+    parts = dict.fromkeys(["transformations", "vertices", "pieces", "outline", "solver"], 1)
+    expected_suffixes = {
         "transformations": "_transformations.txt",
         "vertices": "_print.txt",
         "pieces": "_pieces_on_grid.tex",
         "outline": "_outline_on_grid.tex",
     }
+
+    def __init__(self, scheme: BuiltInScheme) -> None:
+        super().__init__(scheme)
+        self.names, self.error_class = scheme.names, scheme.names.error
 
     def commands(self) -> dict[str, Command]:
         puzzle = f"{self.names.main_class}({self.input_name!r})"
@@ -93,9 +95,6 @@ class Tangrams(Assignment):
     def smaller(self, text: str) -> Iterator[str]:
         """No piece can go, so only the spelling can be simpler."""
         yield puzzle_text(parse_puzzle(text))
-
-    def terminal_picture(self, text: str) -> None:
-        return None
 
     def picture(self, text: str) -> str:
         return parse_puzzle(text).to_svg()

@@ -13,6 +13,7 @@ class Failure(NamedTuple):
     title: str
     lost: Fraction
     finding: Finding
+    is_shown: bool
 
 
 def failures_by_fault(feedback: Feedback, row: Row, files: Files) -> dict[str, list[Failure]]:
@@ -22,6 +23,6 @@ def failures_by_fault(feedback: Feedback, row: Row, files: Files) -> dict[str, l
         if not all(passed):
             lost = earned(feedback.graded.worth.of_parts[index], (not ok for ok in passed))
             for finding in feedback.failure(row, index, files):
-                failure = Failure(feedback.title(index), lost, finding)
+                failure = Failure(feedback.title(index), lost, finding, feedback.shows(index))
                 failures.setdefault(finding.fault.what, []).append(failure)
     return failures

@@ -1,0 +1,29 @@
+"""Who runs the tests."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from mazemark_common import cores
+
+from .._errors import GraderError
+
+_OTHER_EXECUTORS_JOBS = 32
+
+
+class Workers(NamedTuple):
+    executor: Executor
+    window: int
+    """How many jobs to have in hand at once."""
+
+
+@contextmanager
+def workers_for(executor: Executor | None, jobs: int | None) -> Iterator[Workers]:
+    if jobs is not None and jobs < 1:
+        raise GraderError(f"jobs must be at least 1, not {jobs}")
+    if executor:
+        yield Workers(executor, 2 * (jobs or _OTHER_EXECUTORS_JOBS))
+        return
+    with ThreadPoolExecutor(jobs or cores()) as pool:
+        yield Workers(pool, 2 * (jobs or cores()))

@@ -1,0 +1,129 @@
+"""Cases from a lecturer's generator, and simpler ones like them.
+
+A case is known by its recipe: the size, and each random choice that the generator made. To simplify
+a case is to lower the size, drop choices or lower them, and generate again. So whatever comes out
+is a case that the generator could have made, and the lecturer writes no shrinking.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+Generate = Callable[[Random, int], str]
+
+_LARGEST_SIZE = 20
+_MOST_REPEATS = 1_000  # in a row; the generator has then made all that it can
+_MOST_CHOICES = 100_000
+_MOST_ADDED_CHOICES = 100  # on zeros alone, a loop that draws until it is content would never end
+_FRACTIONS = 1 << 53
+
+
+class _Recipe(NamedTuple):
+    size: int
+    choices: tuple[int, ...]
+
+
+class _TooManyChoices(BaseException):
+    """Not an `Exception`, which the generator might catch."""
+
+
+class _Recorder(Random):
+    """Makes the `given` choices and then zeros; or, with none given, random ones."""
+
+    def __init__(self, source: Random, given: Sequence[int] | None = None) -> None:
+        super().__init__(0)
+        self._source, self._given = source, given
+        self._most = _MOST_CHOICES if given is None else len(given) + _MOST_ADDED_CHOICES
+        self.choices_made: list[int] = []
+
+    def _randbelow(self, n: int) -> int:
+        """What `randrange`, `choice`, `sample` and `shuffle` draw from."""
+        if (at := len(self.choices_made)) >= self._most:
+            raise _TooManyChoices
+        if self._given is None:
+            choice = self._source.randrange(n)
+        else:
+            choice = min(self._given[at], n - 1) if at < len(self._given) else 0
+        self.choices_made.append(choice)
+        return choice
+
+    def random(self) -> float:
+        return self._randbelow(_FRACTIONS) / _FRACTIONS
+
+    def getrandbits(self, k: int, /) -> int:
+        return self._randbelow(1 << k)
+
+
+class Generator:
+    def __init__(self, generate: Generate) -> None:
+        self._generate = generate
+        self._recipes: dict[str, _Recipe] = {}
+
+    def cases(self, seed: int) -> Iterator[str]:
+        """Distinct ones, whose size grows from 0. Whatever the generator raises comes out."""
+        source, seen, repeats = Random(seed), set(), 0
+        for attempt in count():
+            text, recipe = self._make(min(math.isqrt(attempt), _LARGEST_SIZE), _Recorder(source))
+            repeats = repeats + 1 if text in seen else 0
+            if repeats > _MOST_REPEATS:
+                return
+            if not repeats:
+                seen.add(text)
+                self._recipes[text] = recipe
+                yield text
+
+    def smaller(self, text: str) -> Iterator[str]:
+        if not (recipe := self._recipes.get(text)):
+            return
+        seen = {text}
+        for size, choices in _simpler(recipe):
+            try:
+                other, its_recipe = self._make(size, _Recorder(Random(0), choices))
+            except Exception:  # it never meant to be given these
+                continue
+            if other not in seen and _rank(other, its_recipe) < _rank(text, recipe):
+                seen.add(other)
+                self._recipes[other] = its_recipe
+                yield other
+
+    def _make(self, size: int, recorder: _Recorder) -> tuple[str, _Recipe]:
+        try:
+            text = self._generate(recorder, size)
+        except _TooManyChoices:
+            raise ValueError(f"it makes more than {_MOST_CHOICES:,} random choices") from None
+        if not isinstance(text, str):
+            raise TypeError(f"it must return a str, not {type(text).__name__}")
+        return text, _Recipe(size, tuple(recorder.choices_made))
+
+
+def _rank(text: str, recipe: _Recipe) -> tuple[int, int, int, tuple[int, ...]]:
+    """Each step of shrinking lowers this, so shrinking ends."""
+    return len(text), recipe.size, len(recipe.choices), recipe.choices
+
+
+def _simpler(recipe: _Recipe) -> Iterator[tuple[int, tuple[int, ...]]]:
+    """The boldest first."""
+    size, choices = recipe
+    yield from ((lower, choices) for lower in range(size))
+    span = len(choices)
+    while span:
+        for start in range(0, len(choices), span):
+            yield size, choices[:start] + choices[start + span :]
+        span = span // 2 if span > 4 else span - 1
+    # One item fewer in a list: its length is the size or an early choice, and its items come later.
+    for span in 1, 2, 3:
+        for start in range(len(choices)):
+            rest = choices[:start] + choices[start + span :]
+            if size:
+                yield size - 1, rest
+            for at in range(min(start, 4)):
+                yield size, _with(rest, at, max(rest[at] - 1, 0))
+    for at, choice in enumerate(choices):
+        lower_ones = dict.fromkeys([0, choice // 2, choice - 1] if choice else [])
+        yield from ((size, _with(choices, at, lower)) for lower in lower_ones)
+
+
+def _with(choices: tuple[int, ...], at: int, choice: int) -> tuple[int, ...]:
+    return (*choices[:at], choice, *choices[at + 1 :])
