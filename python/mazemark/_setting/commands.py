@@ -104,7 +104,7 @@ def _words(part: _Part) -> list[str]:
 def _echoed(lines: list[list[str]]) -> str:
     first, *others = lines
     if first[:1] != ["echo"]:
-        raise _unknown(first)
+        raise ValueError(f"only echo may stand before |, not {' '.join(first)[:60]!r}")
     has_escapes = first[1:2] == ["-e"]
     words = first[2:] if has_escapes else first[1:]
     if words and re.fullmatch(r"-[neE]+", words[0]):

@@ -1,0 +1,236 @@
+import shlex
+import tomllib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mazemark import GraderError
+from mazemark._formats.toml import toml_value
+from mazemark._setting import beside
+from mazemark._setting.commands import Invocation, parse_command
+from mazemark._setting.transcript import convert, folder_of
+from submissions import write_tree
+
+NAME = "commands_and_expected_outputs.txt"
+RUN = "python3 quiz.py"
+
+
+def text_of(*tests):
+    return "".join(
+        f"TEST {n} BEGIN\n$ {command}\x05\n{output}TEST {n} END\n\n"
+        for n, (command, output) in enumerate(tests, 1)
+    )
+
+
+@pytest.fixture
+def transcript(tmp_path):
+    def transcript(*tests, files=(), text=None):
+        return (
+            write_tree(tmp_path / "course", {NAME: text or text_of(*tests), **dict(files)}) / NAME
+        )
+
+    return transcript
+
+
+def settings(files):
+    return tomllib.loads(files["assignment.toml"].decode())
+
+
+@pytest.mark.parametrize(
+    ("command", "stdin"),
+    [
+        ("echo a   b | ", "a b\n"),
+        ("echo 'a   b'|", "a   b\n"),
+        ("echo '' | ", "\n"),
+        ("echo | ", "\n"),
+        ("echo [1, 2] (3) * | ", "[1, 2] (3) *\n"),
+        ("echo '|;$x' \\; | ", "|;$x ;\n"),
+        (r"echo 1\n2 | ", "1\n2\n"),
+        (r"echo '1\n2' | ", "1\n2\n"),
+        (r'echo -e "1\n2\t3" | ', "1\n2\t3\n"),
+        (r"echo -e '1\\n2' | ", "1\\n2\n"),
+        ("echo '1\r\n2' | ", "1\n2\n"),
+        ("echo 1\n2 |\n", "1\n2\n"),
+        ("", ""),
+    ],
+)
+def test_what_echo_types(command, stdin):
+    assert parse_command(command + RUN) == Invocation("quiz.py", (), None, stdin, ())
+
+
+def test_code_arguments_and_cat():
+    command = '$ python3 -c "print(\\"a;\\n\\")\nf()" 1 \'2 3\';cat a.tex b ; cat c\x05\n'
+    assert parse_command(command) == Invocation(
+        None, ("1", "2 3"), 'print("a;\\n")\nf()', "", ("a.tex", "b", "c")
+    )
+
+
+@given(st.lists(st.text("a '\"\\|;$`<\n", max_size=8), max_size=3))
+def test_quoting_is_the_shells(arguments):
+    assert parse_command(f"{RUN} {shlex.join(arguments)}").arguments == tuple(arguments)
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("", "does not fit"),
+        ("ls", "'ls' does not fit"),
+        ("cat a | " + RUN, "only echo may stand before"),
+        (f"echo | {RUN} | sort", "sort' does not fit"),
+        (RUN + "; ls", "ls' does not fit"),
+        (RUN + "\ncat a", "a second command"),
+        ("python3 ../quiz.py", "does not fit"),
+        (RUN + " < a", "'<' needs a shell"),
+        ('python3 -c "$HOME"', "needs a shell"),
+        ("python3 -c 'a", "never closed"),
+        ("echo -n 1 | " + RUN, "not -n"),
+        (RUN + "; cat ../a", "only files in the test's folder"),
+    ],
+)
+def test_any_other_command_is_refused_with_its_number(transcript, command, cause):
+    with pytest.raises(GraderError, match=f"{NAME}, test 2: .*{cause}"):
+        folder_of(transcript((RUN, "1\n"), (command, "")), None)
+
+
+def test_a_transcript_becomes_a_folder(transcript):
+    call = "python3 -c \"from grid import *; Grid('{}').{}()\"".format
+    tests = [
+        (call("g_1.txt", "show"), "a\n b"),
+        (call("g_1.txt", "fail"), "Traceback (most recent call last):\n...\ngrid.Bad: No.\n"),
+        (call("g_1.txt", "cut"), "grid.GridError: No.\n"),
+        (call("g_1.txt", "draw"), ""),
+        (call("g_1.txt", "worked_tex_output"), ""),
+    ]
+    drawings = ["g_1.tex", "g_1.pdf", "g_1_worked.tex", "g_1_bare.tex", "g_10.tex"]
+    files = {f"Expected_output_files/{name}": name for name in drawings} | {"g_1.txt": "1"}
+    folder = folder_of(transcript(*tests, files=files), None)
+    assert settings(folder) == {
+        "version": 2,
+        "module": "grid",
+        "echo": True,
+        "provided": ["g_1.txt"],
+        "if_imported": [],
+        "groups": {"tests": {"feed": "command", "ignore": ["whitespace"], "marks": 5}},
+    }
+    del folder["assignment.toml"]
+    assert folder == {
+        "g_1.txt": b"1",
+        **{f"cases/test_{n}.txt": f"{test[0]}\n".encode() for n, test in enumerate(tests, 1)},
+        "cases/test_1.out": b"a\n b",
+        "cases/test_2.error": b"grid.Bad: No.\n",
+        "cases/test_3.error": b"grid.GridError: No.\n",
+        "cases/test_4.out": b"",
+        "cases/test_4.files/g_1.tex": b"g_1.tex",
+        "cases/test_5.out": b"",
+        "cases/test_5.files/g_1_worked.tex": b"g_1_worked.tex",
+    }
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("\n", "\r\n"), ("\x05", ""), ("TEST 1 BEGIN", "\ufeffTEST 1 BEGIN ")]
+)
+def test_it_may_be_saved_in_other_ways(transcript, old, new):
+    text = text_of(("echo 1 | " + RUN, "? 1\n2\n"))
+    clean = folder_of(transcript(text=text), None)
+    assert folder_of(transcript(text=text.replace(old, new)), None) == clean
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("TEST 1 END", "", "test 1: no line `TEST 1 END`"),
+        ("TEST 2 END", "", "test 2: no line `TEST 2 END`"),
+        ("TEST 2 BEGIN", "", "test 2: no line `TEST 2 BEGIN`"),
+        ("TEST 2", "TEST 1", "two tests have the number 1"),
+        ("TEST", "Case", "is no transcript"),
+        ("$ ", "", "test 1: it does not begin with"),
+        ("two", "Traceback (most recent call last):\n...", "test 2: its traceback does not end"),
+        (" 2\x05", "\x05", "test 2: the command of test 1 with another output"),
+    ],
+)
+def test_a_damaged_transcript_is_refused(transcript, old, new, message):
+    text = text_of((RUN, "one\n"), (RUN + " 2", "two\n")).replace(old, new)
+    with pytest.raises(GraderError, match=message):
+        folder_of(transcript(text=text), None)
+
+
+def test_nothing_that_gives_answers_away_is_provided(transcript):
+    data = ['a "b".csv', "names/1990.txt", "results.csv", "solar.txt"]
+    withheld = [
+        *("quiz.py", "quiz_sol.py", "Solution.txt", "z1.outputs.txt", "z1.results.txt"),
+        *("expected_a.tex", "a.tex", "b.tex", "Expected_output_files/b.tex", "run.sh", "all.zip"),
+        *("class/z1/quiz.py", "class/z1/notes.txt", "out/results.sqlite", "out/page.html"),
+        *(".git/config", "__pycache__/quiz.pyc", "commands_to_run.txt"),
+    ]
+    files = dict.fromkeys([*data, *withheld, "stack_adt.py"], "") | {"old.txt": text_of((RUN, ""))}
+    folder = folder_of(transcript((f"{RUN} results.csv; cat a.tex", "1\n"), files=files), None)
+    assert settings(folder)["provided"] == data
+    assert settings(folder)["if_imported"] == ["stack_adt.py"]
+    assert {name for name in folder if "test_1" not in name} == {
+        *data,
+        "stack_adt.py",
+        "assignment.toml",
+    }
+
+
+def test_what_is_missing_gets_a_warning(transcript):
+    path = transcript(("echo gone.txt | " + RUN, "? gone.txt\n"), (RUN, ""))
+    assert convert(path, None).warnings == [
+        "test 1 names gone.txt, which is missing",
+        "test 2 expects no output and no file",
+    ]
+
+
+def test_of_several_modules_one_must_be_named(transcript):
+    tests = [(f"python3 -c 'import math, q{n}'", "1\n") for n in (1, 2)]
+    path = transcript(*tests, ("python3 main.py", "1\n"), files={"main.py": "import q2"})
+    with pytest.raises(GraderError, match=r"use main, q1, q2; name .* with --module"):
+        folder_of(path, None)
+    with pytest.raises(GraderError, match="no command uses the module 'q3'"):
+        folder_of(path, "q3")
+    files, warnings = convert(path, "q2")
+    assert [name for name in files if name.endswith(".txt")] == [
+        "cases/test_2.txt",
+        "cases/test_3.txt",
+    ]
+    assert warnings == ["left out, as they do not use q2: 1 of the 3 tests"]
+
+
+@given(st.lists(st.integers(1, 999), min_size=1, max_size=4, unique=True), st.booleans())
+def test_echo_is_as_the_outputs_show(tmp_path_factory, numbers, echo):
+    tests = [
+        (f"echo {n} | {RUN}", "Number: " + (f"{n}\n" if echo else "") + f"{n} gives 1{n}\n")
+        for n in numbers
+    ]
+    path = write_tree(tmp_path_factory.mktemp("echo"), {NAME: text_of(*tests)}) / NAME
+    assert settings(folder_of(path, None))["echo"] is echo
+
+
+@given(st.lists(st.text()))
+def test_any_name_can_stand_in_toml(names):
+    assert tomllib.loads(f"names = {toml_value(names)}") == {"names": names}
+
+
+def test_past_a_limit_it_is_refused(transcript, monkeypatch):
+    with pytest.raises(GraderError, match="more than 1,000 tests"):
+        folder_of(transcript(*[(RUN, "")] * 1001), None)
+    monkeypatch.setattr(beside, "_MOST_BYTES", 1 << 20)
+    with pytest.raises(GraderError, match="more than 1 MB beside it"):
+        folder_of(transcript((RUN, ""), files=dict.fromkeys("ab", "0" * 600_000)), None)
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "tests", "errors", "drawings"),
+    [
+        ("roman", "roman_arabic", 80, 0, 0),
+        ("sudoku", "sudoku", 56, 8, 32),
+        ("frieze", "frieze", 44, 16, 14),
+    ],
+)
+def test_the_courses_transcripts_load(shared_data, name, module, tests, errors, drawings):
+    files, warnings = convert(shared_data / "transcripts" / name / NAME, None)
+    assert (settings(files)["module"], warnings) == (module, [])
+    assert settings(files)["groups"]["tests"]["marks"] == tests
+    assert sum(name.endswith(".error") for name in files) == errors
+    assert sum(".files/" in name for name in files) == drawings
