@@ -32,17 +32,27 @@ class Hunt(NamedTuple):
 
 
 def hunt(
-    assignment: Assignment, run: Run, *, seed: int, count: int | None, seconds: float | None
+    assignment: Assignment,
+    run: Run,
+    *,
+    seed: int,
+    count: int | None,
+    seconds: float | None,
+    failures: int | None = None,
 ) -> Hunt:
-    """Tries inputs until either `count` or `seconds` is used up, then shrinks what failed."""
+    """Tries inputs until `count`, `seconds` or `failures` is reached, then shrinks what failed."""
     with assignment.at_work():
-        return _hunt(assignment, run, seed, count, seconds)
+        return _hunt(assignment, run, _Hunter(assignment, run, failures), seed, count, seconds)
 
 
 def _hunt(
-    assignment: Assignment, run: Run, seed: int, count: int | None, seconds: float | None
+    assignment: Assignment,
+    run: Run,
+    hunter: "_Hunter",
+    seed: int,
+    count: int | None,
+    seconds: float | None,
 ) -> Hunt:
-    hunter = _Hunter(assignment, run)
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds, False)
     findings = []
@@ -66,12 +76,20 @@ def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Fi
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
     with hosted(setup, files) as run:
-        found = hunt(assignment, run, seed=_MARKING_SEED, count=assignment.hunt_size, seconds=None)
+        found = hunt(
+            assignment,
+            run,
+            seed=_MARKING_SEED,
+            count=assignment.hunt_size,
+            seconds=None,
+            failures=assignment.enough_failures,
+        )
     return found.findings
 
 
 class _Hunter:
-    def __init__(self, assignment: Assignment, run: Run) -> None:
+    def __init__(self, assignment: Assignment, run: Run, failures: int | None) -> None:
+        self._failures_left = failures or math.inf
         self._assignment, self._run = assignment, run
         self._seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self.printed_at_import = ""
@@ -82,7 +100,7 @@ class _Hunter:
         smallest: dict[str, tuple[int, Finding]] = {}
         slow_sizes: dict[str, list[int]] = {group: [] for group in assignment.scheme.tested}
         for text in islice(assignment.hunting_ground(seed), count):
-            if time.monotonic() > deadline:
+            if time.monotonic() > deadline or self._failures_left <= 0:
                 break
             size, tried = assignment.size(text), tried + 1
             for test in assignment.tests("", text):
@@ -90,6 +108,7 @@ class _Hunter:
                 if len(slow) >= _SLOW_CASES and size >= min(slow):
                     continue
                 for what, finding in self._try(text, test).items():
+                    self._failures_left -= 1
                     if what not in smallest or size < smallest[what][0]:
                         smallest[what] = size, finding
                     if finding.observation.timed_out:

@@ -22,6 +22,8 @@ class Assignment(ABC):
     """For each group with one right answer, the file beside a case that holds what is expected."""
     hunt_size = 200
     """How many inputs a hunt tries in marking."""
+    enough_failures: int | None = None
+    """A hunt in marking stops its search after so many."""
     can_hunt = True
     error_class = ""
     """The name of the exception class that students define, if there is one."""

@@ -39,6 +39,8 @@ class FolderAssignment(Assignment):
         self.parts = {name: len(group.weights) or 1 for name, group in scheme.tested.items()}
         if self._like and not scheme.generator:
             self.hunt_size = self._like.hunt_size
+        if scheme.generator:
+            self.enough_failures = 25
         super().__init__(scheme)
         self._groups = scheme.tested
         self.can_hunt = bool(scheme.model and (scheme.generator or scheme.like))
