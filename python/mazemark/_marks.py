@@ -310,20 +310,27 @@ class _Marker:
         if not submission.files:
             return 0, set()
         flags: set[str] = set()
-        if self._deadline and adjustments.has(Field.EXTENSION):
+        granted = max((person.extension for person in people if person.extension), default=None)
+        if self._deadline and (granted or adjustments.has(Field.EXTENSION)):
             flags.add(Flag.EXTENSION)
-        deadline = self._deadline and (adjustments.time(Field.EXTENSION) or self._deadline)
+        deadline = self._deadline and (
+            adjustments.time(Field.EXTENSION) or granted or self._deadline
+        )
         on_roster = max((person.time for person in people if person.time), default=None)
         time = adjustments.time(Field.SUBMITTED) or submission.time or on_roster
-        if submission.carried_days is not None:
-            days = submission.carried_days
-        elif deadline and time:
+
+        days = submission.carried_days
+        if days is None and deadline and time:
             days = days_late(time, deadline)
-        elif submission.is_late:
-            return 0, flags | {Flag.LATE_TIME_UNKNOWN}
-        else:
-            return 0, flags | {Flag.TIME_UNKNOWN} if deadline else flags
-        return days, flags | {Flag.LATE} if days else flags
+        # Canvas knows better than a roster, whose time may be that of earlier work.
+        is_settled = days or flags or adjustments.has(Field.SUBMITTED)
+        if submission.is_late and (days is None or not is_settled):
+            flags.add(Flag.LATE_TIME_UNKNOWN)
+        elif days is None and deadline:
+            flags.add(Flag.TIME_UNKNOWN)
+        elif days:
+            flags.add(Flag.LATE)
+        return days or 0, flags
 
 
 def _joined(texts: list[str], separator: str = ", ") -> str:

@@ -1,3 +1,9 @@
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack
+from types import SimpleNamespace
+
 import pytest
 from msgspec.structs import replace
 
@@ -88,3 +94,31 @@ def observe():
 
     yield observe
     runners.stop()
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A Dask scheduler and two workers, on the loopback and in a folder of their own."""
+    from distributed import Client
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    (tmp_path / "far").mkdir()
+    with ExitStack() as stack:
+
+        def start(*words, cwd=tmp_path / "far", **options):
+            command = [sys.executable, "-P", *words]
+            process = stack.enter_context(subprocess.Popen(command, cwd=cwd, **options))
+            stack.callback(process.kill)
+            return process
+
+        local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        scheduler = start("-m", "dask", "scheduler", "--port", str(port), *local)
+        workers = [
+            start("-m", "dask", "worker", address, "--nthreads", "1", "--no-nanny", *local)
+            for _ in range(2)
+        ]
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers, start=start)

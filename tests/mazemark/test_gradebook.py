@@ -71,6 +71,10 @@ def test_a_later_batch_adds_to_the_class(tmp_path, graded, again):
     assert [row["mark"] for row in table.values()] == ["10.00", "10.00", "10.00", "7.00"]
     assert changes(again.run) == ["b 7.00 → 10.00 new files", "d - → 7.00 first marked"]
     assert "c has no code in the later batch" in again.run.stderr
+    assert again(tmp_path / "in") == table
+    assert "nothing new for these, so their later work stands: b" in again.run.stderr
+    assert again(cohort(tmp_path / "anew", b=UNMERGED))["b"]["mark"] == "7.00"
+    assert "back to files that they handed in before: b" in again.run.stderr
     assert list(again(late, "--clear", "submissions")) == ["b", "c", "d"]
     assert "a 10.00 → - left the class" in changes(again.run)
     assert "left the class" in mazemark("history", tmp_path / "out", "a").stdout
@@ -82,6 +86,27 @@ def test_a_layout_is_kept_for_batches_of_its_kind(tmp_path, graded, again):
     assert list(again(source)) == ["z1"]
     moodle = write_tree(tmp_path / "late", {"A_2_assignsubmission_file/maze.py": ""})
     assert list(again(moodle)) == ["A_2", "z1"]
+
+
+def test_a_layout_that_is_corrected_leaves_no_rows_behind(tmp_path, graded, again):
+    files = dict.fromkeys(["T1/a/maze.py", "T1/b/maze.py", "T2/c/maze.py"], "")
+    source = write_tree(tmp_path / "in", files)
+    assert list(graded(source, "--layout", "plain")) == ["T1", "T2"]
+    assert list(again(source, "--layout", "tutorials/plain")) == ["a", "b", "c"]
+    shutil.rmtree(source / "T2")
+    assert list(again(source)) == ["a", "b", "c"]
+    assert "stay until --clear submissions: c" in again.run.stderr
+
+
+def test_namesakes_in_two_tutorials_stay_two(tmp_path, graded, again):
+    graded(write_tree(tmp_path / "in", dict.fromkeys(["T1/ann/maze.py", "T2/bo/maze.py"], "")))
+    again(write_tree(tmp_path / "1", {"T2/ann/maze.py": CORRECT}), status=1)
+    assert "has ann in T1" in again.run.stderr
+    both = write_tree(tmp_path / "2", dict.fromkeys(["T1/ann/maze.py", "T2/ann/maze.py"], "#"))
+    assert list(again(both, "--layout", "tutorials/plain")) == ["T1 ann", "T2 ann", "bo"]
+    table = again(write_tree(tmp_path / "3", {"T2/ann/maze.py": CORRECT}))
+    assert [row["mark"] for row in table.values()] == ["0.00", "10.00", "0.00"]
+    again(cohort(tmp_path / "4", ann=""), status=1)
 
 
 def test_a_student_who_changes_their_name_stays_one_student(tmp_path, graded, again):
@@ -254,7 +279,7 @@ def test_the_keywords(tmp_path, cases):
     grade(cohort(tmp_path / "in", a=UNMERGED), out, cases=cases, roster=tmp_path / "r.csv")
     with Counting(1) as executor:
         assert grade(out=out, adjustments=[tmp_path / "a.csv"], executor=executor) == {"a": 8}
-        assert grade(None, out, void="maze_1", clear="adjustments", executor=executor) == {"a": 10}
+        assert grade(None, out, void=[3], clear="adjustments", executor=executor) == {"a": 10}
     assert executor.runs == 0
     with pytest.raises(GraderError, match="'jobs' cannot be cleared"):
         grade(out=out, clear=["jobs"])

@@ -3,14 +3,13 @@
 import os
 import resource
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
 import time
 import venv
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from multiprocessing import get_context
 from types import SimpleNamespace
 
@@ -174,34 +173,6 @@ def test_a_runner_that_dies_spoils_no_other_submission(tmp_path, graded):
     submissions = cohort(tmp_path / "in", a="import os; os.kill(os.getppid(), 9)", b=CORRECT)
     table = graded(submissions, "--no-sandbox", "--jobs", 1, status=1)
     assert [row["mark"] for row in table.values()] == ["", "10.00"]
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A Dask scheduler and two workers, on the loopback and in a folder of their own."""
-    from distributed import Client
-
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address = f"tcp://127.0.0.1:{port}"
-    (tmp_path / "far").mkdir()
-    with ExitStack() as stack:
-
-        def start(*words, cwd=tmp_path / "far", **options):
-            command = [sys.executable, "-P", *words]
-            process = stack.enter_context(subprocess.Popen(command, cwd=cwd, **options))
-            stack.callback(process.kill)
-            return process
-
-        local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
-        scheduler = start("-m", "dask", "scheduler", "--port", str(port), *local)
-        workers = [
-            start("-m", "dask", "worker", address, "--nthreads", "1", "--no-nanny", *local)
-            for _ in range(2)
-        ]
-        with Client(address, timeout=60) as client:
-            client.wait_for_workers(2, timeout=60)
-        yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers, start=start)
 
 
 def test_a_dask_workers_death_is_survived(tmp_path, long_grading, cluster):

@@ -1,5 +1,7 @@
 """`--roster`."""
 
+import shutil
+
 import pytest
 
 from submissions import CORRECT, cohort, mazemark, write_tree
@@ -92,6 +94,58 @@ def test_work_that_comes_by_email_takes_its_students_row(tmp_path, enrolled, aga
     }
     assert "z3  0.00 → 9.00  new files" in again.run.stdout
     assert "their times are still as given before: z2" in again.run.stderr
+    download = shutil.copytree(tmp_path / "in", tmp_path / "downloaded again")
+    assert again(download) == table
+
+
+def test_work_that_comes_by_email_goes_back_to_moodle(tmp_path, enrolled, again):
+    enrolled(PLAIN, NAMES["moodle"])
+    again(cohort(tmp_path / "late", z2=""))
+    sheet = "Identifier,Full name,Grade,Maximum grade\nParticipant 2,Bo B,{},10\n"
+    file = write_tree(tmp_path, {"w.csv": sheet.format("")}) / "w.csv"
+    mazemark(
+        "export", tmp_path / "out", "--to", "moodle", "--worksheet", file, "-o", tmp_path / "f"
+    )
+    assert (tmp_path / "f").read_text() == sheet.format("0.00")
+
+
+def test_a_namesake_with_another_number_takes_nobodys_place(tmp_path, enrolled, again):
+    enrolled(PLAIN, NAMES["moodle"])
+    table = again(write_tree(tmp_path / "late", {"Bo B_77_assignsubmission_file/maze.py": ""}))
+    assert (table["Bo B_2"]["mark"], table["Bo B_77"]["number"]) == ("10.00", "")
+
+
+def test_an_extension_that_moodle_granted(enrolled):
+    status = '"Submitted for grading - Extension granted until: Friday, 1 May 2026, 11:59 AM"'
+    roster = MOODLE.replace("bo@a.edu,Submitted for grading", f"bo@a.edu,{status}")
+    assert by_number(enrolled(roster, NAMES["moodle"], *DEADLINE), "mark", "flags")["z2"] == (
+        "10.00",
+        "extension",
+    )
+
+
+def test_canvases_word_for_late_outranks_a_time_on_the_roster(enrolled):
+    assert (
+        enrolled(PLAIN, ["aann_LATE_1_11_maze.py"], *DEADLINE)["aann_1"]["flags"]
+        == "late, time unknown"
+    )
+
+
+def test_a_class_list_with_other_numbers_and_times(enrolled):
+    roster = "Number,Student No.,Name,Time\n1,z1,A,Mon 10:00\n2,z3,C,Mon 10:00\n,Total: 2\n"
+    assert by_number(enrolled(roster, ["z1.py", "2.py"], *DEADLINE), "submission", "mark") == {
+        "": ("2", "10.00"),
+        "z1": ("z1", "10.00"),
+        "z3": ("z3", "0.00"),
+    }
+
+
+def test_an_absentees_grade_in_the_worksheet_is_kept(tmp_path, enrolled):
+    roster = CANVAS.replace("cy,T2,", "cy,T2,7") + '"Student, Test",9,,t,T1,\n'
+    assert len(enrolled(roster, NAMES["canvas"])) == 3
+    options = "--to", "canvas", "--worksheet", tmp_path / "roster.csv", "--out", tmp_path / "w.csv"
+    assert "has 7 in the worksheet" in mazemark("export", tmp_path / "out", *options).stderr
+    assert "cy,T2,7\n" in (tmp_path / "w.csv").read_text()
 
 
 @pytest.mark.parametrize(
@@ -115,13 +169,19 @@ def test_one_who_is_not_on_the_roster_is_marked_and_named(enrolled, graded):
     assert "Z2 is not on the roster" in graded.run.stderr
 
 
-def test_a_moodle_groups_members_share_its_row(enrolled):
+def test_a_moodle_groups_members_share_its_row(tmp_path, enrolled, again):
     roster = "Identifier,Full name,ID number,Group,Grade,Maximum grade\n" + "".join(
         f"Participant {n},P {n},z{n},{group},,10\n"
         for n, group in enumerate(["Red", "Red", "Blue"])
     )
     table = enrolled(roster, ["Red_2_assignsubmission_file/maze.py"])
     assert by_number(table, "mark") == {"z0, z1": ("10.00",), "z2": ("0.00",)}
+    again(
+        "--adjustments",
+        write_tree(tmp_path, {"a.csv": "submission,change\nz1,-5"}) / "a.csv",
+        status=1,
+    )
+    assert "'z1' is in the group Red_2" in again.run.stderr
 
 
 def test_moodles_times_in_another_language_stay_unknown(enrolled, graded):
@@ -146,6 +206,7 @@ def test_a_roster_can_be_cleared(enrolled, again):
     ("roster", "message"),
     [
         ("who,when\nz1,now", "needs a header"),
+        ("", "needs a header"),
         ("id,name\n", "nobody in it"),
         ("id,name\nz1,A\nz1,B", "has z1 2 times"),
         ("id,name\nz1,A\n,B", "row 3 of the roster has no number for B"),

@@ -76,6 +76,9 @@ def test_version_1_kept_no_zone_so_none_is_guessed(out, tmp_path):
 
 def test_version_1_kept_no_times_of_gradescopes(tmp_path):
     out = shutil.copytree(STORED / "results-1-gradescope", tmp_path / "out")
+    write_tree(tmp_path, {"r.csv": "id,submitted\n1,2026-04-27 10:00Z\n2,\n3,"})
+    grade(out=out, roster=tmp_path / "r.csv")
+    assert marks_table(out)["1"]["days_late"] == "2"
     with pytest.raises(GraderError, match="did not keep when 1 handed in"):
         grade(out=out, deadline="2026-04-30 11:59 Australia/Sydney")
 
@@ -101,7 +104,7 @@ grade(out="out", warn=len)
         ("book.py", "backup", 1),
         ("book.py", "replace", 1),  # the new file has just taken its place
         ("files.py", "replace", 1),  # and so has marks.csv
-        ("tables.py", "executemany", 8),  # in the last transaction
+        ("tables.py", "executemany", 9),  # in the last transaction
     ],
 )
 def test_the_migration_survives_a_kill(out, call):

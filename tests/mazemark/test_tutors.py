@@ -38,7 +38,8 @@ def test_all_files_apply_and_replace_the_stored_ones(tmp_path, graded, again, ad
     table = graded(cohort(tmp_path / "in", **dict.fromkeys("abcd", UNMERGED)), *options)
     assert [row["mark"] for row in table.values()] == ["8.50", "0.00", "4.00", "10.00"]
     assert table["a"]["comment"] == "Neat. Tidy, too."
-    table = again(*options[:2], *options[:2])
+    (tmp_path / "copy.csv").write_bytes(options[1].read_bytes().replace(b"\n", b"\r\n"))
+    table = again(*options[:2], "--adjustments", tmp_path / "copy.csv")
     assert [row["mark"] for row in table.values()] == ["8.00", "0.00", "7.00", "7.00"]
 
 

@@ -11,6 +11,7 @@ from .._formats.tables import decimal, normal, number, table_text
 from .._intake.upload import Student
 from .._intake.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
 from .._marks import Row
+from .._model import Flag
 from .._setting.scheme import Scheme
 
 Warn = Callable[[str], object]
@@ -40,6 +41,16 @@ def fill(
         old = sheet.table.cell(person.row, grade_column)
         if sheet.vendor is Vendor.CANVAS and (state := _CANVAS_KEEPS.get(normal(old))):
             warn(f"{row.submission} {state} in Canvas, so {old} is kept")
+            continue
+        if (
+            number(old)
+            and not row.mark
+            and Flag.MISSING in row.flags
+            and Flag.OVERRIDDEN not in row.flags
+        ):
+            warn(
+                f"{row.submission} has no work here, but has {old} in the worksheet, which is kept"
+            )
             continue
         mark = (row.mark or 0) * factor
         if sheet.vendor is Vendor.MOODLE and maximum and mark > maximum:

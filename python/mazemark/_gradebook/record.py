@@ -82,6 +82,15 @@ class Submission(Struct, frozen=True, array_like=True):
     """Days late, from version 1, which kept neither Gradescope's times nor the deadline's zone."""
 
 
+class Delivery(Struct, frozen=True, array_like=True):
+    """What one source last had for one student, to tell when it has nothing new."""
+
+    source: str
+    """A batch's path; or `moodle` or `canvas`, for any download of theirs."""
+    submission: str
+    files: int | None
+
+
 class Enrolment(Struct, frozen=True, array_like=True):
     """One person of the roster."""
 
@@ -94,6 +103,7 @@ class Enrolment(Struct, frozen=True, array_like=True):
     """One on each line."""
     tutorial: str
     time: datetime | None
+    extension: datetime | None
     doubt: str
     """If there is no work: why a zero might be wrong."""
 
@@ -155,6 +165,7 @@ class Record(Struct, frozen=True):
     cases: list[Case] = []
     tests: list[StoredTest] = []
     submissions: list[Submission] = []
+    deliveries: list[Delivery] = []
     roster: list[Enrolment] = []
     adjustments: list[Adjustment] = []
     marks: list[LastMark] = []

@@ -14,9 +14,10 @@ CREATE TABLE submissions (
     flags TEXT NOT NULL, note TEXT NOT NULL, time TEXT, is_late INTEGER NOT NULL,
     is_unreadable INTEGER NOT NULL, failure TEXT NOT NULL, carried_days INTEGER
 );
+CREATE TABLE deliveries (source TEXT NOT NULL, submission TEXT NOT NULL, files INTEGER);
 CREATE TABLE roster (
     submission TEXT NOT NULL, name TEXT NOT NULL, key TEXT NOT NULL, number TEXT NOT NULL,
-    aliases TEXT NOT NULL, tutorial TEXT NOT NULL, time TEXT, doubt TEXT NOT NULL
+    aliases TEXT NOT NULL, tutorial TEXT NOT NULL, time TEXT, extension TEXT, doubt TEXT NOT NULL
 );
 CREATE TABLE adjustments (
     submission TEXT NOT NULL, field TEXT NOT NULL, text TEXT NOT NULL, amount TEXT, time TEXT,

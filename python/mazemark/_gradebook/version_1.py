@@ -27,6 +27,7 @@ from .history import rules_of
 from .record import (
     Adjustment,
     Case,
+    Delivery,
     Event,
     Field,
     LastMark,
@@ -92,6 +93,11 @@ def _finished(stored: Stored, blobs: _Blobs, evidence: Evidence) -> Record:
             for number, test in enumerate(tests, 1)
         ],
         submissions=submissions,
+        deliveries=[
+            Delivery(path, each.id, each.files)
+            for path in settings.batch_paths
+            for each in submissions
+        ],
         adjustments=_adjustments_of_class(stored),
         marks=marks,
         history=[Event(now, m.submission, None, m.mark, "kept from version 1") for m in marks],

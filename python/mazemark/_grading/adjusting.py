@@ -1,19 +1,19 @@
 """Applying the adjustments to the class as it now is."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from .._errors import GraderError
-from .._formats.tables import read_csv_text
+from .._formats.tables import normal, read_csv_text
 from .._gradebook.record import Adjustment, Field, Record
 from .._intake.adjustments import TIMES, check_agreement, check_amounts, read_adjustments, time_of
 from .._intake.layouts import listed
 from .._intake.roll import Roll
 from .._setting.scheme import Scheme, parse_scheme
-from .batches import Renamed
+from .merging import Renamed
 from .options import Options, Warn
 
 
@@ -42,22 +42,37 @@ def with_adjustments(
     record = replace(record, adjustments=[_owned(each, roll, renamed) for each in adjustments])
     record = _with_times(_with_days_carried(record, old), old, zone)
     check_agreement(record.adjustments)
-    _warn_of_stale_times(record, options, warn)
+    _check_groups(record)
+    _warn_of_stale_times(record, old, warn)
     return record
 
 
 def _read(options: Options, scheme: Scheme, warn: Warn) -> list[Adjustment]:
     adjustments = []
-    texts: dict[str, Path] = {}
+    files: dict[frozenset[object], Path] = {}
     for path in options.adjustments:
-        text = read_csv_text(path, options.encoding)
-        if text in texts:  # or its changes would count twice
-            warn(f"{path} is the same as {texts[text]}, and counts once")
+        name = str(path).encode(errors="backslashreplace").decode()
+        cells = read_adjustments(read_csv_text(path, options.encoding), name, scheme.manual, warn)
+        content = frozenset((normal(c.who), c.field, c.amount or c.text) for c in cells)
+        if content and content in files:  # or its changes would count twice
+            warn(f"{path} says the same as {files[content]}, and counts once")
         else:
-            texts[text] = path
-            name = str(path).encode(errors="backslashreplace").decode()
-            adjustments += read_adjustments(text, name, scheme.manual, warn)
+            files[content] = path
+            adjustments += cells
     return adjustments
+
+
+def _check_groups(record: Record) -> None:
+    """A group has one row, so what is meant for one member would reach them all."""
+    members = Counter(person.submission for person in record.roster)
+    groups = {each.id: each for each in record.submissions if members[each.id] > 1}
+    for each in record.adjustments:
+        group = groups.get(each.submission)
+        if group and normal(each.who) not in map(normal, [group.id, group.name]):
+            raise GraderError(
+                f"{each.place}: {each.who!r} is in the group {group.id}, which has one mark;"
+                " name the group, if this is for all its members"
+            )
 
 
 def _owned(adjustment: Adjustment, roll: Roll, renamed: Renamed) -> Adjustment:
@@ -104,14 +119,13 @@ def _with_days_carried(record: Record, old: Record) -> Record:
     if all(submission.carried_days is None for submission in record.submissions):
         return record
     now, before = _typed_times(record), _typed_times(old)
-    on_roster = {person.submission for person in record.roster if person.time}
     submissions = []
     for each in record.submissions:
         is_same = (
             now[each.id] == before[each.id] and record.settings.deadline == old.settings.deadline
         )
-        if each.carried_days is not None and (not is_same or each.id in on_roster):
-            has_time = each.id in on_roster or Field.SUBMITTED in now[each.id] | before[each.id]
+        if each.carried_days is not None and not is_same:
+            has_time = Field.SUBMITTED in now[each.id] | before[each.id]
             if record.settings.deadline and not has_time:
                 raise GraderError(
                     f"version 1 did not keep when {each.id} handed in: give the submissions again"
@@ -129,16 +143,18 @@ def _typed_times(record: Record) -> dict[str, dict[str, str]]:
     return times
 
 
-def _warn_of_stale_times(record: Record, options: Options, warn: Warn) -> None:
+def _warn_of_stale_times(record: Record, old: Record, warn: Warn) -> None:
     """New files under the time of the old ones would escape their penalty."""
-    if not options.submissions:
-        return
     before = {mark.submission: mark.files for mark in record.marks if mark.files}
-    timed = set()
-    if not options.roster:
-        timed |= {person.submission for person in record.roster if person.time}
-    if not options.adjustments:
-        timed |= {a.submission for a in record.adjustments if a.field == Field.SUBMITTED and a.time}
-    changed = (s.id for s in record.submissions if before.get(s.id, s.files) != s.files)
-    if stale := [id for id in changed if id in timed]:
+    if not (changed := [s.id for s in record.submissions if before.get(s.id, s.files) != s.files]):
+        return
+    now, earlier = _given_times(record), set(_given_times(old).values())
+    if stale := [id for id in changed if id in now and now[id] in earlier]:
         warn(f"these have new files, but their times are still as given before: {listed(stale)}")
+
+
+def _given_times(record: Record) -> dict[str, tuple[str, datetime]]:
+    """Each with whom it was given for, since a row's id may have changed."""
+    times = {p.submission: (p.aliases, p.time) for p in record.roster if p.time}
+    cells = (cell for cell in record.adjustments if cell.field == Field.SUBMITTED)
+    return times | {cell.submission: (cell.who, cell.time) for cell in cells if cell.time}

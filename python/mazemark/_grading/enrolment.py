@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, tzinfo
 from functools import cache
 
@@ -17,7 +17,7 @@ from .._intake.roll import Roll
 from .._intake.roster import Roster
 from .._intake.upload import Student
 from .._intake.worksheets import Match, Person, Vendor
-from .batches import Renamed, replaces
+from .merging import Renamed, replaces, with_identity_of
 from .options import Options, Warn
 
 
@@ -33,7 +33,7 @@ def with_roster(
     settings = record.settings
     if options.roster:
         settings = replace(settings, roster=read_csv_text(options.roster, options.encoding))
-    if not settings.roster:
+    if not settings.roster and not options.roster:
         return replace(record, roster=[]), {}
     if not (options.roster or options.submissions or options.deadline or options.clear):
         return record, {}
@@ -45,11 +45,17 @@ def with_roster(
         raise GraderError(f"no submission is on the roster {options.roster} ({example})")
     for submission, why in joined.strangers:
         warn(f"{submission.id} is not on the roster: {why}")
-    times = _times(roster, settings.deadline, zone, warn)
-    people = [joined.enrolment(person, times.get(person.row)) for person in roster.people]
+    times = _times(roster, roster.time, settings.deadline, zone, warn)
+    extensions = _times(roster, roster.extension, settings.deadline, zone, warn)
+    people = [
+        joined.enrolment(person, times.get(person.row), extensions.get(person.row))
+        for person in roster.people
+        if person in joined.work_of or not roster.is_nobody(person)
+    ]
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
-    submissions = [each for each in record.submissions if each.id not in joined.superseded]
+    theirs = {work.id: work for work in joined.work_of.values()}
+    submissions = [theirs.get(s.id, s) for s in record.submissions if s.id not in joined.superseded]
     stand_ins = {roster.stand_in(person).id: work.id for person, work in joined.work_of.items()}
     return (
         replace(record, settings=settings, submissions=submissions, roster=people),
@@ -76,7 +82,9 @@ class _Joined:
         self.superseded = {old: new for old, new in self.superseded.items() if old not in in_use}
         self._strange_words = [(s, _words(f"{s.id} {s.name}")) for s, _ in self.strangers]
 
-    def enrolment(self, person: Person, time: datetime | None) -> Enrolment:
+    def enrolment(
+        self, person: Person, time: datetime | None, extension: datetime | None
+    ) -> Enrolment:
         roster, work = self._roster, self.work_of.get(person)
         stand_in = roster.stand_in(person)
         return Enrolment(
@@ -87,6 +95,7 @@ class _Joined:
             aliases="\n".join(roster.aliases(person)),
             tutorial=roster.tutorial(person),
             time=time,
+            extension=extension,
             doubt="" if work else self._doubt(person),
         )
 
@@ -101,11 +110,15 @@ class _Joined:
     def _assign(self, work: Submission, people: tuple[Person, ...], warn: Warn) -> None:
         for person in people:
             earlier = self.work_of.get(person)
+            if earlier and _are_two_people(earlier, work):
+                self.strangers.append((work, f"{earlier.id} has the same row"))
+                continue
             if earlier and not replaces(work, earlier, warn):
                 self.superseded[work.id] = earlier.id
                 continue
             if earlier:
                 self.superseded[earlier.id] = work.id
+                work = with_identity_of(earlier, work)
             self.work_of[person] = work
 
     def _doubt(self, person: Person) -> str:
@@ -122,19 +135,28 @@ class _Joined:
         return ""
 
 
+def _are_two_people(one: Submission, other: Submission) -> bool:
+    """Namesakes, whom one vendor knows by two numbers."""
+    return bool(one.key and other.key) and one.layout == other.layout and one.key != other.key
+
+
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", normal(text)))
 
 
 def _times(
-    roster: Roster, deadline: datetime | None, zone: tzinfo | None, warn: Warn
+    roster: Roster,
+    text_of: Callable[[Person], str],
+    deadline: datetime | None,
+    zone: tzinfo | None,
+    warn: Warn,
 ) -> dict[int, datetime]:
     """By row."""
     read = cache(lambda text: parse_time(text, zone, near=deadline))
     times, faults = {}, []
     for person in roster.people if deadline else ():
         try:
-            if text := roster.time(person):
+            if text := text_of(person):
                 times[person.row] = read(text)
         except ValueError as error:
             faults.append(f"the roster, row {person.row + 1}: {error}")

@@ -20,10 +20,11 @@ from .._marks import Row
 from .._running import runners
 from .._setting.scheme import Scheme
 from .adjusting import with_adjustments
-from .batches import Renamed, with_batch
+from .batches import with_batch
 from .enrolment import roll_of, with_roster
 from .graded import Graded
 from .log import folder_log
+from .merging import Renamed
 from .observing import Observer
 from .options import Options, Warn
 from .rules import with_rules

@@ -79,7 +79,8 @@ def _amount(field: str, text: str) -> Fraction:
     sign = re.match(r"'?([-+\N{MINUS SIGN}\N{EN DASH}])", text) if field == Field.CHANGE else None
     if (amount := number(text[sign.end() :] if sign else text)) is None:
         hint = f"; to add or subtract, use the column `{Field.CHANGE}`" if text[0] in "+-" else ""
-        raise ValueError(f"the {field} {text!r} is no number from 0 up{hint}")
+        wanted = "like 1 or -0.5" if field == Field.CHANGE else f"from 0 up{hint}"
+        raise ValueError(f"the {field} {text!r} is no number {wanted}")
     return -amount if sign and sign[1] != "+" else amount
 
 

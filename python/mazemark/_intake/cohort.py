@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 
@@ -32,8 +32,10 @@ class Cohort:
         self.students = list(self._reading.uploads)
         self.passed_over = layouts.paths(self._reading.passed_over)
 
-    def tutorial(self, student: Student) -> str:
-        return self._reading.tutorials[student]
+    def tutorial(self, student: Student, known: Collection[str]) -> str:
+        """A folder round the whole batch is a tutorial if the class has one of that name."""
+        wrapper = self._reading.wrapper
+        return self._reading.tutorials[student] or (wrapper if wrapper in known else "")
 
     def upload_name(self, student: Student) -> str:
         return self._reading.uploads[student][0].sources[0].name

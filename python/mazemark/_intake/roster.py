@@ -18,16 +18,18 @@ from .worksheets import (
 )
 from .worksheets.model import spellings
 
+# The likeliest first: a bare "number" may only count the rows.
 _NUMBER = (
-    *("number", "student number", "student id", "id number", "zid", "sid", "id", "sis user id"),
-    *("sis login id", "username", "login", "id-nummer", "anmeldename", "submission", "student"),
+    *("student number", "student no", "student id", "id number", "zid", "sid", "sis user id"),
+    *("id", "sis login id", "username", "login", "id-nummer", "anmeldename", "submission"),
+    *("number", "student"),
 )
 _NAME = "name", "full name", "student name", "student"
 _GIVEN_NAME = "first name", "firstname", "given name", "given names"
 _FAMILY_NAME = "last name", "lastname", "family name", "surname"
 _EMAIL = "email", "e-mail", "email address"
 _TUTORIAL = "tutorial", "tut", "lab", "class", "section", "group"
-_TIME = "submitted", "submitted at", "submission time", "time"
+_TIME = "submitted", "submitted at", "submission time"
 
 
 class Roster:
@@ -94,6 +96,15 @@ class Roster:
         is_withdrawn = normal(person.status).startswith("no submission")
         return person.submitted if has_time and not is_withdrawn else ""
 
+    def extension(self, person: Person) -> str:
+        """The new deadline, which Moodle writes into the status."""
+        found = re.search(r"Extension granted until: (.+?)(?: - |$)", person.status)
+        return found[1] if found else ""
+
+    def is_nobody(self, person: Person) -> bool:
+        """Canvas lists the student that teachers try a course as."""
+        return self.vendor is Vendor.CANVAS and person.name == "Student, Test"
+
     def _cell(self, row: int, titles: Sequence[str]) -> str:
         return next(iter(self._cells(row, titles)), "")
 
@@ -102,11 +113,20 @@ class Roster:
         return [cell for column in columns if (cell := self._table.cell(row, column))]
 
     def _plain_people(self) -> list[Person]:
-        people = []
+        people, numbers = [], ["submission", *_NUMBER, *_EMAIL]
+        counts = [self._cell(row, ["number"]) for row in self._table.body]
+        only_counts = list(filter(None, counts)) == [
+            str(n + 1) for n in range(sum(map(bool, counts)))
+        ]
+        if only_counts and len(self._titles.keys() & numbers) > 1:
+            numbers.remove("number")
         for row in self._table.body:
             parts = self._cell(row, _GIVEN_NAME), self._cell(row, _FAMILY_NAME)
             name = self._cell(row, _NAME) or " ".join(filter(None, parts))
-            if identities := self._cells(row, ["submission", *_NUMBER, *_EMAIL]):
+            identities = self._cells(row, numbers)
+            if identities and re.match(r"(?i)(total|count)\b", identities[0]):
+                continue  # a spreadsheet's last line
+            if identities:
                 people.append(
                     Person(row, "", name, (*identities,), submitted=self._cell(row, _TIME))
                 )
@@ -123,7 +143,7 @@ def _vendors(text: str) -> Worksheet | None:
 
 def _plain_table(text: str) -> Table:
     def is_header(titles: list[str]) -> bool:
-        return any(title.replace("_", " ") in (*_NUMBER, *_EMAIL) for title in titles)
+        return any(_plain(title) in (*_NUMBER, *_EMAIL) for title in titles)
 
     # A list of numbers alone has no separator, so it is lent one.
     with_two_columns = re.sub(r"(?=[\r\n])", ",", text, count=1)
@@ -137,7 +157,11 @@ def _plain_table(text: str) -> Table:
 
 def _titles(table: Table) -> dict[str, int]:
     """The first column of each title."""
-    return {title.replace("_", " "): at for at, title in reversed([*enumerate(table.titles)])}
+    return {_plain(title): at for at, title in reversed([*enumerate(table.titles)])}
+
+
+def _plain(title: str) -> str:
+    return title.replace("_", " ").rstrip(".: ")
 
 
 def _words(name: str) -> list[str]:

@@ -40,6 +40,8 @@ class Reading(NamedTuple):
     uploads: dict[Student, list[Upload]]
     tutorials: dict[Student, str]
     passed_over: list[Item]
+    wrapper: str
+    """The name of the folder that holds them all, which may be one tutorial's."""
 
 
 def read(
@@ -99,7 +101,7 @@ def _reading(root: Item, top: Item, layout: Layout, module: str) -> Reading:
         uploads.setdefault(student, []).append(upload)
         below_top = upload.sources[0].parts[len(top.parts) : -1]
         tutorials[student] = "/".join(below_top[: layout.depth])
-    return Reading(layout, uploads, tutorials, _passed_over(root, found))
+    return Reading(layout, uploads, tutorials, _passed_over(root, found), top.name)
 
 
 def _merged(uploads: Iterator[Upload]) -> list[Upload]:

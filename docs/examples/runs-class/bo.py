@@ -1,0 +1,5 @@
+from collections import Counter
+
+
+def encode(text):
+    return list(Counter(text).items())

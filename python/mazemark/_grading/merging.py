@@ -1,0 +1,139 @@
+"""Adding a batch to the class: whose work each is, and whether it is newer."""
+
+import logging
+import os
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from .._errors import GraderError
+from .._gradebook.record import Delivery, Record, Submission
+from .._intake.layouts import listed
+from .._intake.names import has_digit
+from .._intake.worksheets.model import spellings
+from .._model import Flag
+from .options import Warn
+
+_log = logging.getLogger(__name__)
+
+Renamed = dict[str, str]
+"""The ids that have gone, each with the one that took its place."""
+
+
+def merged(
+    record: Record, batch: list[Submission], source: Path, names: set[str], warn: Warn
+) -> tuple[Record, Renamed]:
+    """`names` are those of all the files and folders in `source`."""
+    path = os.path.abspath(source).encode(errors="backslashreplace").decode()
+    pairs = _with_earlier(batch, record.submissions)
+    held = {each.id: each for each in record.submissions}
+    delivered = {(each.source, each.submission): each.files for each in record.deliveries}
+
+    absent = held.keys() - {old.id for _, old in pairs if old}
+    were_here = {id for id in absent if (path, id) in delivered}
+    # Such a row's files are still there, and are now read as someone else's, or as nobody's.
+    for id in were_here & names:
+        del held[id], delivered[path, id]
+    if vanished := sorted(were_here - names):
+        warn(f"these have left {source}, but stay until --clear submissions: {listed(vanished)}")
+    if staying := absent & held.keys():
+        _log.info("%d more from earlier batches", len(staying))
+
+    renamed, outdated, reverted = {}, [], []
+    ever = {(id, files) for (_, id), files in delivered.items()}
+    for new, old in pairs:
+        sources = [path, new.layout] if new.key else [path]
+        is_nothing_new = new.files and any(delivered.get((s, new.id)) == new.files for s in sources)
+        delivered |= {(each, new.id): new.files for each in sources}
+        # With no earlier work here, the roster has found later work of theirs under another name.
+        if is_nothing_new and (not old or old.files not in (None, new.files)):
+            outdated.append(new.id)
+        elif not old:
+            held[new.id] = new
+        elif replaces(new, old, warn):
+            del held[old.id]
+            held[new.id] = _in_place_of(old, new)
+            if old.id != new.id:
+                renamed[old.id] = new.id
+            if old.files and old.files != new.files and (new.id, new.files) in ever:
+                reverted.append(new.id)
+    if outdated:
+        warn(f"{source} has nothing new for these, so their later work stands: {listed(outdated)}")
+    if reverted:
+        warn(f"these are back to files that they handed in before: {listed(reverted)}")
+    deliveries = [Delivery(where, id, files) for (where, id), files in delivered.items()]
+    submissions = [submission for _, submission in sorted(held.items())]
+    return replace(record, submissions=submissions, deliveries=deliveries), renamed
+
+
+def _with_earlier(
+    batch: list[Submission], earlier: list[Submission]
+) -> list[tuple[Submission, Submission | None]]:
+    """Each with the same student's earlier work, if there is any."""
+    arrived = {submission.id for submission in batch}
+    by_id = {each.id: each for each in earlier}
+    others = [each for each in earlier if each.id not in arrived]
+    # A student may change their name, but keeps their number. Version 1 misread some names.
+    by_key = {(each.layout, each.key): each for each in others if each.key}
+    by_spelling = {spelling: each for each in others for spelling in spellings(each.id)}
+    by_place = {(each.tutorial, _own_name(each)): each for each in others if each.tutorial}
+    namesakes = {_own_name(each): each for each in earlier if _own_name(each) != each.id}
+
+    pairs: list[tuple[Submission, Submission | None]] = []
+    taken = set()
+    for new in batch:
+        old = by_id.get(new.id) or by_key.get((new.layout, new.key)) or by_spelling.get(new.id)
+        if not old and (old := by_place.get((new.tutorial, _own_name(new)))):
+            new = replace(new, id=max(old.id, new.id, key=len))
+        if rival := _rival(new, old, namesakes.get(new.id)):
+            raise GraderError(
+                f"the class has {_own_name(rival)} in {rival.tutorial}, and this batch's may be"
+                f" another: call it {rival.id!r} if it is theirs, outside any tutorial's folder,"
+                " or else something new"
+            )
+        pairs.append((new, old if old and old.id not in taken else None))
+        taken.add(old and old.id)
+    return pairs
+
+
+def _rival(
+    new: Submission, old: Submission | None, namesake: Submission | None
+) -> Submission | None:
+    """One whom `new` may or may not be. A number is the same student's in any tutorial."""
+    if not old:
+        return namesake
+    has_moved = new.tutorial and old.tutorial and new.tutorial != old.tutorial
+    return old if has_moved and not has_digit(new.id) else None
+
+
+def _own_name(submission: Submission) -> str:
+    """Without the tutorial that tells it from a namesake."""
+    return (
+        submission.id.removeprefix(f"{submission.tutorial} ")
+        if submission.tutorial
+        else submission.id
+    )
+
+
+def _in_place_of(old: Submission, new: Submission) -> Submission:
+    carried = old.carried_days if old.files == new.files and not new.time else None
+    return with_identity_of(old, replace(new, carried_days=carried))
+
+
+def with_identity_of(old: Submission, new: Submission) -> Submission:
+    """Work that came by email still goes back to Moodle or Canvas as theirs."""
+    new = replace(new, tutorial=new.tutorial or old.tutorial)
+    if new.key or not old.key:
+        return new
+    return replace(new, name=old.name, key=old.key, layout=old.layout, upload=old.upload)
+
+
+def replaces(new: Submission, old: Submission, warn: Warn) -> bool:
+    """Whether work from a later batch takes the place of the same student's earlier work."""
+    if old.files and Flag.MISSING in new.flags.splitlines():
+        warn(f"{new.id} has no code in the later batch, so the earlier work stands")
+    elif old.time and new.time and new.time < old.time:
+        warn(f"{new.id} handed in newer work than the later batch has, and that stands")
+    else:
+        return True
+    return False
