@@ -84,6 +84,7 @@ def test_quoting_is_the_shells(arguments):
         (RUN + " < a", "'<' needs a shell"),
         ('python3 -c "$HOME"', "needs a shell"),
         ("python3 -c 'a", "never closed"),
+        ("python3 -c 'f('", "no Python code"),
         ("echo -n 1 | " + RUN, "not -n"),
         (RUN + "; cat ../a", "only files in the test's folder"),
     ],

@@ -34,7 +34,7 @@ class Beside:
             name: self._read(name)
             for name in self._names
             if name.endswith(".py") and name.casefold() != f"{module}.py".casefold()
-            if not _SOLUTION.search(name.lower()) and name not in self._expected
+            if not suggests_a_solution(name) and name not in self._expected
         }
 
     def data(self, named: set[str], shown: set[str]) -> dict[str, bytes]:
@@ -101,6 +101,10 @@ class Beside:
         )
 
 
+def suggests_a_solution(name: str) -> bool:
+    return bool(_SOLUTION.search(name.lower()))
+
+
 def _files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__"))]
@@ -110,5 +114,5 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 def _looks_like_data(name: str) -> bool:
     name = name.lower()
-    is_secret = _SOLUTION.search(name) or _MARKING.search(name) or name in _LISTS_OF_TESTS
+    is_secret = suggests_a_solution(name) or _MARKING.search(name) or name in _LISTS_OF_TESTS
     return not is_secret and PurePosixPath(name).suffix not in _NO_DATA

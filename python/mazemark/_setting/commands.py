@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from .._formats.text import plain
+from .scopes import parse
 
 _FORM = "[echo TEXT |] python3 NAME.py [ARGUMENTS] or python3 -c CODE [; cat FILE]"
 _LONGEST = 1 << 20
@@ -53,6 +54,8 @@ def parse_command(text: str) -> Invocation:
     cat = tuple(name for part in rest for name in _files_shown(part))
     match _words(python):
         case ["python3", "-c", code, *arguments]:
+            if parse(code) is None:
+                raise ValueError("what follows -c is no Python code")
             return Invocation(None, tuple(arguments), code, stdin, cat)
         case ["python3", script, *arguments] if re.fullmatch(r"(\./)?\w[\w .-]*\.py", script):
             return Invocation(script.removeprefix("./"), tuple(arguments), None, stdin, cat)
