@@ -45,6 +45,7 @@ def breaches(
     if not forbid and libraries is None:
         return []
     program = _Program(files, module, provided)
+    allowed = _STANDARD | {_top(library) for library in libraries or ()}
     found: list[Breach] = []
     for file in program.students_files:
         names = program.names[file]
@@ -55,8 +56,7 @@ def breaches(
                 continue
             found += [Breach(name, file, line) for name in forbid if _is_within(module_name, name)]
             library = _top(module_name)
-            is_allowed = libraries is None or library in {*_STANDARD, *map(_top, libraries)}
-            if not is_allowed and not is_optional:
+            if libraries is not None and library not in allowed and not is_optional:
                 found.append(Breach(library, file, line))
     first: dict[tuple[str, str], Breach] = {}
     for breach in sorted(found, key=lambda breach: (breach.file, breach.line)):
@@ -126,7 +126,7 @@ class _Program:
         for giver in self._with_stars(names):
             if giver is not names and name in giver.top.bindings:
                 return self._origins(giver, name, giver.top.bindings[name], seen)
-            outside += [module for module in _starred(giver) if not self.is_local(module)]
+            outside += [module for module in giver.starred if not self.is_local(module)]
         if hasattr(builtins, name):
             outside.append("builtins")
         return {f"{module}.{name}" for module in outside}
@@ -148,7 +148,7 @@ class _Program:
         """A file, and the local files whose names reach it by `import *`."""
         givers = [names]
         for giver in givers:
-            for module in _starred(giver):
+            for module in giver.starred:
                 other = self.names.get(self._file_of(module) or "")
                 if other and other not in givers:
                     givers.append(other)
@@ -164,10 +164,6 @@ def _modules_loaded(names: Names) -> Iterator[str]:
         parts = module.split(".")
         yield from (".".join(parts[:end]) for end in range(1, len(parts) + 1))
         yield from (f"{module}.{name}" for name in imported)
-
-
-def _starred(names: Names) -> list[str]:
-    return [statement.module for statement in names.imports if statement.names == ("*",)]
 
 
 def _fields(tree: ast.Module) -> Iterator[str]:

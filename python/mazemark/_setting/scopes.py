@@ -71,6 +71,7 @@ class Names:
             node, place = stack.pop()
             self._note(node, place)
             stack += reversed(list(_children(node, place)))
+        self.starred = sorted({each.module for each in self.imports if each.names == ("*",)})
 
     def bindings(self, read: Read) -> list[str | None]:
         """Empty for a name that is built in, comes from `import *`, or does not exist."""
