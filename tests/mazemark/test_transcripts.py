@@ -9,8 +9,8 @@ from mazemark import GraderError
 from mazemark._formats.toml import toml_value
 from mazemark._setting import beside
 from mazemark._setting.commands import Invocation, parse_command
-from mazemark._setting.transcript import convert, folder_of
-from submissions import write_tree
+from mazemark._setting.transcript import folder_of
+from submissions import changed, marks_table, mazemark, write_tree
 
 NAME = "commands_and_expected_outputs.txt"
 RUN = "python3 quiz.py"
@@ -31,6 +31,11 @@ def transcript(tmp_path):
         )
 
     return transcript
+
+
+def convert(path, module):
+    warnings = []
+    return folder_of(path, module, warnings.append), warnings
 
 
 def settings(files):
@@ -176,10 +181,13 @@ def test_nothing_that_gives_answers_away_is_provided(transcript):
 
 
 def test_what_is_missing_gets_a_warning(transcript):
-    path = transcript(("echo gone.txt | " + RUN, "? gone.txt\n"), (RUN, ""))
-    assert convert(path, None).warnings == [
+    path = transcript(
+        ("echo gone.txt | " + RUN, "? gone.txt\n"), (RUN, ""), (RUN + " 1", "Too much output\n")
+    )
+    assert convert(path, None)[1] == [
         "test 1 names gone.txt, which is missing",
         "test 2 expects no output and no file",
+        "test 3 has lost its output, so nobody can pass; void it",
     ]
 
 
@@ -217,7 +225,7 @@ def test_past_a_limit_it_is_refused(transcript, monkeypatch):
     with pytest.raises(GraderError, match="more than 1,000 tests"):
         folder_of(transcript(*[(RUN, "")] * 1001), None)
     monkeypatch.setattr(beside, "_MOST_BYTES", 1 << 20)
-    with pytest.raises(GraderError, match="more than 1 MB beside it"):
+    with pytest.raises(GraderError, match="more than 1 MiB beside it"):
         folder_of(transcript((RUN, ""), files=dict.fromkeys("ab", "0" * 600_000)), None)
 
 
@@ -235,3 +243,59 @@ def test_the_courses_transcripts_load(shared_data, name, module, tests, errors, 
     assert settings(files)["groups"]["tests"]["marks"] == tests
     assert sum(name.endswith(".error") for name in files) == errors
     assert sum(".files/" in name for name in files) == drawings
+
+
+SHAPES = """
+from sides import SIDES
+class ShapeError(Exception): pass
+def draw(name):
+    with open(name[:-3] + "tex", "w") as out: out.write(open(name).read().upper())
+def sides(name):
+    if name not in SIDES: raise ShapeError("No such shape.")
+    return SIDES[name]
+if __name__ == "__main__": print("It has", sides(input("Shape? ")), "sides")
+"""
+
+
+@pytest.mark.parametrize("through_init", [False, True])
+def test_a_class_is_marked_from_it(transcript, tmp_path, through_init):
+    draw = """python3 -c 'from shapes import *; draw("{}.txt")'""".format
+    error = "Traceback (most recent call last):\n...\nshapes.ShapeError: No such shape.\n"
+    scheme = transcript(
+        ("echo kite | python3 shapes.py", "Shape? kite\nIt has 4 sides\n"),
+        ("python3 -c 'import shapes; shapes.sides(0)'", error),
+        (draw("a"), ""),
+        (draw("b") + "; cat b.tex", "B\n"),
+        files={
+            "a.txt": "a",
+            "b.txt": "b",
+            "Expected_output_files/a.tex": "A\n",
+            "sides.py": "SIDES = {'kite': 4}",
+        },
+    )
+    if through_init:
+        mazemark("init", tmp_path / "folder", "--from", scheme)
+        scheme = tmp_path / "folder"
+    sources = {
+        "right": SHAPES,
+        "spaced": changed("It has", "It\\n  has", SHAPES),
+        "wording": changed("No such", "Bad", SHAPES),
+        "drawing": changed("upper", "lower", SHAPES),
+    }
+    cohort = write_tree(tmp_path / "in", {f"{n}/shapes.py": code for n, code in sources.items()})
+    run = mazemark("grade", cohort, "--scheme", scheme, "--out", tmp_path / "out")
+    assert "a.txt, b.txt" in run.output
+    marks = {name: float(row["mark"]) for name, row in marks_table(tmp_path / "out").items()}
+    assert marks == {"right": 4, "spaced": 4, "wording": 3, "drawing": 2}
+
+
+def test_the_class_and_its_marks_may_lie_beside_it(transcript, tmp_path):
+    scheme = transcript(
+        (RUN + " gone.txt", "1\n"), files={"in/a/quiz.py": "print(1)", "in/b/quiz.py": "print(2)"}
+    )
+    out = scheme.parent / "out"
+    for _ in range(2):
+        run = mazemark("grade", scheme.parent / "in", "--scheme", scheme, "--out", out)
+        assert "test 1 names gone.txt, which is missing" in run.stderr
+        assert [row["mark"] for row in marks_table(out).values()] == ["1.00", "0.00"]
+    assert settings(folder_of(scheme, None))["provided"] == []

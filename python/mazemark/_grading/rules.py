@@ -47,7 +47,7 @@ def scheme_of(settings: Settings, evidence: Evidence) -> Scheme:
 
 def with_rules(book: Gradebook, options: Options, workers: Workers, warn: Warn) -> Record:
     old = book.record
-    settings = _settings(_with_scheme(book, options), options, book.folder)
+    settings = _settings(_with_scheme(book, options, warn), options, book.folder)
     assignment = assignment_for(scheme_of(settings, book.evidence), confined=settings.confined)
     if settings.hunt and options.hunt and not assignment.can_hunt:
         warn("this assignment has no `generator`, so --hunt has no inputs to try")
@@ -66,11 +66,11 @@ def with_rules(book: Gradebook, options: Options, workers: Workers, warn: Warn) 
     return replace(old, settings=settings, cases=cases, tests=_voided(tests, old, options, warn))
 
 
-def _with_scheme(book: Gradebook, options: Options) -> Settings:
+def _with_scheme(book: Gradebook, options: Options, warn: Warn) -> Settings:
     """An assignment's folder is kept whole. `--cases` takes the place of its own."""
     settings, evidence = book.record.settings, book.evidence
     if options.scheme is not None:
-        text, files, path = read_definition(options.scheme, options.module)
+        text, files, path = read_definition(options.scheme, options.module, warn)
     elif not settings.scheme or "scheme" in options.clear:
         text, files, path = read_definition("maze")
     elif settings.scheme_files and options.cases:

@@ -91,7 +91,7 @@ class Beside:
             self._contents[name] = read_file(self._folder / name, self._bytes_left)
             self._bytes_left -= len(self._contents[name])
             if self._bytes_left < 0:
-                raise self._too_much(f"{_MOST_BYTES >> 20} MB")
+                raise self._too_much(f"{_MOST_BYTES >> 20} MiB")
         return self._contents[name]
 
     def _too_much(self, limit: str) -> GraderError:

@@ -1,7 +1,7 @@
 """Reading an assignment's folder into the files that it names, and no others."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -37,13 +37,17 @@ class Definition(NamedTuple):
     """What tests must not read."""
 
 
-def read_definition(name: str | os.PathLike[str], module: str | None = None) -> Definition:
+def read_definition(
+    name: str | os.PathLike[str],
+    module: str | None = None,
+    warn: Callable[[str], object] | None = None,
+) -> Definition:
     """Of a built-in scheme, a scheme's file, an assignment's folder or the course's transcript."""
     path = Path(name)
     if name not in BUILT_IN and path.suffix.lower() == ".txt" and path.is_file():
         from .transcript import folder_of
 
-        files = folder_of(path, module)
+        files = folder_of(path, module, warn)
         return Definition(files.pop(FOLDER_FILE).decode(), files, path.parent)
     if module:
         raise GraderError("--module goes with a transcript as the --scheme")

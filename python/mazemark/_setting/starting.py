@@ -22,7 +22,7 @@ from .folder import CASES, PUBLIC
 from .loading import like_of
 from .scheme import BUILT_IN, FOLDER_FILE, parse_scheme
 from .scopes import Names, parse
-from .transcript import convert
+from .transcript import folder_of
 
 MODEL, GENERATOR = "model.py", "generator.py"
 _LARGEST_MODEL = 1 << 20
@@ -58,7 +58,8 @@ def draft(source: str, module: str | None, model: Path | None) -> Draft:
     elif path.suffix.lower() == ".py":
         made = _from_model(path, module)
     else:
-        files, warnings = convert(path, module)
+        warnings: list[str] = []
+        files = folder_of(path, module, warnings.append)
         made = Draft(files, [f"Each test has one mark; change that in {FOLDER_FILE}."], warnings)
     parse_scheme(made.files[FOLDER_FILE].decode(), file=FOLDER_FILE)  # checks the module's name
     return made

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,14 +18,8 @@ _MOST_TESTS = 1_000
 _BEGIN = re.compile(r"\s*TEST\s+([0-9]{1,6})\s+BEGIN\s*")
 _END = re.compile(r"TEST\s+([0-9]{1,6})\s+END\s*$")
 _TRACEBACK = "Traceback (most recent call last):"
+_CUT_OUTPUT = "Too much output"  # the course's script writes this in place of a long one
 _FILE_NAME = re.compile(r"[\w/-]+\.(?:txt|csv|tsv|xml|svg|tex|json|dat|in)")
-
-
-class Conversion(NamedTuple):
-    """`files` are by relative path. `warnings` are for the marker."""
-
-    files: dict[str, bytes]
-    warnings: list[str]
 
 
 class _Test(NamedTuple):
@@ -53,11 +47,9 @@ class _Test(NamedTuple):
         return {*arguments, *quoted, *stdin.split("\n"), *stdin.split()}
 
 
-def folder_of(path: Path, module: str | None) -> dict[str, bytes]:
-    return convert(path, module).files
-
-
-def convert(path: Path, module: str | None) -> Conversion:
+def folder_of(
+    path: Path, module: str | None, warn: Callable[[str], object] | None = None
+) -> dict[str, bytes]:
     """`module` is what students hand in. By default it is the one that the commands use."""
     every_test = _read_tests(path)
     beside = Beside(path)
@@ -83,6 +75,8 @@ def convert(path: Path, module: str | None) -> Conversion:
         warnings += [f"test {test.number} names {n}, which is missing" for n in sorted(missing)]
         if not test.output.strip() and not written:
             warnings.append(f"test {test.number} expects no output and no file")
+        if test.output.strip() == _CUT_OUTPUT:
+            warnings.append(f"test {test.number} has lost its output, so nobody can pass; void it")
     settings = f"""\
 version = 2
 module = {toml_value(module)}
@@ -95,7 +89,10 @@ feed = "command"
 ignore = ["whitespace"]
 marks = {len(tests)}
 """
-    return Conversion({"assignment.toml": settings.encode(), **files}, warnings)
+    if warn:
+        for warning in warnings:
+            warn(warning)
+    return {"assignment.toml": settings.encode(), **files}
 
 
 def _read_tests(path: Path) -> list[_Test]:
