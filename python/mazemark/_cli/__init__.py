@@ -44,9 +44,12 @@ class _Group(click.Group):
 @click.version_option(package_name="mazemark")
 @verbose
 def main() -> None:
-    """Mark maze and tangram submissions, and find the smallest input that each gets wrong.
+    """Mark Python submissions, and find the smallest input that each gets wrong.
 
     \b
+    A lecturer:
+      mazemark init quiz --from model.py
+      mazemark kit --scheme quiz --out check.pyz
     A marker:
       mazemark grade submissions.zip --out marks --hunt
       mazemark report marks
