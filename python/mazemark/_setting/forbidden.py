@@ -4,7 +4,11 @@ A breach scores 0, so every doubt goes the student's way. A name is followed thr
 imports to its origin, such as `math.gcd` or `builtins.sorted`, and has none if the student or a
 provided file may have made it. An object's type is unknown, so `x.sort` counts only if none of
 those files defines an attribute `sort`. What is reached through a string is not found.
+
+The kit carries this file, so it needs only the standard library of Python 3.9.
 """
+
+from __future__ import annotations
 
 import ast
 import builtins
@@ -15,7 +19,7 @@ from typing import NamedTuple
 
 from .scopes import Names, parse
 
-_STANDARD = sys.stdlib_module_names | {"__main__", "test"}
+_STANDARD = {*getattr(sys, "stdlib_module_names", ()), "__main__", "test"}  # 3.9 has no such list
 _METHODS = {name for kind in (list, dict, set, str, bytes, tuple, int) for name in dir(kind)}
 _MAKERS_OF_FIELDS = {
     "namedtuple", "NamedTuple", "SimpleNamespace", "make_dataclass", "setattr", "add_argument",
@@ -169,14 +173,14 @@ def _modules_loaded(names: Names) -> Iterator[str]:
 def _fields(tree: ast.Module) -> Iterator[str]:
     """The attributes that calls such as `namedtuple("Range", "min max")` define."""
     for node in ast.walk(tree):
-        match node:
-            case ast.Call(func=ast.Name(id=maker) | ast.Attribute(attr=maker)) if (
-                maker in _MAKERS_OF_FIELDS
-            ):
-                for part in ast.walk(node):
-                    match part:
-                        case ast.Constant(value=str(text)) | ast.keyword(arg=str(text)):
-                            yield from re.findall(r"\w+", text)
+        if not isinstance(node, ast.Call):
+            continue
+        if getattr(node.func, "id", getattr(node.func, "attr", None)) in _MAKERS_OF_FIELDS:
+            for part in ast.walk(node):
+                if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                    yield from re.findall(r"\w+", part.value)
+                elif isinstance(part, ast.keyword) and part.arg:
+                    yield part.arg
 
 
 def _is_named(origin: str, name: str) -> bool:

@@ -1,4 +1,7 @@
-"""What a Python file binds, reads and imports, by Python's rules of scope. It is never run."""
+"""What a Python file binds, reads and imports, by Python's rules of scope. It is never run.
+
+The kit carries this file, so it needs only the standard library of Python 3.9.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,8 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 def parse(source: bytes | str) -> ast.Module | None:
     """None for code that does not parse."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             return ast.parse(source)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
@@ -88,34 +92,32 @@ class Names:
 
     def _note(self, node: ast.AST, place: _Place) -> None:
         scope = place.scope
-        match node:
-            case ast.Name(id=name, ctx=ast.Load()):
-                is_early = scope is self.top and not place.in_loop and name not in scope.bindings
-                self.reads.append(Read(node, scope, is_early))
-            case ast.Name(id=name) | ast.arg(arg=name):
-                self._bind(scope, name)
-            case ast.Attribute(attr=name, ctx=ast.Store()):
-                self.attributes.add(name)
-            case ast.Global(names=names):
-                scope.globals.update(names)
-            case ast.Import():
-                for alias in node.names:
-                    self.imports.append(
-                        Import(alias.name, (), node.lineno, place.imports_are_optional)
-                    )
-                    bound = alias.name if alias.asname else alias.name.partition(".")[0]
-                    self._bind(scope, alias.asname or bound, bound)
-            case ast.ImportFrom():
-                module = self._absolute(node)
-                imported = tuple(alias.name for alias in node.names)
-                is_optional = place.imports_are_optional or node.level > 0
-                self.imports.append(Import(module, imported, node.lineno, is_optional))
-                for alias in node.names:
-                    self._bind(scope, alias.asname or alias.name, f"{module}.{alias.name}")
-            case _:
-                # Functions, classes, type parameters, `except … as` and the captures of `match`.
-                if isinstance(own := getattr(node, "name", getattr(node, "rest", None)), str):
-                    self._bind(scope, own)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            is_early = scope is self.top and not place.in_loop and node.id not in scope.bindings
+            self.reads.append(Read(node, scope, is_early))
+        elif isinstance(node, ast.Name):
+            self._bind(scope, node.id)
+        elif isinstance(node, ast.arg):
+            self._bind(scope, node.arg)
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            self.attributes.add(node.attr)
+        elif isinstance(node, ast.Global):
+            scope.globals.update(node.names)
+        elif isinstance(node, ast.Import):
+            for alias in node.names:
+                self.imports.append(Import(alias.name, (), node.lineno, place.imports_are_optional))
+                bound = alias.name if alias.asname else alias.name.partition(".")[0]
+                self._bind(scope, alias.asname or bound, bound)
+        elif isinstance(node, ast.ImportFrom):
+            module = self._absolute(node)
+            imported = tuple(alias.name for alias in node.names)
+            is_optional = place.imports_are_optional or node.level > 0
+            self.imports.append(Import(module, imported, node.lineno, is_optional))
+            for alias in node.names:
+                self._bind(scope, alias.asname or alias.name, f"{module}.{alias.name}")
+        # Functions, classes, type parameters, `except … as` and the captures of `match`.
+        elif isinstance(own := getattr(node, "name", getattr(node, "rest", None)), str):
+            self._bind(scope, own)
 
     def _bind(self, scope: Scope, name: str, imported: str | None = None) -> None:
         if name in scope.globals:
@@ -164,11 +166,11 @@ def _children(node: ast.AST, place: _Place) -> Iterator[tuple[ast.AST, _Place]]:
         yield from at(place, node.value, *node.targets)
     elif isinstance(node, ast.AnnAssign):
         yield from at(place, node.value, node.target)
-    elif isinstance(node, ast.For | ast.AsyncFor | ast.While):
+    elif isinstance(node, (ast.For, ast.AsyncFor, ast.While)):
         yield from at(place._replace(in_loop=True), *ast.iter_child_nodes(node))
     elif _makes_imports_optional(node):
         yield from at(place._replace(imports_are_optional=True), *ast.iter_child_nodes(node))
-    elif not isinstance(node, ast.arg | ast.Import | ast.ImportFrom):
+    elif not isinstance(node, (ast.arg, ast.Import, ast.ImportFrom)):
         yield from at(place, *ast.iter_child_nodes(node))
 
 
@@ -177,13 +179,12 @@ def _inside(node: ast.AST, place: _Place) -> _Place:
 
 
 def _makes_imports_optional(node: ast.AST) -> bool:
-    match node:
-        case ast.Try(handlers=handlers) | ast.TryStar(handlers=handlers):
-            return any(not h.type or _mentions(h.type, _CATCH_IMPORT_ERROR) for h in handlers)
-        case ast.With(items=items):  # `contextlib.suppress`
-            return any(_mentions(item, _CATCH_IMPORT_ERROR) for item in items)
-        case ast.If(test=ast.Name(id="TYPE_CHECKING") | ast.Attribute(attr="TYPE_CHECKING")):
-            return True
+    if handlers := getattr(node, "handlers", None):  # of `except` or `except*`
+        return any(not h.type or _mentions(h.type, _CATCH_IMPORT_ERROR) for h in handlers)
+    if isinstance(node, ast.With):  # `contextlib.suppress`
+        return any(_mentions(item, _CATCH_IMPORT_ERROR) for item in node.items)
+    if isinstance(node, ast.If):
+        return getattr(node.test, "id", getattr(node.test, "attr", None)) == "TYPE_CHECKING"
     return False
 
 
