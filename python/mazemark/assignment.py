@@ -8,6 +8,7 @@ import os
 from ._errors import GraderError
 from ._model import Fault, Test, Verdict
 from ._running.model import Command, Observation, Trial
+from ._setting.answers import Answer, KitAnswer
 from ._setting.assignment import Assignment
 from ._setting.faults import debugging_fault, no_file_fault, whitespace_fault
 from ._setting.folder import read_definition
@@ -16,12 +17,14 @@ from ._setting.loading import assignment_for
 from ._setting.scheme import BuiltInScheme, parse_scheme
 
 __all__ = [
+    "Answer",
     "Assignment",
     "BuiltInScheme",
     "Command",
     "Fault",
     "FolderAssignment",
     "GraderError",
+    "KitAnswer",
     "Observation",
     "Test",
     "Trial",

@@ -11,11 +11,12 @@ from mazemark_common.text import print_anything
 from .._errors import ChoiceError, GraderError
 from .grade import grade, history
 from .init import init
+from .kit import kit
 from .logs import log_shown, verbose
 from .publish import export, report, suite
 from .single import check, explain, hunt
 
-_COMMANDS = init, grade, report, export, history, explain, suite, check, hunt
+_COMMANDS = init, grade, report, export, history, explain, suite, kit, check, hunt
 
 
 class _Group(click.Group):

@@ -101,8 +101,16 @@ def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:
 
 def zygote_program(channel: int, program_file: int) -> str:
     """Serves the file descriptor `channel`. Each test reads what to run from `program_file`."""
-    helpers = "".join(map(_load, _HELPERS))
-    return f"{helpers}{_load('zygote')}_zygote['serve']({channel}, {program_file})\n"
+    return f"{helpers_program()}{_load('zygote')}_zygote['serve']({channel}, {program_file})\n"
+
+
+def helpers_program() -> str:
+    return "".join(map(_load, _HELPERS))
+
+
+def kit_program(setup: Setup, command: Command) -> str:
+    """For a kit's host, which has run `helpers_program` and stands in for a zygote."""
+    return _test(setup, command, frozenset(), is_forked=True)
 
 
 def forked_program(setup: Setup, command: Command, words: Set[str]) -> bytes:

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 WHITESPACE, CASE, BLANK_LINES = "whitespace", "case", "blank lines"
+LAST_LINE_ENDS = "last line ends"
 
 
 class Answer(NamedTuple):
@@ -33,6 +34,50 @@ class Answer(NamedTuple):
         parts = [self.output.removesuffix("\n"), self.error, self.value.partition("\n")[2]]
         parts += [f"{name}:\n{text}" for name, text in self.files.items()]
         return "\n".join(part for part in parts if part) or "(nothing)"
+
+
+class KitAnswer(NamedTuple):
+    """A test's answer as a kit stores it, with how a run is compared with it."""
+
+    answer: Answer
+    ignore: Collection[str] = ()
+    """Any of "whitespace", "case", "blank lines" and "last line ends"."""
+    lines: int = 0
+    """If not 0, so many lines of the output are compared, and further lines are free."""
+    is_strict: bool = True
+    """If not, output or an error costs nothing unless the answer has some."""
+    subject: str = ""
+    """What a failure is said to be about, if not the group."""
+
+
+class Error(Protocol):
+    """An exception that a run ended with. As a string, it is its name and its message."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def origin(self) -> str: ...
+    @property
+    def at_import(self) -> bool: ...
+
+
+def of_run(
+    left: Answer, raised: Error | None, feed: str, expects_error: bool, cat: Collection[str]
+) -> Answer:
+    """What a run `left`, with its exception. For a command, as a terminal would have shown it."""
+    output, error, files, is_command = left.output, "", dict(left.files), feed == "command"
+    if raised and raised.name == "SystemExit" and feed != "call" and not expects_error:
+        if is_command and raised.message != "None" and not raised.message.lstrip("-").isdecimal():
+            output += raised.message
+    elif raised and is_command:
+        error = f"{raised.origin}.{raised}".removeprefix(".").rstrip("\n").rpartition("\n")[2]
+    elif raised:
+        error = f"at import: {raised}" if raised.at_import else str(raised)
+    for name in cat:
+        output += files.pop(name, f"cat: {name}: No such file or directory\n")
+    return Answer(output, error, files, left.value)
 
 
 class Difference(NamedTuple):
@@ -101,6 +146,8 @@ def output_lines(text: str, ignore: Collection[str]) -> list[str]:
 def normal(text: str, ignore: Collection[str]) -> str:
     if CASE in ignore:
         text = text.casefold()
+    if LAST_LINE_ENDS in ignore:
+        text = text.rstrip("\n")
     if WHITESPACE in ignore:
         return "".join(text.split())
     return "\n".join(output_lines(text, ignore)) if BLANK_LINES in ignore else text

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from .._errors import GraderError
 from .._model import IMPORT_TEST, Fault, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
+from .answers import KitAnswer
 from .faults import breakdown, denial_faults
 from .scheme import Scheme
 
@@ -102,6 +103,10 @@ class Assignment(ABC):
 
     def expected_file(self, test: Test) -> str:
         return test.expected
+
+    def kit_answer(self, test: Test) -> KitAnswer | None:
+        """How a kit can do what `compare` does. With `None`, the test stays out of the kit."""
+        return None
 
     @abstractmethod
     def commands(self) -> dict[str, Command]:

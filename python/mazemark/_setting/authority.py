@@ -28,19 +28,9 @@ class _NoAnswerError(Exception):
 
 
 def answer_in(observation: Observation, trial: Trial, group: FolderGroup) -> Answer:
-    """For a command, as a terminal would have shown it."""
-    output, error, files = observation.stdout, "", dict(observation.files)
-    is_command, raised = group.feed == "command", observation.raised
-    if raised and raised.name == "SystemExit" and group.feed != "call" and not group.raises:
-        if is_command and raised.message != "None" and not raised.message.lstrip("-").isdecimal():
-            output += raised.message
-    elif raised and is_command:
-        error = f"{raised.origin}.{raised}".removeprefix(".").rstrip("\n").rpartition("\n")[2]
-    elif raised:
-        error = f"at import: {raised}" if raised.at_import else str(raised)
-    for name in parse_command(trial.input).cat if is_command else ():
-        output += files.pop(name, f"cat: {name}: No such file or directory\n")
-    return Answer(output, error, files, observation.written or "")
+    left = Answer(observation.stdout, files=observation.files, value=observation.written or "")
+    cat = parse_command(trial.input).cat if group.feed == "command" else ()
+    return answers.of_run(left, observation.raised, group.feed, group.raises, cat)
 
 
 class Authority:

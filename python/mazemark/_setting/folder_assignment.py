@@ -12,7 +12,7 @@ from .._errors import GraderError
 from .._model import IMPORT_TEST, Fault, NamingFlag, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
 from . import answers, folder
-from .answers import Answer, Difference
+from .answers import Answer, Difference, KitAnswer
 from .assignment import Assignment
 from .authority import Authority, answer_in
 from .commands import parse_command
@@ -157,6 +157,12 @@ class FolderAssignment(Assignment):
         found = answers.compare(right, given, group.ignore, len(group.weights))
         faults = tuple(self._fault(test, difference) for difference in found.differences)
         return Verdict(found.passed, faults, found.has_extra_lines)
+
+    def kit_answer(self, test: Test) -> KitAnswer | None:
+        kind, group = type(self), self._groups[test.group]
+        if (kind.compare, kind.judge) != (FolderAssignment.compare, FolderAssignment.judge):
+            return None  # the lecturer's own comparing, which a kit cannot carry
+        return KitAnswer(Answer.from_text(test.expected), group.ignore, len(group.weights))
 
     def _fault(self, test: Test, difference: Difference) -> Fault:
         what, right, given = difference

@@ -7,10 +7,12 @@ from maze import Maze, MazeError
 from maze.marking import broken_rule, side_by_side, terminal_picture
 
 from ..assignment import (
+    Answer,
     Assignment,
     BuiltInScheme,
     Command,
     Fault,
+    KitAnswer,
     Observation,
     Test,
     Trial,
@@ -82,6 +84,14 @@ class Mazes(Assignment):
         if observation.written == test.expected:
             return Verdict((True,))
         return Verdict((False,), _drawing_faults(test.expected, observation.written))
+
+    def kit_answer(self, test: Test) -> KitAnswer:
+        if test.group == "errors":
+            rule = broken_rule(test.trial.input) or ""
+            return KitAnswer(Answer(error=test.expected), subject=_RULES.get(rule, rule))
+        if test.group == "report":
+            return KitAnswer(Answer(test.expected), lines=len(_LINES))
+        return KitAnswer(Answer(files={_DRAWING: test.expected}), is_strict=False)
 
     def breakdown(self, test: Test, observation: Observation) -> Fault | None:
         raised = observation.raised

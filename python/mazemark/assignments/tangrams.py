@@ -14,11 +14,13 @@ from tangram.marking import (
 )
 
 from ..assignment import (
+    Answer,
     Assignment,
     BuiltInScheme,
     Command,
     Fault,
     GraderError,
+    KitAnswer,
     Observation,
     Test,
     Trial,
@@ -82,6 +84,13 @@ class Tangrams(Assignment):
         else:
             fault = _drawing_fault(test, observation.written)
         return Verdict((False,), (fault,)) if fault else Verdict((True,))
+
+    def kit_answer(self, test: Test) -> KitAnswer | None:
+        if test.group == "solver":
+            return None  # any tiling passes, and to check one takes much of a solution
+        if test.group in ("transformations", "vertices"):
+            return KitAnswer(Answer(test.expected), ["last line ends"], is_strict=False)
+        return KitAnswer(Answer(files={_DRAWING: test.expected}), ["whitespace"], is_strict=False)
 
     def built_in_cases(self, seed: int) -> dict[str, str]:
         return _tangram_cases.built_in(seed)

@@ -1,0 +1,38 @@
+"""The command `kit`."""
+
+from pathlib import Path
+
+import click
+
+from mazemark_common.files import write_file
+
+from .._export.kit import make_kit
+from .._running import confinement
+from .._setting.scheme import FolderScheme
+from ..assignment import load
+from . import options
+from .display import errors, say, warn
+
+
+@click.command()
+@click.option("-o", "--out", metavar="FILE", required=True, type=options.PATH, help="A .pyz file.")
+@options.scheme
+@options.module
+@click.option("--count", type=click.IntRange(1), help="Generate at most this many inputs.")
+@click.option("--no-sandbox", is_flag=True, help="Run the model with all your rights.")
+def kit(
+    out: Path, scheme: str | None, module: str | None, count: int | None, no_sandbox: bool
+) -> None:
+    """Write one file with which students check their code. It has no solution or secret case.
+
+    \b
+    Example:
+      mazemark kit --scheme maze --out check.pyz
+    """
+    assignment = load(scheme or "maze", module=module, sandbox=not no_sandbox)
+    if isinstance(assignment.scheme, FolderScheme) and assignment.scheme.model and not no_sandbox:
+        confinement.require()
+    with errors.status("Answering"):
+        made = make_kit(assignment, count, warn)
+    write_file(out, made.content)
+    say(f"Wrote {out}, with {made.public_cases:,} public and {made.inputs:,} generated inputs")

@@ -1,0 +1,241 @@
+"""Making a kit: one file with which students check their code, and no solution in it."""
+
+import io
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from importlib.resources import files as package_files
+from itertools import islice
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from .._errors import GraderError
+from .._kit.contents import CONTENTS, HOST, IF_IMPORTED, PROVIDED, Kit, KitTest
+from .._model import Test
+from .._running.model import Files
+from .._running.program import helpers_program, kit_program
+from .._setting.assignment import Assignment
+from .._setting.commands import parse_command
+from .._setting.folder import is_public, matching
+from .._setting.model import Model
+from .._setting.scheme import FolderScheme
+
+LARGEST_KIT = 1_000_000
+_MOST_INPUTS, _HUNTS = 2_000, 10
+_SEED = 0x6B6974  # one that no lecturer would choose for the secret cases
+# Under another name, so that the kit takes nothing from a mazemark that is installed.
+_PACKAGE = "_check"
+_SOURCES = [
+    *(f"_kit/{name}.py" for name in ("checking", "contents", "main", "running")),
+    *(f"_setting/{name}.py" for name in ("answers", "forbidden", "scopes")),
+]
+_MAIN = f"""\
+import os
+import sys
+
+if sys.version_info < (3, 9):
+    sys.exit("This needs Python 3.9 or later.")
+from {_PACKAGE}._kit.main import main
+
+sys.exit(main(os.path.dirname(__file__)))
+"""
+_NOTHING_TO_RUN = (
+    "the kit would have nothing to run, as every case is secret. Put some under cases/public/,"
+    " or give the assignment a `generator`; `mazemark init` turns a transcript into such a folder"
+)
+
+Warn = Callable[[str], object]
+
+
+class Made(NamedTuple):
+    content: bytes
+    public_cases: int
+    inputs: int
+
+
+def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
+    """With up to `count` generated inputs. Raises `GraderError` for a mistake in the assignment."""
+    with assignment.at_work():
+        cases = assignment.built_in_cases(_SEED)
+        marking = assignment.marking_tests(cases, warn)
+        public = [test for test in marking if assignment.is_public(test.case)]
+        secret = [test for test in marking if not assignment.is_public(test.case)]
+        count = count or min(_MOST_INPUTS, _HUNTS * assignment.hunt_size)
+        generated = _generated(assignment, count, marking) if assignment.can_hunt else []
+    if not (tests := public + generated):
+        raise GraderError(_NOTHING_TO_RUN)
+    if not (carried := [test for test in tests if assignment.kit_answer(test)]):
+        raise GraderError(
+            "the kit would have nothing to run, as it cannot carry the assignment's own `compare`;"
+            " give the class a `kit_answer` method"
+        )
+    beside, is_any_withheld = _provided(assignment, carried, secret)
+    runnable = _runnable(assignment, carried, beside) if is_any_withheld else carried
+    if len(runnable) < len(carried):
+        problem = "need a provided file that no public case names; put it under public/"
+        if not runnable:
+            raise GraderError(f"the kit would have nothing to run, as its tests {problem}")
+        warn(f"{len(carried) - len(runnable):,} tests are left out, as they {problem}")
+
+    omissions = list(_omissions(assignment, tests, runnable))
+    for omission in omissions:
+        warn(omission)
+    return _fitted(assignment, runnable, beside, omissions)
+
+
+def _generated(assignment: Assignment, count: int, marking: list[Test]) -> list[Test]:
+    """From the smallest. None is like a marking case, or like another."""
+    taken = {_essence(test.trial.input) for test in marking}
+    texts = dict.fromkeys(islice(assignment.hunting_ground(_SEED), count))
+    tests = {
+        test.trial: test
+        for text in sorted(texts, key=assignment.size)
+        for test in assignment.tests("", text)
+        if _essence(test.trial.input) not in taken
+    }
+    return list(tests.values())
+
+
+def _essence(text: str) -> tuple[str, ...]:
+    """An input that differs from a secret one only in its spacing would give that away too."""
+    return tuple(filter(None, ("".join(line.split()) for line in text.splitlines())))
+
+
+def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> Iterator[str]:
+    offered, carried = {test.group for test in tests}, {test.group for test in kept}
+    for group in assignment.scheme.tested:
+        if group not in carried:
+            why = "cannot judge it" if group in offered else "has no case for it"
+            yield f"The group `{group}` is marked, but not checked here: a kit {why}."
+
+
+def _provided(assignment: Assignment, tests: list[Test], secret: list[Test]) -> tuple[Files, bool]:
+    """The provided files that may be handed out, and whether there are others.
+
+    Code goes unless only secret cases name it. Other files go if something in the open names them.
+    """
+    if not isinstance(scheme := assignment.scheme, FolderScheme):
+        return {}, False
+    names = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
+    never = {scheme.model, scheme.generator, scheme.assignment, f"{scheme.module}.py"}
+    waiting = [name for name in names if name not in never]
+
+    def source(name: str) -> str:
+        return scheme.files.get(name, b"").decode(errors="replace")
+
+    in_secret = "\n".join(test.trial.input for test in secret)
+    unread = "\n".join(
+        [
+            *(test.trial.input for test in tests),
+            *(group.run for group in scheme.tested.values()),
+            *map(source, [scheme.prelude, scheme.model]),
+        ]
+    )
+    given: Files = {}
+    while found := [
+        name
+        for name in waiting
+        if is_public(name)
+        or _is_named(name, unread)
+        or (name.endswith(".py") and not _is_named(name, in_secret))
+    ]:
+        given |= {name: scheme.files[name] for name in found}
+        waiting = [name for name in waiting if name not in given]
+        unread = "\n".join(source(name) for name in found if name.endswith(".py"))
+    return given, len(given) < len(names)
+
+
+def _is_named(file: str, text: str) -> bool:
+    name = file.rpartition("/")[2].removesuffix(".py")
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+
+
+def _runnable(assignment: Assignment, tests: list[Test], beside: Files) -> list[Test]:
+    """Those that the model still passes with only these files."""
+    scheme = assignment.scheme
+    if not (isinstance(scheme, FolderScheme) and scheme.model):
+        return tests
+    setup = assignment.setup(confined=assignment.confined, hidden=["/the model"])
+    model = Model(setup, beside | {f"{scheme.module}.py": scheme.files[scheme.model]})
+    with model.at_hand():
+        return [
+            test
+            for test in tests
+            if all(assignment.judge(test, model.run(test.trial, scheme.limits.seconds)).passed)
+        ]
+
+
+def _fitted(assignment: Assignment, tests: list[Test], beside: Files, omissions: list[str]) -> Made:
+    """Drops the largest generated inputs until it fits."""
+    public, scheme = sum(bool(test.case) for test in tests), assignment.scheme
+    always = matching(beside, scheme.provided) if isinstance(scheme, FolderScheme) else []
+    members = _code() | {
+        (PROVIDED if name in always else IF_IMPORTED) + name: content
+        for name, content in beside.items()
+    }
+    kit = _kit(assignment, tests, omissions)
+    sizes = [len(json.dumps(test)) for test in kit.tests]
+    while len(content := _zipped(members | {CONTENTS: json.dumps(kit).encode()})) >= LARGEST_KIT:
+        if len(sizes) <= max(public, 1):
+            raise GraderError(
+                "the public cases and the provided files do not fit in a kit, which is under 1 MB"
+            )
+        excess = sum(sizes) * (1.02 - LARGEST_KIT / len(content))
+        while excess > 0 and len(sizes) > max(public, 1):
+            excess -= sizes.pop()
+        kit = kit._replace(tests=kit.tests[: len(sizes)])
+    cases = {test.case for test in kit.tests if test.case}
+    return Made(content, len(cases), len({test.text for test in kit.tests if not test.case}))
+
+
+def _kit(assignment: Assignment, tests: Iterable[Test], omissions: list[str]) -> Kit:
+    scheme, setup = assignment.scheme, assignment.setup(confined=False)
+    own = scheme if isinstance(scheme, FolderScheme) else None
+    programs: dict[str, int] = {}
+    stored = []
+    for test in tests:
+        trial, right = test.trial, assignment.kit_answer(test)
+        assert right
+        command = setup.command_of(trial)
+        program = programs.setdefault(kit_program(setup, command), len(programs))
+        feed = own.tested[test.group].feed if own else command.feed
+        cat = parse_command(trial.input).cat if feed == "command" else ()
+        fed = setup.input_of(trial)
+        stored.append(KitTest(test.case, test.group, trial.input, fed, program, feed, cat, right))
+    libraries = own.libraries if own else None
+    return Kit(
+        module=setup.module,
+        error_class=setup.error_class,
+        input_name=setup.input_name,
+        seconds=setup.limits.seconds,
+        memory_mb=setup.limits.memory_mb,
+        output_bytes=setup.limits.output_bytes,
+        disk_mb=setup.limits.disk_mb,
+        forbid=own.forbid if own else (),
+        libraries=None if libraries is None else sorted({*libraries, *sys.stdlib_module_names}),
+        omissions=omissions,
+        programs=list(programs),
+        tests=stored,
+    )
+
+
+def _code() -> Files:
+    ours = package_files("mazemark")
+    host = ours.joinpath("_kit/host.py").read_text("utf-8")
+    packages = _PACKAGE, f"{_PACKAGE}/_kit", f"{_PACKAGE}/_setting", "mazemark_common"
+    return {
+        "__main__.py": _MAIN.encode(),
+        HOST: f"exec({host!r}, _host := {{}})\n{helpers_program()}".encode(),
+        "mazemark_common/text.py": (package_files("mazemark_common") / "text.py").read_bytes(),
+        **{f"{package}/__init__.py": b"" for package in packages},
+        **{f"{_PACKAGE}/{name}": ours.joinpath(name).read_bytes() for name in _SOURCES},
+    }
+
+
+def _zipped(members: Files) -> bytes:
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED)
+    return content.getvalue()
