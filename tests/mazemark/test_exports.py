@@ -2,14 +2,11 @@
 
 import json
 import os
-import subprocess
-import sys
-import zipfile
 
 import pytest
 
 from slips import SLIPS
-from submissions import CORRECT, changed, write_tree
+from submissions import CORRECT, write_tree
 
 UNMERGED = SLIPS["runs left unmerged"][1]
 # It tries to carry the secret case out in every way that feedback might show.
@@ -70,25 +67,3 @@ def test_cases_stay_hidden_unless_shown(export, target, shown):
 def test_names_that_differ_only_in_case_or_signs_get_files_of_their_own(export):
     folder = export({f"{name}.py": "" for name in ("a b", "a_b", "A_B", "a?b")}, "course")
     assert len({name.casefold() for name in os.listdir(folder)}) == 4
-
-
-def test_the_autograder_marks_a_submission_with_its_own_packages(export, tmp_path):
-    root = tmp_path / "autograder"
-    with zipfile.ZipFile(export({"a.py": ""}, "autograder")) as archive:
-        archive.extractall(root / "source")
-    subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)
-    assert "landlockpy" in (root / "source/requirements.txt").read_text()
-    (root / "results").mkdir()
-    (root / "venv").symlink_to(sys.prefix)  # in place of what setup.sh installs
-    reference = root / "source/packages/maze/__init__.py"
-    spy = f"open({str(reference)!r})"
-    source = changed("    def display(self):\n", f"    def display(self):\n        {spy}\n")
-    write_tree(
-        root, {"submission/a/maze.py": changed("<= 41", "<= 42", source), "submission/b/x.py": ""}
-    )
-    environment = os.environ | {"AUTOGRADER": str(root)}
-    subprocess.run(["bash", root / "source/run_autograder"], env=environment, check=True)
-    results = json.loads((root / "results/results.json").read_text())
-    assert results["score"] == 7
-    assert "crash: PermissionError" in results["tests"][2]["output"]
-    assert "error for too many rows" in results["tests"][-1]["name"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
@@ -79,6 +79,10 @@ def course(feedback: Feedback, row: Row) -> str:
 
 
 def gradescope(feedback: Feedback, row: Row) -> str:
+    return json.dumps(gradescope_results(feedback, row), indent=1) + "\n"
+
+
+def gradescope_results(feedback: Feedback, row: Row) -> dict[str, Any]:
     tests = [
         {
             "name": item.name,
@@ -92,8 +96,7 @@ def gradescope(feedback: Feedback, row: Row) -> str:
     ]
     score = float(decimal(row.mark or _ZERO))
     # Without the format, Gradescope reads the top-level output as HTML.
-    results = {"score": score, "output": remarks(row), "output_format": "text", "tests": tests}
-    return json.dumps(results, indent=1) + "\n"
+    return {"score": score, "output": remarks(row), "output_format": "text", "tests": tests}
 
 
 def ed(feedback: Feedback, row: Row) -> str:

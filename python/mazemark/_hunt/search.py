@@ -76,14 +76,14 @@ def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Fi
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
     with hosted(setup, files) as run:
-        found = hunt(
-            assignment,
-            run,
-            seed=_MARKING_SEED,
-            count=assignment.hunt_size,
-            seconds=None,
-            failures=assignment.enough_failures,
-        )
+        return hunt_in_marking(assignment, run, None)
+
+
+def hunt_in_marking(assignment: Assignment, run: Run, seconds: float | None) -> list[Finding]:
+    count, failures = assignment.hunt_size, assignment.enough_failures
+    found = hunt(
+        assignment, run, seed=_MARKING_SEED, count=count, seconds=seconds, failures=failures
+    )
     return found.findings
 
 

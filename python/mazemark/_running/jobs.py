@@ -3,13 +3,14 @@
 import hashlib
 import platform
 import sys
+from collections.abc import Iterator
 from functools import cache
 
 from msgspec.structs import replace
 
 from .._errors import GraderError
 from . import confinement
-from .model import Files, Observation, Setup, Trial
+from .model import Files, Limits, Observation, Run, Setup, Trial
 from .program import source
 from .runners import hosted
 
@@ -37,15 +38,20 @@ def expect_environment(setup: Setup, digest: str) -> None:
 def observe(
     setup: Setup, digest: str, files: Files, trials: list[Trial], fresh: bool, in_full: bool
 ) -> list[Observation]:
-    """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
     expect_environment(setup, digest)
-    limits, observations, time_outs = setup.limits, [], 0
     with hosted(setup, files) as run:
-        for trial in trials:
-            if time_outs < _TIME_OUTS_IN_A_ROW or in_full or limits.seconds <= limits.short_seconds:
-                observation = run(trial, limits.seconds, fresh)
-                time_outs = time_outs + 1 if observation.timed_out else 0
-            elif (observation := run(trial, limits.short_seconds, fresh)).timed_out:
-                observation = replace(observation, ending="cut short")
-            observations.append(observation)
-    return observations
+        return list(observations(run, setup.limits, trials, fresh, in_full))
+
+
+def observations(
+    run: Run, limits: Limits, trials: list[Trial], fresh: bool, in_full: bool = False
+) -> Iterator[Observation]:
+    """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
+    time_outs = 0
+    for trial in trials:
+        if time_outs < _TIME_OUTS_IN_A_ROW or in_full or limits.seconds <= limits.short_seconds:
+            observation = run(trial, limits.seconds, fresh)
+            time_outs = time_outs + 1 if observation.timed_out else 0
+        elif (observation := run(trial, limits.short_seconds, fresh)).timed_out:
+            observation = replace(observation, ending="cut short")
+        yield observation

@@ -16,11 +16,15 @@ def answer_cases(
     """For an executor: the cases, their tests, and any warnings."""
     if confined:
         confinement.require()
-    for library in scheme.libraries or () if isinstance(scheme, FolderScheme) else ():
-        top = library.partition(".")[0]
-        if top not in sys.stdlib_module_names and not PathFinder.find_spec(top):
-            raise GraderError(f"{FOLDER_FILE}: `libraries`: {library} is not installed")
+    require_libraries(scheme)
     assignment = assignment_for(scheme, confined=confined)
     cases = assignment.built_in_cases(seed)
     warnings: list[str] = []
     return cases, assignment.marking_tests(cases, warnings.append), warnings
+
+
+def require_libraries(scheme: Scheme) -> None:
+    for library in scheme.libraries or () if isinstance(scheme, FolderScheme) else ():
+        top = library.partition(".")[0]
+        if top not in sys.stdlib_module_names and not PathFinder.find_spec(top):
+            raise GraderError(f"{FOLDER_FILE}: `libraries`: {library} is not installed")

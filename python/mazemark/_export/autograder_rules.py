@@ -1,0 +1,21 @@
+"""What an autograder takes from a grading. It is read only by the code that was packed with it."""
+
+from msgspec import Struct
+
+from .._gradebook.record import Case, StoredTest
+from .._running.model import Files
+
+RULES_FILE = "rules.json"
+
+
+class Rules(Struct, frozen=True):
+    scheme: str
+    files: Files | None
+    """Those of an assignment's folder."""
+    timeout: float | None
+    fresh: bool
+    confined: bool
+    show_cases: bool
+    cases: list[Case]
+    tests: list[StoredTest]
+    """With their answers and voids."""

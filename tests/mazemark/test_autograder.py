@@ -1,0 +1,162 @@
+"""The Gradescope autograder, unpacked and run as Gradescope would."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import zipfile
+
+import pytest
+
+from submissions import changed, mazemark, write_tree
+
+MODEL = "def double(n):\n    return 2 * n\n"
+FOLDER = {
+    "assignment.toml": """\
+version = 2
+module = "solution"
+model = "model.py"
+generator = "generate.py"
+forbid = ["eval"]
+libraries = ["msgspec", "math"]
+[groups.calls]
+feed = "call"
+marks = 4
+""",
+    "model.py": MODEL,
+    "generate.py": "def generate(random, size):\n    return f'double({random.randint(-3, 3)})'",
+    "cases/public/a.txt": "double(1)",
+    "cases/secret.txt": "double(-1)\ndouble(7001)\ndouble(7002)",
+}
+HANGS = "def double(n):\n    while n > 7000:\n        pass\n    return 2 * n\n"
+
+
+class Autograder:
+    def __init__(self, archive, root):
+        self.root, self.file = root, root / "results/results.json"
+        with zipfile.ZipFile(archive) as opened:
+            opened.extractall(root / "source")
+        (root / "results").mkdir()
+        (root / "venv").symlink_to(sys.prefix)  # in place of what setup.sh installs
+
+    def start(self, files, **variables):
+        write_tree(self.root / "submission", files)
+        environment = os.environ | {"AUTOGRADER": str(self.root)} | variables
+        return subprocess.Popen(["bash", self.root / "source/run_autograder"], env=environment)
+
+    def mark(self, source, name="solution.py", **variables):
+        assert self.start({name: source}, **variables).wait() == 0
+        return self.results()
+
+    def results(self):
+        return json.loads(self.file.read_text())
+
+
+@pytest.fixture
+def made(tmp_path):
+    """From the folder above, with only the model handed in."""
+
+    def made(*options, grading=()):
+        folder = write_tree(tmp_path / "assignment", FOLDER)
+        trial = write_tree(tmp_path / "trial", {"solution.py": MODEL})
+        out, archive = tmp_path / "out", tmp_path / "a.zip"
+        mazemark("grade", trial, "--scheme", folder, "--out", out, *grading)
+        mazemark("export", out, "--to", "autograder", "--out", archive, *options)
+        return Autograder(archive, tmp_path / "autograder")
+
+    return made
+
+
+def column(results, field):
+    return [test[field] for test in results["tests"]]
+
+
+def test_it_marks_a_maze_with_its_own_packages(export, tmp_path):
+    autograder = Autograder(export({"a.py": ""}, "autograder"), tmp_path / "autograder")
+    subprocess.run(["bash", "-n", autograder.root / "source/setup.sh"], check=True)
+    assert "landlockpy" in (autograder.root / "source/requirements.txt").read_text()
+    spy = f"open({str(autograder.root / 'source/packages/maze/__init__.py')!r})"
+    source = changed("    def display(self):\n", f"    def display(self):\n        {spy}\n")
+    write_tree(autograder.root, {"submission/b/x.py": ""})
+    results = autograder.mark(changed("<= 41", "<= 42", source), "a/maze.py")
+    assert results["score"] == 7
+    assert "crash: PermissionError" in results["tests"][2]["output"]
+    assert "error for too many rows" in results["tests"][-1]["name"]
+
+
+def test_only_public_tests_and_findings_that_are_no_secret_case_are_visible(made):
+    autograder = made(grading=["--void", "secret#3"])
+    results = autograder.mark(
+        "def double(n):\n    return 2 * n + (n in (-1, 7002)) + 1 // (n + 3) * 0"
+    )
+    assert (results["score"], results["stdout_visibility"]) == (3, "hidden")
+    assert column(results, "visibility")[:4] == ["visible", *["after_due_date"] * 3]
+    findings = {"double(-1)" in t["output"]: t["visibility"] for t in results["tests"][4:]}
+    assert findings == {True: "after_due_date", False: "visible"}
+    assert "7001" not in autograder.file.read_text()
+    assert "msgspec" in (autograder.root / "source/requirements.txt").read_text().split()
+
+
+def test_show_cases_shows_all(made):
+    results = made("--show-cases").mark("def double(n):\n    return 2")
+    assert set(column(results, "visibility")) == {"visible"}
+    assert "double(7001)" in results["tests"][2]["output"]
+
+
+def test_a_breach_is_told_at_once_but_not_what_it_cost(made):
+    results = made().mark("def double(n):\n    return eval('2 * n')")
+    assert results["score"] == 0
+    assert "forbidden: eval (solution.py, line 2)" in results["output"]
+    assert (results["tests"][4]["score"], results["tests"][4]["visibility"]) == (
+        -4,
+        "after_due_date",
+    )
+
+
+def test_answers_are_stored_and_cannot_be_read(made):
+    autograder = made()
+    rules = autograder.root / "source/rules.json"
+    without_model = json.loads(rules.read_text())
+    without_model["files"]["model.py"] = ""
+    rules.write_text(json.dumps(without_model))
+    assert autograder.mark(MODEL)["score"] == 4
+    results = autograder.mark(f"def double(n):\n    return open({str(rules)!r}) and 2 * n")
+    assert results["score"] == 0
+    assert "PermissionError" in results["tests"][0]["output"]
+
+
+def test_the_budget_ends_a_test_and_what_was_not_reached_says_so(made):
+    results = made(grading=["--timeout", "3000"]).mark(HANGS, BUDGET_SECONDS="4")
+    assert column(results, "score") == [1, 1, 0, 0]
+    assert [text.startswith("Not run") for text in column(results, "output")] == [0, 0, 1, 1]
+    assert "time was used up" in results["output"]
+
+
+def test_results_that_it_leaves_when_killed_say_that_they_are_no_mark(made):
+    autograder = made(grading=["--timeout", "3000"])
+    with autograder.start({"solution.py": HANGS}) as process:
+        while process.poll() is None and not (
+            autograder.file.exists() and '"tests"' in autograder.file.read_text()
+        ):
+            time.sleep(0.05)
+        process.kill()
+    assert "not your mark" in autograder.results()["output"]
+
+
+def test_a_fault_of_the_graders_leaves_no_results(made):
+    autograder = made()
+    rules = autograder.root / "source/rules.json"
+    rules.write_text(rules.read_text().replace("msgspec", "not_installed"))
+    assert autograder.start({"solution.py": MODEL}).wait() == 1
+    assert not autograder.file.exists()
+
+
+def test_a_test_gets_less_memory_than_the_container_has(made):
+    results = made().mark("def double(n):\n    return n != 1 or bytearray(600 << 20)")
+    assert "MemoryError" in results["tests"][0]["output"]
+
+
+def test_work_with_no_code_scores_0(made):
+    results = made().mark("", "notes.txt")
+    assert (results["score"], results["output"]) == (0, "no solution.py among notes.txt")
