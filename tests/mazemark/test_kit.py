@@ -197,15 +197,32 @@ marks = 1
 
 def test_only_provided_files_that_are_in_the_open_go_out(tmp_path):
     kit = build(tmp_path, FILES)
-    assert [n for n in members(kit) if n.startswith("provided/")] == [
+    assert [n for n in members(kit) if "provided/" in n] == [
         "provided/open.dat",
         "provided/tools.py",
     ]
+    assert "Provided in the kit: open.dat, tools.py" in build.run.stdout
     assert "1 tests are left out" in build.run.stderr
     # It leaves the file open, and needs one of its own.
     source = "import own, tools\nfile = open(own.NAME, 'w')\nfile.write(tools.read(input()))"
     check(kit, {"mine.py": source, "own.py": "NAME = 'out'", "tools.py": ""}, status=0)
     assert "copy: no file" in check(kit, {"own.py": "NAME = 'other'"}, status=1)
+
+
+def test_with_no_model_it_does_not_guess_whether_a_file_is_needed(tmp_path):
+    scheme = FILES["assignment.toml"].replace('model = "model.py"\n', "").replace('"*.py", ', "")
+    expected = {f"cases/{name}.out": "" for name in ("public/a", "public/b", "secret")}
+    build(tmp_path, FILES | expected | {"assignment.toml": scheme}, status=1)
+    assert "no case names the provided file unnamed.dat" in build.run.stderr
+
+
+def test_a_public_command_is_run_as_in_marking(tmp_path):
+    scheme = 'version = 2\nmodule = "quiz"\necho = true\n[groups.all]\nfeed = "command"\nmarks = 1'
+    case = {"cases/public/1.txt": "echo 3 | python3 quiz.py a; cat made"}
+    kit = build(tmp_path, case | {"cases/public/1.out": "? 3\naaa", "assignment.toml": scheme})
+    source = "import sys\nwith open('made', 'w') as f: f.write(sys.argv[1] * int(input('? ')))"
+    check(kit, source + "\nsys.exit()", status=0)
+    check(kit, source + "\nsys.exit('Bye')", status=1)
 
 
 def test_an_own_compare_is_not_carried(tmp_path):

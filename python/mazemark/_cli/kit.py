@@ -35,4 +35,6 @@ def kit(
     with errors.status("Answering"):
         made = make_kit(assignment, count, warn)
     write_file(out, made.content)
+    if made.provided:
+        say(f"Provided in the kit: {', '.join(made.provided)}")
     say(f"Wrote {out}, with {made.public_cases:,} public and {made.inputs:,} generated inputs")

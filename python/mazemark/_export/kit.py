@@ -17,7 +17,7 @@ from .._running.model import Files
 from .._running.program import helpers_program, kit_program
 from .._setting.assignment import Assignment
 from .._setting.commands import parse_command
-from .._setting.folder import is_public, matching
+from .._setting.folder import matching
 from .._setting.model import Model
 from .._setting.scheme import FolderScheme
 
@@ -44,6 +44,7 @@ _NOTHING_TO_RUN = (
     "the kit would have nothing to run, as every case is secret. Put some under cases/public/,"
     " or give the assignment a `generator`; `mazemark init` turns a transcript into such a folder"
 )
+_TO_HAND_OUT = "to hand it out, name it in a public case, or in a comment of the `prelude`"
 
 Warn = Callable[[str], object]
 
@@ -52,6 +53,7 @@ class Made(NamedTuple):
     content: bytes
     public_cases: int
     inputs: int
+    provided: list[str]
 
 
 def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
@@ -73,7 +75,7 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
     beside, is_any_withheld = _provided(assignment, carried, secret)
     runnable = _runnable(assignment, carried, beside) if is_any_withheld else carried
     if len(runnable) < len(carried):
-        problem = "need a provided file that no public case names; put it under public/"
+        problem = f"need a provided file that nothing in the open names; {_TO_HAND_OUT}"
         if not runnable:
             raise GraderError(f"the kit would have nothing to run, as its tests {problem}")
         warn(f"{len(carried) - len(runnable):,} tests are left out, as they {problem}")
@@ -136,13 +138,17 @@ def _provided(assignment: Assignment, tests: list[Test], secret: list[Test]) -> 
     while found := [
         name
         for name in waiting
-        if is_public(name)
-        or _is_named(name, unread)
-        or (name.endswith(".py") and not _is_named(name, in_secret))
+        if _is_named(name, unread) or (name.endswith(".py") and not _is_named(name, in_secret))
     ]:
         given |= {name: scheme.files[name] for name in found}
         waiting = [name for name in waiting if name not in given]
         unread = "\n".join(source(name) for name in found if name.endswith(".py"))
+    unexplained = [name for name in waiting if not _is_named(name, in_secret)]
+    if unexplained and not scheme.model:
+        raise GraderError(
+            f"no case names the provided file {unexplained[0]}, and there is no `model` to show"
+            f" whether the public ones need it. Take it out of `provided`; or, {_TO_HAND_OUT}"
+        )
     return given, len(given) < len(names)
 
 
@@ -186,7 +192,8 @@ def _fitted(assignment: Assignment, tests: list[Test], beside: Files, omissions:
             excess -= sizes.pop()
         kit = kit._replace(tests=kit.tests[: len(sizes)])
     cases = {test.case for test in kit.tests if test.case}
-    return Made(content, len(cases), len({test.text for test in kit.tests if not test.case}))
+    inputs = {test.text for test in kit.tests if not test.case}
+    return Made(content, len(cases), len(inputs), sorted(beside))
 
 
 def _kit(assignment: Assignment, tests: Iterable[Test], omissions: list[str]) -> Kit:

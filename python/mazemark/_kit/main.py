@@ -21,7 +21,7 @@ from mazemark_common.text import for_terminal, print_anything
 from .._setting.forbidden import breaches
 from .checking import Checked, Failure, check
 from .contents import HOST, IF_IMPORTED, PROVIDED, Kit, files_under, read_kit
-from .running import Runner
+from .running import Runner, fast_folder
 
 _SECONDS = 20
 _MOST_FILES, _MOST_BYTES = 200, 4 << 20
@@ -46,7 +46,7 @@ def main(path: str) -> int:
         own = _own_files(options.file, kit.module)
         files = {**spare, **own, **provided}
         lecturers = [name for name in files if name in provided or name not in own]
-        with tempfile.TemporaryDirectory() as root:
+        with tempfile.TemporaryDirectory(dir=fast_folder()) as root:
             runner = Runner(kit, host, files, Path(root).resolve())
             with closing(runner):
                 checked = check(kit, runner, math.inf if options.all else _SECONDS)

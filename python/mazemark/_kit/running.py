@@ -55,6 +55,12 @@ class Outcome(NamedTuple):
     raised: Raised | None
 
 
+def fast_folder() -> str | None:
+    """One in memory, if there is one with room."""
+    is_usable = "TMPDIR" not in os.environ and os.access("/dev/shm", os.W_OK)
+    return "/dev/shm" if is_usable and shutil.disk_usage("/dev/shm").free > 1 << 30 else None
+
+
 class Runner:
     """Works in the empty folder `root`."""
 
@@ -127,7 +133,7 @@ class Runner:
     def _fresh(self, program: str) -> int | None:
         (self._root / "request").write_bytes(marshal.dumps((program, self._limits)))
         deadline = time.monotonic() + self._seconds + _GRACE_SECONDS
-        with self._start("run_one", stdout=subprocess.DEVNULL) as process:
+        with self._start("run_one", stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
             try:
                 while time.monotonic() < deadline:
                     with suppress(subprocess.TimeoutExpired):

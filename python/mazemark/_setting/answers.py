@@ -6,7 +6,7 @@ The kit carries this file, so it needs only the standard library of Python 3.9.
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 WHITESPACE, CASE, BLANK_LINES = "whitespace", "case", "blank lines"
@@ -40,7 +40,7 @@ class KitAnswer(NamedTuple):
     """A test's answer as a kit stores it, with how a run is compared with it."""
 
     answer: Answer
-    ignore: Collection[str] = ()
+    ignore: Sequence[str] = ()
     """Any of "whitespace", "case", "blank lines" and "last line ends"."""
     lines: int = 0
     """If not 0, so many lines of the output are compared, and further lines are free."""
