@@ -160,3 +160,9 @@ def test_a_test_gets_less_memory_than_the_container_has(made):
 def test_work_with_no_code_scores_0(made):
     results = made().mark("", "notes.txt")
     assert (results["score"], results["output"]) == (0, "no solution.py among notes.txt")
+
+
+def test_a_finding_that_is_a_secret_case_but_for_its_spacing_is_hidden(made, monkeypatch):
+    monkeypatch.setitem(FOLDER, "cases/secret.txt", "double( -1 )")
+    results = made().mark("def double(n):\n    return 0 if n == -1 else 2 * n\n")
+    assert column(results, "visibility") == ["visible", "after_due_date", "after_due_date"]

@@ -373,3 +373,102 @@ def f(x):
     files = {"assignment.toml": HEAD + CALLS, "cases/a.txt": calls}
     files["model.py"] = f'def f(x): return x[0] == b"def " or not "{SECRET}"'
     assert mark(files, "--no-sandbox", "--jobs", 1, spy=search) == {"spy": "4.00"}
+
+
+RAISING = '[groups.errors]\nfeed = "call"\nraises = true\ncases = "bad.txt"\nmarks = 1\n'
+CHECKED = "def f(x):\n    if x < 0: raise ValueError('negative')\n    return x\n"
+OWN_COMPARE = """\
+from mazemark.assignment import FolderAssignment, Verdict
+class Own(FolderAssignment):
+    def compare(self, test, observation):
+        return Verdict((float(observation.stdout) == 1,))
+"""
+
+
+def quiz(settings, model, case, more=()):
+    files = {"assignment.toml": HEAD + settings, "model.py": model, "cases/1.txt": case}
+    return files | dict(more)
+
+
+def marks_only(table):
+    return {name: row.split()[0] for name, row in table.items()}
+
+
+def test_iterators_are_compared_by_their_items(mark):
+    files = quiz(CALLS, "def f(n): yield from range(n)", "f(3)\n[f(2)]")
+    marks = mark(files, right="def f(n): return iter(range(n))", wrong="def f(n): yield 99")
+    assert marks_only(marks) == {"right": "4.00", "wrong": "0.00"}
+
+
+def test_a_students_variable_does_not_hide_a_built_in_from_a_call(mark):
+    files = quiz(CALLS, DOUBLE, "sum([f(1), f(2)])\n[sum([f(n)]) for n in (1, 2)]")
+    assert mark(files, ada=DOUBLE + "sum = f(3)") == {"ada": "4.00"}
+
+
+def test_the_message_of_an_exit_is_output(mark):
+    files = quiz(SCRIPT, "raise SystemExit('No')", "")
+    marks = mark(files, prints="print('No')", silent="pass")
+    assert marks_only(marks) == {"prints": "4.00", "silent": "0.00"}
+
+
+def test_an_exit_is_no_exception_for_a_group_with_raises(mark):
+    errors = '[groups.errors]\nfeed = "stdin"\nraises = true\nmarks = 1\n'
+    model = "int(input()); print('No'); exit()"
+    files = quiz(SCRIPT + errors, model, "1", more={"cases/2.txt": "x"})
+    marks = mark(files, right="int(input()); print('No')", silent="int(input()); exit()")
+    assert marks_only(marks) == {"right": "5.00", "silent": "1.00"}
+
+
+def test_a_crash_after_the_last_weighted_line_costs_that_line(mark):
+    files = quiz(SCRIPT + "weights = [3, 1]", "print('a\\nb')", "")
+    assert marks_only(mark(files, ada="print('a\\nb'); 1 / 0")) == {"ada": "3.00"}
+
+
+def test_an_expected_file_may_lack_its_last_line_end(mark):
+    settings = 'version = 2\nmodule = "quiz"\n' + SCRIPT
+    files = {"assignment.toml": settings, "cases/1.txt": "3", "cases/1.out": "6"}
+    assert mark(files, ada="print(6)") == {"ada": "4.00"}
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (quiz(CALLS, "class f: pass", "f()"), "cannot be compared"),
+        (quiz(CALLS, "class f: __slots__ = 'x',", "[f()]"), "cannot be compared"),
+        (quiz(CALLS, "def f(): return lambda: 1", "f()"), "cannot be compared"),
+        (quiz('forbid = ["list.sort"]\n' + CALLS, DOUBLE, "f(1)"), "write 'sort'"),
+        (quiz('forbid = ["while"]\n' + CALLS, DOUBLE, "f(1)"), "'while' is no name"),
+        (quiz(CALLS + 'ignore = ["case"]', DOUBLE, "f(1)"), "`ignore` is for output"),
+        (quiz('provided = ["*.py"]\n' + CALLS, DOUBLE, "f(1)"), "would give model.py"),
+        (
+            quiz('provided = ["cases"]\n' + CALLS, DOUBLE, "f(1)", more={"cases/1.out": "2"}),
+            "would give cases/1.out",
+        ),
+        (quiz(CALLS + RAISING, CHECKED, "f(1)", more={"bad.txt": "ff(-1)"}), "raises NameError"),
+        (
+            quiz('assignment = "own.py"\n' + SCRIPT, "print(2)", "", more={"own.py": OWN_COMPARE}),
+            "own.py fails the model on the case 1",
+        ),
+        (
+            quiz('assignment = "own.py"\n' + SCRIPT, "print(1)", "", more={"own.py": OWN_COMPARE}),
+            "Own.compare raises ValueError",
+        ),
+    ],
+)
+def test_what_would_mark_wrongly_stops_the_run(mark, files, words):
+    mark(files, status=1, ada="print('words')")
+    assert words in mark.run.output
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (quiz(CALLS, "def f(): pass", "f()"), "code that does nothing passes"),
+        (quiz(CALLS, "import math", "math.floor(1.5)"), "the tests use `math`"),
+        (quiz(CALLS, DOUBLE, "f(1)", more={"cases/hard/2.txt": "f(2)"}), "takes cases/hard/2.txt"),
+        (quiz(CALLS + RAISING, CHECKED, "f(1)", more={"bad.txt": "f(-1)\nf(0)"}), "takes bad#2"),
+    ],
+)
+def test_what_may_mark_wrongly_gets_a_warning(mark, files, words):
+    mark(files, ada=DOUBLE)
+    assert words in mark.run.output

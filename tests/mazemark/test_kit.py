@@ -251,3 +251,40 @@ def test_the_largest_inputs_are_dropped_to_fit(monkeypatch):
     cut = making.make_kit(load("maze"), 400, print)
     assert len(cut.content) < making.LARGEST_KIT
     assert whole.inputs - 30 < cut.inputs < whole.inputs
+
+
+def test_a_secret_call_stays_out_whatever_its_quotes(tmp_path):
+    generator = "def generate(random, size):\n    return f'double({random.choice(\"xy\")!r})'"
+    files = CALLS | {"generate.py": generator, "cases/secret.txt": 'double("x")'}
+    text = "".join(members(build(tmp_path, files)).values())
+    assert ("double('x')" in text, "double('y')" in text) == (False, True)
+
+
+def test_files_that_only_secret_cases_reach_stay_out(tmp_path):
+    settings = 'provided = ["data", "checks.py", "numbers_.py", "stray.py"]\n'
+    files = CALLS | {
+        "assignment.toml": settings + CALLS["assignment.toml"],
+        "data/open/in.csv": "1",
+        "data/shut/in.csv": "2",
+        "checks.py": "from numbers_ import N",
+        "numbers_.py": "N = 3",
+        "stray.py": "",
+        "cases/public/a.txt": "double(open('data/open/in.csv').read())",
+        "cases/secret.txt": "open('data/shut/in.csv').read()\ndouble(__import__('checks').N)",
+    }
+    held = members(build(tmp_path, files))
+    names = "open/in.csv", "shut/in.csv", "checks.py", "numbers_.py", "stray.py"
+    assert [name for name in names if any(m.endswith(name) for m in held)] == [
+        "open/in.csv",
+        "stray.py",
+    ]
+    assert "holds stray.py, which no public case names" in build.run.output
+
+
+def test_a_folder_that_only_a_helper_imports_is_taken(calls):
+    files = {
+        "mine.py": "from helper import double",
+        "helper.py": "from lib.twice import double",
+        "lib/twice.py": "double = lambda n: n + n",
+    }
+    assert "No fault found" in check(calls, files, status=0)

@@ -299,3 +299,14 @@ def test_the_class_and_its_marks_may_lie_beside_it(transcript, tmp_path):
         assert "test 1 names gone.txt, which is missing" in run.stderr
         assert [row["mark"] for row in marks_table(out).values()] == ["1.00", "0.00"]
     assert settings(folder_of(scheme, None))["provided"] == []
+
+
+def test_an_output_that_happens_to_end_in_the_input_is_no_echo(transcript):
+    tests = [(f"echo {n} | {RUN}", f"Number: Double is: {2 * n}\n") for n in (0, 3)]
+    files, [warning] = convert(transcript(*tests), None)
+    assert (settings(files)["echo"], "so echo is off" in warning) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["model.py", "q_reference.py"])
+def test_a_model_beside_the_transcript_is_not_provided(transcript, name):
+    assert name not in folder_of(transcript((RUN, "1\n"), files={name: "print(1)"}), None)

@@ -33,6 +33,7 @@ from .._running.jobs import observations
 from .._running.model import Observation, Run, Trial
 from .._setting.answering import require_libraries
 from .autograder_rules import RULES_FILE, Rules
+from .essence import essence
 from .results import gradescope_results
 
 _RESULTS = Path("results/results.json")
@@ -194,9 +195,11 @@ def _visible(feedback: Feedback, row: Row, count: int) -> list[bool]:
     """For each test, each addition to the mark, and each finding, whether it is shown at once."""
     graded, show_all = feedback.graded, feedback.show_cases
     tests = [feedback.shows(index) for index in range(len(row.passed))]
-    secrets = {t.trial.input for index, t in enumerate(graded.tests) if not feedback.shows(index)}
+    secrets = {
+        essence(t.trial.input) for index, t in enumerate(graded.tests) if not feedback.shows(index)
+    }
     findings = [
-        found.test == IMPORT_TEST or found.test.trial.input not in secrets
+        found.test == IMPORT_TEST or essence(found.test.trial.input) not in secrets
         for found in feedback.findings(row)
     ]
     # What a breach takes away is the sum of the secret tests too.

@@ -20,6 +20,7 @@ from .._setting.commands import parse_command
 from .._setting.folder import matching
 from .._setting.model import Model
 from .._setting.scheme import FolderScheme
+from .essence import essence
 
 LARGEST_KIT = 1_000_000
 _MOST_INPUTS, _HUNTS = 2_000, 10
@@ -72,7 +73,7 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
             "the kit would have nothing to run, as it cannot carry the assignment's own `compare`;"
             " give the class a `kit_answer` method"
         )
-    beside, is_any_withheld = _provided(assignment, carried, secret)
+    beside, is_any_withheld = _provided(assignment, carried, secret, warn)
     runnable = _runnable(assignment, carried, beside) if is_any_withheld else carried
     if len(runnable) < len(carried):
         problem = f"need a provided file that nothing in the open names; {_TO_HAND_OUT}"
@@ -88,20 +89,15 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
 
 def _generated(assignment: Assignment, count: int, marking: list[Test]) -> list[Test]:
     """From the smallest. None is like a marking case, or like another."""
-    taken = {_essence(test.trial.input) for test in marking}
+    taken = {essence(test.trial.input) for test in marking}
     texts = dict.fromkeys(islice(assignment.hunting_ground(_SEED), count))
     tests = {
         test.trial: test
         for text in sorted(texts, key=assignment.size)
         for test in assignment.tests("", text)
-        if _essence(test.trial.input) not in taken
+        if essence(test.trial.input) not in taken
     }
     return list(tests.values())
-
-
-def _essence(text: str) -> tuple[str, ...]:
-    """An input that differs from a secret one only in its spacing would give that away too."""
-    return tuple(filter(None, ("".join(line.split()) for line in text.splitlines())))
 
 
 def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> Iterator[str]:
@@ -112,7 +108,9 @@ def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> I
             yield f"The group `{group}` is marked, but not checked here: a kit {why}."
 
 
-def _provided(assignment: Assignment, tests: list[Test], secret: list[Test]) -> tuple[Files, bool]:
+def _provided(
+    assignment: Assignment, tests: list[Test], secret: list[Test], warn: Warn
+) -> tuple[Files, bool]:
     """The provided files that may be handed out, and whether there are others.
 
     Code goes unless only secret cases name it. Other files go if something in the open names them.
@@ -121,29 +119,30 @@ def _provided(assignment: Assignment, tests: list[Test], secret: list[Test]) -> 
         return {}, False
     names = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
     never = {scheme.model, scheme.generator, scheme.assignment, f"{scheme.module}.py"}
-    waiting = [name for name in names if name not in never]
+    offered = [name for name in names if name not in never]
 
     def source(name: str) -> str:
         return scheme.files.get(name, b"").decode(errors="replace")
 
-    in_secret = "\n".join(test.trial.input for test in secret)
-    unread = "\n".join(
-        [
-            *(test.trial.input for test in tests),
-            *(group.run for group in scheme.tested.values()),
-            *map(source, [scheme.prelude, scheme.model]),
-        ]
-    )
-    given: Files = {}
-    while found := [
-        name
-        for name in waiting
-        if _is_named(name, unread) or (name.endswith(".py") and not _is_named(name, in_secret))
-    ]:
-        given |= {name: scheme.files[name] for name in found}
-        waiting = [name for name in waiting if name not in given]
-        unread = "\n".join(source(name) for name in found if name.endswith(".py"))
-    unexplained = [name for name in waiting if not _is_named(name, in_secret)]
+    def reached(texts: Iterable[str]) -> set[str]:
+        """The files that these texts name, and those that such code names in turn."""
+        text, found = "\n".join(texts), set[str]()
+        while more := {name for name in offered if _is_named(name, text, names)} - found:
+            found |= more
+            text = "\n".join(source(name) for name in more if name.endswith(".py"))
+        return found
+
+    runs = (group.run for group in scheme.tested.values())
+    in_open = reached([*(test.trial.input for test in tests), *runs, source(scheme.prelude)])
+    in_secret = reached(test.trial.input for test in secret)
+    code = [name for name in offered if name.endswith(".py") and name not in in_secret]
+    others = {*code, *reached(map(source, [scheme.model, *code]))} - in_open
+    if others:
+        warn(
+            f"the kit holds {', '.join(sorted(others))}, which no public case names; is it secret?"
+        )
+    given = {name: scheme.files[name] for name in offered if name in in_open or name in others}
+    unexplained = [name for name in offered if name not in given and name not in in_secret]
     if unexplained and not scheme.model:
         raise GraderError(
             f"no case names the provided file {unexplained[0]}, and there is no `model` to show"
@@ -152,8 +151,13 @@ def _provided(assignment: Assignment, tests: list[Test], secret: list[Test]) -> 
     return given, len(given) < len(names)
 
 
-def _is_named(file: str, text: str) -> bool:
-    name = file.rpartition("/")[2].removesuffix(".py")
+def _is_named(file: str, text: str, files: list[str]) -> bool:
+    """By its own name; but data that shares it with another file, by its path."""
+    name = file.rpartition("/")[2]
+    is_shared = sum(f"/{other}".endswith(f"/{name}") for other in files) > 1
+    if is_shared and not name.endswith(".py"):
+        return bool(re.search(rf"(?<![\w/])(\./)?{re.escape(file)}(?!\w)", text))
+    name = name.removesuffix(".py")
     return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 

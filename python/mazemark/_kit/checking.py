@@ -94,10 +94,7 @@ def _given(kit: Kit, test: KitTest, outcome: Outcome) -> Answer:
     raised, expects_error = outcome.raised, bool(test.right.answer.error)
     value = outcome.files.get(_VALUE_FILE, "") if test.feed == "call" else ""
     left = Answer(outcome.stdout, files=outcome.files, value=value)
-    # A command's error is a traceback, which an exit never is.
-    given = answers.of_run(
-        left, raised, test.feed, expects_error and test.feed != "command", test.cat
-    )
+    given = answers.of_run(left, raised, test.feed, test.cat)
     if raised and raised.is_own:
         return given._replace(error=f"{kit.error_class}: {raised.message}")
     if raised and kit.error_class and expects_error:

@@ -85,7 +85,7 @@ def _parser(kit: Kit) -> argparse.ArgumentParser:
 def _own_files(main_file: Path, module: str) -> dict[str, bytes]:
     """The file under the module's name, with as many of those beside it as marking would take."""
     files, folder = {f"{module}.py": main_file.read_bytes()}, main_file.parent
-    words = set(re.findall(r"\w+", files[f"{module}.py"].decode(errors="replace")))
+    words = _words(main_file, set())
     beside = [path for path in folder.iterdir() if path.name != main_file.name]
     below = {path for top in beside if top.name in words for path in top.rglob("*")}
     paths = [path for path in (*beside, *below) if path.is_file() and path.name[0] != "."]
@@ -99,6 +99,16 @@ def _own_files(main_file: Path, module: str) -> dict[str, bytes]:
             files.setdefault(path.relative_to(folder).as_posix(), path.read_bytes())
             room -= _size(path)
     return files
+
+
+def _words(file: Path, words: set[str]) -> set[str]:
+    """Adds those of a file, and of the code beside it that they name."""
+    new = set(re.findall(r"\w+", file.read_bytes().decode(errors="replace"))) - words
+    words |= new
+    for path in file.parent.glob("*.py"):
+        if path.stem in new and path.is_file() and os.access(path, os.R_OK):
+            _words(path, words)
+    return words
 
 
 def _size(path: Path) -> int:
@@ -141,7 +151,7 @@ def _summary(kit: Kit, checked: Checked, problems: int) -> Iterator[str]:
     faults = {0: "No fault", 1: "1 fault"}.get(problems, f"{problems} faults")
     run, total = checked.tests_run, len(kit.tests)
     if run == total:
-        yield f"{faults} found in {total:,} tests."
+        yield f"{faults} found in {total:,} test{'' if total == 1 else 's'}."
     elif any(failure.is_last for failure in checked.failures):
         yield f"{faults} found. It stopped at test {run:,} of {total:,}: mend this, and try again."
     else:

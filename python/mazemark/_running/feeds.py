@@ -73,7 +73,19 @@ def run_script(arguments: list[str], prelude: str, code: "CodeType | None") -> N
     exec(code or compiled(arguments[0]), main)
 
 
+class _CallNames(dict):  # type: ignore[type-arg]
+    """A module's names, but for its variables that hide a built-in, such as `sum = 0`."""
+
+    def __init__(self, module: str) -> None:
+        self._own = vars(sys.modules[module])
+
+    def __missing__(self, name: str) -> object:
+        if hasattr(builtins, name) and not callable(self._own.get(name)):
+            return getattr(builtins, name)
+        return self._own[name]
+
+
 def call(expression: str, module: str, describe: "Callable[[object], str]", file: str) -> None:
-    description = describe(eval(expression, vars(sys.modules[module])))
+    description = describe(eval(expression, _CallNames(module)))
     with open(os.path.join(_FOLDER, file), "wb") as stream:
         stream.write(description.encode("utf-8", "backslashreplace"))

@@ -1,8 +1,9 @@
 """The value of a call, as inert text.
 
 A value leaves a test as a key and a `repr`. Values that are equal by `==` have the same key, so the
-grader compares texts, and never rebuilds an object that a submission made. `nan` equals itself. An
-object of a class with no literal is compared by its class's name and its attributes.
+grader compares texts, and never rebuilds an object that a submission made. `nan` equals itself, and
+an iterator is compared by its first items. Other objects have no key: two right programs may store
+the same thing in different attributes.
 
 This file is also passed as source to each test, so it imports nothing.
 """
@@ -11,15 +12,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+NO_KEY = "?"
 _LONGEST_SHOWN = 2_000
+_MOST_ITEMS = 10_000  # an iterator may never end
+
+
+class _NoKeyError(Exception):
+    pass
 
 
 def describe(value: object) -> str:
     """Its key on one line, and then its `repr`."""
     try:
+        if _is_iterator(value):
+            items = _first_items(value)
+            return f"{key_of(iter(items))}\niter({_shown(items)})"
         return f"{key_of(value)}\n{_shown(value)}"
+    except _NoKeyError:
+        return f"{NO_KEY}\n{_shown(value)}"
     except RecursionError:
-        return "?\n(a value that holds itself, or is nested too deep)"
+        return f"{NO_KEY}\n(a value that holds itself, or is nested too deep)"
 
 
 def _shown(value: object) -> str:
@@ -57,9 +69,24 @@ def key_of(value: "Any") -> str:
         return f"dict[{','.join(sorted(f'{key_of(k)}:{key_of(v)}' for k, v in value.items()))}]"
     if isinstance(value, range):
         return f"range{key_of([*value[:2], *value[-1:]])}"
-    if kind.__module__ != "builtins" and getattr(value, "__dict__", None) and not _is_enum(value):
-        return f"{kind.__name__!r}{key_of(vars(value))}"
-    return f"{kind.__name__!r}{_shown(value)!r}"
+    if _is_iterator(value):
+        return f"iterator{key_of(_first_items(value))}"
+    if hasattr(kind, "__dataclass_fields__"):
+        fields = {name: f.compare for name, f in kind.__dataclass_fields__.items()}
+        compared = {name: getattr(value, name) for name in fields if fields[name]}
+        return f"{kind.__name__!r}{key_of(compared)}"
+    is_told_by_repr = kind.__module__ in ("builtins", "datetime") or _is_enum(value)
+    if not is_told_by_repr or " at 0x" in repr(value):
+        raise _NoKeyError
+    return f"{kind.__name__!r}{repr(value)!r}"
+
+
+def _is_iterator(value: object) -> bool:
+    return hasattr(type(value), "__next__")
+
+
+def _first_items(iterator: "Any") -> "list[object]":
+    return [item for _, item in zip(range(_MOST_ITEMS), iterator)]  # noqa: B905 (Python 3.9)
 
 
 def _number(value: "Any") -> str:

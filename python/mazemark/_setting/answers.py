@@ -63,14 +63,12 @@ class Error(Protocol):
     def at_import(self) -> bool: ...
 
 
-def of_run(
-    left: Answer, raised: Error | None, feed: str, expects_error: bool, cat: Collection[str]
-) -> Answer:
+def of_run(left: Answer, raised: Error | None, feed: str, cat: Collection[str]) -> Answer:
     """What a run `left`, with its exception. For a command, as a terminal would have shown it."""
     output, error, files, is_command = left.output, "", dict(left.files), feed == "command"
-    if raised and raised.name == "SystemExit" and feed != "call" and not expects_error:
-        if is_command and raised.message != "None" and not raised.message.lstrip("-").isdecimal():
-            output += raised.message
+    if raised and raised.name == "SystemExit" and feed != "call":
+        if raised.message not in ("", "None") and not raised.message.lstrip("-").isdecimal():
+            output += raised.message + "\n"
     elif raised and is_command:
         error = f"{raised.origin}.{raised}".removeprefix(".").rstrip("\n").rpartition("\n")[2]
     elif raised:
@@ -116,7 +114,10 @@ def compare(right: Answer, given: Answer, ignore: Collection[str], lines: int) -
         for at, line in enumerate(wanted)
     ]
     passed = tuple(each and not differences for each in is_right)
-    if len(found) != len(wanted) and not all(is_right):
+    if given.error and all(passed):
+        passed = (*passed[:-1], False)
+        differences.append(Difference("error", "(no error)", given.error))
+    elif len(found) != len(wanted) and not all(is_right):
         differences.append(Difference("output", right.output, given.output))
     else:
         wrong = (at for at, each in enumerate(is_right) if not each)

@@ -87,7 +87,14 @@ class Assignment(ABC):
 
     def judge(self, test: Test, observation: Observation) -> Verdict:
         if observation.ending in ("exit", "signal"):
-            verdict = self.compare(test, observation)
+            try:
+                verdict = self.compare(test, observation)
+            except Exception as error:  # it may be a lecturer's own
+                case = test.case or repr(test.trial.input[:200])
+                raise GraderError(
+                    f"{type(self).__name__}.compare raises {type(error).__name__}: {error},"
+                    f" on the case {case} in `groups.{test.group}`"
+                ) from error
             if all(verdict.passed):
                 return verdict
         else:

@@ -7,7 +7,8 @@ from itertools import islice
 from .._errors import GraderError
 from .._model import IMPORT_TEST, Test
 from .._running.model import Observation, Trial
-from . import answers
+from .._running.values import NO_KEY
+from . import answers, pitfalls
 from .answers import Answer
 from .assignment import Assignment
 from .commands import parse_command
@@ -30,7 +31,7 @@ class _NoAnswerError(Exception):
 def answer_in(observation: Observation, trial: Trial, group: FolderGroup) -> Answer:
     left = Answer(observation.stdout, files=observation.files, value=observation.written or "")
     cat = parse_command(trial.input).cat if group.feed == "command" else ()
-    return answers.of_run(left, observation.raised, group.feed, group.raises, cat)
+    return answers.of_run(left, observation.raised, group.feed, cat)
 
 
 class Authority:
@@ -50,14 +51,18 @@ class Authority:
     def marking_tests(self, cases: list[FolderCase], warn: Warn) -> list[Test]:
         """Raises `GraderError` for any mistake in the assignment."""
         expected = Expected(self._scheme, self._assignment.input_name)
+        pitfalls.refuse_provided_answers(self._scheme, cases)
         with self.at_hand():
             self._check_the_model()
             tests = [test for case in cases for test in self._of_case(case, expected, warn)]
             self._check_the_generator(warn)
+            self._check_own_comparing(tests)
         for name, group in self._groups.items():
             if not any(test.group == name for test in tests):
                 which = "no case raises an error" if group.raises else "all its cases raise errors"
                 raise GraderError(f"{FOLDER_FILE}: `groups.{name}` has no test, since {which}")
+        for warning in pitfalls.warnings(self._scheme, cases, tests):
+            warn(warning)
         return sorted(tests, key=lambda test: list(self._groups).index(test.group))
 
     def generated_tests(self, case: str, text: str) -> list[Test]:
@@ -74,6 +79,17 @@ class Authority:
             raise GraderError(f"{where} cannot be loaded: {raised}")
         if flag := self._assignment.breach(self._files):
             raise GraderError(f"{where} would score 0, as it is flagged `{flag}`")
+
+    def _check_own_comparing(self, tests: list[Test]) -> None:
+        if not self._model or not self._scheme.assignment:
+            return
+        for test in tests:
+            observation = self._model.run(test.trial, self._scheme.limits.seconds)
+            if not all(self._assignment.judge(test, observation).passed):
+                raise GraderError(
+                    f"{FOLDER_FILE}: `assignment`: {self._scheme.assignment} fails the model"
+                    f" on the case {test.case}, in `groups.{test.group}`"
+                )
 
     def _check_the_generator(self, warn: Warn) -> None:
         if not self._scheme.generator:
@@ -159,6 +175,9 @@ class Authority:
         except (ValueError, SyntaxError) as error:
             raise _NoAnswerError(str(error)) from None
         errors = {t: answer(t).error for t in trials if self._groups[t.command].raises}
+        for line in errors.values():
+            if line.startswith("NameError:"):  # which any program raises on a mistyped case
+                raise _NoAnswerError(f"it raises {line}")
         if any(errors.values()):
             return [Test(case, t, Answer(error=e).to_text()) for t, e in errors.items() if e]
         return [
@@ -172,6 +191,12 @@ class Authority:
         if right.error and group.feed != "command":
             raise _NoAnswerError(
                 f"it raises {right.error} in `groups.{name}`, and no group with `raises` takes it"
+            )
+        key, _, shown = right.value.partition("\n")
+        if key == NO_KEY:
+            raise _NoAnswerError(
+                f"its value, {shown}, cannot be compared with another program's. Let the call"
+                " give an attribute, `repr(...)`, or the result of `==`"
             )
         lines = len(answers.output_lines(right.output, group.ignore))
         if group.weights and lines != len(group.weights):

@@ -13,6 +13,7 @@ _EXPECTED = "Expected_output_files"
 _MOST_FILES = 5_000
 _MOST_BYTES = 64 << 20
 _SOLUTION = re.compile(r"(?<![a-z])(sol|soln|sols|solved|answers?)(?![a-z])|solution")
+_MODEL = re.compile(r"(?<![a-z])(model|reference)(?![a-z])")  # of code; data may be so named
 _MARKING = re.compile(r"(?<![a-z])(expected|outputs?|results?|marks)(?![a-z])")
 _LISTS_OF_TESTS = {"commands_to_run.txt", "list_of_tests.txt"}
 # Any of these may hold a solution, or other students' work.
@@ -34,7 +35,8 @@ class Beside:
             name: self._read(name)
             for name in self._names
             if name.endswith(".py") and name.casefold() != f"{module}.py".casefold()
-            if not suggests_a_solution(name) and name not in self._expected
+            if not suggests_a_solution(name) and not _MODEL.search(name.lower())
+            if name not in self._expected
         }
 
     def data(self, named: set[str], shown: set[str]) -> dict[str, bytes]:

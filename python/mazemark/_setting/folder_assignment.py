@@ -154,7 +154,7 @@ class FolderAssignment(Assignment):
         given = answer_in(observation, test.trial, self._groups[test.group])
         if observation.ending == "signal":
             given = given._replace(error="(Python crashed)")
-        found = answers.compare(right, given, group.ignore, len(group.weights))
+        found = answers.compare(right, given, self._ignored(test, right), len(group.weights))
         faults = tuple(self._fault(test, difference) for difference in found.differences)
         return Verdict(found.passed, faults, found.has_extra_lines)
 
@@ -162,7 +162,15 @@ class FolderAssignment(Assignment):
         kind, group = type(self), self._groups[test.group]
         if (kind.compare, kind.judge) != (FolderAssignment.compare, FolderAssignment.judge):
             return None  # the lecturer's own comparing, which a kit cannot carry
-        return KitAnswer(Answer.from_text(test.expected), group.ignore, len(group.weights))
+        right = Answer.from_text(test.expected)
+        return KitAnswer(right, self._ignored(test, right), len(group.weights))
+
+    def _ignored(self, test: Test, right: Answer) -> tuple[str, ...]:
+        """An expected file is often saved without its last line's end."""
+        ignore = self._groups[test.group].ignore
+        texts = (right.output, *right.files.values())
+        is_cut = not self.scheme.model and any(text and not text.endswith("\n") for text in texts)
+        return (*ignore, answers.LAST_LINE_ENDS) if is_cut else ignore
 
     def _fault(self, test: Test, difference: Difference) -> Fault:
         what, right, given = difference

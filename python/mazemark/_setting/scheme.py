@@ -1,6 +1,7 @@
 """A scheme: the names, weights, limits and late rule of an assignment."""
 
 import ast
+import builtins
 import os
 import re
 import tomllib
@@ -8,6 +9,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from keyword import iskeyword
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -137,6 +139,10 @@ class FolderGroup(Group, frozen=True):
             raise ValueError("`run` has no use here")
         if self.weights and (self.raises or self.feed == "call"):
             raise ValueError("`weights` are for lines of output, and this group compares none")
+        if self.ignore and self.feed == "call" and not self.raises:
+            raise ValueError(
+                "`ignore` is for output; let the call tidy its value, as `.lower()` does"
+            )
         try:
             compile(ast.parse(self.run), "run", "exec")
         except (SyntaxError, ValueError) as error:
@@ -169,8 +175,11 @@ class FolderScheme(Scheme, frozen=True, kw_only=True):
         _check_paths("if_imported", *self.if_imported)
         for key, names in ("forbid", self.forbid), ("libraries", self.libraries or ()):
             for name in names:
-                if not all(map(str.isidentifier, name.split("."))):
+                if not all(part.isidentifier() and not iskeyword(part) for part in name.split(".")):
                     raise ValueError(f"`{key}`: {name!r} is no name in Python")
+        for owner, _, method in (name.partition(".") for name in self.forbid):
+            if method and isinstance(getattr(builtins, owner, None), type):
+                raise ValueError(f"`forbid`: write {method!r}, as an object's type is not known")
         if self.generator and not self.model:
             raise ValueError("`generator` needs a `model`, to answer its cases")
         for name in self.tested:

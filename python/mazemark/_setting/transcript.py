@@ -77,10 +77,17 @@ def folder_of(
             warnings.append(f"test {test.number} expects no output and no file")
         if test.output.strip() == _CUT_OUTPUT:
             warnings.append(f"test {test.number} has lost its output, so nobody can pass; void it")
+    shows = _echoes(tests)
+    echo = not shows or shows.count(True) > shows.count(False)  # an echo may be a coincidence
+    if len(set(shows)) > 1:
+        warnings.append(
+            f"{shows.count(True)} of {len(shows)} tests seem to show their input, so echo is"
+            f" {'on' if echo else 'off'}; to choose, set `echo` in the folder from `mazemark init`"
+        )
     settings = f"""\
 version = 2
 module = {toml_value(module)}
-echo = {toml_value(_shows_echo(tests))}
+echo = {toml_value(echo)}
 provided = {toml_value(list(data))}
 if_imported = {toml_value(list(code))}
 
@@ -201,8 +208,8 @@ def _case(path: Path, test: _Test, written: dict[str, bytes]) -> dict[str, bytes
     return files | {f"{stem}.error": f"{last.strip()}\n".encode()}
 
 
-def _shows_echo(tests: list[_Test]) -> bool:
-    """Whether, in most tests, a line of the output ends in the first line of the input."""
+def _echoes(tests: list[_Test]) -> list[bool]:
+    """For each test with input, whether a line of the output ends in the input's first line."""
     votes = []
     for test in tests:
         typed = " ".join(test.invocation.stdin.partition("\n")[0].split())
@@ -210,4 +217,4 @@ def _shows_echo(tests: list[_Test]) -> bool:
             lines = [" ".join(line.split()) for line in test.output.split("\n")]
             prompts = [line.removesuffix(typed) for line in lines if line.endswith(typed)]
             votes.append(any(not prompt[-1:].isalnum() for prompt in prompts))
-    return votes.count(True) >= votes.count(False)
+    return votes
