@@ -134,3 +134,8 @@ def test_a_scheme_and_cases_of_version_1(tmp_path):
     stored = "--scheme", STORED / "scheme-1.toml", "--cases", STORED / "cases-1"
     run = mazemark("grade", cohort(tmp_path / "in", a=CORRECT), "--out", tmp_path / "out", *stored)
     assert (marks_table(tmp_path / "out")["a"]["mark"], run.stderr) == ("10.00", "")
+
+
+def test_a_scheme_of_version_2(tmp_path):
+    marks = grade(EXAMPLES / "runs-class", tmp_path / "out", scheme=STORED / "scheme-2")
+    assert marks == {"ann": 5, "bo": 4, "cy": 0}

@@ -90,7 +90,7 @@ class Mazes(Assignment):
             rule = broken_rule(test.trial.input) or ""
             return KitAnswer(Answer(error=test.expected), subject=_RULES.get(rule, rule))
         if test.group == "report":
-            return KitAnswer(Answer(test.expected), lines=len(_LINES))
+            return KitAnswer(Answer(test.expected), lines=len(_LINES), is_strict=False)
         return KitAnswer(Answer(files={_DRAWING: test.expected}), is_strict=False)
 
     def breakdown(self, test: Test, observation: Observation) -> Fault | None:
