@@ -89,7 +89,7 @@ def test_a_storm_of_signals_never_passes_for_a_crash(monkeypatch):
         is_hit = chance.random() < 0.4
         return Attempt(crash, {chance.choice(blows)}) if is_hit else Attempt(right, set())
 
-    assert {undisturbed(attempt, {"kill", "os"}) for _ in range(5000)} == {right}
+    assert all(undisturbed(attempt, {"kill", "os"}) == right for _ in range(5000))
 
 
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])

@@ -210,7 +210,9 @@ def test_only_provided_files_that_are_in_the_open_go_out(tmp_path):
 
 
 def test_with_no_model_it_does_not_guess_whether_a_file_is_needed(tmp_path):
-    scheme = FILES["assignment.toml"].replace('model = "model.py"\n', "").replace('"tools.py", ', "")
+    scheme = (
+        FILES["assignment.toml"].replace('model = "model.py"\n', "").replace('"tools.py", ', "")
+    )
     expected = {f"cases/{name}.out": "" for name in ("public/a", "public/b", "secret")}
     build(tmp_path, FILES | expected | {"assignment.toml": scheme}, status=1)
     assert "no case names the provided file unnamed.dat" in build.run.stderr

@@ -146,11 +146,14 @@ def test_ctrl_c_does_not_wait_for_a_hanging_test(tmp_path, cases):
         assert grader.wait(60) == 1
 
 
-def test_a_full_disk_loses_nothing(tmp_path, long_grading):
-    arguments, marks = long_grading
+def test_a_full_disk_loses_nothing(tmp_path, cases):
+    noise = "import random; print(random.Random({}).randbytes(10_000).hex())"  # large results
+    marks = {f"s{n:02}": "0.00" for n in range(24)}
+    cohort(tmp_path / "in", **{name: noise.format(n) for n, name in enumerate(marks)})
+    arguments = ["-m", "mazemark", "grade", "in", "--out", "out", "--cases", "cases"]
 
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (130_000, resource.RLIM_INFINITY))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
 
     run = python(*arguments, cwd=tmp_path, preexec_fn=little_room)
     assert (run.returncode, "the same command carries on" in run.stderr) == (1, True), run.stderr

@@ -93,10 +93,13 @@ class Gradebook:
         if not self._path.is_file():
             return None
         with closing(self._connect()) as database:
-            application, version, table_count = database.execute(
-                "SELECT *, (SELECT count(*) FROM sqlite_master)"
-                " FROM pragma_application_id, pragma_user_version"
-            ).fetchone()
+            try:
+                application, version, table_count = database.execute(
+                    "SELECT *, (SELECT count(*) FROM sqlite_master)"
+                    " FROM pragma_application_id, pragma_user_version"
+                ).fetchone()
+            except UnicodeDecodeError as error:  # SQLite's message quotes the damaged bytes
+                raise sqlite3.DatabaseError("malformed database schema") from error
         if not table_count:
             return None
         if application != tables.APPLICATION or version < 1:
