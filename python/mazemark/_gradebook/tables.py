@@ -18,8 +18,9 @@ RECORD_TABLES = Record.__struct_fields__
 
 # There are too many observations to check in Python. Any flipped bit changes this sum.
 _OBSERVATION_CHECKSUM = "{} % 1000000007 + {} % 1000000009 + {} % 1000000021"
-_IS_SOUND_OBSERVATION = "checksum IS " + _OBSERVATION_CHECKSUM.format(
-    "files", "trial", "observation"
+# A row whose header is damaged can read as nulls.
+_IS_SOUND_OBSERVATION = "coalesce(checksum = {}, 0)".format(
+    _OBSERVATION_CHECKSUM.format("files", "trial", "observation")
 )
 
 Rows = list[tuple[Any, ...]]
