@@ -10,8 +10,8 @@ A mark is made in this order.
 4. Tutors' changes are added, within 0 and the highest mark.
 5. An override takes the place of all that.
 
-Work that is missing scores 0. Work that the grader could not read or run has no mark, unless it is
-overridden. A row's groups and additions always add up to its mark.
+Work that is missing scores 0. Work that the grader could not read, or has not run, has no mark,
+unless it is overridden. A row's groups and additions always add up to its mark.
 """
 
 import math
@@ -39,6 +39,7 @@ class Results(NamedTuple):
     verdicts: Sequence[Judged] = ()
     import_flags: frozenset[str] = frozenset()
     hunt: Hunted | None = None
+    is_pending: bool = False
 
 
 class Addition(NamedTuple):
@@ -238,7 +239,9 @@ class _Marker:
         flags = {*tested.flags, *results.import_flags, *submission.flags.splitlines(), *lateness}
         if results.hunt and results.hunt.has_bug:
             flags.add(Flag.KNOWN_BUG)
-        if not is_marked:
+        if results.is_pending:
+            flags.add(Flag.PENDING)
+        elif not is_marked:
             flags.add(Flag.NOT_MARKED)
         elif submission.failure:
             flags.add(Flag.RUN_FAILED)

@@ -28,6 +28,7 @@ class Flag(StrEnum):
     LATE_TIME_UNKNOWN = "late, time unknown"
     OVERRIDDEN = "overridden"
     CHANGED = "changed"
+    PENDING = "pending"
     NOT_MARKED = "not marked"
     RUN_FAILED = "run failed"
 

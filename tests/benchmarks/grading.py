@@ -1,4 +1,4 @@
-"""The grader's overhead, and 1,000 copies of a peer against a fresh process a test. Linux only."""
+"""The grader's overhead, and classes of a peer's copies against a fresh process a test (Linux)."""
 
 import argparse
 import multiprocessing
@@ -20,6 +20,14 @@ from measuring import best_times, memory_status
 CORES = len(os.sched_getaffinity(0))
 IDLE = "class Maze:\n    def __init__(self, name): pass\n    def display(self): pass\n"
 FRESH_SAMPLE = 10
+# Each of these adds 20 s of CPU time or more to a submission's built-in tests.
+SPIN = """\
+import os, time
+while time.process_time() < ({}):
+    pass
+"""
+SLOW_ALWAYS = SPIN.format("0.45")
+SLOW_ON_LARGE = SPIN.format("6 if os.path.getsize('case_0.txt') > 1_000 else 0")
 
 
 def timed_grading(source, copies, cases, jobs):
@@ -48,6 +56,23 @@ def fresh_processes(source, setup, tests):
             subprocess.run([sys.executable, "-B", "-c", code], cwd=folder, capture_output=True)
 
 
+def class_with_a_tail(source, cases):
+    """When the quick marks are written, and when all are. The two slow ones come first."""
+    sources = {"a_slow": SLOW_ALWAYS + source, "b_slow": SLOW_ON_LARGE + source}
+    sources |= {f"z{number}": f"{source}\n# {number}\n" for number in range(12)}
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(1) as pool:
+        Path(folder, "in").mkdir()
+        for name, text in sources.items():
+            Path(folder, "in", f"{name}.py").write_text(text)
+        start = time.perf_counter()
+        marking = pool.submit(grade, f"{folder}/in", f"{folder}/out", cases=cases, seed=1, warn=len)
+        while not Path(folder, "out", "marks.csv").exists() and not marking.done():
+            time.sleep(0.02)
+        early = time.perf_counter() - start
+        marks = marking.result()
+        return sources, early, time.perf_counter() - start, set(marks.values())
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", type=Path, help="a maze.py, which is also run unconfined")
@@ -63,6 +88,17 @@ def main():
     for jobs in 1, CORES:
         idle = min(in_new_process(IDLE, 60, cases, jobs)[0] for _ in range(2)) / 60 / len(tests)
         print(f"the whole grading of such, with --jobs {jobs}: {idle * 1e3:.2f} ms a test")
+
+    sources, early, whole, marks = class_with_a_tail(peer, cases)
+    start = time.perf_counter()
+    with ThreadPoolExecutor(CORES) as pool:
+        list(pool.map(partial(fresh_processes, setup=setup, tests=tests), sources.values()))
+    fresh = time.perf_counter() - start
+    print(
+        f"12 copies and 2 slow ones, marks {[float(mark) for mark in marks]}: the quick marks after"
+        f" {early:.1f} s, which is {early / whole:.2f} of the whole {whole:.1f} s; against"
+        f" {fresh:.1f} s, that is {fresh / early:.1f}× and {fresh / whole:.1f}× sooner"
+    )
 
     def sample():
         with ThreadPoolExecutor(CORES) as pool:

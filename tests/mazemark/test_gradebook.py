@@ -252,7 +252,9 @@ def test_a_second_grader_says_why_not(tmp_path, cases, again):
 
 
 def test_a_fault_of_our_own_leaves_its_traceback(tmp_path, graded, again, monkeypatch):
-    monkeypatch.setattr("mazemark._grading.observing.observe", lambda **_: {}["end\x1bing"])
+    monkeypatch.setattr(
+        "mazemark._grading.testing.observe_while_quick", lambda **_: {}["end\x1bing"]
+    )
     row = graded(cohort(tmp_path / "in", a=CORRECT), status=1)["a"]
     assert (row["flags"], "KeyError" in row["note"]) == ("not marked", True)
     assert "Traceback" not in graded.run.stderr

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import click
 
+from .._grading import progress
 from .._grading.log import SafeFormatter
 from .display import errors, say
 
@@ -38,6 +39,9 @@ class _Console(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == logging.INFO:
             say(record.getMessage())
+        elif record.name == progress.LOGGER:
+            if not errors.is_terminal:  # which has a bar
+                errors.print(record.getMessage())
         elif record.levelno != logging.WARNING and self._context.meta.get(_IS_VERBOSE):
             errors.print(self.format(record), style="dim")
 

@@ -2,10 +2,13 @@
 
 import json
 import sys
+from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
 
 import click
+
+from mazemark_common import cores
 
 from .._errors import GraderError
 from .._feedback.feedback import Feedback
@@ -13,7 +16,7 @@ from .._feedback.reproduction import reproduction
 from .._formats.tables import decimal
 from .._grading.checking import mark_one, rerun
 from .._grading.graded import open_graded
-from .._hunt import search
+from .._hunt import hunt as hunting
 from .._intake.gathering import own_files
 from .._model import IMPORT_TEST, Finding
 from .._running import confinement
@@ -24,10 +27,12 @@ from .._setting.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
 from . import options
 from .display import errors, say, show_finding, show_marks, warn
 
+_MOST_HUNTING_CORES = 4  # with more, they would wait for the judging
+
 _seed = click.option("--seed", default=0, show_default=True)
 _count = click.option("--count", type=click.IntRange(1), help="Try this many inputs.")
 _seconds = click.option(
-    "--seconds", type=options.SECONDS, help=f"Or try for so long.  [default: {search.SECONDS}]"
+    "--seconds", type=options.SECONDS, help=f"Or try for so long.  [default: {hunting.SECONDS}]"
 )
 
 
@@ -62,13 +67,17 @@ class _Candidate:
         )
         self.files = own_files(file, self.setup.module, [*hidden, *skip]).files
 
-    def hunt(self, seed: int, count: int | None, seconds: float | None) -> search.Hunt:
-        seconds = seconds or (None if count else search.SECONDS)
-        with (
-            errors.status("Hunting"),
-            hosted(self.setup, self.assignment.as_run(self.files)) as run,
-        ):
-            return search.hunt(self.assignment, run, seed=seed, count=count, seconds=seconds)
+    def hunt(self, seed: int, count: int | None, seconds: float | None) -> hunting.Hunt:
+        seconds = seconds or (None if count else hunting.SECONDS)
+        files = self.assignment.as_run(self.files)
+        with errors.status("Hunting"), ExitStack() as stack:
+            run, *spare = (
+                stack.enter_context(hosted(self.setup, files))
+                for _ in range(min(cores(), _MOST_HUNTING_CORES))
+            )
+            return hunting.hunt(
+                self.assignment, run, seed=seed, count=count, seconds=seconds, spare_runs=spare
+            )
 
     def show(self, findings: list[Finding], tried: int) -> None:
         for finding in findings:

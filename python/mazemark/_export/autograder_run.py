@@ -25,7 +25,7 @@ from .._gradebook.record import Record, Settings
 from .._grading.batches import with_batch
 from .._grading.graded import Graded
 from .._grading.options import Options
-from .._hunt.search import hunt_in_marking
+from .._hunt.hunt import hunt_in_marking
 from .._marks import Row
 from .._model import IMPORT_TEST, NamingFlag
 from .._running import confinement, runners

@@ -14,7 +14,7 @@ from .._errors import GraderError
 from .._kit.contents import CONTENTS, HOST, IF_IMPORTED, PROVIDED, Kit, KitTest
 from .._model import Test
 from .._running.model import Files
-from .._running.program import helpers_program, kit_program
+from .._running.program import helpers_program, hosted_program
 from .._setting.assignment import Assignment
 from .._setting.commands import parse_command
 from .._setting.folder import matching
@@ -209,7 +209,7 @@ def _kit(assignment: Assignment, tests: Iterable[Test], omissions: list[str]) ->
         trial, right = test.trial, assignment.kit_answer(test)
         assert right
         command = setup.command_of(trial)
-        program = programs.setdefault(kit_program(setup, command), len(programs))
+        program = programs.setdefault(hosted_program(setup, command), len(programs))
         feed = own.tested[test.group].feed if own else command.feed
         cat = parse_command(trial.input).cat if feed == "command" else ()
         fed = setup.input_of(trial)

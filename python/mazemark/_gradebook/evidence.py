@@ -55,10 +55,15 @@ class Evidence:
         return key in self._contents and self._contents.issuperset(self._document(key).values())
 
     def add_observations(self, files: int, by_trial: Mapping[int, Observation]) -> None:
-        keys = {
-            trial: self._put(documents.to_bytes(documents.from_observation(observation)))
-            for trial, observation in by_trial.items()
-        }
+        keys = {trial: self.put_observation(seen) for trial, seen in by_trial.items()}
+        self.link_observations(files, keys)
+
+    def put_observation(self, observation: Observation) -> int:
+        """It counts for nothing until it is linked."""
+        return self._put(documents.to_bytes(documents.from_observation(observation)))
+
+    def link_observations(self, files: int, keys: dict[int, int]) -> None:
+        """`keys` has the id of an observation for each trial."""
         insert_observations(self.database, files, keys)
         self.database.execute("DELETE FROM verdicts WHERE files = ?", [files])
         self._verdicts.pop(files, None)

@@ -1,6 +1,6 @@
 """A gradebook together with its assignment: all that marks, feedback and exports are made from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -54,6 +54,14 @@ class Graded:
     @cached_property
     def rows(self) -> list[Row]:
         return _marks.rows(self.record, self.scheme, self.worth, self.results)
+
+    def rows_so_far(self, pending: Set[int]) -> list[Row]:
+        """While the files that are `pending` are still being tested."""
+
+        def results(files: int) -> Results:
+            return Results(is_pending=True) if files in pending else self.results(files)
+
+        return _marks.rows(self.record, self.scheme, self.worth, results)
 
     def row(self, who: str) -> Row:
         found = roll_of(self.record).find(who)

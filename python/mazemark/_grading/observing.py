@@ -3,18 +3,19 @@
 import logging
 import platform
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Set
 from functools import partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
 from typing import Any, NamedTuple, TypeVar
 
-from .._hunt.search import hunt_job
+from .._hunt.hunt import hunt_job
 from .._model import Finding, NamingFlag
-from .._running.jobs import environment, observe
-from .._running.model import Observation
+from .._running.jobs import environment
 from .._running.scheduling import Job, run_jobs
 from .graded import Graded
+from .progress import Progress
+from .testing import Testing
 from .workers import Workers
 
 Answer = TypeVar("Answer")
@@ -48,26 +49,42 @@ class Observer:
         if self._tasks:
             self.python, self._environment = self._ask(_describe, graded.setup.confined)
 
-    def run(self, commit: Callable[[], object], progress: Callable[[int, int], object]) -> None:
-        """`progress` counts each submission's tests as one step, and its hunt as another."""
-        record = self._graded.record
-        total = len(record.submissions) * (2 if self._hunts else 1)
-        done = total - sum(
-            self._copies[t.files] * (bool(t.trials) + t.needs_hunt) for t in self._tasks
-        )
-        progress(done, total)
+    def run(
+        self,
+        commit: Callable[[], object],
+        report: Callable[[int, int], object],
+        publish: Callable[[Set[int]], object],
+    ) -> None:
+        """Tests the quick submissions, then the slow ones, and then hunts.
+
+        `report` counts each submission's tests as one step, and its hunt as another. Before a long
+        wait, `publish` is given the files whose tests are still to come.
+        """
+        total = len(self._graded.record.submissions) * (2 if self._hunts else 1)
+        left = sum(self._copies[t.files] * (bool(t.trials) + t.needs_hunt) for t in self._tasks)
+        progress = Progress(total - left, total, report)
 
         def advance(files: int) -> None:
-            nonlocal done
             commit()
-            done += self._copies[files]
-            progress(done, total)
+            progress.advance(self._copies[files])
 
         _log.debug(
             "%d of %d distinct submissions are to be run", len(self._tasks), len(self._copies)
         )
-        jobs = (job for task in self._tasks for job in self._jobs(task, advance))
-        run_jobs(jobs, self._workers.executor, self._workers.window)
+        executor, window = self._workers.executor, self._workers.window
+        testing = Testing(self._graded, self._environment, advance, self._fail)
+        quick = (testing.first_job(t.files, t.trials, in_full=t.in_full) for t in self._to_test())
+        run_jobs(quick, executor, window, progress.log)
+        hunted = [task.files for task in self._tasks if task.needs_hunt]
+        if pending := testing.pending():
+            publish(pending)
+            threads = self._workers.threads
+            slow = testing.slow_jobs(may_gamble=threads is not None)
+            run_jobs(slow, executor, threads or window, progress.log)
+        if hunted and self._to_test():
+            publish(set())
+        hunts = (self._hunt_job(files, advance) for files in hunted)
+        run_jobs(hunts, executor, window, progress.log)
 
     def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
         """Of those that the flags name."""
@@ -91,38 +108,28 @@ class Observer:
         trials = list(graded.trials) if is_redone else graded.untried(files)
         return _Task(files, trials, self._hunts and not has_hunt, in_full)
 
-    def _jobs(self, task: _Task, advance: Callable[[int], object]) -> Iterator[Job]:
-        graded, evidence = self._graded, self._graded.evidence
-        files = graded.assignment.as_run(evidence.files(task.files))
+    def _to_test(self) -> list[_Task]:
+        return [task for task in self._tasks if task.trials]
 
-        def observed(observations: list[Observation]) -> None:
-            evidence.add_observations(task.files, dict(zip(task.trials, observations, strict=True)))
-            advance(task.files)
+    def _hunt_job(self, key: int, advance: Callable[[int], object]) -> Job:
+        graded, evidence = self._graded, self._graded.evidence
 
         def hunted(findings: list[Finding]) -> None:
-            evidence.add_hunt(task.files, graded.hunt_key, findings)
-            advance(task.files)
+            evidence.add_hunt(key, graded.hunt_key, findings)
+            advance(key)
 
         def failed(why: str) -> None:
-            self.failures[task.files] = why.encode(errors="backslashreplace").decode()
-            advance(task.files)
+            self._fail(key, why)
+            advance(key)
 
-        if task.trials:
-            work = partial(
-                observe,
-                setup=graded.setup,
-                digest=self._environment,
-                files=files,
-                trials=[graded.trials[key] for key in task.trials],
-                fresh=graded.record.settings.fresh,
-                in_full=task.in_full,
-            )
-            yield Job(work, observed, failed)
-        if task.needs_hunt:
-            hunt = partial(
-                hunt_job, graded.scheme, setup=graded.setup, digest=self._environment, files=files
-            )
-            yield Job(hunt, hunted, failed)
+        files = graded.assignment.as_run(evidence.files(key))
+        work = partial(
+            hunt_job, graded.scheme, setup=graded.setup, digest=self._environment, files=files
+        )
+        return Job(work, hunted, failed)
+
+    def _fail(self, files: int, why: str) -> None:
+        self.failures[files] = why.encode(errors="backslashreplace").decode()
 
     def _ask(self, question: Callable[[Any], Answer], argument: object) -> Answer:
         return self._workers.executor.submit(question, argument).result()

@@ -1,10 +1,11 @@
 """One run of the grader: options → a revised record → observations → marks."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from .._gradebook import history
 from .._gradebook.book import MARKS_FILE, Gradebook, open_gradebook
 from .._gradebook.record import Event, Record
 from .._marks import Row
+from .._model import Flag
 from .._running import runners
 from .._setting.scheme import Scheme
 from .adjusting import with_adjustments
@@ -72,7 +74,7 @@ def run(
             replace(record, settings=replace(record.settings, is_finished=False, python=python))
         )
         log.start()
-        observer.run(book.commit, progress)
+        observer.run(book.commit, progress, partial(_publish_early, book, observer))
         return _finish(book, observer)
 
 
@@ -127,13 +129,24 @@ def _warn_of_conditions(record: Record, options: Options, python: str, warn: War
         warn("submissions run with all your rights, as last time; --sandbox confines them")
 
 
+def _with_failures(record: Record, failures: dict[int, str]) -> Record:
+    if not failures and not any(submission.failure for submission in record.submissions):
+        return record
+    submissions = [replace(s, failure=failures.get(s.files or 0, "")) for s in record.submissions]
+    return replace(record, submissions=submissions)
+
+
+def _publish_early(book: Gradebook, observer: Observer, pending: Set[int]) -> None:
+    """Writes the marks so far. The history waits for the end."""
+    graded = Graded(_with_failures(book.record, observer.failures), book.evidence, may_add=True)
+    rows, path = graded.rows_so_far(pending), book.folder / MARKS_FILE
+    write_file(path, marks_csv(graded.scheme, rows).encode())
+    if waiting := sum(Flag.PENDING in row.flags for row in rows):
+        _log.info("Wrote %s so far: %d of %d are slow, and pending", path, waiting, len(rows))
+
+
 def _finish(book: Gradebook, observer: Observer) -> Run:
-    record, failures = book.record, observer.failures
-    if failures or any(submission.failure for submission in record.submissions):
-        submissions = [
-            replace(s, failure=failures.get(s.files or 0, "")) for s in record.submissions
-        ]
-        record = replace(record, submissions=submissions)
+    record = _with_failures(book.record, observer.failures)
     graded = Graded(record, book.evidence, may_add=True)
     rows = graded.rows
     events = history.events(record, rows, datetime.now().astimezone().replace(microsecond=0))

@@ -14,8 +14,13 @@ _OTHER_EXECUTORS_JOBS = 32
 
 class Workers(NamedTuple):
     executor: Executor
-    window: int
-    """How many jobs to have in hand at once."""
+    threads: int | None
+    """How many jobs it does at once, if that is known."""
+
+    @property
+    def window(self) -> int:
+        """How many jobs to have in hand, so that no worker waits for its next."""
+        return 2 * (self.threads or _OTHER_EXECUTORS_JOBS)
 
 
 @contextmanager
@@ -23,7 +28,7 @@ def workers_for(executor: Executor | None, jobs: int | None) -> Iterator[Workers
     if jobs is not None and jobs < 1:
         raise GraderError(f"jobs must be at least 1, not {jobs}")
     if executor:
-        yield Workers(executor, 2 * (jobs or _OTHER_EXECUTORS_JOBS))
+        yield Workers(executor, jobs)
         return
     with ThreadPoolExecutor(jobs or cores()) as pool:
-        yield Workers(pool, 2 * (jobs or cores()))
+        yield Workers(pool, jobs or cores())

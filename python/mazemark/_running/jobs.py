@@ -3,18 +3,23 @@
 import hashlib
 import platform
 import sys
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from msgspec.structs import replace
 
 from .._errors import GraderError
 from . import confinement
+from .agenda import Agenda
 from .model import Files, Limits, Observation, Run, Setup, Trial
 from .program import source
 from .runners import hosted
 
-_TIME_OUTS_IN_A_ROW = 3
+# A submission is slow once its tests have taken this much longer than quick ones would.
+_PATIENCE_SECONDS = 1.5
+_QUICK_TEST_SECONDS = 0.1
 
 
 @cache
@@ -43,15 +48,63 @@ def observe(
         return list(observations(run, setup.limits, trials, fresh, in_full))
 
 
+def observe_while_quick(
+    setup: Setup, digest: str, files: Files, trials: list[Trial], fresh: bool, in_full: bool
+) -> list[Observation]:
+    """As `observe`, but of the first trials only if the submission proves slow."""
+    expect_environment(setup, digest)
+    seen: list[Observation] = []
+    with hosted(setup, files) as run, suppress(_SlowError):
+        for observation in observations(_impatient(run), setup.limits, trials, fresh, in_full):
+            seen.append(observation)
+    return seen
+
+
+def observe_one(
+    setup: Setup, digest: str, files: Files, trial: Trial, fresh: bool, is_short: bool
+) -> Observation:
+    expect_environment(setup, digest)
+    with hosted(setup, files) as run:
+        return _observation(run, setup.limits, trial, fresh=fresh, is_short=is_short)
+
+
 def observations(
     run: Run, limits: Limits, trials: list[Trial], fresh: bool, in_full: bool = False
 ) -> Iterator[Observation]:
     """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
-    time_outs = 0
-    for trial in trials:
-        if time_outs < _TIME_OUTS_IN_A_ROW or in_full or limits.seconds <= limits.short_seconds:
-            observation = run(trial, limits.seconds, fresh)
-            time_outs = time_outs + 1 if observation.timed_out else 0
-        elif (observation := run(trial, limits.short_seconds, fresh)).timed_out:
-            observation = replace(observation, ending="cut short")
-        yield observation
+    agenda = Agenda[None](len(trials), limits, in_full=in_full)
+    while turn := agenda.take():
+        seen = _observation(run, limits, trials[turn.number], fresh=fresh, is_short=turn.is_short)
+        agenda.record(turn, None, timed_out=seen.timed_out)
+        yield seen
+
+
+def _observation(
+    run: Run, limits: Limits, trial: Trial, *, fresh: bool, is_short: bool
+) -> Observation:
+    if not is_short:
+        return run(trial, limits.seconds, fresh)
+    observation = run(trial, limits.short_seconds, fresh)
+    return replace(observation, ending="cut short") if observation.timed_out else observation
+
+
+class _SlowError(Exception):
+    pass
+
+
+def _impatient(run: Run) -> Run:
+    """Raises `_SlowError` in place of a long wait. Whatever it returns, `run` would have."""
+    waited = 0.0
+
+    def run_if_quick(trial: Trial, seconds: float, fresh: bool) -> Observation:
+        nonlocal waited
+        if waited > _PATIENCE_SECONDS:
+            raise _SlowError
+        start = time.monotonic()
+        observation = run(trial, min(seconds, _PATIENCE_SECONDS), fresh)
+        if observation.timed_out and seconds > _PATIENCE_SECONDS:
+            raise _SlowError
+        waited += max(time.monotonic() - start - _QUICK_TEST_SECONDS, 0)
+        return observation
+
+    return run_if_quick

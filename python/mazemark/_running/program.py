@@ -24,7 +24,7 @@ def source(name: str) -> str:
     return files(__package__).joinpath(f"{name}.py").read_text("utf-8")
 
 
-def _load(name: str) -> str:
+def load(name: str) -> str:
     """Code that runs the source `name` in a namespace of its own, the dictionary `_name`."""
     return f"exec({source(name)!r}, _{name} := {{}})\n"
 
@@ -93,23 +93,23 @@ def _steps(setup: Setup, command: Command, is_forked: bool) -> tuple[list[str], 
 
 def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:
     test = _test(setup, command, words, is_forked=False)
-    program = "".join(_load(name) for name in _HELPERS if f"_{name}[" in test) + test
+    program = "".join(load(name) for name in _HELPERS if f"_{name}[" in test) + test
     if setup.confined and sys.version_info >= (3, 14):
-        return f"{_load('stack')}_stack['correct']()\n{program}"
+        return f"{load('stack')}_stack['correct']()\n{program}"
     return program
 
 
 def zygote_program(channel: int, program_file: int) -> str:
     """Serves the file descriptor `channel`. Each test reads what to run from `program_file`."""
-    return f"{helpers_program()}{_load('zygote')}_zygote['serve']({channel}, {program_file})\n"
+    return f"{helpers_program()}{load('zygote')}_zygote['serve']({channel}, {program_file})\n"
 
 
 def helpers_program() -> str:
-    return "".join(map(_load, _HELPERS))
+    return "".join(map(load, _HELPERS))
 
 
-def kit_program(setup: Setup, command: Command) -> str:
-    """For a kit's host, which has run `helpers_program` and stands in for a zygote."""
+def hosted_program(setup: Setup, command: Command) -> str:
+    """For a kit's host or a streak, which has the helpers and stands in for a zygote."""
     return _test(setup, command, frozenset(), is_forked=True)
 
 

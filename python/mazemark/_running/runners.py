@@ -4,8 +4,8 @@ import atexit
 import sys
 import threading
 from collections.abc import Iterator, Set
-from contextlib import contextmanager, suppress
-from typing import Protocol
+from contextlib import contextmanager
+from typing import NamedTuple, Protocol
 
 from .._errors import GraderError
 from .interference import Attempt, Interference, undisturbed
@@ -28,8 +28,15 @@ class Runner(Protocol):
     def close(self) -> None: ...
 
 
+class _Idle(NamedTuple):
+    setup: Setup
+    files: Files
+    """Those that it still hosts, since a slow submission comes back for each test."""
+    runner: Runner
+
+
 _lock = threading.Lock()
-_idle: list[tuple[Setup, Runner]] = []
+_idle: list[_Idle] = []
 _loans: set["_Loan"] = set()
 
 
@@ -43,18 +50,19 @@ def _new_runner(setup: Setup) -> Runner:
     return PlainRunner(setup)
 
 
-def _borrow(setup: Setup) -> Runner:
-    """An idle one that has this set-up; or else a new one, in place of the longest idle."""
+def _borrow(setup: Setup, files: Files) -> _Idle | None:
+    """An idle one that has this set-up, and best these files. Or else makes room for a new one."""
     with _lock:
-        for at in reversed(range(len(_idle))):
-            if _idle[at][0] == setup:
-                return _idle.pop(at)[1]
+        if fitting := [idle for idle in reversed(_idle) if idle.setup == setup]:
+            best = next((idle for idle in fitting if idle.files == files), fitting[0])
+            _idle.remove(best)
+            return best
         # A model's runners and the students' take turns, so two set-ups are kept.
-        is_crowded = any(its_setup != _idle[0][0] for its_setup, _ in _idle)
-        _, unwanted = _idle.pop(0) if is_crowded else (None, None)
+        is_crowded = any(idle.setup != _idle[0].setup for idle in _idle)
+        unwanted = _idle.pop(0) if is_crowded else None
     if unwanted:
-        unwanted.close()
-    return _new_runner(setup)
+        unwanted.runner.close()
+    return None
 
 
 class _Loan:
@@ -71,8 +79,7 @@ class _Loan:
     def _attempt(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
         try:
             if not self._runner and not self._is_interrupted:
-                self._runner = _borrow(self.setup)
-                self._runner.admit(self._files, self._words)
+                self._get_runner()
             if not self._runner or self._is_interrupted:
                 raise GraderError("the test runner was stopped")
             return self._runner.run(trial, seconds, fresh)
@@ -82,20 +89,26 @@ class _Loan:
                 raise Interference(f"cannot run a test: {error}") from error
             raise
 
+    def _get_runner(self) -> None:
+        if idle := _borrow(self.setup, self._files):
+            self._runner = idle.runner
+            if idle.files == self._files:
+                return
+            self._runner.dismiss()
+        else:
+            self._runner = _new_runner(self.setup)
+        self._runner.admit(self._files, self._words)
+
     def interrupt(self) -> None:
         self._is_interrupted = True
         if runner := self._runner:
             runner.interrupt()
 
     def give_back(self) -> None:
-        if not self._runner:
-            return
-        with suppress(Interference, OSError):  # the results stand, whatever befalls the runner now
-            self._runner.dismiss()
-            with _lock:
-                if not self._is_interrupted:
-                    _idle.append((self.setup, self._runner))
-                    self._runner = None
+        with _lock:
+            if self._runner and not self._is_interrupted:
+                _idle.append(_Idle(self.setup, self._files, self._runner))
+                self._runner = None
 
     def discard(self) -> None:
         runner, self._runner = self._runner, None
@@ -126,5 +139,5 @@ def stop(setup: Setup | None = None) -> None:
         for loan in _loans:
             if loan.setup is setup:
                 loan.interrupt()
-    for _, runner in idle:
-        runner.close()
+    for each in idle:
+        each.runner.close()

@@ -18,11 +18,17 @@ class Job(NamedTuple):
     """Is told why. That is never the submission's doing: all that it does is an observation."""
 
 
-def run_jobs(jobs: Iterable[Job], executor: Executor, window: int) -> None:
-    """At most `window` jobs are held at once, so that memory does not grow with the class."""
+def run_jobs(
+    jobs: Iterable[Job | None], executor: Executor, window: int, meanwhile: Callable[[], object]
+) -> None:
+    """At most `window` jobs are held at once, so that memory does not grow with the class.
+
+    A job is asked for only when there is room for it. `None` says to wait for a result first.
+    """
     running: dict[Future[Any], Job] = {}
 
     def collect() -> None:
+        meanwhile()
         # With a timeout, since Ctrl-C does not always break a wait.
         for future in wait(running, 0.1, FIRST_COMPLETED).done:
             job = running.pop(future)
@@ -41,9 +47,12 @@ def run_jobs(jobs: Iterable[Job], executor: Executor, window: int) -> None:
 
     try:
         for job in jobs:
+            if job:
+                running[executor.submit(job.work)] = job
+            else:
+                collect()
             while len(running) >= window:
                 collect()
-            running[executor.submit(job.work)] = job
         while running:
             collect()
     finally:

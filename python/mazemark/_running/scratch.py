@@ -135,7 +135,7 @@ class Scratch:
             ending = self.limit_passed() or ending
         handled = _read_stream(self.streams[3], _MOST_READ)
         signals = frozenset([*handled, signal] if signal else handled)
-        stdout = _text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
+        stdout = as_text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
         notes = read_notes(_read_stream(self.streams[2], 1 << 17))
         if ending == "disk":  # so it may have filled the disk itself
             return Attempt(Observation(ending, stdout), signals)
@@ -143,7 +143,7 @@ class Scratch:
         refused = refusals.refused(notes.errors, confined=self._setup.confined)
         if ending not in ("exit", "signal"):
             return Attempt(Observation(ending, stdout, refused=refused), signals)
-        stderr = _text(_read_stream(self.streams[1], _MOST_READ))[-_STDERR_KEPT:]
+        stderr = as_text(_read_stream(self.streams[1], _MOST_READ))[-_STDERR_KEPT:]
         if not notes.started:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
         command = self._setup.command_of(trial)
@@ -153,7 +153,7 @@ class Scratch:
             ending,
             stdout,
             stderr.replace(self.folder + os.sep, ""),
-            written=None if written is None else _text(written),
+            written=None if written is None else as_text(written),
             raised=notes.raised,
             refused=refused,
             missing=refusals.missing_library(notes.errors, words),
@@ -174,8 +174,8 @@ class Scratch:
         files, room = {}, _MOST_READ
         for size, path in sorted(found)[:_MOST_COLLECTED]:
             if (room := room - size) >= 0:
-                name = _text(os.fsencode(os.path.relpath(path, self.folder))).replace(os.sep, "/")
-                files[name] = _text(read_regular_file(path, size) or b"")
+                name = as_text(os.fsencode(os.path.relpath(path, self.folder))).replace(os.sep, "/")
+                files[name] = as_text(read_regular_file(path, size) or b"")
         return dict(sorted(files.items()))
 
     def _lay(self, name: str, content: bytes) -> None:
@@ -224,7 +224,7 @@ def _read_stream(path: str, most_bytes: int) -> bytes:
     return (read_regular_file(path, most_bytes) or b"") if os.path.getsize(path) else b""
 
 
-def _text(content: bytes) -> str:
+def as_text(content: bytes) -> str:
     return content.decode("utf-8", "backslashreplace").replace(os.linesep, "\n")
 
 

@@ -134,6 +134,10 @@ class Assignment(ABC):
         """Inputs for the hunt, simple ones first."""
         return iter(())
 
+    def sweep(self, seed: int) -> Iterator[str]:
+        """Every input of some small size, for a hunt that goes on past `hunt_size`."""
+        return iter(())
+
     def size(self, text: str) -> int:
         """The lower, the simpler to a student."""
         return len(text)

@@ -133,3 +133,10 @@ def hunting_ground(seed: int) -> Iterator[str]:
         yield _spaced(rng, _draw(rng, scattered, 2, most))
         yield next(largest)(_WIDEST, _TALLEST, rng.getrandbits(32))
         yield from (next(faulty) for _ in range(3))
+
+
+def sweep(seed: int) -> Iterator[str]:
+    """Shuffled, so that code too slow for all of them gets a fair sample."""
+    mazes = list(every_maze(3, 3))
+    Random(seed).shuffle(mazes)
+    return iter(mazes)

@@ -150,6 +150,9 @@ class Mazes(Assignment):
     def hunting_ground(self, seed: int) -> Iterator[str]:
         return _maze_cases.hunting_ground(seed)
 
+    def sweep(self, seed: int) -> Iterator[str]:
+        return _maze_cases.sweep(seed)
+
     def size(self, text: str) -> int:
         return len("".join(text.split()))
 

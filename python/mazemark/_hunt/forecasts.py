@@ -1,0 +1,59 @@
+"""Running a hunt's tests ahead of it, in streaks, so that few of them need a fork."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from .._model import Test
+from .._running import streaks
+from .._running.model import Observation, Run, Setup
+
+_CHECK_ONE_IN = 64
+_WORTH_A_CORE = 100  # tests
+
+
+class Forecaster:
+    def __init__(self, setup: Setup, runs: Sequence[Run], seconds: float) -> None:
+        """Each of `runs` has a streak at a time."""
+        self._setup, self._runs, self._seconds = setup, runs, seconds
+        # A streak has been stuck on an input of this size, so larger ones are left to forks.
+        self._too_large = math.inf if streaks.ARE_POSSIBLE else -math.inf
+        self._made: Counter[str] = Counter()
+
+    def forecasts(
+        self, tests: Sequence[Test], sizes: Sequence[int], deadline: float
+    ) -> Iterator[Observation | None]:
+        """For each test, what it will probably give, if that is known. It runs them as needed."""
+        known: dict[int, Observation] = {}
+
+        def is_wanted(index: int) -> bool:
+            return index not in known and sizes[index] < self._too_large
+
+        def streak_of(run: Run, share: list[int]) -> streaks.Streak:
+            trials = [tests[index].trial for index in share]
+            return streaks.run_streak(self._setup, run, trials, self._seconds)
+
+        for index in range(len(tests)):
+            while is_wanted(index) and time.monotonic() < deadline:
+                ahead = list(filter(is_wanted, range(index, len(tests))))
+                count = min(len(self._runs), math.ceil(len(ahead) / _WORTH_A_CORE))
+                shares = [ahead[first::count] for first in range(count)]
+                with ThreadPoolExecutor(count) as pool:
+                    results = list(pool.map(streak_of, self._runs, shares))
+                for share, (observations, stuck_at) in zip(shares, results, strict=True):
+                    known.update(zip(share, observations, strict=False))
+                    if stuck_at is not None:
+                        self._too_large = min(self._too_large, sizes[share[stuck_at]])
+            yield known.get(index)
+
+    def is_to_be_checked(self, test: Test) -> bool:
+        """Of each group's forecasts: the second, fourth, eighth and so on, then a steady sample."""
+        self._made[test.group] += 1
+        number = self._made[test.group]
+        is_power_of_two = number.bit_count() == 1
+        return number > 1 and (is_power_of_two or number % _CHECK_ONE_IN == 0)
+
+    def give_up(self) -> None:
+        self._too_large = -math.inf

@@ -1,0 +1,77 @@
+"""Finding, for each fault of a submission, a small input that shows it."""
+
+import math
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._model import IMPORT_TEST, Finding
+from .._running.jobs import expect_environment
+from .._running.model import Files, Run, Setup
+from .._running.runners import hosted
+from .._setting.assignment import Assignment
+from .._setting.faults import import_fault
+from .._setting.loading import assignment_for
+from .._setting.scheme import Scheme
+from .probing import Prober
+from .search import search
+from .shrinking import shrink
+
+SECONDS = 8
+# Students see what a hunt finds, so in marking it must not use the secret seed of the cases.
+_MARKING_SEED = 0
+
+
+class Hunt(NamedTuple):
+    findings: list[Finding]
+    tried: int
+
+
+def hunt(
+    assignment: Assignment,
+    run: Run,
+    *,
+    seed: int,
+    count: int | None,
+    seconds: float | None,
+    failures: int | None = None,
+    spare_runs: Sequence[Run] = (),
+) -> Hunt:
+    """Tries inputs until `count`, `seconds` or `failures` is reached, then shrinks what failed.
+
+    With `spare_runs` of the same files, the search uses more cores.
+    """
+    # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
+    at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds, False)
+    findings = []
+    if fault := import_fault(at_import):
+        findings.append(Finding(fault, "", IMPORT_TEST, at_import))
+        if at_import.raised or at_import.ending != "exit":
+            return Hunt(findings, 0)
+
+    prober = Prober(assignment, [run, *spare_runs], at_import.stdout)
+    with assignment.at_work():
+        deadline = time.monotonic() + (seconds or math.inf)
+        found, tried = search(prober, seed, count, deadline, failures or math.inf)
+        for finding in found:
+            share = seconds / 4 / len(found) if seconds else math.inf
+            shrunk = shrink(prober, finding, time.monotonic() + max(share, 0.5))
+            if confirmed := prober.again(shrunk) or prober.again(finding):
+                findings.append(confirmed)
+    return Hunt(findings, tried)
+
+
+def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Finding]:
+    """For an executor: the hunt of one submission in marking."""
+    expect_environment(setup, digest)
+    assignment = assignment_for(scheme, confined=setup.confined)
+    with hosted(setup, files) as run:
+        return hunt_in_marking(assignment, run, None)
+
+
+def hunt_in_marking(assignment: Assignment, run: Run, seconds: float | None) -> list[Finding]:
+    count, failures = assignment.hunt_size, assignment.enough_failures
+    found = hunt(
+        assignment, run, seed=_MARKING_SEED, count=count, seconds=seconds, failures=failures
+    )
+    return found.findings

@@ -1,0 +1,37 @@
+"""From a failing input to the simplest one like it that fails in the same way."""
+
+import time
+from itertools import islice
+
+from .._model import FaultKind, Finding
+from .probing import Prober
+
+# The budget is counted in runs, not seconds, so that a seed fixes the result.
+_SHRINKING_RUNS = 400
+_SLOW_RUN = 100
+
+
+def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
+    """Takes each simpler input that shows the same fault, in passes, until none does."""
+    assignment, budget = prober.assignment, _SHRINKING_RUNS
+    seen, position, has_shrunk = {finding.text}, 0, False
+    candidates = assignment.smaller(finding.text)
+    while budget > 0 and time.monotonic() < deadline:
+        if (text := next(candidates, None)) is None:
+            if not has_shrunk:
+                break
+            candidates, position, has_shrunk = assignment.smaller(finding.text), 0, False
+            continue
+        tests = [] if text in seen else assignment.tests("", text)
+        seen.add(text)
+        for test in (test for test in tests if test.group == finding.test.group):
+            found = prober.probe(text, test)
+            is_slow = any(each.fault.kind is FaultKind.SLOW for each in found.values())
+            budget -= _SLOW_RUN if is_slow else 1 + assignment.size(text) // 200
+            if finding.fault.what in found:
+                finding, has_shrunk = found[finding.fault.what], True
+                # The candidates before this one have just failed, so do not start over.
+                candidates = islice(assignment.smaller(text), position, None)
+                position -= 1
+        position += 1
+    return finding

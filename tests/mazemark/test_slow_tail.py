@@ -1,0 +1,113 @@
+"""Slow submissions are put off, and that changes no mark."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+
+from mazemark import grade
+from mazemark._running import jobs
+from mazemark._running.agenda import Agenda
+from mazemark._running.model import Limits
+from mazemark._setting.scheme import scheme_text
+from submissions import CORRECT, cohort, marks_table, mazemark, write_tree
+
+
+def in_order(costs, in_full):
+    """The rule, read literally. A test costs 0, 2 or 9, and the limits are 1 and 5."""
+    results = []
+    for cost in costs:
+        is_short = not in_full and "ttt" in "".join(results)
+        results.append(("c" if cost > 1 else "s") if is_short else ("t" if cost > 5 else "f"))
+    return results
+
+
+@pytest.mark.parametrize("may_gamble", [False, True])
+def test_any_order_of_running_gives_the_results_of_the_tests_order(may_gamble):
+    rng = Random(1)
+    for _ in range(2_000):
+        costs, in_full = rng.choices([0, 2, 9, 9], k=rng.randint(1, 14)), rng.random() < 0.2
+        agenda = Agenda(len(costs), Limits(seconds=5, short_seconds=1), in_full=in_full)
+        workers, running, runs = rng.randint(1, 8), [], 0
+        while not agenda.is_done:
+            while len(running) < workers and (turn := agenda.take(may_gamble=may_gamble)):
+                running.append(turn)
+            turn = running.pop(rng.randrange(len(running)))
+            timed_out = costs[turn.number] > (1 if turn.is_short else 5)
+            result = ("sc" if turn.is_short else "ft")[timed_out]
+            agenda.record(turn, result, timed_out=timed_out)
+            runs += 1
+        assert agenda.results == in_order(costs, in_full)
+        assert may_gamble or runs == len(costs)
+
+
+SCHEME = re.sub(
+    r"(?s)\[groups\].*",
+    "[groups]\nreport = { marks = 8 }\n[limits]\nseconds = 0.5\nshort_seconds = 0.1\n",
+    scheme_text("maze"),
+)
+SLEEP = "import time\ntime.sleep({}[len(open('case_0.txt').read().split())])\n"
+
+
+def slow(*seconds):
+    """On the cases of 2, 3, 4 and more rows."""
+    return SLEEP.format([0, 0, *seconds]) + CORRECT
+
+
+@pytest.fixture
+def options(tmp_path, monkeypatch):
+    monkeypatch.setattr(jobs, "_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(jobs, "_QUICK_TEST_SECONDS", 9)
+    cases = {f"case_{rows}.txt": "00\n" * rows for rows in range(2, 10)}
+    return {
+        "cases": write_tree(tmp_path / "cases", cases),
+        "scheme": write_tree(tmp_path, {"scheme.toml": SCHEME}) / "scheme.toml",
+    }
+
+
+@pytest.mark.parametrize("workers", [1, 6, None])
+def test_the_quick_marks_come_first_and_the_slow_ones_are_right(tmp_path, options, workers):
+    submissions = cohort(
+        tmp_path / "in",
+        a=slow(0, 9, 9, 9, 0.35, 0, 0.35, 0),
+        b=slow(9, 9, 0.35, 9, 9, 0.35, 0, 0),
+        quick=CORRECT,
+    )
+    out, tables = tmp_path / "out", []
+
+    def look(done, total):
+        tables.append((out / "marks.csv").exists() and marks_table(out))
+
+    with ThreadPoolExecutor(2) as pool:
+        executor = None if workers else pool
+        marks = grade(submissions, out, jobs=workers, executor=executor, progress=look, **options)
+    early = next(filter(None, tables))
+    assert [(row["mark"], row["flags"]) for row in early.values()] == [
+        ("", "pending"),
+        ("", "pending"),
+        ("8.00", ""),
+    ]
+    assert marks == {"a": 3, "b": 4, "quick": 8}
+    flags = [row["flags"] for row in marks_table(out).values()]
+    assert flags == ["provisional; time-out", "time-out", ""]
+    assert "pending" not in mazemark("history", out).stdout
+
+
+def test_an_interrupted_tail_is_taken_up_whole(tmp_path, options):
+    submissions = cohort(tmp_path / "in", a=slow(0.35, *[0] * 7), b=slow(9, 9, 9, 0.35, 0, 0, 0, 0))
+
+    def interrupt(done, total):
+        if done == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        grade(submissions, tmp_path / "out", progress=interrupt, jobs=3, **options)
+    assert grade(out=tmp_path / "out") == {"a": 8, "b": 4}
+
+
+def test_progress_is_logged_where_there_is_no_terminal(tmp_path, graded, monkeypatch):
+    monkeypatch.setattr("mazemark._grading.progress._PERIOD_SECONDS", 0)
+    graded(cohort(tmp_path / "in", a=CORRECT))
+    assert "Marking: 0 of 1, after " in graded.run.stderr
+    assert "Marking: 0 of 1, after " in (tmp_path / "out/mazemark.log").read_text()
