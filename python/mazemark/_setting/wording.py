@@ -1,0 +1,69 @@
+"""Telling a wrong wording from a wrong answer.
+
+Two lines differ in wording if they are alike but for one run of at most three words, with no digit
+in it. Their numbers are not compared, so a line can have both a wrong wording and a wrong number.
+"""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+MOST_WORDS = 3
+_MOST_LINES, _LONGEST_LINE = 300, 500
+_NUMBER = re.compile(r"\d+")
+_PIECE = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
+
+
+class Rewording(NamedTuple):
+    """One wrong line. Either text may be empty."""
+
+    wrong: str
+    right: str
+    before: tuple[str, ...]
+    after: tuple[str, ...]
+    """The words, numbers and single characters on each side, with the line's end."""
+
+    @property
+    def wrong_shape(self) -> str:
+        return shape("".join([*self.before, self.wrong, *self.after]).removesuffix("\n"))
+
+
+def shape(line: str) -> str:
+    """What is left of a line without its numbers."""
+    return _NUMBER.sub("0", line)
+
+
+def is_a_wording(text: str) -> bool:
+    return len(text.split()) <= MOST_WORDS and not _NUMBER.search(text)
+
+
+def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
+    """One for each line that differs in wording from the line in its place."""
+    right, given = _lines(expected), _lines(observed)
+    matcher = SequenceMatcher(None, [*map(shape, right)], [*map(shape, given)], autojunk=False)
+    for kind, start, end, given_start, given_end in matcher.get_opcodes():
+        if kind == "replace" and end - start == given_end - given_start:
+            pairs = zip(right[start:end], given[given_start:given_end], strict=True)
+            yield from filter(None, (_rewording(*pair) for pair in pairs))
+
+
+def _lines(text: str) -> list[str]:
+    return [line[:_LONGEST_LINE] for line in text.removesuffix("\n").split("\n")[:_MOST_LINES]]
+
+
+def _rewording(right_line: str, given_line: str) -> Rewording | None:
+    right, given = _PIECE.findall(right_line + "\n"), _PIECE.findall(given_line + "\n")
+    start = _alike(right, given)
+    ending = _alike(right[start:][::-1], given[start:][::-1])
+    end = len(given) - ending
+    wrong, mended = "".join(given[start:end]), "".join(right[start : len(right) - ending])
+    if wrong == mended or not (is_a_wording(wrong) and is_a_wording(mended)):
+        return None
+    return Rewording(wrong, mended, tuple(given[:start]), tuple(given[end:]))
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many of their first pieces are."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if shape(a) != shape(b)), min(len(one), len(other)))
