@@ -9,6 +9,7 @@ from .._model import IMPORT_TEST, Fault, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
 from .answers import KitAnswer
 from .faults import breakdown, denial_faults
+from .interface import asked_names
 from .scheme import Scheme
 
 
@@ -74,6 +75,10 @@ class Assignment(ABC):
             if not any(test.group == group for test in tests):
                 raise GraderError(f"no case gives a test in the scheme's group {group!r}")
         return sorted(tests, key=lambda test: groups.index(test.group))
+
+    def asked_names(self, tests: Iterable[Test]) -> set[str]:
+        """The interface: the functions, classes and attributes that these tests use."""
+        return asked_names(self.setup(confined=self.confined), (test.trial for test in tests))
 
     def is_public(self, case: str) -> bool:
         return False
