@@ -41,12 +41,12 @@ def main():
     parser.add_argument("files", type=Path, nargs="*", default=[OURS])
     for file in parser.parse_args().files:
         tried, _ = hunt(file)
-        texts = islice(inputs(load("maze"), 0), tried)
+        texts = islice(inputs(load("maze"), 0, None), tried)
         print(f"{file}: {tried:,} inputs in 8 s: {coverage(t.split() for t in texts if t.split())}")
-        _, in_streaks = hunt(file, "--count", "2000")
+        _, in_streaks = hunt(file, "--count", "600")
         with patch("mazemark._running.streaks.ARE_POSSIBLE", False):
-            _, in_forks = hunt(file, "--count", "2000")
-        print(f"  2,000 inputs: {in_streaks:.1f} s, {in_forks / in_streaks:.1f}× sooner than forks")
+            _, in_forks = hunt(file, "--count", "600")
+        print(f"  600 inputs: {in_streaks:.1f} s, {in_forks / in_streaks:.1f}× sooner than forks")
 
 
 if __name__ == "__main__":

@@ -106,6 +106,34 @@ def test_an_interrupted_tail_is_taken_up_whole(tmp_path, options):
     assert grade(out=tmp_path / "out") == {"a": 8, "b": 4}
 
 
+def test_so_is_an_interrupted_rerun(tmp_path, options):
+    submissions, out = cohort(tmp_path / "in", a=slow(9, 9, 9, 0.35, 0, 0, 0, 0)), tmp_path / "out"
+    assert grade(submissions, out, **options) == {"a": 4}
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        grade(out=out, rerun=True, progress=interrupt)
+    assert grade(out=out) == {"a": 5}
+
+
+def test_early_marks_that_cannot_be_written_stop_nothing(tmp_path, options):
+    out, warnings = tmp_path / "out", []
+
+    def lock_until_warned(done, total):
+        if done == 0:
+            (out / "marks.csv").mkdir()
+
+    def warn(text):
+        warnings.append(text)
+        (out / "marks.csv").rmdir()
+
+    submissions = cohort(tmp_path / "in", a=slow(0.35, *[0] * 7))
+    assert grade(submissions, out, progress=lock_until_warned, warn=warn, **options) == {"a": 8}
+    assert ["the marks so far" in text for text in warnings] == [True]
+
+
 def test_progress_is_logged_where_there_is_no_terminal(tmp_path, graded, monkeypatch):
     monkeypatch.setattr("mazemark._grading.progress._PERIOD_SECONDS", 0)
     graded(cohort(tmp_path / "in", a=CORRECT))

@@ -1,15 +1,18 @@
 """Many trials in one process: each must go as in its own, or else be left to a fork."""
 
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
 
 from maze.families import every_maze
 from mazemark._hunt import search
+from mazemark._hunt.forecasts import Forecaster
 from mazemark._hunt.hunt import hunt
+from mazemark._hunt.probing import Prober
 from mazemark._running import runners, streaks
-from mazemark._running.model import Command, Trial
+from mazemark._running.model import Command, Observation, Trial
 from mazemark.assignment import load
 from slips import SLIPS
 from submissions import CORRECT, changed
@@ -52,6 +55,7 @@ ALIKE = {
         "maze.py": "import sys\n"
         + at_analyse("print(sys.getrecursionlimit()); sys.setrecursionlimit(99)")
     },
+    "logging": {"maze.py": "import logging\n" + at_analyse("logging.debug(1)")},
     "exit": {"maze.py": at_analyse("print(1); exit(3)")},
     "writing to the descriptor": {"maze.py": at_analyse("os.write(1, b'\\xff\\n')")},
     "too much output": {"maze.py": at_analyse("print('x' * 30_000)")},
@@ -155,6 +159,20 @@ def test_a_streak_is_confined_and_is_sent_no_answer():
 
 
 def test_a_hunt_comes_to_every_small_maze_and_to_each_large_family():
-    texts = set(islice(search.inputs(MAZES, 0), 4_824))
+    texts = set(islice(search.inputs(MAZES, 0, None), 1_200 + 4_096))
     assert all(texts >= set(every_maze(w, h)) for w in (2, 3) for h in (2, 3))
     assert sum(len(text) == 32 * 41 for text in texts) >= 6
+
+
+def test_past_its_deadline_a_hunt_forks_for_no_test_that_lacks_a_forecast(monkeypatch):
+    """Even if one core has got far ahead of another."""
+    clock, forks = [0], []
+    monkeypatch.setattr(search, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    def only_the_reports(self, tests, sizes, deadline):
+        clock[0] = 9
+        return (Observation("exit", t.expected) if t.group == "report" else None for t in tests)
+
+    monkeypatch.setattr(Forecaster, "forecasts", only_the_reports)
+    prober = Prober(MAZES, [lambda *trial: forks.append(trial)], "")
+    assert (search.search(prober, 0, 100, 1, 99), forks) == (([], 1), [])

@@ -35,6 +35,8 @@ class Settings(Struct, frozen=True):
     """Those that submissions need and lack. Once one is installed, they are run again."""
     former_ids: tuple[str, ...] = ()
     """Of rows that have another now, so that an export can remove their old files."""
+    reruns: tuple[str, ...] = ()
+    """The submissions that an unfinished run was asked to run again."""
     is_finished: bool = False
     rules_of_marks: dict[str, str] = {}
     """What the table `marks` was worked out under, to tell why a mark moves."""

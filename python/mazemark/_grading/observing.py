@@ -38,7 +38,8 @@ class Observer:
         submissions = graded.record.submissions
         self._hunts = graded.record.settings.hunt and graded.assignment.can_hunt
         self._copies = Counter(each.files for each in submissions if each.files)
-        forced = {each.files for each in submissions if each.files and each.id in to_rerun}
+        asked = set(to_rerun)
+        forced = {each.files for each in submissions if each.files and each.id in asked}
         supplied = self._with_a_library_now()
         tasks = (self._task(f, again=f in supplied, in_full=f in forced) for f in self._copies)
         self._tasks = [task for task in tasks if task.trials or task.needs_hunt]

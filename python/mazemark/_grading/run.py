@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mazemark_common.errors import error_line
 from mazemark_common.files import write_file
 
 from .._export.marks_csv import marks_csv
@@ -65,16 +66,16 @@ def run(
         record = _revised(book, options, workers, logged_warn)
         graded = Graded(record, book.evidence, may_add=True)
         stack.callback(runners.stop, graded.setup)  # before the pool waits for its threads
-        observer = Observer(graded, workers, _to_rerun(record, options))
+        to_rerun = _to_rerun(record, options)
+        observer = Observer(graded, workers, to_rerun)
         _warn_of_conditions(record, options, observer.python, logged_warn)
 
         # Nothing is refused past this point.
         python = observer.python or record.settings.python
-        book.save(
-            replace(record, settings=replace(record.settings, is_finished=False, python=python))
-        )
+        settings = replace(record.settings, is_finished=False, python=python, reruns=to_rerun)
+        book.save(replace(record, settings=settings))
         log.start()
-        observer.run(book.commit, progress, partial(_publish_early, book, observer))
+        observer.run(book.commit, progress, partial(_publish_early, book, observer, logged_warn))
         return _finish(book, observer)
 
 
@@ -114,10 +115,13 @@ def _with_past_renamed(record: Record, renamed: Renamed) -> Record:
     )
 
 
-def _to_rerun(record: Record, options: Options) -> set[str]:
+def _to_rerun(record: Record, options: Options) -> tuple[str, ...]:
+    """With those that an interrupted run was asked for."""
     if isinstance(options.rerun, bool):
-        return {submission.id for submission in record.submissions if options.rerun}
-    return set(map(roll_of(record).find, options.rerun)) if options.rerun else set()
+        asked = {submission.id for submission in record.submissions if options.rerun}
+    else:
+        asked = set(map(roll_of(record).find, options.rerun)) if options.rerun else set()
+    return tuple(sorted({*asked, *record.settings.reruns}))
 
 
 def _warn_of_conditions(record: Record, options: Options, python: str, warn: Warn) -> None:
@@ -136,13 +140,19 @@ def _with_failures(record: Record, failures: dict[int, str]) -> Record:
     return replace(record, submissions=submissions)
 
 
-def _publish_early(book: Gradebook, observer: Observer, pending: Set[int]) -> None:
+def _publish_early(book: Gradebook, observer: Observer, warn: Warn, pending: Set[int]) -> None:
     """Writes the marks so far. The history waits for the end."""
     graded = Graded(_with_failures(book.record, observer.failures), book.evidence, may_add=True)
     rows, path = graded.rows_so_far(pending), book.folder / MARKS_FILE
-    write_file(path, marks_csv(graded.scheme, rows).encode())
+    try:
+        write_file(path, marks_csv(graded.scheme, rows).encode())
+    except OSError as error:
+        warn(f"the marks so far could not be written: {error_line(path, error)}")
+        return
     if waiting := sum(Flag.PENDING in row.flags for row in rows):
         _log.info("Wrote %s so far: %d of %d are slow, and pending", path, waiting, len(rows))
+    else:
+        _log.debug("Wrote %s so far: only the hunts are to come", path)
 
 
 def _finish(book: Gradebook, observer: Observer) -> Run:
@@ -153,6 +163,7 @@ def _finish(book: Gradebook, observer: Observer) -> Run:
     settings = replace(
         record.settings,
         is_finished=True,
+        reruns=(),
         rules_of_marks=history.rules_of(record),
         absent_libraries=observer.absent_libraries({flag for row in rows for flag in row.flags}),
     )

@@ -12,6 +12,7 @@ from .._running.model import Observation, Run, Setup
 
 _CHECK_ONE_IN = 64
 _WORTH_A_CORE = 100  # tests
+_DEALT_TOGETHER = 7  # so that each core gets tests of every group
 
 
 class Forecaster:
@@ -38,9 +39,8 @@ class Forecaster:
         for index in range(len(tests)):
             while is_wanted(index) and time.monotonic() < deadline:
                 ahead = list(filter(is_wanted, range(index, len(tests))))
-                count = min(len(self._runs), math.ceil(len(ahead) / _WORTH_A_CORE))
-                shares = [ahead[first::count] for first in range(count)]
-                with ThreadPoolExecutor(count) as pool:
+                shares = _dealt(ahead, min(len(self._runs), math.ceil(len(ahead) / _WORTH_A_CORE)))
+                with ThreadPoolExecutor(len(shares)) as pool:
                     results = list(pool.map(streak_of, self._runs, shares))
                 for share, (observations, stuck_at) in zip(shares, results, strict=True):
                     known.update(zip(share, observations, strict=False))
@@ -57,3 +57,10 @@ class Forecaster:
 
     def give_up(self) -> None:
         self._too_large = -math.inf
+
+
+def _dealt(indices: list[int], hands: int) -> list[list[int]]:
+    shares: list[list[int]] = [[] for _ in range(hands)]
+    for at, index in enumerate(indices):
+        shares[at // _DEALT_TOGETHER % hands].append(index)
+    return shares

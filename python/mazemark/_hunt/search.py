@@ -5,8 +5,9 @@ sample of the others. If a fork ever contradicts a forecast, the search starts a
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from .._model import Finding, Test
@@ -16,7 +17,6 @@ from .forecasts import Forecaster
 from .probing import Findings, Prober
 
 _SLOW_CASES = 3  # after this many, inputs as large as those are passed over
-_SWEPT_IN_A_TURN = 32
 _MOST_AHEAD = 1_000
 _MOST_SECONDS_AHEAD = 0.2  # a model can be slow to give the answers
 
@@ -39,21 +39,19 @@ def search(
     """The smallest input met for each fault, and how many inputs were tried."""
     state = _Search(prober, deadline, most_failures)
     try:
-        state.go_through(islice(inputs(prober.assignment, seed), count))
+        state.go_through(inputs(prober.assignment, seed, count))
     except _MisledError:
         state.forecaster.give_up()
-        state.go_through(islice(inputs(prober.assignment, seed), count))
+        state.go_through(inputs(prober.assignment, seed, count))
     return [finding for _, finding in state.smallest.values()], state.tried
 
 
-def inputs(assignment: Assignment, seed: int) -> Iterator[str]:
-    """The sweep takes turns with the other inputs, so that slow code meets both."""
-    ground, sweep = assignment.hunting_ground(seed), assignment.sweep(seed)
-    yield from islice(ground, assignment.hunt_size)
-    while turn := list(islice(sweep, _SWEPT_IN_A_TURN)):
-        yield from turn
-        yield from islice(ground, 1)
-    yield from ground
+def inputs(assignment: Assignment, seed: int, count: int | None) -> Iterator[str]:
+    """A hunt by time also has the sweep. That waits, since larger inputs show more faults."""
+    ground = assignment.hunting_ground(seed)
+    if count is not None:
+        return islice(ground, count)
+    return chain(islice(ground, 2 * assignment.hunt_size), assignment.sweep(seed), ground)
 
 
 class _Search:
@@ -62,22 +60,20 @@ class _Search:
         self.forecaster = Forecaster(prober.setup, prober.runs, prober.seconds)
         self.smallest: dict[str, tuple[int, Finding]] = {}
         self.tried = 0
-        self._slow_sizes: dict[str, list[int]] = {
-            group: [] for group in prober.assignment.scheme.tested
-        }
 
     def go_through(self, texts: Iterator[str]) -> None:
-        self.tried = failures = 0
+        self._slow_sizes: dict[str, list[int]] = defaultdict(list)
+        failures = 0
         for steps, last_number in self._in_chunks(texts):
             tests, sizes = [step.test for step in steps], [step.size for step in steps]
             forecasts = self.forecaster.forecasts(tests, sizes, self._deadline)
             for step, forecast in zip(steps, forecasts, strict=True):
                 is_late = forecast is None and time.monotonic() > self._deadline
-                if step.number > self.tried and (is_late or failures >= self._most_failures):
+                if is_late or failures >= self._most_failures:
                     return
-                self.tried = step.number
+                self.tried = max(self.tried, step.number)
                 failures += len(self._take(step, forecast))
-            self.tried = last_number
+            self.tried = max(self.tried, last_number)
             if time.monotonic() > self._deadline:
                 return
 

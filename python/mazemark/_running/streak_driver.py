@@ -56,11 +56,11 @@ class _Streak:
         _write(self._input_name, given)
         self._reset_streams()
         exec(program, self._new_main())
-        if _count_threads() or atexit._ncallbacks() != self._exit_handlers:
-            return None
-        if os.getcwd() != _FOLDER or sys.stdout is not self._stdout:
+        if _count_threads() or os.getcwd() != _FOLDER or sys.stdout is not self._stdout:
             return None
         self._forget_the_submission()
+        if atexit._ncallbacks() != self._exit_handlers:
+            return None
         sys.stdout.flush()
 
         fields = [self._output.take(), self._notes.take()]
@@ -100,6 +100,7 @@ class _Streak:
                 del sys.modules[name]
             else:
                 self._libraries.add(name)
+                self._exit_handlers = atexit._ncallbacks()  # as `logging` has one
         vars(builtins).update(self._builtins)
         sys.path[:] = self._path
         sys.setrecursionlimit(self._depth)

@@ -135,7 +135,7 @@ class Assignment(ABC):
         return iter(())
 
     def sweep(self, seed: int) -> Iterator[str]:
-        """Every input of some small size, for a hunt that goes on past `hunt_size`."""
+        """Every input of some small size, for a hunt by time."""
         return iter(())
 
     def size(self, text: str) -> int:
