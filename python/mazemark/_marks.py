@@ -8,7 +8,9 @@ A mark is made in this order.
 3. Code that uses what is forbidden scores 0. Late work is capped, and loses its bonus. Its time is
    the adjustments', or else the export's, or else the roster's.
 4. Tutors' changes are added, within 0 and the highest mark.
-5. An override takes the place of all that.
+5. With an accepted mend, all that is done for the mended files too. If that gives more, it counts,
+   less the deduction, but never less than the original files' mark.
+6. An override takes the place of all that.
 
 Work that is missing scores 0. Work that the grader could not read, or has not run, has no mark,
 unless it is overridden. A row's groups and additions always add up to its mark.
@@ -24,9 +26,10 @@ from itertools import compress
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ._gradebook.evidence import Hunted, Judged
-from ._gradebook.record import Adjustment, Enrolment, Field, Record, Submission
+from ._gradebook.record import Adjustment, Enrolment, Field, Mend, Record, Submission
 from ._model import Flag, NamingFlag
 from ._setting.scheme import Scheme
 
@@ -77,6 +80,8 @@ class Row(Struct, frozen=True):
     files: int | None
     findings: int | None
     """This and `files` are ids in the evidence."""
+    mend: Mend | None = None
+    """If there is one, the files and all that came of them are the mended ones."""
 
     @property
     def notes(self) -> str:
@@ -147,16 +152,34 @@ def rows(
         adjustments[adjustment.submission].add(adjustment)
     submissions = {submission.id: submission for submission in record.submissions}
     submissions |= {id: _absence(people[id][0]) for id in people.keys() - submissions.keys()}
-    marker = _Marker(record, scheme, worth)
+    marker, mends = _Marker(record, scheme, worth), record.accepted_mends()
+
+    def row(submission: Submission) -> Row:
+        found = results(submission.files) if submission.files else Results()
+        return marker.row(submission, found, people[submission.id], adjustments[submission.id])
+
     return [
-        marker.row(
-            submission,
-            results(submission.files) if submission.files else Results(),
-            people[id],
-            adjustments[id],
-        )
+        _with_mend(row(submission), row(replace(submission, files=mends[id].mended)), mends[id])
+        if id in mends
+        else row(submission)
         for id, submission in sorted(submissions.items())
     ]
+
+
+def _with_mend(original: Row, mended: Row, mend: Mend) -> Row:
+    if original.mark is None or mended.mark is None:  # so the choice between them must wait
+        return original if original.mark is None else mended
+    if mended.mark <= original.mark:
+        return original
+    deduction = min(mend.deduction, mended.mark - original.mark)
+    deducted = [Addition("Deducted for the mend", -deduction)] if deduction else []
+    return replace(
+        mended,
+        mark=mended.mark - deduction,
+        additions=mended.additions + deducted,
+        flags=sorted([*mended.flags, Flag.MENDED.value]),
+        mend=mend,
+    )
 
 
 def _absence(person: Enrolment) -> Submission:
@@ -237,7 +260,7 @@ class _Marker:
             total = _Total(None, [])
 
         flags = {*tested.flags, *results.import_flags, *submission.flags.splitlines(), *lateness}
-        if results.hunt and results.hunt.has_bug:
+        if results.hunt and results.hunt.has_bug and self._has_full_marks(tested):
             flags.add(Flag.KNOWN_BUG)
         if results.is_pending:
             flags.add(Flag.PENDING)
@@ -275,6 +298,11 @@ class _Marker:
             files=submission.files,
             findings=results.hunt.findings if results.hunt else None,
         )
+
+    def _has_full_marks(self, tested: _Tested) -> bool:
+        """From the tests, the bonus aside."""
+        groups = self._scheme.tested.items()
+        return all(g.bonus or tested.groups[name] == Fraction(g.marks) for name, g in groups)
 
     def _tested_anew(self, *verdicts: Judged) -> _Tested:
         counted = list(verdicts)

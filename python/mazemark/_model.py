@@ -1,6 +1,7 @@
 """The grader's nouns. The manual's glossary has them all."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -27,6 +28,7 @@ class Flag(StrEnum):
     TIME_UNKNOWN = "time unknown"
     LATE_TIME_UNKNOWN = "late, time unknown"
     OVERRIDDEN = "overridden"
+    MENDED = "mended"
     CHANGED = "changed"
     PENDING = "pending"
     NOT_MARKED = "not marked"
@@ -92,6 +94,12 @@ class Verdict(Struct, frozen=True):
     """For each part of the test."""
     faults: tuple[Fault, ...] = ()
     has_extra_lines: bool = False
+
+
+class Outcome(NamedTuple):
+    test: Test
+    observation: Observation
+    verdict: Verdict
 
 
 class Finding(Struct, frozen=True):

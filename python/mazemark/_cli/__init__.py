@@ -14,9 +14,10 @@ from .init import init
 from .kit import kit
 from .logs import log_shown, verbose
 from .publish import export, report, suite
+from .rescue import rescue
 from .single import check, explain, hunt
 
-_COMMANDS = init, grade, report, export, history, explain, suite, kit, check, hunt
+_COMMANDS = init, grade, report, export, history, explain, rescue, suite, kit, check, hunt
 
 
 class _Group(click.Group):
@@ -53,6 +54,7 @@ def main() -> None:
       mazemark kit --scheme quiz --out check.pyz
     A marker:
       mazemark grade submissions.zip --out marks --hunt
+      mazemark rescue marks
       mazemark report marks
       mazemark export marks --to moodle --worksheet grades.csv --out filled.csv
     A student:

@@ -3,7 +3,6 @@
 import json
 import sys
 from contextlib import ExitStack
-from fractions import Fraction
 from pathlib import Path
 
 import click
@@ -14,7 +13,7 @@ from .._errors import GraderError
 from .._feedback.feedback import Feedback
 from .._feedback.reproduction import reproduction
 from .._formats.tables import decimal
-from .._grading.checking import mark_one, rerun
+from .._grading.checking import Checked, rerun
 from .._grading.graded import open_graded
 from .._hunt import hunt as hunting
 from .._intake.gathering import own_files
@@ -26,6 +25,7 @@ from .._setting.loading import assignment_for
 from .._setting.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
 from . import options
 from .display import errors, say, show_finding, show_marks, warn
+from .rescue import show_own_mend
 
 _MOST_HUNTING_CORES = 4  # with more, they would wait for the judging
 
@@ -161,10 +161,9 @@ def check(
     else:
         candidate = _Candidate(file, scheme, module, confined=True)
     with errors.status("Marking"):
-        groups, failures = mark_one(candidate.assignment, candidate.setup, candidate.files, seed)
-    if breach := candidate.assignment.breach(candidate.files):
-        groups = dict.fromkeys(groups, Fraction())
-    show_marks(candidate.assignment.scheme, groups)
+        checked = Checked(candidate.assignment, candidate.setup, candidate.files, seed)
+    breach, failures = candidate.assignment.breach(candidate.files), checked.first_failures()
+    show_marks(candidate.assignment.scheme, checked.marks)
     if breach:
         say(f"✗ {breach}, so it scores 0", "bold red")
     findings, tried = candidate.hunt(seed, count, seconds)
@@ -173,6 +172,10 @@ def check(
         known = {finding.fault.what for finding in findings}
         findings += (failure for failure in failures if failure.fault.what not in known)
     candidate.show(findings, tried)
+    with errors.status("Looking for a slip"):
+        mend = checked.mend()
+    if mend:
+        show_own_mend(candidate.files, *mend)
     sys.exit(bool(findings or breach))
 
 

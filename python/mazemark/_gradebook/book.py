@@ -142,7 +142,10 @@ class Gradebook:
             self._use_new_database(salvage=reader)
             database.close()
             submissions = list(map(self._with_files_checked, self.record.submissions))
-            self.record = replace(self.record, submissions=submissions)
+            mends = [
+                m for m in self.record.mends if not m.mended or self.evidence.has_files(m.mended)
+            ]
+            self.record = replace(self.record, submissions=submissions, mends=mends)
 
     def _with_files_checked(self, submission: Submission) -> Submission:
         if submission.files is None or self.evidence.has_files(submission.files):

@@ -8,7 +8,7 @@ from .._formats.tables import decimal, signed
 from .._marks import Row
 from .._model import Flag
 from .documents import identify, to_bytes
-from .record import Event, LastMark, Record
+from .record import Event, LastMark, Mend, Record
 
 _VOIDED = "voided"
 
@@ -30,13 +30,19 @@ def last_mark(row: Row) -> LastMark:
     return LastMark(
         submission=row.submission,
         mark=row.mark,
-        files=row.files,
+        files=row.mend.original if row.mend else row.files,
         from_tests=row.from_tests if row.passed else None,
         manual=", ".join(f"{group} {decimal(mark)}" for group, mark in row.manual.items()),
         days_late=row.days_late,
         change=row.change,
         override=row.mark if Flag.OVERRIDDEN in row.flags else None,
+        mend=_mend_in_words(row.mend) if row.mend else "",
     )
+
+
+def _mend_in_words(mend: Mend) -> str:
+    deduction = f", less {decimal(mend.deduction)}" if mend.deduction else ""
+    return f"mended {' and '.join(mend.what.splitlines())}{deduction}"
 
 
 def events(record: Record, rows: list[Row], time: datetime) -> list[Event]:
@@ -78,7 +84,10 @@ def _reasons(old: LastMark, row: Row, rules: list[str]) -> Iterator[str]:
         return
     if old.files != new.files:
         yield "new files" if new.files else row.note
-    if old.from_tests != new.from_tests and (rules or old.files == new.files):
+    if old.mend != new.mend:
+        yield new.mend or "no longer mended"
+    is_same_code = (old.files, old.mend) == (new.files, new.mend)
+    if old.from_tests != new.from_tests and (rules or is_same_code):
         yield ", ".join(rules) or "run again"
     if old.manual != new.manual:
         yield new.manual or "manual marks removed"

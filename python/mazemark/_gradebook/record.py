@@ -141,6 +141,21 @@ class Adjustment(Struct, frozen=True, array_like=True):
         return f"{self.file}, row {self.line}"
 
 
+class Mend(Struct, frozen=True, array_like=True):
+    """What a rescue has for one submission. It counts only while the submission has those files."""
+
+    submission: str
+    original: int
+    mended: int | None
+    """`None` if a search found nothing."""
+    what: str = ""
+    """One slip on each line."""
+    searched: int | None = None
+    """The key of the tests that the search was for. `None` for a tutor's own mend."""
+    is_accepted: bool = False
+    deduction: Fraction = Fraction()
+
+
 class LastMark(Struct, frozen=True, array_like=True):
     """A mark as the last finished run left it, with what it was made of."""
 
@@ -152,6 +167,7 @@ class LastMark(Struct, frozen=True, array_like=True):
     days_late: int
     change: Fraction
     override: Fraction | None
+    mend: str = ""
 
 
 class Event(Struct, frozen=True, array_like=True):
@@ -170,5 +186,14 @@ class Record(Struct, frozen=True):
     deliveries: list[Delivery] = []
     roster: list[Enrolment] = []
     adjustments: list[Adjustment] = []
+    mends: list[Mend] = []
     marks: list[LastMark] = []
     history: list[Event] = []
+
+    def current_mends(self) -> dict[str, Mend]:
+        """By submission, but for those of work that has since been replaced."""
+        files = {submission.id: submission.files for submission in self.submissions}
+        return {m.submission: m for m in self.mends if files.get(m.submission) == m.original}
+
+    def accepted_mends(self) -> dict[str, Mend]:
+        return {id: mend for id, mend in self.current_mends().items() if mend.is_accepted}

@@ -23,9 +23,13 @@ CREATE TABLE adjustments (
     submission TEXT NOT NULL, field TEXT NOT NULL, text TEXT NOT NULL, amount TEXT, time TEXT,
     who TEXT NOT NULL, file TEXT NOT NULL, line INTEGER NOT NULL
 );
+CREATE TABLE mends (
+    submission TEXT NOT NULL, original INTEGER NOT NULL, mended INTEGER, what TEXT NOT NULL,
+    searched INTEGER, is_accepted INTEGER NOT NULL, deduction TEXT NOT NULL
+);
 CREATE TABLE marks (
     submission TEXT NOT NULL, mark TEXT, files INTEGER, from_tests TEXT, manual TEXT NOT NULL,
-    days_late INTEGER NOT NULL, change TEXT NOT NULL, override TEXT
+    days_late INTEGER NOT NULL, change TEXT NOT NULL, override TEXT, mend TEXT NOT NULL
 );
 CREATE TABLE history (
     time TEXT NOT NULL, submission TEXT NOT NULL, old_mark TEXT, new_mark TEXT, why TEXT NOT NULL

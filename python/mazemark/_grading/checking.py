@@ -1,22 +1,18 @@
 """One submission at a time: a student's own check, and the answer to an appeal."""
 
 from fractions import Fraction
-from typing import NamedTuple
 
 from .._errors import GraderError
 from .._marks import Row, Worth
-from .._model import Finding, Test, Verdict
+from .._model import IMPORT_TEST, Finding, Outcome, Test
+from .._rescue.bench import Task
+from .._rescue.search import Found, find_mend, open_tests
 from .._running.jobs import environment, observe
-from .._running.model import Files, Observation, Setup
+from .._running.model import Files, Setup
+from .._running.runners import hosted
 from .._setting.assignment import Assignment
 from .graded import Graded
 from .rules import named_tests
-
-
-class Outcome(NamedTuple):
-    test: Test
-    observation: Observation
-    verdict: Verdict
 
 
 def run_tests(
@@ -35,21 +31,49 @@ def run_tests(
     return [Outcome(test, seen, assignment.judge(test, seen)) for test, seen in pairs]
 
 
-def mark_one(
-    assignment: Assignment, setup: Setup, files: Files, seed: int
-) -> tuple[dict[str, Fraction], list[Finding]]:
-    """The marks by group on built-in cases, and the first failure of each kind."""
-    cases = assignment.built_in_cases(seed)
-    tests = assignment.marking_tests(cases, lambda warning: None)
-    outcomes = run_tests(assignment, setup, files, tests, is_appeal=False)
-    first = {
-        fault.what: Finding(fault, cases[test.case], test, observation)
-        for test, observation, verdict in reversed(outcomes)
-        for fault in verdict.faults
-    }
-    passed = [outcome.verdict.passed for outcome in outcomes]
-    worth = Worth(assignment.scheme, [test.group for test in tests], assignment.parts)
-    return worth.group_marks(passed), list(first.values())
+class Checked:
+    """One submission, marked on the built-in cases."""
+
+    def __init__(self, assignment: Assignment, setup: Setup, files: Files, seed: int) -> None:
+        self._assignment, self._setup, self._files = assignment, setup, files
+        self._cases = assignment.built_in_cases(seed)
+        self._tests = assignment.marking_tests(self._cases, lambda warning: None)
+        self._worth = Worth(assignment.scheme, [t.group for t in self._tests], assignment.parts)
+        self.outcomes = self._run(files)
+
+    @property
+    def marks(self) -> dict[str, Fraction]:
+        return self._marks(self._files, self.outcomes)
+
+    def first_failures(self) -> list[Finding]:
+        """One of each kind."""
+        first = {
+            fault.what: Finding(fault, self._cases[test.case], test, observation)
+            for test, observation, verdict in reversed(self.outcomes)
+            for fault in verdict.faults
+        }
+        return list(first.values())
+
+    def mend(self) -> tuple[Found, Fraction] | None:
+        """What a rescue would offer, and its mark."""
+        assignment, setup = self._assignment, self._setup
+        if all(all(outcome.verdict.passed) for outcome in self.outcomes):
+            return None
+        with hosted(setup, assignment.as_run(self._files)) as run:
+            at_import = run(IMPORT_TEST.trial, setup.limits.seconds, False)
+        seen = [at_import, *(outcome.observation for outcome in self.outcomes)]
+        task = Task(self._tests, open_tests(assignment, self._tests))
+        if not (found := find_mend(assignment, setup, task, self._files, seen)):
+            return None
+        mark = sum(self._marks(found.files, self._run(found.files)).values(), Fraction())
+        return (found, mark) if mark > sum(self.marks.values()) else None
+
+    def _run(self, files: Files) -> list[Outcome]:
+        return run_tests(self._assignment, self._setup, files, self._tests, is_appeal=False)
+
+    def _marks(self, files: Files, outcomes: list[Outcome]) -> dict[str, Fraction]:
+        passed = [] if self._assignment.breach(files) else [o.verdict.passed for o in outcomes]
+        return self._worth.group_marks(passed)
 
 
 def rerun(graded: Graded, row: Row, case: str | None) -> dict[int, Outcome]:

@@ -8,12 +8,12 @@ from pathlib import Path
 from .. import _marks
 from .._errors import GraderError
 from .._gradebook import keys
-from .._gradebook.book import FILE, open_gradebook
+from .._gradebook.book import FILE, Gradebook, open_gradebook
 from .._gradebook.evidence import Evidence, Judged
 from .._gradebook.record import Record
 from .._marks import Results, Row, Worth
 from .._model import IMPORT_TEST, Test
-from .._running.model import Files
+from .._running.model import Files, Observation
 from .._setting.faults import flags_of_import, flags_of_test
 from .._setting.loading import assignment_for
 from .enrolment import roll_of
@@ -40,7 +40,7 @@ class Graded:
         self._trial_keys = [
             keys.trial_key(self.setup, test.trial, fresh=settings.fresh) for test in self._all_tests
         ]
-        self._verdicts_key = keys.verdicts_key(self.scheme, self._all_tests, self._trial_keys)
+        self.verdicts_key = keys.verdicts_key(self.scheme, self._all_tests, self._trial_keys)
         self.trials = {
             k: test.trial for k, test in zip(self._trial_keys, self._all_tests, strict=True)
         }
@@ -74,16 +74,21 @@ class Graded:
         """For a row that has been run."""
         return self._observed(row.files or 0)[self._key_of[test.trial]]
 
+    def observations(self, files: int) -> list[Observation]:
+        """Of files that have been run: at import, and then in each test."""
+        observed = self.evidence.observed(files)
+        return [self.evidence.observation(observed[key]) for key in self._trial_keys]
+
     def untried(self, files: int) -> list[int]:
         """The keys of the trials that these files have yet to be run on."""
-        if self.evidence.verdicts(files, self._verdicts_key):
+        if self.evidence.verdicts(files, self.verdicts_key):
             return []
         observed = self.evidence.observed(files)
         return [key for key in self.trials if key not in observed]
 
     def results(self, files: int) -> Results:
         hunt = self.evidence.hunt(files, self.hunt_key)
-        if not (verdicts := self.evidence.verdicts(files, self._verdicts_key)):
+        if not (verdicts := self.evidence.verdicts(files, self.verdicts_key)):
             if self.untried(files):
                 return Results(hunt=hunt)
             observed = self.evidence.observed(files)
@@ -93,7 +98,7 @@ class Graded:
             if breach := self.assignment.breach(self.evidence.files(files)):
                 verdicts = Judged((), verdicts[0].flags | {breach}), *verdicts[1:]
             if self._may_add:
-                self.evidence.add_verdicts(files, self._verdicts_key, verdicts)
+                self.evidence.add_verdicts(files, self.verdicts_key, verdicts)
         return Results(verdicts[1:], verdicts[0].flags, hunt)
 
     def _judge_anew(self, index: int, key: int) -> Judged:
@@ -105,12 +110,18 @@ class Graded:
 
 
 @contextmanager
-def open_graded(folder: Path) -> Iterator[Graded]:
-    """A finished grading, to read."""
-    with open_gradebook(folder) as book:
+def open_finished(folder: Path, *, to_change: bool = False) -> Iterator[Gradebook]:
+    with open_gradebook(folder, to_change=to_change) as book:
         again = f"`mazemark grade --out {folder}`"
         if book.damage:
             raise GraderError(f"{folder / FILE} is damaged; {again} repairs it")
         if not book.record.settings.is_finished:
             raise GraderError(f"the last run in {folder} has not finished; {again} carries on")
+        yield book
+
+
+@contextmanager
+def open_graded(folder: Path) -> Iterator[Graded]:
+    """A finished grading, to read."""
+    with open_finished(folder) as book:
         yield Graded(book.record, book.evidence, may_add=False)

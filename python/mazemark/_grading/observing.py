@@ -35,11 +35,13 @@ class Observer:
 
     def __init__(self, graded: Graded, workers: Workers, to_rerun: Collection[str]) -> None:
         self._graded, self._workers = graded, workers
-        submissions = graded.record.submissions
         self._hunts = graded.record.settings.hunt and graded.assignment.can_hunt
-        self._copies = Counter(each.files for each in submissions if each.files)
+        work = [(each.id, each.files) for each in graded.record.submissions]
+        work += ((id, mend.mended) for id, mend in graded.record.accepted_mends().items())
+        self._steps = len(work) * (2 if self._hunts else 1)
+        self._copies = Counter(files for _, files in work if files)
         asked = set(to_rerun)
-        forced = {each.files for each in submissions if each.files and each.id in asked}
+        forced = {files for id, files in work if id in asked}
         supplied = self._with_a_library_now()
         tasks = (self._task(f, again=f in supplied, in_full=f in forced) for f in self._copies)
         self._tasks = [task for task in tasks if task.trials or task.needs_hunt]
@@ -61,9 +63,8 @@ class Observer:
         `report` counts each submission's tests as one step, and its hunt as another. Before a long
         wait, `publish` is given the files whose tests are still to come.
         """
-        total = len(self._graded.record.submissions) * (2 if self._hunts else 1)
         left = sum(self._copies[t.files] * (bool(t.trials) + t.needs_hunt) for t in self._tasks)
-        progress = Progress(total - left, total, report)
+        progress = Progress(self._steps - left, self._steps, report)
 
         def advance(files: int) -> None:
             commit()

@@ -18,6 +18,7 @@ from .._export.marks_csv import marks_csv
 from .._gradebook import history
 from .._gradebook.book import MARKS_FILE, Gradebook, open_gradebook
 from .._gradebook.record import Event, Record
+from .._intake.layouts import listed
 from .._marks import Row
 from .._model import Flag
 from .._running import runners
@@ -26,7 +27,7 @@ from .adjusting import with_adjustments
 from .batches import with_batch
 from .enrolment import roll_of, with_roster
 from .graded import Graded
-from .log import folder_log
+from .log import FolderLog, folder_log
 from .merging import Renamed
 from .observing import Observer
 from .options import Options, Warn
@@ -71,12 +72,26 @@ def run(
         _warn_of_conditions(record, options, observer.python, logged_warn)
 
         # Nothing is refused past this point.
-        python = observer.python or record.settings.python
-        settings = replace(record.settings, is_finished=False, python=python, reruns=to_rerun)
-        book.save(replace(record, settings=settings))
-        log.start()
-        observer.run(book.commit, progress, partial(_publish_early, book, observer, logged_warn))
-        return _finish(book, observer)
+        return complete(book, record, observer, log, progress, logged_warn, reruns=to_rerun)
+
+
+def complete(
+    book: Gradebook,
+    record: Record,
+    observer: Observer,
+    log: FolderLog,
+    progress: Callable[[int, int], object],
+    warn: Warn,
+    *,
+    reruns: tuple[str, ...] = (),
+) -> Run:
+    """Saves the revised `record`, runs what it lacks, and writes its marks."""
+    python = observer.python or record.settings.python
+    settings = replace(record.settings, is_finished=False, python=python, reruns=reruns)
+    book.save(replace(record, settings=settings))
+    log.start()
+    observer.run(book.commit, progress, partial(_publish_early, book, observer, warn))
+    return _finish(book, observer)
 
 
 def _revised(book: Gradebook, options: Options, workers: Workers, warn: Warn) -> Record:
@@ -92,7 +107,7 @@ def _revised(book: Gradebook, options: Options, workers: Workers, warn: Warn) ->
     roll = roll_of(record)
     renamed = {was: by_roster.get(now, now) for was, now in by_batch.items()} | by_roster
     renamed = {was: now for was, now in renamed.items() if was not in roll.ids and now in roll.ids}
-    record = _with_past_renamed(record, renamed)
+    record = _with_mends_kept(_with_past_renamed(record, renamed), renamed, warn)
     return with_adjustments(record, old, options, roll=roll, renamed=renamed, zone=zone, warn=warn)
 
 
@@ -113,6 +128,17 @@ def _with_past_renamed(record: Record, renamed: Renamed) -> Record:
             replace(e, submission=moves.get(e.submission, e.submission)) for e in record.history
         ],
     )
+
+
+def _with_mends_kept(record: Record, renamed: Renamed, warn: Warn) -> Record:
+    """A mend follows its student, but not to new files."""
+    if not record.mends:
+        return record
+    mends = [replace(m, submission=renamed.get(m.submission, m.submission)) for m in record.mends]
+    current = replace(record, mends=mends).current_mends()
+    if lapsed := [m.submission for m in mends if m.is_accepted and m.submission not in current]:
+        warn(f"these no longer have the files that were mended, so the mend goes: {listed(lapsed)}")
+    return replace(record, mends=list(current.values()))
 
 
 def _to_rerun(record: Record, options: Options) -> tuple[str, ...]:
@@ -136,7 +162,11 @@ def _warn_of_conditions(record: Record, options: Options, python: str, warn: War
 def _with_failures(record: Record, failures: dict[int, str]) -> Record:
     if not failures and not any(submission.failure for submission in record.submissions):
         return record
-    submissions = [replace(s, failure=failures.get(s.files or 0, "")) for s in record.submissions]
+    of_mends = {id: failures.get(m.mended or 0, "") for id, m in record.accepted_mends().items()}
+    submissions = [
+        replace(each, failure=failures.get(each.files or 0) or of_mends.get(each.id, ""))
+        for each in record.submissions
+    ]
     return replace(record, submissions=submissions)
 
 

@@ -137,7 +137,7 @@ def stop(setup: Setup | None = None) -> None:
     with _lock:
         idle, _idle[:] = _idle[:], []
         for loan in _loans:
-            if loan.setup is setup:
+            if loan.setup == setup:
                 loan.interrupt()
     for each in idle:
         each.runner.close()

@@ -1,0 +1,112 @@
+"""The command `rescue`, and showing a mend."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .._errors import GraderError
+from .._formats.tables import decimal, number
+from .._grading import rescuing
+from .._rescue.diffs import unified_diff
+from .._rescue.search import Found
+from .._running.model import Files
+from . import options
+from .display import progress_bar, say, show_changes, warn
+
+_MOST_LINES_SHOWN = 60
+_COLOURS = {"+": "green", "-": "red", "@": "dim"}
+
+
+def _marks(context: click.Context, option: click.Parameter, text: str | None) -> Fraction | None:
+    amount = None if text is None else number(text)
+    if text is not None and (amount is None or amount < 0):
+        raise click.BadParameter(f"{text!r} is not a number of marks, such as 1 or 0.5")
+    return amount
+
+
+@click.command()
+@options.results
+@click.argument("only", metavar="[SUBMISSION]...", nargs=-1)
+@click.option("--accept", metavar="SUBMISSION|all", multiple=True, help="Give the mended mark.")
+@click.option(
+    "--deduct",
+    "deduction",
+    metavar="N",
+    callback=_marks,
+    help="Take so many marks off it, but not below the original.",
+)
+@click.option("--patch", type=options.FILE, help="Your own mend: a diff, or the mended .py file.")
+@click.option("--undo", metavar="SUBMISSION|all", multiple=True, help="Go back to the original.")
+@click.option("--json", "as_json", is_flag=True, help="Print the offers as JSON.")
+@click.option("--jobs", type=click.IntRange(1), help="Tests at once.  [default: all cores]")
+def rescue(folder: Path, as_json: bool, jobs: int | None, **request: Any) -> None:
+    """Find the one-line slips that cost marks, and show each mend with both marks.
+
+    No mark moves without --accept.
+
+    \b
+    Examples:
+      mazemark rescue marks
+      mazemark rescue marks --accept all --deduct 1
+      mazemark rescue marks --accept z1234567 --patch mended.py
+    """
+    asked = rescuing.Request(**request)
+    with progress_bar("Rescuing") as progress:
+        offers, events, failures = rescuing.rescue(folder, asked, jobs, progress, warn)
+    if as_json:
+        click.echo(json.dumps(list(map(_as_json, offers)), indent=1))
+    else:
+        for offer in offers:
+            _show_offer(offer)
+        if not asked.undo:
+            _show_count(offers)
+        show_changes(events)
+    for submission, why in failures.items():
+        warn(f"{submission} could not be rescued: {why}")
+    if failures:
+        raise GraderError(f"{len(failures)} could not be run; the same command tries again")
+
+
+def _as_json(offer: rescuing.Offer) -> dict[str, object]:
+    return {
+        "submission": offer.mend.submission,
+        "mark": float(decimal(offer.mark)),
+        "mended_mark": float(decimal(offer.mended_mark)),
+        "diff": offer.diff,
+    }
+
+
+def _show_offer(offer: rescuing.Offer) -> None:
+    mend, state = offer.mend, ""
+    if mend.is_accepted:
+        state = f", accepted less {decimal(mend.deduction)}" if mend.deduction else ", accepted"
+    say(f"{mend.submission}: {decimal(offer.mark)} → {decimal(offer.mended_mark)}{state}", "bold")
+    _show_mend(mend.what.splitlines(), offer.diff)
+    say()
+
+
+def _show_count(offers: list[rescuing.Offer]) -> None:
+    if not offers:
+        say("No mend was found that gains marks.", "bold")
+    elif waiting := sum(not offer.mend.is_accepted for offer in offers):
+        mends = "1 mend" if waiting == 1 else f"{waiting} mends"
+        say(f"{mends} on offer. No mark moves until --accept SUBMISSION, or --accept all.", "bold")
+
+
+def show_own_mend(files: Files, found: Found, mark: Fraction) -> None:
+    say()
+    say(f"With this change, the mark would be {decimal(mark)}:", "bold")
+    _show_mend(found.what, unified_diff(files, found.files))
+
+
+def _show_mend(slips: list[str], diff: str) -> None:
+    for slip in slips:
+        say(f"  Mended: {slip}")
+    lines = diff.removesuffix("\n").split("\n")
+    for line in lines[:_MOST_LINES_SHOWN]:
+        say(f"    {line[:1]}{line[1:].expandtabs()}".rstrip(), _COLOURS.get(line[:1]))
+    if len(lines) > _MOST_LINES_SHOWN:
+        say(f"    … and {len(lines) - _MOST_LINES_SHOWN} more lines", "dim")

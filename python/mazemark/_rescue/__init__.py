@@ -1,0 +1,1 @@
+"""Mending the one-line slips that cost many marks."""

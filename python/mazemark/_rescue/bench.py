@@ -1,0 +1,188 @@
+"""Running versions of one submission, and telling which is nearest to right."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from .._marks import Worth
+from .._model import IMPORT_TEST, FaultKind, Outcome, Test
+from .._running.jobs import observations
+from .._running.model import Files, Observation, Setup, Trial
+from .._running.runners import hosted
+from .._setting.answers import Answer
+from .._setting.assignment import Assignment
+from .source import Source, sources_of
+
+SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
+
+_GRADINGS = 7  # the budget; marking the mend takes one more
+_FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
+_RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
+_MOST_PROBES = 12
+_PROBE_SECONDS = 2
+# Each is further from right than any wrong answer. A mend can turn one into the next.
+_CRASHES = {"NameError": 4_000_000, "AttributeError": 3_000_000}
+_BREAKDOWN, _WORST_ANSWER = 2_000_000, 1_000_000
+
+
+class Task(NamedTuple):
+    """What is the same for every rescue of one grading."""
+
+    tests: list[Test]
+    """Those that earn marks. They may be secret, so no mend takes any text from them."""
+    open_tests: list[Test]
+    void: frozenset[int] = frozenset()
+
+
+class SpentError(Exception):
+    """The budget of runs is used up."""
+
+
+class Version:
+    """Some files, and what they did. If they cannot be imported, they have no outcomes."""
+
+    def __init__(
+        self, files: Files, module: str, at_import: Observation, outcomes: Sequence[Outcome] = ()
+    ) -> None:
+        self.files, self._module, self.at_import = files, module, at_import
+        self.is_importable = at_import.ending == "exit" and not at_import.raised
+        self.outcomes = outcomes if self.is_importable else ()
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        return sources_of(self.files, self._module)
+
+
+class Bench:
+    def __init__(self, assignment: Assignment, setup: Setup, task: Task) -> None:
+        self.assignment, self.setup, self.open_tests = assignment, setup, task.open_tests
+        self.tests, self._void = task.tests, task.void
+        groups = [test.group for test in task.tests]
+        self._worth = Worth(assignment.scheme, groups, assignment.parts)
+        self._runs_left = max(_GRADINGS * len(task.tests), _FEWEST_RUNS)
+
+    def outcome(self, test: Test, observation: Observation) -> Outcome:
+        return Outcome(test, observation, self.assignment.judge(test, observation))
+
+    def answer(self, test: Test) -> Answer:
+        """Empty if the assignment cannot say."""
+        stated = self.assignment.kit_answer(test)
+        return stated.answer if stated else Answer()
+
+    def failures(self, version: Version) -> list[Outcome]:
+        """Of the tests that count, the smallest input first."""
+        counted = (each for index, each in enumerate(version.outcomes) if index not in self._void)
+        failed = (each for each in counted if not all(each.verdict.passed))
+        return sorted(failed, key=lambda each: len(each.test.trial.input))
+
+    def marks(self, version: Version) -> Fraction:
+        passed = [
+            (True,) * len(each.verdict.passed) if index in self._void else each.verdict.passed
+            for index, each in enumerate(version.outcomes)
+        ]
+        return sum(self._worth.group_marks(passed).values(), Fraction())
+
+    def is_perfect(self, version: Version) -> bool:
+        return version.is_importable and not self.failures(version)
+
+    def probe(self, files: Files, trial: Trial) -> Observation:
+        self._spend(1)
+        with hosted(self.setup, self.assignment.as_run(files)) as run:
+            return run(trial, min(_PROBE_SECONDS, self.setup.limits.seconds), False)
+
+    def challenge(self, files: Files, base: Version, best: Version) -> Version | None:
+        """The version with these files, if it beats `best` and does no harm to `base`."""
+        version = self._imported(files)
+        if not version.is_importable:
+            return version if self._rank(version) > self._rank(best) else None
+        if best.is_importable and not self._does_better_on_a_few(files, best):
+            return None
+        version = self.tested(version, base)
+        return version if version.outcomes and self._rank(version) > self._rank(best) else None
+
+    def attempt(self, files: Files, base: Version) -> Version:
+        version = self._imported(files)
+        return self.tested(version, base) if version.is_importable else version
+
+    def tested(self, version: Version, base: Version) -> Version:
+        """With no outcomes if it does harm. What ran out of time in `base` is not run again."""
+        before = dict(enumerate(base.outcomes))
+        outcomes = {i: each for i, each in before.items() if each.observation.timed_out}
+        chosen = [index for index in range(len(self.tests)) if index not in outcomes]
+        for index, seen in zip(chosen, self._observe(version.files, chosen), strict=True):
+            outcomes[index] = self.outcome(self.tests[index], seen)
+            is_compared = index in before and index not in self._void
+            if is_compared and self._is_harm(before[index], outcomes[index]):
+                return version
+        in_order = [outcome for _, outcome in sorted(outcomes.items())]
+        return Version(version.files, self.setup.module, version.at_import, in_order)
+
+    def _imported(self, files: Files) -> Version:
+        self._spend(_RUNS_FOR_A_VERSION)
+        return Version(files, self.setup.module, self.probe(files, IMPORT_TEST.trial))
+
+    def _observe(self, files: Files, chosen: list[int]) -> Iterator[Observation]:
+        def run_one(trial: Trial, seconds: float, fresh: bool) -> Observation:
+            self._spend(1)
+            with hosted(self.setup, as_run) as run:
+                return run(trial, seconds, fresh)
+
+        as_run, trials = self.assignment.as_run(files), [self.tests[i].trial for i in chosen]
+        return observations(run_one, self.setup.limits, trials, fresh=False)
+
+    def _does_better_on_a_few(self, files: Files, best: Version) -> bool:
+        """Of the smallest tests that show each fault, the first that goes differently decides."""
+        probes: dict[tuple[str, str], Outcome] = {}
+        for failure in self.failures(best):
+            for fault in failure.verdict.faults if not failure.observation.timed_out else ():
+                probes.setdefault((failure.test.group, fault.what), failure)
+        distinct = {each.test.trial: each for each in probes.values()}
+        for before in islice(distinct.values(), _MOST_PROBES):
+            after = self.outcome(before.test, self.probe(files, before.test.trial))
+            if _distance(after) != _distance(before):
+                return _distance(after) < _distance(before)
+        return False
+
+    def _is_harm(self, before: Outcome, after: Outcome) -> bool:
+        """Whether it fails a part that it passed, or has lost a line of the answer."""
+        parts = zip(before.verdict.passed, after.verdict.passed, strict=True)
+        if any(had and not has for had, has in parts):
+            return True
+        if all(after.verdict.passed):
+            return False
+        texts = before.observation.stdout, self.answer(after.test).output
+        return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
+
+    def _rank(self, version: Version) -> tuple[Fraction | int, ...]:
+        """The higher, the nearer to right."""
+        if version.is_importable:
+            return 2, self.marks(version), -sum(map(_distance, self.failures(version)))
+        raised = version.at_import.raised
+        stage = 0 if raised and raised.name in SYNTAX_ERRORS else 1
+        return stage, *(line for _, line, _ in (raised.frames if raised else ()))
+
+    def _spend(self, runs: int) -> None:
+        self._runs_left -= runs
+        if self._runs_left < 0:
+            raise SpentError
+
+
+def _distance(outcome: Outcome) -> int:
+    """How far it is from passing. For a wrong answer, that is the words that are missing or extra."""
+    verdict, raised = outcome.verdict, outcome.observation.raised
+    if all(verdict.passed):
+        return 0
+    if any(fault.kind is not FaultKind.ANSWER for fault in verdict.faults):
+        return _CRASHES.get(raised.name if raised else "", _BREAKDOWN)
+    words = 1
+    for fault in verdict.faults:
+        expected, observed = _words(fault.expected), _words(fault.observed)
+        words += (expected - observed).total() + (observed - expected).total()
+    return min(words, _WORST_ANSWER)
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(text.replace("\n", " ").split(" "))

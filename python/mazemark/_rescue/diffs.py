@@ -1,0 +1,21 @@
+"""A mend, as people read it."""
+
+import codecs
+import difflib
+
+from .._running.model import Files
+
+
+def unified_diff(old: Files, new: Files) -> str:
+    """With LF line ends, whatever the files have."""
+    lines: list[str] = []
+    for name in sorted(new):
+        if old.get(name) != new[name]:
+            before, after = _lines(old.get(name, b"")), _lines(new[name])
+            lines += difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
+    return "".join(line + "\n" for line in lines)
+
+
+def _lines(content: bytes) -> list[str]:
+    lines = content.removeprefix(codecs.BOM_UTF8).splitlines()
+    return [line.decode(errors="replace") for line in lines]

@@ -1,0 +1,67 @@
+"""A tutor's own mend from a file."""
+
+import codecs
+from pathlib import Path
+
+from unidiff import Hunk, PatchSet, UnidiffParseError
+
+from mazemark_common.files import read_file
+
+from .._errors import GraderError
+from .._running.model import Files
+
+_LARGEST_PATCH = 1 << 20
+
+
+def patched(files: Files, module: str, patch: Path) -> Files:
+    """`patch` is a unified diff; or a mended `.py`, to take the place of its namesake or the module."""
+    content = read_file(patch, _LARGEST_PATCH)
+    if len(content) > _LARGEST_PATCH:
+        raise GraderError(f"{patch}: more than {_LARGEST_PATCH:,} bytes")
+    if patch.suffix.lower() == ".py":
+        return files | {patch.name if patch.name in files else f"{module}.py": content}
+    try:
+        # In Latin-1 each byte is a character, so the code may be in any encoding.
+        changes = PatchSet([line.decode("latin-1") + "\n" for line in _lines(content)])
+    except UnidiffParseError as error:
+        raise GraderError(f"{patch} is a damaged diff: {str(error).strip()}") from None
+    if not any(changes):
+        raise GraderError(f"{patch} is neither a .py file nor a diff in UTF-8, as `diff -u` makes")
+    mended = dict(files)
+    for change in changes:
+        name = _file_meant(files, module, [change.source_file, change.target_file], len(changes))
+        if not name:
+            raise GraderError(f"{patch} changes {change.path}, which the submission does not have")
+        lines = _lines(mended[name])
+        for hunk in reversed(change):
+            if not _apply(hunk, lines):
+                raise GraderError(f"{patch} does not fit {name} at line {hunk.source_start}")
+        line_end = b"\r\n" if b"\r\n" in files[name] else b"\n"
+        mended[name] = b"".join(line + line_end for line in lines)
+    return mended
+
+
+def _file_meant(files: Files, module: str, paths: list[str], changed_files: int) -> str | None:
+    """A lone file may have been handed in, or copied, under another name. Its lines must fit."""
+    endings = ["/" + path.strip('"').replace("\\", "/") for path in paths]
+    named = [name for name in files if any(path.endswith(f"/{name}") for path in endings)]
+    return max(named, key=len, default=f"{module}.py" if changed_files == 1 else None)
+
+
+def _apply(hunk: Hunk, lines: list[bytes]) -> bool:
+    """Where the hunk says, or else at the one place that it fits."""
+    old, new = (
+        [line.value.removesuffix("\n").encode("latin-1") for line in side]
+        for side in (hunk.source_lines(), hunk.target_lines())
+    )
+    stated = hunk.source_start - 1 if old else hunk.source_start
+    fits = [at for at in range(len(lines) + 1) if lines[at : at + len(old)] == old]
+    if stated not in fits and len(fits) != 1:
+        return False
+    start = stated if stated in fits else fits[0]
+    lines[start : start + len(old)] = new
+    return True
+
+
+def _lines(content: bytes) -> list[bytes]:
+    return content.removeprefix(codecs.BOM_UTF8).splitlines()

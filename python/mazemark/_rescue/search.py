@@ -1,0 +1,98 @@
+"""Finding the fewest edits that win a submission marks.
+
+Each step looks at how the code fails now, and asks each kind of slip for edits. One slip can have
+rival edits, such as the places where a missing bracket might go, and the tests choose among them. A
+step need not gain marks, as one slip can hide another, but it must bring the code nearer to right.
+At the end, each edit that the marks can do without is left out.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from .._model import Test
+from .._running.jobs import expect_environment
+from .._running.model import Files, Observation, Setup
+from .._setting import wording
+from .._setting.assignment import Assignment
+from .._setting.loading import assignment_for
+from .._setting.scheme import Scheme
+from .bench import Bench, SpentError, Task, Version
+from .slips import rival_edits
+from .source import Edit, edited
+
+MOST_EDITS = 3
+_MOST_OPEN_TESTS, _LONGEST_OPEN_ANSWER = 40, 20_000
+_OPEN_SEED = 0  # as a hunt's in marking, and so never that of the secret cases
+
+
+class Found(NamedTuple):
+    files: Files
+    what: list[str]
+
+
+def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
+    """Of the public and the hunted tests, a few that have each form of line in their answers."""
+    candidates = [test for test in tests if assignment.is_public(test.case)]
+    if assignment.can_hunt:
+        with assignment.at_work():
+            texts = islice(assignment.hunting_ground(_OPEN_SEED), assignment.hunt_size)
+            candidates += (test for text in texts for test in assignment.tests("", text))
+    chosen, seen = [], set[tuple[str, str]]()
+    for test in candidates:
+        if len(test.expected) <= _LONGEST_OPEN_ANSWER:
+            lines = wording.shape(assignment.shown_answer(test)).split("\n")
+            if not seen.issuperset(shapes := {(test.group, line) for line in lines}):
+                seen |= shapes
+                chosen.append(test)
+    return chosen[:_MOST_OPEN_TESTS]
+
+
+def rescue_job(
+    scheme: Scheme, setup: Setup, digest: str, task: Task, files: Files, seen: list[Observation]
+) -> Found | None:
+    """For an executor."""
+    expect_environment(setup, digest)
+    return find_mend(assignment_for(scheme, confined=setup.confined), setup, task, files, seen)
+
+
+def find_mend(
+    assignment: Assignment, setup: Setup, task: Task, files: Files, seen: list[Observation]
+) -> Found | None:
+    """`seen` has what the files did at import, and then in each test."""
+    bench = Bench(assignment, setup, task)
+    outcomes = list(map(bench.outcome, task.tests, seen[1:]))
+    original = version = Version(files, setup.module, seen[0], outcomes)
+    edits: list[Edit] = []
+    with suppress(SpentError):
+        while len(edits) < MOST_EDITS and not bench.is_perfect(version):
+            if not (step := _step(bench, version)):
+                break
+            edit, version = step
+            edits.append(edit)
+    if bench.marks(version) <= bench.marks(original):
+        return None
+    with suppress(SpentError):
+        for edit in reversed(edits[:]) if len(edits) > 1 else ():
+            others = [other for other in edits if other is not edit]
+            if not any(other.changes.keys() & edit.changes.keys() for other in others):
+                fewer = bench.attempt(edited(files, others), original)
+                if bench.marks(fewer) >= bench.marks(version):
+                    edits, version = others, fewer
+    return Found(version.files, [edit.what for edit in edits])
+
+
+def _step(bench: Bench, base: Version) -> tuple[Edit, Version] | None:
+    """The best edit of the first slip that has one."""
+    for rivals in rival_edits(bench, base):
+        found, best = None, base
+        with suppress(SpentError):  # the next run will raise it again
+            for edit in rivals:
+                if better := bench.challenge(edited(base.files, [edit]), base, best):
+                    found, best = (edit, better), better
+                if bench.is_perfect(best):
+                    break
+        if found:
+            return found
+    return None

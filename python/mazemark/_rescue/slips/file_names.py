@@ -1,0 +1,82 @@
+"""An output file under another name than the one asked for."""
+
+import ast
+import os
+from collections.abc import Iterator
+
+from ..._model import Test
+from ..bench import Bench, Version
+from ..source import Edit, Source, place_of
+
+
+def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
+    unwritten = {
+        name
+        for test, observation, _ in bench.failures(version)
+        for name in _names_asked_by(bench, test)
+        if observation.written is None and name not in observation.files
+    }
+    # A secret case may have a name of its own for the file.
+    known = {name for test in bench.open_tests for name in _names_asked_by(bench, test)}
+    known |= {command.writes or "" for command in bench.setup.commands.values()}
+    for name in sorted(unwritten & known):
+        for source in version.sources.values():
+            for path in _paths_written(source.tree):
+                what = f"the output file's name ({place_of(source, path.lineno)})"
+                rivals = _rewritten(source, path, name, bench.setup.input_name)
+                yield [Edit(what, source.replacing([rival])) for rival in rivals]
+
+
+def _names_asked_by(bench: Bench, test: Test) -> list[str]:
+    command = bench.setup.command_of(test.trial)
+    is_a_file = command.writes and command.feed != "call"
+    return [command.writes or ""] if is_a_file else list(bench.answer(test).files)
+
+
+def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
+    """The first argument of each `open` for writing."""
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(func=ast.Name("open"), args=[path, *rest], keywords=keywords):
+                modes = [*rest[:1], *(each.value for each in keywords if each.arg == "mode")]
+                if any(set(ast.unparse(mode)) & set("wax") for mode in modes):
+                    yield path
+
+
+def _rewritten(
+    source: Source, path: ast.expr, name: str, input_name: str
+) -> Iterator[tuple[ast.expr, str]]:
+    """Where the name follows the input's, a mend that would work for any input comes first."""
+    stem, suffix = os.path.splitext(name)
+    if stem == os.path.splitext(input_name)[0]:
+        for ending in _endings(source.tree, path):
+            yield ending, repr(suffix if "." in str(ending.value) else suffix[1:])
+        for attribute in _kept_arguments(source.tree):
+            yield path, f"str({attribute}).rsplit('.', 1)[0] + {suffix!r}"
+    yield path, repr(name)
+
+
+def _endings(tree: ast.Module, path: ast.expr) -> Iterator[ast.Constant]:
+    """The string that is added last, in the path or where its variable is set."""
+    values, variable = [path], ast.unparse(path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign) and variable in map(ast.unparse, node.targets):
+            values.append(node.value)
+    for node in (node for value in values for node in ast.walk(value)):
+        match node:
+            case ast.BinOp(op=ast.Add(), right=ast.Constant(str()) as ending):
+                yield ending
+
+
+def _kept_arguments(tree: ast.Module) -> Iterator[str]:
+    """The attributes that a constructor sets from its first argument, such as `self.filename`."""
+    for function in ast.walk(tree):
+        match function:
+            case ast.FunctionDef("__init__", ast.arguments(args=[_, first, *_])):
+                for statement in function.body:
+                    match statement:
+                        case ast.Assign(
+                            [ast.Attribute() as target],
+                            ast.Name(id) | ast.Call(args=[ast.Name(id)]),
+                        ) if id == first.arg:
+                            yield ast.unparse(target)

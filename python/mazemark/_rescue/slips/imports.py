@@ -1,0 +1,56 @@
+"""An import that fails, of names that the file never uses."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from ..bench import Bench, Version
+from ..source import Edit, Source, place_of
+
+Import = ast.Import | ast.ImportFrom
+
+
+def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
+    runs = [version.at_import, *(each.observation for each in bench.failures(version))]
+    frames = (frame for run in runs if run.raised for frame in reversed(run.raised.frames))
+    for name, line in dict.fromkeys((name, line) for name, line, _ in frames):
+        if source := version.sources.get(name):
+            for node in ast.walk(source.tree):
+                if isinstance(node, Import) and node.lineno == line:
+                    yield list(_without_unused(source, node))
+
+
+def _without_unused(source: Source, statement: Import) -> Iterator[Edit]:
+    used = [alias for alias in statement.names if _is_used(alias, source.tree)]
+    if len(used) == len(statement.names):
+        return
+    what = f"an unused import that fails ({place_of(source, statement.lineno)})"
+    if not used:
+        yield Edit(what, source.without([statement]))
+    elif isinstance(statement, ast.Import):
+        yield Edit(what, source.replacing([(statement, ast.unparse(ast.Import(used)))]))
+    else:
+        fewer = ast.ImportFrom(statement.module, used, statement.level)
+        yield Edit(what, source.replacing([(statement, ast.unparse(fewer))]))
+
+
+def _is_used(alias: ast.alias, tree: ast.Module) -> bool:
+    """For `*`, whether the file reads any name that it does not bind in another way."""
+    read, bound, stars = set(), {*dir(builtins), "__file__"}, 0
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
+        elif isinstance(node, ast.alias):
+            bound.add(_name_of(node))
+            stars += node.name == "*"
+        elif isinstance(node, ast.arg):
+            bound.add(node.arg)
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler):
+            bound.add(node.name or "")
+    if alias.name == "*":
+        return stars == 1 and not bound.issuperset(read)  # of several, only the tests can tell
+    return _name_of(alias) in read
+
+
+def _name_of(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]

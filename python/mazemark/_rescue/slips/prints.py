@@ -1,0 +1,75 @@
+"""A debugging `print`. To find which one, each is made to print a tag before its own output."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+
+from ..._model import Outcome
+from ..bench import Bench, Version
+from ..source import Edit, Source, edited, place_of
+
+_PRINTERS = {"print", "pprint", "pprint.pprint", "sys.stdout.write"}
+_TAG_START, _TAG_END = "\x01", "\x02"
+_MOST_TAGGED_RUNS, _MOST_SUSPECTS = 2, 4
+_MOST_COMPARED = 200  # characters
+
+
+def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
+    failures = [each for each in bench.failures(version) if _has_extra_output(bench, each)]
+    prints = [(source, each) for source in version.sources.values() for each in _prints(source)]
+    if not failures or not prints:
+        return
+    tagged = edited(
+        version.files, [_tagging(source, prints) for source in version.sources.values()]
+    )
+    for failure in failures[:_MOST_TAGGED_RUNS]:
+        printed = _by_tag(bench.probe(tagged, failure.test.trial).stdout)
+        expected = bench.assignment.shown_answer(failure.test).splitlines()
+        likeness = {n: _likeness(text, expected) for n, text in printed.items() if n < len(prints)}
+        for number in sorted(likeness, key=likeness.__getitem__)[:_MOST_SUSPECTS]:
+            source, statement = prints[number]
+            what = f"a debugging print ({place_of(source, statement.lineno)})"
+            yield [Edit(what, source.without([statement]))]
+
+
+def _has_extra_output(bench: Bench, failure: Outcome) -> bool:
+    printed, expected = failure.observation.stdout, bench.answer(failure.test).output
+    if failure.observation.ending == "output":
+        return True
+    if not expected and bench.setup.command_of(failure.test.trial).writes:
+        return False  # what it prints costs nothing
+    is_longer = len(printed.splitlines()) > len(expected.splitlines())
+    return is_longer or (printed != expected and printed.endswith(expected))
+
+
+def _prints(source: Source) -> Iterator[ast.stmt]:
+    for node in ast.walk(source.tree):
+        match node:
+            case ast.Expr(ast.Call(func)) if ast.unparse(func) in _PRINTERS:
+                yield node
+
+
+def _tagging(source: Source, prints: list[tuple[Source, ast.stmt]]) -> Edit:
+    texts = (
+        (statement, f"print(end={f'{_TAG_START}{n}{_TAG_END}'!r}); {source.text_of(statement)}")
+        for n, (its_source, statement) in enumerate(prints)
+        if its_source is source
+    )
+    return Edit("", source.replacing(texts))
+
+
+def _by_tag(output: str) -> dict[int, str]:
+    printed: dict[int, str] = defaultdict(str)
+    for part in output.split(_TAG_START)[1:]:
+        number, _, text = part.partition(_TAG_END)
+        if number.isdecimal() and len(number) < 10 and text:
+            printed[int(number)] += text
+    return printed
+
+
+def _likeness(text: str, expected: list[str]) -> float:
+    """Of its first line to the likest line of the answer."""
+    line = text.partition("\n")[0][:_MOST_COMPARED]
+    matchers = (SequenceMatcher(None, line, each[:_MOST_COMPARED]) for each in expected[:100])
+    return max((matcher.ratio() for matcher in matchers), default=0)

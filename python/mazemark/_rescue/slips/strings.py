@@ -1,0 +1,99 @@
+"""Changing the text of a string in the code, and nothing else."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..._setting.scopes import parse
+
+String = ast.Constant | ast.JoinedStr
+
+_DECIDING_CALLS = {
+    *("open", "getattr", "hasattr", "setattr", "eval", "exec", "Path", "with_suffix"),
+    *("split", "rsplit", "partition", "rpartition", "strip", "lstrip", "rstrip", "replace"),
+    *("startswith", "endswith", "find", "index", "count", "get", "removeprefix", "removesuffix"),
+    *("compile", "match", "fullmatch", "search", "findall", "sub"),
+}
+
+
+class Substitution(NamedTuple):
+    old: str
+    new: str
+
+    def apply(self, text: str) -> str:
+        """To whole words only."""
+        start = r"(?<![^\W\d])" if self.old[0].isalpha() else ""
+        end = r"(?![^\W\d])" if self.old[-1].isalpha() else ""
+        return re.sub(start + re.escape(self.old) + end, lambda _: self.new, text)
+
+
+def output_strings(node: ast.AST) -> Iterator[String]:
+    """Those that may be printed, written or raised: all but those that help to decide something."""
+    if isinstance(node, ast.JoinedStr) or _is_text(node):
+        assert isinstance(node, String)
+        yield node
+        return
+    deciding: list[ast.AST | None] = []
+    match node:
+        case ast.Compare() | ast.pattern() | ast.Expr(ast.Constant()):
+            return
+        case ast.Subscript(slice=index):
+            deciding = [index]
+        case ast.Dict(keys=keys):
+            deciding = [*keys]
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), args) if name in _DECIDING_CALLS:
+            deciding = [*args]
+    for child in ast.iter_child_nodes(node):
+        if child not in deciding:
+            yield from output_strings(child)
+
+
+def texts_in(string: ast.AST) -> list[str]:
+    return [str(piece.value) for piece in _pieces(string)]
+
+
+def substituted(code: str, substitution: Substitution) -> str | None:
+    """The code of a string, with its quotes and its layout kept. `None` if that cannot be done."""
+    if not any(spelling in code for spelling in _spellings(substitution.old)):
+        return None
+    if not (wanted := parse(f"({code})")):
+        return None
+    unchanged = ast.dump(wanted)
+    for piece in _pieces(wanted):
+        piece.value = substitution.apply(str(piece.value))
+    if (goal := ast.dump(wanted)) == unchanged:
+        return None
+    for candidate in _respellings(code, substitution):
+        is_as_long = candidate.count("\n") == code.count("\n")
+        if is_as_long and (tree := parse(f"({candidate})")) and ast.dump(tree) == goal:
+            return candidate
+    return None
+
+
+def _respellings(code: str, substitution: Substitution) -> Iterator[str]:
+    """A word may also stand inside an f-string's braces, or follow an escape such as `\\n`."""
+    for old, new in zip(*map(_spellings, substitution), strict=True):
+        yield Substitution(old, new).apply(code)
+        yield code.replace(old, new)
+        for match in re.finditer(re.escape(old), code):
+            yield code[: match.start()] + new + code[match.end() :]
+
+
+def _spellings(text: str) -> list[str]:
+    escaped = text.replace("\\", "\\\\").replace("\n", "\\n").replace("\t", "\\t")
+    in_braces = escaped.replace("{", "{{").replace("}", "}}")
+    return [text, escaped, text.replace("\n", "\r\n"), in_braces]
+
+
+def _pieces(node: ast.AST) -> Iterator[ast.Constant]:
+    """Of fixed text, and not those inside an f-string's braces."""
+    if isinstance(node, ast.Constant) and _is_text(node):
+        yield node
+    elif not isinstance(node, ast.FormattedValue):
+        for child in ast.iter_child_nodes(node):
+            yield from _pieces(child)
+
+
+def _is_text(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)

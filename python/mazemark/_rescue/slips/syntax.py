@@ -1,0 +1,145 @@
+"""One character too many, too few or wrong; or tabs mixed with spaces."""
+
+import ast
+import keyword
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from difflib import get_close_matches
+from itertools import groupby, islice
+
+from ..bench import SYNTAX_ERRORS, Bench, Version
+from ..source import Edit, Source, place_of
+
+_MOST_RIVALS = 10
+_MOST_PARSED = 3_000_000  # characters, over all the candidates
+_LINES_BEFORE, _LINES_AFTER = 2, 12  # Python reports an open bracket where it opens
+_INSERTED = ":)]},\"'=([{."
+_CONFUSED = ["([{", ")]}", ":;,.", "\"'`"]
+_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
+    runs = [version.at_import, *(each.observation for each in bench.failures(version))]
+    errors = (run.raised for run in runs if run.raised and run.raised.name in SYNTAX_ERRORS)
+    for name in dict.fromkeys(error.frames[-1][0] for error in errors if error.frames):
+        if (source := version.sources.get(name)) and (error := _error("".join(source.lines))):
+            yield list(islice(_rivals(source, error), _MOST_RIVALS))
+
+
+def _error(text: str) -> SyntaxError | None:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            ast.parse(text)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError):
+        return SyntaxError()
+    return None
+
+
+def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
+    """Those that parse. If there are none, those that move the error further on."""
+    yield from _with_even_indentation(source)
+    at = min(error.lineno or 1, len(source.lines)) - 1
+    header, window = _window(source.lines, at)
+    has_parsed, postponing, room = False, [], _MOST_PARSED
+    for index in _suspect_lines(source.lines, at, error):
+        before = header + "".join(source.lines[window.start : index])
+        after = "".join(source.lines[index + 1 : window.stop])
+        for line in _variants(source.lines[index]) if index in window else ():
+            if (room := room - len(before) - len(after)) < 0:
+                break
+            what = f"a slip of one character ({place_of(source, index + 1)})"
+            edit = Edit(what, {(source.name, index + 1): line})
+            if not (left := _error(before + line + after)):
+                has_parsed = True
+                yield edit
+            elif (left.lineno or 0) - header.count("\n") + window.start > max(at, index) + 2:
+                postponing.append(edit)
+    if not has_parsed:
+        yield from postponing
+
+
+def _window(lines: list[str], at: int) -> tuple[str, range]:
+    """The definition that holds the line `at`, which is quicker to parse than the whole file.
+
+    It comes with a header, to make it a block if it is indented.
+    """
+    starts = [i for i, line in enumerate(lines) if line.lstrip().startswith(("def ", "class "))]
+    start = max((i for i in starts if i < at - _LINES_BEFORE), default=0)
+    window = range(start, min((i for i in starts if i > at), default=len(lines)))
+    header = "if True:\n" if lines[start][:1].isspace() else ""
+    text = header + "".join(lines[start : window.stop])
+    error = _error(text)
+    is_same = error and (error.lineno or 0) - header.count("\n") + start == at + 1
+    return (header, window) if is_same else ("", range(len(lines)))
+
+
+def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
+    code = [i for i, line in enumerate(lines) if line.strip() and line.lstrip()[0] != "#"]
+    before = [i for i in code if i < at][::-1][:_LINES_BEFORE]
+    after = [i for i in code if i > at][:_LINES_AFTER]
+    # A message such as "does not match opening parenthesis '(' on line 7" names another line.
+    last_word = (error.msg or "").rpartition(" ")[2]
+    named = [int(last_word) - 1] if last_word.isdecimal() and int(last_word) <= len(lines) else []
+    between = range(named[0], at)[:_LINES_AFTER] if named else ()
+    return list(dict.fromkeys([at, *before, *between, *after]))
+
+
+def _variants(line: str) -> Iterator[str]:
+    """Each differs by one character, the likeliest first."""
+    code = line.strip(" \t\r\n")
+    indent = line[: len(line) - len(line.lstrip(" \t"))]
+    ending = line[len(indent) + len(code) :]
+    for changed in dict.fromkeys(_changed_code(code)):
+        yield indent + changed + ending
+    for other in dict.fromkeys([indent[:-1], indent + " ", indent + "\t"]):
+        yield other + code + ending
+
+
+def _changed_code(code: str) -> Iterator[str]:
+    pieces = []
+    for is_word, run in groupby(code, lambda each: each.isalnum() or each == "_"):
+        pieces += ["".join(run)] if is_word else list(run)
+    places = [("".join(pieces[:at]), "".join(pieces[at:])) for at in range(len(pieces), -1, -1)]
+    splits = [("".join(pieces[:at]), p, "".join(pieces[at + 1 :])) for at, p in enumerate(pieces)]
+
+    for before, piece, after in splits:
+        if not piece.isascii():  # as a word processor or an input method leaves them
+            yield before + unicodedata.normalize("NFKC", piece).translate(_QUOTES) + after
+    yield from (code + sign for sign in _INSERTED)
+    for before, piece, after in reversed(splits):
+        others = (other for signs in _CONFUSED if piece in [*signs] for other in signs)
+        yield from (before + other + after for other in others if other != piece)
+        if len(piece) == 1 and not piece.isalnum():
+            yield before + after
+    for sign in _INSERTED:
+        # A sign goes against the word before it, not after the space.
+        yield from (a + sign + b for a, b in places if sign in "([{\"'" or not a.endswith(" "))
+    for before, piece, after in splits:
+        if piece.isalpha() and not keyword.iskeyword(piece):
+            yield from (before + word + after for word in _keywords_like(piece))
+
+
+def _keywords_like(word: str) -> list[str]:
+    close = get_close_matches(word.lower(), keyword.kwlist, 2, 0.65)
+    return [each for each in close if abs(len(each) - len(word)) <= 1]
+
+
+def _with_even_indentation(source: Source) -> Iterator[Edit]:
+    """In spaces or in tabs, whichever changes fewer lines."""
+    indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in source.lines]
+    if not {" ", "\t"} <= set("".join(indents)):
+        return
+    found = []
+    for width in 4, 8, 2:
+        spaces = [indent.expandtabs(width) for indent in indents]
+        for even in spaces, [indent.replace(" " * width, "\t") for indent in spaces]:
+            lines = [new + line.lstrip(" \t") for new, line in zip(even, source.lines, strict=True)]
+            if not _error("".join(lines)):
+                pairs = enumerate(zip(lines, source.lines, strict=True), 1)
+                found.append({(source.name, n): a for n, (a, b) in pairs if a != b and a.strip()})
+    for changes in sorted(found, key=len):
+        yield Edit(f"tabs mixed with spaces ({source.name})", changes)

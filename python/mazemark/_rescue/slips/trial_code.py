@@ -1,0 +1,106 @@
+"""A student's own trials, left at the top level of a file that is imported."""
+
+import ast
+from collections.abc import Iterator
+
+from ..._running.model import Observation
+from ..._setting.scopes import Names, Scope
+from ..bench import Bench, Version
+from ..source import Edit, Source, place_of
+
+_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_FOR_TRIALS = {"print", "pprint", "input", "open", "exit", "quit"}
+
+
+def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
+    failures = bench.failures(version)
+    # A script's top level is its answer.
+    imported = [each for each in failures if not bench.setup.command_of(each.test.trial).script]
+    if version.is_importable and not imported:
+        return
+    runs = [version.at_import, *(each.observation for each in imported)]
+    own = {
+        node.name
+        for source in version.sources.values()
+        for node in source.tree.body
+        if isinstance(node, _DEFINITIONS)
+    }
+    for source in version.sources.values():
+        spare = _spare_statements(source.tree)
+        trials = [each for each in spare if _called_in(each) & (own | _FOR_TRIALS)]
+        crashed = [each for each in spare if _has_crashed(source, each, runs)]
+        last_definition = max(
+            (node.lineno for node in source.tree.body if isinstance(node, _DEFINITIONS)), default=0
+        )
+        at_the_end = [each for each in trials if each.lineno > last_definition]
+        choices = [crashed + at_the_end, crashed + trials, crashed]
+        yield [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
+
+
+def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
+    what = f"trial code at import ({place_of(source, statements[0].lineno)})"
+    return Edit(what, source.without(statements))
+
+
+def _spare_statements(tree: ast.Module) -> list[ast.stmt]:
+    """Those of the top level that define and import nothing, and set nothing that a function reads."""
+    reads = Names(tree, "").reads
+    needed = {
+        read.node.id
+        for read in reads
+        if read.scope.node is not tree and _is_global(read.node.id, read.scope)
+    }
+    return [
+        statement
+        for statement in tree.body
+        if not any(isinstance(n, _DEFINITIONS | ast.alias) for n in ast.walk(statement))
+        and not _is_guarded(statement)
+        and not _set_in(statement) & needed
+    ]
+
+
+def _is_global(name: str, scope: Scope) -> bool:
+    """Whether a function reads it from the top level."""
+    is_in_a_function = False
+    while scope.parent:
+        is_in_a_function |= isinstance(scope.node, _DEFINITIONS | ast.Lambda)
+        if name in scope.bindings and name not in scope.globals:
+            return False
+        scope = scope.parent
+    return is_in_a_function
+
+
+def _is_guarded(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test, orelse=[]):
+            return {"__name__", "'__main__'"} == set(
+                map(ast.unparse, [test.left, *test.comparators])
+            )
+    return False
+
+
+def _has_crashed(source: Source, statement: ast.stmt, runs: list[Observation]) -> bool:
+    lines = range(statement.lineno, (statement.end_lineno or statement.lineno) + 1)
+    frames = (frame for run in runs if run.raised for frame in run.raised.frames)
+    return any(name == source.name and line in lines for name, line, _ in frames)
+
+
+def _with_dependants(seeds: list[ast.stmt], spare: list[ast.stmt]) -> list[ast.stmt]:
+    """And the later statements that read what they set."""
+    chosen, lost = [], set[str]()
+    for statement in spare:
+        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        if statement in seeds or names & lost:
+            chosen.append(statement)
+            lost |= _set_in(statement)
+    return chosen
+
+
+def _called_in(statement: ast.stmt) -> set[str]:
+    callees = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return {callee.id for callee in callees if isinstance(callee, ast.Name)}
+
+
+def _set_in(statement: ast.stmt) -> set[str]:
+    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
