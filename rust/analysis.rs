@@ -1,157 +1,180 @@
-//! The six counts. Each cell is peeled at most once and flooded at most once.
+//! The six counts, from sets of cells with a bit for each.
+//!
+//! # Method
+//!
+//! Two rules do all the searching, each on a whole word of cells at once, until nothing changes.
+//! **Pruning** kills a cell that has a wall or a dead cell on three sides. A **flood** takes in a
+//! cell that has an opening onto a flooded one.
+//!
+//! Connected sets are then counted without being visited, wherever they are trees. A tree has one
+//! cell more than it has openings, so the **surplus** of a forest's cells over its openings is the
+//! number of its trees. Hanging a tree on a set of cells does not change that set's surplus.
+//!
+//! - Dead cells form a forest. The cul-de-sacs are the surplus of the accessible ones.
+//! - A **junction** is a living cell with three or four living openings. A living region with a gate
+//!   and no junction is a path, so the paths are the surplus of such regions' cells.
+//! - An area is a path or a living region with a junction, with the trees that hang on it, or else
+//!   one dead tree behind one gate.
+//! - An **enclosure** is a connected set of inaccessible cells: a living region with its trees, or
+//!   one dead tree.
+//! - By Euler's formula, the sets of walls are their points − their links + the enclosures.
+//!
+//! Only living regions with a junction, and enclosed living ones, may have loops. They are few, and
+//! are flooded one at a time.
+//!
+//! All that runs under `routes.rs` is `#[inline(always)]`, which compiles it for each route's CPU.
 
-use crate::cells::{self, DOWN, FLOODED, LEFT, ON_PATH, RIGHT, UP, degree};
-use crate::flood::Flood;
-use crate::parse::{Fault, Limits, parse};
+use crate::bitmap::Bitmap;
+use crate::layout::{Layout, Rule, Sides, Word};
 use crate::points::Points;
-use crate::prune::prune;
-use crate::scan::{select, total};
 
 /// Gates, walls, inaccessible cells, areas, cul-de-sacs and paths.
 pub type Counts = [u32; 6];
 
+/// A cell has the place of the point at its top left.
+#[derive(Debug, PartialEq)]
 pub struct Analysis {
     pub points: Points,
     pub counts: Counts,
-    /// Each cell's openings. `FLOODED` marks the inaccessible cells, and the outside.
-    pub openings: Vec<u8>,
-    /// Each cell's living openings, as `prune` leaves them. `ON_PATH` marks the paths.
-    pub living: Vec<u8>,
-    /// The first cell of each path, in reading order, and the side of it that is a gate.
-    pub path_starts: Vec<(usize, u8)>,
+    pub accessible: Bitmap,
+    /// The accessible cells that are dead.
+    pub dead: Bitmap,
+    pub on_path: Bitmap,
 }
 
-/// The most that an analysis holds at once, for each point.
-const BYTES_A_POINT: usize = 11;
+struct Prune;
 
-pub fn analyse(text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
-    let points = parse(text, limits)?;
-    // A failed allocation would abort the whole interpreter, so ask first.
-    let needed = points.digits.len() * BYTES_A_POINT;
-    if needed > 1 << 20 && !has_room(needed) {
-        return Err(Fault("no memory", vec![needed]));
+impl<W: Word> Rule<W> for Prune {
+    #[inline(always)]
+    fn step(&self, _index: usize, _dead: W, dead_beside: Sides<W>, walls: Sides<W>) -> W {
+        (walls | dead_beside).at_least_three()
     }
-    Ok(Analysis::new(points))
 }
 
-fn has_room(bytes: usize) -> bool {
-    let mut room = Vec::<u8>::new();
-    let result = room.try_reserve_exact(bytes);
-    std::hint::black_box(room); // or the compiler may drop the allocation, and assume success
-    result.is_ok()
+struct Flood<'a, L: Layout> {
+    within: &'a L::Set,
 }
 
-impl Analysis {
-    fn new(points: Points) -> Self {
-        let width = points.width;
-        let mut openings = cells::openings(&points);
-        let mut living = prune(&openings, width);
-        let mut flood = Flood::new(living.len(), width);
+impl<L: Layout> Rule<L::Word> for Flood<'_, L> {
+    #[inline(always)]
+    fn step(
+        &self,
+        index: usize,
+        flooded: L::Word,
+        beside: Sides<L::Word>,
+        walls: Sides<L::Word>,
+    ) -> L::Word {
+        flooded | (beside & !walls).any() & self.within[index]
+    }
+}
 
-        // An area is its living cells, which are connected, and the dead trees that hang on them.
-        // If none lives, the cell at its only gate stands for it.
-        let gates = gates(&openings, width);
-        let (mut areas, mut path_starts) = (0, Vec::new());
-        for &(cell, side) in &gates {
-            if living[cell] & FLOODED == 0 {
-                areas += 1;
-                let area = flood.fill(&mut living, cell);
-                if area.iter().all(|&cell| degree(living[cell as usize]) == 2) {
-                    path_starts.push((cell, side));
-                    area.iter().for_each(|&cell| living[cell as usize] |= ON_PATH);
-                }
-            }
+/// The set whose word at each `index` is `word`. A closure might not be inlined.
+macro_rules! set {
+    ($layout:expr, |$index:ident| $word:expr) => {{
+        let mut set = $layout.empty();
+        for $index in $layout.indices() {
+            set[$index] = $word;
         }
+        set
+    }};
+}
 
-        // Every enclosed region has a cell that no gate's flood reached and that hangs on no other.
-        let (mut enclosures, mut inaccessible) = (0, 0);
-        for cell in select(&living, |cell| (cell & FLOODED == 0) & (degree(cell) != 1)) {
-            let cell = cell as usize;
-            if openings[cell] & FLOODED == 0 {
-                enclosures += 1;
-                inaccessible += flood.fill(&mut openings, cell).len() as u32;
-            }
+/// The number of cells in that set.
+macro_rules! count {
+    ($layout:expr, |$index:ident| $word:expr) => {{
+        let mut count = 0;
+        for $index in $layout.indices() {
+            count += Word::count($word) as i32;
         }
+        count
+    }};
+}
 
-        let counts = [
-            gates.len() as u32,
-            count_walls(&points, enclosures),
-            inaccessible,
-            areas,
-            count_cul_de_sacs(&openings, &living),
-            path_starts.len() as u32,
-        ];
-        Self { points, counts, openings, living, path_starts }
+#[inline(always)]
+pub fn analyse<L: Layout>(maze: &L, points: Points) -> Analysis {
+    let cells = maze.cells();
+    let gates = count_gates(&points);
+    let at_gate = set!(maze, |i| cells[i] & (!(maze.walls(i) | maze.beside(cells, i))).any());
+
+    let mut dead = maze.empty();
+    maze.settle(&mut dead, &Prune);
+    let living = set!(maze, |i| cells[i] & !dead[i]);
+
+    let mut branched =
+        set!(maze, |i| living[i] & (!(maze.walls(i) | maze.beside(&dead, i))).at_least_three());
+    maze.settle(&mut branched, &Flood::<L> { within: &living });
+    let mut on_path = set!(maze, |i| living[i] & at_gate[i] & !branched[i]);
+    maze.settle(&mut on_path, &Flood::<L> { within: &living });
+    let paths = surplus(maze, &on_path);
+
+    let mut flooded = on_path.clone();
+    let branched_areas = flood_each(maze, &mut flooded, &at_gate, &living);
+    let mut accessible = set!(maze, |i| flooded[i] | at_gate[i]);
+    let living_enclosures = flood_each(maze, &mut flooded, &living, &living);
+    // A dead cell has at most one gate, and its tree has no other.
+    let dead_areas = count!(maze, |i| dead[i] & at_gate[i]);
+    let dead_enclosures = surplus(maze, cells) - surplus(maze, &living) - dead_areas;
+    let enclosures = living_enclosures + dead_enclosures;
+
+    if enclosures == 0 {
+        accessible.clone_from(cells);
+    } else {
+        maze.settle(&mut accessible, &Flood::<L> { within: cells });
+    }
+    let in_cul_de_sac = set!(maze, |i| dead[i] & accessible[i]);
+
+    let links = points.right.count() + points.down.count();
+    let counts = [
+        gates,
+        points.joined().count() + enclosures as u32 - links,
+        count!(maze, |i| cells[i] & !accessible[i]) as u32,
+        (paths + branched_areas + dead_areas) as u32,
+        surplus(maze, &in_cul_de_sac) as u32,
+        paths as u32,
+    ];
+    Analysis {
+        points,
+        counts,
+        accessible: maze.bitmap(&accessible),
+        dead: maze.bitmap(&in_cul_de_sac),
+        on_path: maze.bitmap(&on_path),
     }
 }
 
-/// Each gate as a cell and a side, with the cells in reading order.
-fn gates(openings: &[u8], width: usize) -> Vec<(usize, u8)> {
-    let rows = openings.len() / width - 2;
-    let mut gates = vec![(0, 0); 2 * (rows + width)];
-    let mut found = 0;
-    let mut look = |cell: usize, side: u8| {
-        gates[found] = (cell, side);
-        found += usize::from(openings[cell] & side != 0);
-    };
-    for row in 1..=rows {
-        let (first, last) = (row * width, row * width + width - 2);
-        look(first, LEFT);
-        if row == 1 || row == rows {
-            for cell in first..=last {
-                if row == 1 {
-                    look(cell, UP);
-                }
-                if row == rows {
-                    look(cell, DOWN);
-                }
-            }
+#[inline(always)]
+fn count_gates(points: &Points) -> u32 {
+    let (right_side, bottom) = (points.width() - 1, points.height() - 1);
+    let mut walls = 0;
+    for word in points.right.row(0).iter().chain(points.right.row(bottom)) {
+        walls += word.count_ones();
+    }
+    for y in 0..bottom {
+        walls += u32::from(points.down.has(0, y)) + u32::from(points.down.has(right_side, y));
+    }
+    2 * (right_side + bottom) as u32 - walls
+}
+
+/// The cells of `set`, less the openings between them.
+#[inline(always)]
+fn surplus<L: Layout>(maze: &L, set: &L::Set) -> i32 {
+    let mut surplus = 0;
+    for index in maze.indices() {
+        let (members, joined) = (set[index], maze.beside(set, index) & !maze.walls(index));
+        // A cell and the opening on its left cancel out.
+        surplus += (members & !joined.left).count() as i32 - (members & joined.up).count() as i32;
+    }
+    surplus
+}
+
+/// Floods each connected set `within` that has a seed and is not yet `flooded`, and counts them.
+#[inline(always)]
+fn flood_each<L: Layout>(maze: &L, flooded: &mut L::Set, seeds: &L::Set, within: &L::Set) -> i32 {
+    let mut count = 0;
+    for index in maze.indices() {
+        while let Some(seed) = (seeds[index] & within[index] & !flooded[index]).any_one() {
+            maze.grow(flooded, index, seed, &Flood::<L> { within });
+            count += 1;
         }
-        look(last, RIGHT);
     }
-    gates.truncate(found);
-    gates
-}
-
-/// Euler's formula: a plane graph has points − links + enclosed regions components.
-fn count_walls(points: &Points, enclosures: u32) -> u32 {
-    total(&points.joined()) + enclosures - points.count_links()
-}
-
-/// A cul-de-sac is a tree. It hangs on one closed opening of a living cell, or else on a gate.
-fn count_cul_de_sacs(openings: &[u8], living: &[u8]) -> u32 {
-    let hanging_on = |(&all, &alive): (&u8, &u8)| {
-        let (is_accessible, is_dead) = (alive & FLOODED != 0, degree(alive) == 1);
-        // Masks, not an `if`, so that the loop is vectorised.
-        let closed = (all ^ alive) & u8::from(is_accessible & !is_dead).wrapping_neg();
-        degree(closed) + u8::from(is_accessible & is_dead)
-    };
-    total(&openings.iter().zip(living).map(hanging_on).collect::<Vec<_>>())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn counts(text: &str) -> Counts {
-        let limits = Limits { width: 9, height: 9, bytes: 99 };
-        analyse(text.as_bytes(), limits).unwrap().counts
-    }
-
-    #[test]
-    fn a_closed_cell_is_inaccessible() {
-        assert_eq!(counts("32\n10"), [0, 1, 1, 0, 0, 0]);
-    }
-
-    #[test]
-    fn a_corner_with_two_gates_is_a_path_but_not_with_three() {
-        assert_eq!(counts("02\n10"), [2, 1, 0, 1, 0, 1]);
-        assert_eq!(counts("00\n10"), [3, 1, 0, 1, 0, 0]);
-    }
-
-    #[test]
-    fn a_tree_behind_one_gate_dies_and_a_loop_lives() {
-        assert_eq!(counts("212\n222\n110"), [1, 1, 0, 1, 1, 0]);
-        assert_eq!(counts("212\n202\n110"), [1, 1, 0, 1, 0, 0]);
-    }
+    count
 }

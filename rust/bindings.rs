@@ -4,20 +4,30 @@ use pyo3::pymodule;
 
 #[pymodule]
 mod _core {
+    use std::collections::BTreeMap;
     use std::ffi::OsString;
 
     use pyo3::IntoPyObjectExt;
     use pyo3::exceptions::PyValueError;
     use pyo3::prelude::*;
-    use pyo3::types::{PyBytes, PyTuple};
+    use pyo3::pybacked::PyBackedStr;
+    use pyo3::types::{PyBytes, PyString, PyTuple};
 
+    use crate::groups::Group;
     use crate::parse::{Fault, Limits};
+    use crate::report::push_sentence;
+    use crate::routes::Route;
     use crate::shapes::Shapes;
-    use crate::{analysis, files, fill, generators};
+    use crate::template::{Section, document};
+    use crate::{analysis, files, generators};
+
+    /// The heading, the kind of shape and the pattern of each.
+    type Sections = Vec<(PyBackedStr, PyBackedStr, PyBackedStr)>;
 
     /// Below this many bytes or points, handing over the GIL would cost more than the work.
     const LONG_WORK: usize = 1 << 14;
 
+    #[inline(always)] // an analysis is large, and each call would copy it
     fn work<T: Send>(py: Python<'_>, size: usize, job: impl FnOnce() -> T + Send) -> T {
         if size < LONG_WORK { job() } else { py.detach(job) }
     }
@@ -30,9 +40,21 @@ mod _core {
     struct Analysis(analysis::Analysis);
 
     impl Analysis {
+        fn size(&self) -> usize {
+            self.width() * self.height()
+        }
+
         fn find(&self, kind: &str) -> PyResult<Shapes> {
             let unknown = || PyValueError::new_err(format!("unknown kind of shape: {kind}"));
             self.0.shapes(kind).ok_or_else(unknown)
+        }
+
+        fn drawing(&self, sections: &Sections, tail: &str) -> PyResult<Vec<u8>> {
+            let sections = sections.iter().map(|(heading, kind, pattern)| {
+                let unfit = || PyValueError::new_err(format!("unfit pattern: {pattern}"));
+                Section::new(heading, pattern, self.find(kind)?).ok_or_else(unfit)
+            });
+            Ok(document(&sections.collect::<PyResult<Vec<_>>>()?, tail))
         }
     }
 
@@ -40,7 +62,7 @@ mod _core {
     impl Analysis {
         #[getter]
         fn width(&self) -> usize {
-            self.0.points.width
+            self.0.points.width()
         }
 
         #[getter]
@@ -49,8 +71,8 @@ mod _core {
         }
 
         #[getter]
-        fn digits(&self) -> &[u8] {
-            &self.0.points.digits
+        fn digits(&self) -> Vec<u8> {
+            self.0.points.digits()
         }
 
         #[getter]
@@ -59,36 +81,90 @@ mod _core {
         }
 
         fn coordinates(&self, py: Python<'_>, kind: &str) -> PyResult<Vec<i32>> {
-            let shapes = work(py, self.digits().len(), || self.find(kind))?;
+            let shapes = work(py, self.size(), || self.find(kind))?;
             let first = i32::from(shapes.are_cells);
             Ok(shapes.places.as_flattened().iter().map(|&c| c as i32 - first).collect())
         }
 
-        fn fill<'py>(
+        fn draw<'py>(
             &self,
             py: Python<'py>,
-            kind: &str,
-            pattern: &str,
+            sections: Sections,
+            tail: &str,
         ) -> PyResult<Bound<'py, PyBytes>> {
-            let text = work(py, self.digits().len(), || {
-                let unfit = || PyValueError::new_err(format!("unfit pattern: {pattern}"));
-                fill::fill(pattern, &self.find(kind)?).ok_or_else(unfit)
-            })?;
-            Ok(PyBytes::new(py, &text))
+            Ok(PyBytes::new(py, &work(py, self.size(), || self.drawing(&sections, tail))?))
+        }
+
+        fn try_to_save(
+            &self,
+            py: Python<'_>,
+            sections: Sections,
+            tail: &str,
+            path: &Bound<'_, PyAny>,
+            source: &Bound<'_, PyAny>,
+        ) -> PyResult<bool> {
+            #[cfg(unix)]
+            if let (Ok(path), Ok(source)) =
+                (path.extract::<OsString>(), source.extract::<Option<OsString>>())
+            {
+                let (path, source) = (path.as_ref(), source.as_ref().map(AsRef::as_ref));
+                return py.detach(|| {
+                    Ok(crate::save::save(path, &self.drawing(&sections, tail)?, source).is_ok())
+                });
+            }
+            Ok(false)
+        }
+
+        fn report(&self, sentences: &Bound<'_, PyTuple>) -> PyResult<String> {
+            let mut report = String::with_capacity(512);
+            for (forms, count) in sentences.iter_borrowed().zip(self.0.counts) {
+                let sentence = forms.cast::<PyTuple>()?;
+                let sentence = sentence.get_borrowed_item(count.min(2) as usize)?;
+                push_sentence(&mut report, sentence.extract()?, count);
+            }
+            Ok(report)
+        }
+
+        fn sets(&self, py: Python<'_>, kind: &str) -> PyResult<Vec<Group>> {
+            let unknown = || PyValueError::new_err(format!("unknown kind of set: {kind}"));
+            work(py, self.size(), || self.0.groups(kind)).ok_or_else(unknown)
         }
 
         fn paths(&self, py: Python<'_>) -> Vec<Vec<(usize, usize)>> {
-            work(py, self.digits().len(), || self.0.paths())
+            work(py, self.size(), || self.0.paths())
+        }
+    }
+
+    #[inline(always)]
+    fn convert(py: Python<'_>, outcome: Result<analysis::Analysis, Fault>) -> PyResult<Py<PyAny>> {
+        match outcome {
+            Ok(analysis) => Analysis(analysis).into_py_any(py),
+            Err(Fault(kind, numbers)) => (kind, numbers).into_py_any(py),
         }
     }
 
     #[pyfunction]
-    fn analyse(py: Python<'_>, text: &[u8], limits: (usize, usize, usize)) -> PyResult<Py<PyAny>> {
-        let job = || analysis::analyse(text, limits_from(limits));
-        match work(py, text.len(), job) {
-            Ok(analysis) => Analysis(analysis).into_py_any(py),
-            Err(Fault(kind, numbers)) => (kind, numbers).into_py_any(py),
-        }
+    fn analyse(
+        py: Python<'_>,
+        text: &Bound<'_, PyAny>,
+        limits: (usize, usize, usize),
+    ) -> PyResult<Py<PyAny>> {
+        let text = match text.cast::<PyString>() {
+            Ok(text) => text.to_str()?.as_bytes(),
+            Err(_) => text.extract()?,
+        };
+        let job = || Route::fastest().analyse(text, limits_from(limits));
+        convert(py, work(py, text.len(), job))
+    }
+
+    #[pyfunction]
+    fn analyse_by_every_route(
+        py: Python<'_>,
+        text: &[u8],
+        limits: (usize, usize, usize),
+    ) -> PyResult<BTreeMap<String, Py<PyAny>>> {
+        let outcome = |route: Route| convert(py, route.analyse(text, limits_from(limits)));
+        Route::all().into_iter().map(|(name, route)| Ok((name, outcome(route)?))).collect()
     }
 
     #[pyfunction]

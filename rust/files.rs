@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::analysis::{Counts, analyse};
+use crate::analysis::Counts;
 use crate::parse::{Fault, Limits};
+use crate::routes::Route;
 
 /// Enough for a course's maze, so that one read brings all of it.
 const USUAL_SIZE: usize = 1 << 14;
@@ -21,7 +22,7 @@ pub fn count_files(
         // One byte past the limit is enough for the file to be refused.
         let mut file = File::open(path).ok()?.take(limits.bytes as u64 + 1);
         file.read_to_end(&mut text).ok()?;
-        Some(analyse(&text, limits).map(|analysis| analysis.counts))
+        Some(Route::fastest().analyse(&text, limits).map(|analysis| analysis.counts))
     };
     paths.iter().map(count).collect()
 }

@@ -4,21 +4,30 @@
 //! Only `bindings` knows Python, and only `files` does I/O. `python/maze/_twin/` states the same
 //! rules literally, and the tests hold the two to the same answers.
 
+#[cfg(test)]
+mod agreement;
 mod analysis;
+mod band;
 mod bindings;
+mod bitmap;
+mod board;
 mod carving;
 mod cells;
+mod digits;
 mod files;
-mod fill;
-mod flood;
 mod generators;
+mod groups;
+mod layout;
 mod parse;
 mod points;
-mod prune;
 mod random;
-mod runs;
-mod scan;
+mod report;
+mod routes;
+#[cfg(unix)]
+mod save;
 mod search;
 mod sets;
 mod shapes;
 mod squares;
+mod template;
+mod tiles;

@@ -1,5 +1,11 @@
 //! From the bytes of a file to its points, or to the first thing wrong with them.
+//!
+//! `digits` reads every text, but can only tell that something is amiss. `check` is the rules, a
+//! line at a time. It runs only then, to name the fault or to pass unusual whitespace.
 
+use fearless_simd::Simd;
+
+use crate::digits::Digits;
 use crate::points::{DOWN_LINK, Points, RIGHT_LINK};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -19,26 +25,44 @@ fn fault<T>(kind: &'static str, numbers: &[usize]) -> Result<T, Fault> {
     Err(Fault(kind, numbers.to_vec()))
 }
 
-pub fn parse(text: &[u8], limits: Limits) -> Result<Points, Fault> {
+#[inline(always)]
+pub fn parse(simd: impl Simd, text: &[u8], limits: Limits) -> Result<Points, Fault> {
     if text.len() > limits.bytes {
         return fault("too large", &[limits.bytes]);
     }
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    let mut digits = Vec::with_capacity(text.len());
+    if let Some(digits) = &Digits::gather(simd, text, limits.width.saturating_mul(limits.height))
+        && (2..=limits.width).contains(&digits.width)
+        && (2..=limits.height).contains(&digits.height)
+    {
+        let points = digits.points();
+        if !points.has_link_off_the_grid() {
+            if !digits.is_plain {
+                check(text, limits)?;
+            }
+            return Ok(points);
+        }
+    }
+    Err(check(text, limits).expect_err("both readers know the same rules"))
+}
+
+#[cold]
+fn check(text: &[u8], limits: Limits) -> Result<(), Fault> {
     let (mut width, mut height) = (0, 0);
-    let (mut first_line, mut last_line) = (0, 0);
+    let (mut first_line, mut last_line, mut last_row) = (0, 0, text);
     // A link off the right side counts only if all the rest of the input is correct.
     let mut line_with_loose_link = None;
 
     for (line, bytes) in (1..).zip(lines(text)) {
-        let found = push_digits(&mut digits, bytes, line)?;
+        check_characters(bytes, line)?;
+        let found = digits_in(bytes).count();
         if found == 0 {
             continue;
         }
         if height == 0 {
             (width, first_line) = (found, line);
         }
-        (height, last_line) = (height + 1, line);
+        (height, last_line, last_row) = (height + 1, line, bytes);
         if found != width {
             return fault("unequal rows", &[line, found, first_line, width]);
         } else if width < 2 {
@@ -48,7 +72,7 @@ pub fn parse(text: &[u8], limits: Limits) -> Result<Points, Fault> {
         } else if height > limits.height {
             return fault("too tall", &[line, limits.height]);
         }
-        if digits[digits.len() - 1] & RIGHT_LINK != 0 {
+        if digits_in(bytes).next_back().is_some_and(|digit| digit & RIGHT_LINK != 0) {
             line_with_loose_link.get_or_insert(line);
         }
     }
@@ -59,11 +83,10 @@ pub fn parse(text: &[u8], limits: Limits) -> Result<Points, Fault> {
     if let Some(line) = line_with_loose_link {
         return fault("link off the right", &[line]);
     }
-    let last_row = &digits[digits.len() - width..];
-    if let Some(x) = last_row.iter().position(|digit| digit & DOWN_LINK != 0) {
+    if let Some(x) = digits_in(last_row).position(|digit| digit & DOWN_LINK != 0) {
         return fault("link off the bottom", &[last_line, x + 1]);
     }
-    Ok(Points { width, digits })
+    Ok(())
 }
 
 /// The lines of `text`, which end in LF, CRLF or CR.
@@ -78,30 +101,14 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Appends the digits of one line, and returns how many there were.
-fn push_digits(digits: &mut Vec<u8>, bytes: &[u8], line: usize) -> Result<usize, Fault> {
-    let start = digits.len();
-    digits.extend(bytes.iter().map(|byte| byte ^ b'0'));
-    let row = &mut digits[start..];
-    if row.iter().fold(0, |all, digit| all | digit) <= 3 {
-        return Ok(row.len());
-    }
-
-    let is_plain = |byte: u8| (byte ^ b'0' <= 3) | (byte == b' ');
-    if !bytes.iter().fold(true, |all, &byte| all & is_plain(byte)) {
-        check_characters(bytes, line)?;
-    }
-    let mut found = 0;
-    for byte in bytes {
-        row[found] = byte ^ b'0';
-        found += usize::from(byte ^ b'0' <= 3);
-    }
-    digits.truncate(start + found);
-    Ok(found)
+fn digits_in(line: &[u8]) -> impl DoubleEndedIterator<Item = u8> {
+    line.iter().map(|byte| byte ^ b'0').filter(|&digit| digit <= 3)
 }
 
-#[cold]
 fn check_characters(bytes: &[u8], line: usize) -> Result<(), Fault> {
+    if bytes.iter().fold(true, |is_plain, &byte| is_plain & ((byte ^ b'0' <= 3) | (byte == b' '))) {
+        return Ok(());
+    }
     let is_allowed = |c: &char| matches!(c, '0'..='3') || c.is_whitespace();
     for chunk in bytes.utf8_chunks() {
         if let Some(character) = chunk.valid().chars().find(|c| !is_allowed(c)) {
@@ -120,10 +127,14 @@ mod tests {
 
     const LIMITS: Limits = Limits { width: 31, height: 41, bytes: 1000 };
 
+    fn parse(text: &[u8], limits: Limits) -> Result<Points, Fault> {
+        super::parse(fearless_simd::Fallback::new(), text, limits)
+    }
+
     #[test]
     fn whitespace_means_nothing() {
         let points = parse("\u{feff}3\u{a0}2\r\n\r\n\t1 0 ".as_bytes(), LIMITS).unwrap();
-        assert_eq!((points.width, points.digits), (2, vec![3, 2, 1, 0]));
+        assert_eq!((points.width(), points.digits()), (2, vec![3, 2, 1, 0]));
     }
 
     #[test]

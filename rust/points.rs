@@ -1,37 +1,57 @@
 //! A grid of points, and the links that join them.
 
-use crate::scan::total;
+use crate::bitmap::Bitmap;
 
 /// The bit of a digit that joins its point to the one on the right.
 pub const RIGHT_LINK: u8 = 1;
 /// The bit of a digit that joins its point to the one below.
 pub const DOWN_LINK: u8 = 2;
 
-/// One digit a point, row by row. No link leaves the grid.
+/// The points that have each kind of link.
+#[derive(Debug, PartialEq)]
 pub struct Points {
-    pub width: usize,
-    pub digits: Vec<u8>,
+    pub right: Bitmap,
+    pub down: Bitmap,
 }
 
 impl Points {
+    pub fn width(&self) -> usize {
+        self.right.width
+    }
+
     pub fn height(&self) -> usize {
-        self.digits.len() / self.width
+        self.right.height
     }
 
-    pub fn count_links(&self) -> u32 {
-        let links = |digit: u8| (digit & RIGHT_LINK) + (digit >> 1);
-        total(&self.digits.iter().map(|&digit| links(digit)).collect::<Vec<_>>())
-    }
-
-    /// A byte for each point, 0 for a pillar, and 1 for part of a wall.
-    pub fn joined(&self) -> Vec<u8> {
-        let mut joined = self.digits.clone();
-        for (step, link) in [(1, RIGHT_LINK), (self.width, DOWN_LINK)] {
-            for (point, before) in joined[step..].iter_mut().zip(&self.digits) {
-                *point |= before & link;
-            }
+    /// A digit for each point, row by row.
+    pub fn digits(&self) -> Vec<u8> {
+        let mut digits = Vec::with_capacity(self.width() * self.height());
+        for y in 0..self.height() {
+            let (right, down) = (self.right.row(y), self.down.row(y));
+            let bit = |row: &[u64], x: usize| (row[x / 64] >> (x % 64) & 1) as u8;
+            let digit = |x| bit(right, x) * RIGHT_LINK + bit(down, x) * DOWN_LINK;
+            digits.extend((0..self.width()).map(digit));
         }
-        joined.iter_mut().for_each(|point| *point = u8::from(*point != 0));
-        joined
+        digits
+    }
+
+    /// The points that are part of a wall: all but the pillars.
+    #[inline(always)]
+    pub fn joined(&self) -> Bitmap {
+        self.right.moved_right() | &self.down.moved_down() | &self.right | &self.down
+    }
+
+    /// Every cell, as the point at its top left.
+    #[inline(always)]
+    pub fn cells(&self) -> Bitmap {
+        let (width, height) = (self.width(), self.height());
+        Bitmap::rectangle(width, height, [width - 1, height - 1])
+    }
+
+    #[inline(always)]
+    pub fn has_link_off_the_grid(&self) -> bool {
+        let (width, height) = (self.width(), self.height());
+        (0..height).any(|y| self.right.has(width - 1, y))
+            || self.down.row(height - 1).iter().any(|&word| word != 0)
     }
 }

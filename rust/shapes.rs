@@ -1,77 +1,95 @@
 //! What a drawing shows, worked out from an analysis on demand.
 
+use fearless_simd::dispatch;
+
 use crate::analysis::Analysis;
-use crate::cells::{DOWN, FLOODED, LEFT, ON_PATH, RIGHT, SIDES, UP, degree, opposite, steps};
-use crate::points::{DOWN_LINK, Points, RIGHT_LINK};
-use crate::runs::runs;
-use crate::scan::locate;
+use crate::bitmap::{Bitmap, Place};
+use crate::routes::WIDEST;
 
 pub struct Shapes {
     /// The x and y of each point or cell; a run has two.
-    pub places: Vec<[u32; 2]>,
+    pub places: Vec<Place>,
+    /// No coordinate is larger.
+    pub bound: usize,
     /// Whether the places are cells. These count from 1, since a path sticks out into the outside.
     pub are_cells: bool,
 }
 
 impl Analysis {
     pub fn shapes(&self, kind: &str) -> Option<Shapes> {
+        dispatch!(*WIDEST, _simd => self.find_shapes(kind))
+    }
+
+    #[inline(always)]
+    fn find_shapes(&self, kind: &str) -> Option<Shapes> {
+        let points = &self.points;
         let (places, are_cells) = match kind {
-            "wall runs" => (runs(&self.points), false),
-            "pillars" => (locate(&self.points.joined(), self.points.width, |p| p == 0), false),
-            "dead cells" => {
-                (self.cells(|all, alive| (all & FLOODED == 0) & (degree(alive) == 1)), true)
+            "wall runs" => (runs(&points.right, &points.down, 0), false),
+            "pillars" => {
+                let (width, height) = (points.width(), points.height());
+                let all = Bitmap::rectangle(width, height, [width, height]);
+                ((all - &points.joined()).places(), false)
             }
-            "inaccessible cells" => (self.cells(|all, alive| all & !alive & FLOODED != 0), true),
-            "path runs" => (runs(&self.path_links()), true),
+            "dead cells" => (from_one(self.dead.places()), true),
+            "inaccessible cells" => (from_one((points.cells() - &self.accessible).places()), true),
+            "path runs" => {
+                // Counting from 1, a step into a cell starts at that cell's own coordinate.
+                let (on_path, dead) = (&self.on_path, &self.dead);
+                let across =
+                    (on_path.moved_right() | on_path) - &points.down - dead - &dead.moved_right();
+                let down =
+                    (on_path.moved_down() | on_path) - &points.right - dead - &dead.moved_down();
+                (runs(&across, &down, 1), true)
+            }
             _ => return None,
         };
-        Some(Shapes { places, are_cells })
+        Some(Shapes { places, bound: points.width().max(points.height()), are_cells })
     }
 
-    /// The cells of each path, from gate to gate, counting from 0.
+    /// The cells of each path, from the end that is first in reading order.
     pub fn paths(&self) -> Vec<Vec<(usize, usize)>> {
-        let width = self.points.width;
-        let cells =
-            |&start| self.walk(start).map(|cell| (cell % width, cell / width - 1)).collect();
-        self.path_starts.iter().map(cells).collect()
-    }
-
-    fn walk(&self, (start, gate): (usize, u8)) -> impl Iterator<Item = usize> {
-        let steps = steps(self.points.width);
-        let advance = move |&(cell, entry): &(usize, u8)| {
-            let exit = self.living[cell] & SIDES & !entry;
-            let next = cell.wrapping_add(steps[usize::from(exit)]);
-            (self.living[next] & SIDES != 0).then_some((next, opposite(exit)))
-        };
-        std::iter::successors(Some((start, gate)), advance).map(|(cell, _)| cell)
-    }
-
-    /// The paths as if they were walls: a point for each cell, and for each cell just outside.
-    fn path_links(&self) -> Points {
-        let (row, width) = (self.points.width, self.points.width + 1);
-        // Shifted by one, so that each row begins with the outside on its left.
-        let mut on_path = vec![0; self.living.len() + row];
-        for (sides, &cell) in on_path[1..].iter_mut().zip(&self.living) {
-            *sides = if cell & ON_PATH != 0 { cell } else { 0 };
-        }
-        let mut digits = vec![0; width * (self.points.height() + 1)];
-        for (y, links) in digits.chunks_exact_mut(width).enumerate() {
-            let cells = &on_path[y * row..];
-            let neighbourhoods = cells.iter().zip(&cells[1..]).zip(&cells[row..]);
-            for (link, ((cell, right), below)) in links[..row].iter_mut().zip(neighbourhoods) {
-                *link = u8::from((cell & RIGHT) | (right & LEFT) != 0) * RIGHT_LINK
-                    + u8::from((cell & DOWN) | (below & UP) != 0) * DOWN_LINK;
+        let (right, down) = (&self.points.right, &self.points.down);
+        let mut unvisited = self.on_path.clone();
+        let mut paths = Vec::new();
+        for [x, y] in self.on_path.places() {
+            let start = (x as usize, y as usize);
+            let neighbours = |(x, y): (usize, usize)| {
+                let sides = [
+                    (right.has(x, y), (x, y.wrapping_sub(1))),
+                    (down.has(x, y), (x.wrapping_sub(1), y)),
+                    (right.has(x, y + 1), (x, y + 1)),
+                    (down.has(x + 1, y), (x + 1, y)),
+                ];
+                sides.into_iter().filter(|(is_wall, _)| !is_wall).map(|(_, cell)| cell)
+            };
+            let is_inside = |&(x, y): &(usize, usize)| x < right.width - 1 && y < right.height - 1;
+            if unvisited.has(start.0, start.1) && !neighbours(start).all(|cell| is_inside(&cell)) {
+                let walk = std::iter::successors(Some(start), |&(x, y)| {
+                    unvisited.remove(x, y);
+                    neighbours((x, y)).filter(is_inside).find(|&(x, y)| unvisited.has(x, y))
+                });
+                paths.push(walk.collect());
             }
         }
-        Points { width, digits }
+        paths
     }
+}
 
-    /// The cells whose openings and living openings pass `test`.
-    fn cells(&self, test: impl Fn(u8, u8) -> bool) -> Vec<[u32; 2]> {
-        let mut passed = Vec::with_capacity(self.living.len() + 1);
-        passed.push(0); // makes x count from 1; the spare row above does so for y
-        let cells = self.openings.iter().zip(&self.living);
-        passed.extend(cells.map(|(&all, &alive)| u8::from(test(all, alive))));
-        locate(&passed, self.points.width, |passed| passed != 0)
-    }
+#[inline(always)]
+fn from_one(mut places: Vec<Place>) -> Vec<Place> {
+    places.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate += 1);
+    places
+}
+
+/// The two ends of each longest run of steps: those `across` by row, then those `down` by column.
+///
+/// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
+#[inline(always)]
+fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Vec<Place> {
+    let mut ends = (across.moved_right() ^ across).places();
+    ends.iter_mut().for_each(|[_, y]| *y += first_line);
+    let columns = down.transposed();
+    let vertical = (columns.moved_right() ^ &columns).places();
+    ends.extend(vertical.into_iter().map(|[y, x]| [x + first_line, y]));
+    ends
 }

@@ -2,9 +2,17 @@
 
 from typing import final
 
-from ._types import Fault, Limits, Place, ShapeKind, SixCounts
+from ._types import Fault, Limits, Place, Section, Sentences, SetKind, ShapeKind, SixCounts
 
-__all__ = ["Analysis", "analyse", "count_files", "generate", "join_goals", "search"]
+__all__ = [
+    "Analysis",
+    "analyse",
+    "analyse_by_every_route",
+    "count_files",
+    "generate",
+    "join_goals",
+    "search",
+]
 
 @final
 class Analysis:
@@ -21,16 +29,34 @@ class Analysis:
     def coordinates(self, kind: ShapeKind) -> list[int]:
         """x, y for each point or cell, and x, y, x, y for each run, in drawing order."""
 
-    def fill(self, kind: ShapeKind, pattern: str) -> bytes:
-        """`pattern` for each shape, with a coordinate for each `%s`; a cell gives its centre.
+    def draw(self, sections: tuple[Section, ...], tail: str) -> bytes:
+        """Each section's heading, with its pattern for each shape of its kind; then `tail`.
 
-        It has at most 8 bytes between two `%s`, and 32 before the first and after the last.
+        Each `%s` takes a coordinate, and a cell gives its centre. A pattern has no other `%`, at
+        most 8 bytes between two `%s`, and 32 before the first and after the last.
         """
+
+    def try_to_save(
+        self, sections: tuple[Section, ...], tail: str, path: str, source: str | None
+    ) -> bool:
+        """Writes that drawing as `write_file` would, or else changes nothing and returns false.
+
+        It is a short cut for a regular file. Links, devices and errors are left to `write_file`.
+        """
+
+    def report(self, sentences: Sentences) -> str:
+        """The sentence that fits each count, with the count for its `%d`."""
+
+    def sets(self, kind: SetKind) -> list[list[Place]]:
+        """The points or cells of each connected set. Both lists are in reading order."""
 
     def paths(self) -> list[list[Place]]:
         """The cells of each path, from the end that comes first in reading order."""
 
-def analyse(text: bytes, limits: Limits) -> Analysis | Fault: ...
+def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault: ...
+def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
+    """The outcome by each set of instructions and each layout that can run here, for the tests."""
+
 def count_files(paths: list[str], limits: Limits) -> list[SixCounts | Fault | None]:
     """`None` stands for a file that could not be read."""
 

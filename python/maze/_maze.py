@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from mazemark_common.files import read_file, write_file
+from mazemark_common.files import read_file
 
 from ._backend import core
-from ._drawing.tex import tex, tex_path
+from ._drawing.tex import save_tex, tex, tex_path
 from ._errors import refuse
 from ._input import ANY_SIZE_LIMITS, COURSE_LIMITS
-from ._report import Counts, report
+from ._report import SENTENCES, Counts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,13 +50,13 @@ class Maze:
     @classmethod
     def from_text(cls, text: str | bytes, *, any_size: bool = False) -> Self:
         """The maze in `text`. Prints nothing."""
-        if isinstance(text, str):
+        if isinstance(text, str) and not text.isascii():  # ASCII is read in place
             text = text.encode("utf-8", "surrogatepass")
         maze = cls.__new__(cls)
         maze._analyse(text, ANY_SIZE_LIMITS if any_size else COURSE_LIMITS)
         return maze
 
-    def _analyse(self, text: bytes, limits: Limits) -> None:
+    def _analyse(self, text: str | bytes, limits: Limits) -> None:
         analysis = core.analyse(text, limits)
         if isinstance(analysis, tuple):
             refuse(analysis)
@@ -74,7 +74,7 @@ class Maze:
             if self._source is None:
                 raise ValueError("a maze made from text has no file name: call display(path)")
             path = tex_path(self._source)
-        write_file(path, tex(self._analysis), self._source)
+        save_tex(self._analysis, os.fspath(path), self._source)
 
     @property
     def counts(self) -> Counts:
@@ -83,7 +83,7 @@ class Maze:
     @property
     def report(self) -> str:
         """The six lines, each with its newline."""
-        return report(self._analysis.counts)
+        return self._analysis.report(SENTENCES)
 
     def to_text(self) -> str:
         """The rows of digits, without spaces."""
@@ -144,6 +144,21 @@ class Maze:
     def paths(self) -> tuple[tuple[Place, ...], ...]:
         """The cells of each path from gate to gate, from the end that is first in reading order."""
         return tuple(map(tuple, self._analysis.paths()))
+
+    @property
+    def wall_sets(self) -> tuple[tuple[Place, ...], ...]:
+        """The points of each set of connected walls, all in reading order."""
+        return tuple(map(tuple, self._analysis.sets("wall sets")))
+
+    @property
+    def areas(self) -> tuple[tuple[Place, ...], ...]:
+        """The cells of each accessible area, all in reading order."""
+        return tuple(map(tuple, self._analysis.sets("areas")))
+
+    @property
+    def cul_de_sacs(self) -> tuple[tuple[Place, ...], ...]:
+        """The cells of each set of connected accessible cul-de-sacs, all in reading order."""
+        return tuple(map(tuple, self._analysis.sets("cul-de-sacs")))
 
     def _places(self, kind: ShapeKind) -> tuple[Place, ...]:
         coordinates = iter(self._analysis.coordinates(kind))

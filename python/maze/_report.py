@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NamedTuple
 
-    from ._types import SixCounts
+    from ._types import Sentences, SixCounts
 
     class Counts(NamedTuple):
         gates: int
@@ -42,27 +42,11 @@ _PHRASES = (
         "%d entry-exit paths with no intersections not to cul-de-sacs",
     ),
 )
+SENTENCES = tuple(tuple(f"The maze has {phrase}.\n" for phrase in forms) for forms in _PHRASES)
 
 
-class _Sentences(dict[int, str]):
-    """One line of the report, by count. Those for the counts of a course's maze are kept."""
-
-    def __init__(self, phrases: tuple[str, str, str]) -> None:
-        self[0], self[1], self._several = (f"The maze has {phrase}.\n" for phrase in phrases)
-
-    def __missing__(self, count: int) -> str:
-        sentence = self._several % count
-        if count <= 31 * 41:
-            self[count] = sentence
-        return sentence
-
-
-_GATES, _WALLS, _INACCESSIBLE, _AREAS, _CUL_DE_SACS, _PATHS = map(_Sentences, _PHRASES)
-
-
-def report(counts: SixCounts) -> str:
-    gates, walls, inaccessible, areas, cul_de_sacs, paths = counts
-    return (
-        f"{_GATES[gates]}{_WALLS[walls]}{_INACCESSIBLE[inaccessible]}"
-        f"{_AREAS[areas]}{_CUL_DE_SACS[cul_de_sacs]}{_PATHS[paths]}"
+def report(counts: SixCounts, sentences: Sentences = SENTENCES) -> str:
+    return "".join(
+        forms[count] if count < 2 else forms[2] % count
+        for forms, count in zip(sentences, counts, strict=True)
     )

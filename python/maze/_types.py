@@ -9,6 +9,11 @@ Place = tuple[int, int]
 """The x and y of a point or a cell."""
 Segment = tuple[Place, Place]
 ShapeKind = Literal["wall runs", "pillars", "dead cells", "inaccessible cells", "path runs"]
+Section = tuple[str, ShapeKind, str]
+"""Part of a drawing: a heading, a kind of shape, and the pattern of one such shape."""
+Sentences = tuple[tuple[str, ...], ...]
+"""For each count, its line of the report for none, for one, and for several."""
+SetKind = Literal["wall sets", "areas", "cul-de-sacs"]
 SixCounts = tuple[int, int, int, int, int, int]
 Limits = tuple[int, int, int]
 """The most digits in a row, rows, and bytes."""

@@ -59,21 +59,34 @@ def _create(path: FilePath, content: bytes, permissions: int = 0o666) -> None:
 
 
 def _overwrite(path: FilePath, content: bytes, source: FilePath | None) -> None:
-    if not os.path.exists(path):  # a link to a file that is not there yet
-        return _create(os.path.realpath(path), content)
-    mode = os.stat(path).st_mode
-    if not stat.S_ISREG(mode):
+    target, status = os.fspath(path), os.lstat(path)
+    if stat.S_ISLNK(status.st_mode):
+        target = os.path.realpath(path)
+        if not os.path.exists(path):  # a link to a file that is not there yet
+            return _create(target, content)
+        status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
         return _write_and_close(os.open(path, _WRITE), content)
-    if source is not None and os.path.exists(source) and os.path.samefile(source, path):
+    if source is not None and _is_file_of(source, status):
         raise ValueError(f"{os.fspath(path)} is the input itself; choose another name")
-    target = os.path.realpath(path)
     draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.draft")
-    _create(draft, content, stat.S_IMODE(mode))
+    _create(draft, content, stat.S_IMODE(status.st_mode))
+    try:  # noqa: SIM105 - contextlib is slow to import
+        os.chmod(draft, stat.S_IMODE(status.st_mode))  # the umask may have taken some away
+    except OSError:
+        pass  # some file systems have no permissions
     try:
         return os.replace(draft, target)
     except OSError:
         os.remove(draft)
         raise
+
+
+def _is_file_of(path: FilePath, status: os.stat_result) -> bool:
+    try:
+        return os.path.samestat(os.stat(path), status)
+    except (OSError, ValueError):
+        return False
 
 
 def _write_and_close(file: int, content: bytes) -> None:

@@ -9,7 +9,7 @@ import sys
 from functools import partial
 
 from maze import Maze, _core, _maze, _twin
-from maze.families import perfect, scattered
+from maze.families import perfect, scattered, spiral
 from measuring import best_times, memory_backed_folder
 
 MAZES = 200  # too many for the CPU to learn their branches
@@ -59,14 +59,23 @@ def compare(family, texts, peer, folder):
         ):
             sys.exit(f"{core.__name__} and the peer disagree on a {family} maze")
 
-    for work, ours, inputs in ("report", report, texts), ("whole job", whole_job, files):
+    def leave_old_drawings():
+        for path in paths:
+            path.with_suffix(".tex").write_bytes(old_drawing)
+
+    old_drawing = Maze.from_text(spiral(31, 41, 0)).to_tex().encode()
+    for work, ours, inputs, prepare in [
+        ("report", report, texts, remove_drawings),
+        ("new .tex", whole_job, files, remove_drawings),
+        ("over .tex", whole_job, files, leave_old_drawings),
+    ]:
         rivals = {
             "native": partial(ours, _core, inputs),
             "fallback": partial(ours, _twin, inputs[:SLOW_SAMPLE]),
             "peer": partial(peer_job, peer, files[:SLOW_SAMPLE], draw=ours is whole_job),
         }
         with contextlib.redirect_stdout(io.StringIO()):
-            best = best_times(rivals, 15, before=remove_drawings)
+            best = best_times(rivals, 15, before=prepare)
         native = best["native"] / MAZES * 1e6
         fallback, theirs = (best[name] / SLOW_SAMPLE * 1e6 for name in ("fallback", "peer"))
         print(

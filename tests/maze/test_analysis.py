@@ -58,6 +58,12 @@ def test_geometry(backend):
         *(((0, 0), (0, 1)), ((4, 0), (4, 1)), ((4, 1), (4, 2))),
     )
     assert maze.paths == (((0, 0), (1, 0), (2, 0), (3, 0)),)
+    assert maze.wall_sets == (
+        ((0, 0), (1, 0), (2, 0), (3, 0), (4, 0)),
+        ((0, 1), (1, 1), (2, 1), (3, 1), (4, 1), (0, 2), (1, 2), (2, 2)),
+    )
+    assert maze.areas == (((0, 0), (1, 0), (2, 0), (3, 0), (1, 1)), ((2, 1), (3, 1)))
+    assert maze.cul_de_sacs == (((1, 1),),)
 
 
 def test_a_path_is_listed_from_gate_to_gate(backend):

@@ -114,7 +114,9 @@ for path in "huge.txt", "/dev/zero":
     assert run.stdout == f"the input has more than {limit} bytes\n" * 4, run.stderr
 
 
-def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort():
-    code = "import maze; maze.Maze.from_text(('0' * 8000 + '\\n') * 8000, any_size=True)"
-    run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped_memory(400 << 20))
+@pytest.mark.parametrize("megabytes", [180, 400], ids=["to parse", "to analyse"])
+def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort(megabytes):
+    code = "import maze; maze.Maze.from_text(('0' * 11_000 + '\\n') * 11_000, any_size=True)"
+    capped = capped_memory(megabytes << 20)
+    run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped)
     assert run.stderr.splitlines()[-1].startswith("MemoryError: the analysis needs")

@@ -115,6 +115,16 @@ def test_display_replaces_a_drawing_through_its_link(file, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["link.tex", "m.txt", "real.tex"]
 
 
+@pytest.mark.parametrize("permissions", [0o600, 0o664, 0o666])
+def test_display_keeps_an_old_drawings_permissions(file, permissions):
+    drawing = file.with_suffix(".tex")
+    drawing.write_text("old")
+    drawing.chmod(permissions)
+    Maze(file).display()
+    assert drawing.read_text() == Maze(file).to_tex()
+    assert drawing.stat().st_mode & 0o777 == permissions
+
+
 def test_a_maze_from_text_needs_a_path():
     with pytest.raises(ValueError, match=r"display\(path\)"):
         Maze.from_text(TEXT).display()

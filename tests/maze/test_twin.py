@@ -12,23 +12,37 @@ from maze import _core, _twin
 from maze._drawing.svg import svg
 from maze._drawing.tex import tex
 from maze._input import ANY_SIZE_LIMITS
-from maze._types import ShapeKind
-from maze.families import FAMILIES, every_maze
+from maze._report import SENTENCES
+from maze._types import SetKind, ShapeKind
+from maze.families import FAMILIES, every_maze, scattered
 
 
-def everything(core, text, limits):
-    analysis = core.analyse(text, limits)
+def findings(analysis):
+    """What a route works out. All else follows from it."""
     if isinstance(analysis, tuple):
         return analysis  # a fault, from which both the error and its reason are worded
+    shapes = [analysis.coordinates(kind) for kind in get_args(ShapeKind)]
+    return [analysis.width, analysis.height, analysis.digits, analysis.counts, shapes]
+
+
+def everything(analysis):
+    if isinstance(analysis, tuple):
+        return analysis
     return (
-        (analysis.width, analysis.height, analysis.digits, analysis.counts),
-        [analysis.coordinates(kind) for kind in get_args(ShapeKind)],
-        (analysis.paths(), tex(analysis), svg(analysis)),
+        findings(analysis),
+        [analysis.sets(kind) for kind in get_args(SetKind)],
+        (analysis.paths(), analysis.report(SENTENCES), tex(analysis), svg(analysis)),
     )
 
 
 def assert_same(text, limits=ANY_SIZE_LIMITS):
-    assert everything(_core, text, limits) == everything(_twin, text, limits), text
+    expected = _twin.analyse(text, limits)
+    assert everything(_core.analyse(text, limits)) == everything(expected), text
+    outcomes = _core.analyse_by_every_route(text, limits)
+    assert {"portable", "portable, tiles"} <= outcomes.keys()
+    found = findings(expected)
+    for route, outcome in outcomes.items():
+        assert findings(outcome) == found, (route, text)
 
 
 def test_every_maze_up_to_three_by_three():
@@ -38,16 +52,30 @@ def test_every_maze_up_to_three_by_three():
         assert_same(text.encode())
 
 
-# The core works in vectors of 16 and 32 bytes, blocks of 64 and batches of 4,096; a coordinate
-# gains a digit at 10, 100 and 1,000.
+# A board is 32×41 points, a tile 8×8, and a word of a row or a block of text 64. A coordinate gains
+# a digit at 10, 100 and 1,000.
 WIDTHS = [2, 3, *(edge + side for edge in (8, 10, 16, 32, 64, 100, 128) for side in (-1, 0, 1))]
-SIZES = [*product(WIDTHS, (2, 9)), (31, 41), (64, 63), (64, 64), (65, 64), (4097, 3), (2, 1002)]
+SIZES = [
+    *product(WIDTHS, (2, 9)),
+    *product((31, 32, 33), (40, 41, 42)),
+    (64, 63),
+    (65, 64),
+    (4097, 3),
+    (2, 1002),
+]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_seeded_families(family):
     for seed, size in enumerate(SIZES):
         assert_same(FAMILIES[family](*size, seed).encode())
+
+
+@pytest.mark.parametrize("space", [" ", "  ", "\t", "\xa0"])
+def test_spaced_digits(space):
+    for seed, size in enumerate([(2, 2), (21, 5), (31, 41), (33, 9), (70, 4)]):
+        rows = scattered(*size, seed, density=0.5).split()
+        assert_same("\r\n\n".join(space + space.join(row) for row in rows).encode())
 
 
 PIECES = [*"00001233   \n\n\r\t4x\0\x1c\x85\xa0\u2028\ufeff\uff11", "\r\n", "00\n", "10\n", "32\n"]

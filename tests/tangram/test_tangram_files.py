@@ -2,8 +2,11 @@
 
 import os
 
+import pytest
+
 from processes import python
 from submissions import EXAMPLES
+from tangram import TangramPuzzle
 
 
 def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path):
@@ -18,3 +21,13 @@ for name in "old.tex", "new.tex":
     assert python("-B", "-c", code, cwd=tmp_path).stdout == "old.tex\nnew.tex\n"
     assert os.listdir(tmp_path) == ["old.tex"]
     assert (tmp_path / "old.tex").read_text() == "old"
+
+
+@pytest.mark.parametrize("permissions", [0o600, 0o664])
+def test_an_old_drawings_permissions_are_kept(tmp_path, permissions):
+    drawing = tmp_path / "old.tex"
+    drawing.write_text("old")
+    drawing.chmod(permissions)
+    TangramPuzzle(EXAMPLES / "tangram" / "whale.tex").draw_pieces(drawing)
+    assert drawing.read_text() != "old"
+    assert drawing.stat().st_mode & 0o777 == permissions

@@ -26,7 +26,7 @@ SECTIONS: dict[ShapeKind, tuple[str, str]] = {
 
 def svg(analysis: Analysis) -> str:
     groups = (
-        f"<g {attributes}>\n{analysis.fill(kind, pattern).decode()}</g>\n"
+        analysis.draw(((f"<g {attributes}>\n", kind, pattern),), "</g>\n").decode()
         for kind, (attributes, pattern) in SECTIONS.items()
     )
     return frame(analysis.width, analysis.height, "".join(groups))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 
+from mazemark_common.files import write_file
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .._core import Analysis
-    from .._types import ShapeKind
+    from .._types import Section
 
-_HEAD = rb"""\documentclass[10pt]{article}
+_HEAD = r"""\documentclass[10pt]{article}
 \usepackage{tikz}
 \usetikzlibrary{shapes.misc}
 \usepackage[margin=0cm]{geometry}
@@ -22,17 +24,17 @@ _HEAD = rb"""\documentclass[10pt]{article}
 \begin{center}
 \begin{tikzpicture}[x=0.5cm, y=-0.5cm, ultra thick, blue]
 """
-_SECTIONS: tuple[tuple[bytes, ShapeKind, str], ...] = (
-    (b"% Walls\n", "wall runs", "    \\draw (%s,%s) -- (%s,%s);\n"),
-    (b"% Pillars\n", "pillars", "    \\fill[green] (%s,%s) circle(0.2);\n"),
-    (b"% Inner points in accessible cul-de-sacs\n", "dead cells", "    \\node at (%s,%s) {};\n"),
+_SECTIONS: tuple[Section, ...] = (
+    (_HEAD + "% Walls\n", "wall runs", "    \\draw (%s,%s) -- (%s,%s);\n"),
+    ("% Pillars\n", "pillars", "    \\fill[green] (%s,%s) circle(0.2);\n"),
+    ("% Inner points in accessible cul-de-sacs\n", "dead cells", "    \\node at (%s,%s) {};\n"),
     (
-        b"% Entry-exit paths without intersections\n",
+        "% Entry-exit paths without intersections\n",
         "path runs",
         "    \\draw[dashed, yellow] (%s,%s) -- (%s,%s);\n",
     ),
 )
-_TAIL = rb"""\end{tikzpicture}
+_TAIL = r"""\end{tikzpicture}
 \end{center}
 \vspace*{\fill}
 
@@ -41,11 +43,12 @@ _TAIL = rb"""\end{tikzpicture}
 
 
 def tex(analysis: Analysis) -> bytes:
-    parts = [_HEAD]
-    for comment, kind, line in _SECTIONS:
-        parts += comment, analysis.fill(kind, line)
-    parts.append(_TAIL)
-    return b"".join(parts)
+    return analysis.draw(_SECTIONS, _TAIL)
+
+
+def save_tex(analysis: Analysis, path: str, source: str | None) -> None:
+    if not analysis.try_to_save(_SECTIONS, _TAIL, path, source):
+        write_file(path, tex(analysis), source)
 
 
 def tex_path(source: str) -> str:

@@ -13,12 +13,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .._types import Fault, Limits, SixCounts
 
-__all__ = ["Analysis", "analyse", "count_files", "generate", "join_goals", "search"]
+__all__ = [
+    "Analysis",
+    "analyse",
+    "analyse_by_every_route",
+    "count_files",
+    "generate",
+    "join_goals",
+    "search",
+]
 
 
-def analyse(text: bytes, limits: Limits) -> Analysis | Fault:
-    rows = parse(text, limits)
+def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault:
+    rows = parse(text.encode() if isinstance(text, str) else text, limits)
     return rows if isinstance(rows, tuple) else Analysis(rows)
+
+
+def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
+    return {"twin": analyse(text, limits)}
 
 
 def count_files(paths: list[str], limits: Limits) -> list[SixCounts | Fault | None]:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from .._report import report
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
 
-    from .._types import Place, Segment, ShapeKind
+    from .._types import Place, Section, Segment, Sentences, SetKind, ShapeKind
 
     Graph = dict[Place, list[Place]]
 
@@ -30,25 +32,46 @@ class Analysis:
             for cells in _connected_sets(gates, openings, within=living)
             if all(sum(beyond not in dead for beyond in openings[cell]) == 2 for cell in cells)
         ]
+        self._sets: dict[SetKind, list[list[Place]]] = {
+            "wall sets": _connected_sets(filter(links.get, links), links, within=links),
+            "areas": areas,
+            "cul-de-sacs": _connected_sets(dead, openings, within=dead),
+        }
         self.counts = (
             len(gates),
-            len(_connected_sets(filter(links.get, links), links, within=links)),
+            len(self._sets["wall sets"]),
             len(openings) - len(accessible),
             len(areas),
-            len(_connected_sets(dead, openings, within=dead)),
+            len(self._sets["cul-de-sacs"]),
             len(self._paths),
         )
 
     def coordinates(self, kind: ShapeKind) -> list[int]:
         return [coordinate for place in self._places(kind) for coordinate in place]
 
-    def fill(self, kind: ShapeKind, pattern: str) -> bytes:
-        offset = 0 if kind in ("wall runs", "pillars") else 0.5
-        numbers = tuple(coordinate + offset for coordinate in self.coordinates(kind))
-        return (pattern * (len(numbers) // pattern.count("%s")) % numbers).encode()
+    def draw(self, sections: tuple[Section, ...], tail: str) -> bytes:
+        parts = (heading + self._lines(kind, pattern) for heading, kind, pattern in sections)
+        return ("".join(parts) + tail).encode()
+
+    def try_to_save(
+        self, sections: tuple[Section, ...], tail: str, path: str, source: str | None
+    ) -> bool:
+        return False  # the twin takes no short cut
+
+    def report(self, sentences: Sentences) -> str:
+        return report(self.counts, sentences)
+
+    def sets(self, kind: SetKind) -> list[list[Place]]:
+        sets = (sorted(members, key=_reading_order) for members in self._sets[kind])
+        return sorted(sets, key=lambda members: _reading_order(members[0]))
 
     def paths(self) -> list[list[Place]]:
         return [path[1:-1] for path in self._paths]
+
+    def _lines(self, kind: ShapeKind, pattern: str) -> str:
+        offset = 0 if kind in ("wall runs", "pillars") else 0.5
+        numbers = tuple(coordinate + offset for coordinate in self.coordinates(kind))
+        return pattern * (len(numbers) // pattern.count("%s")) % numbers
 
     def _places(self, kind: ShapeKind) -> list[Place]:
         match kind:
@@ -63,6 +86,11 @@ class Analysis:
             case "path runs":
                 steps = (step for path in self._paths for step in pairwise(path))
                 return _run_ends((min(step), max(step)) for step in steps)
+
+
+def _reading_order(place: Place) -> tuple[int, int]:
+    x, y = place
+    return y, x
 
 
 def _links(rows: list[str]) -> Graph:

@@ -1,7 +1,5 @@
 //! Passes over a byte for each point or cell, shaped so that the compiler vectorises them.
 
-use strength_reduce::StrengthReducedU32;
-
 const BLOCK: usize = 64;
 
 /// The positions of the bytes that pass `test`, in order.
@@ -19,16 +17,6 @@ pub fn select(bytes: &[u8], test: impl Fn(u8) -> bool) -> Vec<u32> {
         }));
     }
     positions
-}
-
-/// The column and the row of each byte that passes `test`, in a grid of this width.
-pub fn locate(bytes: &[u8], width: usize, test: impl Fn(u8) -> bool) -> Vec<[u32; 2]> {
-    let width = StrengthReducedU32::new(width as u32);
-    let place = |position| {
-        let (row, column) = StrengthReducedU32::div_rem(position, width);
-        [column, row]
-    };
-    select(bytes, test).into_iter().map(place).collect()
 }
 
 /// The sum of numbers that are at most 4.

@@ -1,6 +1,7 @@
 //! Connected sets of cells, breadth first.
 
-use crate::cells::{DOWN, FLOODED, LEFT, RIGHT, UP};
+use super::FLOODED;
+use crate::cells::{DOWN, LEFT, RIGHT, UP};
 
 pub struct Flood {
     width: usize,

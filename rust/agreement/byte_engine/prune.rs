@@ -1,7 +1,7 @@
 //! Cul-de-sacs, by peeling leaves.
 
+use super::scan::select;
 use crate::cells::{SIDES, degree, opposite, steps};
-use crate::scan::select;
 
 /// The leaves among this many cells are peeled together, which keeps a large maze in the cache.
 const BATCH: usize = 4096;

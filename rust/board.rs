@@ -1,0 +1,171 @@
+//! The layout of a course's maze: a whole set of cells in five vectors, with no allocation.
+//!
+//! A row of cells is a lane of 32 bits, and row y lies in lane y / 5 of vector y % 5. So the cells
+//! to the left and right are a shift away, and those above and below are in the same lane of the
+//! vectors before and after. Only the first and the last vector need to move lanes.
+//!
+//! A set settles by sweeps over all of it. That is quadratic on a spiral, which does not matter at
+//! this size, and it has no branch on the maze's contents but the one that ends it.
+
+use std::ops::Range;
+
+use fearless_simd::{mask32x8, prelude::*, u32x8};
+
+use crate::bitmap::{Bitmap, Words};
+use crate::layout::{Layout, Rule, Sides, Word};
+use crate::points::Points;
+
+const VECTORS: usize = 5;
+const LANES: usize = 8;
+const ROWS: usize = VECTORS * LANES;
+
+type Set<S> = [u32x8<S>; VECTORS];
+
+pub struct Board<S: Simd> {
+    simd: S,
+    width: usize,
+    height: usize,
+    cells: Set<S>,
+    walls: [Sides<u32x8<S>>; VECTORS],
+}
+
+/// Whether the maze fits a board.
+pub fn fits(points: &Points) -> bool {
+    points.width() <= 32 && points.height() <= ROWS + 1
+}
+
+impl<S: Simd> Board<S> {
+    #[inline(always)]
+    pub fn new(simd: S, points: &Points) -> Self {
+        let (width, height) = (points.width(), points.height());
+        let (right, down) = (load(simd, &points.right.words), load(simd, &points.down.words));
+        let last_row = points.right.words.get(ROWS).map_or(0, |&row| row as u32);
+        let zero = u32x8::splat(simd, 0);
+        let mut cells = [zero; VECTORS];
+        let mut walls = [Sides { up: zero, left: zero, down: zero, right: zero }; VECTORS];
+        for index in 0..VECTORS {
+            let y = u32x8::from_fn(simd, |lane| (lane * VECTORS + index) as u32);
+            let row = u32x8::splat(simd, (1 << (width - 1)) - 1);
+            cells[index] = y.simd_lt(height as u32 - 1).select(row, zero);
+            let below =
+                if index + 1 < VECTORS { right[index + 1] } else { right[0].slide::<1>(last_row) };
+            walls[index] =
+                Sides { up: right[index], left: down[index], down: below, right: down[index] >> 1 };
+        }
+        Self { simd, width, height, cells, walls }
+    }
+
+    #[inline(always)]
+    fn step(&self, set: &mut Set<S>, index: usize, rule: &impl Rule<u32x8<S>>) {
+        set[index] = rule.step(index, set[index], self.beside(set, index), self.walls[index]);
+    }
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, rows: &[u64]) -> Set<S> {
+    let mut set = [u32x8::splat(simd, 0); VECTORS];
+    for (index, vector) in set.iter_mut().enumerate() {
+        let row = |lane| rows.get(lane * VECTORS + index).map_or(0, |&row| row as u32);
+        *vector = u32x8::from_fn(simd, row);
+    }
+    set
+}
+
+impl<S: Simd> Word for u32x8<S> {
+    #[inline(always)]
+    fn count(self) -> u32 {
+        let pairs = self.as_slice().as_chunks().0.iter();
+        pairs.map(|&[low, high]| (u64::from(high) << 32 | u64::from(low)).count_ones()).sum()
+    }
+
+    #[inline(always)]
+    fn any_one(self) -> Option<Self> {
+        let zero = Self::splat(self.simd, 0);
+        let lanes = (!self.simd_eq(zero)).to_bitmask();
+        if lanes == 0 {
+            return None;
+        }
+        let first_lane = mask32x8::from_bitmask(self.simd, lanes & lanes.wrapping_neg());
+        Some(first_lane.select(self & (zero - self), zero))
+    }
+}
+
+impl<S: Simd> Layout for Board<S> {
+    type Word = u32x8<S>;
+    type Set = Set<S>;
+
+    #[inline(always)]
+    fn indices(&self) -> Range<usize> {
+        0..VECTORS
+    }
+
+    #[inline(always)]
+    fn walls(&self, index: usize) -> Sides<u32x8<S>> {
+        self.walls[index]
+    }
+
+    #[inline(always)]
+    fn empty(&self) -> Set<S> {
+        [u32x8::splat(self.simd, 0); VECTORS]
+    }
+
+    #[inline(always)]
+    fn cells(&self) -> &Set<S> {
+        &self.cells
+    }
+
+    #[inline(always)]
+    fn bitmap(&self, set: &Set<S>) -> Bitmap {
+        let mut rows = [0; ROWS + 1];
+        for lane in 0..LANES {
+            for index in 0..VECTORS {
+                rows[lane * VECTORS + index] = set[index][lane].into();
+            }
+        }
+        let words = Words::from_buf_and_len(rows, self.height);
+        Bitmap { width: self.width, height: self.height, words }
+    }
+
+    #[inline(always)]
+    fn beside(&self, set: &Set<S>, index: usize) -> Sides<u32x8<S>> {
+        let (zero, last) = (u32x8::splat(self.simd, 0), VECTORS - 1);
+        Sides {
+            up: if index > 0 { set[index - 1] } else { zero.slide::<{ LANES - 1 }>(set[last]) },
+            left: set[index] << 1,
+            down: if index < last { set[index + 1] } else { set[0].slide::<1>(zero) },
+            right: set[index] >> 1,
+        }
+    }
+
+    #[inline(always)]
+    fn settle(&self, set: &mut Set<S>, rule: &impl Rule<u32x8<S>>) {
+        let mut now = *set;
+        loop {
+            let before = now;
+            // Down and up again, since a change travels furthest in the direction of the sweep.
+            // Written out, so that the vectors stay in registers.
+            self.step(&mut now, 0, rule);
+            self.step(&mut now, 1, rule);
+            self.step(&mut now, 2, rule);
+            self.step(&mut now, 3, rule);
+            self.step(&mut now, 4, rule);
+            self.step(&mut now, 3, rule);
+            self.step(&mut now, 2, rule);
+            self.step(&mut now, 1, rule);
+            let mut added = u32x8::splat(self.simd, 0);
+            for index in 0..VECTORS {
+                added |= now[index] ^ before[index];
+            }
+            if added.simd_eq(0).all_true() {
+                *set = now;
+                return;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn grow(&self, set: &mut Set<S>, index: usize, seed: u32x8<S>, rule: &impl Rule<u32x8<S>>) {
+        set[index] |= seed;
+        self.settle(set, rule);
+    }
+}

@@ -1,0 +1,81 @@
+//! From text to its analysis, with the widest instructions that this CPU has.
+
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, Simd, dispatch};
+
+use crate::analysis::{self, Analysis};
+use crate::board::{self, Board};
+use crate::parse::{Fault, Limits, parse};
+use crate::tiles::Tiles;
+
+/// More than an analysis ever holds at once, for each point.
+const BYTES_A_POINT: usize = 5;
+
+pub static WIDEST: LazyLock<Level> = LazyLock::new(Level::new);
+
+/// A set of instructions, and a layout. All routes give the same answers.
+#[derive(Clone, Copy)]
+pub struct Route {
+    level: Level,
+    /// Whether to use tiles even for a maze that fits a board.
+    always_tiles: bool,
+}
+
+impl Route {
+    pub fn fastest() -> Self {
+        Self { level: *WIDEST, always_tiles: false }
+    }
+
+    /// Each that this CPU can run, with its name, for the tests.
+    pub fn all() -> Vec<(String, Self)> {
+        let levels = [
+            ("portable", Some(Level::fallback())),
+            #[cfg(target_arch = "x86_64")]
+            ("SSE4.2", WIDEST.as_sse4_2().map(Level::Sse4_2)),
+            #[cfg(target_arch = "x86_64")]
+            ("AVX2", WIDEST.as_avx2().map(Level::Avx2)),
+            #[cfg(target_arch = "aarch64")]
+            ("NEON", WIDEST.as_neon().map(Level::Neon)),
+        ];
+        let mut routes = Vec::new();
+        for (name, level) in levels {
+            if let Some(level) = level {
+                routes.push((name.to_owned(), Self { level, always_tiles: false }));
+                routes.push((format!("{name}, tiles"), Self { level, always_tiles: true }));
+            }
+        }
+        routes
+    }
+
+    pub fn analyse(self, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
+        dispatch!(self.level, simd => self.analyse_with(simd, text, limits))
+    }
+
+    #[inline(always)]
+    fn analyse_with(self, simd: impl Simd, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
+        if text.len() <= limits.bytes {
+            ask_for_room(text.len())?; // parsing takes four bits a digit
+        }
+        let points = parse(simd, text, limits)?;
+        if board::fits(&points) && !self.always_tiles {
+            return Ok(analysis::analyse(&Board::new(simd, &points), points));
+        }
+        ask_for_room(points.width() * points.height() * BYTES_A_POINT)?;
+        Ok(simd.vectorize(
+            #[inline(always)]
+            || analysis::analyse(&Tiles::new(&points), points),
+        ))
+    }
+}
+
+/// A failed allocation would abort the whole interpreter, so large work asks first.
+fn ask_for_room(bytes: usize) -> Result<(), Fault> {
+    if bytes < 1 << 20 {
+        return Ok(());
+    }
+    let mut room = Vec::<u8>::new();
+    let result = room.try_reserve_exact(bytes);
+    std::hint::black_box(room); // or the compiler may drop the allocation, and assume success
+    result.map_err(|_| Fault("no memory", vec![bytes]))
+}
