@@ -79,9 +79,8 @@ def rescue(folder: Path, request: Request, jobs: int | None, report: Report, war
         if not book.record.settings.confined:
             warn("submissions run with all your rights, as in their grading")
         rescuer = _Rescuer(book, workers, report)
-        stack.callback(
-            runners.stop, rescuer.unmended.setup
-        )  # before the pool waits for its threads
+        # This comes before the pool waits for its threads.
+        stack.callback(runners.stop, rescuer.unmended.setup)
         if request.undo:
             offers = []
             rescuer.undo(request.undo)

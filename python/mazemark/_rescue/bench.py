@@ -171,7 +171,7 @@ class Bench:
 
 
 def _distance(outcome: Outcome) -> int:
-    """How far it is from passing. For a wrong answer, that is the words that are missing or extra."""
+    """How far it is from passing. For a wrong answer, that is the missing and extra words."""
     verdict, raised = outcome.verdict, outcome.observation.raised
     if all(verdict.passed):
         return 0

@@ -3,7 +3,8 @@
 import codecs
 from pathlib import Path
 
-from unidiff import Hunk, PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import Hunk, PatchSet
 
 from mazemark_common.files import read_file
 
@@ -14,7 +15,7 @@ _LARGEST_PATCH = 1 << 20
 
 
 def patched(files: Files, module: str, patch: Path) -> Files:
-    """`patch` is a unified diff; or a mended `.py`, to take the place of its namesake or the module."""
+    """`patch` is a unified diff; or a mended `.py`, which replaces its namesake or the module."""
     content = read_file(patch, _LARGEST_PATCH)
     if len(content) > _LARGEST_PATCH:
         raise GraderError(f"{patch}: more than {_LARGEST_PATCH:,} bytes")

@@ -60,7 +60,7 @@ def _letters(name: str) -> str:
 
 
 def _used_in(tree: ast.Module) -> set[str]:
-    used, own = set(), set()
+    used, own = set[str](), set[str]()
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             (used if isinstance(node.ctx, ast.Load) else own).add(node.id)

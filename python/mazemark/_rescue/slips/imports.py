@@ -36,7 +36,7 @@ def _without_unused(source: Source, statement: Import) -> Iterator[Edit]:
 
 def _is_used(alias: ast.alias, tree: ast.Module) -> bool:
     """For `*`, whether the file reads any name that it does not bind in another way."""
-    read, bound, stars = set(), {*dir(builtins), "__file__"}, 0
+    read, bound, stars = set[str](), {*dir(builtins), "__file__"}, 0
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)

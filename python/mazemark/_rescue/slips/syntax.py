@@ -102,7 +102,8 @@ def _variants(line: str) -> Iterator[str]:
 def _changed_code(code: str) -> Iterator[str]:
     pieces = []
     for is_word, run in groupby(code, lambda each: each.isalnum() or each == "_"):
-        pieces += ["".join(run)] if is_word else list(run)
+        text = "".join(run)
+        pieces += [text] if is_word else list(text)
     places = [("".join(pieces[:at]), "".join(pieces[at:])) for at in range(len(pieces), -1, -1)]
     splits = [("".join(pieces[:at]), p, "".join(pieces[at + 1 :])) for at, p in enumerate(pieces)]
 

@@ -43,7 +43,7 @@ def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
 
 
 def _spare_statements(tree: ast.Module) -> list[ast.stmt]:
-    """Those of the top level that define and import nothing, and set nothing that a function reads."""
+    """Those of the top level that define and import nothing, and set nothing a function reads."""
     reads = Names(tree, "").reads
     needed = {
         read.node.id

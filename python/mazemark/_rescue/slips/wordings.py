@@ -1,7 +1,7 @@
 """A wrong wording: one substitution in the strings that reach the output.
 
-It is learnt from the open tests alone. A line that is right for some other input is no wrong wording,
-but a wrong answer.
+It is learnt from the open tests alone. A line that is right for some other input is no wrong
+wording, but a wrong answer.
 """
 
 import re
