@@ -13,6 +13,7 @@ from rich.text import Text
 
 from mazemark_common.text import for_terminal
 
+from .._feedback.cards import Card
 from .._feedback.differences import compared, traceback
 from .._formats.tables import decimal
 from .._gradebook.history import describe
@@ -96,12 +97,27 @@ def show_marks(scheme: Scheme, groups: dict[str, Fraction]) -> None:
         say(f"A tutor marks the rest: {', '.join(scheme.manual)}")
 
 
-def show_finding(assignment: Assignment, finding: Finding, files: Files, command: str = "") -> None:
-    fault = finding.fault
+def show_card(assignment: Assignment, card: Card, files: Files, command: str, price: str) -> None:
+    _show_heading(f"{card.title} ({price})" if price else card.title, card.explanation)
+    if card.example:
+        _show_example(assignment, card.example, files)
+    _section("To see it yourself", [for_terminal(command)] if command else [])
+
+
+def show_finding(assignment: Assignment, finding: Finding, files: Files) -> None:
+    _show_heading(finding.fault.what, finding.fault.advice)
+    _show_example(assignment, finding, files)
+
+
+def _show_heading(title: str, advice: str) -> None:
     say()
-    say(f"✗ {fault.what}", "bold red")
-    if fault.advice:
-        say(f"  {fault.advice}")
+    say(f"✗ {title}", "bold red")
+    if advice:
+        say(f"  {advice}")
+
+
+def _show_example(assignment: Assignment, finding: Finding, files: Files) -> None:
+    fault = finding.fault
     if text := finding.test.trial.input:
         _section("Input", [for_terminal(line.expandtabs()) for line in text.splitlines()])
         if picture := assignment.terminal_picture(finding.text):
@@ -116,7 +132,6 @@ def show_finding(assignment: Assignment, finding: Finding, files: Files, command
                 style=colour if line.differs else None,
             )
     _section("Where", traceback(finding.observation, files))
-    _section("To see it yourself", [for_terminal(command)] if command else [])
 
 
 def _section(title: str, lines: list[str] | list[Text]) -> None:

@@ -10,6 +10,8 @@ import click
 from mazemark_common import cores
 
 from .._errors import GraderError
+from .._feedback.cards import Card, Causes
+from .._feedback.causes import Diagnosis, Failure
 from .._feedback.feedback import Feedback
 from .._feedback.reproduction import reproduction
 from .._formats.tables import decimal
@@ -24,7 +26,7 @@ from .._setting.folder import read_definition
 from .._setting.loading import assignment_for
 from .._setting.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
 from . import options
-from .display import errors, say, show_finding, show_marks, warn
+from .display import errors, say, show_card, show_finding, show_marks, warn
 from .rescue import show_own_mend
 
 _MOST_HUNTING_CORES = 4  # with more, they would wait for the judging
@@ -79,11 +81,28 @@ class _Candidate:
                 self.assignment, run, seed=seed, count=count, seconds=seconds, spare_runs=spare
             )
 
-    def show(self, findings: list[Finding], tried: int) -> None:
-        for finding in findings:
-            command = reproduction(self.setup, self.file, finding.test)
-            show_finding(self.assignment, finding, self.files, command)
-        faults = {0: "No fault", 1: "1 fault"}.get(len(findings), f"{len(findings)} faults")
+    def cards(self, findings: list[Finding], checked: Checked | None) -> list[Card]:
+        failures: list[Failure] = []
+        tests = [finding.test for finding in findings if finding.test != IMPORT_TEST]
+        if checked:
+            tests += (outcome.test for outcome in checked.outcomes)
+            failures = [
+                Failure(
+                    each,
+                    checked.cases[each.test.case],
+                    place=index,
+                    worth=checked.worth.of_parts[index],
+                )
+                for index, each in enumerate(checked.outcomes)
+                if not all(each.verdict.passed)
+            ]
+        return Causes(Diagnosis(self.assignment, tests), self.files, failures, findings).cards()
+
+    def show(self, cards: list[Card], tried: int, *, with_costs: bool) -> None:
+        for card in cards:
+            command = reproduction(self.setup, self.file, card.example.test) if card.example else ""
+            show_card(self.assignment, card, self.files, command, card.price if with_costs else "")
+        faults = {0: "No fault", 1: "1 fault"}.get(len(cards), f"{len(cards)} faults")
         say()
         say(f"{faults} found" + (f" in {tried:,} inputs." if tried else "."), "bold")
 
@@ -128,7 +147,7 @@ def hunt(
         ]
         click.echo(json.dumps({"failures": failures}, indent=1))
     else:
-        candidate.show(findings, tried)
+        candidate.show(candidate.cards(findings, None), tried, with_costs=False)
     sys.exit(bool(findings))
 
 
@@ -162,21 +181,18 @@ def check(
         candidate = _Candidate(file, scheme, module, confined=True)
     with errors.status("Marking"):
         checked = Checked(candidate.assignment, candidate.setup, candidate.files, seed)
-    breach, failures = candidate.assignment.breach(candidate.files), checked.first_failures()
+    breach = candidate.assignment.breach(candidate.files)
     show_marks(candidate.assignment.scheme, checked.marks)
     if breach:
         say(f"✗ {breach}, so it scores 0", "bold red")
     findings, tried = candidate.hunt(seed, count, seconds)
-    # A fault at import spoils every test, and has been explained once.
-    if not any(finding.test == IMPORT_TEST for finding in findings):
-        known = {finding.fault.what for finding in findings}
-        findings += (failure for failure in failures if failure.fault.what not in known)
-    candidate.show(findings, tried)
+    cards = candidate.cards(findings, checked)
+    candidate.show(cards, tried, with_costs=True)
     with errors.status("Looking for a slip"):
         mend = checked.mend()
     if mend:
         show_own_mend(candidate.files, *mend)
-    sys.exit(bool(findings or breach))
+    sys.exit(bool(cards or breach))
 
 
 @click.command()

@@ -18,6 +18,7 @@ from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
 from .._errors import GraderError
+from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
 from .._gradebook.book import open_gradebook
 from .._gradebook.evidence import Evidence
@@ -34,7 +35,7 @@ from .._running.model import Observation, Run, Trial
 from .._setting.answering import require_libraries
 from .autograder_rules import RULES_FILE, Rules
 from .essence import essence
-from .results import gradescope_results
+from .results import examples, gradescope_results, items, remarks
 
 _RESULTS = Path("results/results.json")
 _LONGEST_HUNT_SECONDS = 60
@@ -175,24 +176,29 @@ class _Marking:
         if row.mark is None:
             raise GraderError(f"not marked: {row.notes}")
         feedback = Feedback(graded, show_cases=self._show_cases)
-        results = gradescope_results(feedback, row)
+        files = graded.files(row)
+        marked = list(items(feedback, row, files, feedback.cards(row, files)))
+        # With no costs, which would give away the secret tests' results before the due date.
+        hunted = feedback.hunted_cards(row, files)
+        results = gradescope_results(row, remarks(row), [*marked, *examples(hunted, files)])
         entries = results["tests"]
         for index, test in enumerate(graded.tests if row.passed else ()):
             if test.trial in self._waiting and index not in feedback.void:
                 entries[index]["output"] = _NOT_RUN
-        for entry, is_visible in zip(entries, _visible(feedback, row, len(entries)), strict=True):
+        visible = _visible(feedback, row, len(marked), hunted)
+        for entry, is_visible in zip(entries, visible, strict=True):
             entry["visibility"] = "visible" if is_visible else "after_due_date"
         breaches = (flag for flag in row.flags if NamingFlag.FORBIDDEN.name_in(flag))
-        remarks = (
+        said = (
             remark,
             *(f"{for_terminal(b)}, so it scores 0" for b in breaches),
             results["output"],
         )
-        _write(results | {"output": "\n".join(filter(None, remarks))})
+        _write(results | {"output": "\n".join(filter(None, said))})
 
 
-def _visible(feedback: Feedback, row: Row, count: int) -> list[bool]:
-    """For each test, each addition to the mark, and each finding, whether it is shown at once."""
+def _visible(feedback: Feedback, row: Row, count: int, hunted: list[Card]) -> list[bool]:
+    """Which are shown at once: of `count` tests and additions to the mark, and of the examples."""
     graded, show_all = feedback.graded, feedback.show_cases
     tests = [feedback.shows(index) for index in range(len(row.passed))]
     secrets = {
@@ -200,10 +206,11 @@ def _visible(feedback: Feedback, row: Row, count: int) -> list[bool]:
     }
     findings = [
         found.test == IMPORT_TEST or essence(found.test.trial.input) not in secrets
-        for found in feedback.findings(row)
+        for card in hunted
+        if (found := card.example)
     ]
     # What a breach takes away is the sum of the secret tests too.
-    return [*tests, *[show_all] * (count - len(tests) - len(findings)), *findings]
+    return [*tests, *[show_all] * (count - len(tests)), *findings]
 
 
 def _write(results: dict[str, Any]) -> None:

@@ -9,7 +9,10 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 
+from mazemark_common.text import for_terminal
+
 from .._errors import GraderError
+from .._feedback import texts
 from .._feedback.feedback import Feedback
 from .._feedback.pages import Pages
 from .._formats.tables import decimal, signed
@@ -90,9 +93,17 @@ def _lines(feedback: Feedback, row: Row) -> Iterator[str]:
         f"  {n}: {decimal(mark)} / {scheme.groups[n].marks}" for n, mark in row.groups.items()
     )
     yield from (f"  {name}: {signed(amount)}" for name, amount in row.additions)
-    yield from ["", *remarks(row).splitlines()]
-    for item in items(feedback, row):
-        if item.text:
+    for text in filter(None, [remarks(row), texts.of_mend(feedback, row)]):
+        yield from ["", *text.splitlines()]
+    files = feedback.graded.files(row)
+    cards = feedback.cards(row, files)
+    for card in cards:
+        yield from ["", for_terminal(f"{card.title} ({card.price})")]
+        yield from (f"  {line}" for line in texts.of_card(card, files).splitlines())
+    # The cards have said all that can be said of a secret test.
+    secret = {i for card in cards for i, finding in card.tests.items() if not finding}
+    for index, item in enumerate(items(feedback, row, files, cards)):
+        if item.text and index not in secret:
             lost = f" ({signed(item.score - item.most)})" if item.score < item.most else ""
             yield from ["", item.name + lost, *(f"  {line}" for line in item.text.splitlines())]
 

@@ -10,13 +10,16 @@ from typing import Any, NamedTuple
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
-from .._feedback.differences import as_text
+from .._feedback import texts
+from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
 from .._formats.filenames import file_stem
 from .._formats.tables import decimal
 from .._marks import Row, earned
+from .._running.model import Files
 
 _ZERO = Fraction()
+_VOID = "This test is void, so everyone has its marks."
 _AWAITED = "A tutor has yet to mark this."
 
 
@@ -30,11 +33,11 @@ class Item(NamedTuple):
     text: str = ""
 
 
-def items(feedback: Feedback, row: Row) -> Iterator[Item]:
+def items(feedback: Feedback, row: Row, files: Files, cards: list[Card]) -> Iterator[Item]:
     graded = feedback.graded
-    files = graded.files(row)
     for index, passed in enumerate(row.passed):
-        parts, text = graded.worth.of_parts[index], feedback.text(row, index, files)
+        parts = graded.worth.of_parts[index]
+        text = _VOID if index in feedback.void else texts.of_test(index, cards, files)
         yield Item(
             feedback.title(index), all(passed), earned(parts, passed), sum(parts, _ZERO), text
         )
@@ -46,13 +49,27 @@ def items(feedback: Feedback, row: Row) -> Iterator[Item]:
         yield Item(name, row.groups[name] == most, row.groups[name], most, text)
     for name, amount in row.additions:
         yield Item(name, amount >= 0, amount, _ZERO)
-    for finding in feedback.findings(row):
-        name = f"Found, at no cost in marks: {finding.fault.what}"
-        yield Item(name, False, _ZERO, _ZERO, as_text(finding, files))
+
+
+def examples(cards: list[Card], files: Files) -> Iterator[Item]:
+    """Those that no test has shown."""
+    for card in cards:
+        if card.example and not card.example.test.case:
+            name = f"A small example: {for_terminal(card.title)}"
+            yield Item(name, False, _ZERO, _ZERO, texts.of_card(card, files))
 
 
 def remarks(row: Row) -> str:
     return "\n".join(map(for_terminal, filter(None, [row.note, *row.comment.splitlines()])))
+
+
+def _results(feedback: Feedback, row: Row) -> tuple[str, list[Item]]:
+    """What is said of the whole, and the items."""
+    files = feedback.graded.files(row)
+    cards = feedback.cards(row, files)
+    said = remarks(row), texts.of_mend(feedback, row), texts.of_costs(cards)
+    found = [*items(feedback, row, files, cards), *examples(cards, files)]
+    return "\n\n".join(filter(None, said)), found
 
 
 def course(feedback: Feedback, row: Row) -> str:
@@ -75,14 +92,16 @@ def course(feedback: Feedback, row: Row) -> str:
     lines += (f"\n{name:14}\t{decimal(amount)}" for name, amount in [*totals, ("Total mark", mark)])
     if row.comment:
         lines += ["\nComment", *(f"  {for_terminal(line)}" for line in row.comment.splitlines())]
+    if mend := texts.of_mend(feedback, row):
+        lines.append(f"\n{mend}")
     return "\n".join(lines) + "\n"
 
 
 def gradescope(feedback: Feedback, row: Row) -> str:
-    return json.dumps(gradescope_results(feedback, row), indent=1) + "\n"
+    return json.dumps(gradescope_results(row, *_results(feedback, row)), indent=1) + "\n"
 
 
-def gradescope_results(feedback: Feedback, row: Row) -> dict[str, Any]:
+def gradescope_results(row: Row, output: str, found: list[Item]) -> dict[str, Any]:
     tests = [
         {
             "name": item.name,
@@ -92,17 +111,17 @@ def gradescope_results(feedback: Feedback, row: Row) -> dict[str, Any]:
             "output": item.text,
             "visibility": "visible",
         }
-        for item in items(feedback, row)
+        for item in found
     ]
     score = float(decimal(row.mark or _ZERO))
     # Without the format, Gradescope reads the top-level output as HTML.
-    return {"score": score, "output": remarks(row), "output_format": "text", "tests": tests}
+    return {"score": score, "output": output, "output_format": "text", "tests": tests}
 
 
 def ed(feedback: Feedback, row: Row) -> str:
-    found = list(items(feedback, row))
-    if row.comment or not row.passed:  # Ed has no place for remarks but a test of their own
-        found.append(Item("Remarks", bool(row.passed), _ZERO, _ZERO, remarks(row)))
+    said, found = _results(feedback, row)
+    if said or not row.passed:  # Ed has no place for remarks but a test of their own
+        found.append(Item("Remarks", bool(row.passed), _ZERO, _ZERO, said))
     cases = [
         {
             "name": item.name,

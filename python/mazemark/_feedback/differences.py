@@ -1,6 +1,9 @@
 """A fault as lines to show in a terminal, a page or an export."""
 
+import re
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
@@ -9,10 +12,18 @@ from .._model import Fault, Finding
 from .._running.model import Files, Observation
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
+_PIECE = re.compile(r"\w+|.")
 
 
 class Line(NamedTuple):
     text: str
+    differs: bool
+
+
+class Worded(NamedTuple):
+    before: str
+    different: str
+    after: str
     differs: bool
 
 
@@ -25,6 +36,28 @@ def compared(fault: Fault) -> tuple[list[Line], list[Line]]:
         _excerpt(expected, [(kind, range(start, end)) for kind, start, end, _, _ in change]),
         _excerpt(observed, [(kind, range(start, end)) for kind, _, _, start, end in change]),
     )
+
+
+def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
+    """Both sides again. Where wrong lines pair off, the words that differ are set apart."""
+    sides = [
+        [Worded(line.text, "", "", line.differs) for line in each] for each in (expected, observed)
+    ]
+    places = [[at for at, line in enumerate(each) if line.differs] for each in sides]
+    for pair in zip(*places, strict=True) if len(places[0]) == len(places[1]) else ():
+        words = [_PIECE.findall(side[at].before) for side, at in zip(sides, pair, strict=True)]
+        start = _alike(*words)
+        ending = _alike(*(each[start:][::-1] for each in words))
+        for side, at, each in zip(sides, pair, words, strict=True) if start or ending else ():
+            end = len(each) - ending
+            before, middle, after = map("".join, (each[:start], each[start:end], each[end:]))
+            side[at] = Worded(before, middle, after, differs=True)
+    return sides
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many of their first pieces are."""
+    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
 
 
 def _lines(text: str) -> list[str]:
@@ -60,15 +93,15 @@ def traceback(observation: Observation, files: Files) -> list[str]:
 
 
 def as_text(finding: Finding, files: Files) -> str:
-    """For an export, which has no colour."""
+    """The example alone, for an export, which has no colour."""
     fault, parts = finding.fault, []
     if finding.test.trial.input:
         parts.append(f"Input:\n{finding.test.trial.input.rstrip()}")
     for title, lines in zip(("Expected", "Observed"), compared(fault), strict=True):
         marked = (f"{'>' if line.differs else ' '} {line.text}" for line in lines)
         parts.append("\n".join([f"{title}:", *marked]))
-    parts += "\n".join(traceback(finding.observation, files)), fault.advice
-    return "\n\n".join(filter(None, [for_terminal(fault.what), *parts]))
+    parts.append("\n".join(traceback(finding.observation, files)))
+    return "\n\n".join(filter(None, parts))
 
 
 def source_line(files: Files, file: str, number: int) -> str:

@@ -1,18 +1,19 @@
 """What a student is told of their tests, and what is kept from them."""
 
-import builtins
-import re
+from fractions import Fraction
+from functools import lru_cache
 
 from msgspec.structs import replace
 
 from .._grading.graded import Graded
 from .._marks import Row
-from .._model import IMPORT_TEST, FaultKind, Finding
-from .._running.model import Files, Observation
+from .._model import IMPORT_TEST, FaultKind, Finding, Flag, Outcome
+from .._rescue.diffs import unified_diff
+from .._running.model import Files
 from .._setting.faults import breakdown, import_fault
-from .differences import as_text, source_line
-
-_VOID = "This test is void, so everyone has its marks."
+from .cards import Card, Causes
+from .causes import Diagnosis, Failure
+from .secrecy import without_messages
 
 
 class Feedback:
@@ -21,10 +22,48 @@ class Feedback:
     def __init__(self, graded: Graded, *, show_cases: bool) -> None:
         self.graded, self.show_cases = graded, show_cases
         self.void = [index for index, test in enumerate(graded.record.tests) if test.is_void]
+        self._diagnosis = Diagnosis(graded.assignment, graded.tests)
+        self._judged = lru_cache(1 << 10)(self._judged_anew)  # many give the same wrong answers
+        self._families: dict[int | None, dict[str, Fraction]] = {}
 
     def shows(self, index: int) -> bool:
         """Whether students may see this test's case and answer."""
         return self.show_cases or self.graded.assignment.is_public(self.graded.tests[index].case)
+
+    def title(self, index: int) -> str:
+        test = self.graded.tests[index]
+        return f"Test {index + 1}: {test.group}" + (f", {test.case}" if self.shows(index) else "")
+
+    def flags(self, row: Row) -> list[str]:
+        """Those that the student sees."""
+        return [flag for flag in row.flags if flag != Flag.KNOWN_BUG]
+
+    def mend_diff(self, row: Row) -> str:
+        """Of a mend that is accepted, and counts."""
+        if not row.mend:
+            return ""
+        return unified_diff(self.graded.evidence.files(row.mend.original), self.graded.files(row))
+
+    def deduction(self, row: Row) -> Fraction:
+        """For a mend, as it was taken: that may be less than the marker asked for."""
+        if not (row.mend and row.mend.deduction):
+            return Fraction()
+        return -row.additions[-1].amount
+
+    def cards(self, row: Row, files: Files) -> list[Card]:
+        causes = self._causes(row, files)
+        self._families[row.files] = causes.for_markers()
+        return causes.cards()
+
+    def hunted_cards(self, row: Row, files: Files) -> list[Card]:
+        """These tell nothing of the marking tests, not even which have failed."""
+        return Causes(self._diagnosis, files, [], self.findings(row)).cards()
+
+    def families(self, row: Row) -> dict[str, Fraction]:
+        """For markers: what each family of causes cost."""
+        if row.files not in self._families:
+            self._families[row.files] = self._causes(row, self.graded.files(row)).for_markers()
+        return self._families[row.files]
 
     def findings(self, row: Row) -> list[Finding]:
         """A hunt's, or else at least the fault at import."""
@@ -39,39 +78,35 @@ class Feedback:
 
     def failure(self, row: Row, index: int, files: Files) -> list[Finding]:
         """The faults that a failed test shows."""
-        graded = self.graded
-        test = graded.tests[index]
-        observation = graded.evidence.observation(graded.observation_id(row, test))
-        faults = graded.assignment.judge(test, observation).faults
+        test, observation, verdict = self._outcome(row, index)
+        faults = verdict.faults
         if not self.shows(index):
-            observation = _without_messages(observation, files)
+            observation = without_messages(observation, files)
             crash = breakdown(observation, "")
             faults = tuple(crash if crash and f.kind is FaultKind.CRASH else f for f in faults)
-        return [Finding(fault, graded.cases[test.case], test, observation) for fault in faults]
+        return [Finding(f, self.graded.cases[test.case], test, observation) for f in faults]
 
-    def title(self, index: int) -> str:
-        test = self.graded.tests[index]
-        return f"Test {index + 1}: {test.group}" + (f", {test.case}" if self.shows(index) else "")
+    def _causes(self, row: Row, files: Files) -> Causes:
+        graded = self.graded
+        failures = [
+            Failure(
+                self._outcome(row, index),
+                graded.cases[graded.tests[index].case],
+                self.shows(index),
+                index,
+                graded.worth.of_parts[index],
+            )
+            for index, passed in enumerate(row.passed)
+            if not all(passed)
+        ]
+        return Causes(self._diagnosis, files, failures, self.findings(row))
 
-    def text(self, row: Row, index: int, files: Files) -> str:
-        if index in self.void:
-            return _VOID
-        findings = [] if all(row.passed[index]) else self.failure(row, index, files)
-        if self.shows(index):
-            return "\n\n".join(as_text(finding, files) for finding in findings)
-        return "\n".join(f"{f.fault.what}. {f.fault.advice}".strip() for f in findings)
+    def _outcome(self, row: Row, index: int) -> Outcome:
+        key = self.graded.observation_id(row, self.graded.tests[index])
+        return self._judged(index, key, row.passed[index])
 
-
-def _without_messages(observation: Observation, files: Files) -> Observation:
-    """Keeps of an exception only what cannot carry the input out: a submission chooses its text."""
-    if not (raised := observation.raised):
-        return observation
-    # It chooses its frames too, so only one is kept, and only a line that holds its own code.
-    own = [(file, line, "") for file, line, _ in raised.frames if source_line(files, file, line)]
-    word = re.compile(rb"\b%b\b" % re.escape(raised.name.encode()))
-    is_known = hasattr(builtins, raised.name) or (
-        raised.name.isidentifier() and any(map(word.search, files.values()))
-    )
-    name = raised.name if is_known else "an exception"
-    raised = replace(raised, name=name, message="", frames=tuple(own[-1:]))
-    return replace(observation, raised=raised)
+    def _judged_anew(self, index: int, key: int, passed: tuple[bool, ...]) -> Outcome:
+        """What passed is as it was marked, so that the costs agree with the mark."""
+        test, observation = self.graded.tests[index], self.graded.evidence.observation(key)
+        verdict = self.graded.assignment.judge(test, observation)
+        return Outcome(test, observation, replace(verdict, passed=passed))

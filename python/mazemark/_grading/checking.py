@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from .._errors import GraderError
 from .._marks import Row, Worth
-from .._model import IMPORT_TEST, Finding, Outcome, Test
+from .._model import IMPORT_TEST, Outcome, Test
 from .._rescue.bench import Task
 from .._rescue.search import Found, find_mend, open_tests
 from .._running.jobs import environment, observe
@@ -36,23 +36,14 @@ class Checked:
 
     def __init__(self, assignment: Assignment, setup: Setup, files: Files, seed: int) -> None:
         self._assignment, self._setup, self._files = assignment, setup, files
-        self._cases = assignment.built_in_cases(seed)
-        self._tests = assignment.marking_tests(self._cases, lambda warning: None)
-        self._worth = Worth(assignment.scheme, [t.group for t in self._tests], assignment.parts)
+        self.cases = assignment.built_in_cases(seed)
+        self._tests = assignment.marking_tests(self.cases, lambda warning: None)
+        self.worth = Worth(assignment.scheme, [t.group for t in self._tests], assignment.parts)
         self.outcomes = self._run(files)
 
     @property
     def marks(self) -> dict[str, Fraction]:
         return self._marks(self._files, self.outcomes)
-
-    def first_failures(self) -> list[Finding]:
-        """One of each kind."""
-        first = {
-            fault.what: Finding(fault, self._cases[test.case], test, observation)
-            for test, observation, verdict in reversed(self.outcomes)
-            for fault in verdict.faults
-        }
-        return list(first.values())
 
     def mend(self) -> tuple[Found, Fraction] | None:
         """What a rescue would offer, and its mark."""
@@ -73,7 +64,7 @@ class Checked:
 
     def _marks(self, files: Files, outcomes: list[Outcome]) -> dict[str, Fraction]:
         passed = [] if self._assignment.breach(files) else [o.verdict.passed for o in outcomes]
-        return self._worth.group_marks(passed)
+        return self.worth.group_marks(passed)
 
 
 def rerun(graded: Graded, row: Row, case: str | None) -> dict[int, Outcome]:

@@ -80,6 +80,22 @@ class Assignment(ABC):
         """The interface: the functions, classes and attributes that these tests use."""
         return asked_names(self.setup(confined=self.confined), (test.trial for test in tests))
 
+    def optional_names(self, test: Test) -> set[str]:
+        """Those that a test uses only if they exist, so that a misspelt one raises nothing."""
+        return set()
+
+    def is_a_call(self, test: Test) -> bool:
+        """Whether its answer is a value, and not text."""
+        return False
+
+    def all_sentences(self, group: str) -> str:
+        """Every line that a right answer can have, with any numbers; empty if that is not known."""
+        return ""
+
+    def model_code(self) -> list[bytes]:
+        """The sources whose strings right answers are made of."""
+        return []
+
     def is_public(self, case: str) -> bool:
         return False
 

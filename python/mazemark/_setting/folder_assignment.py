@@ -192,6 +192,13 @@ class FolderAssignment(Assignment):
                 return None  # the fault is with what it raised or printed
         return super().breakdown(test, observation)
 
+    def is_a_call(self, test: Test) -> bool:
+        return self._groups[test.group].feed == "call"
+
+    def model_code(self) -> list[bytes]:
+        files = self.scheme.files.items() if self.scheme.model else ()
+        return [text for name, text in files if name.endswith(".py")]
+
     def shown_answer(self, test: Test) -> str:
         return Answer.from_text(test.expected).shown() if test.expected else ""
 

@@ -73,6 +73,14 @@ class Mazes(Assignment):
     def _reworded(self, text: str) -> str:
         return text.replace("maze", self.names.noun)
 
+    def optional_names(self, test: Test) -> set[str]:
+        return {self.names.report} if test.group == "report" else set()
+
+    def all_sentences(self, group: str) -> str:
+        """The built-in cases have each sentence, whatever the seed."""
+        tests = (test for text in self.built_in_cases(0).values() for test in self.tests("", text))
+        return "\n".join(test.expected for test in tests if test.group == group)
+
     def expected_file(self, test: Test) -> str:
         return f"{self.names.module}.{test.expected}\n" if test.group == "errors" else test.expected
 
@@ -130,6 +138,8 @@ class Mazes(Assignment):
             return
         # Look past stray lines, or they would make every line after them seem wrong.
         sentences = [line for line in lines if line.startswith(self._reworded("The maze has"))]
+        if len(sentences) < len(wanted):  # their first words may be wrong
+            sentences = [line for line in lines if " has " in line]
         if len(sentences) >= len(wanted) and sentences[: len(wanted)] != lines[: len(wanted)]:
             yield debugging_fault(expected, printed)
             lines = sentences

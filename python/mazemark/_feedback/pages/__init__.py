@@ -14,11 +14,10 @@ from ..._formats.filenames import file_stem
 from ..._formats.tables import decimal, signed
 from ..._gradebook.history import describe
 from ..._marks import Row
-from ..differences import compared, traceback
+from ..differences import compared, in_words, traceback
 from ..feedback import Feedback
 from .code import listings, styles
 from .marker import overview
-from .student import failures_by_fault
 
 
 class Pages:
@@ -36,6 +35,7 @@ class Pages:
         self._templates.filters |= {"mark": decimal, "signed": signed, "stem": file_stem}
         self._templates.globals |= {
             "compared": compared,
+            "in_words": in_words,
             "traceback": traceback,
             "describe": describe,
             "feedback": feedback,
@@ -50,15 +50,21 @@ class Pages:
         """It holds nothing about anyone else, and none of the markers' notes."""
         feedback = self._feedback
         files = feedback.graded.files(row)
-        failures, findings = failures_by_fault(feedback, row, files), feedback.findings(row)
-        return self._render("student", row=row, files=files, failures=failures, findings=findings)
+        return self._render("student", row=row, files=files, cards=feedback.cards(row, files))
 
     def code(self, row: Row) -> str:
         """For markers."""
         graded = self._feedback.graded
         files = listings(graded.files(row), graded.setup.module)
+        originals = []
+        if row.mend:
+            mended, original = graded.files(row), graded.evidence.files(row.mend.original)
+            changed = {name: text for name, text in original.items() if mended.get(name) != text}
+            originals = listings(changed, graded.setup.module)
         history = self._history[row.submission]
-        return self._render("code", row=row, files=files, history=history, styles=styles())
+        return self._render(
+            "code", row=row, files=files, originals=originals, history=history, styles=styles()
+        )
 
     def marker(self) -> str:
         return self._render("marker", **overview(self._feedback))

@@ -15,7 +15,7 @@ from ..._setting.scheme import Scheme
 from ..feedback import Feedback
 
 _BARS = 10
-_MOST_CLUSTERS = 30
+_MOST_CLUSTERS, _MOST_CAUSES = 30, 100
 _PLAIN_FLAGS = {
     Flag.LATE,
     Flag.EXTENSION,
@@ -23,7 +23,7 @@ _PLAIN_FLAGS = {
     Flag.CHANGED,
     Flag.TIME_UNKNOWN,
     Flag.EXTRA_LINES,
-    Flag.KNOWN_BUG,
+    Flag.MENDED,
 }
 
 
@@ -34,34 +34,44 @@ class Cluster(NamedTuple):
     faults: list[str]
 
 
+class Ranked(NamedTuple):
+    """A cause, across the class."""
+
+    title: str
+    lost: Fraction
+    who: list[tuple[int, float]]
+    """Each one's place in the table, and what it cost them."""
+
+
 def overview(feedback: Feedback) -> dict[str, object]:
     graded = feedback.graded
     rows = graded.rows
     marks = [row.mark for row in rows if row.mark is not None]
     run = [row for row in rows if row.passed]
     failing = Counter(i for row in run for i, parts in enumerate(row.passed) if not all(parts))
+    ranking = _ranking(feedback, rows)
     return {
         "rows": rows,
+        "ranking": ranking[:_MOST_CAUSES],
+        "rarer_causes": len(ranking[_MOST_CAUSES:]),
         "marks": marks,
         "mean": statistics.mean(marks) if marks else None,
         "median": statistics.median(marks) if marks else None,
         "histogram": _histogram(marks, graded.scheme.total_with_bonus),
         "failure_rates": [(i, graded.tests[i], n, n / len(run)) for i, n in failing.most_common()],
         "clusters": _clusters(feedback, run),
-        "worth_a_look": worth_a_look(rows, graded.scheme.total),
+        "worth_a_look": worth_a_look(rows),
         "tutorials": sorted({row.tutorial for row in rows} - {""}),
         "has_numbers": any(row.number for row in rows),
         "table": [_table_row(graded.scheme, row) for row in rows],
     }
 
 
-def worth_a_look(rows: list[Row], total: Fraction) -> dict[str, list[Row]]:
+def worth_a_look(rows: list[Row]) -> dict[str, list[Row]]:
     reasons = defaultdict(list)
     for row in rows:
         for flag in set(row.flags) - _PLAIN_FLAGS:
-            reasons[flag].append(row)
-        if Flag.KNOWN_BUG in row.flags and (row.mark or 0) >= total:
-            reasons["full marks with a known bug"].append(row)
+            reasons["full marks with a known bug" if flag == Flag.KNOWN_BUG else flag].append(row)
     return {
         reason: sorted(found, key=lambda row: row.mark or 0)
         for reason, found in sorted(reasons.items())
@@ -84,13 +94,23 @@ def _clusters(feedback: Feedback, rows: list[Row]) -> list[Cluster]:
         if wrong := tuple((i, graded.observation_id(row, graded.tests[i])) for i in failed):
             by_answers[wrong].append(row)
     largest = sorted(by_answers.items(), key=lambda item: -len(item[1]))[:_MOST_CLUSTERS]
-    clusters = []
-    for wrong, members in largest:
-        if len(members) > 1:
-            files = graded.files(members[0])
-            findings = (f for index, _ in wrong for f in feedback.failure(members[0], index, files))
-            clusters.append(Cluster(members, list(dict.fromkeys(f.fault.what for f in findings))))
-    return clusters
+    return [
+        Cluster(members, [name for name, cost in feedback.families(members[0]).items() if cost])
+        for _, members in largest
+        if len(members) > 1
+    ]
+
+
+def _ranking(feedback: Feedback, rows: list[Row]) -> list[Ranked]:
+    """By the marks lost, and then by how many have the cause."""
+    who: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    lost: dict[str, Fraction] = defaultdict(Fraction)
+    for place, row in enumerate(rows):
+        for name, cost in feedback.families(row).items() if row.passed else ():
+            who[name].append((place, float(decimal(cost))))
+            lost[name] += cost
+    ranked = (Ranked(n, lost[n], sorted(who[n], key=lambda each: -each[1])) for n in who)
+    return sorted(ranked, key=lambda each: (-each.lost, -len(each.who), each.title))
 
 
 def _table_row(scheme: Scheme, row: Row) -> dict[str, object]:

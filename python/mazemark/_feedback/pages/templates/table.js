@@ -42,6 +42,20 @@ function link(textContent, href) {
   return Object.assign(document.createElement("a"), { textContent, href });
 }
 
+// Who has a cause is listed only once it is opened.
+const unsorted = [...rows];
+for (const cause of element("causes").querySelectorAll("details")) {
+  const list = () => {
+    for (const [place, cost] of JSON.parse(cause.dataset.who)) {
+      const { page, cells } = unsorted[place];
+      const textContent = cost ? ` −${cost.toFixed(2)} ` : " ";
+      const lost = Object.assign(document.createElement("span"), { textContent, className: "quiet" });
+      cause.lastElementChild.append(link(cells.submission, `students/${page}.html`), lost);
+    }
+  };
+  cause.addEventListener("toggle", list, { once: true });
+}
+
 headers.forEach((header) => {
   const column = header.dataset.key;
   const order = header.className === "number" ? (a, b) => (a ?? -1) - (b ?? -1) : compare;

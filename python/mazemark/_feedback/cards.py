@@ -1,0 +1,182 @@
+"""One card for each cause: what it is, what it cost, and an example. It has nothing secret."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from .._formats.tables import decimal
+from .._model import IMPORT_TEST, Finding, Outcome, Test
+from .._running.model import Files
+from .causes import WORDING_ADVICE, Cause, Diagnosis, Failure, Symptom, import_cause
+from .costs import costs, rounded
+from .differences import traceback
+from .secrecy import without_messages
+
+_UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE)
+"""Stands for all the wordings whose words would come from a secret test."""
+
+
+class Card(NamedTuple):
+    title: str
+    summary: str
+    """What all its tests together say of it."""
+    advice: str
+    cost: Fraction
+    """In hundredths of a mark."""
+    tests: dict[int, Finding | None]
+    """By index, the marking tests that it spoils, with how it shows if they are not secret."""
+    example: Finding | None
+    """The hunt's, or else the smallest test that is shown. `None` if it shows only in secret."""
+    where: list[str]
+    """If there is no example, what may be told of a traceback."""
+
+    @property
+    def explanation(self) -> str:
+        return f"{self.summary} {self.advice}".strip()
+
+    @property
+    def price(self) -> str:
+        if not self.tests:
+            return "no marks lost"
+        tests = "1 test" if len(self.tests) == 1 else f"{len(self.tests)} tests"
+        return f"−{decimal(self.cost)} in {tests}"
+
+
+class Causes:
+    """Those of one submission."""
+
+    def __init__(
+        self,
+        diagnosis: Diagnosis,
+        files: Files,
+        failures: Sequence[Failure],
+        findings: Sequence[Finding],
+    ) -> None:
+        """`failures` are the marking's. `findings` are the hunt's, and any fault at import."""
+        self._assignment, self._files = diagnosis.assignment, files
+        self._at_import = next((each for each in findings if each.test == IMPORT_TEST), None)
+        self._import_cause = import_cause(self._at_import.fault) if self._at_import else None
+        self._hunted = {
+            (each.test, each.fault.what): each for each in findings if each.test != IMPORT_TEST
+        }
+        hunted = {each.test: self._as_failure(each) for each in self._hunted.values()}
+        self._symptoms = diagnosis.symptoms(
+            files,
+            self._at_import.observation if self._at_import else None,
+            [*(each for each in hunted.values() if each.outcome.verdict.faults), *failures],
+        )
+        self._wrong_answers: dict[Test, list[Symptom]] = defaultdict(list)
+        for symptom in self._symptoms:
+            is_at_import = symptom.cause == self._import_cause
+            if not (symptom.cause.wording or symptom.fault.flag or is_at_import):
+                self._wrong_answers[symptom.failure.outcome.test].append(symptom)
+
+    def for_markers(self) -> dict[str, Fraction]:
+        """The exact cost of each family. These may quote a few words of a secret test."""
+        found = dict.fromkeys((cause.family for cause in self._grouped(self._symptoms)), Fraction())
+        for cause, cost in costs(self._symptoms).items():
+            found[cause.family] += cost
+        return found
+
+    def cards(self) -> list[Card]:
+        """Dearest first."""
+        quotable = {each.cause for each in self._symptoms if self._may_be_quoted(each)}
+        named = {
+            each.cause: each.cause if each.cause in quotable else _UNQUOTED
+            for each in self._symptoms
+        }
+        exact: dict[Cause, Fraction] = defaultdict(Fraction)
+        for cause, cost in costs(self._symptoms).items():
+            exact[named[cause]] += cost
+        tested = self._assignment.scheme.tested.values()
+        cost_of = rounded(exact, sum((Fraction(group.marks) for group in tested), Fraction()))
+        grouped = self._grouped([each._replace(cause=named[each.cause]) for each in self._symptoms])
+        cards = [
+            self._card(cause, symptoms, cost_of.get(cause, Fraction()))
+            for cause, symptoms in grouped.items()
+        ]
+        return sorted(cards, key=lambda card: (-card.cost, -len(card.tests)))
+
+    def _as_failure(self, finding: Finding) -> Failure:
+        test, observation = finding.test, finding.observation
+        # A stored finding has only the group and the input of its trial.
+        whole = replace(test, trial=self._assignment.trial(test.group, test.trial.input))
+        verdict = self._assignment.judge(whole, observation)
+        return Failure(Outcome(whole, observation, verdict), finding.text)
+
+    def _grouped(self, symptoms: list[Symptom]) -> dict[Cause, list[Symptom]]:
+        grouped: dict[Cause, list[Symptom]] = defaultdict(list)
+        if self._import_cause:
+            grouped[self._import_cause] = []
+        for symptom in symptoms:
+            grouped[symptom.cause].append(symptom)
+        return grouped
+
+    def _may_be_quoted(self, symptom: Symptom) -> bool:
+        wording = symptom.cause.wording
+        return not wording or (symptom.failure.is_shown and wording.right in symptom.fault.expected)
+
+    def _card(self, cause: Cause, symptoms: list[Symptom], cost: Fraction) -> Card:
+        tests: dict[int, Finding | None] = {}
+        for each in symptoms:
+            if (index := each.failure.place) is not None and index not in tests:
+                tests[index] = self._finding(each)
+        example, where = self._example(cause, symptoms), []
+        if not example:
+            observation = without_messages(symptoms[0].failure.outcome.observation, self._files)
+            where = traceback(observation, self._files)
+        summary = (
+            self._wording_summary(cause, symptoms) if cause.wording or cause is _UNQUOTED else ""
+        )
+        advice = cause.advice or (example.fault if example else symptoms[0].fault).advice
+        return Card(cause.title, summary, advice, cost, tests, example, where)
+
+    def _finding(self, symptom: Symptom) -> Finding | None:
+        test, observation, _ = symptom.failure.outcome
+        if not symptom.failure.is_shown:
+            return None
+        if hunted := self._hunted.get((test, symptom.fault.what)):
+            return replace(hunted, fault=symptom.fault)
+        return Finding(symptom.fault, symptom.failure.text, test, observation)
+
+    def _example(self, cause: Cause, symptoms: list[Symptom]) -> Finding | None:
+        if cause == self._import_cause:
+            return self._at_import
+
+        def rank(symptom: Symptom) -> tuple[int, ...]:
+            failure = symptom.failure
+            return (
+                failure.place is not None,
+                not self._is_alone(symptom),
+                (failure.outcome.test, symptom.fault.what) not in self._hunted,
+                len("".join(failure.outcome.test.trial.input.split())),
+            )
+
+        best = min((each for each in symptoms if each.failure.is_shown), key=rank, default=None)
+        return self._finding(best) if best else None
+
+    def _is_alone(self, symptom: Symptom) -> bool:
+        """Whether no other wrong answer spoils its parts."""
+        return not any(
+            other.cause != symptom.cause and other.parts & symptom.parts
+            for other in self._wrong_answers[symptom.failure.outcome.test]
+        )
+
+    def _wording_summary(self, cause: Cause, symptoms: list[Symptom]) -> str:
+        has_numbers = any(re.search(r"\d", each.fault.expected) for each in symptoms)
+        rest = "The numbers are right" if has_numbers else "The rest is right"
+        alone = [self._is_alone(each) for each in symptoms]
+        if all(alone):
+            verdict = f"{rest}; it is the wording that is wrong."
+        elif any(alone):
+            verdict = f"{rest}, except where another fault spoils the same answer."
+        else:
+            verdict = "Another fault spoils the same answers."
+        if cause.wording:
+            return verdict
+        places = ", ".join(dict.fromkeys(f"“{each.fault.what}”" for each in symptoms))
+        return f"{verdict} It shows in {places}."

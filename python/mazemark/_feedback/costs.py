@@ -1,0 +1,40 @@
+"""What each cause cost. The costs add up to the marks that the tests lost."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+
+from .._formats.tables import decimal
+from .causes import Cause, Symptom
+
+
+def costs(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:
+    """The marks of a failed part are shared equally among the causes that spoil it."""
+    by_test = defaultdict(list)
+    for symptom in symptoms:
+        if symptom.failure.place is not None:
+            by_test[symptom.failure.place].append(symptom)
+    found: dict[Cause, Fraction] = defaultdict(Fraction)
+    for together in by_test.values():
+        failure = together[0].failure  # the first has not been judged again
+        for part, worth in enumerate(failure.worth):
+            if not failure.outcome.verdict.passed[part]:
+                spoilers = [each for each in together if part in each.parts] or together
+                causes = dict.fromkeys(each.cause for each in spoilers)
+                for cause in causes:
+                    found[cause] += worth / len(causes)
+    return found
+
+
+def rounded(exact: dict[Cause, Fraction], most: Fraction) -> dict[Cause, Fraction]:
+    """To hundredths that add up to `most` less the mark, as those two are shown.
+
+    Each is rounded down, and the hundredths that are left go to the largest remainders.
+    """
+    lost = Fraction(decimal(most)) - Fraction(decimal(most - sum(exact.values())))
+    hundredths = {cause: math.floor(100 * cost) for cause, cost in exact.items()}
+    left = int(100 * lost) - sum(hundredths.values())
+    for cause in sorted(exact, key=lambda cause: -(100 * exact[cause] % 1))[:left]:
+        hundredths[cause] += 1
+    return {cause: Fraction(count, 100) for cause, count in hundredths.items()}

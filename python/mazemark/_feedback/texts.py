@@ -1,0 +1,51 @@
+"""Cards and mends as plain text, for the exports."""
+
+from mazemark_common.text import for_terminal
+
+from .._formats.tables import decimal
+from .._marks import Row
+from .._running.model import Files
+from .cards import Card
+from .differences import as_text
+from .feedback import Feedback
+
+_MOST_LINES_OF_A_DIFF = 30
+
+
+def of_costs(cards: list[Card]) -> str:
+    lines = [
+        for_terminal(f"  {card.title} ({card.price}). {card.summary}".rstrip()) for card in cards
+    ]
+    return "\n".join(["What went wrong, dearest first:", *lines]) if cards else ""
+
+
+def of_card(card: Card, files: Files) -> str:
+    """Without its title and its cost."""
+    shown = as_text(card.example, files) if card.example else "\n".join(card.where)
+    return "\n\n".join(filter(None, [for_terminal(card.explanation), shown]))
+
+
+def of_test(index: int, cards: list[Card], files: Files) -> str:
+    """The causes of its failure, with the differences unless its case is secret."""
+    parts = []
+    for card in (card for card in cards if index in card.tests):
+        # Without the summary: an autograder shows a public test before the secret ones.
+        heading, finding = for_terminal(f"{card.title}. {card.advice}".strip()), card.tests[index]
+        parts.append(f"{heading}\n\n{as_text(finding, files)}\n" if finding else heading)
+    return "\n".join(parts).removesuffix("\n")
+
+
+def of_mend(feedback: Feedback, row: Row) -> str:
+    if not row.mend:
+        return ""
+    deduction = feedback.deduction(row)
+    less = f", less {decimal(deduction)}" if deduction else ""
+    diff = feedback.mend_diff(row).splitlines()
+    lines = [
+        f"Your mark is that of your code after this mend{less}:",
+        *(f"  {slip}" for slip in row.mend.what.splitlines()),
+        *(f"    {line.expandtabs()}".rstrip() for line in diff[:_MOST_LINES_OF_A_DIFF]),
+    ]
+    if len(diff) > _MOST_LINES_OF_A_DIFF:
+        lines.append(f"    … and {len(diff) - _MOST_LINES_OF_A_DIFF} more lines")
+    return "\n".join(map(for_terminal, lines))
