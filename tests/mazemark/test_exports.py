@@ -54,6 +54,12 @@ def test_eds_scores_add_up_to_the_mark(export, late):
         (True, True),
         (True, True),
         (True, False),
+        (True, True),
+    ]
+    assert b[-1]["feedback"].splitlines() == [
+        "What went wrong, dearest first:",
+        "  drawing: walls (−1.50 in 1 test).",
+        "  drawing: paths (−1.50 in 1 test).",
     ]
 
 

@@ -275,7 +275,7 @@ HUNTED = {
 
 def test_the_hunt_the_pages_and_a_later_run(tmp_path, mark, again):
     marks = mark(HUNTED, "--hunt", a="f = lambda x: sorted(x, key=str)", b="f = list")
-    assert marks == {"a": "4.00 known bug", "b": "0.00 known bug"}
+    assert marks == {"a": "4.00 known bug", "b": "0.00"}
     (tmp_path / "quiz").rename(tmp_path / "gone")
     assert again(cohort(tmp_path / "late", c="f = list"), "--void", "b")["c"]["mark"] == "2.00"
     again("--clear", "void")
@@ -351,7 +351,7 @@ def test_the_model_runs_apart_and_no_submission_can_read_it(tmp_path, mark, requ
         str(tmp_path / name) for name in ("quiz/model.py", "quiz/cases/a.out", "out/results.sqlite")
     ]
     spy = SPY.format(places=places)
-    assert mark(files, "--hunt", *options, spy=spy) == {"spy": "0.00 known bug"}
+    assert mark(files, "--hunt", *options, spy=spy) == {"spy": "0.00"}
     assert not (tmp_path / "trace").exists()
     assert mark({}, "--no-sandbox", "--no-hunt", *options)["spy"] == "4.00"
 

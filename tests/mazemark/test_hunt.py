@@ -119,7 +119,9 @@ def hunted(tmp_path_factory):
 def test_findings_never_change_a_mark(hunted):
     rows = marks_table(hunted / "out").values()
     assert [(row["mark"], row["flags"]) for row in rows] == [
-        (mark, "known bug") for mark in ("10.00", "10.00", "7.00")
+        ("10.00", "known bug"),
+        ("10.00", "known bug"),
+        ("7.00", ""),
     ]
 
 

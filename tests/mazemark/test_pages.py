@@ -64,10 +64,12 @@ def test_the_markers_table_sorts_searches_and_links(out, visit):
     for expected in ["0.00", "7.00", "7.00", "10.00"], ["10.00", "7.00", "7.00", "0.00"]:
         page.get_by_role("button", name="mark").click()
         assert column(page, 3) == expected
-    page.fill("#search", "BOB known")
-    assert (column(page, 1), page.inner_text("#count")) == (["bob"], "1 of 4")
+    page.fill("#search", "ANN known")
+    assert (column(page, 1), page.inner_text("#count")) == (["ann"], "1 of 4")
     page.click("#submissions a")
-    assert page.inner_text(".total").startswith("7.00")
+    assert page.inner_text(".total").startswith("10.00")
+    assert "known bug" not in page.content()
+    assert page.inner_text(".cause header").splitlines() == ["Report: gates", "no marks lost"]
 
 
 def test_the_markers_overview(out, visit):
@@ -83,6 +85,21 @@ def test_the_markers_overview(out, visit):
     ]
 
 
+def test_the_causes_are_ranked_with_who_has_them(out, visit):
+    mazemark("report", out)
+    page = visit(out / "report/index.html")
+    assert [text.splitlines() for text in page.locator("#causes summary").all_inner_texts()] == [
+        ["code run at import", "1", "10.00"],
+        ["drawing: paths", "2", "3.00"],
+        ["drawing: walls", "2", "3.00"],
+        ["report: gates", "1", "0.00"],
+    ]
+    page.get_by_role("button", name="mark").click()  # who it is must not depend on the order
+    page.locator("#causes summary").nth(1).click()
+    page.locator("#causes a").first.wait_for()
+    assert page.inner_text("#causes [open] p").split() == ["bob", "−1.50", "cyd", "−1.50"]
+
+
 def test_a_submissions_text_stays_text(out, visit):
     mazemark("report", out, "--show-cases")
     page = visit(student(out, HOSTILE))
@@ -95,7 +112,10 @@ def test_a_submissions_text_stays_text(out, visit):
 
 def test_differences_are_picked_out_side_by_side(out, visit):
     mazemark("report", out, "--show-cases")
-    failure = visit(student(out, "bob")).locator("details").first
+    page = visit(student(out, "bob"))
+    page.locator(".tests > summary").first.click()
+    failure = page.locator(".tests details").first
+    failure.locator("summary").click()
     expected, observed = (failure.locator(f".{side} svg") for side in ("expected", "observed"))
     assert expected.bounding_box()["y"] == observed.bounding_box()["y"]
     assert [side.locator(".differs path").count() for side in (expected, observed)] == [4, 13]
@@ -125,6 +145,8 @@ def test_five_thousand_submissions_put_only_a_screenful_in_the_page(out, visit, 
         (tmp_path / "index.html").write_text(Pages(Feedback(graded, show_cases=False)).marker())
     page = visit(tmp_path / "index.html")
     assert len(column(page, 1)) == 200
+    assert page.inner_text("#causes summary").splitlines() == ["report: gates", "5000", "0.00"]
+    assert page.locator("#causes a").count() == 0
     page.click("#more")
     assert len(column(page, 1)) == 1200
     page.fill("#search", "z4999")

@@ -100,13 +100,13 @@ def show_marks(scheme: Scheme, groups: dict[str, Fraction]) -> None:
 def show_card(assignment: Assignment, card: Card, files: Files, command: str, price: str) -> None:
     _show_heading(f"{card.title} ({price})" if price else card.title, card.explanation)
     if card.example:
-        _show_example(assignment, card.example, files)
+        _show_example(assignment, card.example, files, with_picture=not card.is_spelling)
     _section("To see it yourself", [for_terminal(command)] if command else [])
 
 
 def show_finding(assignment: Assignment, finding: Finding, files: Files) -> None:
     _show_heading(finding.fault.what, finding.fault.advice)
-    _show_example(assignment, finding, files)
+    _show_example(assignment, finding, files, with_picture=True)
 
 
 def _show_heading(title: str, advice: str) -> None:
@@ -116,11 +116,13 @@ def _show_heading(title: str, advice: str) -> None:
         say(f"  {advice}")
 
 
-def _show_example(assignment: Assignment, finding: Finding, files: Files) -> None:
+def _show_example(
+    assignment: Assignment, finding: Finding, files: Files, *, with_picture: bool
+) -> None:
     fault = finding.fault
     if text := finding.test.trial.input:
         _section("Input", [for_terminal(line.expandtabs()) for line in text.splitlines()])
-        if picture := assignment.terminal_picture(finding.text):
+        if with_picture and (picture := assignment.terminal_picture(finding.text)):
             _section("As a picture", list(map(Text.from_ansi, picture.splitlines())))
     for title, colour, lines in zip(
         ("Expected", "Observed"), ("green", "red"), compared(fault), strict=True

@@ -16,7 +16,7 @@ from .costs import costs, rounded
 from .differences import traceback
 from .secrecy import without_messages
 
-_UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE)
+_UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)
 """Stands for all the wordings whose words would come from a secret test."""
 
 
@@ -33,6 +33,8 @@ class Card(NamedTuple):
     """The hunt's, or else the smallest test that is shown. `None` if it shows only in secret."""
     where: list[str]
     """If there is no example, what may be told of a traceback."""
+    is_spelling: bool
+    """Of a wording or a name, which no picture of the input would help with."""
 
     @property
     def explanation(self) -> str:
@@ -133,7 +135,7 @@ class Causes:
             self._wording_summary(cause, symptoms) if cause.wording or cause is _UNQUOTED else ""
         )
         advice = cause.advice or (example.fault if example else symptoms[0].fault).advice
-        return Card(cause.title, summary, advice, cost, tests, example, where)
+        return Card(cause.title, summary, advice, cost, tests, example, where, cause.is_spelling)
 
     def _finding(self, symptom: Symptom) -> Finding | None:
         test, observation, _ = symptom.failure.outcome

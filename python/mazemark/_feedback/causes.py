@@ -45,6 +45,7 @@ class Cause(NamedTuple):
     advice: str = ""
     """If its faults' own would mislead."""
     wording: Wording | None = None
+    is_spelling: bool = False
 
 
 class Symptom(NamedTuple):
@@ -153,9 +154,9 @@ class _Submission:
             return None  # which spares most submissions the parsing
         for each in self._misspellings:
             if self._shows(failure, each):
-                title = f"misspelt name: {each.wrong} for {each.right}"
+                title = f"misspelt name: “{each.wrong}” for “{each.right}”"
                 advice = f"The tests ask for `{each.right}`, but your code calls it `{each.wrong}`."
-                return Cause(title, title, advice)
+                return Cause(title, title, advice, is_spelling=True)
         return None
 
     def _shows(self, failure: Failure, name: Misspelling) -> bool:
@@ -247,7 +248,7 @@ def _wording_cause(wording: Wording) -> Cause:
         title = f"wrong wording: an extra “{wrong}”"
     else:
         title = f"wrong wording: “{wrong}” for “{right}”"
-    return Cause(title, title, WORDING_ADVICE, wording)
+    return Cause(title, title, WORDING_ADVICE, wording, is_spelling=True)
 
 
 def _throughout(cause: Cause, failure: Failure) -> Symptom:

@@ -2,8 +2,6 @@
 
 import re
 from difflib import SequenceMatcher
-from itertools import takewhile
-from operator import eq
 from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
@@ -12,6 +10,7 @@ from .._model import Fault, Finding
 from .._running.model import Files, Observation
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
+_LEAST_LIKENESS = 0.6
 _PIECE = re.compile(r"\w+|.")
 
 
@@ -21,9 +20,8 @@ class Line(NamedTuple):
 
 
 class Worded(NamedTuple):
-    before: str
-    different: str
-    after: str
+    runs: list[tuple[str, bool]]
+    """Its text in pieces, each with whether it differs."""
     differs: bool
 
 
@@ -39,25 +37,26 @@ def compared(fault: Fault) -> tuple[list[Line], list[Line]]:
 
 
 def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
-    """Both sides again. Where wrong lines pair off, the words that differ are set apart."""
+    """Both sides again. Where two wrong lines are much alike, their words are compared too."""
     sides = [
-        [Worded(line.text, "", "", line.differs) for line in each] for each in (expected, observed)
+        [Worded([(text, False)], differs) for text, differs in side]
+        for side in (expected, observed)
     ]
-    places = [[at for at, line in enumerate(each) if line.differs] for each in sides]
-    for pair in zip(*places, strict=True) if len(places[0]) == len(places[1]) else ():
-        words = [_PIECE.findall(side[at].before) for side, at in zip(sides, pair, strict=True)]
-        start = _alike(*words)
-        ending = _alike(*(each[start:][::-1] for each in words))
-        for side, at, each in zip(sides, pair, words, strict=True) if start or ending else ():
-            end = len(each) - ending
-            before, middle, after = map("".join, (each[:start], each[start:end], each[end:]))
-            side[at] = Worded(before, middle, after, differs=True)
+    places = [[at for at, line in enumerate(side) if line.differs] for side in sides]
+    if len(places[0]) != len(places[1]):
+        return sides
+    for left, right in zip(*places, strict=True):
+        wanted, given = _PIECE.findall(expected[left].text), _PIECE.findall(observed[right].text)
+        matcher = SequenceMatcher(None, wanted, given)
+        if matcher.ratio() > _LEAST_LIKENESS:
+            runs = matcher.get_opcodes()
+            sides[0][left].runs[:] = (
+                ("".join(wanted[a:b]), kind != "equal") for kind, a, b, _, _ in runs
+            )
+            sides[1][right].runs[:] = (
+                ("".join(given[a:b]), kind != "equal") for kind, _, _, a, b in runs
+            )
     return sides
-
-
-def _alike(one: list[str], other: list[str]) -> int:
-    """How many of their first pieces are."""
-    return sum(1 for _ in takewhile(bool, map(eq, one, other)))
 
 
 def _lines(text: str) -> list[str]:
