@@ -1,0 +1,125 @@
+"""What a rescue mends, and what it leaves alone."""
+
+import json
+from random import Random
+
+import pytest
+
+from planting import PLANTERS, three_slips
+from slips import LOGIC, SLIPS
+from submissions import CORRECT, changed, cohort, mazemark, write_tree
+
+WORDINGS = {"the plural of intersection", "no walls in the plural"}
+CASES = {
+    "bad_1.txt": "00\n04\n",
+    "bad_2.txt": "01\n00\n",
+    "maze_1.txt": "11110\n32310\n11000\n",
+    "maze_2.txt": "10221230\n32212022\n30113100\n20300120\n32201232\n10011000\n",
+    "maze_3.txt": "00\n00\n",
+}
+
+
+@pytest.fixture
+def offers(tmp_path):
+    def offers(batch, *options):
+        options = options or ("--cases", write_tree(tmp_path / "cases", CASES))
+        mazemark("grade", batch, "--out", tmp_path / "out", *options)
+        found = json.loads(mazemark("rescue", tmp_path / "out", "--json").stdout)
+        return {offer["submission"]: offer for offer in found}
+
+    return offers
+
+
+@pytest.fixture
+def quiz(tmp_path, offers):
+    """The offer for one source, under an assignment with one group."""
+
+    def quiz(feed, model, source, files):
+        head = 'version = 2\nmodule = "quiz"\nmodel = "model.py"\n'
+        files |= {"assignment.toml": f'{head}[groups.all]\nfeed = "{feed}"\nmarks = 4\n'}
+        folder = write_tree(tmp_path / "quiz", files | {"model.py": model})
+        return offers(write_tree(tmp_path / "in", {"a.py": source}), "--scheme", folder).get("a")
+
+    return quiz
+
+
+def added_lines(offer):
+    return [line[1:].strip() for line in offer["diff"].splitlines()[2:] if line.startswith("+")]
+
+
+def test_each_kind_of_slip_gets_its_marks_back(tmp_path, offers):
+    planters = [*PLANTERS.values(), three_slips]
+    sources = {f"s{n}": plant(CORRECT, Random(n)) for n, plant in enumerate(planters)}
+    found = offers(cohort(tmp_path / "in", **sources))
+    assert {id: offer["mended_mark"] for id, offer in found.items()} == dict.fromkeys(sources, 10)
+
+
+def test_no_fault_of_logic_gets_an_offer(tmp_path, offers):
+    sources = {f"s{n}": SLIPS[name][1] for n, name in enumerate(LOGIC) if name not in WORDINGS}
+    assert offers(cohort(tmp_path / "in", **sources)) == {}
+
+
+def test_a_slip_is_mended_and_the_logic_beside_it_is_not(tmp_path, offers):
+    wrong = changed("len(gated)", "len(gated) + 1")
+    found = offers(cohort(tmp_path / "in", a=changed("The maze has", "the maze has", wrong)))
+    assert found["a"]["mark"] < found["a"]["mended_mark"] < 10
+    assert [line[:14] for line in added_lines(found["a"])] == ['"The maze has"']
+
+
+def test_a_fourth_slip_is_one_too_many(tmp_path, offers):
+    three = "import lost\nimport gone\nimport absent\n"
+    batch = cohort(tmp_path / "in", a=three + CORRECT, b=f"import left\n{three}{CORRECT}")
+    assert list(offers(batch)) == ["a"]
+
+
+def test_an_import_that_is_used_stays(tmp_path, offers):
+    source = "import lost\n" + changed("def display(self):", "def display(self):\n        lost.f()")
+    assert offers(cohort(tmp_path / "in", a=source)) == {}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_a_file_as_windows_saves_it(tmp_path, offers, encoding):
+    source = changed("def analyse(self):", "def analyse(self)")
+    text = f"# coding: {encoding.removesuffix('-sig')}\n# Zoé\n{source}".replace("\n", "\r\n")
+    found = offers(cohort(tmp_path / "in", a=text.encode(encoding)))
+    assert (found["a"]["mended_mark"], added_lines(found["a"])) == (10, ["def analyse(self):"])
+
+
+def test_a_slip_in_a_second_file(tmp_path, offers):
+    files = {"a/maze.py": "from work import *", "a/work.py": changed("(steps):", "(steps)")}
+    assert "+++ b/work.py" in offers(write_tree(tmp_path / "in", files))["a"]["diff"]
+
+
+SIGNS = "n = int(input())\nprint('It is', 'positive' if n > 0 else 'negative')\n"
+
+
+@pytest.mark.parametrize(("folder", "is_mended"), [("cases/public", True), ("cases", False)])
+def test_no_wording_is_learnt_from_a_secret_case(quiz, folder, is_mended):
+    cases = {"cases/public/a.txt": "1\n", f"{folder}/b.txt": "-1\n"}
+    offer = quiz("stdin", SIGNS, SIGNS.replace("negative", "below zero"), cases)
+    assert (offer and added_lines(offer)) == (SIGNS.splitlines()[1:] if is_mended else None)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "print('It is', 'negative' if n > 0 else 'positive')",
+        "print('It is', 'positive' if n > 0 else 'positive')",
+        "print('It is', 'positive' if n > 0 else 'less than 0')",
+        "print('It is', 'positive' if n > 0 else 'not above or at zero')",
+    ],
+)
+def test_what_is_more_than_a_wording(quiz, wrong):
+    cases = {"cases/public/a.txt": "1\n", "cases/public/b.txt": "-1\n"}
+    assert quiz("stdin", SIGNS, f"n = int(input())\n{wrong}\n", cases) is None
+
+
+def test_a_returned_string_is_logic(quiz):
+    cases = {"cases/public/a.txt": "f()\n"}
+    assert quiz("call", "def f(): return 'yes'", "def f(): return 'Yes'", cases) is None
+
+
+def test_a_misspelt_function_and_its_own_calls(quiz):
+    model = "def factorial(n): return n * factorial(n - 1) if n else 1\n"
+    offer = quiz("call", model, model.replace("rial", "ral"), {"cases/a.txt": "factorial(3)\n"})
+    assert (offer["mended_mark"], added_lines(offer)) == (4, [model.strip()])
