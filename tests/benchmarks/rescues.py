@@ -54,7 +54,9 @@ def faults_of_logic():
     results = {name: grading_and_rescue(source) for name, (_, source) in SLIPS.items()}
     offered = [name for name, (_, offer, _, _) in results.items() if offer]
     slowest = max(rescue / grading for _, _, grading, rescue in results.values())
-    print(f"{len(results)} other faults, in at most {slowest:.1f} gradings' time. Offers: {offered}")
+    print(
+        f"{len(results)} other faults, in at most {slowest:.1f} gradings' time. Offers: {offered}"
+    )
 
 
 def main():

@@ -72,7 +72,11 @@ def test_a_tutors_own_mend(tmp_path, batch, rescue, form):
     patch = write_tree(tmp_path, {"mended.py": CORRECT}) / "mended.py"
     if form != "a file":
         diff = subprocess.run(["diff", "-u", batch / "cy/maze.py", patch], capture_output=True)
-        text = diff.stdout if form == "a diff" else b"\xef\xbb\xbf" + diff.stdout.replace(b"\n", b"\r\n")
+        text = (
+            diff.stdout
+            if form == "a diff"
+            else b"\xef\xbb\xbf" + diff.stdout.replace(b"\n", b"\r\n")
+        )
         patch = write_tree(tmp_path, {"cy.diff": text}) / "cy.diff"
     original = rescue("cy", "--patch", patch)["cy"]
     assert f"cy: {original} → 10.00" in rescue.run.stdout
