@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-sys.path.append(str(Path(__file__).parents[1] / "support"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from mazemark import grade
 from planting import PLANTERS, three_slips
@@ -54,9 +54,7 @@ def faults_of_logic():
     results = {name: grading_and_rescue(source) for name, (_, source) in SLIPS.items()}
     offered = [name for name, (_, offer, _, _) in results.items() if offer]
     slowest = max(rescue / grading for _, _, grading, rescue in results.values())
-    print(
-        f"{len(results)} other faults, in at most {slowest:.1f} gradings' time. Offers: {offered}"
-    )
+    print(f"{len(results)} other faults, in at most {slowest:.1f} gradings. Offers: {offered}")
 
 
 def main():

@@ -63,7 +63,7 @@ def test_a_mend_outlasts_later_runs_but_not_new_files(tmp_path, batch, rescue, a
 
 def test_an_override_outranks_a_mend(tmp_path, batch, rescue, again):
     rescue("--accept", "ann")
-    write_tree(tmp_path, {"a.csv": "submission,override\nann,3"})
+    write_tree(tmp_path, {"a.csv": "submission,mark\nann,3"})
     assert again("--adjustments", tmp_path / "a.csv")["ann"]["mark"] == "3.00"
 
 
@@ -72,11 +72,9 @@ def test_a_tutors_own_mend(tmp_path, batch, rescue, form):
     patch = write_tree(tmp_path, {"mended.py": CORRECT}) / "mended.py"
     if form != "a file":
         diff = subprocess.run(["diff", "-u", batch / "cy/maze.py", patch], capture_output=True)
-        text = (
-            diff.stdout
-            if form == "a diff"
-            else b"\xef\xbb\xbf" + diff.stdout.replace(b"\n", b"\r\n")
-        )
+        text = diff.stdout
+        if form == "a diff from Windows":
+            text = b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")
         patch = write_tree(tmp_path, {"cy.diff": text}) / "cy.diff"
     original = rescue("cy", "--patch", patch)["cy"]
     assert f"cy: {original} → 10.00" in rescue.run.stdout

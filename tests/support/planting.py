@@ -48,6 +48,7 @@ def mixed_tabs(source, random):
         line = lines[at].removesuffix(code).replace(old, new) + code
         if not parses(slipped := "\n".join([*lines[:at], line, *lines[at + 1 :]])):
             return slipped
+    raise ValueError("no line is indented")
 
 
 def debugging_print(source, random):

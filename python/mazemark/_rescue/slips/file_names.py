@@ -8,6 +8,8 @@ from ..._model import Test
 from ..bench import Bench, Version
 from ..source import Edit, Source, place_of
 
+_ERRORS_OF_A_PATH = "FileNotFoundError", "PermissionError", "NotADirectoryError"
+
 
 def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     unwritten = {
@@ -15,6 +17,7 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
         for test, observation, _ in bench.failures(version)
         for name in _names_asked_by(bench, test)
         if observation.written is None and name not in observation.files
+        if not observation.raised or observation.raised.name in _ERRORS_OF_A_PATH
     }
     # A secret case may have a name of its own for the file.
     known = {name for test in bench.open_tests for name in _names_asked_by(bench, test)}

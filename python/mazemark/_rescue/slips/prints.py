@@ -23,11 +23,15 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     tagged = edited(
         version.files, [_tagging(source, prints) for source in version.sources.values()]
     )
+    tried = set[int]()
     for failure in failures[:_MOST_TAGGED_RUNS]:
         printed = _by_tag(bench.probe(tagged, failure.test.trial).stdout)
         expected = bench.assignment.shown_answer(failure.test).splitlines()
         likeness = {n: _likeness(text, expected) for n, text in printed.items() if n < len(prints)}
         for number in sorted(likeness, key=likeness.__getitem__)[:_MOST_SUSPECTS]:
+            if number in tried:
+                continue
+            tried.add(number)
             source, statement = prints[number]
             what = f"a debugging print ({place_of(source, statement.lineno)})"
             yield [Edit(what, source.without([statement]))]

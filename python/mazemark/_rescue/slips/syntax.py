@@ -1,22 +1,17 @@
 """One character too many, too few or wrong; or tabs mixed with spaces."""
 
 import ast
-import keyword
-import unicodedata
 import warnings
 from collections.abc import Iterator
-from difflib import get_close_matches
-from itertools import groupby, islice
+from itertools import islice
 
 from ..bench import SYNTAX_ERRORS, Bench, Version
 from ..source import Edit, Source, place_of
+from .typos import retypings
 
 _MOST_RIVALS = 10
 _MOST_PARSED = 3_000_000  # characters, over all the candidates
 _LINES_BEFORE, _LINES_AFTER = 2, 12  # Python reports an open bracket where it opens
-_INSERTED = ":)]},\"'=([{."
-_CONFUSED = ["([{", ")]}", ":;,.", "\"'`"]
-_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
@@ -45,19 +40,19 @@ def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
     at = min(error.lineno or 1, len(source.lines)) - 1
     header, window = _window(source.lines, at)
     has_parsed, postponing, room = False, [], _MOST_PARSED
-    for index in _suspect_lines(source.lines, at, error):
-        before = header + "".join(source.lines[window.start : index])
-        after = "".join(source.lines[index + 1 : window.stop])
-        for line in _variants(source.lines[index]) if index in window else ():
-            if (room := room - len(before) - len(after)) < 0:
-                break
-            what = f"a slip of one character ({place_of(source, index + 1)})"
-            edit = Edit(what, {(source.name, index + 1): line})
-            if not (left := _error(before + line + after)):
-                has_parsed = True
-                yield edit
-            elif (left.lineno or 0) - header.count("\n") + window.start > max(at, index) + 2:
-                postponing.append(edit)
+    suspects = [index for index in _suspect_lines(source.lines, at, error) if index in window]
+    for index, line in retypings(source.lines, suspects):
+        before, after = source.lines[window.start : index], source.lines[index + 1 : window.stop]
+        text = "".join([header, *before, line, *after])
+        if (room := room - len(text)) < 0:
+            break
+        what = f"a slip of one character ({place_of(source, index + 1)})"
+        edit = Edit(what, {(source.name, index + 1): line})
+        if not (left := _error(text)):
+            has_parsed = True
+            yield edit
+        elif (left.lineno or 0) - header.count("\n") + window.start > max(at, index) + 2:
+            postponing.append(edit)
     if not has_parsed:
         yield from postponing
 
@@ -86,47 +81,6 @@ def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
     named = [int(last_word) - 1] if last_word.isdecimal() and int(last_word) <= len(lines) else []
     between = range(named[0], at)[:_LINES_AFTER] if named else ()
     return list(dict.fromkeys([at, *before, *between, *after]))
-
-
-def _variants(line: str) -> Iterator[str]:
-    """Each differs by one character, the likeliest first."""
-    code = line.strip(" \t\r\n")
-    indent = line[: len(line) - len(line.lstrip(" \t"))]
-    ending = line[len(indent) + len(code) :]
-    for changed in dict.fromkeys(_changed_code(code)):
-        yield indent + changed + ending
-    for other in dict.fromkeys([indent[:-1], indent + " ", indent + "\t"]):
-        yield other + code + ending
-
-
-def _changed_code(code: str) -> Iterator[str]:
-    pieces = []
-    for is_word, run in groupby(code, lambda each: each.isalnum() or each == "_"):
-        text = "".join(run)
-        pieces += [text] if is_word else list(text)
-    places = [("".join(pieces[:at]), "".join(pieces[at:])) for at in range(len(pieces), -1, -1)]
-    splits = [("".join(pieces[:at]), p, "".join(pieces[at + 1 :])) for at, p in enumerate(pieces)]
-
-    for before, piece, after in splits:
-        if not piece.isascii():  # as a word processor or an input method leaves them
-            yield before + unicodedata.normalize("NFKC", piece).translate(_QUOTES) + after
-    yield from (code + sign for sign in _INSERTED)
-    for before, piece, after in reversed(splits):
-        others = (other for signs in _CONFUSED if piece in [*signs] for other in signs)
-        yield from (before + other + after for other in others if other != piece)
-        if len(piece) == 1 and not piece.isalnum():
-            yield before + after
-    for sign in _INSERTED:
-        # A sign goes against the word before it, not after the space.
-        yield from (a + sign + b for a, b in places if sign in "([{\"'" or not a.endswith(" "))
-    for before, piece, after in splits:
-        if piece.isalpha() and not keyword.iskeyword(piece):
-            yield from (before + word + after for word in _keywords_like(piece))
-
-
-def _keywords_like(word: str) -> list[str]:
-    close = get_close_matches(word.lower(), keyword.kwlist, 2, 0.65)
-    return [each for each in close if abs(len(each) - len(word)) <= 1]
 
 
 def _with_even_indentation(source: Source) -> Iterator[Edit]:

@@ -72,7 +72,7 @@ def _substitutions(each: Rewording) -> Iterator[Substitution]:
         before = "".join(each.before[max(len(each.before) - left, 0) :])
         after = "".join(each.after[:right])
         old, new = before + each.wrong + after, before + each.right + after
-        if old and is_a_wording(old) and is_a_wording(new):
+        if old.strip("\n") and is_a_wording(old) and is_a_wording(new):
             yield Substitution(old, new)
 
 

@@ -1,0 +1,89 @@
+"""The lines that are one character away from a line, and which of them look most like the file."""
+
+import keyword
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from itertools import groupby
+
+_LONGEST_LINE = 400  # the work grows with the square of its length
+_INSERTED = ":)]},\"'=([{."
+_CONFUSED = ["([{", ")]}", ":;,.", "\"'`"]
+_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]]:
+    """A line's index and its new text, the likeliest first.
+
+    People repeat themselves. So the likeliest leaves the fewest short runs of words and signs that
+    the rest of the file does not have.
+    """
+    in_file = Counter(run for line in lines for run in _short_runs(line))
+    found = []
+    for index in suspects:
+        line = lines[index]
+        own = _short_runs(line)
+        before = sum(in_file[run] == 1 for run in own)
+        for variant in _variants(line) if len(line) <= _LONGEST_LINE else ():
+            after = sum(in_file[run] == (run in own) for run in _short_runs(variant))
+            found.append((after - before, index, variant))
+    return [(index, variant) for _, index, variant in sorted(found, key=lambda each: each[0])]
+
+
+def _short_runs(line: str) -> set[tuple[str, ...]]:
+    """Each word, each pair of pieces, and each three pieces with all words taken as alike."""
+    pieces = ["\n", *(piece for piece in _pieces(line) if not piece.isspace()), "\n"]
+    kinds = ["word" if _is_in_a_word(piece[0]) else piece for piece in pieces]
+    pairs = zip(pieces, pieces[1:], strict=False)
+    return {*zip(pieces), *pairs, *zip(kinds, kinds[1:], kinds[2:], strict=False)}
+
+
+def _pieces(code: str) -> list[str]:
+    """Words, and other characters singly. No tokenizer will take a line with a slip in it."""
+    pieces = []
+    for is_word, run in groupby(code, _is_in_a_word):
+        text = "".join(run)
+        pieces += [text] if is_word else list(text)
+    return pieces
+
+
+def _is_in_a_word(character: str) -> bool:
+    return character.isalnum() or character == "_"
+
+
+def _variants(line: str) -> Iterator[str]:
+    code = line.strip(" \t\r\n")
+    indent = line[: len(line) - len(line.lstrip(" \t"))]
+    ending = line[len(indent) + len(code) :]
+    for changed in dict.fromkeys(_changed_code(code)):
+        yield indent + changed + ending
+    for other in dict.fromkeys([indent[:-1], indent + " ", indent + "\t"]):
+        yield other + code + ending
+
+
+def _changed_code(code: str) -> Iterator[str]:
+    pieces = _pieces(code)
+    places = [("".join(pieces[:at]), "".join(pieces[at:])) for at in range(len(pieces), -1, -1)]
+    splits = [("".join(pieces[:at]), p, "".join(pieces[at + 1 :])) for at, p in enumerate(pieces)]
+
+    for before, piece, after in splits:
+        if not piece.isascii():  # as a word processor or an input method leaves them
+            yield before + unicodedata.normalize("NFKC", piece).translate(_QUOTES) + after
+    yield from (code + sign for sign in _INSERTED)
+    for before, piece, after in reversed(splits):
+        others = (other for signs in _CONFUSED if piece in [*signs] for other in signs)
+        yield from (before + other + after for other in others if other != piece)
+        if len(piece) == 1 and not piece.isalnum():
+            yield before + after
+    for sign in _INSERTED:
+        # A sign goes against the word before it, not after the space.
+        yield from (a + sign + b for a, b in places if sign in "([{\"'" or not a.endswith(" "))
+    for before, piece, after in splits:
+        if piece.isalpha() and not keyword.iskeyword(piece):
+            yield from (before + word + after for word in _keywords_like(piece))
+
+
+def _keywords_like(word: str) -> list[str]:
+    close = get_close_matches(word.lower(), keyword.kwlist, 2, 0.65)
+    return [each for each in close if abs(len(each) - len(word)) <= 1]
