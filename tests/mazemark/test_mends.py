@@ -1,11 +1,13 @@
 """What a rescue mends, and what it leaves alone."""
 
 import json
+from itertools import islice
 from random import Random
 
 import pytest
 
-from planting import PLANTERS, three_slips
+from mazemark._rescue.slips.typos import retypings
+from planting import PLANTERS, parses, three_slips
 from slips import LOGIC, SLIPS
 from submissions import CORRECT, changed, cohort, mazemark, write_tree
 
@@ -52,6 +54,16 @@ def test_each_kind_of_slip_gets_its_marks_back(tmp_path, offers):
     sources = {f"s{n}": plant(CORRECT, Random(n)) for n, plant in enumerate(planters)}
     found = offers(cohort(tmp_path / "in", **sources))
     assert {id: offer["mended_mark"] for id, offer in found.items()} == dict.fromkeys(sources, 10)
+
+
+@pytest.mark.parametrize("kind", ["a missing colon", "a missing bracket", "a missing comma"])
+def test_the_line_as_it_was_is_among_the_likeliest_retypings(kind):
+    right = CORRECT.splitlines(keepends=True)
+    for seed in range(10):
+        lines = PLANTERS[kind](CORRECT, Random(seed)).splitlines(keepends=True)
+        [at] = [index for index, line in enumerate(lines) if line != right[index]]
+        texts = ("".join([*lines[:at], new, *lines[at + 1 :]]) for _, new in retypings(lines, [at]))
+        assert CORRECT in islice(filter(parses, texts), 5), lines[at]
 
 
 def test_no_fault_of_logic_gets_an_offer(tmp_path, offers):
@@ -112,6 +124,18 @@ def test_no_wording_is_learnt_from_a_secret_case(quiz, folder, is_mended):
 def test_what_is_more_than_a_wording(quiz, wrong):
     cases = {"cases/public/a.txt": "1\n", "cases/public/b.txt": "-1\n"}
     assert quiz("stdin", SIGNS, f"n = int(input())\n{wrong}\n", cases) is None
+
+
+def test_a_wording_inside_an_f_strings_braces(quiz):
+    source = "n = int(input())\nprint(f\"It is { {1: 'positive'}.get(n, 'Negative')}\")\n"
+    cases = {"cases/public/a.txt": "1\n", "cases/public/b.txt": "-1\n"}
+    assert quiz("stdin", SIGNS, source, cases)["mended_mark"] == 4
+
+
+def test_a_print_is_mended_though_the_code_crashes_on_some_cases(quiz):
+    source = "print('Start')\n" + changed("n > 0", "n / n * n > 0", SIGNS)
+    offer = quiz("stdin", SIGNS, source, {"cases/a.txt": "1\n", "cases/b.txt": "0\n"})
+    assert (offer["mended_mark"], added_lines(offer)) == (2, ["# print('Start')"])
 
 
 def test_a_returned_string_is_logic(quiz):

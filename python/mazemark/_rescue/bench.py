@@ -151,8 +151,8 @@ class Bench:
         parts = zip(before.verdict.passed, after.verdict.passed, strict=True)
         if any(had and not has for had, has in parts):
             return True
-        if all(after.verdict.passed):
-            return False
+        if all(after.verdict.passed) or after.observation.raised or after.observation.timed_out:
+            return False  # cut short, it may have had nothing but a slip to print
         texts = before.observation.stdout, self.answer(after.test).output
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
 

@@ -12,7 +12,7 @@ String = ast.Constant | ast.JoinedStr
 _DECIDING_CALLS = {
     *("open", "getattr", "hasattr", "setattr", "eval", "exec", "Path", "with_suffix"),
     *("split", "rsplit", "partition", "rpartition", "strip", "lstrip", "rstrip", "replace"),
-    *("startswith", "endswith", "find", "index", "count", "get", "removeprefix", "removesuffix"),
+    *("startswith", "endswith", "find", "index", "count", "removeprefix", "removesuffix"),
     *("compile", "match", "fullmatch", "search", "findall", "sub"),
 }
 
@@ -44,6 +44,8 @@ def output_strings(node: ast.AST) -> Iterator[String]:
             deciding = [*keys]
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name), args) if name in _DECIDING_CALLS:
             deciding = [*args]
+        case ast.Call(ast.Attribute(attr="get"), [key, *_]):
+            deciding = [key]
     for child in ast.iter_child_nodes(node):
         if child not in deciding:
             yield from output_strings(child)
@@ -87,10 +89,13 @@ def _spellings(text: str) -> list[str]:
 
 
 def _pieces(node: ast.AST) -> Iterator[ast.Constant]:
-    """Of fixed text, and not those inside an f-string's braces."""
+    """Of fixed text. Inside an f-string's braces, only those that may be output."""
     if isinstance(node, ast.Constant) and _is_text(node):
         yield node
-    elif not isinstance(node, ast.FormattedValue):
+    elif isinstance(node, ast.FormattedValue):
+        for string in output_strings(node.value):
+            yield from _pieces(string)
+    else:
         for child in ast.iter_child_nodes(node):
             yield from _pieces(child)
 

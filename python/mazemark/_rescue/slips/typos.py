@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from itertools import groupby
+from itertools import groupby, pairwise
 
 _LONGEST_LINE = 400  # the work grows with the square of its length
 _INSERTED = ":)]},\"'=([{."
@@ -35,7 +35,7 @@ def _short_runs(line: str) -> set[tuple[str, ...]]:
     """Each word, each pair of pieces, and each three pieces with all words taken as alike."""
     pieces = ["\n", *(piece for piece in _pieces(line) if not piece.isspace()), "\n"]
     kinds = ["word" if _is_in_a_word(piece[0]) else piece for piece in pieces]
-    pairs = zip(pieces, pieces[1:], strict=False)
+    pairs = pairwise(pieces)
     return {*zip(pieces), *pairs, *zip(kinds, kinds[1:], kinds[2:], strict=False)}
 
 
