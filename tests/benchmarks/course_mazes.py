@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import io
+import os
 import runpy
 import subprocess
 import sys
@@ -25,6 +26,20 @@ def whole_job(core, files):
     _maze.core = core
     for file in files:
         Maze(file).display()
+
+
+def system_calls(files, drawings, is_over):
+    """The floor of the whole job: read each file, and write a ready drawing whole."""
+    for file, drawing in zip(files, drawings, strict=True):
+        source = os.open(file, os.O_RDONLY)
+        os.read(source, 1 << 14)
+        os.close(source)
+        target = file[:-3] + "tex"
+        new = os.open(target + ".draft" if is_over else target, os.O_WRONLY | os.O_CREAT)
+        os.write(new, drawing)
+        os.close(new)
+        if is_over:
+            os.replace(target + ".draft", target)
 
 
 def peer_job(peer, files, draw):
@@ -74,13 +89,17 @@ def compare(family, texts, peer, folder):
             "fallback": partial(ours, _twin, inputs[:SLOW_SAMPLE]),
             "peer": partial(peer_job, peer, files[:SLOW_SAMPLE], draw=ours is whole_job),
         }
+        if ours is whole_job:
+            is_over = prepare is leave_old_drawings
+            rivals["floor"] = partial(system_calls, files, expected[1], is_over)
         with contextlib.redirect_stdout(io.StringIO()):
             best = best_times(rivals, 15, before=prepare)
         native = best["native"] / MAZES * 1e6
         fallback, theirs = (best[name] / SLOW_SAMPLE * 1e6 for name in ("fallback", "peer"))
+        floor = f" {best['floor'] / MAZES * 1e6:6.1f} µs" if "floor" in best else ""
         print(
             f"{family:8} {work:10} {native:8.1f} µs {fallback:7.0f} µs {theirs:7.0f} µs"
-            f" {theirs / native:8.0f}× {theirs / fallback:8.1f}×"
+            f" {theirs / native:8.0f}× {theirs / fallback:8.1f}×{floor}"
         )
 
 
@@ -97,7 +116,8 @@ def main():
     parser.add_argument("peer", help="another maze.py, which is run unconfined")
     peer = runpy.run_path(parser.parse_args().peer)["Maze"]
     sys.setrecursionlimit(20_000)  # for the peer
-    print(f"{'':19} {'native':>11} {'fallback':>10} {'peer':>10} {'native':>9} {'fallback':>9}")
+    times = f"{'native':>11} {'fallback':>10} {'peer':>10}"
+    print(f"{'':19} {times} {'native':>9} {'fallback':>9} {'floor':>9}")
     with memory_backed_folder() as folder:
         for family, make in ("random", partial(scattered, density=0.5)), ("perfect", perfect):
             compare(family, [make(31, 41, seed) for seed in range(MAZES)], peer, folder)
