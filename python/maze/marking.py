@@ -3,13 +3,16 @@
 import re
 
 from ._backend import core
+from ._drawing.counts import svg as count_svg
+from ._drawing.counts import terminal as count_terminal
+from ._drawing.counts.figure import RULES, figure_of
 from ._drawing.svg import SECTIONS, frame
 from ._drawing.terminal import terminal
 from ._input import COURSE_LIMITS
 from ._maze import Maze
 from ._types import ShapeKind
 
-__all__ = ["broken_rule", "side_by_side", "terminal_picture"]
+__all__ = ["broken_rule", "explain", "side_by_side", "terminal_picture"]
 
 _PLACE = r"\((-?[0-9]{1,4}(?:\.[0-9]{1,4})?),(-?[0-9]{1,4}(?:\.[0-9]{1,4})?)\)"
 _COMMANDS: dict[ShapeKind, str] = {
@@ -33,6 +36,16 @@ def broken_rule(text: str) -> str | None:
 def terminal_picture(maze: Maze) -> str:
     """In box characters and ANSI colours."""
     return terminal(maze._analysis)
+
+
+def explain(maze: Maze, count: str) -> tuple[str, str, str]:
+    """For a field of `maze.counts`: its picture as SVG and for a terminal, and its rule."""
+    figure = figure_of(maze, count)
+    return (
+        count_svg.svg(figure, captioned=False),
+        count_terminal.terminal(figure, captioned=False),
+        RULES[count],
+    )
 
 
 def side_by_side(maze: Maze, written: str) -> tuple[str, str]:

@@ -140,6 +140,29 @@ def test_draw_says_what_it_cannot_do(monkeypatch):
     assert sorted(os.listdir()) == ["a", "bad.txt"]
 
 
+def test_show_gives_the_count_and_its_rule_in_each_format():
+    show = "draw", "a/m.txt", "--show", "cul-de-sacs"
+    assert maze(*show, "-o", "m.svg").exit_code == maze(*show, "-o", "m.PNG").exit_code == 0
+    assert Path("m.PNG").read_bytes().startswith(b"\x89PNG")
+    for picture in maze(*show).stdout, Path("m.svg").read_text():
+        assert "The maze has no accessible cul-de-sac." in picture
+        assert "An accessible inner point is" in picture
+
+
+def test_show_has_colour_only_where_it_is_wanted():
+    show = "draw", "a/m.txt", "--show", "gates"
+    assert "\x1b" in maze(*show, color=True).stdout
+    assert "\x1b" not in maze(*show).stdout + maze(*show, color=True, env={"NO_COLOR": "1"}).stdout
+
+
+@pytest.mark.parametrize("name", ["m.tex", "m.pdf", "m.gif"])
+def test_show_refuses_other_formats(name):
+    run = maze("draw", "a/m.txt", "--show", "gates", "-o", name)
+    assert run.exit_code == 1
+    assert f"{name}: with --show, the name must end in .svg or .png" in run.stderr
+    assert not Path(name).exists()
+
+
 def test_help_and_version():
     assert "Examples:" in maze("--help").stdout
     assert version("mazemark") in python("-m", "maze", "--version").stdout

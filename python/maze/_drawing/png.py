@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from .._types import ShapeKind
 
 _LARGEST_SIDE = 1_000
-_CANVAS = 8_192
-_OVERSAMPLING = 2  # Pillow does not smooth edges, so draw large and shrink
+CANVAS = 8_192
+OVERSAMPLING = 2  # Pillow does not smooth edges, so draw large and shrink
 
 
 def png(analysis: Analysis) -> bytes:
@@ -23,10 +23,10 @@ def png(analysis: Analysis) -> bytes:
 
     style.check_size(analysis, _LARGEST_SIDE, "a PNG")
     across, down = (side - 1 + 2 * style.MARGIN for side in (analysis.width, analysis.height))
-    scale = min(64, _CANVAS // max(across, down))
+    scale = min(64, CANVAS // max(across, down))
     image = Image.new("RGB", (across * scale, down * scale), "white")
     draw = ImageDraw.Draw(image)
-    width = max(_OVERSAMPLING, round(style.LINE_WIDTH * scale))
+    width = max(OVERSAMPLING, round(style.LINE_WIDTH * scale))
 
     def shapes(kind: ShapeKind, arity: int, offset: float) -> Iterator[tuple[float, ...]]:
         pixels = ((c + offset + style.MARGIN) * scale for c in analysis.coordinates(kind))
@@ -45,7 +45,7 @@ def png(analysis: Analysis) -> bytes:
             draw.line(dash, style.PATH, width)
 
     content = BytesIO()
-    image.reduce(_OVERSAMPLING).save(content, "png")
+    image.reduce(OVERSAMPLING).save(content, "png")
     return content.getvalue()
 
 

@@ -30,15 +30,15 @@ def terminal(analysis: Analysis) -> str:
     def put(column: int, row: int, symbol: str, colour: str) -> None:
         canvas[row + _DOWN // 2][column + _ACROSS // 2] = symbol, colour
 
-    for place, directions in _lines(_on_screen(analysis.coordinates("wall runs"), 0)).items():
+    for place, directions in line_directions(_on_screen(analysis.coordinates("wall runs"), 0)).items():
         put(*place, BOX_LINES[directions], "blue")
     for place in _on_screen(analysis.coordinates("pillars"), 0):
         put(*place, "●", "green")
     for place in _on_screen(analysis.coordinates("dead cells"), 0.5):
         put(*place, "×", "red")
-    for place, directions in _lines(_on_screen(analysis.coordinates("path runs"), 0.5)).items():
+    for place, directions in line_directions(_on_screen(analysis.coordinates("path runs"), 0.5)).items():
         put(*place, _PATH[directions], "yellow")
-    return "\n".join(map(_coloured, canvas)).strip("\n") + "\n"
+    return "\n".join(map(coloured_row, canvas)).strip("\n") + "\n"
 
 
 def _on_screen(coordinates: list[int], offset: float) -> list[Place]:
@@ -46,7 +46,7 @@ def _on_screen(coordinates: list[int], offset: float) -> list[Place]:
     return [(int((x + offset) * _ACROSS), int((y + offset) * _DOWN)) for x, y in places]
 
 
-def _lines(ends: list[Place]) -> Counter[Place]:
+def line_directions(ends: list[Place]) -> Counter[Place]:
     """For each character on the runs with these ends, the directions that they leave it in."""
     directions: Counter[Place] = Counter()
     for (left, top), (right, bottom) in zip(ends[::2], ends[1::2], strict=True):
@@ -59,7 +59,7 @@ def _lines(ends: list[Place]) -> Counter[Place]:
     return directions
 
 
-def _coloured(row: list[tuple[str, str]]) -> str:
+def coloured_row(row: list[tuple[str, str]]) -> str:
     spans = []
     for colour, characters in groupby(row, key=lambda character: character[1]):
         text = "".join(symbol for symbol, _ in characters)
