@@ -41,7 +41,9 @@ def test_each_picture_numbers_as_many_things_as_the_report_counts(backend, count
         assert [int(text.text) for text in texts] == numbers
         assert len({text.get("transform").partition(")")[0] for text in texts}) == len(numbers)
         if count in ("areas", "cul_de_sacs"):  # a terminal numbers each of their cells
-            numbers = [number for number, cells in enumerate(getattr(maze, count), 1) for _ in cells]
+            numbers = [
+                number for number, cells in enumerate(getattr(maze, count), 1) for _ in cells
+            ]
         assert sorted(map(int, re.findall(r"\d+", click.unstyle(terminal)))) == numbers
 
 
@@ -74,7 +76,52 @@ def test_six_colours_do_when_most_sets_have_six_neighbours():
     assert all(colour != at.get((x, y + 1)) for (x, y), colour in at.items())
 
 
-PICTURES = {}
+PICTURES = {
+    "gates": """
+   ╶───────────────╴
+ 5 →               ← 1
+   ┌───┐   ┌───────╴
+   │   │   │       ← 2
+   └───┴───┘ ↑ ● ↑ ●
+             4   3
+""",
+    "walls": """
+   1───────────────╴
+
+   2───┐   ┌───────╴
+   │   │   │
+   └───┴───┘   ●   ●
+""",
+    "inaccessible": """
+   ╶───────────────╴
+
+   ┌───┐   ┌───────╴
+   │ 1 │   │
+   └───┴───┘   ●   ●
+""",
+    "areas": """
+   ╶───────────────╴
+     1   1   1   1
+   ┌───┐   ┌───────╴
+   │   │ 1 │ 2   2
+   └───┴───┘   ●   ●
+""",
+    "cul_de_sacs": """
+   ╶───────────────╴
+
+   ┌───┐   ┌───────╴
+   │   │ 1 │
+   └───┴───┘   ●   ●
+""",
+    "paths": """
+   ╶───────────────╴
+ ════1════════════════
+   ┌───┐   ┌───────╴
+   │   │ × │ ····◆····
+   └───┴───┘ · ● · ●
+             ·   ·
+""",
+}
 
 
 @pytest.mark.parametrize("count", COUNTS)
@@ -112,7 +159,7 @@ def test_what_cannot_be_explained_is_refused():
 
 @pytest.mark.parametrize("count", COUNTS)
 def test_the_graders_explanation_suits_any_edition_and_any_page(count):
-    assert COUNTS == Maze.from_text(TEXT).counts._fields
+    assert Maze.from_text(TEXT).counts._fields == COUNTS
     svg, terminal, rule = explanation(empty(18, 18, 0), count)
     assert not re.search("maze|labyrinth", svg + terminal + rule, re.IGNORECASE)
     assert not re.search(r"\bid=|<style", svg)

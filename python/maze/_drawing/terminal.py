@@ -30,13 +30,15 @@ def terminal(analysis: Analysis) -> str:
     def put(column: int, row: int, symbol: str, colour: str) -> None:
         canvas[row + _DOWN // 2][column + _ACROSS // 2] = symbol, colour
 
-    for place, directions in line_directions(_on_screen(analysis.coordinates("wall runs"), 0)).items():
+    walls = _on_screen(analysis.coordinates("wall runs"), 0)
+    for place, directions in line_directions(walls).items():
         put(*place, BOX_LINES[directions], "blue")
     for place in _on_screen(analysis.coordinates("pillars"), 0):
         put(*place, "●", "green")
     for place in _on_screen(analysis.coordinates("dead cells"), 0.5):
         put(*place, "×", "red")
-    for place, directions in line_directions(_on_screen(analysis.coordinates("path runs"), 0.5)).items():
+    paths = _on_screen(analysis.coordinates("path runs"), 0.5)
+    for place, directions in line_directions(paths).items():
         put(*place, _PATH[directions], "yellow")
     return "\n".join(map(coloured_row, canvas)).strip("\n") + "\n"
 

@@ -14,6 +14,7 @@ _INK, _GREY, _ALARM, PAPER = "#1b2028", "#7d8694", "#c4161c", "#ffffff"
 _MARGIN = 1.1
 _WALL, _COUNTED_WALL, _RIBBON, _THIN = 0.1, 0.18, 0.68, 0.05
 _PILLAR, _RING, _CROSS, _DIAMOND = 0.09, 0.38, 0.15, 0.27
+_LARGEST_FONT, _WIDEST_NUMBER = 0.48, 0.64
 _LETTER = 0.6  # the width of a digit, and more than that of most letters, in a font of size 1
 _CAPTION_PIXELS, _NARROWEST_CAPTION_PIXELS = 14, 400
 
@@ -47,6 +48,7 @@ class Page:
             self.width = max(self.width, _NARROWEST_CAPTION_PIXELS / self.pixels_a_cell)
             self.left = (maze.width - 1 - self.width) / 2
             answer, rule = figure.caption
+            self.height += self.font_size / 2
             self._add(answer, is_bold=True)
             self._add(rule, is_bold=False)
             self.height += self.font_size
@@ -78,11 +80,14 @@ def paint(figure: Figure, page: Page, canvas: Canvas) -> None:
         else:
             # Narrower than a cell, so that white parts it from its neighbours in any print.
             canvas.lines(thing.lines or [(spot, spot)], _TINTS[thing.colour], _RIBBON)
-        size = min(0.48, (_RIBBON - 0.02) / (_LETTER * len(str(number))))
-        canvas.text(str(number), spot, _INK, size, bold=True)
+        canvas.text(str(number), spot, _INK, font_size_of(number), bold=True)
 
     for line in page.caption:
         canvas.text(line.text, line.centre, _INK, page.font_size, bold=line.is_bold)
+
+
+def font_size_of(number: int) -> float:
+    return min(_LARGEST_FONT, _WIDEST_NUMBER / (_LETTER * len(str(number))))
 
 
 def _ring(thing: Thing, canvas: Canvas) -> None:

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 from html import escape
 
 from .figure import Figure, Line, Spot
-from .painting import PAPER, Page, paint
+from .painting import PAPER, Page, font_size_of, paint
 
-_FEWEST_PIXELS_A_CELL = 20  # a narrow screen scrolls, since smaller numbers cannot be read
+_SMALLEST_FONT_PIXELS = 7  # a narrow screen scrolls, since smaller numbers cannot be read
 
 
 def svg(figure: Figure, *, captioned: bool) -> str:
     page, canvas = Page(figure, captioned=captioned), _Canvas()
     paint(figure, page, canvas)
     left, top, width, height = map(_short, (page.left, page.top, page.width, page.height))
+    narrowest = page.width * _SMALLEST_FONT_PIXELS / font_size_of(len(figure.things))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left} {top} {width} {height}"'
         f' width="{page.width * page.pixels_a_cell:.0f}"'
         f' height="{page.height * page.pixels_a_cell:.0f}"'
-        f' style="min-width:{page.width * _FEWEST_PIXELS_A_CELL:.0f}px"'
+        f' style="min-width:{narrowest:.0f}px"'
         ' stroke-linecap="square" font-family="Helvetica,Arial,sans-serif" text-anchor="middle"'
         ' text-rendering="geometricPrecision">\n'
         f'<rect x="{left}" y="{top}" width="{width}" height="{height}" fill="{PAPER}"/>\n'
