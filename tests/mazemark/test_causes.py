@@ -57,13 +57,14 @@ MAZES = {
     "and_import": (capital(CORRECT + "print(1)"), {"code run at import": 3, CAPITAL: 3}),
     "everywhere": (
         changed("cul-de-sac", "cul de sac"),
-        {"wrong wording: “cul de sac” for “cul-de-sac”": 6},
+        {"wrong wording: “cul de sacs” for “cul-de-sacs”": 6},
     ),
     "full_stop": (changed('end=".\\n"', 'end="\\n"'), {"wrong wording: “.” is missing": 6}),
     "message": (changed("Incorrect", "Incorect"), {"wrong wording: “Incorect” for “Incorrect”": 1}),
     "other_count": (changed("say(self.gates,", "say(0,"), {"report: gates": 0.75}),
     "optional": (changed("analyse", "analyze"), {"misspelt name: “analyze” for “analyse”": 6}),
     "method": (changed("display", "dispaly"), {"misspelt name: “dispaly” for “display”": 3}),
+    "absent": (changed("display", "draw"), {"missing name: “display”": 3}),
     "class": (changed("class Maze:", "class maze:"), {"misspelt name: “maze” for “Maze”": 10}),
     "error": (changed("MazeError", "MazeEror"), {"misspelt name: “MazeEror” for “MazeError”": 1}),
     "init": (changed("__init__", "_init_"), {"misspelt name: “_init_” for “__init__”": 10}),
@@ -96,7 +97,7 @@ def test_a_card_says_that_the_numbers_are_right_only_if_they_are(marked):
     assert marked[0]["capital"][0].summary.startswith("The numbers are right; ")
     wording, count = marked[0]["and_a_count"]
     assert "except where another fault" in wording.summary
-    assert wording.example.fault.observed.startswith("The Maze has walls")
+    assert wording.example.fault.observed.startswith("The Maze has 2 sets of walls")
     assert re.fullmatch(r"The Maze has \d gates.", count.example.fault.observed)
 
 
@@ -183,6 +184,29 @@ def test_gradescope_is_told_the_causes_first(export):
     results = json.loads((folder / "a/results.json").read_text())
     assert f"{CAPITAL} (−6.00 in 1 test). The numbers are right" in results["output"]
     assert results["tests"][1]["output"].count("wrong wording") == 1
+
+
+def test_only_an_accepted_mend_reaches_the_student(tmp_path, graded):
+    out, source = tmp_path / "out", changed("def display", "def dispaly") + "# <b>\n"
+    graded(cohort(tmp_path / "in", a=source))
+
+    def published():
+        mazemark("report", out)
+        for target in "course", "ed", "gradescope":
+            mazemark("export", out, "--to", target, "--out", out / "files")
+        paths = "report/students/a.html", "files/a.txt", "files/a.json", "files/a/results.json"
+        return [(out / path).read_text() for path in paths]
+
+    mazemark("rescue", out)
+    assert not any("def display" in text or "Mended" in text for text in published())
+    mazemark("rescue", out, "--accept", "a", "--deduct", 5)
+    page, *exports = published()
+    code = (out / "report/code/a.html").read_text()
+    assert all("+    def display(self):" in text for text in (page, code, *exports))
+    # No more is taken than the mend has gained.
+    assert all("−3.00</span>" in text for text in (page, code))
+    assert all("after this mend, less 3.00" in text for text in exports)
+    assert "dispaly" in code.partition("as it was handed in")[2].partition("</details>")[0]
 
 
 # Reports that are made up here, so that many can be tried.

@@ -155,7 +155,7 @@ def test_canvases_zip_replies_to_each_students_own_file(export, adjustments):
     assert list(replies) == ["ab_LATE_1_11_maze-1.py", "cd_2_12_work.zip"]
     text = replies["ab_LATE_1_11_maze-1.py"].decode()
     assert text.startswith("# Mark: 7.00 / 10.00\n")
-    assert {"# see <script>", "# Test 3: drawing (-3.00)"} < set(text.splitlines())
+    assert {"# see <script>", "# drawing: walls (−1.50 in 1 test)"} < set(text.splitlines())
     assert list(unzipped(io.BytesIO(replies["cd_2_12_work.zip"]))) == ["feedback.html"]
 
 

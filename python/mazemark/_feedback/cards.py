@@ -154,6 +154,7 @@ class Causes:
             return (
                 failure.place is not None,
                 not self._is_alone(symptom),
+                symptom.fault.what != cause.title,
                 (failure.outcome.test, symptom.fault.what) not in self._hunted,
                 len("".join(failure.outcome.test.trial.input.split())),
             )

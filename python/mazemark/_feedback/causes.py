@@ -1,7 +1,7 @@
 """From a submission's failures to their causes.
 
 Most faults are their own cause. Three causes show as many faults: code that runs at import, a
-misspelt name, and a wrong wording. Where a run still has an answer, such a cause is taken out of it
+wrong name, and a wrong wording. Where a run still has an answer, such a cause is taken out of it
 and the rest is judged again, so that it hides no other.
 """
 
@@ -82,7 +82,7 @@ class _Submission:
     def symptoms(self, failures: Sequence[Failure]) -> Iterator[Symptom]:
         left = []
         for failure in map(self._with_a_fault, failures):
-            if cause := self._failed_import(failure) or self._misspelling(failure):
+            if cause := self._failed_import(failure) or self._wrong_name(failure):
                 yield _throughout(cause, failure)
                 continue
             quiet = self._without_printing_at_import(failure)
@@ -141,13 +141,13 @@ class _Submission:
         stdout = observation.stdout.removeprefix(printed)
         return self._judged_again(failure, replace(observation, stdout=stdout))
 
-    # Misspelt names
+    # Misspelt and missing names
 
     @cached_property
     def _misspellings(self) -> list[Misspelling]:
         return misspellings(self._diagnosis.asked_names, self._files)
 
-    def _misspelling(self, failure: Failure) -> Cause | None:
+    def _wrong_name(self, failure: Failure) -> Cause | None:
         _, observation, _ = failure.outcome
         is_silent = not (observation.stdout or observation.written or observation.files)
         if not (observation.raised or is_silent or " object at 0x" in observation.stdout):
@@ -156,6 +156,13 @@ class _Submission:
             if self._shows(failure, each):
                 title = f"misspelt name: “{each.wrong}” for “{each.right}”"
                 advice = f"The tests ask for `{each.right}`, but your code calls it `{each.wrong}`."
+                return Cause(title, title, advice, is_spelling=True)
+        raised = observation.raised
+        if raised and raised.name in _LOOKUP_ERRORS and not raised.frames:  # in the test's own code
+            name = raised.message.rpartition("'")[0].rpartition("'")[2]  # the last that is quoted
+            if name in self._diagnosis.asked_names:
+                title = f"missing name: “{name}”"
+                advice = f"The tests ask for `{name}`, which your code does not have."
                 return Cause(title, title, advice, is_spelling=True)
         return None
 

@@ -10,6 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import chain, islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -21,7 +22,7 @@ from .._setting.assignment import Assignment
 from .._setting.scopes import parse
 from .._setting.wording import Rewording, rewordings, shape
 
-_MOST_WORDINGS = 6
+_MOST_WORDINGS, _MOST_SHAPES, _MOST_TRIES = 6, 200, 3_000  # a submission chooses what it prints
 _LONGEST_LINE, _LARGEST_FILE = 300, 256 << 10
 _NEARBY = 3  # pieces of a line
 _WORD = re.compile(r"[^\W\d]+")
@@ -74,7 +75,7 @@ class Wordings:
         commonest = next((each for each, _ in self._learnt.most_common() if each.wrong), None)
         if commonest:
             self._learnt |= self._learn(commonest)
-        self._mended_shape = cache(self._mended_shape_anew)
+        self._mended: dict[tuple[str, str], Mended | None] = {}
 
     def mended_lines(self, outcome: Outcome) -> dict[str, Mended]:
         """By the wrong line."""
@@ -154,16 +155,22 @@ class Wordings:
     def _strings(self) -> str:
         return _strings_in(text for name, text in self._files.items() if name.endswith(".py"))
 
-    def _mended_shape_anew(self, group: str, line_shape: str) -> Mended | None:
-        """With one wording or two: those that change least, and then the commonest."""
+    def _mended_shape(self, group: str, line_shape: str) -> Mended | None:
         if len(line_shape) > _LONGEST_LINE or self._is_right(group, line_shape):
             return None
+        if (group, line_shape) not in self._mended and len(self._mended) < _MOST_SHAPES:
+            self._mended[group, line_shape] = self._nearest_sentence(group, line_shape)
+        return self._mended.get((group, line_shape))
+
+    def _nearest_sentence(self, group: str, line_shape: str) -> Mended | None:
+        """With one wording or two: those that change least, and then the commonest."""
         once = list(self._substituted(Mended(line_shape, ())))
         twice = (
             again for each in once if each.wordings[0].wrong for again in self._substituted(each)
         )
+        tries = islice(chain(once, twice), _MOST_TRIES)
         return min(
-            (each for each in (*once, *twice) if self._is_right(group, each.line)),
+            (each for each in tries if self._is_right(group, each.line)),
             key=lambda each: (
                 sum(len(wording.wrong) for wording in each.wordings),
                 len(each.wordings),
