@@ -3,11 +3,13 @@
 import json
 import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import tangram
 from maze import Maze
 from mazemark._feedback.cards import Causes
 from mazemark._feedback.causes import Diagnosis, Failure
@@ -160,6 +162,21 @@ def test_a_transcript(tmp_path):
         {"wrong wording: “much” for “many”": 1},
         {"misspelt name: “rows” for “row”": 1},
         {"cannot be imported": 2},
+    ]
+
+
+def test_the_tangram_with_its_padded_names_and_its_bonus(tmp_path):
+    files = {
+        f"a/own/{path.name}": path.read_text().replace("Parallelogram", "Paralelogram")
+        for path in Path(tangram.__file__).parent.glob("*.py")
+    }
+    write_tree(tmp_path / "in", files | {"a/tangram.py": "from own import TangramPuzzle"})
+    mazemark(
+        "grade", tmp_path / "in", "--out", tmp_path / "out", "--scheme", "tangram", "--seed", 1
+    )
+    assert [(card.title, card.price) for card in cards_of(tmp_path / "out")["a"]] == [
+        ("wrong wording: “Paralelogram” for “Parallelogram”", "−7.00 in 12 tests"),
+        ("missing name: “solve_tangram_puzzle”", "−5.00 in 6 bonus tests"),
     ]
 
 

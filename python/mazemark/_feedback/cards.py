@@ -35,6 +35,8 @@ class Card(NamedTuple):
     """If there is no example, what may be told of a traceback."""
     is_spelling: bool
     """Of a wording or a name, which no picture of the input would help with."""
+    is_bonus: bool
+    """Whether all its tests are for a bonus."""
 
     @property
     def explanation(self) -> str:
@@ -44,8 +46,9 @@ class Card(NamedTuple):
     def price(self) -> str:
         if not self.tests:
             return "no marks lost"
-        tests = "1 test" if len(self.tests) == 1 else f"{len(self.tests)} tests"
-        return f"−{decimal(self.cost)} in {tests}"
+        kind = "bonus test" if self.is_bonus else "test"
+        plural = "s" if len(self.tests) > 1 else ""
+        return f"−{decimal(self.cost)} in {len(self.tests)} {kind}{plural}"
 
 
 class Causes:
@@ -135,7 +138,11 @@ class Causes:
             self._wording_summary(cause, symptoms) if cause.wording or cause is _UNQUOTED else ""
         )
         advice = cause.advice or (example.fault if example else symptoms[0].fault).advice
-        return Card(cause.title, summary, advice, cost, tests, example, where, cause.is_spelling)
+        groups = {each.failure.outcome.test.group for each in symptoms}
+        is_bonus = all(self._assignment.scheme.groups[name].bonus for name in groups)
+        return Card(
+            cause.title, summary, advice, cost, tests, example, where, cause.is_spelling, is_bonus
+        )
 
     def _finding(self, symptom: Symptom) -> Finding | None:
         test, observation, _ = symptom.failure.outcome

@@ -248,6 +248,7 @@ def import_cause(fault: Fault) -> Cause:
 
 
 def _wording_cause(wording: Wording) -> Cause:
+    # A column's padding can differ with the word, and makes no second wording.
     wrong, right = wording.wrong.strip(), wording.right.strip()
     if not wrong:
         title = f"wrong wording: “{right}” is missing"
@@ -255,7 +256,7 @@ def _wording_cause(wording: Wording) -> Cause:
         title = f"wrong wording: an extra “{wrong}”"
     else:
         title = f"wrong wording: “{wrong}” for “{right}”"
-    return Cause(title, title, WORDING_ADVICE, wording, is_spelling=True)
+    return Cause(title, title, WORDING_ADVICE, Wording(wrong, right), is_spelling=True)
 
 
 def _throughout(cause: Cause, failure: Failure) -> Symptom:
