@@ -89,17 +89,37 @@ def test_an_import_that_is_used_stays(tmp_path, offers):
     assert offers(cohort(tmp_path / "in", a=source)) == {}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
-def test_a_file_as_windows_saves_it(tmp_path, offers, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "start"), [("utf-8-sig", ""), ("cp1252", "# coding: cp1252"), ("cp1252", "")]
+)
+def test_a_file_as_windows_saves_it(tmp_path, offers, encoding, start):
     source = changed("def analyse(self):", "def analyse(self)")
-    text = f"# coding: {encoding.removesuffix('-sig')}\n# Zoé\n{source}".replace("\n", "\r\n")
+    text = f"{start}\n\n# Zoé\n{source}".replace("\n", "\r\n")
     found = offers(cohort(tmp_path / "in", a=text.encode(encoding)))
     assert (found["a"]["mended_mark"], added_lines(found["a"])) == (10, ["def analyse(self):"])
 
 
+def test_wordings_that_other_strings_have_right(tmp_path, offers):
+    sources = {
+        "indent": changed('"    \\\\draw (', '"  \\\\draw ('),
+        "stop": changed('end=".\\n"', 'end="\\n"'),
+        "last": changed('{document}\\n"', '{document}"'),
+    }
+    found = offers(cohort(tmp_path / "in", **sources))
+    results = {id: (offer["mended_mark"], len(added_lines(offer))) for id, offer in found.items()}
+    assert results == dict.fromkeys(sources, (10, 1))
+
+
 def test_a_slip_in_a_second_file(tmp_path, offers):
-    files = {"a/maze.py": "from work import *", "a/work.py": changed("(steps):", "(steps)")}
-    assert "+++ b/work.py" in offers(write_tree(tmp_path / "in", files))["a"]["diff"]
+    files = {"a/work.py": changed("(steps):", "(steps)"), "b/work.py": CORRECT + "Maze('m.txt')"}
+    files |= dict.fromkeys(["a/maze.py", "b/maze.py"], "from work import Maze, MazeError")
+    files |= {"c/maze.py": changed("def analyse", "def analyze"), "c/old.py": CORRECT}
+    found = offers(write_tree(tmp_path / "in", files))
+    assert [(offer["mended_mark"], offer["diff"][:13]) for offer in found.values()] == [
+        (10, "--- a/work.py"),
+        (10, "--- a/work.py"),
+        (10, "--- a/maze.py"),
+    ]
 
 
 SIGNS = "n = int(input())\nprint('It is', 'positive' if n > 0 else 'negative')\n"
@@ -147,3 +167,62 @@ def test_a_misspelt_function_and_its_own_calls(quiz):
     model = "def factorial(n): return n * factorial(n - 1) if n else 1\n"
     offer = quiz("call", model, model.replace("rial", "ral"), {"cases/a.txt": "factorial(3)\n"})
     assert (offer["mended_mark"], added_lines(offer)) == (4, [model.strip()])
+
+
+SUM = "n = int(input())\nif n >= 0:\n    print('The sum is', n + n)\n"
+SUM_CASES = {"cases/public/a.txt": "1\n", "cases/public/b.txt": "0\n"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("is',", "is ',"),
+        ("'The sum is', n + n", "f'The sum is {n + n}.'"),
+        ("'The sum is', n + n", "f'The sum is {n + n}\\n'"),
+        ("'The sum is', n + n", "'The sum is ' str(n + n)"),
+        ("'The sum is'", "\u201cThe sum is\u201d"),
+        (">=", "=>"),
+        ("if n >= 0:\n    print", "if n >= 0\n    if True\n        print"),
+        ("if n", "print(n, end=' ')\nif n"),
+    ],
+)
+def test_a_beginners_slips(quiz, old, new):
+    assert quiz("stdin", SUM, changed(old, new, SUM), dict(SUM_CASES))["mended_mark"] == 4
+
+
+@pytest.mark.parametrize(
+    ("model", "source"),
+    [
+        ("print('prime')", "print('TODO')"),
+        ("print('It is', 'big' if input() > '0' else 'small')", "print('It is unknown')"),
+        ("print('Owes: -' + str(7))", "print('Owes: ' + str(7))"),
+        ("print('not one', input() == 'one')", "BAD = 'two'\nprint('not', BAD, input() == BAD)"),
+        ("print(int(input()) < 1)", "print(int(input()) <> 1)"),
+    ],
+)
+def test_a_mend_writes_no_answer(quiz, model, source):
+    assert quiz("stdin", model, source, dict(SUM_CASES)) is None
+
+
+def test_another_function_is_no_misspelling(quiz):
+    sources = (f"def {name}_value(x): return {name}(x)" for name in ("max", "min"))
+    assert quiz("call", *sources, {"cases/a.txt": "max_value([1])\n"}) is None
+
+
+def test_what_only_trial_code_imports(quiz):
+    model = "def f(): return 1\n"
+    source = f"import lost\n{model}lost.plot(f())\nif __name__ == '__main__':\n    lost.show()\n"
+    assert quiz("call", model, source, {"cases/a.txt": "f()\n"})["mended_mark"] == 4
+
+
+def test_a_search_is_repeated_once_there_is_more_to_learn_from(tmp_path, quiz):
+    source = changed("sum", "Sum", SUM)
+    assert quiz("stdin", SUM, source, {"cases/a.txt": "1\n"}) is None
+    (tmp_path / "quiz/cases/a.txt").unlink()
+    assert quiz("stdin", SUM, source, {"cases/public/a.txt": "1\n"})["mended_mark"] == 4
+
+
+def test_check_outlasts_code_too_deep_to_search(tmp_path):
+    deep = "def unused(x):\n    return " + " + ".join("x" * 1500) + "\n"
+    file = cohort(tmp_path, a=deep + changed("The maze", "the maze")) / "a/maze.py"
+    assert "wording" in mazemark("check", file, "--count", 1, status=1).stdout

@@ -45,6 +45,11 @@ def test_no_mark_moves_until_a_mend_is_accepted(tmp_path, batch, rescue):
     assert marks_table(tmp_path / "out") == before
 
 
+def test_all_is_all_of_those_named(tmp_path, graded, rescue):
+    graded(cohort(tmp_path / "in", ann=NO_COLON, bo=NO_COLON))
+    assert rescue("ann", "--accept", "all") == {"ann": "10.00", "bo": "0.00"}
+
+
 def test_a_deduction_stops_at_the_original_mark(tmp_path, graded, rescue):
     original = graded(cohort(tmp_path / "in", ann=changed("% Walls", "% walls")))["ann"]["mark"]
     assert original == "7.00"

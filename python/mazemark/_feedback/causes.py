@@ -16,7 +16,7 @@ from .._model import Fault, FaultKind, Flag, Outcome, Test
 from .._running.model import Files, Observation
 from .._setting.assignment import Assignment
 from .._setting.faults import breakdown, import_fault
-from .._setting.interface import Misspelling, misspellings
+from .._setting.interface import Misspelling, misspellings, own_code
 from .secrecy import without_messages
 from .wordings import Sentences, Wording, Wordings, replace_lines, with_lines
 
@@ -145,7 +145,8 @@ class _Submission:
 
     @cached_property
     def _misspellings(self) -> list[Misspelling]:
-        return misspellings(self._diagnosis.asked_names, self._files)
+        code = own_code(self._files, self._assignment.scheme.module_name)
+        return misspellings(self._diagnosis.asked_names, code)
 
     def _wrong_name(self, failure: Failure) -> Cause | None:
         _, observation, _ = failure.outcome

@@ -151,7 +151,7 @@ class Mend(Struct, frozen=True, array_like=True):
     what: str = ""
     """One slip on each line."""
     searched: int | None = None
-    """The key of the tests that the search was for. `None` for a tutor's own mend."""
+    """A digest of what the search had to go by. `None` for a tutor's own mend."""
     is_accepted: bool = False
     deduction: Fraction = Fraction()
 

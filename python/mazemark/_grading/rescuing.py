@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from .._errors import GraderError
 from .._gradebook.book import Gradebook
+from .._gradebook.documents import identify, to_bytes
 from .._gradebook.record import Event, Mend
 from .._model import Flag
 from .._rescue.bench import Task
@@ -85,7 +86,8 @@ def rescue(folder: Path, request: Request, jobs: int | None, report: Report, war
             offers = []
             rescuer.undo(request.undo)
         else:
-            offers = rescuer.offers([*request.only, *request.accept], request.patch)
+            named = [name for name in request.accept if name != EVERYONE or not request.only]
+            offers = rescuer.offers([*request.only, *named], request.patch)
             offers = rescuer.accept(offers, request.accept, request.deduction or Fraction())
 
         # Nothing is refused past this point.
@@ -125,7 +127,9 @@ class _Rescuer:
         named = self._found([name for name in names if name != EVERYONE])
         for id in named:
             if id not in offered:
-                why = self.failures.get(id, "no mend that gains marks was found")
+                why = self.failures.get(id, "no mend that raises the final mark was found")
+                if Flag.OVERRIDDEN in self._rows[id].flags:
+                    why = "the mark is overridden"
                 raise GraderError(f"there is nothing to accept for {id}: {why}")
         for id, mend in offered.items():
             if id in named or (EVERYONE in names and not mend.is_accepted):
@@ -158,16 +162,29 @@ class _Rescuer:
 
     def _needs_a_search(self, id: str) -> bool:
         row, mend = self._rows[id], self.mends.get(id)
-        if mend and (mend.is_accepted or mend.searched in (None, self.unmended.verdicts_key)):
+        if all(map(all, row.passed)) or Flag.OVERRIDDEN in row.flags:
             return False
-        return not all(map(all, row.passed)) and Flag.OVERRIDDEN not in row.flags
+        if not mend:
+            return True
+        return not mend.is_accepted and mend.searched not in (None, self._key(mend.original))
+
+    @cached_property
+    def _task(self) -> Task:
+        graded = self.unmended
+        void = frozenset(index for index, test in enumerate(graded.record.tests) if test.is_void)
+        return Task(graded.tests, open_tests(graded.assignment, graded.tests), void)
+
+    def _key(self, files: int) -> int:
+        """Of all that decides what a search of these files finds."""
+        open_tests = [(test.group, test.trial.input) for test in self._task.open_tests]
+        observed = sorted(self._book.evidence.observed(files).values())
+        parts = [self.unmended.verdicts_key, sorted(self._task.void), open_tests, observed]
+        return identify(to_bytes(parts))
 
     def _search(self, ids: list[str]) -> None:
         if not ids:
             return
         graded, evidence = self.unmended, self._book.evidence
-        void = frozenset(index for index, test in enumerate(graded.record.tests) if test.is_void)
-        task = Task(graded.tests, open_tests(graded.assignment, graded.tests), void)
         digest, progress = environment(graded.setup.confined), Progress(0, len(ids), self._report)
         copies: dict[int, list[str]] = {}
         for id in ids:
@@ -177,7 +194,7 @@ class _Rescuer:
             mended = evidence.add_files(found.files) if found else None
             what = "\n".join(found.what) if found else ""
             for id in copies[files]:
-                self.mends[id] = Mend(id, files, mended, what, graded.verdicts_key)
+                self.mends[id] = Mend(id, files, mended, what, self._key(files))
             progress.advance(len(copies[files]))
 
         def failed(files: int, why: str) -> None:
@@ -190,7 +207,7 @@ class _Rescuer:
                 graded.scheme,
                 setup=graded.setup,
                 digest=digest,
-                task=task,
+                task=self._task,
                 files=evidence.files(files),
                 seen=graded.observations(files),
             )

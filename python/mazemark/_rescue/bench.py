@@ -23,9 +23,6 @@ _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
 _MOST_PROBES = 12
 _PROBE_SECONDS = 2
-# Each is further from right than any wrong answer. A mend can turn one into the next.
-_CRASHES = {"NameError": 4_000_000, "AttributeError": 3_000_000}
-_BREAKDOWN, _WORST_ANSWER = 2_000_000, 1_000_000
 
 
 class Task(NamedTuple):
@@ -152,14 +149,15 @@ class Bench:
         if any(had and not has for had, has in parts):
             return True
         if all(after.verdict.passed) or after.observation.raised or after.observation.timed_out:
-            return False  # cut short, it may have had nothing but a slip to print
+            return False  # a run that is cut short may have printed only a debugging line
         texts = before.observation.stdout, self.answer(after.test).output
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
 
     def _rank(self, version: Version) -> tuple[Fraction | int, ...]:
         """The higher, the nearer to right."""
         if version.is_importable:
-            return 2, self.marks(version), -sum(map(_distance, self.failures(version)))
+            by_kind = zip(_Distance(), *map(_distance, self.failures(version)), strict=True)
+            return 2, self.marks(version), *(-sum(counts) for counts in by_kind)
         raised = version.at_import.raised
         stage = 0 if raised and raised.name in SYNTAX_ERRORS else 1
         return stage, *(line for _, line, _ in (raised.frames if raised else ()))
@@ -170,18 +168,31 @@ class Bench:
             raise SpentError
 
 
-def _distance(outcome: Outcome) -> int:
-    """How far it is from passing. For a wrong answer, that is the missing and extra words."""
+class _Distance(NamedTuple):
+    """From passing. A mend can turn a failure of one kind into one of a later kind."""
+
+    name_errors: int = 0
+    attribute_errors: int = 0
+    other_breakdowns: int = 0
+    wrong_words: int = 0
+
+
+def _distance(outcome: Outcome) -> _Distance:
     verdict, raised = outcome.verdict, outcome.observation.raised
     if all(verdict.passed):
-        return 0
+        return _Distance()
     if any(fault.kind is not FaultKind.ANSWER for fault in verdict.faults):
-        return _CRASHES.get(raised.name if raised else "", _BREAKDOWN)
-    words = 1
+        match raised and raised.name:
+            case "NameError":
+                return _Distance(name_errors=1)
+            case "AttributeError":
+                return _Distance(attribute_errors=1)
+        return _Distance(other_breakdowns=1)
+    words = 1  # even if only their order is wrong
     for fault in verdict.faults:
         expected, observed = _words(fault.expected), _words(fault.observed)
         words += (expected - observed).total() + (observed - expected).total()
-    return min(words, _WORST_ANSWER)
+    return _Distance(wrong_words=words)
 
 
 def _words(text: str) -> Counter[str]:

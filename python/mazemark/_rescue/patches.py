@@ -1,6 +1,5 @@
 """A tutor's own mend from a file."""
 
-import codecs
 from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
@@ -10,6 +9,7 @@ from mazemark_common.files import read_file
 
 from .._errors import GraderError
 from .._running.model import Files
+from .diffs import lines_of
 
 _LARGEST_PATCH = 1 << 20
 
@@ -23,7 +23,7 @@ def patched(files: Files, module: str, patch: Path) -> Files:
         return files | {patch.name if patch.name in files else f"{module}.py": content}
     try:
         # In Latin-1 each byte is a character, so the code may be in any encoding.
-        changes = PatchSet([line.decode("latin-1") + "\n" for line in _lines(content)])
+        changes = PatchSet([line.decode("latin-1") + "\n" for line in lines_of(content)])
     except UnidiffParseError as error:
         raise GraderError(f"{patch} is a damaged diff: {str(error).strip()}") from None
     if not any(changes):
@@ -33,7 +33,7 @@ def patched(files: Files, module: str, patch: Path) -> Files:
         name = _file_meant(files, module, [change.source_file, change.target_file], len(changes))
         if not name:
             raise GraderError(f"{patch} changes {change.path}, which the submission does not have")
-        lines = _lines(mended[name])
+        lines = lines_of(mended[name])
         for hunk in reversed(change):
             if not _apply(hunk, lines):
                 raise GraderError(f"{patch} does not fit {name} at line {hunk.source_start}")
@@ -62,7 +62,3 @@ def _apply(hunk: Hunk, lines: list[bytes]) -> bool:
     start = stated if stated in fits else fits[0]
     lines[start : start + len(old)] = new
     return True
-
-
-def _lines(content: bytes) -> list[bytes]:
-    return content.removeprefix(codecs.BOM_UTF8).splitlines()

@@ -65,7 +65,7 @@ def find_mend(
     outcomes = list(map(bench.outcome, task.tests, seen[1:]))
     original = version = Version(files, setup.module, seen[0], outcomes)
     edits: list[Edit] = []
-    with suppress(SpentError):
+    with suppress(SpentError, RecursionError):  # code can be nested too deeply to walk
         while len(edits) < MOST_EDITS and not bench.is_perfect(version):
             if not (step := _step(bench, version)):
                 break

@@ -12,10 +12,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._running.model import Files
+from .._setting.interface import own_code
 from .._setting.scopes import parse
-
-_LARGEST_FILE = 256 << 10
-_MOST_FILES = 20
 
 Changes = dict[tuple[str, int], str]
 """By file and line number, the new line with its end."""
@@ -31,9 +29,12 @@ class Edit(NamedTuple):
 class Source:
     def __init__(self, name: str, content: bytes) -> None:
         self.name = name
-        self._encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
-        # Not `splitlines`, which also breaks at a form feed.
-        self.lines = io.StringIO(content.decode(self._encoding), newline="").readlines()
+        self._saved = content.splitlines(keepends=True)
+        # Python takes any bytes in a comment, so they must not stop a mend either.
+        readable = io.BytesIO(content.decode(errors="replace").encode())
+        self._encoding = tokenize.detect_encoding(readable.readline)[0].removesuffix("-sig")
+        self.lines = [line.decode(self._encoding, "replace") for line in self._saved]
+        self.lines[:1] = [line.removeprefix("\ufeff") for line in self.lines[:1]]
 
     @cached_property
     def tree(self) -> ast.Module:
@@ -41,8 +42,12 @@ class Source:
         return parse("".join(self.lines)) or ast.Module([], [])
 
     def with_changes(self, changes: Changes) -> bytes:
-        lines = (changes.get((self.name, n), line) for n, line in enumerate(self.lines, 1))
-        return "".join(lines).encode(self._encoding, "backslashreplace")
+        """The other lines keep their bytes."""
+        lines = list(self._saved)
+        for (name, number), line in changes.items():
+            if name == self.name:
+                lines[number - 1] = line.encode(self._encoding, "backslashreplace")
+        return b"".join(lines)
 
     def text_of(self, node: Placed) -> str:
         before, after = self._around(node)
@@ -85,12 +90,10 @@ class Source:
 
 def sources_of(files: Files, module: str) -> dict[str, Source]:
     """The module first. What cannot be read as Python's text is left out."""
-    names = sorted(files, key=lambda name: (name != f"{module}.py", name))
     sources = {}
-    for name in [name for name in names if name.endswith(".py")][:_MOST_FILES]:
-        if len(files[name]) <= _LARGEST_FILE:
-            with suppress(SyntaxError, ValueError, LookupError):
-                sources[name] = Source(name, files[name])
+    for name, content in own_code(files, module).items():
+        with suppress(SyntaxError, ValueError, LookupError):
+            sources[name] = Source(name, content)
     return sources
 
 

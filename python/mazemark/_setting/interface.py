@@ -2,16 +2,18 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from .._running.model import Files, Setup, Trial
 from .scopes import parse
+from .wording import common_start
 
-_SPECIAL_METHODS = "__init__", "__str__", "__repr__"
-_LEAST_LIKENESS = 0.75
-_LARGEST_FILE = 256 << 10
+_SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]
+_MEANT_AS_THEY_ARE = {*dir(list), *dir(int)} - {"__int__"}
+_FEWEST_LETTERS = 3  # `f` is no typo for `g`
+_LARGEST_FILE, _MOST_FILES = 256 << 10, 20
 
 
 class Misspelling(NamedTuple):
@@ -29,10 +31,22 @@ def asked_names(setup: Setup, trials: Iterable[Trial]) -> set[str]:
     return (names | {setup.error_class}) - {"", *dir(builtins)}
 
 
-def misspellings(asked: set[str], files: Files) -> list[Misspelling]:
-    """Each name that the files lack, though they define one very like it."""
-    sources = (text for name, text in files.items() if name.endswith(".py"))
-    trees = [tree for text in sources if len(text) <= _LARGEST_FILE and (tree := parse(text))]
+def own_code(files: Files, module: str) -> Files:
+    """The module, and then the Python files that it names, at any remove. None need parse."""
+    small = (name for name, text in files.items() if len(text) <= _LARGEST_FILE)
+    code = {name: files[name] for name in small if name.endswith(".py")}
+    named = [name for name in code if name == f"{module}.py"]
+    for name in named:  # which grows meanwhile
+        words = set(re.findall(r"\w+", code[name].decode(errors="replace")))
+        for other in sorted(code.keys() - named):
+            if other.removesuffix(".py").partition("/")[0] in words and len(named) < _MOST_FILES:
+                named.append(other)
+    return {name: code[name] for name in named}
+
+
+def misspellings(asked: set[str], code: Files) -> list[Misspelling]:
+    """Each name that the code lacks, though it defines one very like it."""
+    trees = list(filter(None, map(parse, code.values())))
     defined = {name for tree in trees for name in _defined_in(tree)}
     found = [
         Misspelling(wrong, right)
@@ -42,17 +56,26 @@ def misspellings(asked: set[str], files: Files) -> list[Misspelling]:
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.ClassDef):
             methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
-            odd = {name for name in methods if name.startswith("_")} - {*_SPECIAL_METHODS}
+            odd = {name for name in methods if re.fullmatch("__.*|_.*_|_init", name)}
+            odd -= _MEANT_AS_THEY_ARE
             lacking = (right for right in _SPECIAL_METHODS if right not in methods)
             found += (Misspelling(wrong, right) for right in lacking for wrong in _like(right, odd))
     return list(dict.fromkeys(found))
 
 
 def _like(right: str, names: set[str]) -> list[str]:
-    """The likest first. Case and underscores count for nothing."""
-    by_letters = {_letters(name): name for name in sorted(names)}
-    close = get_close_matches(_letters(right), by_letters, 2, _LEAST_LIKENESS)
-    return [by_letters[letters] for letters in close]
+    """Case and underscores count for nothing. With two typos, `min_value` would be `max_value`."""
+    return [name for name in sorted(names) if _is_one_typo(_letters(name), _letters(right))][:2]
+
+
+def _is_one_typo(one: str, other: str) -> bool:
+    """At most: a letter added, dropped or changed, or two exchanged."""
+    if min(len(one), len(other)) < _FEWEST_LETTERS:
+        return one == other
+    start = common_start(one, other)
+    end = common_start(one[start:][::-1], other[start:][::-1])
+    one, other = one[start : len(one) - end], other[start : len(other) - end]
+    return max(len(one), len(other)) <= 1 or (len(one) == 2 and one == other[::-1])
 
 
 def _letters(name: str) -> str:
@@ -77,3 +100,7 @@ def _defined_in(tree: ast.Module) -> Iterator[str]:
             yield node.name
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             yield node.attr
+        if isinstance(node, ast.Module | ast.ClassDef):  # as in `analyse = analyze`
+            assignments = (each for each in node.body if isinstance(each, ast.Assign))
+            aliases = (each for each in assignments if isinstance(each.value, ast.Name))
+            yield from (ast.unparse(target) for each in aliases for target in each.targets)

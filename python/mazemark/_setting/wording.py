@@ -2,15 +2,17 @@
 
 Two lines differ in wording if they are alike but for one run of at most three words, with no digit
 in it. Their numbers are not compared, so a line can have both a wrong wording and a wrong number.
+The lines must have something in common, so "TODO" is no wording of "prime".
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 MOST_WORDS = 3
 _MOST_LINES, _LONGEST_LINE = 300, 500
+_LEAST_LIKENESS = 0.6
 _NUMBER = re.compile(r"\d+")
 _PIECE = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 
@@ -48,22 +50,40 @@ def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
             yield from filter(None, (_rewording(*pair) for pair in pairs))
 
 
+def wrong_line_break(expected: str, observed: str) -> Rewording | None:
+    """The first that is spare or missing, if nothing else differs."""
+    if expected == observed or expected.replace("\n", "") != observed.replace("\n", ""):
+        return None
+    at = common_start(expected, observed)
+    wrong, right = ("\n", "") if observed[at:].startswith("\n") else ("", "\n")
+    before, after = observed[:at][-_LONGEST_LINE:], observed[at + len(wrong) :][:_LONGEST_LINE]
+    return Rewording(wrong, right, tuple(_PIECE.findall(before)), tuple(_PIECE.findall(after)))
+
+
 def _lines(text: str) -> list[str]:
     return [line[:_LONGEST_LINE] for line in text.removesuffix("\n").split("\n")[:_MOST_LINES]]
 
 
 def _rewording(right_line: str, given_line: str) -> Rewording | None:
     right, given = _PIECE.findall(right_line + "\n"), _PIECE.findall(given_line + "\n")
-    start = _alike(right, given)
-    ending = _alike(right[start:][::-1], given[start:][::-1])
+    right_shapes, given_shapes = [*map(shape, right)], [*map(shape, given)]
+    start = common_start(right_shapes, given_shapes)
+    ending = common_start(right_shapes[start:][::-1], given_shapes[start:][::-1])
     end = len(given) - ending
     wrong, mended = "".join(given[start:end]), "".join(right[start : len(right) - ending])
     if wrong == mended or not (is_a_wording(wrong) and is_a_wording(mended)):
         return None
-    return Rewording(wrong, mended, tuple(given[:start]), tuple(given[end:]))
+    before, after = tuple(given[:start]), tuple(given[end:])
+    if after and after[0].isdecimal() and wrong.endswith("-") != mended.endswith("-"):
+        return None  # a sign belongs to its number
+    if not any(piece.isalnum() for piece in before + after):
+        likeness = SequenceMatcher(None, given_line.casefold(), right_line.casefold()).ratio()
+        if likeness < _LEAST_LIKENESS:
+            return None
+    return Rewording(wrong, mended, before, after)
 
 
-def _alike(one: list[str], other: list[str]) -> int:
-    """How many of their first pieces are."""
+def common_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many of their first items are the same."""
     pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if shape(a) != shape(b)), min(len(one), len(other)))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

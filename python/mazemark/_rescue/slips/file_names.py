@@ -49,14 +49,15 @@ def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
 def _rewritten(
     source: Source, path: ast.expr, name: str, input_name: str
 ) -> Iterator[tuple[ast.expr, str]]:
-    """Where the name follows the input's, a mend that would work for any input comes first."""
+    """Where the name follows the input's, a mend must work for any input."""
     stem, suffix = os.path.splitext(name)
     if stem == os.path.splitext(input_name)[0]:
         for ending in _endings(source.tree, path):
             yield ending, repr(suffix if "." in str(ending.value) else suffix[1:])
         for attribute in _kept_arguments(source.tree):
             yield path, f"str({attribute}).rsplit('.', 1)[0] + {suffix!r}"
-    yield path, repr(name)
+    else:
+        yield path, repr(name)
 
 
 def _endings(tree: ast.Module, path: ast.expr) -> Iterator[ast.Constant]:

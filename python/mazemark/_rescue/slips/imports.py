@@ -6,22 +6,32 @@ from collections.abc import Iterator
 
 from ..bench import Bench, Version
 from ..source import Edit, Source, place_of
+from .trial_code import is_guarded, spare_statements
 
 Import = ast.Import | ast.ImportFrom
 
 
 def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     runs = [version.at_import, *(each.observation for each in bench.failures(version))]
-    frames = (frame for run in runs if run.raised for frame in reversed(run.raised.frames))
-    for name, line in dict.fromkeys((name, line) for name, line, _ in frames):
+    # An import that fails further in, in the student's own code, is not the slip.
+    last_frames = (run.raised.frames[-1] for run in runs if run.raised and run.raised.frames)
+    for name, line in dict.fromkeys((name, line) for name, line, _ in last_frames):
         if source := version.sources.get(name):
             for node in ast.walk(source.tree):
                 if isinstance(node, Import) and node.lineno == line:
-                    yield list(_without_unused(source, node))
+                    yield list(_without_unused(source, node, _needed_part(bench, source.tree)))
 
 
-def _without_unused(source: Source, statement: Import) -> Iterator[Edit]:
-    used = [alias for alias in statement.names if _is_used(alias, source.tree)]
+def _needed_part(bench: Bench, tree: ast.Module) -> ast.Module:
+    """Unless the file is run as a script, what only its own trials use is not needed."""
+    if any(command.script for command in bench.setup.commands.values()):
+        return tree
+    trials = {*spare_statements(tree), *filter(is_guarded, tree.body)}
+    return ast.Module([each for each in tree.body if each not in trials], [])
+
+
+def _without_unused(source: Source, statement: Import, needed: ast.Module) -> Iterator[Edit]:
+    used = [alias for alias in statement.names if _is_used(alias, needed)]
     if len(used) == len(statement.names):
         return
     what = f"an unused import that fails ({place_of(source, statement.lineno)})"

@@ -1,26 +1,40 @@
 """A misspelt name of the interface, which is spelt anew wherever it stands."""
 
+import re
 import tokenize
 from collections.abc import Iterator
 
-from ..._setting.interface import misspellings
+from ..._setting.interface import misspellings, own_code
 from ..bench import Bench, Version
 from ..source import Changes, Edit, Source, tokens_of
 
 
 def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    for wrong, right in misspellings(bench.assignment.asked_names(bench.tests), version.files):
+    asked = bench.assignment.asked_names(bench.tests)
+    for wrong, right in misspellings(asked, own_code(version.files, bench.setup.module)):
         changes: Changes = {}
         for source in version.sources.values():
             changes |= _renaming(source, wrong, right)
-        yield [Edit(f"the name `{wrong}`, for `{right}`", changes)]
+        yield [Edit(f"the name {wrong} → {right}", changes)]
 
 
 def _renaming(source: Source, wrong: str, right: str) -> Changes:
     changes: Changes = {}
     for token in reversed(list(tokens_of("".join(source.lines)))):
         if token.type == tokenize.NAME and token.string == wrong:
-            number, start = token.start
-            line = changes.get((source.name, number), source.lines[number - 1])
-            changes[source.name, number] = line[:start] + right + line[start + len(wrong) :]
+            text = right
+        elif _is_whole_f_string(token):
+            text = re.sub(rf"\b{wrong}(?=\()", right, token.string)
+        else:
+            continue
+        (number, start), (_, end) = token.start, token.end
+        line = changes.get((source.name, number), source.lines[number - 1])
+        if text != token.string:
+            changes[source.name, number] = line[:start] + text + line[end:]
     return changes
+
+
+def _is_whole_f_string(token: tokenize.TokenInfo) -> bool:
+    """Before Python 3.12, the code in its braces has no tokens of its own."""
+    is_one_line = token.start[0] == token.end[0]
+    return token.type == tokenize.STRING and token.string[0] in "fF" and is_one_line

@@ -44,7 +44,9 @@ def _has_extra_output(bench: Bench, failure: Outcome) -> bool:
     if not expected and bench.setup.command_of(failure.test.trial).writes:
         return False  # what it prints costs nothing
     is_longer = len(printed.splitlines()) > len(expected.splitlines())
-    return is_longer or (printed != expected and printed.endswith(expected))
+    characters = iter(printed)
+    holds_the_answer = all(character in characters for character in expected)
+    return is_longer or (printed != expected and holds_the_answer)
 
 
 def _prints(source: Source) -> Iterator[ast.stmt]:

@@ -22,33 +22,50 @@ class Substitution(NamedTuple):
     new: str
 
     def apply(self, text: str) -> str:
-        """To whole words only."""
+        """To whole words only, and not to text that is right already."""
         start = r"(?<![^\W\d])" if self.old[0].isalpha() else ""
         end = r"(?![^\W\d])" if self.old[-1].isalpha() else ""
-        return re.sub(start + re.escape(self.old) + end, lambda _: self.new, text)
+        right = re.escape(self.new) + "|" if self.old in self.new else ""
+        return re.sub(right + start + re.escape(self.old) + end, lambda _: self.new, text)
 
 
-def output_strings(node: ast.AST) -> Iterator[String]:
+def output_strings(tree: ast.Module) -> Iterator[String]:
     """Those that may be printed, written or raised: all but those that help to decide something."""
+    parts = (part for node in ast.walk(tree) for part in _deciding_parts(node))
+    variables = {ast.unparse(part) for part in parts if isinstance(part, ast.Name | ast.Attribute)}
+    return _undeciding_strings(tree, variables)
+
+
+def _undeciding_strings(node: ast.AST, deciding_variables: set[str]) -> Iterator[String]:
     if isinstance(node, ast.JoinedStr) or _is_text(node):
         assert isinstance(node, String)
         yield node
         return
-    deciding: list[ast.AST | None] = []
     match node:
-        case ast.Compare() | ast.pattern() | ast.Expr(ast.Constant()):
+        case ast.pattern() | ast.Expr(ast.Constant()):
             return
-        case ast.Subscript(slice=index):
-            deciding = [index]
-        case ast.Dict(keys=keys):
-            deciding = [*keys]
-        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), args) if name in _DECIDING_CALLS:
-            deciding = [*args]
-        case ast.Call(ast.Attribute(attr="get"), [key, *_]):
-            deciding = [key]
+        case ast.Assign(targets, ast.Constant() | ast.List() | ast.Tuple() | ast.Set()):
+            if deciding_variables.intersection(map(ast.unparse, targets)):
+                return
+    deciding = _deciding_parts(node)
     for child in ast.iter_child_nodes(node):
         if child not in deciding:
-            yield from output_strings(child)
+            yield from _undeciding_strings(child, deciding_variables)
+
+
+def _deciding_parts(node: ast.AST) -> set[ast.AST | None]:
+    match node:
+        case ast.Compare(left, _, others):
+            return {left, *others}
+        case ast.Subscript(slice=index):
+            return {index}
+        case ast.Dict(keys=keys):
+            return {*keys}
+        case ast.Call(ast.Name(name) | ast.Attribute(attr=name), args) if name in _DECIDING_CALLS:
+            return {*args}
+        case ast.Call(ast.Attribute(attr="get"), [key, *_]):
+            return {key}
+    return set()
 
 
 def texts_in(string: ast.AST) -> list[str]:
@@ -64,6 +81,9 @@ def substituted(code: str, substitution: Substitution) -> str | None:
     unchanged = ast.dump(wanted)
     for piece in _pieces(wanted):
         piece.value = substitution.apply(str(piece.value))
+    for node in ast.walk(wanted):
+        if isinstance(node, ast.JoinedStr):  # the parser gives it no empty pieces
+            node.values = [each for each in node.values if getattr(each, "value", None) != ""]
     if (goal := ast.dump(wanted)) == unchanged:
         return None
     for candidate in _respellings(code, substitution):
@@ -93,7 +113,7 @@ def _pieces(node: ast.AST) -> Iterator[ast.Constant]:
     if isinstance(node, ast.Constant) and _is_text(node):
         yield node
     elif isinstance(node, ast.FormattedValue):
-        for string in output_strings(node.value):
+        for string in _undeciding_strings(node.value, set()):
             yield from _pieces(string)
     else:
         for child in ast.iter_child_nodes(node):

@@ -4,6 +4,7 @@ import ast
 import warnings
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from ..bench import SYNTAX_ERRORS, Bench, Version
 from ..source import Edit, Source, place_of
@@ -34,16 +35,36 @@ def _error(text: str) -> SyntaxError | None:
     return None
 
 
+class _Window(NamedTuple):
+    """The lines of one definition, which are quicker to parse than the whole file."""
+
+    lines: list[str]
+    indices: range
+
+    def text_with(self, index: int, line: str) -> str:
+        before, after = self.lines[self.indices.start : index], self.lines[index + 1 :]
+        return "".join([self._header, *before, line, *after[: self.indices.stop - index - 1]])
+
+    def index_of(self, error: SyntaxError) -> int:
+        """In the file, for an error in the window's text."""
+        return self.indices.start + (error.lineno or 0) - 1 - self._header.count("\n")
+
+    @property
+    def _header(self) -> str:
+        """It makes a block of a definition that is indented."""
+        start = self.indices.start
+        return "if True:\n" if start and self.lines[start][:1].isspace() else ""
+
+
 def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
     """Those that parse. If there are none, those that move the error further on."""
-    yield from _with_even_indentation(source)
+    yield from _with_even_indentation(source, error)
     at = min(error.lineno or 1, len(source.lines)) - 1
-    header, window = _window(source.lines, at)
+    window = _window(source.lines, at)
     has_parsed, postponing, room = False, [], _MOST_PARSED
-    suspects = [index for index in _suspect_lines(source.lines, at, error) if index in window]
+    suspects = [i for i in _suspect_lines(source.lines, at, error) if i in window.indices]
     for index, line in retypings(source.lines, suspects):
-        before, after = source.lines[window.start : index], source.lines[index + 1 : window.stop]
-        text = "".join([header, *before, line, *after])
+        text = window.text_with(index, line)
         if (room := room - len(text)) < 0:
             break
         what = f"a slip of one character ({place_of(source, index + 1)})"
@@ -51,25 +72,19 @@ def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
         if not (left := _error(text)):
             has_parsed = True
             yield edit
-        elif (left.lineno or 0) - header.count("\n") + window.start > max(at, index) + 2:
+        elif window.index_of(left) > max(at, index):
             postponing.append(edit)
     if not has_parsed:
         yield from postponing
 
 
-def _window(lines: list[str], at: int) -> tuple[str, range]:
-    """The definition that holds the line `at`, which is quicker to parse than the whole file.
-
-    It comes with a header, to make it a block if it is indented.
-    """
+def _window(lines: list[str], at: int) -> _Window:
+    """The definition that holds the line `at`, if the error shows there too. Or else the file."""
     starts = [i for i, line in enumerate(lines) if line.lstrip().startswith(("def ", "class "))]
     start = max((i for i in starts if i < at - _LINES_BEFORE), default=0)
-    window = range(start, min((i for i in starts if i > at), default=len(lines)))
-    header = "if True:\n" if lines[start][:1].isspace() else ""
-    text = header + "".join(lines[start : window.stop])
-    error = _error(text)
-    is_same = error and (error.lineno or 0) - header.count("\n") + start == at + 1
-    return (header, window) if is_same else ("", range(len(lines)))
+    window = _Window(lines, range(start, min((i for i in starts if i > at), default=len(lines))))
+    error = _error(window.text_with(at, lines[at]))
+    return window if error and window.index_of(error) == at else _Window(lines, range(len(lines)))
 
 
 def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
@@ -83,17 +98,18 @@ def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
     return list(dict.fromkeys([at, *before, *between, *after]))
 
 
-def _with_even_indentation(source: Source) -> Iterator[Edit]:
+def _with_even_indentation(source: Source, error: SyntaxError) -> Iterator[Edit]:
     """In spaces or in tabs, whichever changes fewer lines."""
     indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in source.lines]
     if not {" ", "\t"} <= set("".join(indents)):
         return
-    found = []
+    found, is_indentation = [], isinstance(error, IndentationError)
     for width in 4, 8, 2:
         spaces = [indent.expandtabs(width) for indent in indents]
         for even in spaces, [indent.replace(" " * width, "\t") for indent in spaces]:
             lines = [new + line.lstrip(" \t") for new, line in zip(even, source.lines, strict=True)]
-            if not _error("".join(lines)):
+            left = _error("".join(lines))
+            if not left or (is_indentation and not isinstance(left, IndentationError)):
                 pairs = enumerate(zip(lines, source.lines, strict=True), 1)
                 found.append({(source.name, n): a for n, (a, b) in pairs if a != b and a.strip()})
     for changes in sorted(found, key=len):

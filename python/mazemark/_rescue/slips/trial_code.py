@@ -26,7 +26,7 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
         if isinstance(node, _DEFINITIONS)
     }
     for source in version.sources.values():
-        spare = _spare_statements(source.tree)
+        spare = spare_statements(source.tree)
         trials = [each for each in spare if _called_in(each) & (own | _FOR_TRIALS)]
         crashed = [each for each in spare if _has_crashed(source, each, runs)]
         last_definition = max(
@@ -34,7 +34,13 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
         )
         at_the_end = [each for each in trials if each.lineno > last_definition]
         choices = [crashed + at_the_end, crashed + trials, crashed]
-        yield [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
+        rivals = [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
+        # A function may name a trial's variable, in code that never runs.
+        others = [each for each in source.tree.body if _is_plain(each)]
+        calls = [each for each in others if _called_in(each) & own and each not in spare]
+        if failing := [each for each in calls if _has_crashed(source, each, runs)]:
+            rivals.append(_edit(source, _with_dependants(failing + at_the_end, others)))
+        yield rivals
 
 
 def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
@@ -42,7 +48,7 @@ def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
     return Edit(what, source.without(statements))
 
 
-def _spare_statements(tree: ast.Module) -> list[ast.stmt]:
+def spare_statements(tree: ast.Module) -> list[ast.stmt]:
     """Those of the top level that define and import nothing, and set nothing a function reads."""
     reads = Names(tree, "").reads
     needed = {
@@ -50,13 +56,12 @@ def _spare_statements(tree: ast.Module) -> list[ast.stmt]:
         for read in reads
         if read.scope.node is not tree and _is_global(read.node.id, read.scope)
     }
-    return [
-        statement
-        for statement in tree.body
-        if not any(isinstance(n, _DEFINITIONS | ast.alias) for n in ast.walk(statement))
-        and not _is_guarded(statement)
-        and not _set_in(statement) & needed
-    ]
+    return [each for each in tree.body if _is_plain(each) and not _set_in(each) & needed]
+
+
+def _is_plain(statement: ast.stmt) -> bool:
+    defines = any(isinstance(node, _DEFINITIONS | ast.alias) for node in ast.walk(statement))
+    return not defines and not is_guarded(statement)
 
 
 def _is_global(name: str, scope: Scope) -> bool:
@@ -70,7 +75,7 @@ def _is_global(name: str, scope: Scope) -> bool:
     return is_in_a_function
 
 
-def _is_guarded(statement: ast.stmt) -> bool:
+def is_guarded(statement: ast.stmt) -> bool:
     match statement:
         case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test, orelse=[]):
             return {"__name__", "'__main__'"} == set(

@@ -8,7 +8,9 @@ from difflib import get_close_matches
 from itertools import groupby, pairwise
 
 _LONGEST_LINE = 400  # the work grows with the square of its length
-_INSERTED = ":)]},\"'=([{."
+_INSERTED = ":)]},\"'=([{.+"
+_OPERATORS = set("=<>!+-*/%&|^~")
+_BACKWARDS = {"=>", "=<", "=!"}
 _CONFUSED = ["([{", ")]}", ":;,.", "\"'`"]
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -70,11 +72,16 @@ def _changed_code(code: str) -> Iterator[str]:
     for before, piece, after in splits:
         if not piece.isascii():  # as a word processor or an input method leaves them
             yield before + unicodedata.normalize("NFKC", piece).translate(_QUOTES) + after
+        if piece + after[:1] in _BACKWARDS:
+            yield before + after[0] + piece + after[1:]
+    yield code.translate(_QUOTES)  # these come in pairs
     yield from (code + sign for sign in _INSERTED)
     for before, piece, after in reversed(splits):
         others = (other for signs in _CONFUSED if piece in [*signs] for other in signs)
         yield from (before + other + after for other in others if other != piece)
-        if len(piece) == 1 and not piece.isalnum():
+        # Without half of `=<` or `<>`, the line would compare in another way.
+        is_half = piece in _OPERATORS and _OPERATORS & {before[-1:], after[:1]} - {piece}
+        if len(piece) == 1 and not piece.isalnum() and not is_half:
             yield before + after
     for sign in _INSERTED:
         # A sign goes against the word before it, not after the space.

@@ -4,15 +4,17 @@ It is learnt from the open tests alone. A line that is right for some other inpu
 wording, but a wrong answer.
 """
 
+import ast
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from itertools import product
 
 from ..._model import Fault, Outcome
-from ..._setting.wording import Rewording, is_a_wording, rewordings, shape
+from ..._setting.wording import Rewording, is_a_wording, rewordings, shape, wrong_line_break
 from ..bench import Bench, Version
 from ..source import Changes, Edit
-from .strings import Substitution, output_strings, substituted, texts_in
+from .strings import String, Substitution, output_strings, substituted, texts_in
 
 _MOST_WORDINGS, _MOST_RIVALS = 3, 3
 _MOST_CONTEXT = 3  # pieces, on each side
@@ -25,14 +27,24 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     groups = {
         each.test.group for each in failures if any(_wrong_wordings(bench, each, right_shapes))
     }
-    seen: dict[tuple[str, str], list[tuple[Rewording, Fault]]] = {}
+    examples: list[tuple[Rewording, Fault]] = []
     for test in bench.open_tests:
         if test.group in groups:
             outcome = bench.outcome(test, bench.probe(version.files, test.trial))
-            for each, fault in _wrong_wordings(bench, outcome, right_shapes):
-                seen.setdefault((each.wrong, each.right), []).append((each, fault))
-    for examples in sorted(seen.values(), key=len, reverse=True)[:_MOST_WORDINGS]:
-        yield _rivals(version, examples)
+            examples += _wrong_wordings(bench, outcome, right_shapes)
+    rights, by_wording = defaultdict(set), defaultdict(list)
+    for each, _ in examples:
+        rights[each.wrong_shape].add((each.wrong, each.right))
+    for each, fault in examples:
+        # Where one line stands for several right ones, new words would be a guess at the answer.
+        if len(rights[each.wrong_shape]) == 1 or _is_respelling(each):
+            by_wording[each.wrong, each.right].append((each, fault))
+    for alike in sorted(by_wording.values(), key=len, reverse=True)[:_MOST_WORDINGS]:
+        yield _rivals(version, alike)
+
+
+def _is_respelling(each: Rewording) -> bool:
+    return _words(each.wrong.casefold()) == _words(each.right.casefold())
 
 
 def _wrong_wordings(
@@ -45,21 +57,34 @@ def _wrong_wordings(
         for each in rewordings(fault.expected, fault.observed):
             if each.wrong_shape not in right_shapes:
                 yield each, fault
+        if line_break := wrong_line_break(fault.expected, fault.observed):
+            yield line_break, fault
 
 
 def _rivals(version: Version, examples: list[tuple[Rewording, Fault]]) -> list[Edit]:
-    """Those that would put most of the examples right; in the strings seen, then in all."""
+    """Those that would put most of the examples right, each in three sets of strings."""
     distinct = list({each.wrong_shape: each for each, _ in examples}.values())
     candidates = dict.fromkeys(s for each in distinct for s in _substitutions(each))
     put_right = {s: sum(_is_put_right(s, each) for each in distinct) for s in candidates}
     words_seen = {word for _, fault in examples for word in _words(fault.observed)}
 
+    def seen(tree: ast.Module) -> Iterator[String]:
+        for string in output_strings(tree):
+            if all(words_seen.issuperset(_words(text)) for text in texts_in(string)):
+                yield string
+
+    def printed_and_seen(tree: ast.Module) -> Iterator[String]:
+        calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+        prints = (call for call in calls if ast.unparse(call.func) == "print")
+        printed = {node for call in prints for node in ast.walk(call)}
+        return (string for string in seen(tree) if string in printed)
+
     rivals: list[Edit] = []
     for substitution in sorted(filter(put_right.get, candidates), key=lambda s: -put_right[s]):
-        for only in words_seen, None:
-            changes = _changes(version, substitution, only)
+        for strings_in in seen, printed_and_seen, output_strings:
+            changes = _changes(version, substitution, strings_in)
             if changes and all(changes != rival.changes for rival in rivals):
-                what = f"the wording {substitution.old!r}, for {substitution.new!r}"
+                what = f"the wording {substitution.old!r} → {substitution.new!r}"
                 rivals.append(Edit(what, changes))
         if len(rivals) >= _MOST_RIVALS:
             break
@@ -68,28 +93,37 @@ def _rivals(version: Version, examples: list[tuple[Rewording, Fault]]) -> list[E
 
 def _substitutions(each: Rewording) -> Iterator[Substitution]:
     """With more and more of the text around it."""
+    places = [each]
+    if not each.right and each.before[-1:] == (each.wrong,):  # of two spaces, either may be spare
+        places.append(each._replace(before=each.before[:-1], after=(each.wrong, *each.after)))
     for left, right in sorted(product(range(_MOST_CONTEXT + 1), repeat=2), key=sum):
-        before = "".join(each.before[max(len(each.before) - left, 0) :])
-        after = "".join(each.after[:right])
-        old, new = before + each.wrong + after, before + each.right + after
-        if old.strip("\n") and is_a_wording(old) and is_a_wording(new):
-            yield Substitution(old, new)
+        for place in places:
+            before = "".join(place.before[max(len(place.before) - left, 0) :])
+            after = "".join(place.after[:right])
+            old, new = before + place.wrong + after, before + place.right + after
+            if old and is_a_wording(old) and is_a_wording(new):
+                yield Substitution(old, new)
 
 
 def _is_put_right(substitution: Substitution, each: Rewording) -> bool:
+    """At any one place, since the rest of the line may come from other strings."""
     before, after = "".join(each.before), "".join(each.after)
-    return substitution.apply(before + each.wrong + after) == before + each.right + after
+    given, right = before + each.wrong + after, before + each.right + after
+    old, new = substitution
+    if old.isspace() and "\n" not in old:
+        return substitution.apply(given) == right  # or else it would be tried for every space
+    starts = (match.start() for match in re.finditer(f"(?={re.escape(old)})", given))
+    return any(given[:at] + new + given[at + len(old) :] == right for at in starts)
 
 
-def _changes(version: Version, substitution: Substitution, only: set[str] | None) -> Changes:
-    """With `only`, a string that has any other word is left alone."""
+def _changes(
+    version: Version,
+    substitution: Substitution,
+    strings_in: Callable[[ast.Module], Iterator[String]],
+) -> Changes:
     changes: Changes = {}
     for source in version.sources.values():
-        strings = [
-            node
-            for node in output_strings(source.tree)
-            if only is None or all(only.issuperset(_words(text)) for text in texts_in(node))
-        ]
+        strings = strings_in(source.tree)
         texts = ((node, substituted(source.text_of(node), substitution)) for node in strings)
         changes |= source.replacing((node, text) for node, text in texts if text is not None)
     return changes
