@@ -3,6 +3,8 @@
 //! A set settles one tile at a time, in a register. A neighbouring tile goes on a worklist only if
 //! a new member has an opening onto one of its cells that is no member. That happens at most once
 //! for each opening, so the time is linear, however the corridors wind.
+//!
+//! Where a side is a number, 0 to 3 are up, left, down and right. So the even ones are vertical.
 
 use std::ops::Range;
 
@@ -97,7 +99,7 @@ impl Band<'_> {
     /// Adds `line` to the tile at `index` and those after it, for as long as it is a straight
     /// corridor whose cells each join after the one behind. Returns the tile where that ends.
     ///
-    /// Such a corridor is walled off from the rest of its tile, which so need not settle again.
+    /// Such a corridor is walled off from the rest of its tile, so that need not settle again.
     #[inline(never)]
     fn run_along(
         &self,

@@ -8,7 +8,7 @@ mod _core {
     use std::ffi::OsString;
 
     use pyo3::IntoPyObjectExt;
-    use pyo3::exceptions::PyValueError;
+    use pyo3::exceptions::{PyMemoryError, PyValueError};
     use pyo3::prelude::*;
     use pyo3::pybacked::PyBackedStr;
     use pyo3::types::{PyBytes, PyString, PyTuple};
@@ -16,6 +16,7 @@ mod _core {
     use crate::groups::Group;
     use crate::parse::{Fault, Limits};
     use crate::report::push_sentence;
+    use crate::room::{NoRoom, ask_for_room};
     use crate::routes::Route;
     use crate::shapes::Shapes;
     use crate::template::{Section, document};
@@ -26,6 +27,14 @@ mod _core {
 
     /// Below this many bytes or points, handing over the GIL would cost more than the work.
     const LONG_WORK: usize = 1 << 14;
+    /// PyO3 panics where Python has no memory for an object.
+    const BYTES_A_PLACE_IN_A_LIST: usize = 96;
+
+    impl From<NoRoom> for PyErr {
+        fn from(NoRoom(bytes): NoRoom) -> Self {
+            PyMemoryError::new_err(format!("this needs {} MB more", bytes.div_ceil(1_000_000)))
+        }
+    }
 
     #[inline(always)] // an analysis is large, and each call would copy it
     fn work<T: Send>(py: Python<'_>, size: usize, job: impl FnOnce() -> T + Send) -> T {
@@ -46,7 +55,7 @@ mod _core {
 
         fn find(&self, kind: &str) -> PyResult<Shapes> {
             let unknown = || PyValueError::new_err(format!("unknown kind of shape: {kind}"));
-            self.0.shapes(kind).ok_or_else(unknown)
+            self.0.shapes(kind)?.ok_or_else(unknown)
         }
 
         fn drawing(&self, sections: &Sections, tail: &str) -> PyResult<Vec<u8>> {
@@ -54,7 +63,7 @@ mod _core {
                 let unfit = || PyValueError::new_err(format!("unfit pattern: {pattern}"));
                 Section::new(heading, pattern, self.find(kind)?).ok_or_else(unfit)
             });
-            Ok(document(&sections.collect::<PyResult<Vec<_>>>()?, tail))
+            Ok(document(&sections.collect::<PyResult<Vec<_>>>()?, tail)?)
         }
     }
 
@@ -82,6 +91,7 @@ mod _core {
 
         fn coordinates(&self, py: Python<'_>, kind: &str) -> PyResult<Vec<i32>> {
             let shapes = work(py, self.size(), || self.find(kind))?;
+            ask_for_room(shapes.places.len() * BYTES_A_PLACE_IN_A_LIST)?;
             let first = i32::from(shapes.are_cells);
             Ok(shapes.places.as_flattened().iter().map(|&c| c as i32 - first).collect())
         }
@@ -92,7 +102,9 @@ mod _core {
             sections: Sections,
             tail: &str,
         ) -> PyResult<Bound<'py, PyBytes>> {
-            Ok(PyBytes::new(py, &work(py, self.size(), || self.drawing(&sections, tail))?))
+            let drawing = work(py, self.size(), || self.drawing(&sections, tail))?;
+            ask_for_room(drawing.len())?;
+            Ok(PyBytes::new(py, &drawing))
         }
 
         fn try_to_save(
@@ -127,11 +139,11 @@ mod _core {
 
         fn sets(&self, py: Python<'_>, kind: &str) -> PyResult<Vec<Group>> {
             let unknown = || PyValueError::new_err(format!("unknown kind of set: {kind}"));
-            work(py, self.size(), || self.0.groups(kind)).ok_or_else(unknown)
+            work(py, self.size(), || self.0.groups(kind))?.ok_or_else(unknown)
         }
 
-        fn paths(&self, py: Python<'_>) -> Vec<Vec<(usize, usize)>> {
-            work(py, self.size(), || self.0.paths())
+        fn paths(&self, py: Python<'_>) -> PyResult<Vec<Group>> {
+            Ok(work(py, self.size(), || self.0.paths())?)
         }
     }
 

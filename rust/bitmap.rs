@@ -4,6 +4,8 @@ use std::ops::{BitOr, BitXor, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
+use crate::room::{NoRoom, ask_for_room};
+
 /// Those of a course's maze need no allocation.
 pub type Words = SmallVec<[u64; 41]>;
 
@@ -69,8 +71,10 @@ impl Bitmap {
 
     /// The members, in reading order.
     #[inline(always)]
-    pub fn places(&self) -> Vec<Place> {
-        let mut places = vec![[0, 0]; self.count() as usize];
+    pub fn places(&self) -> Result<Vec<Place>, NoRoom> {
+        let count = self.count() as usize;
+        ask_for_room(count * size_of::<Place>())?;
+        let mut places = vec![[0, 0]; count];
         let mut slots = places.iter_mut();
         for (y, row) in (0..).zip(self.words.chunks(self.stride())) {
             for (left, &(mut word)) in (0..).step_by(64).zip(row) {
@@ -82,7 +86,7 @@ impl Bitmap {
                 }
             }
         }
-        places
+        Ok(places)
     }
 
     /// Each member one place to the right. The last column moves into the spare bit.

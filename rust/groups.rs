@@ -2,34 +2,49 @@
 
 use crate::analysis::Analysis;
 use crate::bitmap::Bitmap;
+use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
 /// The x and y of each point or cell of a connected set, in reading order.
 pub type Group = Vec<(usize, usize)>;
 
+/// Room for the union-find, for the groups, and for the lists and tuples that Python makes of them.
+pub fn ask_for_groups(members: &Bitmap, groups: u32) -> Result<(), NoRoom> {
+    let points = members.width * members.height;
+    ask_for_room(8 * points + 170 * members.count() as usize + 200 * groups as usize)
+}
+
 impl Analysis {
-    /// In the reading order of their first members.
-    pub fn groups(&self, kind: &str) -> Option<Vec<Group>> {
+    /// In the reading order of their first members. `None` for a kind that is unknown.
+    pub fn groups(&self, kind: &str) -> Result<Option<Vec<Group>>, NoRoom> {
+        let [_, wall_sets, _, areas, cul_de_sacs, _] = self.counts;
         let (right, down) = (&self.points.right, &self.points.down);
-        let of_cells = |cells| connected(cells, |x, y| !down.has(x, y), |x, y| !right.has(x, y));
-        Some(match kind {
-            "wall sets" => connected(
-                &self.points.joined(),
-                |x, y| right.has(x - 1, y),
-                |x, y| down.has(x, y - 1),
-            ),
-            "areas" => of_cells(&self.accessible),
-            "cul-de-sacs" => of_cells(&self.dead),
-            _ => return None,
-        })
+        let of_cells =
+            |cells, count| connected(cells, count, |x, y| !down.has(x, y), |x, y| !right.has(x, y));
+        Ok(Some(match kind {
+            "wall sets" => {
+                ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
+                connected(
+                    &self.points.joined(),
+                    wall_sets,
+                    |x, y| right.has(x - 1, y),
+                    |x, y| down.has(x, y - 1),
+                )?
+            }
+            "areas" => of_cells(&self.accessible, areas)?,
+            "cul-de-sacs" => of_cells(&self.dead, cul_de_sacs)?,
+            _ => return Ok(None),
+        }))
     }
 }
 
 fn connected(
     set: &Bitmap,
+    count: u32,
     joins_left: impl Fn(usize, usize) -> bool,
     joins_up: impl Fn(usize, usize) -> bool,
-) -> Vec<Group> {
+) -> Result<Vec<Group>, NoRoom> {
+    ask_for_groups(set, count)?;
     let Bitmap { width, height, .. } = *set;
     let places = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
     let members = places.filter(|&(x, y)| set.has(x, y));
@@ -52,5 +67,5 @@ fn connected(
         }
         groups[group_of_root[root] as usize].push((x, y));
     }
-    groups
+    Ok(groups)
 }

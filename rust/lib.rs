@@ -1,8 +1,8 @@
-//! The native core of `maze`: text → points → cells → analysis → shapes.
+//! The native core of `maze`: text → points → analysis → shapes.
 //! Beside that stand the generators and the solver of `maze.layers`, which work on squares.
 //!
-//! Only `bindings` knows Python, and only `files` does I/O. `python/maze/_twin/` states the same
-//! rules literally, and the tests hold the two to the same answers.
+//! Only `bindings` knows Python, and only `files` and `save` do I/O. `python/maze/_twin/` states
+//! the same rules literally, and the tests hold the two to the same answers.
 
 #[cfg(test)]
 mod agreement;
@@ -22,6 +22,7 @@ mod parse;
 mod points;
 mod random;
 mod report;
+mod room;
 mod routes;
 #[cfg(unix)]
 mod save;

@@ -7,9 +7,10 @@ use fearless_simd::{Level, Simd, dispatch};
 use crate::analysis::{self, Analysis};
 use crate::board::{self, Board};
 use crate::parse::{Fault, Limits, parse};
+use crate::room::{NoRoom, ask_for_room};
 use crate::tiles::Tiles;
 
-/// More than an analysis ever holds at once, for each point.
+/// An analysis of a large maze holds up to 3.5 at once. The rest is a margin.
 const BYTES_A_POINT: usize = 5;
 
 pub static WIDEST: LazyLock<Level> = LazyLock::new(Level::new);
@@ -55,7 +56,7 @@ impl Route {
     #[inline(always)]
     fn analyse_with(self, simd: impl Simd, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
         if text.len() <= limits.bytes {
-            ask_for_room(text.len())?; // parsing takes four bits a digit
+            ask_for_room(text.len())?; // twice what parsing takes
         }
         let points = parse(simd, text, limits)?;
         if board::fits(&points) && !self.always_tiles {
@@ -69,13 +70,8 @@ impl Route {
     }
 }
 
-/// A failed allocation would abort the whole interpreter, so large work asks first.
-fn ask_for_room(bytes: usize) -> Result<(), Fault> {
-    if bytes < 1 << 20 {
-        return Ok(());
+impl From<NoRoom> for Fault {
+    fn from(NoRoom(bytes): NoRoom) -> Self {
+        Self("no memory", vec![bytes])
     }
-    let mut room = Vec::<u8>::new();
-    let result = room.try_reserve_exact(bytes);
-    std::hint::black_box(room); // or the compiler may drop the allocation, and assume success
-    result.map_err(|_| Fault("no memory", vec![bytes]))
 }

@@ -37,7 +37,7 @@ fn replace(path: &Path, content: &[u8], source: Option<&Path>) -> io::Result<()>
     if !old.is_file() || is_source {
         return Err(ErrorKind::AlreadyExists.into());
     }
-    // A name that is taken is only an error, so it needs no randomness from the kernel.
+    // If the name is taken, as by a fork with the same keys, Python takes over and picks another.
     let draft =
         path.with_file_name(format!(".{:016x}.draft", RandomState::new().hash_one(old.ino())));
     create(&draft, content, Some(old.permissions()))?;

@@ -4,6 +4,8 @@ use fearless_simd::dispatch;
 
 use crate::analysis::Analysis;
 use crate::bitmap::{Bitmap, Place};
+use crate::groups::{Group, ask_for_groups};
+use crate::room::{NoRoom, ask_for_room};
 use crate::routes::WIDEST;
 
 pub struct Shapes {
@@ -16,22 +18,24 @@ pub struct Shapes {
 }
 
 impl Analysis {
-    pub fn shapes(&self, kind: &str) -> Option<Shapes> {
+    /// `None` for a kind that is unknown.
+    pub fn shapes(&self, kind: &str) -> Result<Option<Shapes>, NoRoom> {
+        ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
         dispatch!(*WIDEST, _simd => self.find_shapes(kind))
     }
 
     #[inline(always)]
-    fn find_shapes(&self, kind: &str) -> Option<Shapes> {
+    fn find_shapes(&self, kind: &str) -> Result<Option<Shapes>, NoRoom> {
         let points = &self.points;
         let (places, are_cells) = match kind {
-            "wall runs" => (runs(&points.right, &points.down, 0), false),
+            "wall runs" => (runs(&points.right, &points.down, 0)?, false),
             "pillars" => {
                 let (width, height) = (points.width(), points.height());
                 let all = Bitmap::rectangle(width, height, [width, height]);
-                ((all - &points.joined()).places(), false)
+                ((all - &points.joined()).places()?, false)
             }
-            "dead cells" => (from_one(self.dead.places()), true),
-            "inaccessible cells" => (from_one((points.cells() - &self.accessible).places()), true),
+            "dead cells" => (from_one(self.dead.places()?), true),
+            "inaccessible cells" => (from_one((points.cells() - &self.accessible).places()?), true),
             "path runs" => {
                 // Counting from 1, a step into a cell starts at that cell's own coordinate.
                 let (on_path, dead) = (&self.on_path, &self.dead);
@@ -39,19 +43,21 @@ impl Analysis {
                     (on_path.moved_right() | on_path) - &points.down - dead - &dead.moved_right();
                 let down =
                     (on_path.moved_down() | on_path) - &points.right - dead - &dead.moved_down();
-                (runs(&across, &down, 1), true)
+                (runs(&across, &down, 1)?, true)
             }
-            _ => return None,
+            _ => return Ok(None),
         };
-        Some(Shapes { places, bound: points.width().max(points.height()), are_cells })
+        Ok(Some(Shapes { places, bound: points.width().max(points.height()), are_cells }))
     }
 
     /// The cells of each path, from the end that is first in reading order.
-    pub fn paths(&self) -> Vec<Vec<(usize, usize)>> {
+    pub fn paths(&self) -> Result<Vec<Group>, NoRoom> {
+        let [.., paths] = self.counts;
+        ask_for_groups(&self.on_path, paths)?;
         let (right, down) = (&self.points.right, &self.points.down);
         let mut unvisited = self.on_path.clone();
         let mut paths = Vec::new();
-        for [x, y] in self.on_path.places() {
+        for [x, y] in self.on_path.places()? {
             let start = (x as usize, y as usize);
             let neighbours = |(x, y): (usize, usize)| {
                 let sides = [
@@ -71,7 +77,7 @@ impl Analysis {
                 paths.push(walk.collect());
             }
         }
-        paths
+        Ok(paths)
     }
 }
 
@@ -85,11 +91,13 @@ fn from_one(mut places: Vec<Place>) -> Vec<Place> {
 ///
 /// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
 #[inline(always)]
-fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Vec<Place> {
-    let mut ends = (across.moved_right() ^ across).places();
+fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Result<Vec<Place>, NoRoom> {
+    let mut ends = (across.moved_right() ^ across).places()?;
     ends.iter_mut().for_each(|[_, y]| *y += first_line);
     let columns = down.transposed();
-    let vertical = (columns.moved_right() ^ &columns).places();
+    let vertical = (columns.moved_right() ^ &columns).places()?;
+    let bytes = (ends.len() + vertical.len()) * size_of::<Place>();
+    ends.try_reserve_exact(vertical.len()).map_err(|_| NoRoom(bytes))?;
     ends.extend(vertical.into_iter().map(|[y, x]| [x + first_line, y]));
-    ends
+    Ok(ends)
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use fearless_simd::dispatch;
 
+use crate::room::{NoRoom, ask_for_room};
 use crate::routes::WIDEST;
 use crate::shapes::Shapes;
 
@@ -78,6 +79,7 @@ impl<'a> Section<'a> {
     #[inline(always)]
     fn write<const COORDINATES: usize>(&self, output: &mut [u8]) -> usize {
         let (start, end, labels) = (self.start, self.end, &self.labels[..]);
+        // The last is spare, since an array's length cannot be `COORDINATES - 1`.
         let between: [_; COORDINATES] =
             std::array::from_fn(|gap| self.between[gap % (COORDINATES - 1)]);
         output[..self.heading.len()].copy_from_slice(self.heading);
@@ -99,8 +101,9 @@ impl<'a> Section<'a> {
 }
 
 /// The sections and then `tail`, in one buffer.
-pub fn document(sections: &[Section], tail: &str) -> Vec<u8> {
+pub fn document(sections: &[Section], tail: &str) -> Result<Vec<u8>, NoRoom> {
     let most_bytes: usize = sections.iter().map(Section::most_bytes).sum();
+    ask_for_room(most_bytes)?;
     let mut output = vec![0; most_bytes + tail.len() + size_of::<Line>()];
     let mut written = 0;
     for section in sections {
@@ -112,7 +115,7 @@ pub fn document(sections: &[Section], tail: &str) -> Vec<u8> {
     }
     output.truncate(written);
     output.extend_from_slice(tail.as_bytes());
-    output
+    Ok(output)
 }
 
 /// The text of each coordinate up to `bound`, at least.
@@ -151,7 +154,7 @@ mod tests {
     use super::*;
 
     fn fill(pattern: &str, shapes: Shapes) -> Option<Vec<u8>> {
-        Some(document(&[Section::new("", pattern, shapes)?], ""))
+        document(&[Section::new("", pattern, shapes)?], "").ok()
     }
 
     #[test]

@@ -66,7 +66,7 @@ impl Tiles {
             for (first, set) in (0..).step_by(length).zip(set.chunks_mut(length)) {
                 let walls = &self.walls[first..][..set.len()];
                 let band = Band { across: self.across, first, walls };
-                // The caller also does the work of a thread that cannot start.
+                // If a thread cannot start, the pass over the whole maze covers its band.
                 _ = thread::Builder::new().spawn_scoped(scope, move || band.settle(set, rule));
             }
         });

@@ -60,7 +60,15 @@ fn on_a_thousand_mazes() {
 }
 
 #[test]
-#[ignore = "takes about an hour of CPU time"]
+fn on_mazes_with_several_bands() {
+    let routes = Route::all();
+    let is_large = |&seed: &u64| mazes::seeded(seed).0.digits.len() > 100 * 100;
+    let seeds = (0..).step_by(500).filter(is_large);
+    seeds.take(8).for_each(|seed| compare(seed, &routes));
+}
+
+#[test]
+#[ignore = "takes most of an hour of CPU time"]
 fn on_a_hundred_million_mazes() {
     const MAZES: u64 = 100_000_000;
     const BATCH: u64 = 1_000_000;

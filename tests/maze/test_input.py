@@ -120,3 +120,19 @@ def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort(megabytes):
     capped = capped_memory(megabytes << 20)
     run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped)
     assert run.stderr.splitlines()[-1].startswith("MemoryError: the analysis needs")
+
+
+@pytest.mark.parametrize("megabytes", [8, 30, 60, 100])
+def test_what_is_worked_out_on_demand_raises_when_memory_is_short(megabytes):
+    code = f"""import maze, resource
+open_field = maze.Maze.from_text(("0" * 1500 + "\\n") * 1500, any_size=True)
+corridors = maze.Maze.from_text(("1" * 1499 + "0\\n") * 1500, any_size=True)
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + ({megabytes} << 20),) * 2)
+for work in ["open_field.areas", "open_field.pillars", "open_field.to_tex()",
+        "corridors.paths", "corridors.wall_sets"]:
+    try: eval(work)
+    except MemoryError: print("refused")
+"""
+    run = python("-c", code, env={"MAZE_BACKEND": "native", "RUST_BACKTRACE": "0"})
+    assert run.stdout == "refused\n" * 5, run.stderr

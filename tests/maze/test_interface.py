@@ -125,6 +125,19 @@ def test_display_keeps_an_old_drawings_permissions(file, permissions):
     assert drawing.stat().st_mode & 0o777 == permissions
 
 
+def test_display_takes_a_path_of_bytes(file):
+    for maze in Maze.from_text("00\n00"), Maze(file):
+        maze.display(os.fsencode(file.with_suffix(".tex")))
+        assert file.with_suffix(".tex").read_text() == maze.to_tex()
+
+
+@pytest.mark.parametrize("name", ["wall_sets", "areas", "cul_de_sacs"])
+def test_a_programs_own_attribute_hides_a_set(name):
+    maze = Maze.from_text(TEXT)
+    setattr(maze, name, 3)
+    assert getattr(maze, name) == 3
+
+
 def test_a_maze_from_text_needs_a_path():
     with pytest.raises(ValueError, match=r"display\(path\)"):
         Maze.from_text(TEXT).display()
