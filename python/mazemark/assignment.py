@@ -10,6 +10,7 @@ from ._model import Fault, Test, Verdict
 from ._running.model import Command, Observation, Trial
 from ._setting.answers import Answer, KitAnswer
 from ._setting.assignment import Assignment
+from ._setting.explanation import Explanation
 from ._setting.faults import debugging_fault, no_file_fault, whitespace_fault
 from ._setting.folder import read_definition
 from ._setting.folder_assignment import FolderAssignment
@@ -21,6 +22,7 @@ __all__ = [
     "Assignment",
     "BuiltInScheme",
     "Command",
+    "Explanation",
     "Fault",
     "FolderAssignment",
     "GraderError",

@@ -17,9 +17,9 @@ from maze._drawing.counts.figure import figure_of
 from maze._drawing.counts.png import png
 from maze.families import FAMILIES, empty, every_maze, full, scattered
 from maze.marking import explain
-from mazemark.assignments._maze_pictures import COUNTS, explanation
 
 TEXT = "11110\n32310\n11000\n"
+COUNTS = Maze.from_text(TEXT).counts._fields
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -158,11 +158,8 @@ def test_what_cannot_be_explained_is_refused():
 
 
 @pytest.mark.parametrize("count", COUNTS)
-def test_the_graders_explanation_suits_any_edition_and_any_page(count):
-    assert Maze.from_text(TEXT).counts._fields == COUNTS
-    svg, terminal, rule = explanation(empty(18, 18, 0), count)
+def test_an_explanation_suits_any_edition_and_any_page(count):
+    svg, terminal, rule = explain(Maze.from_text(TEXT), count)
     assert not re.search("maze|labyrinth", svg + terminal + rule, re.IGNORECASE)
     assert not re.search(r"\bid=|<style", svg)
     assert re.fullmatch(r"[A-Z][^.]+\.", rule)
-    assert explanation(empty(19, 18, 0), count).terminal is None
-    assert explanation("00\n0\n", count) is None

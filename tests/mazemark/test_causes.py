@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 import tangram
 from maze import Maze
+from maze.families import empty
+from maze.marking import explain
 from mazemark._feedback.cards import Causes
 from mazemark._feedback.causes import Diagnosis, Failure
 from mazemark._feedback.costs import rounded
@@ -278,3 +280,18 @@ def test_rounded_costs_and_the_mark_add_up_to_the_total(exact):
     shown = rounded(dict(enumerate(exact)), Fraction(10))
     assert sum(shown.values()) + Fraction(decimal(10 - sum(exact, Fraction()))) == 10
     assert all(abs(shown[index] - cost) < Fraction(1, 100) for index, cost in enumerate(exact))
+
+
+@pytest.mark.parametrize("scheme", ["maze", "labyrinth"])
+def test_a_wrong_count_is_explained_by_its_own_picture(scheme):
+    assignment = load(scheme)
+    for text in FEW_CASES["maze_1.txt"], empty(19, 18, 0):
+        maze, test = Maze.from_text(text), assignment.tests("", text)[0]
+        for count, line in zip(maze.counts._fields, test.expected.splitlines(), strict=True):
+            printed = test.expected.replace(line, f"The {scheme} has 77 things.")
+            [fault] = assignment.judge(test, Observation("exit", printed)).faults
+            svg, terminal, rule = explain(maze, count)
+            in_a_terminal = terminal if maze.width < 19 else None
+            assert assignment.explanation(text, fault) == (svg, in_a_terminal, rule)
+        [missing] = assignment.judge(test, Observation("exit", "")).faults
+        assert assignment.explanation(text, missing) is None

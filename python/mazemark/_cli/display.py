@@ -1,5 +1,6 @@
 """What the commands print. A submission's text is never taken for markup or control codes."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,6 +26,7 @@ from .._setting.assignment import Assignment
 from .._setting.scheme import Scheme
 
 _MOST_ROWS_LISTED = 20
+_RULE_COLUMNS = 76
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -122,8 +124,8 @@ def _show_example(
     fault = finding.fault
     if text := finding.test.trial.input:
         _section("Input", [for_terminal(line.expandtabs()) for line in text.splitlines()])
-        if with_picture and (picture := assignment.terminal_picture(finding.text)):
-            _section("As a picture", list(map(Text.from_ansi, picture.splitlines())))
+        if with_picture:
+            _show_picture(assignment, finding)
     for title, colour, lines in zip(
         ("Expected", "Observed"), ("green", "red"), compared(fault), strict=True
     ):
@@ -134,6 +136,14 @@ def _show_example(
                 style=colour if line.differs else None,
             )
     _section("Where", traceback(finding.observation, files))
+
+
+def _show_picture(assignment: Assignment, finding: Finding) -> None:
+    if why := assignment.explanation(finding.text, finding.fault):
+        lines = [*(why.terminal or "").splitlines(), *textwrap.wrap(why.rule, _RULE_COLUMNS)]
+        _section("How it is counted", list(map(Text.from_ansi, lines)))
+    elif picture := assignment.terminal_picture(finding.text):
+        _section("As a picture", list(map(Text.from_ansi, picture.splitlines())))
 
 
 def _section(title: str, lines: list[str] | list[Text]) -> None:

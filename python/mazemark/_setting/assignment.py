@@ -8,6 +8,7 @@ from .._errors import GraderError
 from .._model import IMPORT_TEST, Fault, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
 from .answers import KitAnswer
+from .explanation import Explanation
 from .faults import breakdown, denial_faults
 from .interface import asked_names
 from .scheme import Scheme
@@ -172,6 +173,10 @@ class Assignment(ABC):
 
     def picture(self, text: str) -> str | None:
         """An input as SVG."""
+        return None
+
+    def explanation(self, text: str, fault: Fault) -> Explanation | None:
+        """In place of an input's picture, one that shows why the expected answer is right."""
         return None
 
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:

@@ -16,6 +16,7 @@ from .answers import Answer, Difference, KitAnswer
 from .assignment import Assignment
 from .authority import Authority, answer_in
 from .commands import parse_command
+from .explanation import Explanation
 from .faults import whitespace_fault
 from .folder_cases import FolderCase, cases_of
 from .forbidden import breaches
@@ -235,6 +236,9 @@ class FolderAssignment(Assignment):
 
     def picture(self, text: str) -> str | None:
         return self._like.picture(text) if self._like else None
+
+    def explanation(self, text: str, fault: Fault) -> Explanation | None:
+        return self._like.explanation(text, fault) if self._like else None
 
 
 def _tidy(code: str) -> str:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from maze import Maze, MazeError
-from maze.marking import broken_rule, side_by_side, terminal_picture
+from maze.marking import broken_rule, explain, side_by_side, terminal_picture
 
 from ..assignment import (
     Answer,
     Assignment,
     BuiltInScheme,
     Command,
+    Explanation,
     Fault,
     KitAnswer,
     Observation,
@@ -176,6 +177,20 @@ class Mazes(Assignment):
     def picture(self, text: str) -> str | None:
         maze = _maze_cases.as_maze(text)
         return maze.to_svg() if maze else None
+
+    def explanation(self, text: str, fault: Fault) -> Explanation | None:
+        """Of the first count whose line is wrong."""
+        maze = _maze_cases.as_maze(text)
+        expected, observed = fault.expected.splitlines(), fault.observed.splitlines()
+        if not maze or fault.flag or len(observed) != len(expected):
+            return None
+        lines = self._reworded(maze.report).splitlines()
+        for count, line in zip(maze.counts._fields, lines, strict=True):
+            if line in expected and line not in observed:
+                svg, terminal, rule = explain(maze, count)
+                fits = self.size(text) <= _LARGEST_IN_A_TERMINAL
+                return Explanation(svg, terminal if fits else None, rule)
+        return None
 
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
         if test.group != "drawing" or observation.written is None:

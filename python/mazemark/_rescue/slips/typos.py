@@ -81,7 +81,9 @@ def _changed_code(code: str) -> Iterator[str]:
         yield from (before + other + after for other in others if other != piece)
         # Without half of `=<` or `<>`, the line would compare in another way.
         is_half = piece in _OPERATORS and _OPERATORS & {before[-1:], after[:1]} - {piece}
-        if len(piece) == 1 and not piece.isalnum() and not is_half:
+        # `ifn > 0` parses, and would hide a missing colon.
+        is_after_a_keyword = piece == " " and keyword.iskeyword(before.rpartition(" ")[2])
+        if len(piece) == 1 and not (piece.isalnum() or is_half or is_after_a_keyword):
             yield before + after
     for sign in _INSERTED:
         # A sign goes against the word before it, not after the space.
