@@ -102,6 +102,12 @@ class Outcome(NamedTuple):
     verdict: Verdict
 
 
+class Suspect(NamedTuple):
+    file: str
+    """Relative to the submission's folder."""
+    line: int
+
+
 class Finding(Struct, frozen=True):
     """A fault, and a case that shows it."""
 
@@ -110,3 +116,5 @@ class Finding(Struct, frozen=True):
     """The case that gave the test."""
     test: Test
     observation: Observation
+    lines: tuple[Suspect, ...] = ()
+    """Where a hunt suspects the fault: at most five lines of the student's, the likeliest first."""

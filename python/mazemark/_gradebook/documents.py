@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import Any
 
-from .._model import Fault, FaultKind, Finding, Test
+from .._model import Fault, FaultKind, Finding, Suspect, Test
 from .._running.model import Observation, Raised, Trial
 
 Document = dict[str, Any]
@@ -77,6 +77,7 @@ def from_finding(finding: Finding) -> Document:
         "input": test.trial.input,
         "answer": test.expected,
         "observation": from_observation(finding.observation),
+        "lines": finding.lines,
     }
 
 
@@ -90,4 +91,5 @@ def to_finding(document: Document) -> Finding:
         kind=FaultKind(document["kind"]),
     )
     test = Test("", Trial(document["group"], document["input"]), document["answer"])
-    return Finding(fault, document["case"], test, to_observation(document["observation"]))
+    lines = tuple(Suspect(file, line) for file, line in document.get("lines", ()))
+    return Finding(fault, document["case"], test, to_observation(document["observation"]), lines)

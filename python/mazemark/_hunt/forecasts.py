@@ -42,7 +42,7 @@ class Forecaster:
                 shares = _dealt(ahead, min(len(self._runs), math.ceil(len(ahead) / _WORTH_A_CORE)))
                 with ThreadPoolExecutor(len(shares)) as pool:
                     results = list(pool.map(streak_of, self._runs, shares))
-                for share, (observations, stuck_at) in zip(shares, results, strict=True):
+                for share, (observations, stuck_at, _) in zip(shares, results, strict=True):
                     known.update(zip(share, observations, strict=False))
                     if stuck_at is not None:
                         self._too_large = min(self._too_large, sizes[share[stuck_at]])

@@ -16,6 +16,7 @@ from .._setting.scheme import Scheme
 from .probing import Prober
 from .search import search
 from .shrinking import shrink
+from .suspects import with_suspects
 
 SECONDS = 8
 # Students see what a hunt finds, so in marking it must not use the secret seed of the cases.
@@ -36,10 +37,12 @@ def hunt(
     seconds: float | None,
     failures: int | None = None,
     spare_runs: Sequence[Run] = (),
+    files: Files | None = None,
 ) -> Hunt:
     """Tries inputs until `count`, `seconds` or `failures` is reached, then shrinks what failed.
 
-    With `spare_runs` of the same files, the search uses more cores.
+    With `spare_runs` of the same files, the search uses more cores. Given those `files`, it also
+    looks for the lines to suspect.
     """
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds, False)
@@ -58,6 +61,9 @@ def hunt(
             shrunk = shrink(prober, finding, time.monotonic() + max(share, 0.5))
             if confirmed := prober.again(shrunk) or prober.again(finding):
                 findings.append(confirmed)
+        if files:
+            deadline = time.monotonic() + (seconds or math.inf) / 2
+            findings = with_suspects(prober, files, findings, deadline)
     return Hunt(findings, tried)
 
 
@@ -66,12 +72,12 @@ def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Fi
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
     with hosted(setup, files) as run:
-        return hunt_in_marking(assignment, run, None)
+        return hunt_in_marking(assignment, run, None, files)
 
 
-def hunt_in_marking(assignment: Assignment, run: Run, seconds: float | None) -> list[Finding]:
+def hunt_in_marking(assignment: Assignment, run: Run, seconds: float | None, files: Files | None = None) -> list[Finding]:
     count, failures = assignment.hunt_size, assignment.enough_failures
     found = hunt(
-        assignment, run, seed=_MARKING_SEED, count=count, seconds=seconds, failures=failures
+        assignment, run, seed=_MARKING_SEED, count=count, seconds=seconds, failures=failures, files=files
     )
     return found.findings

@@ -1,14 +1,16 @@
 """Asking a submission about one input of a hunt."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from .._model import Finding, Test
+from .._model import Fault, Finding, Test
 from .._running.model import Observation, Run
 from .._setting.assignment import Assignment
 
 _CASE_SECONDS = 1.0
+_MOST_KEPT_ALIKE = 600
 
 Findings = dict[str, Finding]
 """By their faults' `what`."""
@@ -20,6 +22,8 @@ class Prober:
         self.setup = assignment.setup(confined=assignment.confined)
         self.seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self._printed_at_import = printed_at_import
+        self.met: dict[tuple[str, frozenset[str]], dict[Test, int]] = defaultdict(dict)
+        """By their group and their faults' `what`, the first tests judged, with their sizes."""
 
     def probe(self, text: str, test: Test, *, fresh: bool = False) -> Findings:
         """Runs the test in a process of its own."""
@@ -30,8 +34,13 @@ class Prober:
         return self.probe(finding.text, finding.test, fresh=True).get(finding.fault.what)
 
     def judge(self, text: str, test: Test, observation: Observation) -> Findings:
+        found = {f.what: Finding(f, text, test, observation) for f in self.faults(test, observation)}
+        if len(alike := self.met[test.group, frozenset(found)]) < _MOST_KEPT_ALIKE:
+            alike[test] = self.assignment.size(text)
+        return found
+
+    def faults(self, test: Test, observation: Observation) -> tuple[Fault, ...]:
         # That fault is known already, and would hide the others.
         stdout = observation.stdout.removeprefix(self._printed_at_import)
         observation = replace(observation, stdout=stdout)
-        faults = self.assignment.judge(test, observation).faults
-        return {fault.what: Finding(fault, text, test, observation) for fault in faults}
+        return self.assignment.judge(test, observation).faults

@@ -109,21 +109,26 @@ class _Streak:
 
 
 def run(
-    host: "dict[str, Any]", module: str, input_name: str, records_name: str, seconds: float
+    host: "dict[str, Any]", tracer: "Any", module: str, input_name: str, records_name: str, seconds: float
 ) -> None:
     with open(input_name, encoding="ascii") as file:
-        programs, trials = eval(file.read())
+        programs, trials, installed, started = eval(file.read())
     os.remove(input_name)
+    if tracer:
+        tracer.install(*installed)
     progress, streak = os.dup(1), _Streak(host, module, input_name)
     compiled = [compile(program, "<string>", "exec") for program in programs]
     _compile_each_file_once()
 
     records, size, end = [], 0, time.process_time() + seconds
     try:
-        for program, text in trials:
+        for number, (program, text) in enumerate(trials):
             os.write(progress, b".")
+            if tracer:
+                tracer.start(*started[number])
             if (fields := streak.attempt(compiled[program], text)) is None:
                 break
+            fields.insert(0, tracer.report() if tracer else b"")
             records.append(",".join(field.hex() for field in fields) + "\n")
             size += len(records[-1])
             if size > _MOST_BYTES or time.process_time() > end:

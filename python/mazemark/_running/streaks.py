@@ -5,7 +5,8 @@ library, and there are a few frames fewer on the stack. So a streak never gives 
 
 To its runner a streak is one trial, whose input lists the programs and the inputs. It prints a dot
 as it starts each, and leaves a file with a line for each that it has finished. That line has fields
-in hexadecimal: the output, the harness's notes, then the name and content of each file written.
+in hexadecimal: a tracer's report, the output, the harness's notes, then the name and content of each
+file written.
 """
 
 import sys
@@ -28,9 +29,22 @@ class Streak(NamedTuple):
     """Of the first trials."""
     stuck_at: int | None
     """The index of a trial that needs a process of its own."""
+    reports: Sequence[bytes] = ()
+    """The tracer's, for each observation."""
 
 
-def run_streak(setup: Setup, run: Run, trials: Sequence[Trial], seconds: float) -> Streak:
+class Tracer(NamedTuple):
+    code: str
+    """Runs before the streak, and defines `_tracer`."""
+    installed: tuple[object, ...]
+    """The arguments of its `install`."""
+    started: Sequence[tuple[object, ...]]
+    """For each trial, those of its `start`."""
+
+
+def run_streak(
+    setup: Setup, run: Run, trials: Sequence[Trial], seconds: float, tracer: Tracer | None = None
+) -> Streak:
     """Observes at least one of the trials, or is stuck at one. None gets more than `seconds`."""
     seconds = min(seconds, _MOST_SECONDS)
     commands = list(map(setup.command_of, trials))
@@ -38,22 +52,27 @@ def run_streak(setup: Setup, run: Run, trials: Sequence[Trial], seconds: float) 
     programs = [hosted_program(setup, command) for command in numbers]
     inputs = [(numbers[c], setup.input_of(t)) for c, t in zip(commands, trials, strict=True)]
     arguments = setup.module, setup.input_name, _RECORDS_FILE, seconds * _SHARE_FOR_STARTS
-    code = f"{load('streak_driver')}_streak_driver['run'](globals(), *{arguments!r})"
+    code = (tracer.code if tracer else "_tracer = None\n") + load("streak_driver")
+    code += f"_streak_driver['run'](globals(), _tracer, *{arguments!r})"
+    tracing = (tracer.installed, tracer.started) if tracer else ((), ())
     command = Command(code, writes=_RECORDS_FILE, imports=False)
-    whole = run(Trial("", ascii((programs, inputs)), command), seconds, False)
+    whole = run(Trial("", ascii((programs, inputs, *tracing)), command), seconds, False)
 
     last_started = min(max(len(whole.stdout), 1), len(trials)) - 1
     if whole.ending != "exit" or whole.written is None:  # so its records are lost
         return Streak([], last_started)
-    observations = []
+    observations, reports = [], []
     with suppress(ValueError):  # the submission may have scribbled on the file
         for trial, record in zip(trials, whole.written.split("\n")[:-1], strict=False):
-            observations.append(_observation(setup, trial, record))
-    return Streak(observations, len(observations) if len(observations) <= last_started else None)
+            report, *fields = map(bytes.fromhex, record.split(","))
+            observations.append(_observation(setup, trial, fields))
+            reports.append(report)
+    stuck_at = len(observations) if len(observations) <= last_started else None
+    return Streak(observations, stuck_at, reports)
 
 
-def _observation(setup: Setup, trial: Trial, record: str) -> Observation:
-    stdout, notes, *rest = map(bytes.fromhex, record.split(","))
+def _observation(setup: Setup, trial: Trial, fields: list[bytes]) -> Observation:
+    stdout, notes, *rest = fields
     if len(stdout) > setup.limits.output_bytes:
         return Observation("output", as_text(stdout[: setup.limits.output_bytes]))
     files = dict(sorted(zip(map(as_text, rest[::2]), map(as_text, rest[1::2]), strict=True)))

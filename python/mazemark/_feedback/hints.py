@@ -1,0 +1,63 @@
+"""Where to look: the lines that a hunt suspects, as a student is shown them."""
+
+import ast
+from typing import NamedTuple
+
+from mazemark_common.text import for_terminal
+
+from .._model import Finding
+from .._running.model import Files
+from .._setting.scopes import parse
+from .differences import source_line
+
+TITLE = "Where to look"
+CAUTION = "These lines have most to do with this failure. It is a hint: the fault may lie elsewhere."
+_LONGEST_LINE = 160
+
+
+class HintLine(NamedTuple):
+    number: int
+    code: str
+    """Safe to print."""
+
+
+class Hint(NamedTuple):
+    """The suspect lines of one function."""
+
+    place: str
+    """Such as "Maze.analyse, in maze.py". Safe to print."""
+    lines: list[HintLine]
+
+
+def hints(finding: Finding, files: Files) -> list[Hint]:
+    """The likeliest function first, and its likeliest line first. Empty if there is no hint."""
+    trees = {file: parse(files.get(file, b"")) for file in {file for file, _ in finding.lines}}
+    by_place: dict[str, list[HintLine]] = {}
+    for file, number in finding.lines:
+        if code := source_line(files, file, number).removeprefix("\ufeff"):
+            function = ".".join(_names_around(trees[file], number))
+            place = f"{function}, in {file}" if function else f"The top level of {file}"
+            code = code if len(code) <= _LONGEST_LINE else code[:_LONGEST_LINE] + "…"
+            line = HintLine(number, for_terminal(code.expandtabs()))
+            by_place.setdefault(for_terminal(place), []).append(line)
+    return [Hint(place, lines) for place, lines in by_place.items()]
+
+
+def hint_text(finding: Finding, files: Files) -> list[str]:
+    """The lines to print under `TITLE`, if there are any."""
+    found = hints(finding, files)
+    width = max((len(str(line.number)) for hint in found for line in hint.lines), default=0)
+    text = [CAUTION] if found else []
+    for place, lines in found:
+        text += [f"{place}:", *(f"  {number:{width}}  {code}" for number, code in lines)]
+    return text
+
+
+def _names_around(tree: ast.Module | None, line: int) -> list[str]:
+    """Of the classes and functions that hold it, the outermost first."""
+    return [
+        node.name
+        for node in (ast.walk(tree) if tree else ())
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
+        and node.lineno <= line <= (node.end_lineno or 0)
+    ]
