@@ -1,17 +1,23 @@
 """The small changes that are tried on a submission's code, to see which lines bear on a fault."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from copy import copy
-from itertools import islice
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
+from .._model import Suspect
 from .contrast import Correction
 
 Node = TypeVar("Node", bound=ast.AST)
 Code = ast.expr | ast.stmt
 
-_MOST_NAMES = 4
+_MOST_SITES = 10_000  # 500 lines have about 3,000
+_MOST_ALTERNATIVES = 4
+_OUTWARDS = [step for distance in range(1, 25) for step in (-distance, distance)]
 _LONGEST_SYMBOL = 3  # a string as short as this is more likely data than wording
 _MOST_OPERANDS = 8
 _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
@@ -26,10 +32,10 @@ _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Is: [ast.IsNot],
     ast.IsNot: [ast.Is],
     ast.Add: [ast.Sub, ast.Mult],
-    ast.Sub: [ast.Add],
-    ast.Mult: [ast.Add, ast.FloorDiv, ast.Pow],
+    ast.Sub: [ast.Add, ast.Mult],
+    ast.Mult: [ast.Add, ast.Sub, ast.FloorDiv, ast.Pow],
     ast.Div: [ast.FloorDiv, ast.Mult],
-    ast.FloorDiv: [ast.Div, ast.Mod, ast.Mult],
+    ast.FloorDiv: [ast.Div, ast.Mod, ast.Mult, ast.Add, ast.Sub],
     ast.Mod: [ast.FloorDiv],
     ast.Pow: [ast.Mult],
     ast.BitAnd: [ast.BitOr],
@@ -37,20 +43,41 @@ _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.And: [ast.Or],
     ast.Or: [ast.And],
 }
+_WITH_NUMBERS = ast.Compare, ast.Slice, ast.Tuple, ast.Return, ast.FormattedValue, ast.BinOp
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 
 
-class Nearby(NamedTuple):
-    """What else the code has, the nearest first."""
+class Site(NamedTuple):
+    """A statement or a value that other code could stand in for."""
 
-    variables: Sequence[str]
-    attributes: Sequence[str]
-    symbols: Sequence[str]
+    node: Code
+    parent: ast.AST
+    field: str
+    """Of the parent."""
+    function: ast.AST
+    """Or the class or the module, if no function is nearer."""
+    line: Suspect
+    place: int
 
 
-def is_symbol(node: ast.AST) -> bool:
-    value = node.value if isinstance(node, ast.Constant) else None
-    return isinstance(value, str) and len(value) <= _LONGEST_SYMBOL
+@dataclass(frozen=True, eq=False)
+class Change:
+    number: int
+    """From 1."""
+    site: Site
+    new: Code
+    is_likely: bool
+
+
+def changes(sites: Sequence[Site], corrections: Sequence[Correction]) -> list[Change]:
+    sites, found = sites[:_MOST_SITES], list[Change]()
+    alternatives = _alternatives(sites)
+    for site in sites:
+        likely = [*_likely(site), *(new for c in corrections for new in _reworded(site.node, c))]
+        others = [*alternatives.get(site.node, ()), *_off_by_one(site)]
+        for new in likely + others:
+            found.append(Change(len(found) + 1, site, new, is_likely=new in likely))
+    return found
 
 
 def replaced(node: Node, **fields: Any) -> Node:
@@ -59,8 +86,9 @@ def replaced(node: Node, **fields: Any) -> Node:
     return new
 
 
-def likely(node: Code, *, is_condition: bool) -> Iterator[Code]:
+def _likely(site: Site) -> Iterator[Code]:
     """Another operator, constant or order; or something left out."""
+    node, is_condition = site.node, site.field in ("test", "ifs") or isinstance(site.parent, ast.BoolOp)
     if is_condition and isinstance(node, ast.expr) and not isinstance(node, ast.Compare):
         yield ast.UnaryOp(ast.Not(), node)
     match node:
@@ -109,7 +137,7 @@ def likely(node: Code, *, is_condition: bool) -> Iterator[Code]:
             yield ast.Pass()
 
 
-def reworded(node: Code, correction: Correction) -> Iterator[Code]:
+def _reworded(node: Code, correction: Correction) -> Iterator[Code]:
     """A string that has what is wrong in the output, with that put right."""
     match node:
         case ast.Constant(value=str(value)):
@@ -117,31 +145,68 @@ def reworded(node: Code, correction: Correction) -> Iterator[Code]:
             yield from map(ast.Constant, islice(texts, 1))
         case ast.JoinedStr(values=parts):
             for at, part in enumerate(parts):
-                for new in reworded(part, correction):
+                for new in _reworded(part, correction):
                     ast.copy_location(new, part)
                     yield replaced(node, values=[*parts[:at], new, *parts[at + 1 :]])
 
 
-def less_likely(node: Code, nearby: Nearby, *, may_be_a_number: bool) -> Iterator[Code]:
-    """Another name or symbol, or one more or less. These are many, and most only crash."""
-    match node:
-        case ast.Name(id=name) if name in nearby.variables:
-            yield from (replaced(node, id=other) for other in _but(name, nearby.variables))
-        case ast.Attribute(value=ast.Name(id="self"), attr=name) if name in nearby.attributes:
-            yield from (replaced(node, attr=other) for other in _but(name, nearby.attributes))
-        case ast.Constant(value=str(value)) if is_symbol(node):
-            yield from map(ast.Constant, _but(value, nearby.symbols))
-    if may_be_a_number and isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
-        yield ast.BinOp(node, ast.Add(), ast.Constant(1))
-        yield ast.BinOp(node, ast.Sub(), ast.Constant(1))
+def _off_by_one(site: Site) -> Iterator[Code]:
+    match site.parent:
+        case ast.Call(func=ast.Name(id="range")):
+            may_be_a_number = site.field == "args"
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
+            may_be_a_number = False
+        case parent:
+            may_be_a_number = site.field == "slice" or isinstance(parent, _WITH_NUMBERS)
+    if may_be_a_number and isinstance(site.node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+        yield ast.BinOp(site.node, ast.Add(), ast.Constant(1))
+        yield ast.BinOp(site.node, ast.Sub(), ast.Constant(1))
+
+
+def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:
+    """For each variable, attribute and short string, the nearest others of its function."""
+    mentions: dict[tuple[ast.AST, str], list[Code]] = defaultdict(list)
+    variables_of = cache(_variables)
+    attributes = {
+        node.attr
+        for site in sites
+        for node in ast.iter_child_nodes(site.node)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+    }
+    for site in sites:
+        match site.node:
+            case ast.Name(id=name) if name in variables_of(site.function):
+                mentions[site.function, "id"].append(site.node)
+            case ast.Attribute(attr=name) if name in attributes:
+                mentions[site.function, "attr"].append(site.node)
+            case ast.Constant(value=str(text)) if len(text) <= _LONGEST_SYMBOL:
+                mentions[site.function, "value"].append(site.node)
+    found = {}
+    for (function, field), nodes in mentions.items():
+        words = [getattr(node, field) for node in nodes]
+        # The right variable may be one that the fault has left unused.
+        unused = [name for name in variables_of(function) if field == "id" and name not in words]
+        for at, node in enumerate(nodes):
+            near = (words[at + step] for step in _OUTWARDS if 0 <= at + step < len(words))
+            others = dict.fromkeys(word for word in chain(unused[:2], near) if word != words[at])
+            found[node] = [replaced(node, **{field: w}) for w in islice(others, _MOST_ALTERNATIVES)]
+    return found
+
+
+def _variables(function: ast.AST) -> dict[str, None]:
+    """Its own, in order."""
+    names, shared = [], {"self"}
+    for node in ast.walk(function):
+        match node:
+            case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()):
+                names.append(name)
+            case ast.Global(names=declared) | ast.Nonlocal(names=declared):
+                shared.update(declared)  # a use before the declaration would not compile
+    return dict.fromkeys(name for name in names if name not in shared)
 
 
 def _others(operator: ast.AST) -> list[ast.AST]:
     return [other() for other in _OPERATORS.get(type(operator), [])]
-
-
-def _but(name: str, names: Sequence[str]) -> list[str]:
-    return [other for other in names if other != name][:_MOST_NAMES]
 
 
 def _swapped(items: list[ast.expr]) -> Iterator[list[ast.expr]]:

@@ -1,64 +1,97 @@
 """Trying changes to the code, to find those that bear on one symptom."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from statistics import median
 
-from .._model import FaultKind, Test
+from .._model import Suspect, Test
 from .._running.tracing import Rewritten
+from .changes import Change
 from .contrast import overlap
 from .experiments import STEPS_FOR_A_RUN, Experiment, Laboratory, Result
-from .rewriting import Change, Program
+from .rewriting import Program
 from .symptoms import Examples, Symptom, ochiai, spread
 
-_STEPS_AT_ONCE = 400_000
-_FAILING, _PASSING = 6, 12
-# How many of the best changes go on to each round, and how many tests they have had by its end.
-_ROUNDS = (40, 3), (16, 7), (6, _FAILING + _PASSING)
-_LESS_LIKELY = 0.6
-_NO_CURE = 0.5
+_STEPS_AT_ONCE = 300_000
+_FAILING, _PASSING = 6, 10
 _QUICK_STEPS = 3_000
+# How many of the best changes go on to each round, and how many tests they have had by its end.
+_ROUNDS = (20, 3), (8, 7), (3, _FAILING + _PASSING)
+_MOST_OF_A_LINE = 3  # in a round
+_NO_CURE = 0.5  # the most that a change can help a test that still has the symptom
+_LEAD = 0.6
 
 
 class Inquiry:
-    def __init__(self, symptom: Symptom, program: Program, lab: Laboratory) -> None:
+    def __init__(
+        self, symptom: Symptom, program: Program, changes: Sequence[Change], lab: Laboratory
+    ) -> None:
         self.symptom, self._program, self._lab = symptom, program, lab
-        first, result = next(iter(symptom.failing.items()))
-        self._first = first
         self._examples = symptom.failing | symptom.passing
-        ended = [each.trace.steps for each in symptom.passing.values()]
-        self._usual_steps = int(median(ended or [_QUICK_STEPS]))
-        failing, passing = self._quick(symptom.failing), self._quick(symptom.passing)
-        pairs = zip_longest(spread(failing, _FAILING), _middle_first(spread(passing, _PASSING)))
-        self._panel = [test for pair in pairs for test in pair if test]
-        self._failing = sum(test in symptom.failing for test in self._panel)
-
-        suspicion = {at: symptom.ochiai(at) for at, count in enumerate(result.trace.counts) if count}
-        self._untried = sorted(
-            (change for change in program.changes if change.place in suspicion),
-            key=lambda c: -suspicion[c.place] * (1 if c.is_likely else _LESS_LIKELY),
-        )
+        self._first, first = next(iter(symptom.failing.items()))
+        passing_steps = [each.trace.steps for each in symptom.passing.values()]
+        self._usual_steps = int(median(passing_steps or [_QUICK_STEPS]))
+        failing = spread(self._quick(symptom.failing), _FAILING)
+        passing = spread(self._quick(symptom.passing), _PASSING)
+        # Those of middling size catch more changes than the smallest.
+        passing = passing[len(passing) // 2 :] + passing[: len(passing) // 2]
+        self._panel = [test for pair in zip_longest(failing, passing) for test in pair if test]
+        self._all_failing = len(failing)
+        reached = (change for change in changes if first.trace.counts[change.site.place])
+        self._untried = sorted(reached, key=lambda change: not change.is_likely)
         self.scores: dict[Change, float] = {}
-        self.is_settled = False
+        self._tried_on = Counter[Suspect]()
 
     @property
     def is_over(self) -> bool:
-        return self.is_settled or not self._untried
+        """It is once a change has cured every failing test, and harmed no passing one."""
+        return not self._untried or 1 in self.scores.values()
 
-    def go_on(self, leads: Sequence[Change]) -> None:
-        """Tries the `leads` if there are new ones, and otherwise the next changes."""
-        untried = set(self._untried)
-        count = _STEPS_AT_ONCE // (STEPS_FOR_A_RUN + self._steps(self._first))
-        batch = [change for change in leads if change in untried] or self._untried[: max(count, 8)]
+    def leads(self) -> list[Change]:
+        """The changes that are worth trying on other symptoms, since one fault often has several."""
+        return [change for change, score in self.scores.items() if score > _LEAD]
+
+    def line_scores(self) -> dict[Suspect, float]:
+        best: dict[Suspect, float] = defaultdict(float)
+        for change, score in self.scores.items():
+            best[change.site.line] = max(best[change.site.line], score)
+        return best
+
+    def go_on(self, leads: set[Change], tries: Counter[Change]) -> None:
+        """Tries one batch. `tries` counts those of each change, on any symptom."""
+        batch = self._next_batch(leads, tries)
         chosen = set(batch)
         self._untried = [change for change in self._untried if change not in chosen]
+        tries.update(batch)
+        self._tried_on.update(change.site.line for change in batch)
         code = self._program.rewritten(batch)
-        for most_changes, tests in (len(batch), 1), *_ROUNDS:
-            batch = batch[:most_changes]
+        self._score(code, batch, [self._first])
+        for most_changes, tests in _ROUNDS:
+            batch = self._best(batch)[:most_changes]
             self._score(code, batch, self._panel[:tests])
-            batch = sorted((c for c in batch if self.scores[c]), key=lambda c: -self.scores[c])
-        self.is_settled = bool(batch) and self.scores[batch[0]] > 0.999
+
+    def _next_batch(self, leads: set[Change], tries: Mapping[Change, int]) -> list[Change]:
+        """A few changes of every line at first, and then more of the lines that have mattered."""
+        count = max(_STEPS_AT_ONCE // (STEPS_FOR_A_RUN + self._steps(self._first)), 1)
+        if new_leads := [change for change in self._untried if change in leads]:
+            return new_leads[:count]
+        scores, earlier, promise = self.line_scores(), self._tried_on.copy(), {}
+        for change in self._untried:
+            line = change.site.line
+            earlier[line] += 1
+            suspicion = self.symptom.suspicion(change.site.place) + scores[line]
+            promise[change] = suspicion**P['pw'] / (P['k'] + earlier[line]) / (1 + tries[change]) * (1 if change.is_likely else P['ll'])
+        return sorted(promise, key=lambda change: -promise[change])[:count]
+
+    def _best(self, batch: list[Change]) -> list[Change]:
+        best, of_line = [], Counter[Suspect]()
+        for change in sorted(batch, key=lambda change: -self.scores[change]):
+            of_line[change.site.line] += 1
+            if self.scores[change] and of_line[change.site.line] <= _MOST_OF_A_LINE:
+                best.append(change)
+        return best
 
     def _score(self, code: Rewritten, batch: list[Change], tests: list[Test]) -> None:
         wanted = {change: list(self._experiments(change, tests)) for change in batch}
@@ -68,16 +101,18 @@ class Inquiry:
             for experiment in experiments:
                 before, after = self._examples[experiment.test], results.get(experiment)
                 if experiment.test in self.symptom.failing:
-                    helped += _effect(self.symptom, before, after) if after else 0
+                    helped += _help(self.symptom, before, after) if after else 0
                 elif not after or not after.faults.keys() <= before.faults.keys():
                     harmed += 1
-            self.scores[change] = helped / self._failing * (1 - 0.7 * harmed / _PASSING) if P.get('lin') else ochiai(helped, harmed*P['harm'], self._failing)
+            self.scores[change] = ochiai(helped, harmed, self._all_failing)
 
     def _experiments(self, change: Change, tests: list[Test]) -> Iterator[Experiment]:
         """A change does nothing to a test that never comes to it."""
         for test in tests:
-            if self._examples[test].trace.counts[change.place]:
-                yield Experiment(test, change.number, 4 * self._steps(test) + 1_000)
+            if self._examples[test].trace.counts[change.site.place]:
+                # A test that crashed may have much still to do.
+                most_steps = 3 * max(self._steps(test), self._usual_steps) + 500
+                yield Experiment(test, change.number, most_steps)
 
     def _steps(self, test: Test) -> int:
         trace = self._examples[test].trace
@@ -87,21 +122,17 @@ class Inquiry:
         most = max(_QUICK_STEPS, 2 * self._steps(self._first))
         return [test for test in examples if self._steps(test) <= most]
 
-P={'harm':1}
+P={'pw':2,'k':3,'ll':.7}
 
-def _middle_first(tests: list[Test]) -> list[Test]:
-    return tests[len(tests) // 2 :] + tests[: len(tests) // 2]
-
-
-def _effect(symptom: Symptom, before: Result, after: Result) -> float:
+def _help(symptom: Symptom, before: Result, after: Result) -> float:
     """How far a change has helped a failing test: 1 if it now passes."""
-    new = after.faults.keys() - before.faults.keys()
+    has_new_fault = not after.faults.keys() <= before.faults.keys()
     if not symptom.shows(after):
-        if not new:
+        if not has_new_fault:
             return 1 - _NO_CURE * len(after.faults) / len(before.faults)
         gets_through = after.has_answered and not after.trace.observation.raised
         return _NO_CURE / 2 if gets_through and not before.has_answered else 0
-    if new or not before.has_answered:
+    if has_new_fault or not before.has_answered:
         return 0
     share = overlap(before.faults[symptom.what], after.faults[symptom.what].observed)
     return _NO_CURE * math.sqrt(share)

@@ -9,50 +9,28 @@ hundreds of changes. Every line keeps its number. The code is compiled here, but
 import ast
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from .._model import Suspect
 from .._running.model import Files
 from .._running.tracing import CHANGE, STEP, Rewritten
 from .._setting.scopes import parse
-from . import changes
-from .changes import Code, Nearby, replaced
-from .contrast import Correction
+from .changes import Change, Code, Site, replaced
 
 _MOST_BYTES = 128 << 10  # of code, in all
-_MOST_NEARBY = 60  # mentions on either side
 # Fields whose code must keep its form, or is never run for its value.
 _LEFT_ALONE = {"annotation", "returns", "type_params", "pattern", "format_spec", "decorator_list"}
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
-_WITH_NUMBERS = ast.Compare, ast.Slice, ast.Tuple, ast.Return, ast.FormattedValue, ast.BinOp
-
-
-class Change(NamedTuple):
-    number: int
-    """From 1."""
-    line: Suspect
-    place: int
-    is_likely: bool
-
-
-class _Site(NamedTuple):
-    node: Code
-    parent: ast.AST
-    field: str
-    file: str
-    place: int
-    function: ast.AST
 
 
 class Program:
-    def __init__(self, files: Files, corrections: Sequence[Correction] = ()) -> None:
+    def __init__(self, files: Files) -> None:
         """Of `files`, the first that parse and fit are rewritten."""
         self._trees: dict[str, ast.Module] = {}
         self._places: dict[ast.AST, int] = {}
-        self._sites: list[_Site] = []
+        self.sites: list[Site] = []
         self._parents: dict[ast.AST, ast.AST] = {}
         self._with_steps: dict[ast.AST, Any] = {}
         room = _MOST_BYTES
@@ -63,20 +41,16 @@ class Program:
                 self._survey(tree, name, 0, tree)
         self.lines: dict[Suspect, set[int]] = defaultdict(set)
         """The places that each line has a part of. A `def` or an `import` is no suspect."""
-        for site in self._sites:
+        for site in self.sites:
             if not isinstance(site.node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)):
-                self.lines[Suspect(site.file, site.node.lineno)].add(site.place)
-        self.changes: list[Change] = []
-        self._edits: list[tuple[Code, Code]] = []
-        self._list_changes(corrections)
+                self.lines[site.line].add(site.place)
 
     def rewritten(self, chosen: Iterable[Change] = ()) -> Rewritten:
         switches: dict[ast.AST, list[tuple[int, Code]]] = defaultdict(list)
         touched: set[ast.AST] = set()
         for change in chosen:
-            old, new = self._edits[change.number - 1]
-            switches[old].append((change.number, new))
-            node: ast.AST | None = old
+            switches[change.site.node].append((change.number, change.new))
+            node: ast.AST | None = change.site.node
             while node and node not in touched:
                 touched.add(node)
                 node = self._parents.get(node)
@@ -113,41 +87,9 @@ class Program:
             if isinstance(node, Code) and _is_a_value(node, parent):
                 if isinstance(node, ast.stmt) or _may_be_skipped(node, parent, field):
                     own_place = self._places[node] = len(self._places)
-                self._sites.append(_Site(node, parent, field, file, own_place, function))
-            self._survey(node, file, own_place, node if isinstance(node, _DEFINITIONS) else function)
-
-    def _list_changes(self, corrections: Sequence[Correction]) -> None:
-        variables_of = cache(_variables)
-        attributes = {
-            node.attr
-            for node in self._parents
-            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-        }
-        for at, (node, parent, field, file, place, function) in enumerate(self._sites):
-            is_condition = field in ("test", "ifs") or isinstance(parent, ast.BoolOp)
-            edits = [(new, True) for new in changes.likely(node, is_condition=is_condition)]
-            edits += ((new, True) for each in corrections for new in changes.reworded(node, each))
-            if isinstance(node, ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.Constant):
-                nearby = self._nearby(at, variables_of(function), attributes)
-                is_number = _may_be_a_number(parent, field)
-                others = changes.less_likely(node, nearby, may_be_a_number=is_number)
-                edits += ((new, False) for new in others)
-            for new, is_likely in edits:
-                self._edits.append((node, new))
                 line = Suspect(file, node.lineno)
-                self.changes.append(Change(len(self._edits), line, place, is_likely))
-
-    def _nearby(self, at: int, variables: list[str], attributes: set[str]) -> Nearby:
-        site, found = self._sites[at], []
-        for distance in range(_MOST_NEARBY):
-            for index in at - distance, at + distance:
-                if 0 <= index < len(self._sites) and self._sites[index].function is site.function:
-                    if type(node := self._sites[index].node) is type(site.node):
-                        found.append(node)
-        names = [n.id for n in found if isinstance(n, ast.Name) and n.id in variables]
-        owned = [n.attr for n in found if isinstance(n, ast.Attribute) and n.attr in attributes]
-        symbols = [n.value for n in found if changes.is_symbol(n)]
-        return Nearby(*(list(dict.fromkeys(each)) for each in (names + variables, owned, symbols)))
+                self.sites.append(Site(node, parent, field, function, line, own_place))
+            self._survey(node, file, own_place, node if isinstance(node, _DEFINITIONS) else function)
 
 
 def _children(parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
@@ -155,9 +97,10 @@ def _children(parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
         return
     for field, value in ast.iter_fields(parent):
         for node in value if isinstance(value, list) else [value]:
-            if isinstance(node, ast.AST) and node._fields or isinstance(node, ast.stmt):
-                if field not in _LEFT_ALONE and not _must_stay_first(node):
-                    yield field, node
+            # Operators and contexts are shared by all trees, and hold no code.
+            is_code = isinstance(node, ast.stmt) or (isinstance(node, ast.AST) and node._fields)
+            if is_code and field not in _LEFT_ALONE and not _must_stay_first(node):
+                yield field, node
 
 
 def _must_stay_first(node: ast.AST) -> bool:
@@ -180,26 +123,6 @@ def _may_be_skipped(node: ast.AST, parent: ast.AST, field: str) -> bool:
     if isinstance(parent, ast.IfExp | ast.Lambda):
         return field in ("body", "orelse")
     return isinstance(parent, _COMPREHENSIONS) or field == "ifs"
-
-
-def _may_be_a_number(parent: ast.AST, field: str) -> bool:
-    match parent:
-        case ast.Call(func=ast.Name(id="range")):
-            return field == "args"
-        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
-            return False
-    return field == "slice" or isinstance(parent, _WITH_NUMBERS)
-
-
-def _variables(function: ast.AST) -> list[str]:
-    names, shared = [], {"self"}
-    for node in ast.walk(function):
-        match node:
-            case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()):
-                names.append(name)
-            case ast.Global(names=declared) | ast.Nonlocal(names=declared):
-                shared.update(declared)  # a use before the declaration would not compile
-    return [name for name in dict.fromkeys(names) if name not in shared]
 
 
 def _switch(number: int, new: Any, old: Any) -> Code:

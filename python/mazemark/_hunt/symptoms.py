@@ -35,11 +35,15 @@ class Symptom:
             for test in passing
             if (result := results.get(test)) and result.has_answered and not self.shows(result)
         }
+        self._suspicions = list(map(self._ochiai, range(code.places)))
 
     def shows(self, result: Result) -> bool:
         return self.what in result.faults or (self.is_endless and result.trace.observation.timed_out)
 
-    def ochiai(self, place: int) -> float:
+    def suspicion(self, place: int) -> float:
+        return self._suspicions[place]
+
+    def _ochiai(self, place: int) -> float:
         failing, passing = (
             sum(result.trace.counts[place] > 0 for result in examples.values())
             for examples in (self.failing, self.passing)
