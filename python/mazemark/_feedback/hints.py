@@ -11,7 +11,7 @@ from .._setting.scopes import parse
 from .differences import source_line
 
 TITLE = "Where to look"
-CAUTION = "These lines have most to do with this failure. It is a hint: the fault may lie elsewhere."
+CAUTION = "This failure points to these lines. It is only a hint: the fault may lie elsewhere."
 _LONGEST_LINE = 160
 
 

@@ -74,7 +74,12 @@ def changes(sites: Sequence[Site], corrections: Sequence[Correction]) -> list[Ch
     alternatives = _alternatives(sites)
     for site in sites:
         likely = [*_likely(site), *(new for c in corrections for new in _reworded(site.node, c))]
-        others = [*alternatives.get(site.node, ()), *_off_by_one(site)]
+        constants = {new.value for new in likely if isinstance(new, ast.Constant)}
+        others = [
+            new
+            for new in chain(alternatives.get(site.node, ()), _off_by_one(site))
+            if not (isinstance(new, ast.Constant) and new.value in constants)
+        ]
         for new in likely + others:
             found.append(Change(len(found) + 1, site, new, is_likely=new in likely))
     return found
@@ -88,7 +93,8 @@ def replaced(node: Node, **fields: Any) -> Node:
 
 def _likely(site: Site) -> Iterator[Code]:
     """Another operator, constant or order; or something left out."""
-    node, is_condition = site.node, site.field in ("test", "ifs") or isinstance(site.parent, ast.BoolOp)
+    node = site.node
+    is_condition = site.field in ("test", "ifs") or isinstance(site.parent, ast.BoolOp)
     if is_condition and isinstance(node, ast.expr) and not isinstance(node, ast.Compare):
         yield ast.UnaryOp(ast.Not(), node)
     match node:
@@ -112,6 +118,8 @@ def _likely(site: Site) -> Iterator[Code]:
             yield ast.Constant(not value)
         case ast.Constant(value=int(value) | float(value)):
             yield from (ast.Constant(value + 1), ast.Constant(value - 1))
+            if value:
+                yield ast.Constant(-value)
         case ast.Constant(value=str(value)):
             yield ast.Constant("" if value else " ")
         case ast.JoinedStr(values=parts):
@@ -158,14 +166,16 @@ def _off_by_one(site: Site) -> Iterator[Code]:
             may_be_a_number = False
         case parent:
             may_be_a_number = site.field == "slice" or isinstance(parent, _WITH_NUMBERS)
-    if may_be_a_number and isinstance(site.node, ast.Name | ast.Attribute | ast.Subscript | ast.Call):
+    if may_be_a_number and isinstance(
+        site.node, ast.Name | ast.Attribute | ast.Subscript | ast.Call
+    ):
         yield ast.BinOp(site.node, ast.Add(), ast.Constant(1))
         yield ast.BinOp(site.node, ast.Sub(), ast.Constant(1))
 
 
 def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:
-    """For each variable, attribute and short string, the nearest others of its function."""
-    mentions: dict[tuple[ast.AST, str], list[Code]] = defaultdict(list)
+    """For each variable, attribute, integer and short string, the nearest others."""
+    mentions: dict[tuple[ast.AST, str, type], list[Code]] = defaultdict(list)
     variables_of = cache(_variables)
     attributes = {
         node.attr
@@ -176,13 +186,15 @@ def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:
     for site in sites:
         match site.node:
             case ast.Name(id=name) if name in variables_of(site.function):
-                mentions[site.function, "id"].append(site.node)
+                mentions[site.function, "id", str].append(site.node)
             case ast.Attribute(attr=name) if name in attributes:
-                mentions[site.function, "attr"].append(site.node)
+                mentions[site.function, "attr", str].append(site.node)
             case ast.Constant(value=str(text)) if len(text) <= _LONGEST_SYMBOL:
-                mentions[site.function, "value"].append(site.node)
+                mentions[site.function, "value", str].append(site.node)
+            case ast.Constant(value=int()):
+                mentions[site.function, "value", int].append(site.node)
     found = {}
-    for (function, field), nodes in mentions.items():
+    for (function, field, _), nodes in mentions.items():
         words = [getattr(node, field) for node in nodes]
         # The right variable may be one that the fault has left unused.
         unused = [name for name in variables_of(function) if field == "id" and name not in words]

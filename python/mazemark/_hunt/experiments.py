@@ -9,7 +9,8 @@ from .._model import Fault, FaultKind, Test
 from .._running.tracing import Request, Rewritten, Trace, trace_streak
 from .probing import Prober
 
-STEPS_FOR_A_RUN = 1_000  # what it costs to start one, and to judge it
+STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
+_STEPS_FOR_BEING_STUCK = 1_200_000
 # These bound the time that goes where steps are not counted: in libraries, or asleep.
 _MOST_STUCK = 4
 _MOST_UNFINISHED = 40
@@ -63,6 +64,7 @@ class Laboratory:
         if stuck_at is not None:
             self._results[waiting[stuck_at]] = None
             self._stuck += 1
+            self.steps += _STEPS_FOR_BEING_STUCK
 
     def _judged(self, test: Test, trace: Trace) -> Result | None:
         try:

@@ -75,9 +75,17 @@ def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Fi
         return hunt_in_marking(assignment, run, None, files)
 
 
-def hunt_in_marking(assignment: Assignment, run: Run, seconds: float | None, files: Files | None = None) -> list[Finding]:
+def hunt_in_marking(
+    assignment: Assignment, run: Run, seconds: float | None, files: Files | None = None
+) -> list[Finding]:
     count, failures = assignment.hunt_size, assignment.enough_failures
     found = hunt(
-        assignment, run, seed=_MARKING_SEED, count=count, seconds=seconds, failures=failures, files=files
+        assignment,
+        run,
+        seed=_MARKING_SEED,
+        count=count,
+        seconds=seconds,
+        failures=failures,
+        files=files,
     )
     return found.findings

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from statistics import median
 
@@ -14,14 +14,17 @@ from .experiments import STEPS_FOR_A_RUN, Experiment, Laboratory, Result
 from .rewriting import Program
 from .symptoms import Examples, Symptom, ochiai, spread
 
-_STEPS_AT_ONCE = 300_000
-_FAILING, _PASSING = 6, 10
+_STEPS_AT_ONCE = 450_000
+_FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a change
 _QUICK_STEPS = 3_000
 # How many of the best changes go on to each round, and how many tests they have had by its end.
 _ROUNDS = (20, 3), (8, 7), (3, _FAILING + _PASSING)
 _MOST_OF_A_LINE = 3  # in a round
 _NO_CURE = 0.5  # the most that a change can help a test that still has the symptom
-_LEAD = 0.6
+_LEAD = 0.6  # a score
+# A change's promise halves once so many of its line have been tried, and is scaled by these.
+_HALVING = 5
+_IF_LESS_LIKELY, _IF_TRIED = 0.7, 0.25
 
 
 class Inquiry:
@@ -30,7 +33,7 @@ class Inquiry:
     ) -> None:
         self.symptom, self._program, self._lab = symptom, program, lab
         self._examples = symptom.failing | symptom.passing
-        self._first, first = next(iter(symptom.failing.items()))
+        self._first = next(iter(symptom.failing))
         passing_steps = [each.trace.steps for each in symptom.passing.values()]
         self._usual_steps = int(median(passing_steps or [_QUICK_STEPS]))
         failing = spread(self._quick(symptom.failing), _FAILING)
@@ -39,7 +42,8 @@ class Inquiry:
         passing = passing[len(passing) // 2 :] + passing[: len(passing) // 2]
         self._panel = [test for pair in zip_longest(failing, passing) for test in pair if test]
         self._all_failing = len(failing)
-        reached = (change for change in changes if first.trace.counts[change.site.place])
+        counts = symptom.witness.trace.counts
+        reached = (change for change in changes if counts[change.site.place])
         self._untried = sorted(reached, key=lambda change: not change.is_likely)
         self.scores: dict[Change, float] = {}
         self._tried_on = Counter[Suspect]()
@@ -50,7 +54,7 @@ class Inquiry:
         return not self._untried or 1 in self.scores.values()
 
     def leads(self) -> list[Change]:
-        """The changes that are worth trying on other symptoms, since one fault often has several."""
+        """The changes to try on other symptoms too, since one fault often has several."""
         return [change for change, score in self.scores.items() if score > _LEAD]
 
     def line_scores(self) -> dict[Suspect, float]:
@@ -59,12 +63,12 @@ class Inquiry:
             best[change.site.line] = max(best[change.site.line], score)
         return best
 
-    def go_on(self, leads: set[Change], tries: Counter[Change]) -> None:
-        """Tries one batch. `tries` counts those of each change, on any symptom."""
-        batch = self._next_batch(leads, tries)
+    def go_on(self, leads: set[Change], tried: set[Change]) -> None:
+        """Tries one batch. `tried` has the changes tried on any symptom, and gains these."""
+        batch = self._next_batch(leads, tried)
         chosen = set(batch)
         self._untried = [change for change in self._untried if change not in chosen]
-        tries.update(batch)
+        tried.update(batch)
         self._tried_on.update(change.site.line for change in batch)
         code = self._program.rewritten(batch)
         self._score(code, batch, [self._first])
@@ -72,7 +76,7 @@ class Inquiry:
             batch = self._best(batch)[:most_changes]
             self._score(code, batch, self._panel[:tests])
 
-    def _next_batch(self, leads: set[Change], tries: Mapping[Change, int]) -> list[Change]:
+    def _next_batch(self, leads: set[Change], tried: set[Change]) -> list[Change]:
         """A few changes of every line at first, and then more of the lines that have mattered."""
         count = max(_STEPS_AT_ONCE // (STEPS_FOR_A_RUN + self._steps(self._first)), 1)
         if new_leads := [change for change in self._untried if change in leads]:
@@ -82,7 +86,11 @@ class Inquiry:
             line = change.site.line
             earlier[line] += 1
             suspicion = self.symptom.suspicion(change.site.place) + scores[line]
-            promise[change] = suspicion**P['pw'] / (P['k'] + earlier[line]) / (1 + tries[change]) * (1 if change.is_likely else P['ll'])
+            promise[change] = suspicion**2 / (_HALVING + earlier[line])
+            if not change.is_likely:
+                promise[change] *= _IF_LESS_LIKELY
+            if change in tried:
+                promise[change] *= _IF_TRIED
         return sorted(promise, key=lambda change: -promise[change])[:count]
 
     def _best(self, batch: list[Change]) -> list[Change]:
@@ -97,7 +105,8 @@ class Inquiry:
         wanted = {change: list(self._experiments(change, tests)) for change in batch}
         results = self._lab.results(code, (each for some in wanted.values() for each in some))
         for change, experiments in wanted.items():
-            helped = harmed = 0.0
+            # Until it has had the whole panel, it is taken to harm one test.
+            helped, harmed = 0.0, int(len(tests) < len(self._panel))
             for experiment in experiments:
                 before, after = self._examples[experiment.test], results.get(experiment)
                 if experiment.test in self.symptom.failing:
@@ -122,17 +131,16 @@ class Inquiry:
         most = max(_QUICK_STEPS, 2 * self._steps(self._first))
         return [test for test in examples if self._steps(test) <= most]
 
-P={'pw':2,'k':3,'ll':.7}
 
 def _help(symptom: Symptom, before: Result, after: Result) -> float:
     """How far a change has helped a failing test: 1 if it now passes."""
     has_new_fault = not after.faults.keys() <= before.faults.keys()
-    if not symptom.shows(after):
-        if not has_new_fault:
-            return 1 - _NO_CURE * len(after.faults) / len(before.faults)
-        gets_through = after.has_answered and not after.trace.observation.raised
-        return _NO_CURE / 2 if gets_through and not before.has_answered else 0
-    if has_new_fault or not before.has_answered:
+    if not symptom.shows(after) and not has_new_fault:
+        return 1 - _NO_CURE * len(after.faults) / len(before.faults)
+    # Whatever makes the code stop early also takes the symptom away.
+    if not after.has_answered or (after.trace.observation.raised and has_new_fault):
         return 0
-    share = overlap(before.faults[symptom.what], after.faults[symptom.what].observed)
-    return _NO_CURE * math.sqrt(share)
+    share = 1.0
+    if fault := after.faults.get(symptom.what):
+        share = math.sqrt(overlap(before.faults[symptom.what], fault.observed))
+    return share * (_NO_CURE / 4 if has_new_fault else _NO_CURE)

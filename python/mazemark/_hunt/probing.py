@@ -34,7 +34,9 @@ class Prober:
         return self.probe(finding.text, finding.test, fresh=True).get(finding.fault.what)
 
     def judge(self, text: str, test: Test, observation: Observation) -> Findings:
-        found = {f.what: Finding(f, text, test, observation) for f in self.faults(test, observation)}
+        found = {
+            f.what: Finding(f, text, test, observation) for f in self.faults(test, observation)
+        }
         if len(alike := self.met[test.group, frozenset(found)]) < _MOST_KEPT_ALIKE:
             alike[test] = self.assignment.size(text)
         return found

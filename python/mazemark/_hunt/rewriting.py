@@ -2,14 +2,15 @@
 
 A place is a statement, or a part of one that may not run with the rest: an arm of a conditional, a
 later operand of `and`, the body of a lambda or a comprehension. At each, the code takes a step.
-Change number 7 turns `a < b` into `a <= b if CHANGE == 7 else a < b`, so that one compilation serves
+Change number 7 turns `a < b` into `a <= b if CHANGE == 7 else a < b`, so that one compiling serves
 hundreds of changes. Every line keeps its number. The code is compiled here, but never run.
 """
 
 import ast
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from types import CodeType
 from typing import Any
 
 from .._model import Suspect
@@ -27,7 +28,7 @@ _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 class Program:
     def __init__(self, files: Files) -> None:
-        """Of `files`, the first that parse and fit are rewritten."""
+        """Of `files`, the first that compile and fit are rewritten."""
         self._trees: dict[str, ast.Module] = {}
         self._places: dict[ast.AST, int] = {}
         self.sites: list[Site] = []
@@ -35,7 +36,7 @@ class Program:
         self._with_steps: dict[ast.AST, Any] = {}
         room = _MOST_BYTES
         for name, content in files.items():
-            if name.endswith(".py") and len(content) <= room and (tree := parse(content)):
+            if name.endswith(".py") and len(content) <= room and (tree := _tree(content)):
                 room -= len(content)
                 self._trees[name] = tree
                 self._survey(tree, name, 0, tree)
@@ -44,8 +45,14 @@ class Program:
         for site in self.sites:
             if not isinstance(site.node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)):
                 self.lines[site.line].add(site.place)
+        self._unchanged = self._files_with(())
 
-    def rewritten(self, chosen: Iterable[Change] = ()) -> Rewritten:
+    def rewritten(self, chosen: Sequence[Change] = ()) -> Rewritten:
+        changed = self._files_with(chosen) if chosen else {}
+        return Rewritten(len(self._places), self._unchanged | changed)
+
+    def _files_with(self, chosen: Sequence[Change]) -> dict[str, CodeType]:
+        """Those that the changes are in; or with no changes, all."""
         switches: dict[ast.AST, list[tuple[int, Code]]] = defaultdict(list)
         touched: set[ast.AST] = set()
         for change in chosen:
@@ -74,12 +81,11 @@ class Program:
                 self._with_steps[node] = new
             return new
 
-        with warnings.catch_warnings(action="ignore"):
-            files = {
-                name: compile(rewrite(tree), name, "exec", dont_inherit=True, optimize=0)
-                for name, tree in self._trees.items()
-            }
-        return Rewritten(len(self._places), files)
+        return {
+            name: _compiled(rewrite(tree))
+            for name, tree in self._trees.items()
+            if tree in touched or not switches
+        }
 
     def _survey(self, parent: ast.AST, file: str, place: int, function: ast.AST) -> None:
         for field, node in _children(parent):
@@ -89,7 +95,21 @@ class Program:
                     own_place = self._places[node] = len(self._places)
                 line = Suspect(file, node.lineno)
                 self.sites.append(Site(node, parent, field, function, line, own_place))
-            self._survey(node, file, own_place, node if isinstance(node, _DEFINITIONS) else function)
+            own_function = node if isinstance(node, _DEFINITIONS) else function
+            self._survey(node, file, own_place, own_function)
+
+
+def _tree(content: bytes) -> ast.Module | None:
+    try:
+        tree = parse(content)
+        return tree if tree and _compiled(tree) else None
+    except SyntaxError:  # such as a `return` outside a function, which parses
+        return None
+
+
+def _compiled(tree: ast.Module) -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        return compile(tree, "", "exec", dont_inherit=True, optimize=0)
 
 
 def _children(parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
@@ -130,7 +150,9 @@ def _switch(number: int, new: Any, old: Any) -> Code:
     for part in new, *ast.iter_child_nodes(new):
         if isinstance(part, Code) and not hasattr(part, "lineno"):
             vars(part).update(at)
-    is_on = ast.Compare(ast.Name(CHANGE, ast.Load(), **at), [ast.Eq()], [ast.Constant(number, **at)], **at)
+    is_on = ast.Compare(
+        ast.Name(CHANGE, ast.Load(), **at), [ast.Eq()], [ast.Constant(number, **at)], **at
+    )
     if isinstance(old, ast.stmt):
         return ast.If(is_on, [new], [old], **at)
     return ast.IfExp(is_on, new, old, **at)

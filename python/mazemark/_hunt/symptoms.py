@@ -1,7 +1,7 @@
-"""One symptom of a submission: tests that show it, tests that do not, and the places that they run."""
+"""One symptom: tests that show it, tests that do not, and the places that they run."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TypeVar
 
@@ -13,14 +13,14 @@ from .probing import Prober
 Item = TypeVar("Item")
 Examples = dict[Test, Result]
 
-_FAILING, _PASSING, _OF_ANOTHER_GROUP, _NEAR_MISSES = 16, 32, 6, 6
+_FAILING, _PASSING, _OF_ANOTHER_GROUP, _NEAR_MISSES = 12, 20, 5, 6
 _MOST_STEPS, _MOST_STEPS_OF_THE_FINDING = 20_000, 200_000
 _MAY_BE_ENDLESS = FaultKind.SLOW, FaultKind.LIMIT
 
 
 class Symptom:
     def __init__(self, finding: Finding, prober: Prober, lab: Laboratory, code: Rewritten) -> None:
-        self.finding, self.what = finding, finding.fault.what
+        self.what = finding.fault.what
         self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
         failing, passing = _candidates(finding, prober)
         most = _MOST_STEPS if self.is_endless else _MOST_STEPS_OF_THE_FINDING
@@ -38,7 +38,23 @@ class Symptom:
         self._suspicions = list(map(self._ochiai, range(code.places)))
 
     def shows(self, result: Result) -> bool:
-        return self.what in result.faults or (self.is_endless and result.trace.observation.timed_out)
+        return self.what in result.faults or (
+            self.is_endless and result.trace.observation.timed_out
+        )
+
+    @property
+    def witness(self) -> Result:
+        """Of the first failing test."""
+        return next(iter(self.failing.values()))
+
+    @property
+    def usual_suspicion(self) -> float:
+        """That of a place which every test runs."""
+        return ochiai(len(self.failing), len(self.passing), len(self.failing))
+
+    def reaches(self, places: Iterable[int]) -> bool:
+        """Whether any failing test runs any of them."""
+        return any(map(self.suspicion, places))
 
     def suspicion(self, place: int) -> float:
         return self._suspicions[place]
@@ -77,7 +93,9 @@ def _candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test
 
 
 def _sample(sizes: dict[Test, int], most: int) -> list[Test]:
-    return spread(sorted(sizes, key=sizes.__getitem__), most)
+    """The largest third is left out, if there are enough without it: it would cost most."""
+    tests = sorted(sizes, key=sizes.__getitem__)
+    return spread(tests[: max(most, 2 * len(tests) // 3)], most)
 
 
 def _near_misses(finding: Finding, prober: Prober) -> Iterator[Test]:

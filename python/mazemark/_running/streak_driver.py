@@ -109,7 +109,12 @@ class _Streak:
 
 
 def run(
-    host: "dict[str, Any]", tracer: "Any", module: str, input_name: str, records_name: str, seconds: float
+    host: "dict[str, Any]",
+    tracer: "Any",
+    module: str,
+    input_name: str,
+    records_name: str,
+    seconds: float,
 ) -> None:
     with open(input_name, encoding="ascii") as file:
         programs, trials, installed, started = eval(file.read())

@@ -5,8 +5,8 @@ library, and there are a few frames fewer on the stack. So a streak never gives 
 
 To its runner a streak is one trial, whose input lists the programs and the inputs. It prints a dot
 as it starts each, and leaves a file with a line for each that it has finished. That line has fields
-in hexadecimal: a tracer's report, the output, the harness's notes, then the name and content of each
-file written.
+in hexadecimal: a tracer's report, the output, the harness's notes, then the name and content of
+each file written.
 """
 
 import sys

@@ -34,9 +34,11 @@ class Tracer:
             frames, code, names = host["_arguments"]
             host["_arguments"] = frames, codes.get(code.co_filename, code), names
         get_code, compiled = SourceFileLoader.get_code, host["_feeds"]["compiled"]
-        SourceFileLoader.get_code = lambda loader, name: (  # type: ignore[assignment]
-            codes.get(loader.path) or get_code(loader, name)
-        )
+
+        def get_rewritten(loader: "Any", name: str) -> "CodeType | None":
+            return codes.get(loader.path) or get_code(loader, name)
+
+        SourceFileLoader.get_code = get_rewritten  # type: ignore[assignment]
         host["_feeds"]["compiled"] = lambda name: codes.get(os.path.abspath(name)) or compiled(name)
 
     def start(self, change: int, most_steps: int) -> None:

@@ -1,0 +1,321 @@
+"""Where to look: the lines that a hunt suspects, and how they are shown."""
+
+import ast
+import builtins
+import io
+import json
+import re
+from contextlib import redirect_stdout
+from itertools import islice
+from random import Random
+
+import pytest
+from jinja2 import Environment, PackageLoader
+from msgspec.structs import replace
+
+from mazemark._feedback.feedback import Feedback
+from mazemark._feedback.hints import CAUTION, hint_text, hints
+from mazemark._gradebook import documents
+from mazemark._grading.graded import open_graded
+from mazemark._hunt.changes import changes
+from mazemark._hunt.hunt import hunt
+from mazemark._hunt.rewriting import Program
+from mazemark._model import IMPORT_TEST, Fault, Finding, Suspect
+from mazemark._running import runners, streaks
+from mazemark._running.model import Observation
+from mazemark._running.tracing import CHANGE, STEP
+from mazemark.assignment import load
+from mutants import mutants
+from submissions import CORRECT, changed, mazemark, write_tree
+
+MODEL = """\
+def total(numbers):
+    result = 0
+    for number in numbers:
+        if number > 5:
+            number = 5
+        result += number
+    return result
+"""
+FOLDER = {
+    "assignment.toml": """
+        version = 2
+        module = "sums"
+        model = "model.py"
+        generator = "generate.py"
+        provided = ["given.py"]
+        [groups.total]
+        feed = "call"
+        marks = 1
+    """,
+    "model.py": MODEL,
+    "given.py": "def capped(number, most):\n    return most if number > most else number\n",
+    "generate.py": """
+def generate(random, size):
+    return f"total({[random.randrange(9) for _ in range(size)]})"
+""",
+    "cases/secret.txt": "total([1, 7, 424242])\n",
+}
+WRONG_BRANCH = changed("number = 5", "number = 4", MODEL)
+NO_BRANCH = changed("result += number", "result -= number", MODEL)
+
+
+@pytest.fixture(scope="module")
+def sums(tmp_path_factory):
+    yield load(write_tree(tmp_path_factory.mktemp("sums"), FOLDER))
+    runners.stop()
+
+
+def hunted(assignment, sources, count=30, *, hinting=True, sent=None):
+    files = assignment.as_run({name: text.encode() for name, text in sources.items()})
+    with runners.hosted(assignment.setup(confined=assignment.confined), files) as run:
+
+        def noting(trial, seconds, fresh):
+            (sent if sent is not None else []).append(trial)
+            return run(trial, seconds, fresh)
+
+        options = {"count": count, "seconds": None, "files": files if hinting else None}
+        return hunt(assignment, noting, seed=0, **options).findings
+
+
+def line_of(text, source):
+    return source[: source.index(text)].count("\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("number = 5", "number = 4"),
+        ("result = 0", "result = 1"),  # so every input fails
+        ("result += number", "result -= number"),
+        ("in numbers", "in numbers[1:]"),
+        ("return result", "return result + 0 * numbers[0]"),
+    ],
+)
+def test_the_faulty_line_is_the_likeliest(sums, old, new):
+    [finding] = hunted(sums, {"sums.py": changed(old, new, MODEL)})
+    assert finding.lines[0] == ("sums.py", line_of(old, MODEL))
+    assert len(set(finding.lines)) == len(finding.lines) <= 5
+
+
+def test_each_symptom_has_its_own_lines():
+    slips = {"report: gates": '"a single gate"', "drawing: pillars": "circle(0.2)"}
+    source = changed("a single gate", "one gate", changed("circle(0.2)", "circle(2)"))
+    findings = hunted(load("maze"), {"maze.py": source}, 16)
+    assert {finding.fault.what: finding.lines[0].line for finding in findings} == {
+        what: line_of(text, CORRECT) for what, text in slips.items()
+    }
+
+
+def test_a_line_may_be_in_another_file_but_not_in_a_provided_one(sums):
+    files = {
+        "sums.py": "from parts.adding import total",
+        "parts/adding.py": "from given import capped\n"
+        "def total(numbers):\n    return sum(capped(number, 6) for number in numbers)\n",
+    }
+    [finding] = hunted(sums, files)
+    assert finding.lines[0] == ("parts/adding.py", 3)
+    assert "given.py" not in dict(finding.lines)
+
+
+def test_a_script_has_hints_too(tmp_path):
+    script = "words = input().split()\ncount = len(words)\nprint(count, 'words')\n"
+    folder = FOLDER | {
+        "assignment.toml": changed('"call"', '"stdin"', FOLDER["assignment.toml"]),
+        "model.py": script,
+        "generate.py": "def generate(random, size): return 'a ' * size + '\\n'",
+    }
+    assignment = load(write_tree(tmp_path, folder))
+    [finding] = hunted(assignment, {"sums.py": changed("(words)", "(words) + 1", script)}, 8)
+    assert finding.lines[0] == ("sums.py", 2)
+
+
+def test_an_endless_loop_is_pointed_at_even_if_it_catches_everything(sums, monkeypatch):
+    monkeypatch.setattr("mazemark._hunt.probing._CASE_SECONDS", 0.05)
+    loop = "while number > 5:\n            try: number + 1\n            except: pass"
+    source = changed("if number > 5:\n            number = 5", loop, MODEL)
+    [finding] = hunted(sums, {"sums.py": source}, 12)
+    assert finding.fault.what == "slow"
+    assert {line for _, line in finding.lines[:2]} == {4, 5}
+
+
+def test_with_no_evidence_there_is_no_hint(sums):
+    [finding] = hunted(sums, {"sums.py": changed("return result", "", MODEL)})
+    assert finding.lines == ()
+
+
+def test_hints_change_no_finding_and_are_always_the_same(sums):
+    source = {"sums.py": NO_BRANCH}
+    findings = hunted(sums, source)
+    assert findings == hunted(sums, source)
+    assert [replace(each, lines=()) for each in findings] == hunted(sums, source, hinting=False)
+
+
+def test_a_trace_is_sent_no_secret_case_and_no_answer(sums):
+    sent = []
+    hunted(sums, {"sums.py": WRONG_BRANCH}, sent=sent)
+    traced = [trial for trial in sent if trial.own and STEP in trial.own.code]
+    assert traced
+    assert "424242" not in repr(sent)
+    assert not any('"value"' in trial.input for trial in traced)
+
+
+def test_unconfined_code_is_traced_but_never_changed(sums, monkeypatch):
+    monkeypatch.setattr(sums, "confined", False)
+    monkeypatch.delattr("mazemark._hunt.suspects.changes")
+    [finding] = hunted(sums, {"sums.py": WRONG_BRANCH})
+    assert finding.lines[0] == ("sums.py", 5)
+
+
+def test_where_there_are_no_streaks_there_are_no_hints(sums, monkeypatch):
+    monkeypatch.setattr(streaks, "ARE_POSSIBLE", False)
+    assert [finding.lines for finding in hunted(sums, {"sums.py": WRONG_BRANCH}, 12)] == [()]
+
+
+@pytest.mark.parametrize("counts", ["['x']", "[10**50]", "[-1]", "[1] * 9999"])
+def test_a_trace_that_the_submission_has_spoilt_gives_no_lines(sums, counts):
+    spoiling = f"""
+import builtins
+for cell in getattr(getattr(builtins, {STEP!r}, None), "__closure__", ()):
+    if isinstance(cell.cell_contents, list):
+        cell.cell_contents.extend({counts})
+"""
+    [finding] = hunted(sums, {"sums.py": WRONG_BRANCH + spoiling}, 12)
+    assert finding.lines == ()
+
+
+def test_code_too_deep_to_rewrite_keeps_its_findings(sums):
+    [finding] = hunted(sums, {"sums.py": WRONG_BRANCH + "x = 0\nx = x" + " + x" * 900}, 12)
+    assert (finding.fault.what, finding.lines) == ("wrong value of total", ())
+
+
+SYNTAX = '''\
+"""A docstring."""
+from __future__ import annotations
+import dataclasses, functools
+count: int = 0
+class Base:
+    def size(self): return 1
+class Point(Base):
+    """Another."""
+    __hidden: int = 2
+    def size(self, *more, by=1, **rest) -> int:
+        return super().size() + self.__hidden * by + len([*more, *rest])
+@functools.cache
+def shape(item):
+    other = item
+    global count
+    count += 1
+    match item:
+        case (0, y) if y > -1: return f"{y!r:>{count + 2}} {{high}}"
+        case "a" | None: return (other := 2) and other
+    return lambda: item
+def evens(most):
+    for n in range(most):
+        if n % 2: continue
+        elif n > 4: break
+        yield n
+    else:
+        yield from ()
+table = {n: [m for m in range(n) if m or not n][::-1] for n in evens(9)}
+del table[0], table[2][:1]
+try: assert not table, "full"
+except AssertionError as error: print(error)
+finally: print(__doc__, Point.__doc__, Point().size(1, by=2), table)
+print(shape((0, 1)), shape("a"), shape(3)(), count, {**table}.keys() if table else ...)
+'''
+
+
+def printed(code):
+    with redirect_stdout(io.StringIO()) as output:
+        try:
+            exec(code, {"__name__": "example"})
+        except Exception as error:
+            print(type(error))
+    return re.sub("0x[0-9a-f]+", "", output.getvalue())
+
+
+def test_rewritten_code_does_the_same_until_a_change_is_switched_on(monkeypatch):
+    """For any program, and any choice of changes."""
+    random, steps = Random(0), []
+    monkeypatch.setattr(builtins, STEP, steps.append, raising=False)
+    monkeypatch.setattr(builtins, CHANGE, 0, raising=False)
+    sources = [SYNTAX, *(each.source for each in islice(mutants(SYNTAX, random), 25))]
+    assert "full" in printed(SYNTAX)
+    for source in filter(compiles, sources):
+        program = Program({"a.py": source.encode()})
+        every = changes(program.sites, [[("high", "low")]])
+        for chosen in [], random.sample(every, 20), every:
+            code = program.rewritten(chosen)
+            assert printed(code.files["a.py"]) == printed(source)
+            assert set(steps) <= set(range(code.places))
+            steps.clear()
+
+
+def compiles(source):
+    try:
+        return compile(source, "", "exec")
+    except SyntaxError:
+        return None
+
+
+def test_a_change_that_is_switched_on_does_what_the_edited_code_would(monkeypatch):
+    source = MODEL + "print(total([3, 9, 5, 1]))"
+    program = Program({"a.py": source.encode()})
+    every = changes(program.sites, [])
+    code, outputs = program.rewritten(every).files["a.py"], set()
+    monkeypatch.setattr(builtins, STEP, lambda place: None, raising=False)
+    for change in every:
+        monkeypatch.setattr(builtins, CHANGE, change.number, raising=False)
+        old, new = change.site.node, ast.unparse(change.new)
+        lines = source.split("\n")
+        line, new = lines[old.lineno - 1], new if isinstance(old, ast.stmt) else f"({new})"
+        lines[old.lineno - 1] = line[: old.col_offset] + new + line[old.end_col_offset :]
+        outputs.add(output := printed(code))
+        assert output == printed("\n".join(lines))
+    assert len(outputs) > 10
+
+
+def test_a_grading_stores_the_lines(tmp_path):
+    folder = write_tree(tmp_path / "sums", FOLDER)
+    submissions = write_tree(tmp_path / "in", {"ann/sums.py": WRONG_BRANCH})
+    mazemark("grade", submissions, "--scheme", folder, "--out", tmp_path / "out", "--hunt")
+    with open_graded(tmp_path / "out") as graded:
+        [finding] = Feedback(graded, show_cases=False).findings(graded.rows[0])
+    assert finding.lines[0] == Suspect("sums.py", 5)
+
+
+def pointing_at(*lines):
+    lines = tuple(Suspect(*line) for line in lines)
+    return Finding(Fault("wrong", "", ""), "", IMPORT_TEST, Observation("exit"), lines)
+
+
+def test_a_finding_stored_without_lines_opens_with_none():
+    stored = json.loads(documents.to_bytes(documents.from_finding(pointing_at(("a.py", 1)))))
+    assert stored.pop("lines") == [["a.py", 1]]
+    assert documents.to_finding(stored) == pointing_at()
+
+
+SHOWN = {"a.py": b"class A:\r\n  def f(self):\r\n    x = '<b>\x1b'\r\n    return x\r\nA()\r\n"}
+
+
+def test_a_hint_names_the_functions_and_shows_only_lines_that_exist():
+    finding = pointing_at(("a.py", 4), ("a.py", 5), ("a.py", 3), ("a.py", 99), ("b.py", 1))
+    assert hint_text(finding, SHOWN) == [
+        CAUTION,
+        "A.f, in a.py:",
+        "  4  return x",
+        r"  3  x = '<b>\x1b'",
+        "The top level of a.py:",
+        "  5  A()",
+    ]
+    assert hint_text(pointing_at(), SHOWN) == []
+
+
+def test_on_a_page_the_code_stays_text():
+    templates = Environment(loader=PackageLoader("mazemark._feedback.pages"), autoescape=True)
+    where_to_look = templates.get_template("hint.html").module.where_to_look
+    page = where_to_look(hints(pointing_at(("a.py", 3)), SHOWN))
+    assert "&lt;b&gt;" in page
+    assert CAUTION in page
+    assert not where_to_look([]).strip()
