@@ -185,7 +185,7 @@ for cell in getattr(getattr(builtins, {STEP!r}, None), "__closure__", ()):
 
 
 def test_code_too_deep_to_rewrite_keeps_its_findings(sums):
-    [finding] = hunted(sums, {"sums.py": WRONG_BRANCH + "x = 0\nx = x" + " + x" * 900}, 12)
+    [finding] = hunted(sums, {"sums.py": WRONG_BRANCH + "x = 0\nx = x" + " + x" * 1_500}, 12)
     assert (finding.fault.what, finding.lines) == ("wrong value of total", ())
 
 
