@@ -144,6 +144,11 @@ def test_with_no_evidence_there_is_no_hint(sums):
     assert finding.lines == ()
 
 
+def test_nor_is_there_one_for_a_method_that_is_missing():
+    [finding] = hunted(load("maze"), {"maze.py": changed("def display", "def draw")}, 16)
+    assert (finding.fault.what, finding.lines) == ("crash: AttributeError", ())
+
+
 def test_hints_change_no_finding_and_are_always_the_same(sums):
     source = {"sums.py": NO_BRANCH}
     findings = hunted(sums, source)

@@ -37,14 +37,13 @@ MOST_LINES = 5
 _STEPS = 4_000_000
 # What each of these can add to a line's score. A change that cures gives 1.
 _SPECTRUM, _NEIGHBOUR, _RAISED, _REPEATED = 0.6, 0.25, 0.4, 0.5
-_UNTRACED = FaultKind.IMPORT, FaultKind.DENIAL
 
 
 def with_suspects(
     prober: Prober, files: Files, findings: list[Finding], deadline: float
 ) -> list[Finding]:
     """The same findings, with their lines. `files` are those that the prober runs."""
-    traced = [finding for finding in findings if finding.fault.kind not in _UNTRACED]
+    traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
         return findings
     try:
@@ -53,6 +52,13 @@ def with_suspects(
         # Code that cannot be rewritten, or that upsets its runner once changed, has no hints.
         return findings
     return [replace(finding, lines=lines.get(finding.fault.what, ())) for finding in findings]
+
+
+def _may_have_a_line(finding: Finding) -> bool:
+    kind, raised = finding.fault.kind, finding.observation.raised
+    # The test's own code crashes if what it calls is missing.
+    is_outside = kind is FaultKind.CRASH and raised and not raised.frames
+    return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
 def _own(files: Files, scheme: Scheme) -> Files:
@@ -111,7 +117,7 @@ def _scores(inquiry: Inquiry, program: Program) -> dict[Suspect, float]:
         if trace.observation.timed_out:
             score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
         spectrum = max(map(symptom.suspicion, places))
-        if score or spectrum > symptom.usual_suspicion:
+        if score or symptom.stands_out(spectrum):
             scores[line] = score + _SPECTRUM * spectrum
     return scores
 

@@ -35,6 +35,12 @@ class Symptom:
             for test in passing
             if (result := results.get(test)) and result.has_answered and not self.shows(result)
         }
+        if self.is_endless and self.passing:
+            # A large input runs out of steps long before it comes to what makes it slow.
+            largest = max(len(test.trial.input) for test in self.passing)
+            if len(finding.test.trial.input) > 2 * largest:
+                self.failing = {}
+        self._has_contrast = any(test.group == finding.test.group for test in self.passing)
         self._suspicions = list(map(self._ochiai, range(code.places)))
 
     def shows(self, result: Result) -> bool:
@@ -47,10 +53,10 @@ class Symptom:
         """Of the first failing test."""
         return next(iter(self.failing.values()))
 
-    @property
-    def usual_suspicion(self) -> float:
-        """That of a place which every test runs."""
-        return ochiai(len(self.failing), len(self.passing), len(self.failing))
+    def stands_out(self, suspicion: float) -> bool:
+        """Above a place that every test runs. If a whole group fails, all its code would."""
+        usual = ochiai(len(self.failing), len(self.passing), len(self.failing))
+        return self._has_contrast and suspicion > usual
 
     def reaches(self, places: Iterable[int]) -> bool:
         """Whether any failing test runs any of them."""
