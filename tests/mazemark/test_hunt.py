@@ -7,7 +7,16 @@ import subprocess
 import pytest
 
 from slips import LOGIC, SLIPS
-from submissions import CORRECT, FEW_CASES, changed, cohort, marks_table, mazemark, write_tree
+from submissions import (
+    CORRECT,
+    EXAMPLES,
+    FEW_CASES,
+    changed,
+    cohort,
+    marks_table,
+    mazemark,
+    write_tree,
+)
 
 ANALYSE = "    def analyse(self):\n"
 PAST_THE_SMALLEST = 272 + 6 * 17  # every maze of up to six points, then six rounds of families
@@ -50,6 +59,8 @@ def test_the_same_seed_and_count_give_the_same_smallest_input(hunt):
     found = hunt(source)
     assert found == hunt(source)
     assert found["a valid maze is refused"]["input"] == "00\n" * 32
+    likeliest = found["error for too many digits in a row"].pop("lines")[0]
+    assert "<= 31 or not" in source.splitlines()[likeliest["line"] - 1]
     assert found["error for too many digits in a row"] == {
         "input": ("0" * 32 + "\n") * 2,
         "what": "error for too many digits in a row",
@@ -67,6 +78,13 @@ def test_each_crash_site_and_a_hang_is_a_fault_of_its_own(hunt):
         "slow",
     ]
     assert found["slow"]["input"] == "32\n10\n"
+
+
+def test_a_hint_names_the_file_as_the_student_has_it():
+    arguments = EXAMPLES / "runs-class/bo.py", "--scheme", EXAMPLES / "runs", "--count", 50
+    [failure] = json.loads(mazemark("hunt", *arguments, "--json", status=1).stdout)["failures"]
+    assert {line["file"] for line in failure["lines"]} == {"bo.py"}
+    assert "encode, in runs.py:" in mazemark("hunt", *arguments, status=1).stdout
 
 
 def test_a_hunt_by_time_ends(tmp_path):

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from mazemark_common.text import for_terminal
 
+from .._feedback import hints
 from .._feedback.cards import Card
 from .._feedback.differences import compared, traceback
 from .._formats.tables import decimal
@@ -103,6 +104,7 @@ def show_card(assignment: Assignment, card: Card, files: Files, command: str, pr
     _show_heading(f"{card.title} ({price})" if price else card.title, card.explanation)
     if card.example:
         _show_example(assignment, card.example, files, with_picture=not card.is_spelling)
+        _section(hints.TITLE, hints.hint_text(card.example, files))
     _section("To see it yourself", [for_terminal(command)] if command else [])
 
 

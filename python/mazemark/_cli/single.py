@@ -78,8 +78,24 @@ class _Candidate:
                 for _ in range(min(cores(), _MOST_HUNTING_CORES))
             )
             return hunting.hunt(
-                self.assignment, run, seed=seed, count=count, seconds=seconds, spare_runs=spare
+                self.assignment,
+                run,
+                seed=seed,
+                count=count,
+                seconds=seconds,
+                spare_runs=spare,
+                files=files,
             )
+
+    def as_json(self, finding: Finding) -> dict[str, object]:
+        own_names = {f"{self.setup.module}.py": self.file.name}
+        return {
+            "input": finding.test.trial.input,
+            "what": finding.fault.what,
+            "expected": finding.fault.expected,
+            "observed": finding.fault.observed,
+            "lines": [{"file": own_names.get(file, file), "line": n} for file, n in finding.lines],
+        }
 
     def cards(self, findings: list[Finding], checked: Checked | None) -> list[Card]:
         failures: list[Failure] = []
@@ -140,12 +156,7 @@ def hunt(
         raise GraderError("this assignment has no `generator`, so there are no inputs to try")
     findings, tried = candidate.hunt(seed, count, seconds)
     if as_json:
-        failures = [
-            {"input": f.test.trial.input, "what": f.fault.what}
-            | {"expected": f.fault.expected, "observed": f.fault.observed}
-            for f in findings
-        ]
-        click.echo(json.dumps({"failures": failures}, indent=1))
+        click.echo(json.dumps({"failures": list(map(candidate.as_json, findings))}, indent=1))
     else:
         candidate.show(candidate.cards(findings, None), tried, with_costs=False)
     sys.exit(bool(findings))

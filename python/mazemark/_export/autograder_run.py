@@ -142,10 +142,11 @@ class _Marking:
 
     def _hunt(self) -> None:
         graded = self._graded
-        # The other half is for shrinking what it finds.
+        # The other half is for shrinking what it finds, and for the hints.
         seconds = min(_LONGEST_HUNT_SECONDS, (self._deadline - time.monotonic()) / 2)
+        files = graded.assignment.as_run(graded.evidence.files(self._files))
         with self._hosted() as run:
-            findings = hunt_in_marking(graded.assignment, run, seconds)
+            findings = hunt_in_marking(graded.assignment, run, seconds, files)
         graded.evidence.add_hunt(self._files, graded.hunt_key, findings)
 
     @contextmanager

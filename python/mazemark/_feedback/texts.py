@@ -5,6 +5,7 @@ from mazemark_common.text import for_terminal
 from .._formats.tables import decimal
 from .._marks import Row
 from .._running.model import Files
+from . import hints
 from .cards import Card
 from .differences import as_text
 from .feedback import Feedback
@@ -22,7 +23,8 @@ def of_costs(cards: list[Card]) -> str:
 def of_card(card: Card, files: Files) -> str:
     """Without its title and its cost."""
     shown = as_text(card.example, files) if card.example else "\n".join(card.where)
-    return "\n\n".join(filter(None, [for_terminal(card.explanation), shown]))
+    hint = "\n".join(hints.hint_text(card.example, files)) if card.example else ""
+    return "\n\n".join(filter(None, [for_terminal(card.explanation), shown, hint]))
 
 
 def of_test(index: int, cards: list[Card], files: Files) -> str:

@@ -76,7 +76,7 @@ def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Fi
 
 
 def hunt_in_marking(
-    assignment: Assignment, run: Run, seconds: float | None, files: Files | None = None
+    assignment: Assignment, run: Run, seconds: float | None, files: Files
 ) -> list[Finding]:
     count, failures = assignment.hunt_size, assignment.enough_failures
     found = hunt(

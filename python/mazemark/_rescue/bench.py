@@ -18,7 +18,7 @@ from .source import Source, sources_of
 
 SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
 
-_GRADINGS = 7  # the budget; marking the mend takes one more
+_GRADINGS = 6  # the budget; marking the mend takes one more
 _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
 _MOST_PROBES = 12

@@ -16,6 +16,7 @@ from ..._gradebook.history import describe
 from ..._marks import Row
 from ..differences import compared, in_words, traceback
 from ..feedback import Feedback
+from ..hints import hints
 from .code import listings, styles
 from .marker import overview
 
@@ -37,6 +38,7 @@ class Pages:
             "compared": compared,
             "in_words": in_words,
             "traceback": traceback,
+            "hints": hints,
             "describe": describe,
             "feedback": feedback,
             "scheme": graded.scheme,
