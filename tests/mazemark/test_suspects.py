@@ -309,8 +309,8 @@ def test_a_hint_names_the_functions_and_shows_only_lines_that_exist():
     assert hint_text(finding, SHOWN) == [
         CAUTION,
         "A.f, in a.py:",
-        "  4  return x",
         r"  3  x = '<b>\x1b'",
+        "> 4  return x",
         "The top level of a.py:",
         "  5  A()",
     ]

@@ -19,6 +19,7 @@ class HintLine(NamedTuple):
     number: int
     code: str
     """Safe to print."""
+    is_likeliest: bool
 
 
 class Hint(NamedTuple):
@@ -30,7 +31,7 @@ class Hint(NamedTuple):
 
 
 def hints(finding: Finding, files: Files) -> list[Hint]:
-    """The likeliest function first, and its likeliest line first. Empty if there is no hint."""
+    """The likeliest function first, with its lines in order. Empty if there is no hint."""
     trees = {file: parse(files.get(file, b"")) for file in {file for file, _ in finding.lines}}
     by_place: dict[str, list[HintLine]] = {}
     for file, number in finding.lines:
@@ -38,9 +39,9 @@ def hints(finding: Finding, files: Files) -> list[Hint]:
             function = ".".join(_names_around(trees[file], number))
             place = f"{function}, in {file}" if function else f"The top level of {file}"
             code = code if len(code) <= _LONGEST_LINE else code[:_LONGEST_LINE] + "…"
-            line = HintLine(number, for_terminal(code.expandtabs()))
+            line = HintLine(number, for_terminal(code.expandtabs()), is_likeliest=not by_place)
             by_place.setdefault(for_terminal(place), []).append(line)
-    return [Hint(place, lines) for place, lines in by_place.items()]
+    return [Hint(place, sorted(lines)) for place, lines in by_place.items()]
 
 
 def hint_text(finding: Finding, files: Files) -> list[str]:
@@ -49,7 +50,8 @@ def hint_text(finding: Finding, files: Files) -> list[str]:
     width = max((len(str(line.number)) for hint in found for line in hint.lines), default=0)
     text = [CAUTION] if found else []
     for place, lines in found:
-        text += [f"{place}:", *(f"  {number:{width}}  {code}" for number, code in lines)]
+        text.append(f"{place}:")
+        text += (f"{'>' if is_first else ' '} {n:{width}}  {code}" for n, code, is_first in lines)
     return text
 
 
