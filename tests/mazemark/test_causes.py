@@ -98,7 +98,7 @@ def test_each_cause_has_one_card_with_its_cost(marked, name):
 
 
 def test_a_card_says_that_the_numbers_are_right_only_if_they_are(marked):
-    assert marked[0]["capital"][0].summary.startswith("The numbers are right; ")
+    assert marked[0]["capital"][0].summary.startswith("The numbers are right in these tests; ")
     wording, count = marked[0]["and_a_count"]
     assert "except where another fault" in wording.summary
     assert wording.example.fault.observed.startswith("The Maze has 2 sets of walls")
@@ -152,6 +152,40 @@ def test_in_a_lecturers_folder_words_that_are_worked_out_are_no_wording(tmp_path
     cards = cards_of(tmp_path / "out", show_cases=False)
     assert prices(cards.pop("typo")) == {"wrong wording: “to-day” for “today”": 3}
     assert list(map(prices, cards.values())) == [{"script: output": 3}] * 3
+
+
+BANDS = "n = int(input())\nprint('Grade', 'Pass' if n > 4 else 'Fail')\nprint('Bar', '*' * n)\n"
+
+
+def test_a_wrong_branch_or_a_longer_bar_is_no_wording(tmp_path):
+    files = {
+        "assignment.toml": 'version = 2\nmodule = "q"\nmodel = "m.py"\nprovided = ["tools.py"]\n'
+        '[groups.out]\nfeed = "stdin"\nmarks = 4\n',
+        "m.py": BANDS,
+        "tools.py": "def pad(text): return text.ljust(9)\n",
+    }
+    files |= {"cases/public/a.txt": "2\n", "cases/b.txt": "7\n"}
+    sources = {
+        "bar.py": changed("* n", "* (n + 1)", BANDS),
+        "branch.py": changed("'Fail'", "'Fail' if n < 0 else 'unknown'", BANDS),
+        "crash.py": "import tools\ntools.pad(1)\n",
+    }
+    scheme = "--scheme", write_tree(tmp_path / "q", files)
+    mazemark("grade", write_tree(tmp_path / "in", sources), "--out", tmp_path / "out", *scheme)
+    cards = cards_of(tmp_path / "out", show_cases=False)
+    assert {name: prices(each) for name, each in cards.items()} == {
+        "bar": {"out: output": 4},
+        "branch": {"out: output": 2},
+        "crash": {"crash: AttributeError in q.py, line 2": 4},
+    }
+
+
+def test_a_print_at_import_is_one_cause_in_a_hunt_too(tmp_path):
+    source = changed("len(gated)", "len(set(gated))") + "print('testing')\n"
+    file = write_tree(tmp_path, {"maze.py": source}) / "maze.py"
+    output = mazemark("hunt", file, "--count", 8, status=1).stdout
+    assert sorted(re.findall("✗ (.*)", output)) == ["code run at import", "report: gates"]
+    assert re.search(r"> +\d+  self.gates = len", output)
 
 
 def test_a_transcript(tmp_path):

@@ -195,6 +195,7 @@ def test_a_beginners_slips(quiz, old, new):
     [
         ("print('prime')", "print('TODO')"),
         ("print('It is', 'big' if input() > '0' else 'small')", "print('It is unknown')"),
+        ("print('It is', 'low')", "print('It is', 'low' if input() < '0' else 'unknown')"),
         ("print('Owes: -' + str(7))", "print('Owes: ' + str(7))"),
         ("print('not one', input() == 'one')", "BAD = 'two'\nprint('not', BAD, input() == BAD)"),
         ("print(int(input()) < 1)", "print(int(input()) <> 1)"),

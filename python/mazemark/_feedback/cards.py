@@ -26,7 +26,7 @@ class Card(NamedTuple):
     """What all its tests together say of it."""
     advice: str
     cost: Fraction
-    """In hundredths of a mark."""
+    """In marks, rounded to hundredths."""
     tests: dict[int, Finding | None]
     """By index, the marking tests that it spoils, with how it shows if they are not secret."""
     example: Finding | None
@@ -180,6 +180,9 @@ class Causes:
         has_numbers = any(re.search(r"\d", each.fault.expected) for each in symptoms)
         rest = "The numbers are right" if has_numbers else "The rest is right"
         alone = [self._is_alone(each) for each in symptoms]
+        # A hunt keeps only the smallest failing input, so a wording can hide a fault from it.
+        is_marked = any(each.failure.place is not None for each in symptoms)
+        rest += " in these tests" if is_marked else " here"
         if all(alone):
             verdict = f"{rest}; it is the wording that is wrong."
         elif any(alone):

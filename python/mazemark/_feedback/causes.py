@@ -20,7 +20,7 @@ from .._setting.interface import Misspelling, misspellings, own_code
 from .secrecy import without_messages
 from .wordings import Sentences, Wording, Wordings, replace_lines, with_lines
 
-WORDING_ADVICE = "Compare your text with the assignment's, letter by letter."
+WORDING_ADVICE = "Put it right and check again, since it can hide other faults."
 _LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"
 
 
@@ -136,7 +136,7 @@ class _Submission:
     def _without_printing_at_import(self, failure: Failure) -> Failure:
         observation = failure.outcome.observation
         printed = self._at_import.stdout if self._at_import else ""
-        if not printed or failure.place is None:  # a hunt has taken it off already
+        if not printed:
             return failure
         stdout = observation.stdout.removeprefix(printed)
         return self._judged_again(failure, replace(observation, stdout=stdout))
@@ -185,10 +185,13 @@ class _Submission:
 
     def _crash(self, failure: Failure) -> Cause | None:
         _, observation, verdict = failure.outcome
-        if not observation.raised or observation.ending != "exit":
+        if not (raised := observation.raised) or observation.ending != "exit":
             return None
         if not failure.is_shown:
             observation = without_messages(observation, self._files)
+        elif own := tuple(each for each in raised.frames if each[0] in self._files):
+            # Inside a provided file, the cause is the student's call.
+            observation = replace(observation, raised=replace(raised, frames=own))
         crash = breakdown(observation, "")
         assert crash
         assert observation.raised

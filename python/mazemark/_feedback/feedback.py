@@ -7,13 +7,12 @@ from msgspec.structs import replace
 
 from .._grading.graded import Graded
 from .._marks import Row
-from .._model import IMPORT_TEST, FaultKind, Finding, Flag, Outcome
+from .._model import IMPORT_TEST, Finding, Flag, Outcome
 from .._rescue.diffs import unified_diff
 from .._running.model import Files
-from .._setting.faults import breakdown, import_fault
+from .._setting.faults import import_fault
 from .cards import Card, Causes
 from .causes import Diagnosis, Failure
-from .secrecy import without_messages
 
 
 class Feedback:
@@ -52,7 +51,7 @@ class Feedback:
 
     def cards(self, row: Row, files: Files) -> list[Card]:
         causes = self._causes(row, files)
-        self._families[row.files] = causes.for_markers()
+        self._families[row.files] = causes.for_markers()  # which spares `families` the same work
         return causes.cards()
 
     def hunted_cards(self, row: Row, files: Files) -> list[Card]:
@@ -76,21 +75,11 @@ class Feedback:
         fault = import_fault(observation)
         return [Finding(fault, "", IMPORT_TEST, observation)] if fault else []
 
-    def failure(self, row: Row, index: int, files: Files) -> list[Finding]:
-        """The faults that a failed test shows."""
-        test, observation, verdict = self._outcome(row, index)
-        faults = verdict.faults
-        if not self.shows(index):
-            observation = without_messages(observation, files)
-            crash = breakdown(observation, "")
-            faults = tuple(crash if crash and f.kind is FaultKind.CRASH else f for f in faults)
-        return [Finding(f, self.graded.cases[test.case], test, observation) for f in faults]
-
     def _causes(self, row: Row, files: Files) -> Causes:
         graded = self.graded
         failures = [
             Failure(
-                self._outcome(row, index),
+                self.outcome(row, index),
                 graded.cases[graded.tests[index].case],
                 self.shows(index),
                 index,
@@ -101,7 +90,7 @@ class Feedback:
         ]
         return Causes(self._diagnosis, files, failures, self.findings(row))
 
-    def _outcome(self, row: Row, index: int) -> Outcome:
+    def outcome(self, row: Row, index: int) -> Outcome:
         key = self.graded.observation_id(row, self.graded.tests[index])
         return self._judged(index, key, row.passed[index])
 

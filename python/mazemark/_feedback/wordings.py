@@ -138,12 +138,16 @@ class Wordings:
             return True
         if {word.casefold() for word in right} & set(_WORD.findall(test.trial.input.casefold())):
             return False
+        if not wrong and not right:  # a sign that both have as a string of its own is counted out
+            sign = (each.wrong or each.right).strip()[:1]
+            return not all(sign in text.split("\n") for text in (fixed, self._strings))
         if _stems(wrong) == _stems(right):
             return True
-        # Such words may be right for another input, as "odd" is for "even", or a missing "not".
-        if wrong:
-            return not sentences.words(test.group).issuperset(wrong)
-        return not set(_WORD.findall(self._strings)).issuperset(right)
+        # Such words may be right for another input, as "odd" is for "even".
+        if wrong and sentences.words(test.group).issuperset(wrong):
+            return False
+        # Code that has the right words has taken a wrong branch.
+        return not right or not set(_WORD.findall(self._strings)).issuperset(right)
 
     def _is_beside_fixed_text(self, each: Rewording) -> bool:
         if each.after and each.after[0].isdecimal() and not _WORD.search(each.right):

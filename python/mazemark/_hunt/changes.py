@@ -44,6 +44,8 @@ _OPERATORS: dict[type[ast.AST], list[type[ast.AST]]] = {
     ast.Or: [ast.And],
 }
 _WITH_NUMBERS = ast.Compare, ast.Slice, ast.Tuple, ast.Return, ast.FormattedValue, ast.BinOp
+_CONVERSIONS = {"set", "sorted", "reversed", "abs", "round", "int"}
+_COUNTINGS = {"len", "sum"}
 _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 
 
@@ -132,6 +134,8 @@ def _likely(site: Site) -> Iterator[Code]:
             yield from (replaced(node, elts=other) for other in _swapped(items))
         case ast.Call(args=items):
             yield from (replaced(node, args=other) for other in _swapped(items))
+            if _is_call_of(node, _CONVERSIONS) and items and not isinstance(items[0], ast.Starred):
+                yield items[0]
         case ast.AugAssign(target=target, op=operator, value=value):
             yield from (replaced(node, op=other) for other in _others(operator))
             yield from (ast.Assign([target], value), ast.Pass())
@@ -166,11 +170,15 @@ def _off_by_one(site: Site) -> Iterator[Code]:
             may_be_a_number = False
         case parent:
             may_be_a_number = site.field == "slice" or isinstance(parent, _WITH_NUMBERS)
-    if may_be_a_number and isinstance(
-        site.node, ast.Name | ast.Attribute | ast.Subscript | ast.Call
-    ):
+    is_a_value = isinstance(site.node, ast.Name | ast.Attribute | ast.Subscript | ast.Call)
+    if (may_be_a_number and is_a_value) or _is_call_of(site.node, _COUNTINGS):
+        assert isinstance(site.node, ast.expr)
         yield ast.BinOp(site.node, ast.Add(), ast.Constant(1))
         yield ast.BinOp(site.node, ast.Sub(), ast.Constant(1))
+
+
+def _is_call_of(node: ast.AST, names: set[str]) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in names
 
 
 def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:

@@ -1,6 +1,7 @@
 """Where a wrong output differs from the right one."""
 
 from .._model import Fault
+from .._setting.wording import common_start
 
 _CONTEXTS = (3, 3), (3, 0), (0, 3)  # characters before and after
 
@@ -10,14 +11,9 @@ Correction = list[tuple[str, str]]
 
 def span(text: str, other: str) -> range:
     """The part of `text` that is left without what both begin and end with."""
-    start = _alike_at_start(text, other)
-    alike_at_end = _alike_at_start(text[start:][::-1], other[start:][::-1])
+    start = common_start(text, other)
+    alike_at_end = common_start(text[start:][::-1], other[start:][::-1])
     return range(start, len(text) - alike_at_end)
-
-
-def _alike_at_start(text: str, other: str) -> int:
-    unlike = (at for at, pair in enumerate(zip(text, other, strict=False)) if pair[0] != pair[1])
-    return next(unlike, min(len(text), len(other)))
 
 
 def overlap(fault: Fault, observed: str) -> float:

@@ -14,8 +14,10 @@ def covering_cases(feedback: Feedback) -> dict[str, str]:
     catches: dict[str, set[tuple[int | None, str]]] = defaultdict(set)
     for row in feedback.graded.rows:
         failed = (index for index, parts in enumerate(row.passed) if not all(parts))
-        failures = [finding for index in failed for finding in feedback.failure(row, index, {})]
-        for finding in failures + feedback.findings(row):
+        for test, _, verdict in (feedback.outcome(row, index) for index in failed):
+            if text := feedback.graded.cases[test.case]:
+                catches[text] |= {(row.files, fault.what) for fault in verdict.faults}
+        for finding in feedback.findings(row):
             if finding.text:
                 catches[finding.text].add((row.files, finding.fault.what))
     # A scheme cannot be marked unless each of its groups has a case.

@@ -32,12 +32,16 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
         if test.group in groups:
             outcome = bench.outcome(test, bench.probe(version.files, test.trial))
             examples += _wrong_wordings(bench, outcome, right_shapes)
+    strings = (each for source in version.sources.values() for each in output_strings(source.tree))
+    own_strings = {text.strip() for string in strings for text in texts_in(string)} - {""}
     rights, by_wording = defaultdict(set), defaultdict(list)
     for each, _ in examples:
         rights[each.wrong_shape].add((each.wrong, each.right))
     for each, fault in examples:
         # Where one line stands for several right ones, new words would be a guess at the answer.
-        if len(rights[each.wrong_shape]) == 1 or _is_respelling(each):
+        # And code that has the right string elsewhere has taken a wrong branch.
+        is_logic = len(rights[each.wrong_shape]) > 1 or each.right.strip() in own_strings
+        if not is_logic or _is_respelling(each):
             by_wording[each.wrong, each.right].append((each, fault))
     for alike in sorted(by_wording.values(), key=len, reverse=True)[:_MOST_WORDINGS]:
         yield _rivals(version, alike)
