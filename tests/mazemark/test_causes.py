@@ -218,7 +218,7 @@ def test_the_tangram_with_its_padded_names_and_its_bonus(tmp_path):
 
 def test_no_words_of_a_secret_test_reach_a_student(tmp_path):
     """It chooses a wording by its input, which a card must not pass on."""
-    spy = changed("'today'", "{'Bob': 'bobday', 'Cyd': 'cydday'}.get(name, 'today')", PARITY)
+    spy = changed("'today'", "{'Bob': 'bobday', 'Cyd': 'cydday'}.get(name, 'to' + 'day')", PARITY)
     write_tree(tmp_path / "in", {"a.py": spy})
     out = tmp_path / "out"
     mazemark(
