@@ -54,8 +54,9 @@ def used_by(package):
         ("mazemark._cli", ["mazemark._cli", "mazemark.__main__"]),
         (
             "mazemark._feedback",
-            [f"mazemark.{p}" for p in ("_feedback", "_export", "_hunt", "_cli")],
+            [f"mazemark.{p}" for p in ("_feedback", "_export", "_hunt", "_similar", "_cli")],
         ),
+        ("mazemark._similar", ["mazemark._similar", "mazemark._cli.similar"]),
         ("sqlite3", ["mazemark._gradebook"]),
     ],
 )

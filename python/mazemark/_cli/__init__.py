@@ -15,9 +15,13 @@ from .kit import kit
 from .logs import log_shown, verbose
 from .publish import export, report, suite
 from .rescue import rescue
+from .similar import similar
 from .single import check, explain, hunt
 
-_COMMANDS = init, grade, report, export, history, explain, rescue, suite, kit, check, hunt
+_COMMANDS = (
+    *(init, grade, report, export, history, explain, rescue, similar),
+    *(suite, kit, check, hunt),
+)
 
 
 class _Group(click.Group):
@@ -55,6 +59,7 @@ def main() -> None:
     A marker:
       mazemark grade submissions.zip --out marks --hunt
       mazemark rescue marks
+      mazemark similar marks --out similar
       mazemark report marks
       mazemark export marks --to moodle --worksheet grades.csv --out filled.csv
     A student:

@@ -13,7 +13,6 @@ from .._gradebook.book import MARKS_FILE, open_gradebook
 from .._grading.enrolment import roll_of
 from .._grading.options import CLEARABLE, Options
 from .._grading.run import run
-from .._intake import layouts
 from .._running.cluster import dask_executor
 from . import options
 from .display import progress_bar, say, show_changes, show_history, show_summary, warn
@@ -24,11 +23,7 @@ _EVERYONE = "\0"
 @click.command()
 @click.argument("submissions", type=options.EXISTING, required=False)
 @click.option("--out", metavar="DIR", required=True, type=options.PATH, help="Where results go.")
-@click.option(
-    "--layout",
-    metavar="[tutorials/]NAME",
-    help=f"One of {', '.join(layouts.NAMES)}.  [default: from the names, if they leave no doubt]",
-)
+@options.layout
 @options.scheme
 @options.module
 @click.option("--cases", metavar="DIR", type=options.FOLDER, help="Use these, not built-in cases.")

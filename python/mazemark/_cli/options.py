@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from .._intake import layouts
 from .._setting.scheme import BUILT_IN
 
 PATH = click.Path(path_type=Path)
@@ -17,6 +18,11 @@ no_sandbox = click.option(
     "--no-sandbox", is_flag=True, help="Run submissions with all your rights."
 )
 show_cases = click.option("--show-cases", is_flag=True, help="Let students see the marking cases.")
+layout = click.option(
+    "--layout",
+    metavar="[tutorials/]NAME",
+    help=f"One of {', '.join(layouts.NAMES)}.  [default: from the names, if they leave no doubt]",
+)
 scheme = click.option(
     "--scheme",
     metavar="NAME|PATH",

@@ -40,6 +40,9 @@ class Cohort:
     def upload_name(self, student: Student) -> str:
         return self._reading.uploads[student][0].sources[0].name
 
+    def entries_of(self, student: Student) -> list[Entry]:
+        return [entry for upload in self._reading.uploads[student] for entry in upload.entries]
+
     def __iter__(self) -> Iterator[Submission]:
         for student, uploads in self._reading.uploads.items():
             yield submission(student, uploads, self._module, is_one_student=self._is_certain)

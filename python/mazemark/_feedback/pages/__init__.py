@@ -19,20 +19,13 @@ from ..feedback import Feedback
 from ..hints import hints
 from .code import listings, styles
 from .marker import overview
+from .rendering import templates
 
 
 class Pages:
     def __init__(self, feedback: Feedback) -> None:
         self._feedback, graded = feedback, feedback.graded
-        self._templates = Environment(
-            loader=PackageLoader(__name__),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-            finalize=_visible,
-        )
+        self._templates = templates()
         self._templates.filters |= {"mark": decimal, "signed": signed, "stem": file_stem}
         self._templates.globals |= {
             "compared": compared,
@@ -91,10 +84,3 @@ def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
     for path in stale:
         path.unlink()
     write_file(folder / "index.html", pages.marker().encode())
-
-
-def _visible(value: object) -> object:
-    """Spells out control characters, for whoever reads a page in a terminal."""
-    if not isinstance(value, str) or isinstance(value, Markup):
-        return value
-    return "\n".join(for_terminal(line.expandtabs()) for line in value.split("\n"))

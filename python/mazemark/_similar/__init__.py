@@ -1,0 +1,1 @@
+"""Finding copied work. It reads code, and never runs it."""

@@ -1,0 +1,138 @@
+"""A class, compared with itself and with its archives."""
+
+import gc
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import GraderError
+from .._formats.filenames import natural
+from .._running.model import Files
+from .groups import Pair, groups_of
+from .matches import Match, matches
+from .programs import Program, read_program
+from .scores import LEAST_TO_TELL, Scorer
+from .sources import Reading, WrongAnswer, starter_files, works_in
+
+RELATED = 0.25
+"""The least score of a pair in a group."""
+MOST_PAIRS = 200_000
+_MOST_PROGRAMS = 5_000
+_RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if no more of the class have it than either
+
+
+class Member(NamedTuple):
+    id: str
+    name: str
+    program: Program
+    wrong_answers: frozenset[WrongAnswer]
+    is_archived: bool
+
+
+class Note(NamedTuple):
+    about: str
+    text: str
+
+
+class Comparison:
+    def __init__(
+        self, source: Path, archives: Sequence[Path], starters: Sequence[Path], reading: Reading
+    ) -> None:
+        self.notes: list[Note] = []
+        self.members: list[Member] = []
+        """The class, and then the archives."""
+        with _collector_paused():
+            starter = [program for path in starters for program in self._starter(path)]
+            self._add(source, reading, is_archive=False)
+            self.in_class = len(self.members)
+            for archive in archives:
+                self._add(archive, reading._replace(layout=None), is_archive=True)
+        if not self.in_class or len(self.members) < 2:
+            found = "".join(f"; {about}: {text}" for about, text in self.notes[:3])
+            raise GraderError(f"there are not two programs to compare in {source}{found}")
+
+        self._scorer = Scorer([member.program for member in self.members], starter)
+        self.too_short = {
+            index
+            for index, member in enumerate(self.members)
+            if self._scorer.weights(member.program).sum() < LEAST_TO_TELL
+        }
+        scores = self._scorer.scores(self.in_class)
+        is_a_pair = np.triu(np.ones(scores.shape, bool), 1)
+        self.scores = np.sort(scores[is_a_pair])
+        """Of all the pairs."""
+        self.pairs = _highest(scores, is_a_pair, self.scores[-MOST_PAIRS:][0])
+        is_telling = ~np.isin(np.arange(len(self.members)), list(self.too_short))
+        is_a_link = (scores >= RELATED) & is_telling & is_telling[: self.in_class, np.newaxis]
+        self.groups = groups_of(scores * is_a_link)
+
+    def standing(self, pair: Pair) -> str:
+        """Among all the pairs."""
+        higher = len(self.scores) - int(
+            np.searchsorted(self.scores, np.float32(pair.score), "right")
+        )
+        middle = self.scores[len(self.scores) // 2]
+        return f"Number {higher + 1:,} of {len(self.scores):,} pairs. The median is {middle:.3f}."
+
+    def matches(self, pair: Pair) -> list[Match]:
+        a, b = self.members[pair.a].program, self.members[pair.b].program
+        return matches(a, b, self._scorer.weights(a))
+
+    def rare_faults(self, pair: Pair) -> list[tuple[WrongAnswer, int]]:
+        """Those that both have, each with how many have it in all."""
+        most = max(_RARE_COUNT, _RARE_SHARE * self.in_class)
+        shared = self.members[pair.a].wrong_answers & self.members[pair.b].wrong_answers
+        return [(each, n) for each in sorted(shared) if (n := self._fault_counts[each]) <= most]
+
+    @cached_property
+    def _fault_counts(self) -> Counter[WrongAnswer]:
+        return Counter(each for member in self.members for each in member.wrong_answers)
+
+    def _add(self, source: Path, reading: Reading, *, is_archive: bool) -> None:
+        added, is_alone = [], source.suffix.lower() == ".py"
+        for work in works_in(source, reading):
+            id = f"{source.resolve().name}/{work.id}" if is_archive else work.id
+            id = source.name if is_archive and is_alone else id
+            if not work.files:
+                self.notes.append(Note(id, f"not compared: {work.note or 'there is no code'}"))
+            elif (program := self._read(id, work.files)).files:
+                added.append(Member(id, work.name, program, work.wrong_answers, is_archive))
+            if len(self.members) + len(added) > _MOST_PROGRAMS:
+                raise GraderError(f"there are more than {_MOST_PROGRAMS:,} programs to compare")
+        if is_archive and not added:
+            raise GraderError(f"the archive {source} holds no code to compare")
+        self.members += sorted(added, key=lambda member: natural(member.id))
+
+    def _starter(self, path: Path) -> Iterator[Program]:
+        if not (files := starter_files(path)):
+            raise GraderError(f"the starter {path} holds no .py file")
+        return (self._read("the starter", {name: content}) for name, content in files.items())
+
+    def _read(self, about: str, files: Files) -> Program:
+        return read_program(files, lambda text: self.notes.append(Note(about, text)))
+
+
+def _highest(scores: NDArray[np.float32], is_a_pair: NDArray[np.bool], cut: float) -> list[Pair]:
+    above, tied = (np.flatnonzero(is_a_pair & is_in) for is_in in (scores > cut, scores == cut))
+    places = np.append(above, tied[: MOST_PAIRS - len(above)])
+    places = places[np.argsort(-scores.flat[places], kind="stable")]
+    columns = *np.unravel_index(places, scores.shape), scores.flat[places]
+    return list(map(Pair, *(column.tolist() for column in columns)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Syntax trees have no cycles, and looking for some takes a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

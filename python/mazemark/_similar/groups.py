@@ -1,0 +1,42 @@
+"""Groups of related programs: those that a chain of high scores joins."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Pair(NamedTuple):
+    a: int
+    b: int
+    """Indices of programs. `a` is the lower, and so is in the class."""
+    score: float
+
+
+def groups_of(links: NDArray[np.float32]) -> list[list[Pair]]:
+    """Each as the fewest and highest pairs that join it, by Prim's algorithm. The highest first.
+
+    `links` has a row for each program of the class and a column for each program, and 0 for no link.
+    """
+    in_class, count = links.shape
+    is_taken, groups = np.zeros(count, bool), []
+    for newest in range(in_class):
+        best, nearest, pairs = np.zeros(count, np.float32), np.zeros(count, int), []
+        while not is_taken[newest]:
+            is_taken[newest], best[newest] = True, 0
+            own = _links_of(links, newest)
+            is_nearer = (own > best) & ~is_taken
+            best[is_nearer], nearest[is_nearer] = own[is_nearer], newest
+            if best.any():
+                newest = int(best.argmax())
+                a, b = sorted([int(nearest[newest]), newest])
+                pairs.append(Pair(a, b, float(best[newest])))
+        if pairs:
+            groups.append(sorted(pairs, key=lambda pair: -pair.score))
+    return sorted(groups, key=lambda pairs: -pairs[0].score)
+
+
+def _links_of(links: NDArray[np.float32], index: int) -> NDArray[np.float32]:
+    in_class, count = links.shape
+    own: NDArray[np.float32] = links[index] if index < in_class else links[:, index]
+    return np.pad(own, (0, count - len(own)))

@@ -1,0 +1,106 @@
+"""`pairs.csv`, and the pages for a person to judge by."""
+
+import math
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from markupsafe import Markup, escape
+
+from mazemark_common.files import write_file
+from mazemark_common.text import for_spreadsheet, for_terminal
+
+from .._feedback.pages.rendering import templates
+from .._formats.tables import table_text
+from .comparison import MOST_PAIRS, RELATED, Comparison
+from .programs import Program, lines_of
+
+PAIRS_FILE, INDEX_FILE = "pairs.csv", "index.html"
+_HIGHEST_SHOWN, _MOST_PAGES = 50, 1_000
+_BARS, _COLOURS = 20, 6
+
+
+class Bar(NamedTuple):
+    start: float
+    count: int
+    height: float
+    """Up to 1, on a logarithmic scale, or the few high pairs would not show."""
+
+
+def write_pages(comparison: Comparison, folder: Path) -> None:
+    pages = templates(__package__ or "")
+    highest = [pair for pair in comparison.pairs[:_HIGHEST_SHOWN] if round(pair.score, 3)]
+    shown = list(dict.fromkeys(chain(highest, *comparison.groups)))[:_MOST_PAGES]
+    paths = {pair: f"pairs/{number}.html" for number, pair in enumerate(shown, 1)}
+    pages.globals |= {
+        "comparison": comparison,
+        "members": comparison.members,
+        "bars": _bars(comparison),
+        "related": RELATED,
+    }
+    (folder / "pairs").mkdir(parents=True, exist_ok=True)
+    stale = {path for path in (folder / "pairs").glob("*.html") if path.stem.isdecimal()}
+    for pair, path in paths.items():
+        found = comparison.matches(pair)
+        a, b = comparison.members[pair.a].program, comparison.members[pair.b].program
+        sides = [
+            _side(a, [match.in_a for match in found], "a", "b"),
+            _side(b, [match.in_b for match in found], "b", "a"),
+        ]
+        page = pages.get_template("pair.html").render(pair=pair, sides=sides, colours=_COLOURS)
+        write_file(folder / path, page.encode())
+        stale.discard(folder / path)
+    for old in stale:
+        old.unlink()
+    index = pages.get_template("index.html").render(highest=highest, paths=paths, most=MOST_PAIRS)
+    write_file(folder / INDEX_FILE, index.encode())
+    write_file(folder / PAIRS_FILE, _pairs_csv(comparison).encode())
+
+
+def _pairs_csv(comparison: Comparison) -> str:
+    ids = [for_spreadsheet(member.id) for member in comparison.members]
+    rows = ((ids[a], ids[b], f"{score:.4f}") for a, b, score in comparison.pairs)
+    return table_text(chain([("a", "b", "score")], rows))
+
+
+def _bars(comparison: Comparison) -> list[Bar]:
+    counts, edges = np.histogram(np.minimum(comparison.scores, 1), _BARS, (0, 1))
+    tallest = math.log1p(counts.max())
+    pairs = zip(edges.tolist(), counts.tolist(), strict=False)
+    return [Bar(start, count, math.log1p(count) / tallest) for start, count in pairs]
+
+
+class Side(NamedTuple):
+    listings: list[tuple[str, Markup]]
+    """Each file's name and code."""
+    places: list[str]
+    """Of each match."""
+    matched: int
+    statements: int
+
+
+def _side(program: Program, runs: list[list[int]], side: str, other_side: str) -> Side:
+    names, steps = list(program.files), program.steps.tolist()
+    marks: list[dict[int, str]] = [{} for _ in names]
+    places = []
+    for number, run in enumerate(runs, 1):
+        link = f'class="m{number % _COLOURS}" href="#{other_side}{number}"'
+        for _, file, first, last in (steps[index] for index in run):
+            marks[file] |= dict.fromkeys(range(first, last + 1), link)
+        (_, file, first, _), (*_, last) = steps[run[0]], steps[run[-1]]
+        marks[file][first] = f'{link} id="{side}{number}" data-number="{number}"'
+        places.append(f"{names[file]}, {first}–{last}" if names[1:] else f"{first}–{last}")
+    listings = [
+        (name, Markup("".join(_lines(program.files[name], marks[file]))))
+        for file, name in enumerate(names)
+    ]
+    return Side(listings, places, sum(map(len, runs)), len(steps))
+
+
+def _lines(content: bytes, marks: dict[int, str]) -> Iterator[str]:
+    """With no colours for the syntax, which would hide those of the matches."""
+    for number, line in enumerate(lines_of(content), 1):
+        text = escape(for_terminal(line.expandtabs(4)))
+        yield f"<a {marks[number]}>{text}</a>" if number in marks else f"<span>{text}</span>"

@@ -1,0 +1,138 @@
+"""A submission's code as a bag of features, each tied to its statement.
+
+A statement has a feature for its shape, and for each larger expression in it. It has one for its
+shape under the nearest `if`, and one for its shape with that of the first assignment to each
+variable that it reads. None depends on what stands next to it, so the statements can be reordered,
+and junk can be put between them, and all the features are still there.
+"""
+
+import ast
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._errors import GraderError
+from .._intake.names import is_python
+from .._running.model import Files
+from .junk import junk_among
+from .shapes import Shape, Shaper
+from .statements import (
+    FUNCTIONS,
+    LOOPS,
+    Statement,
+    TooDeepError,
+    parsed_statements,
+    salvaged_statements,
+)
+
+LARGEST_FILE = 512 << 10
+_LARGEST_PROGRAM = 1 << 20
+_PASSAGE = 25  # statements
+_FULL_SIZE = 12  # nodes; a smaller feature is likelier to be shared by chance, and weighs less
+_LEAST_DEFINITION = 5  # nodes
+_SCOPES = *FUNCTIONS, ast.ClassDef
+
+STEP = np.dtype([("shape", "i8"), ("file", "i2"), ("first", "i4"), ("last", "i4")])
+"""A statement that does something, with its lines."""
+FEATURE = np.dtype([("hash", "i8"), ("size", "f4"), ("step", "i4"), ("passage", "i4")])
+"""`size` is up to 1. A passage is a function, or a part of a long one."""
+
+
+class Program(NamedTuple):
+    files: Files
+    """Those that are compared."""
+    steps: NDArray[np.void]
+    features: NDArray[np.void]
+
+
+def lines_of(content: bytes) -> list[str]:
+    return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+
+
+def read_program(files: Files, note: Callable[[str], object]) -> Program:
+    """`note` is told of each file that is passed over, or does not parse."""
+    reader, taken, room = _Reader(), Files(), _LARGEST_PROGRAM
+    for name in sorted(filter(is_python, files), key=lambda name: (name.count("/"), name)):
+        content = files[name]
+        if content in taken.values():
+            continue
+        try:
+            if len(content) > LARGEST_FILE:
+                raise GraderError(f"it has more than {LARGEST_FILE >> 10} KiB")
+            if len(content) > room:
+                raise GraderError(f"the code has more than {_LARGEST_PROGRAM >> 20} MiB in all")
+            if (statements := parsed_statements(content)) is not None:
+                reader.add(statements, len(taken), is_whole=True)
+            else:
+                reader.add(salvaged_statements(lines_of(content)), len(taken), is_whole=False)
+                note(f"{name} does not parse, so it is compared line by line")
+        except GraderError as error:
+            note(f"{name} is passed over: {error}")
+        else:
+            taken[name], room = content, room - len(content)
+    features = np.array(reader.features, FEATURE)
+    features["size"] = np.minimum(features["size"] / _FULL_SIZE, 1)
+    return Program(taken, np.array(reader.steps, STEP), features)
+
+
+class _Context(NamedTuple):
+    """Of the statements in one block."""
+
+    definitions: dict[str, Shape]
+    """The function's own, by variable."""
+    condition: Shape | None = None
+    loops: int = 0
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.steps: list[tuple[int, int, int, int]] = []
+        self.features: list[tuple[int, int, int, int]] = []
+        self._passage, self._passage_start = 0, 0
+
+    def add(self, statements: list[Statement], file: int, *, is_whole: bool) -> None:
+        """All of a file, or none. Only in one that `is_whole` can junk be told."""
+        shapers = [Shaper() for _ in statements]
+        try:
+            shapes = [s.statement(each.node) for s, each in zip(shapers, statements, strict=True)]
+        except RecursionError:
+            raise TooDeepError from None
+        junk = junk_among(statements, shapers) if is_whole else set()
+        contexts: dict[int | None, _Context] = {None: _Context({})}
+        last_scope = None
+        for index, (node, first, last, parent) in enumerate(statements):
+            context, shape = contexts[parent], shapes[index]
+            if isinstance(node, _SCOPES):
+                contexts[index] = _Context({})
+            elif isinstance(node, LOOPS):
+                contexts[index] = context._replace(loops=context.loops + 1)
+            elif isinstance(node, ast.If):
+                contexts[index] = context._replace(condition=shape)
+            else:
+                contexts[index] = context
+            if not shape or index in junk:
+                continue
+            is_full = len(self.steps) - self._passage_start >= _PASSAGE
+            if is_full or context.definitions is not last_scope:
+                self._passage, self._passage_start = self._passage + 1, len(self.steps)
+            last_scope = context.definitions
+            # A `for` has no ties, since they would not outlast its turning into a `while`.
+            ties = _Context({}) if isinstance(node, ast.For) else context
+            self._add_features(shape, shapers[index], ties)
+            self.steps.append((shape[0], file, first, last))
+            if isinstance(node, ast.Assign) and shape[1] >= _LEAST_DEFINITION:
+                for name in shapers[index].bound:
+                    context.definitions.setdefault(name, shape)
+
+    def _add_features(self, shape: Shape, shaper: Shaper, context: _Context) -> None:
+        definitions, condition, loops = context
+        found = {shape, *shaper.parts}
+        if condition:
+            found.add((hash((shape, condition, loops)), shape[1] + condition[1]))
+        for name in shaper.read:
+            if definition := definitions.get(name):
+                found.add((hash((definition, shape)), shape[1] + definition[1]))
+        step, passage = len(self.steps), self._passage
+        self.features += [(each, size, step, passage) for each, size in found]

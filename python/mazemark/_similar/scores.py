@@ -1,0 +1,90 @@
+"""How much of one program stands in another, from 0 to 1.
+
+A feature weighs more the fewer programs have it, and nothing if the starter has it. Each passage of
+A is looked for in the whole of B. Junk that B adds thus changes nothing, nor does it matter how B is
+cut into functions and files.
+
+Programs that were written apart share a little of many passages, and a copy shares nearly all of
+some. So what a passage shares counts as **evidence** only in the measure that it is all of the
+passage. The score is the evidence against the rest of A, of which only so much counts: a copied part
+stands out even in a long, honest file. A pair has the higher of its two directions.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .programs import Program
+
+Weights = NDArray[np.float64]
+
+# These are weights. A statement that few programs have weighs about 2.
+LEAST_TO_TELL = 20
+_MOST_OF_THE_REST = 60
+_SHORT_PASSAGE = 8
+_STEEPNESS = 3
+
+
+class Scorer:
+    def __init__(self, programs: Sequence[Program], starter: Sequence[Program]) -> None:
+        self._programs = programs
+        own = [np.unique(each.features["hash"]) for each in programs]
+        owners = np.repeat(np.arange(len(programs), dtype=np.int32), list(map(len, own)))
+        hashes = np.concatenate(own)
+        order = np.argsort(hashes, kind="stable")
+        self._hashes, self._starts, self._counts = np.unique(
+            hashes[order], return_index=True, return_counts=True
+        )
+        self._owners = owners[order]
+        """From each of `_starts`, the programs that have that feature."""
+        self._rarity = _rarity(self._counts, len(programs))
+        for each in starter:
+            self._rarity[np.isin(self._hashes, each.features["hash"])] = 0
+
+    def weights(self, program: Program) -> Weights:
+        """Of its features. One that it repeats counts once in all."""
+        hashes = program.features["hash"]
+        _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
+        rarity = self._rarity[np.searchsorted(self._hashes, hashes)]
+        weights: Weights = program.features["size"] * rarity / repeats[which]
+        return weights
+
+    def shares(self, program: Program) -> Weights:
+        """How much of it stands in each of the programs."""
+        weights = self.weights(program)
+        features, weights = program.features[weights > 0], weights[weights > 0]
+        which = np.searchsorted(self._hashes, features["hash"])
+        starts, counts = self._starts[which], self._counts[which]
+        owners = [self._owners[a:b] for a, b in zip(starts, starts + counts, strict=True)]
+        evidence, rest = np.zeros((2, len(self._programs)))
+        edges = np.flatnonzero(np.diff(features["passage"], prepend=-1, append=-1))
+        for start, end in pairwise(edges):
+            shared = np.bincount(
+                np.concatenate(owners[start:end]),
+                np.repeat(weights[start:end], counts[start:end]),
+                len(self._programs),
+            )
+            whole, size = weights[start:end].sum(), features["size"][start:end].sum()
+            evidence += shared * (shared / whole * size / (size + _SHORT_PASSAGE)) ** _STEEPNESS
+            rest += whole - shared
+        return evidence / np.maximum(evidence + np.clip(rest, 0, _MOST_OF_THE_REST), LEAST_TO_TELL)
+
+    def scores(self, in_class: int) -> NDArray[np.float32]:
+        """Of each of the first so many programs, with each program."""
+        scores = np.zeros((in_class, len(self._programs)), np.float32)
+        for index, program in enumerate(self._programs):
+            shares = self.shares(program)
+            scores[:, index] = np.maximum(scores[:, index], shares[:in_class])
+            if index < in_class:
+                scores[index] = np.maximum(scores[index], shares)
+        return scores
+
+
+def _rarity(counts: NDArray[np.intp], programs: int) -> Weights:
+    """From 1, for what only a pair has, to nearly 0, for what most have."""
+    others = np.maximum(counts - 2, 0)
+    surprise = np.log((programs + 1) / (others + 1)) / np.log(programs + 1)
+    rarity: Weights = surprise * (1 - others / programs) ** 2
+    return rarity

@@ -1,0 +1,154 @@
+"""The shape of a statement: a hash of what is left of it when all that is easy to change is gone.
+
+- Every variable, and every function or attribute of the student's own, looks the same. So does
+  every string. Numbers stay, and so do the names of built-in functions and methods.
+- A condition has the shape of its opposite and of its mirror image: `not` is dropped, `<` is `>=`,
+  `==` is `!=`, `and` is `or`, and operands have no order.
+- `x += y` is `x = x + y`, and all `for` statements are alike.
+
+Only integers are hashed by Python, since its hashes of strings differ from run to run.
+"""
+
+import ast
+import builtins
+import collections
+from functools import cache
+from zlib import crc32
+
+Shape = tuple[int, int]
+"""A hash, and about how many nodes it stands for."""
+
+_LEAST_PART = 5  # nodes
+_FUNCTIONS = {*dir(builtins)}
+_TYPES = list, dict, set, str, collections.deque
+_METHODS = {name for kind in _TYPES for name in dir(kind)} | {"read", "readlines", "write"}
+_UNORDERED = {ast.Add, ast.Mult, ast.BitAnd, ast.BitOr, ast.BitXor}
+_RELATIONS: dict[type, str] = {
+    **dict.fromkeys([ast.Lt, ast.LtE, ast.Gt, ast.GtE], "order"),
+    **dict.fromkeys([ast.Eq, ast.NotEq, ast.Is, ast.IsNot], "equality"),
+    **dict.fromkeys([ast.In, ast.NotIn], "membership"),
+}
+
+
+@cache
+def _word(text: str) -> int:
+    return crc32(text.encode())
+
+
+_VARIABLE, _STRING = (_word("variable"), 1), (_word("string"), 1)
+
+
+def _joined(kind: str, shapes: list[Shape]) -> Shape:
+    size = 1
+    for _, each in shapes:
+        size += each
+    return hash((_word(kind), *shapes)), size
+
+
+class Shaper:
+    """For one statement."""
+
+    def __init__(self) -> None:
+        self.parts: list[Shape] = []
+        """Those of its larger expressions."""
+        self.read: set[str] = set()
+        self.bound: set[str] = set()
+
+    def statement(self, node: ast.stmt) -> Shape | None:
+        """`None` for one that does nothing of its own."""
+        of = self._expression
+        match node:
+            case ast.Assign(targets, value):
+                return _joined("=", [of(value), *map(of, targets)])
+            case ast.If(test) | ast.While(test):
+                return _joined("test", [of(test)])
+            case ast.Expr(value) if not isinstance(value, ast.Constant):
+                return _joined("do", [of(value)])
+            case ast.AugAssign(target, operator, value):
+                return self.statement(ast.Assign([target], ast.BinOp(target, operator, value)))
+            case ast.AnnAssign(target, _, ast.expr() as value):
+                return self.statement(ast.Assign([target], value))
+            case ast.For(iter=items) | ast.AsyncFor(iter=items):
+                return self._for(items)
+            case ast.With(items) | ast.AsyncWith(items):
+                return _joined("with", [of(item.context_expr) for item in items])
+            case ast.Match(subject):
+                return _joined("match", [of(subject)])
+            case ast.Return() | ast.Raise() | ast.Assert() | ast.Delete():
+                return self._any(node)
+            case ast.Break() | ast.Continue():
+                return _joined(type(node).__name__, [])
+        return None
+
+    def _for(self, items: ast.expr) -> Shape:
+        """As small as a `while` leaves it, with only the larger expressions to tell it by."""
+        match items:
+            case ast.Call(ast.Name("range" | "enumerate"), arguments):
+                for argument in arguments:
+                    self._expression(argument)
+            case _:
+                self._expression(items)
+        return _joined("for", [])
+
+    def _expression(self, node: ast.AST) -> Shape:
+        if type(node) is ast.Name:  # half of all the nodes
+            (self.read if type(node.ctx) is ast.Load else self.bound).add(node.id)
+            return _VARIABLE
+        if type(node) is ast.Constant:
+            return _constant(node.value)
+        shape = self._compound(node)
+        if shape[1] >= _LEAST_PART:
+            self.parts.append(shape)
+        return shape
+
+    def _compound(self, node: ast.AST) -> Shape:
+        of = self._expression
+        if isinstance(node, ast.Subscript):
+            return _joined("[]", [of(node.value), of(node.slice)])
+        if isinstance(node, ast.Attribute):
+            # `self.x`, `helpers.x` and `x` are all one to whoever moves code about.
+            owner = of(node.value)
+            return _VARIABLE if owner is _VARIABLE else _joined(".", [owner])
+        if isinstance(node, ast.BinOp):
+            operands = [of(node.left), of(node.right)]
+            is_unordered = type(node.op) in _UNORDERED
+            return _joined(type(node.op).__name__, sorted(operands) if is_unordered else operands)
+        if isinstance(node, ast.Call):
+            return self._call(node)
+        if isinstance(node, ast.Compare):
+            relations = " ".join(_RELATIONS[type(each)] for each in node.ops)
+            return _joined(relations, sorted([of(node.left), *map(of, node.comparators)]))
+        if isinstance(node, ast.Tuple | ast.List):
+            return _joined("sequence", list(map(of, node.elts)))
+        if isinstance(node, ast.BoolOp):
+            return _joined("and", sorted(map(of, node.values)))
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return of(node.operand)
+        if isinstance(node, ast.IfExp):
+            return _joined("if", [of(node.test), *sorted([of(node.body), of(node.orelse)])])
+        if isinstance(node, ast.JoinedStr):
+            values = [
+                of(part.value) for part in node.values if isinstance(part, ast.FormattedValue)
+            ]
+            return _joined("f-string", values) if values else _STRING
+        return self._any(node)
+
+    def _call(self, node: ast.Call) -> Shape:
+        of, function = self._expression, node.func
+        arguments = [*map(of, node.args), *sorted(of(each.value) for each in node.keywords)]
+        if isinstance(function, ast.Name) and function.id in _FUNCTIONS:
+            return _joined(function.id, arguments)
+        if isinstance(function, ast.Attribute) and function.attr in _METHODS:
+            return _joined(function.attr, [of(function.value), *arguments])
+        return _joined("call", [of(function), *arguments])
+
+    def _any(self, node: ast.AST) -> Shape:
+        children = ast.iter_child_nodes(node)
+        inner = (each for each in children if isinstance(each, ast.expr | ast.comprehension))
+        return _joined(type(node).__name__, list(map(self._expression, inner)))
+
+
+def _constant(value: object) -> Shape:
+    if isinstance(value, str | bytes):
+        return _STRING
+    return hash(value) if isinstance(value, int | float) else _word("None"), 1

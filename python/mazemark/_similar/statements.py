@@ -1,0 +1,116 @@
+"""A file's statements in order, each with the block that holds it, whether or not it parses."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .._errors import GraderError
+
+_LONGEST_STATEMENT = 30  # lines, in a file that does not parse
+_MOST_PARSED = 4 << 20  # characters, over all the attempts at such a file
+FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
+LOOPS = ast.For, ast.AsyncFor, ast.While
+_COMPOUND = (
+    *(*FUNCTIONS, *LOOPS, ast.ClassDef, ast.If, ast.Match),
+    *(ast.With, ast.AsyncWith, ast.Try, ast.TryStar),
+)
+
+
+class TooDeepError(GraderError):
+    def __init__(self) -> None:
+        super().__init__("it is nested too deeply")
+
+
+class Statement(NamedTuple):
+    node: ast.stmt
+    first: int
+    last: int
+    """Of its lines, without those of its block."""
+    parent: int | None
+    """The index of the statement whose block it is in."""
+
+
+def parsed_statements(content: bytes) -> list[Statement] | None:
+    """`None` if the file does not parse."""
+    tree = _parse(content)
+    if isinstance(tree, SyntaxError):
+        return None
+    found: list[Statement] = []
+    waiting: list[tuple[ast.stmt, int | None]] = [(node, None) for node in reversed(tree.body)]
+    while waiting:
+        node, parent = waiting.pop()
+        last = node.end_lineno or node.lineno
+        if isinstance(node, _COMPOUND):
+            inner = list(_blocks(node))
+            last = max(node.lineno, inner[0].lineno - 1)
+            waiting += [(each, len(found)) for each in reversed(inner)]
+        found.append(Statement(node, node.lineno, last, parent))
+    return found
+
+
+def _blocks(node: ast.AST) -> Iterator[ast.stmt]:
+    for field in "body", "handlers", "cases", "orelse", "finalbody":
+        for child in getattr(node, field, ()):
+            if isinstance(child, ast.stmt):
+                yield child
+            else:
+                yield from child.body
+
+
+def salvaged_statements(lines: list[str]) -> list[Statement]:
+    """Those that parse alone. The indentation says which block each is in."""
+    found: list[Statement] = []
+    open_blocks: list[tuple[int, int]] = []
+    at, room = 0, _MOST_PARSED
+    while at < len(lines) and room > 0:
+        code = lines[at].strip()
+        indent = len(lines[at].expandtabs()) - len(lines[at].expandtabs().lstrip())
+        nodes, length, parsed = _statement_from([code, *lines[at + 1 : at + _LONGEST_STATEMENT]])
+        room -= parsed
+        while nodes and open_blocks and _closes(code, indent, open_blocks[-1][0]):
+            open_blocks.pop()
+        for node in nodes:
+            parent = open_blocks[-1][1] if open_blocks else None
+            if isinstance(node, _COMPOUND):
+                open_blocks.append((indent, len(found)))
+            found.append(Statement(node, at + 1, at + length, parent))
+        at += length
+    return found
+
+
+def _closes(code: str, indent: int, block_indent: int) -> bool:
+    is_its_branch = indent == block_indent and code.startswith("elif")
+    return indent <= block_indent and not is_its_branch
+
+
+def _statement_from(lines: list[str]) -> tuple[list[ast.stmt], int, int]:
+    """What starts at the first line, how many lines it has, and how much text was parsed."""
+    text, parsed = "", 0
+    for length, line in enumerate(lines, 1):
+        text = f"{text}\n{line}" if length > 1 else re.sub(r"^elif\b", "if", line)
+        for ending in "", "\n pass", ":\n pass":
+            parsed += len(text)
+            tree = _parse(text + ending)
+            if not isinstance(tree, SyntaxError):
+                return tree.body, length, parsed
+            if not ending and ("never closed" in tree.msg or text.endswith("\\")):
+                break
+        else:
+            break
+    return [], 1, parsed
+
+
+def _parse(source: str | bytes) -> ast.Module | SyntaxError:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except SyntaxError as error:
+        if error.msg.startswith("too many"):  # nested parentheses, or levels of indentation
+            raise TooDeepError from None
+        return error
+    except ValueError as error:
+        return SyntaxError(str(error))
+    except (RecursionError, MemoryError):
+        raise TooDeepError from None
