@@ -4,11 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
 from mazemark_common.files import write_file
-from mazemark_common.text import for_terminal
 
 from ..._formats.filenames import file_stem
 from ..._formats.tables import decimal, signed
