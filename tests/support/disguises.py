@@ -6,23 +6,7 @@ import re
 from copy import deepcopy
 
 KEPT = {*dir(builtins), "self", "Maze", "MazeError", "analyse", "display"}
-WORDS = [
-    "value",
-    "item",
-    "count",
-    "data",
-    "entry",
-    "node",
-    "result",
-    "temp",
-    "index",
-    "total",
-    "step",
-    "flag",
-    "part",
-    "cell",
-    "size",
-]
+WORDS = ["value", "item", "count", "data", "entry", "node", "result", "temp", "total", "step"]
 
 
 def on_tree(change):
@@ -234,15 +218,7 @@ DISGUISES = {
 
 
 def in_every_way(source, random):
-    order = (
-        reordered,
-        with_while_loops,
-        flipped,
-        with_junk,
-        with_junk_that_is_read,
-        reworded,
-        renamed,
-    )
-    for disguise in order:
+    junk = with_junk, with_junk_that_is_read
+    for disguise in reordered, with_while_loops, flipped, *junk, reworded, renamed:
         source = disguise(source, random)
     return {name: reformatted(text, random) for name, text in split(source, random).items()}

@@ -74,9 +74,7 @@ class Comparison:
 
     def standing(self, pair: Pair) -> str:
         """Among all the pairs."""
-        higher = len(self.scores) - int(
-            np.searchsorted(self.scores, np.float32(pair.score), "right")
-        )
+        higher = len(self.scores) - self.scores.searchsorted(np.float32(pair.score), "right")
         middle = self.scores[len(self.scores) // 2]
         return f"Number {higher + 1:,} of {len(self.scores):,} pairs. The median is {middle:.3f}."
 
@@ -122,8 +120,8 @@ def _highest(scores: NDArray[np.float32], is_a_pair: NDArray[np.bool], cut: floa
     above, tied = (np.flatnonzero(is_a_pair & is_in) for is_in in (scores > cut, scores == cut))
     places = np.append(above, tied[: MOST_PAIRS - len(above)])
     places = places[np.argsort(-scores.flat[places], kind="stable")]
-    columns = *np.unravel_index(places, scores.shape), scores.flat[places]
-    return list(map(Pair, *(column.tolist() for column in columns)))
+    a, b = np.unravel_index(places, scores.shape)
+    return list(map(Pair, a.tolist(), b.tolist(), scores[a, b].tolist()))
 
 
 @contextmanager

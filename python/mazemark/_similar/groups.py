@@ -16,7 +16,7 @@ class Pair(NamedTuple):
 def groups_of(links: NDArray[np.float32]) -> list[list[Pair]]:
     """Each as the fewest and highest pairs that join it, by Prim's algorithm. The highest first.
 
-    `links` has a row for each program of the class and a column for each program, and 0 for no link.
+    `links` has a row for each program of the class, a column for each of all, and 0 for no link.
     """
     in_class, count = links.shape
     is_taken, groups = np.zeros(count, bool), []

@@ -64,7 +64,7 @@ class _Runs:
             del self._a[one], self._b[other]
 
     def _onwards(self, one: int, other: int, direction: int) -> list[tuple[int, int]]:
-        files, pairs = (self._a_files[one], self._b_files[other]), []
+        files, pairs = (self._a_files[one], self._b_files[other]), list[tuple[int, int]]()
         while True:
             for step, other_step in _STEPS:
                 at, other_at = one + direction * step, other + direction * other_step

@@ -24,7 +24,7 @@ _BARS, _COLOURS = 20, 6
 
 class Bar(NamedTuple):
     start: float
-    count: int
+    pairs: int
     height: float
     """Up to 1, on a logarithmic scale, or the few high pairs would not show."""
 

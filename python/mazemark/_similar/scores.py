@@ -1,13 +1,13 @@
 """How much of one program stands in another, from 0 to 1.
 
-A feature weighs more the fewer programs have it, and nothing if the starter has it. Each passage of
-A is looked for in the whole of B. Junk that B adds thus changes nothing, nor does it matter how B is
-cut into functions and files.
+A feature weighs more the fewer programs have it, and nothing if the starter has it. Each passage
+of A is looked for in the whole of B. Junk that B adds thus changes nothing, nor does it matter how
+B is cut into functions and files.
 
 Programs that were written apart share a little of many passages, and a copy shares nearly all of
 some. So what a passage shares counts as **evidence** only in the measure that it is all of the
-passage. The score is the evidence against the rest of A, of which only so much counts: a copied part
-stands out even in a long, honest file. A pair has the higher of its two directions.
+passage. The score is the evidence against the rest of A, of which only so much counts: a copied
+part stands out even in a long, honest file. A pair has the higher of its two directions.
 """
 
 from collections.abc import Sequence
