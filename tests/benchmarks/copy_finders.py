@@ -1,25 +1,45 @@
 """Two other tools, through their libraries and with their defaults. Each scores a class's pairs."""
 
 import io
+import time
 from itertools import combinations
 
 
 def compare50(folder):
-    """Its ranking alone, in this process. Its command would go on to match and draw the top 50."""
-    import compare50 as library
-    from compare50 import _api, _data, passes
+    _, ranked = _ranked_by_compare50(folder)
+    return {frozenset([s.sub_a.path.name, s.sub_b.path.name]): s.score for s in ranked}
 
-    _api.Executor = _api.FauxExecutor
-    preprocessor = _data.Preprocessor(passes.structure.preprocessors)
+
+def compare50_with_pages(folder, out):
+    """What its command does. Returns the CPU seconds up to the end of the ranking."""
+    from compare50 import _api, _data, _renderer, passes
+
+    submissions, ranked = _ranked_by_compare50(folder)
+    seconds, results = time.process_time(), {}
+    with _api.progress_bar("", disable=True):
+        for each in passes.structure, passes.text, passes.exact:
+            for submission in submissions:
+                object.__setattr__(
+                    submission, "preprocessor", _data.Preprocessor(each.preprocessors)
+                )
+            results[each] = _api.compare(ranked[:50], set(), each)
+        _renderer.render(results, dest=out)
+    return seconds
+
+
+def _ranked_by_compare50(folder):
+    from compare50 import Submission, _api, _data, passes
+
+    _api.Executor = _api.FauxExecutor  # in this process, so that its time is counted
+    steps = _data.Preprocessor(passes.structure.preprocessors)
     submissions = [
-        library.Submission(
-            each, [file.name for file in each.glob("*.py")], preprocessor=preprocessor
-        )
+        Submission(each, [file.name for file in each.glob("*.py")], preprocessor=steps)
         for each in sorted(folder.iterdir())
     ]
     with _api.progress_bar("", disable=True):
-        scores = library.rank(submissions, [], set(), passes.structure, n=len(submissions) ** 2)
-    return {frozenset([s.sub_a.path.name, s.sub_b.path.name]): s.score for s in scores}
+        return submissions, _api.rank(
+            submissions, [], set(), passes.structure, len(submissions) ** 2
+        )
 
 
 def copydetect(folder):

@@ -5,6 +5,7 @@ and steps over a few statements that only one of them has.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,6 @@ from .scores import Weights
 _LEAST_WEIGHT = 4
 _MOST_ALIKE = 12  # a statement that a program has more often starts no run
 _REACH = 6
-_STEPS = sorted(
-    ((one, other) for one in range(1, _REACH + 1) for other in range(1, _REACH + 1)), key=sum
-)
 
 
 class Match(NamedTuple):
@@ -31,47 +29,65 @@ def matches(a: Program, b: Program, weights_of_a: Weights) -> list[Match]:
     """In the order of `a`."""
     shared = weights_of_a * np.isin(a.features["hash"], b.features["hash"])
     weights = np.bincount(a.features["step"], shared, len(a.steps))
-    runs = _Runs(a, b)
-    found = []
+    one_side, other_side = _Side(a), _Side(b)
+    found, tried = [], set[int]()
     for start in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist():
-        pairs = max((runs.through(start, other) for other in runs.like(start)), key=len, default=[])
-        match = Match([one for one, _ in pairs], [other for _, other in pairs])
-        if pairs and weights[match.in_a].sum() >= _LEAST_WEIGHT:
-            runs.take(match)
+        if start in tried:
+            continue
+        others = other_side.untaken_with(one_side.shapes[start])
+        runs = (_run_through(one_side, start, other_side, other) for other in others)
+        match = max(runs, key=lambda run: len(run.in_a), default=Match([], []))
+        tried.update(match.in_a)
+        if weights[match.in_a].sum() >= _LEAST_WEIGHT:
+            one_side.take(match.in_a)
+            other_side.take(match.in_b)
             found.append(match)
     return sorted(found)
 
 
-class _Runs:
-    def __init__(self, a: Program, b: Program) -> None:
-        self._a, self._b = (dict(enumerate(each.steps["shape"].tolist())) for each in (a, b))
-        """The shapes of the steps that are in no match yet."""
-        self._a_files, self._b_files = a.steps["file"].tolist(), b.steps["file"].tolist()
-        self._in_b: dict[int, list[int]] = defaultdict(list)
-        for index, shape in self._b.items():
-            self._in_b[shape].append(index)
+class _Side:
+    def __init__(self, program: Program) -> None:
+        self.shapes: list[int | None] = program.steps["shape"].tolist()
+        """`None` for a step that is in a match already."""
+        self.files = program.steps["file"].tolist()
+        self._places: dict[int | None, list[int]] = defaultdict(list)
+        for index, shape in enumerate(self.shapes):
+            self._places[shape].append(index)
 
-    def like(self, one: int) -> list[int]:
-        others = self._in_b[self._a[one]] if one in self._a else []
-        return [each for each in others if each in self._b] if len(others) <= _MOST_ALIKE else []
+    def untaken_with(self, shape: int | None) -> list[int]:
+        places = self._places[shape] if len(self._places[shape]) <= _MOST_ALIKE else []
+        return [index for index in places if self.shapes[index] is not None]
 
-    def through(self, one: int, other: int) -> list[tuple[int, int]]:
-        before, after = (self._onwards(one, other, direction) for direction in (-1, 1))
-        return [*reversed(before), (one, other), *after]
+    def near(self, index: int, direction: int) -> list[int | None]:
+        """The shapes of the next few steps that way."""
+        if direction > 0:
+            return self.shapes[index + 1 : index + 1 + _REACH]
+        return self.shapes[max(index - _REACH, 0) : index][::-1]
 
-    def take(self, match: Match) -> None:
-        for one, other in zip(*match, strict=True):
-            del self._a[one], self._b[other]
+    def take(self, indices: list[int]) -> None:
+        for index in indices:
+            self.shapes[index] = None
 
-    def _onwards(self, one: int, other: int, direction: int) -> list[tuple[int, int]]:
-        files, pairs = (self._a_files[one], self._b_files[other]), list[tuple[int, int]]()
-        while True:
-            for step, other_step in _STEPS:
-                at, other_at = one + direction * step, other + direction * other_step
-                is_alike = at in self._a and self._a[at] == self._b.get(other_at)
-                if is_alike and (self._a_files[at], self._b_files[other_at]) == files:
-                    break
-            else:
-                return pairs
-            one, other = at, other_at
-            pairs.append((one, other))
+
+def _run_through(a: _Side, one: int, b: _Side, other: int) -> Match:
+    before, after = (list(_onwards(a, one, b, other, direction)) for direction in (-1, 1))
+    return Match(*map(list, zip(*reversed(before), (one, other), *after, strict=True)))
+
+
+def _onwards(a: _Side, one: int, b: _Side, other: int, direction: int) -> Iterator[tuple[int, int]]:
+    files = a.files[one], b.files[other]
+    while steps := _nearest_alike(a.near(one, direction), b.near(other, direction)):
+        one, other = one + direction * steps[0], other + direction * steps[1]
+        if (a.files[one], b.files[other]) != files:
+            return
+        yield one, other
+
+
+def _nearest_alike(ones: list[int | None], others: list[int | None]) -> tuple[int, int] | None:
+    """How many steps on each side."""
+    alike = {*ones}.intersection(others) - {None}
+    return min(((ones.index(s) + 1, others.index(s) + 1) for s in alike), key=_length, default=None)
+
+
+def _length(steps: tuple[int, int]) -> tuple[int, int]:
+    return steps[0] + steps[1], steps[0]

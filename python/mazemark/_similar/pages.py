@@ -1,5 +1,6 @@
 """`pairs.csv`, and the pages for a person to judge by."""
 
+import html
 import math
 from collections.abc import Iterator
 from itertools import chain
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from mazemark_common.files import write_file
 from mazemark_common.text import for_spreadsheet, for_terminal
@@ -101,6 +102,6 @@ def _side(program: Program, runs: list[list[int]], side: str, other_side: str) -
 
 def _lines(content: bytes, marks: dict[int, str]) -> Iterator[str]:
     """With no colours for the syntax, which would hide those of the matches."""
-    for number, line in enumerate(lines_of(content), 1):
-        text = escape(for_terminal(line.expandtabs(4)))
+    visible = "\n".join(for_terminal(line.expandtabs(4)) for line in lines_of(content))
+    for number, text in enumerate(html.escape(visible, quote=False).split("\n"), 1):
         yield f"<a {marks[number]}>{text}</a>" if number in marks else f"<span>{text}</span>"

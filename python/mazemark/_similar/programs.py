@@ -48,7 +48,7 @@ class Program(NamedTuple):
 
 
 def lines_of(content: bytes) -> list[str]:
-    return [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+    return b"\n".join(content.splitlines()).decode("utf-8-sig", "replace").split("\n")
 
 
 def read_program(files: Files, note: Callable[[str], object]) -> Program:

@@ -13,6 +13,7 @@ import ast
 import builtins
 import collections
 from functools import cache
+from typing import Any
 from zlib import crc32
 
 Shape = tuple[int, int]
@@ -90,52 +91,58 @@ class Shaper:
                 self._expression(items)
         return _joined("for", [])
 
-    def _expression(self, node: ast.AST) -> Shape:
-        if type(node) is ast.Name:  # half of all the nodes
+    def _expression(self, node: Any) -> Shape:
+        # The commonest kinds come first, and `match` would take twice as long.
+        kind, of = type(node), self._expression
+        if kind is ast.Name:
             (self.read if type(node.ctx) is ast.Load else self.bound).add(node.id)
             return _VARIABLE
-        if type(node) is ast.Constant:
+        if kind is ast.Constant:
             return _constant(node.value)
-        shape = self._compound(node)
+        if kind is ast.Attribute:
+            # `self.x`, `helpers.x` and `x` are all one to whoever moves code about.
+            if (owner := of(node.value)) is _VARIABLE:
+                return owner
+            shape = _joined(".", [owner])
+        elif kind is ast.Subscript:
+            shape = _joined("[]", [of(node.value), of(node.slice)])
+        elif kind is ast.BinOp:
+            operands, operator = [of(node.left), of(node.right)], type(node.op)
+            if operator in _UNORDERED:
+                operands.sort()
+            shape = _joined(operator.__name__, operands)
+        elif kind is ast.Call:
+            shape = self._call(node)
+        elif kind is ast.Compare:
+            relation = _RELATIONS[type(node.ops[0])]
+            shape = _joined(relation, sorted([of(node.left), *map(of, node.comparators)]))
+        elif kind is ast.Tuple or kind is ast.List:
+            shape = _joined("sequence", list(map(of, node.elts)))
+        else:
+            shape = self._rarer(node)
         if shape[1] >= _LEAST_PART:
             self.parts.append(shape)
         return shape
 
-    def _compound(self, node: ast.AST) -> Shape:
+    def _rarer(self, node: ast.AST) -> Shape:
         of = self._expression
-        if isinstance(node, ast.Subscript):
-            return _joined("[]", [of(node.value), of(node.slice)])
-        if isinstance(node, ast.Attribute):
-            # `self.x`, `helpers.x` and `x` are all one to whoever moves code about.
-            owner = of(node.value)
-            return _VARIABLE if owner is _VARIABLE else _joined(".", [owner])
-        if isinstance(node, ast.BinOp):
-            operands = [of(node.left), of(node.right)]
-            is_unordered = type(node.op) in _UNORDERED
-            return _joined(type(node.op).__name__, sorted(operands) if is_unordered else operands)
-        if isinstance(node, ast.Call):
-            return self._call(node)
-        if isinstance(node, ast.Compare):
-            relations = " ".join(_RELATIONS[type(each)] for each in node.ops)
-            return _joined(relations, sorted([of(node.left), *map(of, node.comparators)]))
-        if isinstance(node, ast.Tuple | ast.List):
-            return _joined("sequence", list(map(of, node.elts)))
-        if isinstance(node, ast.BoolOp):
-            return _joined("and", sorted(map(of, node.values)))
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
-            return of(node.operand)
-        if isinstance(node, ast.IfExp):
-            return _joined("if", [of(node.test), *sorted([of(node.body), of(node.orelse)])])
-        if isinstance(node, ast.JoinedStr):
-            values = [
-                of(part.value) for part in node.values if isinstance(part, ast.FormattedValue)
-            ]
-            return _joined("f-string", values) if values else _STRING
+        match node:
+            case ast.BoolOp(values=values):
+                return _joined("and", sorted(map(of, values)))
+            case ast.UnaryOp(ast.Not(), operand):
+                return of(operand)
+            case ast.IfExp(test, body, other):
+                return _joined("if", [of(test), *sorted([of(body), of(other)])])
+            case ast.JoinedStr(pieces):
+                shapes = [of(each.value) for each in pieces if isinstance(each, ast.FormattedValue)]
+                return _joined("f-string", shapes) if shapes else _STRING
         return self._any(node)
 
     def _call(self, node: ast.Call) -> Shape:
         of, function = self._expression, node.func
-        arguments = [*map(of, node.args), *sorted(of(each.value) for each in node.keywords)]
+        arguments = list(map(of, node.args))
+        if node.keywords:
+            arguments += sorted(of(each.value) for each in node.keywords)
         if isinstance(function, ast.Name) and function.id in _FUNCTIONS:
             return _joined(function.id, arguments)
         if isinstance(function, ast.Attribute) and function.attr in _METHODS:

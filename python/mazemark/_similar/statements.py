@@ -39,7 +39,7 @@ def parsed_statements(content: bytes) -> list[Statement] | None:
         return None
     found: list[Statement] = []
     waiting: list[tuple[ast.stmt, int | None]] = [(node, None) for node in reversed(tree.body)]
-    while waiting:
+    while waiting:  # with no recursion, since a chain of `elif` is nested
         node, parent = waiting.pop()
         last = node.end_lineno or node.lineno
         if isinstance(node, _COMPOUND):
