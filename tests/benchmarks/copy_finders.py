@@ -18,10 +18,9 @@ def compare50_with_pages(folder, out):
     seconds, results = time.process_time(), {}
     with _api.progress_bar("", disable=True):
         for each in passes.structure, passes.text, passes.exact:
+            steps = _data.Preprocessor(each.preprocessors)
             for submission in submissions:
-                object.__setattr__(
-                    submission, "preprocessor", _data.Preprocessor(each.preprocessors)
-                )
+                object.__setattr__(submission, "preprocessor", steps)
             results[each] = _api.compare(ranked[:50], set(), each)
         _renderer.render(results, dest=out)
     return seconds

@@ -1,3 +1,4 @@
+import shutil
 import socket
 import subprocess
 import sys
@@ -122,3 +123,21 @@ def cluster(tmp_path):
         with Client(address, timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
         yield SimpleNamespace(address=address, scheduler=scheduler, workers=workers, start=start)
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    from playwright.sync_api import sync_playwright
+
+    program = need(shutil.which("chromium"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    page, problems = browser.new_page(offline=True), []
+    page.on("pageerror", lambda error: problems.append(error))
+    yield lambda path: page.goto(path.as_uri()) and page
+    page.close()
+    assert problems == []

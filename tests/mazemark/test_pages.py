@@ -1,11 +1,9 @@
 """`mazemark report`, in a real browser."""
 
 import re
-import shutil
 
 import pytest
 from msgspec.structs import replace
-from playwright.sync_api import sync_playwright
 
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.pages import Pages
@@ -31,22 +29,6 @@ def out(tmp_path_factory):
     write_tree(folder / "cases", FEW_CASES)
     mazemark("grade", folder / "in", "--out", folder / "out", "--cases", folder / "cases", "--hunt")
     return folder / "out"
-
-
-@pytest.fixture(scope="module")
-def browser(need):
-    program = need(shutil.which("chromium"), "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    page, problems = browser.new_page(offline=True), []
-    page.on("pageerror", lambda error: problems.append(error))
-    yield lambda path: page.goto(path.as_uri()) and page
-    page.close()
-    assert problems == []
 
 
 def student(out, name):

@@ -1,0 +1,212 @@
+"""Finding copied work. The innocent programs are modules of this project's own."""
+
+import csv
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import mazemark as package
+from disguises import DISGUISES, broken, in_every_way, part_in, renamed, split
+from mazemark._similar.programs import read_program
+from submissions import (
+    CORRECT,
+    changed,
+    cohort,
+    marks_table,
+    mazemark,
+    snapshot,
+    write_tree,
+    zipped,
+)
+
+SOURCE = Path(package.__file__).parent
+NAMES = "_formats/times", "_intake/roster", "_setting/transcript", "_running/scratch"
+HONEST = {f"z{n}": (SOURCE / f"{name}.py").read_text() for n, name in enumerate(NAMES, 1)}
+CLASS = HONEST | {"z5": CORRECT}
+
+
+@pytest.fixture
+def similar(tmp_path):
+    """The scores by pair, from a source or from each student's code or files."""
+
+    def similar(source, *options, status=0):
+        if isinstance(source, dict):
+            for id, code in source.items():
+                write_tree(
+                    tmp_path / "in" / id, code if isinstance(code, dict) else {"maze.py": code}
+                )
+            source = tmp_path / "in"
+        similar.out = tmp_path / "similar"
+        similar.run = mazemark("similar", source, "--out", similar.out, *options, status=status)
+        if status:
+            return similar.run.stderr
+        header, *rows = csv.reader((similar.out / "pairs.csv").read_text().splitlines())
+        scores = [float(score) for _, _, score in rows]
+        assert header == ["a", "b", "score"]
+        assert scores == sorted(scores, reverse=True)
+        assert 0 <= scores[-1] <= scores[0] <= 1
+        return {(a, b): float(score) for a, b, score in rows}
+
+    return similar
+
+
+WAYS = DISGUISES | {"split": split, "broken": broken, "every way": in_every_way}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_each_copy_stands_far_above_each_innocent_pair(similar, way):
+    copies = {f"z1{id[1:]}": WAYS[way](code, Random(id)) for id, code in CLASS.items()}
+    scores = similar(CLASS | copies)
+    of_copies = [scores.pop((id, f"z1{id[1:]}")) for id in CLASS]
+    assert min(of_copies) > 0.5
+    assert max(scores.values()) < 0.05
+    assert "5 groups to look at" in similar.run.stdout
+
+
+def test_two_copies_with_junk_of_their_own_match_without_their_source(similar):
+    copies = {f"z1{seed}": in_every_way(CORRECT, Random(seed)) for seed in range(2)}
+    assert similar(HONEST | copies)["z10", "z11"] > 0.5
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_copied_part(similar, seed):
+    scores = similar(CLASS | {"z1": part_in(HONEST["z1"], CORRECT, Random(seed), 0.3)})
+    assert scores.pop(("z1", "z5")) > 0.1 > 0.03 > max(scores.values())
+
+
+def test_the_starter_is_subtracted(tmp_path, similar):
+    with_starter = HONEST | {id: CORRECT + HONEST[id] for id in ("z1", "z2")}
+    assert similar(with_starter)["z1", "z2"] > 0.3
+    starter = write_tree(tmp_path, {"start/maze.py": CORRECT, "s.zip": zipped({"a/m.py": CORRECT})})
+    for path in "start", "start/maze.py", "s.zip":
+        assert similar(with_starter, "--starter", starter / path)["z1", "z2"] < 0.01
+
+
+def test_what_all_share_counts_for_little(similar):
+    assert max(similar({id: CORRECT + code for id, code in HONEST.items()}).values()) < 0.2
+
+
+def test_an_archive_is_compared_with_the_class_alone(tmp_path, similar):
+    past = cohort(tmp_path / "2025", z7=renamed(CORRECT, Random(1)), z8=CORRECT)
+    public = write_tree(tmp_path, {"public.py": HONEST["z2"]}) / "public.py"
+    scores = similar(CLASS, "--archive", past, "--archive", public)
+    assert {pair for pair, score in scores.items() if score > 0.9} == {
+        ("z5", "2025/z7"),
+        ("z5", "2025/z8"),
+        ("z2", "public.py"),
+    }
+    assert all(a in CLASS for a, _ in scores)
+    assert len(scores) == 10 + 5 * 3
+    assert "z5, 2025/z7, 2025/z8" in similar.run.stdout
+
+
+def test_short_programs_are_in_no_group(similar):
+    short = "def f(x):\n    return sorted(set(x))[::-1]\n"
+    assert similar({"z1": short, "z2": short, "z3": CORRECT})["z1", "z2"] < 0.25
+    assert "2 of the 3 programs are too short to tell" in similar.run.stderr
+    assert "Too short to tell" in (similar.out / "pairs/1.html").read_text()
+
+
+def test_a_flat_export_of_another_assignment_with_nothing_run(tmp_path, similar):
+    trap = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
+    files = {f"{who}_assignsubmission_file_quiz.py": trap + CORRECT for who in ("Al B_1", "Cy D_2")}
+    assert list(similar(write_tree(tmp_path, {"m.zip": zipped(files)}) / "m.zip").values()) == [1]
+    assert not (tmp_path / "ran").exists()
+
+
+def test_files_with_no_module_among_them_are_compared_too(similar):
+    files = {name.replace("maze", "main"): code for name, code in split(CORRECT, Random(1)).items()}
+    assert similar(CLASS | {"z6": files})["z5", "z6"] > 0.9
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_a_file_as_windows_saves_it(similar, encoding):
+    saved = f"'Zoé'\n{CORRECT}".replace("\n", "\r\n").encode(encoding)
+    scores = similar(CLASS | {"z6": saved})
+    assert scores.get(("z5", "z6"), 0) > 0.8 or "z6: not compared" in similar.run.stderr
+
+
+def test_python_2_is_compared_line_by_line(similar):
+    old = re.sub(r"(?m)^( +)(def .*:)$", r"\1\2\n\1    print 'in'", CORRECT)
+    assert similar(CLASS | {"z6": old})["z5", "z6"] > 0.8
+    assert "z6: maze.py does not parse, so it is compared line by line" in similar.run.stderr
+
+
+@pytest.mark.parametrize(
+    ("code", "why"),
+    [
+        ("x = 1\n" * 100_000, "it has more than 512 KiB"),
+        ("x = " + "(" * 500 + ")" * 500, "it is nested too deeply"),
+        ("x = " + "+".join("y" * 2_000), "it is nested too deeply"),
+        ("x = " + "-" * 100_000 + "1", "it is nested too deeply"),
+        ("".join(" " * depth + "if x:\n" for depth in range(200)), "it is nested too deeply"),
+    ],
+    ids=range(5),
+)
+def test_a_huge_or_deep_file_is_passed_over(similar, code, why):
+    scores = similar(CLASS | {"z6": code, "z7": {"maze.py": CORRECT, "data.py": code}})
+    assert (scores["z5", "z7"], ("z5", "z6") in scores) == (1, False)
+    for text in similar.run.stderr, (similar.out / "index.html").read_text():
+        assert f"z6: maze.py is passed over: {why}" in text
+
+
+def test_any_damage_to_a_file_leaves_it_readable():
+    random = Random(1)
+    for _ in range(40):
+        content = bytearray(CORRECT.encode())
+        for _ in range(random.randrange(1, 30)):
+            content[random.randrange(len(content))] = random.choice(b"\0\r\n\t\f\\\"'([:; #\xff")
+        program = read_program({"a.py": bytes(content)}, lambda note: None)
+        assert 10 < len(program.steps) <= program.steps["last"].max() <= len(content.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "there are not two programs to compare"),
+        (["--archive", "empty"], "holds no code"),
+        (["--starter", "empty"], "holds no .py file"),
+    ],
+)
+def test_refusals(tmp_path, monkeypatch, similar, options, message):
+    monkeypatch.chdir(write_tree(tmp_path, {"empty/z9/a.txt": ""}))
+    assert message in similar({"z1": CORRECT}, *options, status=1)
+    assert not similar.out.exists()
+
+
+def test_another_index_page_is_not_overwritten(tmp_path, similar):
+    write_tree(tmp_path, {"similar/index.html": "mine"})
+    assert "a folder of its own" in similar(CLASS, status=1)
+
+
+def test_a_gradebook_gives_its_rare_faults_and_does_not_change(tmp_path, graded, similar):
+    wrong = changed("len(gated)", "len(set(gated))")
+    batch = cohort(tmp_path / "in", z1=wrong, z2=renamed(wrong, Random(1)), z3=CORRECT)
+    before = graded(batch, "--hunt"), snapshot(tmp_path / "out")
+    assert similar(tmp_path / "out")["z1", "z2"] == 1
+    pages = [(similar.out / f"pairs/{number}.html").read_text() for number in (1, 2, 3)]
+    assert ["Rare faults in common: 1" in page for page in pages] == [True, False, False]
+    assert (marks_table(tmp_path / "out"), snapshot(tmp_path / "out")) == before
+
+
+def test_the_pages_link_each_match_and_keep_text_as_text(similar, visit):
+    markup = "</pre><script>throw 1</script>\x1b"
+    original = f"# {markup}\n" + changed('"no gate"', repr(markup))
+    names = "=<b>1", "<img src=x onerror=throw(2)>2"
+    copy = in_every_way(original, Random(1))
+    scores = similar(HONEST | dict(zip(names, [original, copy], strict=True)), "--layout", "plain")
+    assert set(next(iter(scores))) == {"'=<b>1", names[1]}
+    page = visit(similar.out / "index.html")
+    assert all(name in page.locator(".group").text_content() for name in names)
+    page.click(".group a")
+    assert "# </pre><script>throw 1</script>\\x1b" in page.locator(".sides").text_content()
+    page.locator(".matches a").last.click()
+    number = page.locator(".matches tr").count() - 1
+    for side in "ab":
+        line = page.locator(f"#{side}{number}")
+        pane = page.locator(".pane", has=line).bounding_box()
+        assert pane["y"] <= line.bounding_box()["y"] < pane["y"] + pane["height"]
+    counts = re.findall(r"(\d+) of (\d+) statements", page.locator(".sides").text_content())
+    assert max(int(matched) / int(all) for matched, all in counts) > 0.7
