@@ -34,9 +34,8 @@ def similar(tmp_path):
     def similar(source, *options, status=0):
         if isinstance(source, dict):
             for id, code in source.items():
-                write_tree(
-                    tmp_path / "in" / id, code if isinstance(code, dict) else {"maze.py": code}
-                )
+                files = code if isinstance(code, dict) else {"maze.py": code}
+                write_tree(tmp_path / "in" / id, files)
             source = tmp_path / "in"
         similar.out = tmp_path / "similar"
         similar.run = mazemark("similar", source, "--out", similar.out, *options, status=status)
@@ -109,6 +108,12 @@ def test_short_programs_are_in_no_group(similar):
     assert "Too short to tell" in (similar.out / "pairs/1.html").read_text()
 
 
+def test_a_program_of_many_short_functions(similar):
+    lines = [f"def f{n}(a, b):\n    return a[{n}:] + [b * {n + 1}]\n" for n in range(16)]
+    copy = Random(1).sample(lines, len(lines))
+    assert similar(HONEST | {"z5": "".join(lines), "z6": "".join(copy)})["z5", "z6"] == 1
+
+
 def test_a_flat_export_of_another_assignment_with_nothing_run(tmp_path, similar):
     trap = f"open({str(tmp_path / 'ran')!r}, 'w')\n"
     files = {f"{who}_assignsubmission_file_quiz.py": trap + CORRECT for who in ("Al B_1", "Cy D_2")}
@@ -121,11 +126,10 @@ def test_files_with_no_module_among_them_are_compared_too(similar):
     assert similar(CLASS | {"z6": files})["z5", "z6"] > 0.9
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
 def test_a_file_as_windows_saves_it(similar, encoding):
     saved = f"'Zoé'\n{CORRECT}".replace("\n", "\r\n").encode(encoding)
-    scores = similar(CLASS | {"z6": saved})
-    assert scores.get(("z5", "z6"), 0) > 0.8 or "z6: not compared" in similar.run.stderr
+    assert similar(CLASS | {"z6": saved})["z5", "z6"] == 1
 
 
 def test_python_2_is_compared_line_by_line(similar):
@@ -142,10 +146,11 @@ def test_python_2_is_compared_line_by_line(similar):
         ("x = " + "+".join("y" * 2_000), "it is nested too deeply"),
         ("x = " + "-" * 100_000 + "1", "it is nested too deeply"),
         ("".join(" " * depth + "if x:\n" for depth in range(200)), "it is nested too deeply"),
+        (CORRECT.encode("utf-16"), "no line of it is Python in UTF-8"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
-def test_a_huge_or_deep_file_is_passed_over(similar, code, why):
+def test_a_huge_deep_or_unreadable_file_is_passed_over(similar, code, why):
     scores = similar(CLASS | {"z6": code, "z7": {"maze.py": CORRECT, "data.py": code}})
     assert (scores["z5", "z7"], ("z5", "z6") in scores) == (1, False)
     for text in similar.run.stderr, (similar.out / "index.html").read_text():

@@ -29,7 +29,7 @@ from .statements import (
 
 LARGEST_FILE = 512 << 10
 _LARGEST_PROGRAM = 1 << 20
-_PASSAGE = 25  # statements
+_SHORTEST_PASSAGE, _LONGEST_PASSAGE = 8, 25  # statements
 _FULL_SIZE = 12  # nodes; a smaller feature is likelier to be shared by chance, and weighs less
 _LEAST_DEFINITION = 5  # nodes
 _SCOPES = *FUNCTIONS, ast.ClassDef
@@ -37,7 +37,7 @@ _SCOPES = *FUNCTIONS, ast.ClassDef
 STEP = np.dtype([("shape", "i8"), ("file", "i2"), ("first", "i4"), ("last", "i4")])
 """A statement that does something, with its lines."""
 FEATURE = np.dtype([("hash", "i8"), ("size", "f4"), ("step", "i4"), ("passage", "i4")])
-"""`size` is up to 1. A passage is a function, or a part of a long one."""
+"""`size` is up to 1. A passage is a function, a few short ones, or a part of a long one."""
 
 
 class Program(NamedTuple):
@@ -65,9 +65,11 @@ def read_program(files: Files, note: Callable[[str], object]) -> Program:
                 raise GraderError(f"the code has more than {_LARGEST_PROGRAM >> 20} MiB in all")
             if (statements := parsed_statements(content)) is not None:
                 reader.add(statements, len(taken), is_whole=True)
-            else:
-                reader.add(salvaged_statements(lines_of(content)), len(taken), is_whole=False)
+            elif statements := salvaged_statements(lines_of(content)):
+                reader.add(statements, len(taken), is_whole=False)
                 note(f"{name} does not parse, so it is compared line by line")
+            else:
+                raise GraderError("no line of it is Python in UTF-8")
         except GraderError as error:
             note(f"{name} is passed over: {error}")
         else:
@@ -114,8 +116,9 @@ class _Reader:
                 contexts[index] = context
             if not shape or index in junk:
                 continue
-            is_full = len(self.steps) - self._passage_start >= _PASSAGE
-            if is_full or context.definitions is not last_scope:
+            is_new_scope = context.definitions is not last_scope
+            most = _SHORTEST_PASSAGE if is_new_scope else _LONGEST_PASSAGE
+            if len(self.steps) - self._passage_start >= most:
                 self._passage, self._passage_start = self._passage + 1, len(self.steps)
             last_scope = context.definitions
             # A `for` has no ties, since they would not outlast its turning into a `while`.

@@ -58,7 +58,7 @@ class Scorer:
         which = np.searchsorted(self._hashes, features["hash"])
         starts, counts = self._starts[which], self._counts[which]
         owners = [self._owners[a:b] for a, b in zip(starts, starts + counts, strict=True)]
-        evidence, rest = np.zeros((2, len(self._programs)))
+        evidence, found = np.zeros((2, len(self._programs)))
         edges = np.flatnonzero(np.diff(features["passage"], prepend=-1, append=-1))
         for start, end in pairwise(edges):
             shared = np.bincount(
@@ -68,8 +68,11 @@ class Scorer:
             )
             whole, size = weights[start:end].sum(), features["size"][start:end].sum()
             evidence += shared * (shared / whole * size / (size + _SHORT_PASSAGE)) ** _STEEPNESS
-            rest += whole - shared
-        return evidence / np.maximum(evidence + np.clip(rest, 0, _MOST_OF_THE_REST), LEAST_TO_TELL)
+            found += shared
+        rest = np.clip(weights.sum() - found, 0, _MOST_OF_THE_REST)
+        share = np.divide(evidence, evidence + rest, out=np.zeros_like(rest), where=evidence > 0)
+        scores: Weights = share * np.minimum(found / LEAST_TO_TELL, 1)  # a little may be chance
+        return scores
 
     def scores(self, in_class: int) -> NDArray[np.float32]:
         """Of each of the first so many programs, with each program."""
