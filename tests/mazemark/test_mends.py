@@ -78,6 +78,19 @@ def test_a_slip_is_mended_and_the_logic_beside_it_is_not(tmp_path, offers):
     assert [line[:14] for line in added_lines(found["a"])] == ['"The maze has"']
 
 
+def test_a_bracket_that_would_make_an_endless_loop_is_passed_over(tmp_path, offers):
+    found = offers(
+        cohort(tmp_path / "in", a=changed("(line, end) in known", "(line, end in known"))
+    )
+    assert added_lines(found["a"]) == ["while (line, end) in known:"]
+
+
+def test_a_slow_case_does_not_stop_a_mend(quiz):
+    source = "import time\n" + changed(">= 0:", ">= 0", SUM) + "time.sleep(n // 10)\n"
+    cases = {"cases/a.txt": "1\n", "cases/b.txt": "10\n"}
+    assert quiz("stdin", SUM, source, cases)["mended_mark"] == 4
+
+
 def test_a_fourth_slip_is_one_too_many(tmp_path, offers):
     three = "import lost\nimport gone\nimport absent\n"
     batch = cohort(tmp_path / "in", a=three + CORRECT, b=f"import left\n{three}{CORRECT}")

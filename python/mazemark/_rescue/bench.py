@@ -1,7 +1,8 @@
 """Running versions of one submission, and telling which is nearest to right."""
 
+import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -9,7 +10,6 @@ from typing import NamedTuple
 
 from .._marks import Worth
 from .._model import IMPORT_TEST, FaultKind, Outcome, Test
-from .._running.jobs import observations
 from .._running.model import Files, Observation, Setup, Trial
 from .._running.runners import hosted
 from .._setting.answers import Answer
@@ -22,7 +22,9 @@ _GRADINGS = 6  # the budget; marking the mend takes one more
 _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
 _MOST_PROBES = 12
-_PROBE_SECONDS = 2
+# A wrong edit can make an endless loop, so the search does not wait for slow tests.
+_IMPORT_SECONDS, _TEST_SECONDS = 3, 0.5
+_RUNS_FOR_A_TIME_OUT = 20
 
 
 class Task(NamedTuple):
@@ -60,6 +62,7 @@ class Bench:
         groups = [test.group for test in task.tests]
         self._worth = Worth(assignment.scheme, groups, assignment.parts)
         self._runs_left = max(_GRADINGS * len(task.tests), _FEWEST_RUNS)
+        self._test_seconds = _TEST_SECONDS
 
     def outcome(self, test: Test, observation: Observation) -> Outcome:
         return Outcome(test, observation, self.assignment.judge(test, observation))
@@ -87,15 +90,19 @@ class Bench:
 
     def probe(self, files: Files, trial: Trial) -> Observation:
         self._spend(1)
+        seconds = _IMPORT_SECONDS if trial == IMPORT_TEST.trial else self._test_seconds
         with hosted(self.setup, self.assignment.as_run(files)) as run:
-            return run(trial, min(_PROBE_SECONDS, self.setup.limits.seconds), False)
+            observation = run(trial, min(seconds, self.setup.limits.seconds), False)
+        if observation.timed_out:
+            self._runs_left -= _RUNS_FOR_A_TIME_OUT
+        return observation
 
     def challenge(self, files: Files, base: Version, best: Version) -> Version | None:
         """The version with these files, if it beats `best` and does no harm to `base`."""
         version = self._imported(files)
         if not version.is_importable:
             return version if self._rank(version) > self._rank(best) else None
-        if best.is_importable and not self._does_better_on_a_few(files, best):
+        if best.is_importable and not self._does_better_on_a_few(files, base, best):
             return None
         version = self.tested(version, base)
         return version if version.outcomes and self._rank(version) > self._rank(best) else None
@@ -105,36 +112,41 @@ class Bench:
         return self.tested(version, base) if version.is_importable else version
 
     def tested(self, version: Version, base: Version) -> Version:
-        """With no outcomes if it does harm. What ran out of time in `base` is not run again."""
-        before = dict(enumerate(base.outcomes))
-        outcomes = {i: each for i, each in before.items() if each.observation.timed_out}
-        chosen = [index for index in range(len(self.tests)) if index not in outcomes]
-        for index, seen in zip(chosen, self._observe(version.files, chosen), strict=True):
-            outcomes[index] = self.outcome(self.tests[index], seen)
-            is_compared = index in before and index not in self._void
-            if is_compared and self._is_harm(before[index], outcomes[index]):
+        """With no outcomes if it does harm.
+
+        The smallest inputs come first. From the first that is slow, all go as they did in `base`.
+        """
+        before, outcomes = dict(enumerate(base.outcomes)), {}
+        slow: Observation | None = None
+        for index, test in sorted(enumerate(self.tests), key=lambda each: len(each[1].trial.input)):
+            old = before.get(index)
+            if old and old.observation.timed_out:
+                outcomes[index] = old
+                continue
+            seen = slow or self.probe(version.files, test.trial)
+            if seen.timed_out:
+                slow, outcomes[index] = seen, old or self.outcome(test, seen)
+                continue
+            outcomes[index] = self.outcome(test, seen)
+            if old and index not in self._void and self._is_harm(old, outcomes[index]):
                 return version
         in_order = [outcome for _, outcome in sorted(outcomes.items())]
         return Version(version.files, self.setup.module, version.at_import, in_order)
 
     def _imported(self, files: Files) -> Version:
         self._spend(_RUNS_FOR_A_VERSION)
-        return Version(files, self.setup.module, self.probe(files, IMPORT_TEST.trial))
+        start = time.monotonic()
+        at_import = self.probe(files, IMPORT_TEST.trial)
+        self._test_seconds = _TEST_SECONDS + time.monotonic() - start  # each test imports it too
+        return Version(files, self.setup.module, at_import)
 
-    def _observe(self, files: Files, chosen: list[int]) -> Iterator[Observation]:
-        def run_one(trial: Trial, seconds: float, fresh: bool) -> Observation:
-            self._spend(1)
-            with hosted(self.setup, as_run) as run:
-                return run(trial, seconds, fresh)
-
-        as_run, trials = self.assignment.as_run(files), [self.tests[i].trial for i in chosen]
-        return observations(run_one, self.setup.limits, trials, fresh=False)
-
-    def _does_better_on_a_few(self, files: Files, best: Version) -> bool:
+    def _does_better_on_a_few(self, files: Files, base: Version, best: Version) -> bool:
         """Of the smallest tests that show each fault, the first that goes differently decides."""
         probes: dict[tuple[str, str], Outcome] = {}
         for failure in self.failures(best):
-            for fault in failure.verdict.faults if not failure.observation.timed_out else ():
+            if failure.observation.timed_out and best is base:
+                continue  # no slip is the cause, though a rival edit can be
+            for fault in failure.verdict.faults:
                 probes.setdefault((failure.test.group, fault.what), failure)
         distinct = {each.test.trial: each for each in probes.values()}
         for before in islice(distinct.values(), _MOST_PROBES):
@@ -148,7 +160,7 @@ class Bench:
         parts = zip(before.verdict.passed, after.verdict.passed, strict=True)
         if any(had and not has for had, has in parts):
             return True
-        if all(after.verdict.passed) or after.observation.raised or after.observation.timed_out:
+        if all(after.verdict.passed) or after.observation.raised:
             return False  # a run that is cut short may have printed only a debugging line
         texts = before.observation.stdout, self.answer(after.test).output
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)

@@ -17,6 +17,7 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
         for test, observation, _ in bench.failures(version)
         for name in _names_asked_by(bench, test)
         if observation.written is None and name not in observation.files
+        if observation.ending == "exit"
         if not observation.raised or observation.raised.name in _ERRORS_OF_A_PATH
     }
     # A secret case may have a name of its own for the file.
