@@ -91,6 +91,13 @@ def test_a_slow_case_does_not_stop_a_mend(quiz):
     assert quiz("stdin", SUM, source, cases)["mended_mark"] == 4
 
 
+def test_a_name_is_mended_though_that_lays_a_crash_bare(tmp_path, offers):
+    crash = "        1 / (len(self.links) < 15)\n"
+    source = changed("def analyse(self):\n", f"def analyze(self):\n{crash}")
+    source = changed("self.filename = filename", "self.filename = filename; print()", source)
+    assert offers(cohort(tmp_path / "in", a=source))["a"]["mended_mark"] == 8
+
+
 def test_a_fourth_slip_is_one_too_many(tmp_path, offers):
     three = "import lost\nimport gone\nimport absent\n"
     batch = cohort(tmp_path / "in", a=three + CORRECT, b=f"import left\n{three}{CORRECT}")
@@ -195,6 +202,7 @@ SUM_CASES = {"cases/public/a.txt": "1\n", "cases/public/b.txt": "0\n"}
         ("'The sum is', n + n", "'The sum is ' str(n + n)"),
         ("'The sum is'", "\u201cThe sum is\u201d"),
         (">=", "=>"),
+        ("n + n", "sum([0n, n])"),
         ("if n >= 0:\n    print", "if n >= 0\n    if True\n        print"),
         ("if n", "print(n, end=' ')\nif n"),
     ],

@@ -105,7 +105,10 @@ class Bench:
         if best.is_importable and not self._does_better_on_a_few(files, base, best):
             return None
         version = self.tested(version, base)
-        return version if version.outcomes and self._rank(version) > self._rank(best) else None
+        # A first step has only to do better on those few: it may lay bare a crash that was hidden.
+        is_a_step = best is base and base.is_importable
+        is_better = is_a_step or self._rank(version) > self._rank(best)
+        return version if version.outcomes and is_better else None
 
     def attempt(self, files: Files, base: Version) -> Version:
         version = self._imported(files)

@@ -1,11 +1,12 @@
 """The lines that are one character away from a line, and which of them look most like the file."""
 
 import keyword
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 _LONGEST_LINE = 400  # the work grows with the square of its length
 _INSERTED = ":)]},\"'=([{.+"
@@ -42,12 +43,8 @@ def _short_runs(line: str) -> set[tuple[str, ...]]:
 
 
 def _pieces(code: str) -> list[str]:
-    """Words, and other characters singly. No tokenizer will take a line with a slip in it."""
-    pieces = []
-    for is_word, run in groupby(code, _is_in_a_word):
-        text = "".join(run)
-        pieces += [text] if is_word else list(text)
-    return pieces
+    """Numbers, words, and other characters singly. No tokenizer takes a line with a slip in it."""
+    return re.findall(r"(?s)\d+|\w+|.", code)
 
 
 def _is_in_a_word(character: str) -> bool:
