@@ -78,6 +78,26 @@ def test_a_slip_is_mended_and_the_logic_beside_it_is_not(tmp_path, offers):
     assert [line[:14] for line in added_lines(found["a"])] == ['"The maze has"']
 
 
+def test_a_bracket_that_would_make_an_endless_loop_is_passed_over(tmp_path, offers):
+    found = offers(
+        cohort(tmp_path / "in", a=changed("(line, end) in known", "(line, end in known"))
+    )
+    assert added_lines(found["a"]) == ["while (line, end) in known:"]
+
+
+def test_a_slow_case_does_not_stop_a_mend(quiz):
+    source = "import time\n" + changed(">= 0:", ">= 0", SUM) + "time.sleep(n // 10)\n"
+    cases = {"cases/a.txt": "1\n", "cases/b.txt": "10\n"}
+    assert quiz("stdin", SUM, source, cases)["mended_mark"] == 4
+
+
+def test_a_name_is_mended_though_that_lays_a_crash_bare(tmp_path, offers):
+    crash = "        1 / (len(self.links) < 15)\n"
+    source = changed("def analyse(self):\n", f"def analyze(self):\n{crash}")
+    source = changed("self.filename = filename", "self.filename = filename; print()", source)
+    assert offers(cohort(tmp_path / "in", a=source))["a"]["mended_mark"] == 8
+
+
 def test_a_fourth_slip_is_one_too_many(tmp_path, offers):
     three = "import lost\nimport gone\nimport absent\n"
     batch = cohort(tmp_path / "in", a=three + CORRECT, b=f"import left\n{three}{CORRECT}")
@@ -182,6 +202,7 @@ SUM_CASES = {"cases/public/a.txt": "1\n", "cases/public/b.txt": "0\n"}
         ("'The sum is', n + n", "'The sum is ' str(n + n)"),
         ("'The sum is'", "\u201cThe sum is\u201d"),
         (">=", "=>"),
+        ("n + n", "sum([0n, n])"),
         ("if n >= 0:\n    print", "if n >= 0\n    if True\n        print"),
         ("if n", "print(n, end=' ')\nif n"),
     ],
