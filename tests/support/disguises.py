@@ -5,7 +5,7 @@ import builtins
 import re
 from copy import deepcopy
 
-KEPT = {*dir(builtins), "self", "Maze", "MazeError", "analyse", "display"}
+KEPT = {*dir(builtins), "end", "file", "key", "self", "Maze", "MazeError", "analyse", "display"}
 WORDS = ["value", "item", "count", "data", "entry", "node", "result", "temp", "total", "step"]
 
 
