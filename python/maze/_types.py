@@ -23,7 +23,7 @@ Fault = tuple[str, list[int]]
 # These belong to `maze.layers`. They stand here so that the commands can offer them without NumPy.
 Algorithm = Literal["backtracker", "kruskal", "prim", "wilson", "eller", "division"]
 Style = Literal["utf8", "ascii", "wide-ascii", "wide-hash"]
-Format = Literal["layers", "digits", "art", "movingai", "png"]
+Format = Literal["layers", "digits", "art", "movingai", "png", "characters", "matrix"]
 _EXTENSIONS: dict[str, Format] = {".png": "png", ".map": "movingai"}
 
 

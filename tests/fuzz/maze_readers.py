@@ -19,7 +19,8 @@ import PIL.PngImagePlugin  # noqa: F401 (loaded first, so that it is not instrum
 with atheris.instrument_imports(include=["maze"]):
     from maze import Maze, MazeError, _core, _maze, _twin, families, layers
     from maze.layers import _solve, _squares
-    from maze.layers._files import decode, encode
+    from maze.layers._loading import decode
+    from maze.layers._saving import encode
 
 SPACES = ["\r\n", "\r", "\n\n", "\t", "\x0b", "\x1c", "\x85", "\xa0", "\u2028", "\u3000", "\ufeff"]
 WORDS = ["0 0\n", "1 1\n", "3 0\n", "o---", "+--", "| S ", " G |", "height 1\n", "width 1\n", "█"]

@@ -13,9 +13,9 @@ from mazemark_common.text import for_spreadsheet, for_terminal
 
 from .._bulk import Result
 from .._report import Counts, report
-from .._types import Format
 from .batch import expand_folders, results
-from .formats import from_option
+from .formats import input_options
+from .sources import Hints
 
 _FIELDS = ("path", *Counts._fields, "error", "reason")
 _MANY_FILES = 200
@@ -24,14 +24,14 @@ _MANY_FILES = 200
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
 @click.option("--format", "form", type=click.Choice(["text", "jsonl", "csv"]), default="text")
-@from_option("digits")
+@input_options
 @click.option("--tex-dir", metavar="DIR", help="Also write each maze's TikZ drawing there.")
 @click.option("--jobs", type=click.IntRange(1), help="Files at once.  [default: all cores]")
 @click.option("--any-size", is_flag=True, help="Lift the limit of 31×41 points.")
 def analyse(
     paths: tuple[str, ...],
     form: str,
-    source: Format,
+    hints: Hints,
     tex_dir: str | None,
     jobs: int | None,
     any_size: bool,
@@ -44,10 +44,10 @@ def analyse(
     Examples:
       maze analyse maze_1.txt
       maze analyse mazes/ --format jsonl --tex-dir drawings/
-      maze create 10 10 | maze analyse - --from layers
+      maze create 10 10 | maze analyse -
     """
     names = list(expand_folders(paths))
-    found = results(names, tex_dir=tex_dir, jobs=jobs, any_size=any_size, form=source)
+    found = results(names, hints, tex_dir=tex_dir, jobs=jobs, any_size=any_size)
     if sys.stderr.isatty() and len(names) >= (2 if any_size else _MANY_FILES):
         found = _with_progress(found, len(names))
     write = _writer(form, headed=len(paths) > 1 or os.path.isdir(paths[0]))

@@ -6,10 +6,10 @@ from itertools import count, groupby
 
 from .._bulk import Result, analyse_files
 from .._drawing.tex import tex_path
-from .._errors import REFUSALS
+from .._errors import REFUSALS, MazeError
 from .._threads import in_order
-from .._types import Format, format_of
-from .sources import STANDARD_STREAM, add_advice, load_maze
+from .._types import format_of
+from .sources import STANDARD_STREAM, Hints, load_maze
 
 
 def expand_folders(names: Iterable[str]) -> Iterator[str]:
@@ -40,18 +40,18 @@ def _files_below(folder: str) -> Iterator[str]:
 
 def results(
     names: list[str],
+    hints: Hints,
     *,
     tex_dir: str | None,
     jobs: int | None,
     any_size: bool,
-    form: Format = "digits",
 ) -> Iterator[Result]:
     """One result for each name, in order. With `tex_dir`, each maze is drawn there too."""
 
     def analyse_one(task: tuple[str, str | None]) -> Result:
         name, drawing = task
         try:
-            maze = load_maze(name, any_size=any_size, form=form)
+            maze = load_maze(name, hints, any_size=any_size)
             if drawing:
                 maze.display(drawing)
         except REFUSALS as error:
@@ -66,19 +66,22 @@ def results(
             else:
                 yield from in_order(analyse_one, group, jobs)
 
-    def is_file_of_digits(name: str) -> bool:
-        return name != STANDARD_STREAM and (format_of(name) or form) == "digits"
+    def may_be_digits(name: str) -> bool:
+        """And can be read again, if it is not."""
+        is_a_file = name != STANDARD_STREAM and os.path.isfile(name)
+        return (
+            is_a_file and (format_of(name) or hints.format) in (None, "digits") and not hints.wall
+        )
 
     if tex_dir is not None:
         os.makedirs(tex_dir, exist_ok=True)
         yield from analyse_each(zip(names, _drawings(names, tex_dir), strict=True))
         return
-    for are_files_of_digits, group in groupby(names, is_file_of_digits):
-        if are_files_of_digits:
+    for is_for_the_core, group in groupby(names, may_be_digits):
+        if is_for_the_core:
             for result in analyse_files(group, jobs=jobs, any_size=any_size):
-                if result.error:
-                    add_advice(str(result.path), result.error)
-                yield result
+                is_refused = isinstance(result.error, MazeError)
+                yield analyse_one((str(result.path), None)) if is_refused else result
         else:
             yield from analyse_each((name, None) for name in group)
 

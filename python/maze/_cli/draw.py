@@ -10,9 +10,8 @@ from .._drawing.files import EXTENSIONS, save_drawing
 from .._drawing.terminal import terminal
 from .._maze import Maze
 from .._report import Counts
-from .._types import Format
-from .formats import from_option, naming
-from .sources import load_maze
+from .formats import input_options, naming
+from .sources import Hints, load_maze
 
 _COUNTS = {field.replace("_", "-"): field for field in Counts._fields}
 
@@ -25,9 +24,9 @@ _COUNTS = {field.replace("_", "-"): field for field in Counts._fields}
     type=click.Choice(list(_COUNTS)),
     help="Explain one count: number what it counts, and give its rule. Not for .tex or .pdf.",
 )
-@from_option("digits")
+@input_options
 @click.option("--any-size", is_flag=True, help="Lift the limit of 31×41 points.")
-def draw(file: str, output: str | None, show: str | None, source: Format, any_size: bool) -> None:
+def draw(file: str, output: str | None, show: str | None, hints: Hints, any_size: bool) -> None:
     """Draw a maze in the terminal, or into a file.
 
     Walls are blue, pillars green, cul-de-sacs red and paths yellow. Only .pdf needs pdflatex.
@@ -39,7 +38,7 @@ def draw(file: str, output: str | None, show: str | None, source: Format, any_si
       maze draw maze_1.txt --show areas
     """
     with naming(file):
-        maze = load_maze(file, any_size=any_size, form=source)
+        maze = load_maze(file, hints, any_size=any_size)
     if show is not None:
         _explain(maze, _COUNTS[show], output, source=file)
     elif output is None:

@@ -10,9 +10,9 @@ import click
 
 from mazemark_common.files import write_file
 
-from .._types import Algorithm, Format, Style, format_of
-from .formats import from_option, naming, to_option
-from .sources import STANDARD_STREAM, load_grid
+from .._types import Algorithm, Format, Style
+from .formats import input_options, naming, to_option
+from .sources import STANDARD_STREAM, Hints, on_grid
 
 if TYPE_CHECKING:
     from ..layers import Grid
@@ -26,12 +26,12 @@ def _square(text: str) -> tuple[int, int]:
     return int(numbers[1]), int(numbers[2])
 
 
-def _print(grid: Grid, target: Format) -> None:
-    from ..layers._files import encode
+def _print(grid: Grid, target: Format, scale: int = 1) -> None:
+    from ..layers._saving import encode
 
     if target == "png" and sys.stdout.isatty():
         raise click.UsageError("a terminal cannot show a PNG; send it to a file with > maze.png")
-    click.echo(encode(grid, target), nl=False)
+    click.echo(encode(grid, target, scale), nl=False)
 
 
 @click.command()
@@ -66,15 +66,15 @@ def create(
 
 @click.command()
 @click.argument("file", type=_FILE, default=STANDARD_STREAM)
-@click.option("--start", type=_square, metavar="R,C", help="[default: the first goal]")
+@click.option("--start", type=_square, metavar="R,C", help="[default: S, or the first goal]")
 @click.option("--goal", type=_square, metavar="R,C", help="[default: the nearest other goal]")
-@from_option("layers")
+@input_options
 @to_option()
 def solve(
     file: str,
     start: tuple[int, int] | None,
     goal: tuple[int, int] | None,
-    source: Format,
+    hints: Hints,
     target: Format,
 ) -> None:
     """Mark a shortest path, and the squares visited, in FILE or standard input.
@@ -83,55 +83,66 @@ def solve(
 
     \b
     Examples:
-      maze solve maze.png --to png > solved.png
+      maze solve maze.png --cells --to png > solved.png
       maze solve arena.map --start 1,1 --goal 39,7 | maze pretty
     """
     from .. import layers
 
-    with naming(file):
-        grid = load_grid(file, source)
+    def print_solved(grid: Grid) -> None:
         try:
             grid = layers.solve(grid, start, goal)
         except IndexError as error:
             raise click.ClickException(str(error)) from error
         _print(grid, target)
 
+    with naming(file):
+        # In another reading, the squares that were given would be others.
+        on_grid(print_solved, file, hints, may_retry=start is None and goal is None)
+
 
 @click.command()
 @click.argument("file", type=_FILE, default=STANDARD_STREAM)
 @click.option("--style", type=click.Choice(get_args(Style)), default="utf8", show_default=True)
-@from_option("layers")
-def pretty(file: str, style: Style, source: Format) -> None:
+@input_options
+def pretty(file: str, style: Style, hints: Hints) -> None:
     """Print the walls, goals, solution and visited squares in FILE or standard input.
 
     \b
     Examples:
       maze create 10 10 | maze solve | maze pretty
-      maze pretty maze_1.txt --from digits --style wide-ascii
+      maze pretty maze_1.txt --style wide-ascii
     """
     with naming(file):
-        grid = load_grid(file, source)
-    click.echo(grid.pretty(style=style).encode(), nl=False)
+        text = on_grid(lambda grid: grid.pretty(style=style), file, hints)
+    click.echo(text.encode(), nl=False)
 
 
 @click.command()
 @click.argument("file", metavar="IN", type=_FILE)
 @click.argument("output", metavar="OUT", type=click.Path(allow_dash=True, readable=False))
-@from_option("layers")
-@to_option("The output's format, unless its name ends in .png or .map.")
-def convert(file: str, output: str, source: Format, target: Format) -> None:
+@input_options
+@to_option(
+    "The output's format, unless its name ends in .png or .map.  [default: by name, or layers]",
+    default=None,
+)
+@click.option(
+    "--scale", type=click.IntRange(1), default=1, help="The side of a square in a picture's pixels."
+)
+def convert(file: str, output: str, hints: Hints, target: Format | None, scale: int) -> None:
     """Write the maze in IN to OUT in another format. Either may be - for a pipe.
 
     \b
     Examples:
       maze convert maze.png maze.txt --to digits
-      maze create 50 50 | maze solve | maze convert - solved.png
+      maze solve maze.jpg | maze convert - solved.png --scale 8
     """
-    from ..layers._files import encode
+    from ..layers._saving import encode_for
+
+    def write(grid: Grid) -> None:
+        if output == STANDARD_STREAM:
+            _print(grid, target or "layers", scale)
+        else:
+            write_file(output, encode_for(output, grid, target, scale), file)
 
     with naming(file):
-        grid = load_grid(file, source)
-        if output == STANDARD_STREAM:
-            _print(grid, target)
-        else:
-            write_file(output, encode(grid, format_of(output) or target), file)
+        on_grid(write, file, hints)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import os
-import re
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from io import BufferedReader, RawIOBase
-from typing import TYPE_CHECKING, BinaryIO, cast
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
+from .._detection import format_by_content, head_of, is_of_ones_and_zeros
 from .._errors import MazeError
 from .._input import ANY_SIZE_LIMITS, COURSE_LIMITS
 from .._maze import Maze
@@ -20,67 +18,82 @@ if TYPE_CHECKING:
 
 STANDARD_STREAM = "-"
 
-# How each format starts. Only the advice in an error rests on this.
-_STARTS: dict[Format, bytes] = {
-    "png": rb"\x89PNG",
-    "movingai": rb"type\s+octile",
-    "art": rb"[o+](-+| +)[o+]",
-    "layers": rb"\d+[ \t]+\d+[ \t]*[\r\n]\s*[^\w\s]",
-    "digits": rb"[0-3][0-3 \t]+[\r\n][0-3\s]+\Z",
-}
+Outcome = TypeVar("Outcome")
 
 
-def load_maze(name: str, *, any_size: bool, form: Format = "digits") -> Maze:
+class Hints(NamedTuple):
+    """What the options say about an input."""
+
+    format: Format | None = None
+    wall: str | None = None
+    cells: bool | None = None
+
+
+def load_maze(name: str, hints: Hints, *, any_size: bool) -> Maze:
     """The course's limit on size holds for the course's format only."""
-    if (format_of(name) or form) != "digits":
-        return load_grid(name, form).to_maze()
-    limits = ANY_SIZE_LIMITS if any_size else COURSE_LIMITS
-    if name == STANDARD_STREAM:
-        with _reading(name, form) as file:
-            return Maze.from_text(file.read(limits[2] + 1), any_size=any_size)
-    try:
-        return Maze(name, quiet=True, any_size=any_size)
-    except MazeError as error:
-        add_advice(name, error)
-        raise
-
-
-def load_grid(name: str, form: Format) -> Grid:
-    from ..layers._files import decode  # here, since NumPy is slow to load
-
-    with _reading(name, form) as file:
-        return decode(file, format_of(name) or form)
-
-
-@contextmanager
-def _reading(name: str, form: Format) -> Iterator[BinaryIO]:
-    file: BufferedReader
-    with ExitStack() as stack:
-        if name == STANDARD_STREAM:
-            file = BufferedReader(cast(RawIOBase, sys.stdin.buffer))  # not every stand-in can peek
-            stack.callback(file.detach)
-        else:
-            file = stack.enter_context(open(name, "rb"))
-        start = file.peek()
+    with _opened(name, hints) as (head, file):
+        format = format_of(name) or hints.format
+        is_unsaid = format is None and hints.wall is None
+        if format != "digits" and not (is_unsaid and format_by_content(head) in (None, "digits")):
+            return _first_that_works(lambda grid: grid.to_maze(), file, format, hints)
+        limits = ANY_SIZE_LIMITS if any_size else COURSE_LIMITS
         try:
-            yield file
+            return Maze.from_text(file.read(limits[2] + 1), any_size=any_size)
         except MazeError as error:
-            error.reason += _advice(name, form, start)
+            if is_unsaid and is_of_ones_and_zeros(head):
+                error.reason += "; if it is a matrix, say --wall 1 or --wall 0"
             raise
 
 
-def _advice(name: str, form: Format, start: bytes) -> str:
+def on_grid(
+    job: Callable[[Grid], Outcome], name: str, hints: Hints, *, may_retry: bool = True
+) -> Outcome:
+    """What a job makes of the grid in a file.
+
+    If the job refuses it and `may_retry`, it gets the next reading: a PNG's cells for its pixels.
+    """
+    with _opened(name, hints) as (_, file):
+        return _first_that_works(job, file, format_of(name) or hints.format, hints, may_retry)
+
+
+def _first_that_works(
+    job: Callable[[Grid], Outcome],
+    file: BinaryIO,
+    format: Format | None,
+    hints: Hints,
+    may_retry: bool = True,
+) -> Outcome:
+    from ..layers._loading import readings  # here, since NumPy is slow to load
+
+    for grid, caveat in readings(file, format, wall=hints.wall, cells=hints.cells):
+        try:
+            return job(grid)
+        except MazeError as error:
+            error.reason += f"; {caveat}" if caveat else ""
+            if not may_retry:
+                raise
+            refusal = error.with_traceback(None)
+        del grid  # a large picture's, before the next is made
+    raise refusal
+
+
+@contextmanager
+def _opened(name: str, hints: Hints) -> Iterator[tuple[bytes, BinaryIO]]:
+    """How the input starts, and all of it."""
+    with nullcontext(sys.stdin.buffer) if name == STANDARD_STREAM else open(name, "rb") as file:
+        head, whole = head_of(file)
+        try:
+            yield head, whole
+        except MazeError as error:
+            error.reason += _advice(name, hints, head)
+            raise
+
+
+def _advice(name: str, hints: Hints, head: bytes) -> str:
     """What to add to the reason for refusing a file, if it seems to have another format."""
-    start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
-    for other, pattern in _STARTS.items():
-        if other != (format_of(name) or form) and re.match(pattern, start):
-            rename = "change its extension and " if format_of(name) else ""
-            return f"; it looks like {other}, so {rename}try --from {other}"
-    return ""
-
-
-def add_advice(name: str, error: Exception | None) -> None:
-    """Adds advice to the error for a file of digits, unless that is a pipe and so is used up."""
-    if isinstance(error, MazeError) and os.path.isfile(name):
-        with suppress(OSError), open(name, "rb") as file:
-            error.reason += _advice(name, "digits", file.peek())
+    said, found = format_of(name) or hints.format, format_by_content(head)
+    is_a_grid = {said, found} <= {"characters", "matrix", "digits"} and said != "digits"
+    if not said or not found or said == found or is_a_grid or not head.strip():
+        return ""
+    rename = "change its extension and " if format_of(name) else ""
+    return f"; it looks like {found}, so {rename}try --from {found}"

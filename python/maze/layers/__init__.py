@@ -9,10 +9,11 @@ from ._errors import (
     NoPathError,
     TooFewGoalsError,
 )
-from ._files import load, save
 from ._grid import Grid
+from ._loading import load
 from ._places import DIRECTIONS, Coord, Vec
 from ._pretty import SYMBOLS_ASCII, SYMBOLS_UTF8
+from ._saving import save
 from ._solve import shortest_path, solve
 from ._squares import (
     EMPTY,

@@ -26,15 +26,16 @@ class Grid:
     """
 
     __module__ = "maze.layers"
-    __slots__ = ("_squares",)
+    _start: tuple[int, int] | None = None
+    """The goal that the file marked as the start."""
 
     def __init__(self, rows: int = 0, cols: int = 0) -> None:
         self._squares = empty_squares(rows, cols)
 
     @classmethod
-    def _around(cls, squares: Squares) -> Self:
+    def _around(cls, squares: Squares, start: tuple[int, int] | None = None) -> Self:
         grid = cls.__new__(cls)
-        grid._squares = squares
+        grid._squares, grid._start = squares, start
         return grid
 
     @classmethod
@@ -169,7 +170,7 @@ class Grid:
         return np.array(self._squares.view(), dtype, copy=copy)
 
     def __copy__(self) -> Self:
-        return self._around(self._squares.copy())
+        return self._around(self._squares.copy(), self._start)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Grid):

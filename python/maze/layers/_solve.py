@@ -9,7 +9,7 @@ from .._backend import core
 from ._errors import InWallError, NoPathError, TooFewGoalsError, refusal
 from ._grid import Grid
 from ._places import Coord
-from ._squares import GOAL, SOLUTION, VISITED, WALL, low_byte
+from ._squares import EMPTY, GOAL, SOLUTION, VISITED, WALL, low_byte
 
 End = tuple[int, int] | None
 
@@ -17,8 +17,9 @@ End = tuple[int, int] | None
 def shortest_path(grid: Grid, start: End = None, goal: End = None) -> list[Coord]:
     """The squares of a shortest path from `start` to `goal`, in steps of `DIRECTIONS`.
 
-    `start` defaults to the first of the grid's goals in reading order, and `goal` to the nearest
-    other. Goals that touch, or stand in neighbouring cells with no wall between, count as one.
+    `start` defaults to the one that the grid's file marked, or else to the first of its goals in
+    reading order, and `goal` to the nearest other. Goals that touch, or stand in neighbouring cells
+    with no wall between, count as one.
     """
     _, rows, cols = _Search(grid).run(start, goal)
     places = zip(rows.tolist(), cols.tolist(), strict=True)
@@ -31,7 +32,7 @@ def solve(grid: Grid, start: End = None, goal: End = None) -> Grid:
     squares = grid._squares & ~np.uint32(SOLUTION | VISITED)
     squares |= visited
     squares[rows, cols] |= SOLUTION
-    return Grid._around(squares)
+    return Grid._around(squares, grid._start)
 
 
 class _Search:
@@ -47,6 +48,9 @@ class _Search:
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint32]]:
         """`VISITED` for each square that was reached, and the rows and the columns of the path."""
         first, last = self._index(start, "start"), self._index(goal, "goal")
+        if (marked := self._marked_start()) and marked != last:
+            self._field[marked] = EMPTY  # it is no end, and is not one with an end beside it
+            first = first or marked
         given = [end for end in (first, last) if end is not None]
         if len(given) == 1 and self._field[given[0]] == GOAL:
             # This goal is taken, so it cannot stand for the other end too.
@@ -69,6 +73,11 @@ class _Search:
         rows, cols = np.divmod(np.frombuffer(path, np.uint32), np.uint32(self._width))
         inner = np.frombuffer(visited, np.uint8).reshape(-1, self._width)[1:-1, 1:-1]
         return inner, rows - 1, cols - 1
+
+    def _marked_start(self) -> int | None:
+        start = self._grid._start
+        is_a_goal = start is not None and self._grid.cell_type(start) == GOAL
+        return self._index(start, "start") if is_a_goal else None
 
     def _index(self, end: End, role: str) -> int | None:
         if end is None:

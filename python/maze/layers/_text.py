@@ -14,6 +14,8 @@ LONGEST_LINE = 1 << 17
 
 # Unicode's White_Space, as in Go. `str.isspace` would add four control characters.
 WHITESPACE = "".join(c for c in map(chr, range(0x3001)) if c.isspace() and not "\x1c" <= c < " ")
+# A tab is left out, since its width is unknown.
+AS_SPACES = str.maketrans(dict.fromkeys(WHITESPACE.replace("\t", ""), " "))
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 

@@ -15,7 +15,8 @@ from PIL import Image
 from maze import Maze, MazeError, families, layers
 from maze._types import Format
 from maze.layers import GOAL, WALL, DimensionsError, Grid, InvalidSizeError, LongLineError
-from maze.layers._files import decode, encode
+from maze.layers._loading import decode
+from maze.layers._saving import encode
 
 MAP = "type octile\nheight 2\nwidth 3\nmap\n"
 WALLS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=9))

@@ -10,15 +10,16 @@ from typing import TextIO
 
 import numpy as np
 
+from ..._signs import MARKS, START_SIGNS
 from .._errors import refusal
-from .._squares import GOAL, WALL, Squares, check_size, low_byte, mark_gates
-from .._text import WHITESPACE, Lines, quoted, spelled, text_of
+from .._squares import GOAL, WALL, Squares, check_size, low_byte
+from .._text import AS_SPACES, Lines, quoted, spelled, text_of
 from .cells import thin_walls
+from .marks import Marked, with_ends
 
-_FIRST_CELL = re.compile(r"( *)[o+](-+| +)[o+]")
-# A tab is left out, since its width is unknown.
-_AS_SPACES = str.maketrans(dict.fromkeys(WHITESPACE.replace("\t", ""), " "))
-_WALLS = bytes(WALL * (chr(code) in "o+-|") for code in range(256))
+_FIRST_CELL = re.compile(f"( *)[o+]([-{MARKS}]+|[ {MARKS}]+)[o+]")
+_MARK = re.compile(f"[{MARKS}]".encode())
+_WALLS = bytes(WALL if chr(code) in "o+-|" else 0 for code in range(256))
 
 
 class _Layout:
@@ -34,21 +35,22 @@ class _Layout:
         self._cells = (len(top) - self._indent - 1) // (self._inside + 1)
         self._length = self._indent + self._cells * (self._inside + 1) + 1
         self.cols = 2 * self._cells + 1
+        self.signs: set[str] = set()
+        """The marks found so far."""
+        self.starts: set[tuple[int, int]] = set()
 
-    def posts(self, line: str) -> bytearray:
+    def posts(self, line: str, row: int) -> bytearray:
         """The squares of a line of posts."""
-        return self._walls(self._checked(line, "[o+]", "(?:-{n}| {n})", "posts, and walls of '-'"))
+        inside = f"(?:-{{n}}|[ {MARKS}]{{n}}|(?=-*[{MARKS}])[-{MARKS}]{{n}})"
+        return self._squares(self._checked(line, "[o+]", inside, "posts, and walls of '-'"), row)
 
-    def cells(self, line: str) -> bytearray:
+    def cells(self, line: str, row: int) -> bytearray:
         """The squares of a line of cells."""
-        text = self._checked(line, "[| ]", "[SG ]{n}", "'|' below posts, and 'S' or 'G' in cells")
-        squares = self._walls(text)
-        for mark in re.finditer(b"[SG]", text):
-            squares[2 * (mark.start() // (self._inside + 1)) + 1] = GOAL
-        return squares
+        wanted = "'|' below posts, and 'S', 'E' or 'G' in cells"
+        return self._squares(self._checked(line, f"[| {MARKS}]", f"[ {MARKS}]{{n}}", wanted), row)
 
     def _checked(self, line: str, edge: str, inside: str, wanted: str) -> bytes:
-        line = line.translate(_AS_SPACES).ljust(self._length)
+        line = line.translate(AS_SPACES).ljust(self._length)
         inside = inside.replace("{n}", f"{{{self._inside}}}")
         good = re.match(f" {{{self._indent}}}{edge}(?:{inside}{edge}){{0,{self._cells}}}+", line)
         end = good.end() if good else 0
@@ -58,19 +60,27 @@ class _Layout:
             raise refusal(f"{self._lines.where}{found}, where {due}")
         return line[self._indent :].encode()
 
-    def _walls(self, text: bytes) -> bytearray:
+    def _squares(self, text: bytes, row: int) -> bytearray:
         squares = bytearray(self.cols)
         squares[::2], squares[1::2] = text[:: self._inside + 1], text[1 :: self._inside + 1]
-        return squares.translate(_WALLS)
+        squares = squares.translate(_WALLS)
+        for mark in _MARK.finditer(text):
+            cell, offset = divmod(mark.start(), self._inside + 1)
+            col, sign = 2 * cell + min(offset, 1), mark[0].decode()
+            squares[col] = GOAL
+            self.signs.add(sign)
+            if sign in START_SIGNS and len(self.starts) < 2:
+                self.starts.add((row, col))
+        return squares
 
 
-def read(file: TextIO) -> Squares:
+def read(file: TextIO) -> Marked:
     lines = Lines(file)
-    top = (lines.next_filled() or "").translate(_AS_SPACES)
+    top = (lines.next_filled() or "").translate(AS_SPACES)
     if not top:
         raise refusal("the input is empty")
     layout = _Layout(lines, top)
-    rows = [layout.posts(top)]
+    rows = [layout.posts(top, 0)]
     above = lines.number
     # A row of cells with no wall is a blank line: only what follows tells it from the end.
     while (line := lines.next_filled()) is not None:
@@ -78,21 +88,21 @@ def read(file: TextIO) -> Squares:
         if lines.number > above + 2:
             raise refusal(f"line {above + 2}: it is blank, but a line of posts is due")
         if lines.number == above + 1:
-            rows.append(layout.cells(line))
+            rows.append(layout.cells(line, len(rows)))
             if (line := lines.next()) is None:
                 raise refusal(f"{lines.where}the input ends, but a line of posts is due")
         else:
             rows.append(bytearray(layout.cols))
-        rows.append(layout.posts(line))
+        rows.append(layout.posts(line, len(rows)))
         above = lines.number
     if len(rows) == 1:
         raise refusal(f"line {above}: the input ends, but a line of cells is due")
 
     flat = b"".join(rows)
     squares = np.frombuffer(flat, np.uint8).reshape(len(rows), layout.cols).astype(np.uint32)
-    if flat.count(GOAL) < 2:
-        mark_gates(squares)
-    return squares
+    # Contests mark S and G, and a path between those runs from the first in reading order.
+    is_of_a_contest = layout.signs <= {"S", "G"}
+    return with_ends(squares, [] if is_of_a_contest else list(layout.starts))
 
 
 def write(squares: Squares) -> bytes:

@@ -1,0 +1,105 @@
+"""Telling a file's format from how it starts. Without NumPy, which a refused file need not load."""
+
+import re
+from collections import Counter
+from io import BufferedReader, RawIOBase
+from typing import Any, BinaryIO
+
+from ._signs import MARKS, OPEN_SIGNS, WALL_SIGNS, border_of, is_walled_by
+from ._types import Format
+
+HEAD_BYTES = 1 << 18
+
+_SIZE_LINE = re.compile(r"[0-9]+[^\S\n]+[0-9]+[^\S\n]*(?:\n|\Z)")
+_ART = re.compile(r"[o+](?:-+| +|[ -]*[A-Za-z][ -]*)[o+].*\n(?s:.*)[-|]|[o+]-+[o+]")
+_TEXT_PICTURE = re.compile(r"P[1-7]\s|#define |/\* XPM")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
+_UTF_16 = b"\xff\xfe", b"\xfe\xff"
+_NUMBERS = re.compile(r"[01]\.0[0e+.\s1]*\Z")  # as NumPy's `savetxt` writes them
+_PUNCTUATION = frozenset(",;[]{}()\"'")
+_MOST_SIGNS = 4
+
+
+def head_of(file: BinaryIO) -> tuple[bytes, BinaryIO]:
+    """How a stream starts, and a stream that still has all of it."""
+    head = file.read(HEAD_BYTES)
+    return head, BufferedReader(_Rewound(head, file))
+
+
+class _Rewound(RawIOBase):
+    def __init__(self, head: bytes, rest: BinaryIO) -> None:
+        self._head, self._rest = memoryview(head), rest
+        self._has_more = len(head) == HEAD_BYTES  # a terminal gives its end only once
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        part: bytes | memoryview = self._head[: len(buffer)]
+        self._head = self._head[len(part) :]
+        if not part and self._has_more:
+            part = self._rest.read(min(len(buffer), HEAD_BYTES))
+        buffer[: len(part)] = part
+        return len(part)
+
+
+def has_size_line(head: bytes) -> bool:
+    """Whether it starts as layers do. So may digits, and a grid of characters."""
+    return bool(_SIZE_LINE.match(_text_of(head)))
+
+
+def format_by_content(head: bytes) -> Format | None:
+    """`digits` need not be valid: they are merely more like digits than like anything else."""
+    text = _text_of(head)
+    if head.startswith(_UTF_16):
+        return None
+    if _BINARY.search(text) or _TEXT_PICTURE.match(text):
+        return "png"
+    if re.match(r"type\s+octile", text, re.IGNORECASE):
+        return "movingai"
+    if _ART.match(text):
+        return "art"
+    if _NUMBERS.match(text):
+        return "matrix"
+    counts = Counter("".join(text.split()))
+    digits = sum(counts[digit] for digit in "0123456789")
+    if not counts.keys() & _PUNCTUATION and 2 * digits >= counts.total():
+        return "matrix" if _is_a_walled_matrix(text, len(head) < HEAD_BYTES) else "digits"
+
+    first, _, rest = text.partition("\n")
+    signs = set("".join((rest if re.fullmatch(r"[0-9,x\s]+", first) else text).split()))
+    if _SIZE_LINE.match(text) and signs == {"#"}:
+        return "layers"
+    signs -= {*_PUNCTUATION, *MARKS, *OPEN_SIGNS, "\ufe0f"}
+    if not rest.strip() or not signs or len(signs) > _MOST_SIGNS:
+        return None
+    if signs <= {"0", "1"}:
+        return "matrix"
+    return "characters" if signs & WALL_SIGNS or _is_a_rectangle(rest) else None
+
+
+def is_of_ones_and_zeros(head: bytes) -> bool:
+    return set() < set("".join(_text_of(head).split())) - set(MARKS) <= {"0", "1"}
+
+
+def _text_of(head: bytes) -> str:
+    text = head.decode("utf-8", "ignore").replace("\ufeff", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
+
+
+def _is_a_walled_matrix(text: str, is_whole: bool) -> bool:
+    rows = [row for line in text.split("\n") if (row := "".join(line.split()))]
+    if rows and _SIZE_LINE.match(text) and not set(rows[0]) <= {"0", "1"}:
+        del rows[0]
+    if not is_whole:
+        rows[-1:] = rows[:1]  # the last is cut short, and the bottom wall is yet to come
+    if len(rows) < 3 or len(rows[0]) < 3 or len(set(map(len, rows))) > 1:
+        return False
+    is_invalid_as_digits = any(row.endswith("1") for row in rows)
+    has_both = set("".join(rows)) - set(MARKS) == {"0", "1"}
+    return is_invalid_as_digits and has_both and is_walled_by("1", border_of(rows))
+
+
+def _is_a_rectangle(text: str) -> bool:
+    lengths = [len(line) for line in text.split("\n")[:-1] if line.strip()]
+    return len(lengths) >= 2 and len(set(lengths)) == 1 and lengths[0] >= 3

@@ -1,0 +1,21 @@
+"""What the signs in a grid of characters mean. Without NumPy, since `_detection` needs it too."""
+
+from collections.abc import Sequence
+
+WALL_SIGNS = frozenset("#Xx*█▓▉▇■⬛")
+OPEN_SIGNS = frozenset(" ._·░□⬜")
+START_SIGNS, END_SIGNS = "SsA", "EeGgFB"
+MARKS = START_SIGNS + END_SIGNS
+
+_FEWEST_GATES, _MOST_GATES, _GATE_SHARE = 2, 8, 0.2
+
+
+def border_of(rows: Sequence[str]) -> str:
+    """The signs round the edge of equally long rows."""
+    return rows[0] + rows[-1] + "".join(row[0] + row[-1] for row in rows[1:-1])
+
+
+def is_walled_by(sign: str, border: str) -> bool:
+    """Whether the border is all that sign, but for a few gates."""
+    allowed = min(max(_GATE_SHARE * len(border), _FEWEST_GATES), _MOST_GATES)
+    return len(border) - border.count(sign) <= allowed

@@ -1,0 +1,136 @@
+"""Loading a grid from any of the formats."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO, NamedTuple, TextIO, get_args
+
+from .._detection import (
+    HEAD_BYTES,
+    format_by_content,
+    has_size_line,
+    head_of,
+    is_of_ones_and_zeros,
+)
+from .._errors import MazeError
+from .._types import FilePath, Format, format_of
+from ._choice import check_choice
+from ._errors import InvalidSizeError, refusal
+from ._formats import art, characters, digits, layers, movingai, picture
+from ._formats.pixels import Picture
+from ._grid import Grid
+
+_NO_GRID = "the picture shows no regular grid; if its walls are not dark, give --wall COLOUR"
+
+
+class Reading(NamedTuple):
+    grid: Grid
+    caveat: str = ""
+    """What may explain an error, should the grid prove unfit."""
+
+
+def load(
+    path: FilePath,
+    format: Format | None = None,
+    *,
+    wall: str | None = None,
+    cells: bool | None = None,
+) -> Grid:
+    """The grid in a file. `.png` and `.map` decide the format, then `format`, then the content.
+
+    `wall` names the signs of a wall in a grid of characters, or its colour in a picture. `cells`
+    says whether a picture is reduced to its cells; by default all but a PNG are.
+    """
+    with open(path, "rb") as file:
+        return decode(file, format_of(path) or format, wall=wall, cells=cells)
+
+
+def decode(
+    file: BinaryIO, format: Format | None, *, wall: str | None = None, cells: bool | None = None
+) -> Grid:
+    return next(readings(file, format, wall=wall, cells=cells)).grid
+
+
+def readings(
+    file: BinaryIO, format: Format | None, *, wall: str | None = None, cells: bool | None = None
+) -> Iterator[Reading]:
+    """The grid in a stream, and then any other way to read it, for a job that the first fails."""
+    if format is None:
+        yield from _by_content(*head_of(file), wall, cells)
+    elif format == "png":
+        yield from _of_a_picture(Picture(file), wall, cells)
+    else:
+        check_choice("format", format, get_args(Format))
+        yield Reading(_of_text(file, format, wall))
+
+
+def _by_content(
+    head: bytes, file: BinaryIO, wall: str | None, cells: bool | None
+) -> Iterator[Reading]:
+    found = format_by_content(head)
+    if wall and found not in ("png", "art", "movingai"):
+        yield Reading(_of_text(file, "characters", wall))
+    elif has_size_line(head):
+        is_also_a_grid = found in ("characters", "matrix") and len(head) < HEAD_BYTES
+        try:
+            yield Reading(_of_text(file, "layers", None))
+        except MazeError:
+            if not is_also_a_grid:
+                raise
+        if is_also_a_grid:
+            yield Reading(_of_text(io.BytesIO(head), "characters", None))
+    elif found not in (None, "digits"):
+        yield from readings(file, found, wall=wall, cells=cells)
+    elif found == "digits" and head.strip():
+        yield Reading(_of_digits(head, file))
+    else:
+        try:
+            yield Reading(_of_text(file, "layers", None))
+        except MazeError as error:
+            error.add_note(f"If it has no layers, give its format: {', '.join(get_args(Format))}.")
+            raise
+
+
+def _of_digits(head: bytes, file: BinaryIO) -> Grid:
+    try:
+        return _of_text(file, "digits", None)
+    except MazeError as error:
+        reason = f"it has no line 'rows cols', and is not the course's digits: {error.reason}"
+        if is_of_ones_and_zeros(head):
+            reason += "; if it is a matrix, say --wall 1 or --wall 0"
+        raise refusal(reason, InvalidSizeError) from None
+
+
+def _of_a_picture(source: Picture, wall: str | None, cells: bool | None) -> Iterator[Reading]:
+    if cells is False or (cells is None and source.is_png):
+        yield Reading(Grid._around(picture.by_pixels(source, wall)))
+    if cells is False:
+        return
+    if (squares := picture.by_cells(source, wall)) is not None:
+        yield Reading(Grid._around(squares))
+    else:
+        yield Reading(Grid._around(picture.fenced(picture.by_pixels(source, wall))), _NO_GRID)
+
+
+def _of_text(file: BinaryIO, format: Format, wall: str | None) -> Grid:
+    if format == "digits":
+        return Grid._around(digits.read(file))
+    with _as_text(file) as text:
+        match format:
+            case "layers":
+                return Grid._around(layers.read(text))
+            case "movingai":
+                return Grid._around(movingai.read(text))
+            case "art":
+                return Grid._around(*art.read(text))
+        return Grid._around(*characters.read(text, wall))
+
+
+@contextmanager
+def _as_text(file: BinaryIO) -> Iterator[TextIO]:
+    # With this handler a byte that is not UTF-8 is found later, when its line is known.
+    text = io.TextIOWrapper(file, "utf-8", "surrogateescape")
+    try:
+        yield text
+    finally:
+        text.detach()
