@@ -13,7 +13,10 @@ from .pixels import Picture, check_pixels, is_dark, is_dark_or_grey, is_near
 # In order of precedence. All but a wall have a bright channel, and so reload as open.
 _COLOURS = {WALL: (0, 0, 0), SOLUTION: (230, 30, 30), VISITED: (205, 225, 250)}
 _WHITE = (255, 255, 255)
-_EXACTLY = {"JPEG": {"quality": 95, "subsampling": 0}, "WEBP": {"lossless": True}}
+_EXACTLY: dict[str, dict[str, int]] = {
+    "JPEG": {"quality": 95, "subsampling": 0},
+    "WEBP": {"lossless": True},
+}
 
 
 def by_pixels(picture: Picture, wall: str | None) -> Squares:
