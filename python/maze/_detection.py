@@ -11,12 +11,14 @@ from ._types import Format
 HEAD_BYTES = 1 << 18
 
 _SIZE_LINE = re.compile(r"[0-9]+[^\S\n]+[0-9]+[^\S\n]*(?:\n|\Z)")
+_ANY_SIZE = re.compile(r"\s*[0-9]+(?:[\s,x]+[0-9]+)?\s*")
 _ART = re.compile(r"[o+](?:-+| +|[ -]*[A-Za-z][ -]*)[o+].*\n(?s:.*)[-|]|[o+]-+[o+]")
 _TEXT_PICTURE = re.compile(r"P[1-7]\s|#define |/\* XPM")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _UTF_16 = b"\xff\xfe", b"\xfe\xff"
 _NUMBERS = re.compile(r"[01]\.0[0e+.\s1]*\Z")  # as NumPy's `savetxt` writes them
 _PUNCTUATION = frozenset(",;[]{}()\"'")
+_BITS = frozenset("01")
 _MOST_SIGNS = 4
 
 
@@ -67,19 +69,34 @@ def format_by_content(head: bytes) -> Format | None:
         return "matrix" if _is_a_walled_matrix(text, len(head) < HEAD_BYTES) else "digits"
 
     first, _, rest = text.partition("\n")
-    signs = set("".join((rest if re.fullmatch(r"[0-9,x\s]+", first) else text).split()))
-    if _SIZE_LINE.match(text) and signs == {"#"}:
-        return "layers"
+    signs = set("".join((rest if _ANY_SIZE.fullmatch(first) else text).split()))
+    # In layers every sign sets a square, so nobody writes one that looks open.
+    has_open_signs = not signs.isdisjoint({*MARKS, *OPEN_SIGNS}) or signs - _PUNCTUATION == _BITS
+    if _SIZE_LINE.match(text) and not has_open_signs:
+        return "layers" if re.match(r"\s*[^\w\s]", rest) else None
     signs -= {*_PUNCTUATION, *MARKS, *OPEN_SIGNS, "\ufe0f"}
     if not rest.strip() or not signs or len(signs) > _MOST_SIGNS:
         return None
-    if signs <= {"0", "1"}:
+    if signs <= _BITS:
         return "matrix"
     return "characters" if signs & WALL_SIGNS or _is_a_rectangle(rest) else None
 
 
-def is_of_ones_and_zeros(head: bytes) -> bool:
-    return set() < set("".join(_text_of(head).split())) - set(MARKS) <= {"0", "1"}
+def advice_on_digits(head: bytes) -> str:
+    """What to add to the reason for refusing them."""
+    rows = _rows(_text_of(head))
+    signs = set().union(*rows) - set(MARKS) - OPEN_SIGNS
+    is_a_matrix = signs == _BITS and len(set(map(len, rows[:-1]))) == 1
+    may_be_walls = len(rows) >= 3 and len(rows[0]) >= 3 and (is_a_matrix or signs == {"0"})
+    return "; if it is a matrix, say --wall 1 or --wall 0" if may_be_walls else ""
+
+
+def _rows(text: str) -> list[str]:
+    """Without spaces, or a first line that gives the size."""
+    rows = [row for line in text.split("\n") if (row := "".join(line.split()))]
+    size = _ANY_SIZE.fullmatch(text.partition("\n")[0])
+    is_size = size and str(len(rows) - 1) in size[0].split() and len(rows[0]) < len(rows[-1])
+    return rows[1:] if is_size else rows
 
 
 def _text_of(head: bytes) -> str:
@@ -88,15 +105,13 @@ def _text_of(head: bytes) -> str:
 
 
 def _is_a_walled_matrix(text: str, is_whole: bool) -> bool:
-    rows = [row for line in text.split("\n") if (row := "".join(line.split()))]
-    if rows and _SIZE_LINE.match(text) and not set(rows[0]) <= {"0", "1"}:
-        del rows[0]
+    rows = _rows(text)
     if not is_whole:
         rows[-1:] = rows[:1]  # the last is cut short, and the bottom wall is yet to come
     if len(rows) < 3 or len(rows[0]) < 3 or len(set(map(len, rows))) > 1:
         return False
     is_invalid_as_digits = any(row.endswith("1") for row in rows)
-    has_both = set("".join(rows)) - set(MARKS) == {"0", "1"}
+    has_both = set("".join(rows)) - set(MARKS) == _BITS
     return is_invalid_as_digits and has_both and is_walled_by("1", border_of(rows))
 
 

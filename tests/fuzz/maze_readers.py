@@ -1,4 +1,6 @@
-"""Fuzzes one of the maze readers with atheris: digits, layers, art or movingai.
+"""Fuzzes one of the maze readers with atheris: digits, layers, art, movingai, characters or picture.
+
+The last two go through the telling of formats by content.
 
     python tests/fuzz/maze_readers.py digits -max_total_time=600
 
@@ -16,10 +18,15 @@ import atheris
 import numpy as np
 import PIL.PngImagePlugin  # noqa: F401 (loaded first, so that it is not instrumented)
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
+
+from pictures import as_lines, saved, with_margin
+
 with atheris.instrument_imports(include=["maze"]):
     from maze import Maze, MazeError, _core, _maze, _twin, families, layers
     from maze.layers import _solve, _squares
-    from maze.layers._loading import decode
+    from maze.layers._formats import lattice, pixels
+    from maze.layers._loading import decode, readings
     from maze.layers._saving import encode
 
 SPACES = ["\r\n", "\r", "\n\n", "\t", "\x0b", "\x1c", "\x85", "\xa0", "\u2028", "\u3000", "\ufeff"]
@@ -64,7 +71,43 @@ def fuzz_grid(form, content):
         on_both_back_ends(_maze, lambda: grid.to_maze().counts)
 
 
+def fuzz_any_format(content):
+    wall = ("black" if content[:1] > b"~" else "#") if len(content) % 7 == 0 else None
+    grids = outcome(lambda: [each.grid for each in readings(BytesIO(content), None, wall=wall)])
+    for grid in grids if isinstance(grids, list) else []:
+        outcome(partial(layers.solve, grid))
+        outcome(grid.to_maze)
+
+
+def fuzz_picture(content):
+    """A damaged file seldom gets as far as its grid, so the content also serves as pixels."""
+    fuzz_any_format(content)
+    if len(content) > 8 and content[0] % 2:
+        width = content[1] % 12 + 1
+        bits = np.unpackbits(np.frombuffer(content[2 : 2 + 3 * width], np.uint8))
+        walls = bits[: len(bits) // width * width].reshape(-1, width) == 1
+        for axis in 0, 1:
+            walls = walls.repeat(
+                np.resize(np.frombuffer(content[-7:], np.uint8) % 9, walls.shape[axis]), axis
+            )
+        if found := lattice.reduced(walls):
+            assert found.walls.size
+
+
+def pictures():
+    walls = np.asarray(layers.create(3, 4, seed=1)) == layers.WALL
+    image = with_margin(as_lines(walls, 2, 5), 2)
+    kinds = "png", "gif", "bmp", "jpeg", "tiff", "webp", "ppm", "tga", "pcx"
+    return [saved(image, kind) for kind in kinds] + [saved(image.convert("1"), "xbm")]
+
+
 def samples(form):
+    if form == "picture":
+        return pictures()
+    if form == "characters":
+        grid = layers.create(3, 4, seed=1)
+        texts = [encode(grid, each) for each in ("characters", "matrix", "digits", "art", "layers")]
+        return [*texts, b"3\n[[1, 0.0, 1],\n [1, S, 1],\n [1, E, 1]]", b"3 5\n#####\n#S.E#\n#####"]
     if form == "digits":
         all_families = families.FAMILIES.values()
         return [
@@ -81,6 +124,7 @@ def main():
     form = sys.argv[1]
     # A short header can ask for a gigabyte. With a lower limit both sides of it are quick to reach.
     _squares.LARGEST_SIDE = 99
+    pixels.MOST_PIXELS = 5_000
     corpus = Path(tempfile.mkdtemp(prefix="maze-corpus-"))
     for number, sample in enumerate(samples(form)):
         (corpus / str(number)).write_bytes(sample)
@@ -88,7 +132,8 @@ def main():
     escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in SPACES + WORDS)
     words.write_text("".join(f'"{word}"\n' for word in escaped))
     options = [f"-dict={words}", "-timeout=20", f"-artifact_prefix={corpus}-", *sys.argv[2:]]
-    target = fuzz_digits if form == "digits" else partial(fuzz_grid, form)
+    targets = {"digits": fuzz_digits, "characters": fuzz_any_format, "picture": fuzz_picture}
+    target = targets.get(form) or partial(fuzz_grid, form)
     atheris.Setup([sys.argv[0], *options, str(corpus)], lambda content: target(content))
     atheris.Fuzz()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
-from .._detection import format_by_content, head_of, is_of_ones_and_zeros
+from .._detection import advice_on_digits, format_by_content, head_of
 from .._errors import MazeError
 from .._input import ANY_SIZE_LIMITS, COURSE_LIMITS
 from .._maze import Maze
@@ -40,8 +40,7 @@ def load_maze(name: str, hints: Hints, *, any_size: bool) -> Maze:
         try:
             return Maze.from_text(file.read(limits[2] + 1), any_size=any_size)
         except MazeError as error:
-            if is_unsaid and is_of_ones_and_zeros(head):
-                error.reason += "; if it is a matrix, say --wall 1 or --wall 0"
+            error.reason += advice_on_digits(head) if is_unsaid else ""
             raise
 
 
@@ -63,14 +62,15 @@ def _first_that_works(
     hints: Hints,
     may_retry: bool = True,
 ) -> Outcome:
-    from ..layers._loading import readings  # here, since NumPy is slow to load
+    from ..layers import InvalidSizeError  # here, since NumPy is slow to load
+    from ..layers._loading import readings
 
     for grid, caveat in readings(file, format, wall=hints.wall, cells=hints.cells):
         try:
             return job(grid)
         except MazeError as error:
             error.reason += f"; {caveat}" if caveat else ""
-            if not may_retry:
+            if not may_retry or isinstance(error, InvalidSizeError):
                 raise
             refusal = error.with_traceback(None)
         del grid  # a large picture's, before the next is made

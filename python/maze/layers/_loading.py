@@ -7,10 +7,10 @@ from typing import BinaryIO, NamedTuple, TextIO, get_args
 
 from .._detection import (
     HEAD_BYTES,
+    advice_on_digits,
     format_by_content,
     has_size_line,
     head_of,
-    is_of_ones_and_zeros,
 )
 from .._errors import MazeError
 from .._types import FilePath, Format, format_of
@@ -96,9 +96,7 @@ def _of_digits(head: bytes, file: BinaryIO) -> Grid:
         return _of_text(file, "digits", None)
     except MazeError as error:
         reason = f"it has no line 'rows cols', and is not the course's digits: {error.reason}"
-        if is_of_ones_and_zeros(head):
-            reason += "; if it is a matrix, say --wall 1 or --wall 0"
-        raise refusal(reason, InvalidSizeError) from None
+        raise refusal(reason + advice_on_digits(head), InvalidSizeError) from None
 
 
 def _of_a_picture(source: Picture, wall: str | None, cells: bool | None) -> Iterator[Reading]:

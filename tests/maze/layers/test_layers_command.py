@@ -11,6 +11,7 @@ from typing import get_args
 
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from maze import layers
 from maze._cli import main
@@ -81,16 +82,45 @@ def test_analyse_mixes_formats_in_order(options):
     run = maze("analyse", *names, "--format", "jsonl", *options)
     rows = [json.loads(line) for line in run.stdout.splitlines()]
     assert [(row["path"], row["gates"]) for row in rows] == list(
-        zip(names, [2, 2, None, 2, 2, None], strict=True)
+        zip(names, [2, 2, None, 2, 2, 2], strict=True)
     )
-    assert rows[-1]["reason"].endswith("try --from art")
+
+
+@pytest.mark.parametrize("form", get_args(Format))
+def test_the_content_tells_the_format(form):
+    for name, content in (form, None), ("-", Path(form).read_bytes()):
+        assert maze("analyse", name, input=content).stdout == GRID.to_maze().report
+        assert (
+            maze("pretty", name, input=content).stdout
+            == maze("pretty", form, "--from", form).stdout
+        )
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("a.gif", "GIF"), ("a.JPG", "JPEG"), ("a.bmp", "BMP"), ("a.webp", "WEBP")]
+)
+@pytest.mark.parametrize("scale", [1, 7])
+def test_convert_writes_the_picture_that_is_named(name, kind, scale):
+    maze("convert", "-", name, f"--scale={scale}", input=maze("solve", "layers").stdout)
+    with Image.open(name) as image:
+        assert (image.format, image.size) == (kind, (11 * scale, 9 * scale))
+    assert layers.load(name) == GRID
+
+
+def test_convert_writes_a_matrix_unless_told_otherwise():
+    maze("convert", "layers", "a.csv")
+    maze("convert", "layers", "b.csv", "--to", "layers")
+    assert Path("a.csv").read_bytes() == Path("matrix").read_bytes()
+    assert Path("b.csv").read_bytes() == Path("layers").read_bytes()
+    assert layers.load("a.csv") == layers.load("b.csv") == GRID
 
 
 @pytest.mark.parametrize("form", get_args(Format))
 def test_an_error_suggests_the_format(form):
-    commands = ["pretty"] if form == "digits" else ["analyse", "draw"]
-    for command in commands:
-        for run in maze(command, form), maze(command, "-", input=Path(form).read_bytes()):
+    wrong = "--from=layers" if form == "digits" else "--from=digits"
+    for command in "analyse", "draw", "pretty":
+        content = Path(form).read_bytes()
+        for run in maze(command, form, wrong), maze(command, "-", wrong, input=content):
             assert (run.exit_code, run.stdout) == (1, "")
             assert f"try --from {form})" in run.stderr
 
@@ -106,6 +136,11 @@ def test_an_error_suggests_the_format(form):
         ("solve layers --goal 9", 2, "'9' is not a row and a column"),
         ("pretty missing", 1, "missing: No such file"),
         ("convert layers layers", 1, "layers is the input itself"),
+        ("convert layers a.svg", 1, "a.svg: a grid cannot be saved as .svg; maze draw"),
+        ("convert layers a.xlsx", 1, "a.xlsx: a grid cannot be saved as .xlsx, only as"),
+        ("convert layers a.txt --scale 2", 1, "only a picture has a scale"),
+        ("convert layers a.png --scale 2000", 1, "at a scale of 2,000: 18,000×22,000"),
+        ("pretty m.png --wall #", 1, "'#' is not a colour"),
         ("convert layers no/folder.png", 1, "no/folder.png: No such file"),
     ],
 )
@@ -126,10 +161,11 @@ def test_ctrl_c_ends_the_wait_for_standard_input(options):
 
 
 def test_only_other_formats_load_numpy():
+    Path("bad").write_text("01\n11\n")
     script = """if True:
         import sys
         from maze._cli import main
-        for arguments in ["-h"], ["create", "-h"], ["analyse", "digits", "art"], ["draw", "m.png"]:
+        for arguments in ["-h"], ["create", "-h"], ["analyse", "digits", "bad"], ["draw", "m.png"]:
             try:
                 main(arguments)
             except SystemExit:
@@ -149,6 +185,7 @@ def test_only_other_formats_load_numpy():
         ("art", b"", b"+-+\n| |\n", "16,385×3 squares"),
         ("movingai", b"type octile\nheight 9\nwidth 1\nmap\n", b".\n", "a row too many"),
         ("digits", b"", b"00\n", "more than 314,572,800 bytes"),
+        ("characters", b"", b"#\n", "at most 4,096 rows"),
         ("png", b"\x89PNG\r\n\x1a\n", b"\0", "more than 268,435,456 bytes"),
     ],
 )

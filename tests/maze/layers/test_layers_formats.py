@@ -77,8 +77,9 @@ def test_the_extension_decides_and_then_the_format(tmp_path):
         layers.save(grid, tmp_path / name, form)
         assert (tmp_path / name).read_bytes().startswith(start)
         assert layers.load(tmp_path / name, form).extract(0) == grid.extract(0)
+    (tmp_path / "notes").write_text("Mazes that I have known\nand loved\n")
     with pytest.raises(InvalidSizeError, match="give its format: layers, digits"):
-        layers.load(tmp_path / "a é")
+        layers.load(tmp_path / "notes")
     with pytest.raises(ValueError, match="must be one of layers"):
         layers.load(tmp_path / "a.txt", "gif")
 
@@ -168,7 +169,7 @@ def test_movingai():
             MazeError,
             "8,193 digits, but a row may have at most 8,192",
         ),
-        ("png", "GIF89a", MazeError, "does not start as a PNG does"),
+        ("png", "0 1\n", MazeError, "does not start as a PNG does"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else None,
 )
@@ -193,7 +194,7 @@ def test_a_grid_without_thin_walls_is_not_saved(tmp_path, form, square, reason):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"]
 
 
-@pytest.mark.parametrize("form", ["digits", "art", "movingai", "png"])
+@pytest.mark.parametrize("form", [form for form in get_args(Format) if form != "layers"])
 def test_only_layers_can_hold_no_squares(form):
     with pytest.raises(MazeError):
         encode(Grid(0, 3), form)

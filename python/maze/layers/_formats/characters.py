@@ -51,12 +51,12 @@ def read(file: TextIO, wall: str | None = None) -> Marked:
 def _rows(file: TextIO) -> list[Row]:
     """From the first line that is not blank to the last."""
     lines, rows, room = Lines(file), list[Row](), MOST_CHARACTERS
-    while (line := lines.next_filled()) is not None:
+    for count, line in enumerate(iter(lines.next_filled, None)):
+        _check_side(count - 2, "rows")  # the size, or two brackets, may have lines of their own
         if (room := room - len(line)) < 0:
             raise refusal(f"the input has more than {MOST_CHARACTERS:,} characters")
         if text := _FRACTION.sub("", line).translate(_DROPPED).translate(AS_SPACES).rstrip():
             rows.append((lines.number, text))
-        _check_side(len(rows) - 1, "rows")  # one may be the size
     if not rows:
         raise refusal("the input is empty")
     return rows[1:] if _is_the_size(rows) else rows

@@ -8,8 +8,9 @@ are two kinds of grid, and each is found as the longest period on which all the 
   thickness, or be missing.
 - **Blocks:** squares of one size, any of which may be a wall. All edges lie on the one period.
 
-An edge may be off by a sixth of the period, for the sake of scaling, smoothing and line caps. No
-edge is passed over, so a picture with a stray wall has no grid rather than a wrong one.
+Where no period is exact, an edge may be off by a sixth of one, for the sake of scaling, smoothing
+and line caps. Only lone pixels are passed over, so a picture with a stray wall has no grid rather
+than a wrong one.
 """
 
 from collections.abc import Iterable
@@ -23,6 +24,7 @@ Pixels = NDArray[np.bool]
 """True for a wall."""
 
 _SLACK = 1 / 6
+_LEAST_INEXACT = 5  # pixels; a shorter period must be met exactly
 _LEAST_AGREEMENT = 0.6
 
 
@@ -46,31 +48,40 @@ def reduced(pixels: Pixels) -> Reduced | None:
     is_odd = pixels.shape[0] % 2 == pixels.shape[1] % 2 == 1
     if is_odd and pixels[::2, ::2].all() and not pixels[1::2, 1::2].any():
         return Reduced(pixels, 0.5)
-    down, across = _Axis(pixels), _Axis(pixels.T)
-    lines = _as_lines(pixels, down, across)
+    lines = _as_lines(pixels, is_exact=True)
+    if not lines or lines.walls[1::2, 1::2].any():  # a short period can be exact by chance
+        lines = _as_lines(pixels, is_exact=False) or lines
     if lines and not _is_tiled(lines):
         return _with_posts(lines)
-    return _as_blocks(pixels, down, across) or (lines and _with_posts(lines))
+    return _as_blocks(pixels) or (lines and _with_posts(lines))
 
 
 class _Axis:
     """For each place between two rows of pixels, how many walls end there and how many begin."""
 
-    def __init__(self, pixels: Pixels) -> None:
+    def __init__(self, pixels: Pixels, is_exact: bool) -> None:
         self.pixels, self.length = pixels, len(pixels)
-        self.ends = np.pad((pixels[:-1] > pixels[1:]).sum(1), 1)
-        self.begins = np.pad((pixels[:-1] < pixels[1:]).sum(1), 1)
+        self._is_exact = is_exact
+        self.ends = self._counted(pixels[:-1] > pixels[1:])
+        self.begins = self._counted(pixels[:-1] < pixels[1:])
 
+    def _counted(self, changes: Pixels) -> NDArray[np.intp]:
+        if not self._is_exact:  # a change that stands alone is noise from a wall's fringe
+            changes = changes[:, :-1] & changes[:, 1:]
+        return np.pad(np.count_nonzero(changes, axis=1), 1)
 
-def _longest_period(places: NDArray[np.intp], span: int) -> float | None:
-    """A whole part of `span`, of two pixels or more, near whose multiples all the places lie."""
-    for parts in range(1, span // 2 + 1):
-        period = span / parts
-        off = np.abs(places - np.rint(places / period) * period).max(initial=0)
-        # A picture that is smaller than this cannot be scaled by a fraction and stay legible.
-        if off <= (_SLACK * period if period >= 5 else 0):
-            return period
-    return None
+    def slack(self, period: float) -> float:
+        """How far an edge may be from its place."""
+        return 0 if self._is_exact or period < _LEAST_INEXACT else _SLACK * period
+
+    def has_period(self, places: NDArray[np.intp], period: float) -> bool:
+        off = np.abs(places - np.rint(places / period) * period)
+        return bool(off.max(initial=0) <= self.slack(period))
+
+    def longest_period(self, places: NDArray[np.intp], span: int) -> float | None:
+        """A whole part of `span`, of two pixels or more."""
+        periods = (span / parts for parts in range(1, span // 2 + 1))
+        return next((period for period in periods if self.has_period(places, period)), None)
 
 
 def _sampled(pixels: Pixels, row_cuts: Iterable[int], col_cuts: Iterable[int]) -> Pixels:
@@ -88,12 +99,15 @@ class _Lines(NamedTuple):
     """Where the last one ends."""
     period: float
     wall: float
+    places: NDArray[np.intp]
+    """How far each edge is from its like at the first or the last corridor."""
 
 
-def _as_lines(pixels: Pixels, down: _Axis, across: _Axis) -> Reduced | None:
+def _as_lines(pixels: Pixels, *, is_exact: bool) -> Reduced | None:
+    down, across = _Axis(pixels, is_exact), _Axis(pixels.T, is_exact)
     if not (rows := _lines_along(down)) or not (cols := _lines_along(across)):
         return None
-    rows, cols = _squared(rows, cols), _squared(cols, rows)
+    rows, cols = _squared(down, rows, cols), _squared(across, cols, rows)
     walls = _sampled(pixels, _cuts(down, rows), _cuts(across, cols))
     return Reduced(walls, (rows.wall / rows.period + cols.wall / cols.period) / 2)
 
@@ -108,40 +122,42 @@ def _lines_along(axis: _Axis) -> _Lines | None:
     from_last = np.flatnonzero(axis.begins[last:first:-1])
     places = np.union1d(from_first, from_last)
     inside = last - first
-    if places[-1] <= _SLACK * min(inside, 6 * first):  # one corridor, and no wall within
-        return _Lines(first, last, inside + first, first)
-    if not (period := _longest_period(places, int(places[-1]))):
+    if places[-1] <= min(axis.slack(inside), first):  # one corridor, and no wall within
+        return _Lines(first, last, inside + first, first, places)
+    if not (period := axis.longest_period(places, int(places[-1]))):
         return None
     wall = -inside % period
-    return _Lines(first, last, period, wall) if 0.25 < wall < period - 0.25 else None
+    return _Lines(first, last, period, wall, places) if 0.25 < wall < period - 0.25 else None
 
 
 def _outer_wall(edges: NDArray[np.intp]) -> int:
-    """Its thickness. A round cap has edges before the wall's own, which is the strongest."""
+    """Its thickness. A round cap has edges before the wall's own, but weak ones."""
     earliest = int(np.argmax(edges > 0))
-    return earliest + int(np.argmax(edges[earliest : 2 * earliest + 1]))
+    near = edges[earliest : 2 * earliest + 1]
+    return earliest + int(np.argmax(3 * near >= near.max()))
 
 
-def _squared(lines: _Lines, other: _Lines) -> _Lines:
+def _squared(axis: _Axis, lines: _Lines, other: _Lines) -> _Lines:
     """In a small maze a line may have no wall to show it. Then cells are taken to be square."""
-    times = round(lines.period / other.period)
-    is_a_multiple = abs(lines.period - times * other.period) <= _SLACK * other.period
-    has_the_same_walls = abs(lines.wall - other.wall) < max(0.3 * other.wall, min(other.wall, 1.1))
-    if times > 1 and is_a_multiple and has_the_same_walls:
-        return lines._replace(period=lines.period / times)
+    length = lines.last - lines.first + other.wall
+    cells = max(round(length / other.period), 1)
+    is_finer = length / cells < 0.9 * lines.period
+    is_a_fit = abs(length - cells * other.period) <= axis.slack(other.period)
+    if is_finer and is_a_fit and axis.has_period(lines.places, length / cells):
+        return lines._replace(period=length / cells, wall=other.wall)
     return lines
 
 
 def _cuts(axis: _Axis, lines: _Lines) -> list[int]:
     """Where each wall begins and ends. A missing outer wall does both at the picture's edge."""
-    first, last, period, wall = lines
+    first, last, period, wall, _ = lines
     before = _corridors_outside(axis.pixels[: max(round(first - wall), 0)], lines)
     after = _corridors_outside(axis.pixels[round(last + wall) :], lines)
     inside = round((last - first + wall) / period)
     cuts = []
     for line in range(-before, inside + after + 1):
-        begin = _snapped(axis.begins, last - (inside - line) * period, period)
-        end = _snapped(axis.ends, first + line * period, period)
+        begin = _snapped(axis, axis.begins, last - (inside - line) * period, period)
+        end = _snapped(axis, axis.ends, first + line * period, period)
         cuts += [begin, max(end, begin + 1)]
     return np.clip(cuts, 0, axis.length).tolist()  # type: ignore[no-any-return]
 
@@ -149,12 +165,13 @@ def _cuts(axis: _Axis, lines: _Lines) -> list[int]:
 def _corridors_outside(beyond: Pixels, lines: _Lines) -> int:
     """What lies beyond the outermost line is more of that wall, unless it is mostly open."""
     is_open = 2 * np.count_nonzero(beyond) < beyond.size
-    return round((len(beyond) + lines.wall) / lines.period) if is_open else 0
+    half_a_corridor = (lines.period - lines.wall) / 2
+    return int((len(beyond) + lines.wall + half_a_corridor) / lines.period) if is_open else 0
 
 
-def _snapped(edges: NDArray[np.intp], place: float, period: float) -> int:
+def _snapped(axis: _Axis, edges: NDArray[np.intp], place: float, period: float) -> int:
     """The strongest edge near a place."""
-    reach = int(_SLACK * period)
+    reach = int(axis.slack(period))
     start = max(round(place) - reach, 0)
     near = edges[start : max(round(place) + reach + 1, 0)]
     return start + int(near.argmax()) if near.any() else round(place)
@@ -180,10 +197,10 @@ def _with_posts(lines: Reduced) -> Reduced:
     return lines
 
 
-def _as_blocks(pixels: Pixels, down: _Axis, across: _Axis) -> Reduced | None:
+def _as_blocks(pixels: Pixels) -> Reduced | None:
     cuts = []
-    for axis in down, across:
-        if not (side := _longest_period(np.flatnonzero(axis.ends + axis.begins), axis.length)):
+    for axis in _Axis(pixels, is_exact=False), _Axis(pixels.T, is_exact=False):
+        if not (side := axis.longest_period(np.flatnonzero(axis.ends + axis.begins), axis.length)):
             return None
         cuts.append(np.rint(np.arange(round(axis.length / side) + 1) * side).astype(int))
     walls = _sampled(pixels, *cuts)
