@@ -1,6 +1,7 @@
-"""Fuzzes one of the maze readers with atheris: digits, layers, art, movingai, characters or picture.
+"""Fuzzes one of the maze readers with atheris.
 
-The last two go through the telling of formats by content.
+They are digits, layers, art, movingai, characters and picture. The last two start from the telling
+of formats by content.
 
     python tests/fuzz/maze_readers.py digits -max_total_time=600
 
