@@ -146,9 +146,10 @@ def test_python_2_is_compared_line_by_line(similar):
         ("x = " + "+".join("y" * 2_000), "it is nested too deeply"),
         ("x = " + "-" * 100_000 + "1", "it is nested too deeply"),
         ("".join(" " * depth + "if x:\n" for depth in range(200)), "it is nested too deeply"),
+        ("a b\n" * 100_000, "too much of it does not parse"),
         (CORRECT.encode("utf-16"), "no line of it is Python in UTF-8"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_huge_deep_or_unreadable_file_is_passed_over(similar, code, why):
     scores = similar(CLASS | {"z6": code, "z7": {"maze.py": CORRECT, "data.py": code}})
@@ -173,17 +174,81 @@ def test_any_damage_to_a_file_leaves_it_readable():
         ([], "there are not two programs to compare"),
         (["--archive", "empty"], "holds no code"),
         (["--starter", "empty"], "holds no .py file"),
+        (["--starter", "wide.py"], "in the starter, wide.py is passed over"),
+        (["--out", "in"], "in is among what is read"),
     ],
 )
 def test_refusals(tmp_path, monkeypatch, similar, options, message):
-    monkeypatch.chdir(write_tree(tmp_path, {"empty/z9/a.txt": ""}))
+    monkeypatch.chdir(
+        write_tree(tmp_path, {"empty/z9/a.txt": "", "wide.py": CORRECT.encode("utf-16")})
+    )
     assert message in similar({"z1": CORRECT}, *options, status=1)
     assert not similar.out.exists()
 
 
-def test_another_index_page_is_not_overwritten(tmp_path, similar):
-    write_tree(tmp_path, {"similar/index.html": "mine"})
+@pytest.mark.parametrize("name", ["index.html", "pairs.csv", "pairs/1.html"])
+def test_only_its_own_files_are_overwritten(tmp_path, similar, name):
+    write_tree(tmp_path, {f"similar/{name}": "mine"})
     assert "a folder of its own" in similar(CLASS, status=1)
+
+
+def test_a_stub_is_subtracted_though_nothing_reads_it_yet(tmp_path, similar):
+    lines = [f"    a{n} = sorted(x[{n}:], key=len)[{n + 1}] * len(x[{n}])\n" for n in range(14)]
+    stub = "def f(x):\n" + "".join(lines)
+    names = [f"a{n}" for n in range(14)]
+    done, other = (f"{stub}    return {sign.join(names)}\n" for sign in ",+")
+    starter = write_tree(tmp_path, {"stub.py": stub}) / "stub.py"
+    scores = similar(
+        HONEST | {"z1": done + HONEST["z1"], "z2": other + HONEST["z2"]}, "--starter", starter
+    )
+    assert scores["z1", "z2"] < 0.01
+    similar(
+        dict.fromkeys(["z1", "z2"], done + CORRECT), "--starter", starter
+    )  # into the same folder
+    page = (similar.out / "pairs/1.html").read_text()
+    assert page.count("<span>    a7 = sorted(") == 2
+
+
+def test_archives_of_one_name_and_a_repository(tmp_path, similar):
+    files = {f"{year}/subs/z7/maze.py": CORRECT for year in (2023, 2024)}
+    files |= {f"repo/Assignment1/q{n}.py": f"x = {n}" for n in (1, 2)}
+    write_tree(tmp_path, files | {"repo/Assignment2/maze.py": CORRECT, "repo/quiz/quiz_1.py": "z"})
+    options = [f"--archive={tmp_path / name}" for name in ("2023/subs", "2024/subs", "repo")]
+    copies = {b for (_, b), score in similar(CLASS, *options).items() if score > 0.9}
+    assert copies == {"2023/subs/z7", "2024/subs/z7", "repo/Assignment2/maze.py"}
+
+
+def test_students_zips_of_any_module(tmp_path, similar):
+    files = {f"{id}.zip": zipped({"quiz.py": code, f"{id}.py": ""}) for id, code in CLASS.items()}
+    files["z6.zip"] = zipped({"main.py": CORRECT, "util.py": "x = 1"})
+    assert similar(write_tree(tmp_path / "zips", files))["z5", "z6"] == 1
+
+
+def test_padding_does_not_crowd_out_the_module(similar):
+    padding = {f"a{n}.py": f"#{n}".ljust((1 << 19) - 99) for n in range(2)}
+    assert (
+        similar(CLASS | {"z6": padding | {"maze.py": CORRECT}}, "--layout=plain")["z5", "z6"] == 1
+    )
+
+
+def test_a_class_of_copies_is_not_called_short(similar):
+    similar({f"z1{n}": CORRECT for n in range(12)} | {"z1": HONEST["z1"]})
+    assert "12 of the 13 programs have nearly all their code in common" in similar.run.stderr
+    assert "too short" not in similar.run.stderr
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("if g[i] == 2 or 3 == g[i]: f(1)", "if g[i] in (2, 3): f(1)"),
+        ("if g[i] != 2 and g[i] != 3: f(1)", "if g[i] not in [3, 2]: f(1)"),
+        ("f(g[i] + 3, 2)", "BOTH = 3\nUP, DOWN = 1, 2\nf(g[i] + BOTH, DOWN)"),
+        ("def f(g, i): return g[i]", "i = 0\ndef f(g, i): return g[i]"),
+    ],
+)
+def test_two_ways_to_say_one_thing_have_one_shape(one, other):
+    a, b = (read_program({"a.py": code.encode()}, print).steps["shape"] for code in (one, other))
+    assert set(a) <= set(b)
 
 
 def test_a_gradebook_gives_its_rare_faults_and_does_not_change(tmp_path, graded, similar):

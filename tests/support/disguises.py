@@ -189,11 +189,16 @@ def broken(source, random):
     return "\n".join(lines)
 
 
+def _is_a_constant(statement):
+    value = isinstance(statement, ast.Assign) and statement.value
+    return all(isinstance(each, ast.Constant) for each in getattr(value, "elts", [value]))
+
+
 def part_in(host, source, random, share=0.2):
     """`host` with some of the functions of `source`, or the first statements of a long one."""
     tree = ast.parse(source)
     left = share * sum(isinstance(node, ast.stmt) for node in ast.walk(tree))
-    taken = []
+    taken = [node for node in tree.body if _is_a_constant(node)]  # which its functions need
     for function in random.sample(functions(tree), len(functions(tree))):
         part = deepcopy(function)
         for at, statement in enumerate(function.body):

@@ -55,13 +55,12 @@ def similar(
     """
     # Here, so that the other commands need not load NumPy.
     from .._similar.comparison import Comparison
-    from .._similar.pages import INDEX_FILE, PAIRS_FILE, write_pages
+    from .._similar.pages import INDEX_FILE, PAIRS_FILE, check_folder, write_pages
     from .._similar.sources import Reading
 
-    if out.exists() and not out.is_dir():
-        raise GraderError(f"{out} is not a folder")
-    if (out / INDEX_FILE).exists() and not (out / PAIRS_FILE).exists():
-        raise GraderError(f"{out / INDEX_FILE} is another page: give --out a folder of its own")
+    if out.resolve() in (path.resolve() for path in (source, *starters, *archives)):
+        raise GraderError(f"{out} is among what is read: give --out a folder of its own")
+    check_folder(out)
     if scheme:
         text, files, _ = read_definition(scheme, module)
         module = parse_scheme(text, files=files).module_name
@@ -78,9 +77,17 @@ def similar(
         warn(f"the page has {len(notes) - _MOST_NOTES_LISTED} more notes")
     if comparison.too_short:
         warn(f"{len(comparison.too_short)} of the {len(members)} programs are too short to tell")
+    if comparison.too_common:
+        warn(
+            f"{len(comparison.too_common)} of the {len(members)} programs have nearly all their"
+            " code in common with many others: look at the highest pairs, or give it as --starter"
+        )
     for pairs in groups[:_MOST_GROUPS_LISTED]:
         indices = sorted({index for pair in pairs for index in (pair.a, pair.b)})
         say(f"{pairs[0].score:.2f}  {layouts.listed([members[index].id for index in indices])}")
+    if not groups:
+        a, b, score = comparison.pairs[0]
+        say(f"The highest pair scores {score:.2f}: {members[a].id}, {members[b].id}")
     found = {0: "no group", 1: "1 group"}.get(len(groups), f"{len(groups)} groups")
     say(f"{len(members)} programs compared: {found} to look at", "bold")
     say(f"Wrote {out / PAIRS_FILE} and {out / INDEX_FILE}")

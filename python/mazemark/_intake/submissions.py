@@ -62,7 +62,7 @@ def _submission(
     choices, everything = [], []
     unread: dict[str, str] = {}
     for upload in latest:
-        files, unopened = _with_zips_opened(upload.entries, module, is_one_student)
+        files, unopened = with_zips_opened(upload.entries, module, is_one_student)
         unread |= _unread(files, module) | unopened
         choices += [_Choice(upload, files, main) for main in _main_files(files, module)]
         everything += files
@@ -100,7 +100,7 @@ def _submission(
     )
 
 
-def _with_zips_opened(
+def with_zips_opened(
     entries: list[Entry], module: str, is_one_student: bool
 ) -> tuple[list[Entry], dict[str, str]]:
     """The files; and, by its name, why each zip that was not opened was not."""

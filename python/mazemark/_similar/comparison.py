@@ -4,7 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 
 from .._errors import GraderError
 from .._formats.filenames import natural
-from .._running.model import Files
 from .groups import Pair, groups_of
 from .matches import Match, matches
 from .programs import Program, read_program
 from .scores import LEAST_TO_TELL, Scorer
-from .sources import Reading, WrongAnswer, starter_files, works_in
+from .sources import Reading, Work, WrongAnswer, archived_works, starter_files, works_in
 
 RELATED = 0.25
 """The least score of a pair in a group."""
 MOST_PAIRS = 200_000
 _MOST_PROGRAMS = 5_000
+_LONG = 60  # statements
 _RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if no more of the class have it than either
 
 
@@ -49,38 +49,49 @@ class Comparison:
         """The class, and then the archives."""
         with _collector_paused():
             starter = [program for path in starters for program in self._starter(path)]
-            self._add(source, reading, is_archive=False)
+            self._add(works_in(source, reading), is_archive=False)
             self.in_class = len(self.members)
             for archive in archives:
-                self._add(archive, reading._replace(layout=None), is_archive=True)
+                count = len(self.members)
+                self._add(archived_works(archive, archives, reading), is_archive=True)
+                if len(self.members) == count:
+                    raise GraderError(f"the archive {archive} holds no code to compare")
         if not self.in_class or len(self.members) < 2:
             found = "".join(f"; {about}: {text}" for about, text in self.notes[:3])
             raise GraderError(f"there are not two programs to compare in {source}{found}")
 
         self._scorer = Scorer([member.program for member in self.members], starter)
-        self.too_short = {
-            index
-            for index, member in enumerate(self.members)
-            if self._scorer.weights(member.program).sum() < LEAST_TO_TELL
+        self.has_starter = bool(starter)
+        programs = dict(enumerate(member.program for member in self.members))
+        light = {
+            n for n, each in programs.items() if self._scorer.weights(each).sum() < LEAST_TO_TELL
         }
+        self.too_common = {n for n in light if self.own_statements(programs[n]) >= _LONG}
+        """Long, but with nearly nothing that many others have not."""
+        self.too_short = light - self.too_common
         scores = self._scorer.scores(self.in_class)
         is_a_pair = np.triu(np.ones(scores.shape, bool), 1)
         self.scores = np.sort(scores[is_a_pair])
         """Of all the pairs."""
         self.pairs = _highest(scores, is_a_pair, self.scores[-MOST_PAIRS:][0])
-        is_telling = ~np.isin(np.arange(len(self.members)), list(self.too_short))
+        is_telling = ~np.isin(np.arange(len(self.members)), list(light))
         is_a_link = (scores >= RELATED) & is_telling & is_telling[: self.in_class, np.newaxis]
         self.groups = groups_of(scores * is_a_link)
 
     def standing(self, pair: Pair) -> str:
         """Among all the pairs."""
-        higher = len(self.scores) - self.scores.searchsorted(np.float32(pair.score), "right")
-        middle = self.scores[len(self.scores) // 2]
-        return f"Number {higher + 1:,} of {len(self.scores):,} pairs. The median is {middle:.3f}."
+        count, score = len(self.scores), np.float32(pair.score)
+        first = count - self.scores.searchsorted(score, "right") + 1
+        last = count - self.scores.searchsorted(score, "left")
+        place = f"Number {first:,}" if first == last else f"Tied for numbers {first:,} to {last:,}"
+        return f"{place} of {count:,} pairs. The median is {self.scores[count // 2]:.3f}."
 
     def matches(self, pair: Pair) -> list[Match]:
         a, b = self.members[pair.a].program, self.members[pair.b].program
-        return matches(a, b, self._scorer.weights(a))
+        return matches(a, b, self._scorer)
+
+    def own_statements(self, program: Program) -> int:
+        return int(self._scorer.own_steps(program).sum())
 
     def rare_faults(self, pair: Pair) -> list[tuple[WrongAnswer, int]]:
         """Those that both have, each with how many have it in all."""
@@ -92,28 +103,29 @@ class Comparison:
     def _fault_counts(self) -> Counter[WrongAnswer]:
         return Counter(each for member in self.members for each in member.wrong_answers)
 
-    def _add(self, source: Path, reading: Reading, *, is_archive: bool) -> None:
-        added, is_alone = [], source.suffix.lower() == ".py"
-        for work in works_in(source, reading):
-            id = f"{source.resolve().name}/{work.id}" if is_archive else work.id
-            id = source.name if is_archive and is_alone else id
+    def _add(self, works: Iterator[Work], *, is_archive: bool) -> None:
+        added = []
+        for work in works:
             if not work.files:
-                self.notes.append(Note(id, f"not compared: {work.note or 'there is no code'}"))
-            elif (program := self._read(id, work.files)).files:
-                added.append(Member(id, work.name, program, work.wrong_answers, is_archive))
+                self._note(work.id, f"not compared: {work.note or 'there is no code'}")
+            elif (program := read_program(work.files, partial(self._note, work.id))).files:
+                added.append(Member(work.id, work.name, program, work.wrong_answers, is_archive))
             if len(self.members) + len(added) > _MOST_PROGRAMS:
                 raise GraderError(f"there are more than {_MOST_PROGRAMS:,} programs to compare")
-        if is_archive and not added:
-            raise GraderError(f"the archive {source} holds no code to compare")
         self.members += sorted(added, key=lambda member: natural(member.id))
 
     def _starter(self, path: Path) -> Iterator[Program]:
         if not (files := starter_files(path)):
             raise GraderError(f"the starter {path} holds no .py file")
-        return (self._read("the starter", {name: content}) for name, content in files.items())
+        for name, content in files.items():
+            note = partial(self._note, "the starter")
+            program = read_program({name: content}, note, is_starter=True)
+            if not program.files:  # every score would be too high
+                raise GraderError(f"in the starter, {self.notes[-1].text}")
+            yield program
 
-    def _read(self, about: str, files: Files) -> Program:
-        return read_program(files, lambda text: self.notes.append(Note(about, text)))
+    def _note(self, about: str, text: str) -> None:
+        self.notes.append(Note(about, text))
 
 
 def _highest(scores: NDArray[np.float32], is_a_pair: NDArray[np.bool], cut: float) -> list[Pair]:

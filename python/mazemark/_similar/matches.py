@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .programs import Program
-from .scores import Weights
+from .scores import Scorer
 
 _LEAST_WEIGHT = 4
 _MOST_ALIKE = 12  # a statement that a program has more often starts no run
@@ -25,11 +25,13 @@ class Match(NamedTuple):
     in_b: list[int]
 
 
-def matches(a: Program, b: Program, weights_of_a: Weights) -> list[Match]:
-    """In the order of `a`."""
-    shared = weights_of_a * np.isin(a.features["hash"], b.features["hash"])
+def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
+    """In the order of `a`. They step over the starter's statements."""
+    shared = scorer.weights(a) * np.isin(a.features["hash"], b.features["hash"])
     weights = np.bincount(a.features["step"], shared, len(a.steps))
     one_side, other_side = _Side(a), _Side(b)
+    one_side.take(np.flatnonzero(~scorer.own_steps(a)).tolist())
+    other_side.take(np.flatnonzero(~scorer.own_steps(b)).tolist())
     found, tried = [], set[int]()
     for start in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist():
         if start in tried:
@@ -48,7 +50,7 @@ def matches(a: Program, b: Program, weights_of_a: Weights) -> list[Match]:
 class _Side:
     def __init__(self, program: Program) -> None:
         self.shapes: list[int | None] = program.steps["shape"].tolist()
-        """`None` for a step that is in a match already."""
+        """`None` for a step that is in a match already, or is the starter's."""
         self.files = program.steps["file"].tolist()
         self._places: dict[int | None, list[int]] = defaultdict(list)
         for index, shape in enumerate(self.shapes):

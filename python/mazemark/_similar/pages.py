@@ -10,15 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from mazemark_common.files import write_file
+from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_spreadsheet, for_terminal
 
+from .._errors import GraderError
 from .._feedback.pages.rendering import templates
 from .._formats.tables import table_text
 from .comparison import MOST_PAIRS, RELATED, Comparison
 from .programs import Program, lines_of
 
 PAIRS_FILE, INDEX_FILE = "pairs.csv", "index.html"
+_HEADING = b"<h1>Similar submissions</h1>"
 _HIGHEST_SHOWN, _MOST_PAGES = 50, 1_000
 _BARS, _COLOURS = 20, 6
 
@@ -28,6 +30,18 @@ class Bar(NamedTuple):
     pairs: int
     height: float
     """Up to 1, on a logarithmic scale, or the few high pairs would not show."""
+
+
+def check_folder(folder: Path) -> None:
+    """That nothing of anyone else's would be written over."""
+    if folder.exists() and not folder.is_dir():
+        raise GraderError(f"{folder} is not a folder")
+    index = folder / INDEX_FILE
+    if index.is_file() and _HEADING in read_file(index, 1 << 20):
+        return
+    for name in INDEX_FILE, PAIRS_FILE, "pairs":
+        if (folder / name).exists():
+            raise GraderError(f"{folder / name} is in the way: give --out a folder of its own")
 
 
 def write_pages(comparison: Comparison, folder: Path) -> None:
@@ -42,21 +56,22 @@ def write_pages(comparison: Comparison, folder: Path) -> None:
         "related": RELATED,
     }
     (folder / "pairs").mkdir(parents=True, exist_ok=True)
+    # First, since it is what shows that the folder is ours.
+    index = pages.get_template("index.html").render(highest=highest, paths=paths, most=MOST_PAIRS)
+    write_file(folder / INDEX_FILE, index.encode())
     stale = {path for path in (folder / "pairs").glob("*.html") if path.stem.isdecimal()}
     for pair, path in paths.items():
         found = comparison.matches(pair)
         a, b = comparison.members[pair.a].program, comparison.members[pair.b].program
         sides = [
-            _side(a, [match.in_a for match in found], "a", "b"),
-            _side(b, [match.in_b for match in found], "b", "a"),
+            _side(comparison, a, [match.in_a for match in found], "a", "b"),
+            _side(comparison, b, [match.in_b for match in found], "b", "a"),
         ]
         page = pages.get_template("pair.html").render(pair=pair, sides=sides, colours=_COLOURS)
         write_file(folder / path, page.encode())
         stale.discard(folder / path)
     for old in stale:
         old.unlink()
-    index = pages.get_template("index.html").render(highest=highest, paths=paths, most=MOST_PAIRS)
-    write_file(folder / INDEX_FILE, index.encode())
     write_file(folder / PAIRS_FILE, _pairs_csv(comparison).encode())
 
 
@@ -82,7 +97,9 @@ class Side(NamedTuple):
     statements: int
 
 
-def _side(program: Program, runs: list[list[int]], side: str, other_side: str) -> Side:
+def _side(
+    comparison: Comparison, program: Program, runs: list[list[int]], side: str, other_side: str
+) -> Side:
     names, steps = list(program.files), program.steps.tolist()
     marks: list[dict[int, str]] = [{} for _ in names]
     places = []
@@ -97,7 +114,7 @@ def _side(program: Program, runs: list[list[int]], side: str, other_side: str) -
         (name, Markup("".join(_lines(program.files[name], marks[file]))))
         for file, name in enumerate(names)
     ]
-    return Side(listings, places, sum(map(len, runs)), len(steps))
+    return Side(listings, places, sum(map(len, runs)), comparison.own_statements(program))
 
 
 def _lines(content: bytes, marks: dict[int, str]) -> Iterator[str]:

@@ -7,7 +7,8 @@ and junk can be put between them, and all the features are still there.
 """
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 from .._errors import GraderError
 from .._intake.names import is_python
 from .._running.model import Files
+from .constants import named_constants
 from .junk import junk_among
 from .shapes import Shape, Shaper
 from .statements import (
@@ -51,32 +53,56 @@ def lines_of(content: bytes) -> list[str]:
     return b"\n".join(content.splitlines()).decode("utf-8-sig", "replace").split("\n")
 
 
-def read_program(files: Files, note: Callable[[str], object]) -> Program:
-    """`note` is told of each file that is passed over, or does not parse."""
-    reader, taken, room = _Reader(), Files(), _LARGEST_PROGRAM
-    for name in sorted(filter(is_python, files), key=lambda name: (name.count("/"), name)):
-        content = files[name]
-        if content in taken.values():
-            continue
-        try:
-            if len(content) > LARGEST_FILE:
-                raise GraderError(f"it has more than {LARGEST_FILE >> 10} KiB")
-            if len(content) > room:
-                raise GraderError(f"the code has more than {_LARGEST_PROGRAM >> 20} MiB in all")
-            if (statements := parsed_statements(content)) is not None:
-                reader.add(statements, len(taken), is_whole=True)
-            elif statements := salvaged_statements(lines_of(content)):
-                reader.add(statements, len(taken), is_whole=False)
+def read_program(
+    files: Files, note: Callable[[str], object], *, is_starter: bool = False
+) -> Program:
+    """`note` is told of each file that is passed over, or does not parse.
+
+    A starter has no junk: what nothing reads yet is there for the students' code to read.
+    """
+    parsed, room = dict[str, _Parsed](), _LARGEST_PROGRAM
+    for name in filter(is_python, files):
+        if files[name] not in (files[other] for other in parsed):
+            with _passing_over(name, note):
+                parsed[name] = _parsed(files[name], room)
+                room -= len(files[name])
+    # Of all the files, since code can be moved away from its constants.
+    constants = named_constants([s for each in parsed.values() for s in each.statements])
+    reader, taken = _Reader(constants), Files()
+    for name, (statements, is_whole) in parsed.items():
+        with _passing_over(name, note):
+            reader.add(statements, len(taken), drop_junk=is_whole and not is_starter)
+            taken[name] = files[name]
+            if not is_whole:
                 note(f"{name} does not parse, so it is compared line by line")
-            else:
-                raise GraderError("no line of it is Python in UTF-8")
-        except GraderError as error:
-            note(f"{name} is passed over: {error}")
-        else:
-            taken[name], room = content, room - len(content)
     features = np.array(reader.features, FEATURE)
     features["size"] = np.minimum(features["size"] / _FULL_SIZE, 1)
     return Program(taken, np.array(reader.steps, STEP), features)
+
+
+class _Parsed(NamedTuple):
+    statements: list[Statement]
+    is_whole: bool
+
+
+def _parsed(content: bytes, room: int) -> _Parsed:
+    if len(content) > LARGEST_FILE:
+        raise GraderError(f"it has more than {LARGEST_FILE >> 10} KiB")
+    if len(content) > room:
+        raise GraderError(f"the code has more than {_LARGEST_PROGRAM >> 20} MiB in all")
+    if (statements := parsed_statements(content)) is not None:
+        return _Parsed(statements, is_whole=True)
+    if statements := salvaged_statements(lines_of(content)):
+        return _Parsed(statements, is_whole=False)
+    raise GraderError("no line of it is Python in UTF-8")
+
+
+@contextmanager
+def _passing_over(name: str, note: Callable[[str], object]) -> Iterator[None]:
+    try:
+        yield
+    except GraderError as error:
+        note(f"{name} is passed over: {error}")
 
 
 class _Context(NamedTuple):
@@ -89,19 +115,20 @@ class _Context(NamedTuple):
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, constants: dict[str, object]) -> None:
+        self._constants = constants
         self.steps: list[tuple[int, int, int, int]] = []
         self.features: list[tuple[int, int, int, int]] = []
         self._passage, self._passage_start = 0, 0
 
-    def add(self, statements: list[Statement], file: int, *, is_whole: bool) -> None:
-        """All of a file, or none. Only in one that `is_whole` can junk be told."""
-        shapers = [Shaper() for _ in statements]
+    def add(self, statements: list[Statement], file: int, *, drop_junk: bool) -> None:
+        """All of a file, or none. Junk can be told only in one that parses."""
+        shapers = [Shaper(self._constants) for _ in statements]
         try:
             shapes = [s.statement(each.node) for s, each in zip(shapers, statements, strict=True)]
         except RecursionError:
             raise TooDeepError from None
-        junk = junk_among(statements, shapers) if is_whole else set()
+        junk = junk_among(statements, shapers) if drop_junk else set()
         contexts: dict[int | None, _Context] = {None: _Context({})}
         last_scope = None
         for index, (node, first, last, parent) in enumerate(statements):

@@ -40,8 +40,15 @@ class Scorer:
         self._owners = owners[order]
         """From each of `_starts`, the programs that have that feature."""
         self._rarity = _rarity(self._counts, len(programs))
+        self._of_the_starter = np.zeros(len(self._hashes), bool)
         for each in starter:
-            self._rarity[np.isin(self._hashes, each.features["hash"])] = 0
+            self._of_the_starter |= np.isin(self._hashes, each.features["hash"])
+        self._rarity[self._of_the_starter] = 0
+
+    def own_steps(self, program: Program) -> NDArray[np.bool]:
+        """Whether each has anything that the starter has not."""
+        is_own = ~self._of_the_starter[np.searchsorted(self._hashes, program.features["hash"])]
+        return np.bincount(program.features["step"], is_own, len(program.steps)) > 0
 
     def weights(self, program: Program) -> Weights:
         """Of its features. One that it repeats counts once in all."""

@@ -1,10 +1,10 @@
 """The shape of a statement: a hash of what is left of it when all that is easy to change is gone.
 
 - Every variable, and every function or attribute of the student's own, looks the same. So does
-  every string. Numbers stay, and so do the names of built-in functions and methods.
+  every string. Numbers stay, even behind a name, and so do built-in functions and methods.
 - A condition has the shape of its opposite and of its mirror image: `not` is dropped, `<` is `>=`,
   `==` is `!=`, `and` is `or`, and operands have no order.
-- `x += y` is `x = x + y`, and all `for` statements are alike.
+- `x += y` is `x = x + y`, `x in (a, b)` is `x == a or x == b`, and all `for` statements are alike.
 
 Only integers are hashed by Python, since its hashes of strings differ from run to run.
 """
@@ -12,6 +12,7 @@ Only integers are hashed by Python, since its hashes of strings differ from run 
 import ast
 import builtins
 import collections
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 from zlib import crc32
@@ -49,7 +50,8 @@ def _joined(kind: str, shapes: list[Shape]) -> Shape:
 class Shaper:
     """For one statement."""
 
-    def __init__(self) -> None:
+    def __init__(self, constants: Mapping[str, object]) -> None:
+        self._constants = constants
         self.parts: list[Shape] = []
         """Those of its larger expressions."""
         self.read: set[str] = set()
@@ -96,13 +98,13 @@ class Shaper:
         kind, of = type(node), self._expression
         if kind is ast.Name:
             (self.read if type(node.ctx) is ast.Load else self.bound).add(node.id)
-            return _VARIABLE
+            return self._named(node.id)
         if kind is ast.Constant:
             return _constant(node.value)
         if kind is ast.Attribute:
             # `self.x`, `helpers.x` and `x` are all one to whoever moves code about.
             if (owner := of(node.value)) is _VARIABLE:
-                return owner
+                return self._named(node.attr)
             shape = _joined(".", [owner])
         elif kind is ast.Subscript:
             shape = _joined("[]", [of(node.value), of(node.slice)])
@@ -114,8 +116,7 @@ class Shaper:
         elif kind is ast.Call:
             shape = self._call(node)
         elif kind is ast.Compare:
-            relation = _RELATIONS[type(node.ops[0])]
-            shape = _joined(relation, sorted([of(node.left), *map(of, node.comparators)]))
+            shape = self._comparison(node)
         elif kind is ast.Tuple or kind is ast.List:
             shape = _joined("sequence", list(map(of, node.elts)))
         else:
@@ -123,6 +124,18 @@ class Shaper:
         if shape[1] >= _LEAST_PART:
             self.parts.append(shape)
         return shape
+
+    def _named(self, name: str) -> Shape:
+        return _constant(self._constants[name]) if name in self._constants else _VARIABLE
+
+    def _comparison(self, node: ast.Compare) -> Shape:
+        of, relation, right = self._expression, _RELATIONS[type(node.ops[0])], node.comparators[0]
+        if relation == "membership" and isinstance(right, ast.Tuple | ast.List | ast.Set):
+            left = of(node.left)
+            each = [_joined("equality", sorted([left, of(item)])) for item in right.elts]
+            self.parts += [shape for shape in each if shape[1] >= _LEAST_PART]
+            return each[0] if len(each) == 1 else _joined("and", sorted(each))
+        return _joined(relation, sorted([of(node.left), *map(of, node.comparators)]))
 
     def _rarer(self, node: ast.AST) -> Shape:
         of = self._expression

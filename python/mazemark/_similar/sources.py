@@ -1,17 +1,20 @@
 """The work to compare: from anything that `grade` takes, from a gradebook, or from one file."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import GraderError
 from .._gradebook.book import FILE
 from .._grading.graded import Graded, open_finished
+from .._grading.rules import scheme_of
 from .._intake import names
 from .._intake.cohort import Cohort
 from .._intake.layouts import Layout
 from .._intake.listing import Entry, Kind, file_entry, listing
+from .._intake.submissions import with_zips_opened
 from .._model import IMPORT_TEST
 from .._running.model import Files
 from .programs import LARGEST_FILE
@@ -44,17 +47,62 @@ class Reading(NamedTuple):
 
 
 def works_in(source: Path, reading: Reading) -> Iterator[Work]:
-    if source.name == FILE or (source / FILE).is_file():
+    if _is_a_gradebook(source):
         yield from _in_a_gradebook(source if source.is_dir() else source.parent)
     elif _is_one_file(source):
         yield Work(names.stem(source.name), "", starter_files(source))
     else:
         with listing(source, reading.skip) as entries:
-            layout = Layout.parse(reading.layout) if reading.layout else None
-            cohort = Cohort(entries, reading.module or _commonest_module(entries), layout, None)
-            for each in cohort:
-                files = each.files or _code_among(cohort.entries_of(each.student))
-                yield Work(each.student.id, each.student.name, files, each.note)
+            yield from _in_a_cohort(entries, reading)
+
+
+def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) -> Iterator[Work]:
+    """Each is named by as much of the archive's path as tells it from the others."""
+    label = _label(archive, archives)
+    if _is_one_file(archive):
+        yield Work(label, "", starter_files(archive))
+        return
+    try:
+        works = works_in(archive, reading._replace(layout=None))
+        first = list(islice(works, 1))
+    except GraderError:
+        if _is_a_gradebook(archive):
+            raise
+        # Whose each file is does not matter, as an archive is not compared with itself.
+        works = (Work(name, "", {name: code}) for name, code in starter_files(archive).items())
+        first = []
+    yield from (work._replace(id=f"{label}/{work.id}") for work in chain(first, works))
+
+
+def _label(path: Path, paths: Sequence[Path]) -> str:
+    parts = path.resolve().parts
+    others = {each.resolve().parts for each in paths} - {parts}
+    count = 1
+    while any(other[-count:] == parts[-count:] for other in others):
+        count += 1
+    return "/".join(parts[-count:])
+
+
+def _is_a_gradebook(source: Path) -> bool:
+    return source.name == FILE or (source / FILE).is_file()
+
+
+def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
+    module = reading.module or _commonest_module(_unpacked(entries))
+    cohort = Cohort(entries, module, Layout.parse(reading.layout) if reading.layout else None, None)
+    for each in cohort:
+        files = each.files or _code_among(cohort.entries_of(each.student))
+        yield Work(each.student.id, each.student.name, _in_order(files, module), each.note)
+
+
+def _in_order(files: Files, module: str) -> Files:
+    """The module first and the deepest last, as the last are left out if there is too much."""
+    order = sorted(files, key=lambda name: (name != f"{module}.py", name.count("/"), name))
+    return {name: files[name] for name in order}
+
+
+def _unpacked(entries: list[Entry]) -> list[Entry]:
+    return with_zips_opened(entries, "", is_one_student=True)[0]
 
 
 def starter_files(source: Path) -> Files:
@@ -71,7 +119,7 @@ def _is_one_file(source: Path) -> bool:
 
 def _code_among(entries: list[Entry]) -> Files:
     """With no module to go by. A huge file stands as blanks, to be passed over like any other."""
-    code = (e for e in entries if e.kind is Kind.FILE and names.is_python(e.parts[-1]))
+    code = (e for e in _unpacked(entries) if e.kind is Kind.FILE and names.is_python(e.parts[-1]))
     return {e.path: e.read() if e.size <= LARGEST_FILE else _TOO_LARGE for e in code}
 
 
@@ -89,6 +137,7 @@ def _in_a_gradebook(folder: Path) -> Iterator[Work]:
     """Each as it was handed in, whatever mend it has."""
     with open_finished(folder) as book:
         record, evidence = book.record, book.evidence
+        module = scheme_of(record.settings, evidence).module_name
         hunt_key = Graded(record, evidence, may_add=False).hunt_key if record.settings.hunt else 0
         for each in record.submissions:
             try:
@@ -102,4 +151,5 @@ def _in_a_gradebook(folder: Path) -> Iterator[Work]:
                 for finding in (evidence.findings(hunt.findings) if hunt else ())
                 if finding.test != IMPORT_TEST
             )
+            files = _in_order(files, module)
             yield Work(each.id, each.name, files, each.note, wrong_answers)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from .._errors import GraderError
 
 _LONGEST_STATEMENT = 30  # lines, in a file that does not parse
-_MOST_PARSED = 4 << 20  # characters, over all the attempts at such a file
+_MOST_PARSED = 6 << 20  # characters, over all the attempts at such a file
+_ATTEMPT = 200  # what starting the parser costs, in characters
 FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef
 LOOPS = ast.For, ast.AsyncFor, ast.While
 _COMPOUND = (
@@ -64,8 +65,12 @@ def salvaged_statements(lines: list[str]) -> list[Statement]:
     found: list[Statement] = []
     open_blocks: list[tuple[int, int]] = []
     at, room = 0, _MOST_PARSED
-    while at < len(lines) and room > 0:
-        code = lines[at].strip()
+    while at < len(lines):
+        if room < 0:
+            raise GraderError("too much of it does not parse")
+        if not (code := lines[at].strip()):
+            at += 1
+            continue
         indent = len(lines[at].expandtabs()) - len(lines[at].expandtabs().lstrip())
         nodes, length, parsed = _statement_from([code, *lines[at + 1 : at + _LONGEST_STATEMENT]])
         room -= parsed
@@ -91,11 +96,12 @@ def _statement_from(lines: list[str]) -> tuple[list[ast.stmt], int, int]:
     for length, line in enumerate(lines, 1):
         text = f"{text}\n{line}" if length > 1 else re.sub(r"^elif\b", "if", line)
         for ending in "", "\n pass", ":\n pass":
-            parsed += len(text)
+            parsed += len(text) + _ATTEMPT
             tree = _parse(text + ending)
             if not isinstance(tree, SyntaxError):
                 return tree.body, length, parsed
-            if not ending and ("never closed" in tree.msg or text.endswith("\\")):
+            is_open = "never closed" in tree.msg or "unterminated triple" in tree.msg
+            if not ending and (is_open or text.endswith("\\")):
                 break
         else:
             break
