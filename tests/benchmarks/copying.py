@@ -12,7 +12,15 @@ from random import Random
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 import copy_finders
-from disguises import DISGUISES, broken, in_every_way, part_in, split
+from disguises import (
+    DISGUISES,
+    HELD_OUT,
+    broken,
+    in_every_held_out_way,
+    in_every_way,
+    part_in,
+    split,
+)
 from submissions import mazemark, write_tree
 
 
@@ -88,6 +96,13 @@ def main():
     show("all those copies in one class", *in_disguise(originals, ways.values(), arguments.seed))
     for share in 0.2, 0.1:
         show(f"{share:.0%} in an honest file", *in_part(originals, share, arguments.seed))
+    print("Held out:")
+    held_out = HELD_OUT | {"those four at once": in_every_held_out_way}
+    held_out["those and all the others"] = lambda source, random: in_every_way(
+        in_every_held_out_way(source, random), random
+    )
+    for title, disguise in held_out.items():
+        show(title, *in_disguise(originals, [disguise], arguments.seed))
 
 
 if __name__ == "__main__":

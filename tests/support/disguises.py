@@ -227,3 +227,90 @@ def in_every_way(source, random):
     for disguise in reordered, with_while_loops, flipped, *junk, reworded, renamed:
         source = disguise(source, random)
     return {name: reformatted(text, random) for name, text in split(source, random).items()}
+
+
+# The detector is not tuned on those below, so that they measure it fairly.
+
+
+class _Rewriter(ast.NodeTransformer):
+    """Applies `change` to each node, the innermost first. It gives a replacement or `None`."""
+
+    def __init__(self, change):
+        self.change = change
+
+    def visit(self, node):
+        return self.change(self.generic_visit(node)) or node
+
+
+def _expression(code, *nodes):
+    return ast.parse(code.format(*(f"({ast.unparse(node)})" for node in nodes)), mode="eval").body
+
+
+@on_tree
+def with_named_conditions(tree, random):
+    for _, block in blocks(tree):
+        for at in reversed(range(len(block))):
+            if isinstance(statement := block[at], ast.If):
+                name = new_name(random)
+                block[at:at] = ast.parse(f"{name} = {ast.unparse(statement.test)}").body
+                statement.test = ast.Name(name, ast.Load())
+
+
+@on_tree
+def with_nested_conditions(tree, random):
+    """`if a and b` becomes two `if`s, and a loop's last `if` a `continue`."""
+
+    def change(node):
+        match node:
+            case ast.If(ast.BoolOp(ast.And(), [first, *others]), body, []):
+                rest = ast.BoolOp(ast.And(), others) if others[1:] else others[0]
+                return ast.If(first, [ast.If(rest, body, [])], [])
+            case ast.For(body=[*before, ast.If(test, body, [])]):
+                node.body = [*before, ast.If(_negated(test), [ast.Continue()], []), *body]
+        return None
+
+    return _Rewriter(change).visit(tree)
+
+
+@on_tree
+def with_other_idioms(tree, random):
+    def change(node):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(items, "append"), [item])):
+                return ast.Expr(_expression("{}.extend([{}])", items, item))
+            case ast.Call(ast.Name("range"), [stop]):
+                return _expression("range(0, {}, 1)", stop)
+            case ast.List([], ast.Load()):
+                return _expression("list()")
+            case ast.BinOp(left, ast.Sub(), ast.Constant(1)):
+                return _expression("{} + -1", left)
+        return None
+
+    return _Rewriter(change).visit(tree)
+
+
+@on_tree
+def with_an_accessor(tree, random):
+    def change(node):
+        match node:
+            case ast.Subscript(ast.Subscript(grid, row), col, ast.Load()):
+                if not isinstance(row, ast.Slice) and not isinstance(col, ast.Slice):
+                    return _expression("at({}, {}, {})", grid, row, col)
+        return None
+
+    _Rewriter(change).visit(tree)
+    tree.body[:0] = ast.parse("def at(grid, row, col): return grid[row][col]").body
+
+
+HELD_OUT = {
+    "conditions given names": with_named_conditions,
+    "nested ifs and guards": with_nested_conditions,
+    "other idioms": with_other_idioms,
+    "indexing through a function": with_an_accessor,
+}
+
+
+def in_every_held_out_way(source, random):
+    for disguise in reversed(HELD_OUT.values()):
+        source = disguise(source, random)
+    return source
