@@ -44,7 +44,7 @@ def used_by(package):
     ("package", "users"),
     [
         ("mazemark", ["mazemark"]),
-        ("maze", ["maze", "mazemark.assignments"]),
+        ("maze", ["maze", "labyrinth", "mazemark.assignments"]),
         ("tangram", ["tangram", "mazemark.assignments"]),
         ("maze.layers", ["maze.layers", "maze._cli"]),
         ("maze._twin", ["maze._twin", "maze._backend"]),

@@ -4,6 +4,6 @@ from pathlib import Path
 
 _HOME = Path(__file__).resolve().parents[1]
 
-PACKAGES = [_HOME / name for name in ("maze", "mazemark", "tangram")]
+PACKAGES = [_HOME / name for name in ("labyrinth", "maze", "mazemark", "tangram")]
 """Those that hold answers."""
 ALL_PACKAGES = [*PACKAGES, _HOME / "mazemark_common"]

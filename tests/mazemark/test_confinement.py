@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import labyrinth
 import maze
 import tangram
 from mazemark._running import confinement, jobs
@@ -56,13 +57,14 @@ def test_the_markers_files_cannot_be_read_or_listed(refused, secret, monkeypatch
     refused(f"os.link({str(secret)!r}, 'mine')")
 
 
-@pytest.mark.parametrize("package", [maze, tangram, confinement])
+@pytest.mark.parametrize("package", [labyrinth, maze, tangram, confinement])
 def test_our_packages_cannot_be_read(refused, package):
     refused(f"open({package.__file__!r}).read()")
 
 
-def test_the_reference_cannot_be_imported(refused):
-    refused("import tangram")
+@pytest.mark.parametrize("name", ["labyrinth", "tangram"])
+def test_the_reference_cannot_be_imported(refused, name):
+    refused(f"import {name}")
 
 
 @pytest.mark.parametrize("target", ["in/good/maze.py", "cases/maze_1.txt", "out/results.sqlite"])

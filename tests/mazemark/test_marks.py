@@ -1,11 +1,13 @@
 """Schemes, cases and the late rule."""
 
+import inspect
 import re
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
 import pytest
 
+import labyrinth
 from maze import _core
 from maze._input import COURSE_LIMITS
 from maze._report import _PHRASES
@@ -41,6 +43,12 @@ def test_the_labyrinth_scheme(tmp_path, graded):
     }
     table = graded(write_tree(tmp_path / "in", files), "--scheme", "labyrinth")
     assert [row["mark"] for row in table.values()] == ["13.00", "3.00", "11.00"]
+
+
+def test_our_labyrinth_passes_its_scheme_but_never_stands_in_for_a_students(tmp_path, graded):
+    files = {"ours/labyrinth.py": inspect.getsource(labyrinth), "empty/labyrinth.py": "pass"}
+    table = graded(write_tree(tmp_path / "in", files), "--scheme", "labyrinth", "--no-sandbox")
+    assert (table["ours"]["mark"], table["empty"]["mark"]) == ("13.00", "0.00")
 
 
 @pytest.mark.parametrize(
