@@ -6,8 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import click
+
+from mazemark_common.errors import error_line
+from mazemark_common.streams import prepare_streams
 
 from ._errors import TangramError
 from ._files import read_file, write_file
@@ -43,7 +47,14 @@ _output = click.option(
 )
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        prepare_streams(needs_output=True)
+        with _blaming("standard output"):  # each command names its own files
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mazemark", prog_name="tangram")
 def main() -> None:
     """Read, draw and solve tangram puzzles, exactly.
@@ -137,10 +148,8 @@ def _blaming(file: str | Path) -> Iterator[None]:
     except BrokenPipeError:
         raise  # click ends quietly
     except (TangramError, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        name = "standard input" if file == "-" else click.format_filename(file)
-        shown = name if name.isprintable() else ascii(name)
-        raise click.ClickException(f"{shown}: {cause}") from None
+        name = "standard input" if file == "-" else file
+        raise click.ClickException(error_line(name, error)) from None
 
 
 def _read(file: str) -> str:

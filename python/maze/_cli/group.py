@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.text import print_anything
+from mazemark_common.streams import prepare_streams
 
 from .._errors import REFUSALS
 
@@ -18,7 +18,7 @@ class Group(click.Group):
         super().__init__(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
-        print_anything()
+        prepare_streams(needs_output=True)
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

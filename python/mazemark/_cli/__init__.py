@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.text import print_anything
+from mazemark_common.streams import prepare_streams
 
 from .._errors import ChoiceError, GraderError
 from .grade import grade, history
@@ -28,7 +28,7 @@ class _Group(click.Group):
     """Turns the errors that a user can mend into a message and exit status 1."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        print_anything()
+        prepare_streams(needs_output=False)  # a grading must not stop at a line of its progress
         with log_shown(ctx):
             try:
                 return super().invoke(ctx)
