@@ -7,26 +7,34 @@ from ._scanner import Scanner
 from ._surd import ONE
 
 _COMMAND = r"\PieceTangram"
+# The assignment uses TangramTikz's French keys. The package has English ones for the same shapes.
+_SHAPES_BY_KEY = SHAPES | {
+    "TangBigTri": SHAPES["TangGrandTri"],
+    "TangMedTri": SHAPES["TangMoyTri"],
+    "TangSqua": SHAPES["TangCar"],
+    "TangSmalTri": SHAPES["TangPetTri"],
+}
 
 
 def read_pieces(text: str) -> list[Piece]:
     """The pieces in file order: a full set, of which no two overlap."""
     scanner = Scanner(text)
     starts: dict[Piece, int] = {}
+    keys: dict[Piece, str] = {}  # as the file has them, for the messages
     while (at := scanner.find(_COMMAND)) is not None:
         # Whatever stood between two pieces, such as a scope, could move one and not the other.
         if 0 < len(starts) < 7 and scanner.next_token() != at:
             raise scanner.expected(_COMMAND)
         scanner.at = at + len(_COMMAND)
-        piece = _piece(scanner)
+        piece, key = _piece(scanner)
         shape = piece.shape
         if sum(other.shape is shape for other in starts) == shape.count:
-            raise scanner.error(f"one {shape.key} too many: a tangram has {shape.count}", at)
+            raise scanner.error(f"one {key} too many: a tangram has {shape.count}", at)
         for other, other_at in starts.items():
             if overlap(piece.vertices, other.vertices):
-                where = f"the {other.shape.key} of line {scanner.line(other_at)}"
-                raise scanner.error(f"this {shape.key} overlaps {where}", at)
-        starts[piece] = at
+                where = f"the {keys[other]} of line {scanner.line(other_at)}"
+                raise scanner.error(f"this {key} overlaps {where}", at)
+        starts[piece], keys[piece] = at, key
     if not starts:
         raise TangramError(f"the file has no {_COMMAND}, so it is no puzzle")
     missing = [
@@ -40,15 +48,15 @@ def read_pieces(text: str) -> list[Piece]:
     return list(starts)
 
 
-def _piece(scanner: Scanner) -> Piece:
+def _piece(scanner: Scanner) -> tuple[Piece, str]:
     scanner.skip_style()
     rotate, xflip = _options(scanner) if scanner.take("<") else (0, False)
     anchor = scanner.point()
     scanner.expect("{")
-    shape = SHAPES[scanner.one_of(list(SHAPES))]
+    key = scanner.one_of(list(_SHAPES_BY_KEY))
     scanner.expect("}")
     scanner.take(";")
-    return Piece(shape, rotate, xflip, anchor)
+    return Piece(_SHAPES_BY_KEY[key], rotate, xflip, anchor), key
 
 
 def _options(scanner: Scanner) -> tuple[int, bool]:

@@ -191,3 +191,17 @@ STAIRS = " ".join(f"{n},{n} {n},{n + 1}" for n in range(12)) + " 12,12 12,0"
 def test_bad_outlines(file_with, text, message):
     with pytest.raises(TangramError, match=re.escape(message)):
         solutions(file_with(text))
+
+
+def test_the_packages_english_keys(file_with):
+    text = WHALE.read_text()
+    english = {"GrandTri": "BigTri", "MoyTri": "MedTri", "PetTri": "SmalTri", "Car": "Squa"}
+    for french, key in english.items():
+        assert f"Tang{french}" in text
+        text = text.replace(f"Tang{french}", f"Tang{key}")
+    puzzle, whale = TangramPuzzle(file_with(text)), TangramPuzzle(WHALE)
+    assert (str(puzzle), puzzle.transformations) == (str(whale), whale.transformations)
+    with pytest.raises(TangramError, match="this TangPara overlaps the TangSqua of line 9"):
+        TangramPuzzle(file_with(text.replace("({3},{0})", "({2.9},{0})")))
+    with pytest.raises(TangramError, match="one TangCar too many"):
+        TangramPuzzle(file_with(text.replace("TangPara", "TangCar")))
