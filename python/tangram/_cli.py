@@ -167,6 +167,7 @@ def _emit(figure: list[Piece], formats: Formats, output: Path | None, source: st
         return
     text = formats[output.suffix.lower()](figure)
     with _blaming(output):
-        if source != "-" and output.exists() and output.samefile(source):
-            raise TangramError("this is the input file; give -o another name")
-        write_file(output, text)
+        try:
+            write_file(output, text, source=None if source == "-" else source)
+        except ValueError:
+            raise TangramError("this is the input file; give -o another name") from None

@@ -19,5 +19,10 @@ def read_file(file: File | int) -> str:
         return stream.read(MAX_CHARACTERS + 1)
 
 
-def write_file(file: File, text: str) -> None:
-    files.write_file(file, text.encode())
+def write_file(file: File, text: str, source: File | None) -> None:
+    files.write_file(file, text.encode(), source)
+
+
+def location(file: File | int) -> str | None:
+    """A name that still finds the file after a change of folder."""
+    return None if isinstance(file, int) else os.path.realpath(file)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ._errors import TangramError
-from ._files import read_file, write_file
+from ._files import location, read_file, write_file
 from ._geometry import Polygon
 from ._pieces import Piece
 from ._read_drawing import read_outline
@@ -28,8 +28,13 @@ class TangramPuzzle:
     Raises TangramError, with the line and the cause, if the file is no valid puzzle.
     """
 
+    # The file that it was read from, or solved from. Only its own kind of file may replace it.
+    _puzzle_file: str | None = None
+    _outline_file: str | None = None
+
     def __init__(self, file: File) -> None:
         self._pieces = read_pieces(read_file(file))
+        self._puzzle_file = location(file)
 
     @property
     def transformations(self) -> dict[str, dict[str, int | bool]]:
@@ -44,18 +49,18 @@ class TangramPuzzle:
 
     def draw_pieces(self, file: File) -> None:
         """Writes a TikZ drawing of the pieces on a grid."""
-        write_file(file, pieces_tex(self._pieces))
+        write_file(file, pieces_tex(self._pieces), source=self._puzzle_file or self._outline_file)
 
     def draw_outline(self, file: File) -> None:
         """Writes a TikZ drawing of the outline on a grid.
 
         Raises TangramError, and writes nothing, if the figure has a hole or falls apart.
         """
-        write_file(file, outline_tex(self._pieces))
+        write_file(file, outline_tex(self._pieces), source=self._puzzle_file)
 
     def save(self, file: File) -> None:
         """Writes a TangramTikz file that reads back equal, with the same transformations."""
-        write_file(file, puzzle_tex(self._pieces))
+        write_file(file, puzzle_tex(self._pieces), source=self._outline_file)
 
     def to_svg(self) -> str:
         """A picture of the pieces on a grid."""
@@ -84,7 +89,8 @@ def solutions(file: File) -> Iterator[TangramPuzzle]:
 
     Raises TangramError at once if the file is no valid outline.
     """
-    return map(puzzle_of, tilings(read_outline(read_file(file))))
+    region, outline_file = read_outline(read_file(file)), location(file)
+    return (puzzle_of(pieces, outline_file) for pieces in tilings(region))
 
 
 def solve_tangram_puzzle(file: File) -> TangramPuzzle:
@@ -94,7 +100,7 @@ def solve_tangram_puzzle(file: File) -> TangramPuzzle:
     raise TangramError(NO_SOLUTION)
 
 
-def puzzle_of(pieces: list[Piece]) -> TangramPuzzle:
+def puzzle_of(pieces: list[Piece], outline_file: str | None = None) -> TangramPuzzle:
     puzzle = object.__new__(TangramPuzzle)
-    puzzle._pieces = pieces
+    puzzle._pieces, puzzle._outline_file = pieces, outline_file
     return puzzle

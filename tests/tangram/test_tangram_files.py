@@ -1,12 +1,13 @@
 """A file is written whole or not at all."""
 
 import os
+from itertools import product
 
 import pytest
 
 from processes import python
 from submissions import EXAMPLES
-from tangram import TangramPuzzle
+from tangram import TangramPuzzle, solve_tangram_puzzle
 
 
 def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path):
@@ -31,3 +32,29 @@ def test_an_old_drawings_permissions_are_kept(tmp_path, permissions):
     TangramPuzzle(EXAMPLES / "tangram" / "whale.tex").draw_pieces(drawing)
     assert drawing.read_text() != "old"
     assert drawing.stat().st_mode & 0o777 == permissions
+
+
+@pytest.mark.parametrize(
+    ("read", "name", "allowed", "refused"),
+    [
+        (TangramPuzzle, "puzzle.tex", "save", ["draw_pieces", "draw_outline"]),
+        (solve_tangram_puzzle, "outline.tex", "draw_outline", ["draw_pieces", "save"]),
+    ],
+)
+def test_only_its_own_kind_of_file_replaces_an_input(
+    tmp_path, monkeypatch, read, name, allowed, refused
+):
+    whale, file = TangramPuzzle(EXAMPLES / "tangram" / "whale.tex"), tmp_path / name
+    getattr(whale, allowed)(file)
+    tidy = file.read_text()
+    file.write_text(f"% mine\n{tidy}")
+    (tmp_path / "link.tex").symlink_to(file)
+    monkeypatch.chdir(tmp_path)
+    puzzle = read(name)
+    monkeypatch.chdir(tmp_path.parent)
+    for method, path in product(refused, [file, tmp_path / "link.tex"]):
+        with pytest.raises(ValueError, match="input itself"):
+            getattr(puzzle, method)(path)
+    assert file.read_text() == f"% mine\n{tidy}"
+    getattr(puzzle, allowed)(file)
+    assert file.read_text() == tidy
