@@ -6,11 +6,18 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
+import pytest
+
 import tangram
+from mazemark._feedback.differences import compared
+from mazemark._setting.scheme import parse_scheme, scheme_text
 from mazemark.assignments._tangram_cases import _file, figures
+from mazemark.assignments.tangrams import Tangrams, _drawing_fault
 from submissions import marks_table, mazemark, write_tree
 from tangram.marking import is_fair, parse_puzzle, placements, random_puzzle
+from tangram_figures import WHALE
 
+SCHEME = parse_scheme(scheme_text("tangram"))
 # Section 2 of the assignment.
 NUMBER = r"(?:0|[1-9]\d*|\d+\.\d*|\.\d+)"
 COORDINATE = rf"(?:[+-]?{NUMBER}(?:[+-](?:{NUMBER}\*)?sqrt\(2\))?|[+-]?(?:{NUMBER}\*)?sqrt\(2\))"
@@ -100,3 +107,18 @@ def test_check_and_hunt_take_the_scheme_from_the_files_name(tmp_path):
     assert all("PieceTangram" in failure["input"] for failure in failures)
     file = write_tree(tmp_path, files_of("correct")) / "tangram.py"
     assert "Mark: 18.00 out of 13.00" in mazemark("check", file, "--count", 1).stdout
+
+
+@pytest.mark.parametrize("group", ["pieces", "outline", "solver"])
+@pytest.mark.parametrize(
+    ("old", "new"), [("    ", ""), ("    ", "\t"), ("\n", " \n\n"), (", ", ","), ("\n", " ")]
+)
+def test_feedback_on_a_drawing_marks_no_line_for_its_whitespace(group, old, new):
+    [test] = [each for each in Tangrams(SCHEME).tests("", WHALE.read_text()) if each.group == group]
+    written = test.expected.replace("{5+sqrt(2)}", "{6+sqrt(2)}").replace(old, new)
+    expected, observed = (
+        [line.text for line in side if line.differs and "of the drawing" not in line.text]
+        for side in compared(_drawing_fault(test, written))
+    )
+    assert ["{5+sqrt(2)}" in line for line in expected] == [True]
+    assert ["{6+sqrt(2)}" in line for line in observed] == [True]

@@ -1,5 +1,6 @@
 """The tangram assignment."""
 
+import re
 from collections.abc import Iterator
 
 from tangram import TangramError
@@ -130,8 +131,34 @@ def _drawing_fault(test: Test, written: str | None) -> Fault | None:
         return no_file_fault(_DRAWING, test.expected)
     if test.group == "solver":
         why = tiling_fault(written, test.trial.input)
+        if not why:
+            return None
+        expected, observed = _spaced_alike(test.expected, written)
         advice = "Any exact tiling of the outline by the seven pieces passes."
         # Not in the advice, which is shown for hidden cases too: the reason may quote the drawing.
-        return Fault("solver", test.expected, f"({why})\n{written}", advice) if why else None
-    is_right = "".join(written.split()) == "".join(test.expected.split())
-    return None if is_right else Fault(f"drawing: {test.group}", test.expected, written)
+        return Fault("solver", expected, f"({why})\n{observed}", advice)
+    if _packed(written) == _packed(test.expected):
+        return None
+    return Fault(f"drawing: {test.group}", *_spaced_alike(test.expected, written))
+
+
+def _spaced_alike(expected: str, written: str) -> tuple[str, str]:
+    """Both drawings, such that whitespace, which costs no marks, makes no line differ.
+
+    Indents and blank lines go. Each right line in `written` is spaced and broken as expected.
+    """
+    right_lines = {_packed(line): line for line in _bare_lines(expected)}
+    longest_first = sorted(right_lines, key=len, reverse=True)
+    any_right_line = "|".join(r"\s*".join(map(re.escape, line)) for line in longest_first)
+    respaced = re.sub(
+        any_right_line, lambda found: f"\n{right_lines[_packed(found[0])]}\n", written
+    )
+    return "\n".join(_bare_lines(expected)), "\n".join(_bare_lines(respaced))
+
+
+def _bare_lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _packed(text: str) -> str:
+    return "".join(text.split())
