@@ -45,7 +45,10 @@ def analyse_files(
     limits = ANY_SIZE_LIMITS if any_size else COURSE_LIMITS
 
     def count(batch: list[FilePath]) -> list[Result]:
-        outcomes = core.count_files([os.fspath(path) for path in batch], limits)
+        try:
+            outcomes = core.count_files([os.fsdecode(path) for path in batch], limits)
+        except UnicodeEncodeError:  # one name that no file can have must not fail the others
+            outcomes = [None] * len(batch)
         new = tuple.__new__  # twice as fast as calling a named tuple's class
         return [
             new(Result, (path, new(Counts, outcome), None))

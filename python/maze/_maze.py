@@ -48,7 +48,7 @@ class Maze:
     def __init__(
         self, path: FilePath, *, quiet: bool | None = None, any_size: bool = False
     ) -> None:
-        path = os.fspath(path)
+        path = os.fsdecode(path)
         limits = ANY_SIZE_LIMITS if any_size else COURSE_LIMITS
         self._analyse(read_file(path, limits[2]), limits)
         # Absolute, so that the drawing lands beside its input even after a change of folder.

@@ -1,5 +1,6 @@
 """An ordered, lazy map over threads."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
@@ -39,6 +40,13 @@ def _in_order(
 
     pending: deque[Future[Outcome]] = deque()
     threads = 0
+    owner = os.getpid()
+
+    def oldest() -> Outcome:
+        if os.getpid() != owner:
+            raise RuntimeError("these results were begun before a fork, which kept no thread")
+        return _result(pending.popleft())
+
     try:
         for item in items:
             if threads < jobs:
@@ -47,14 +55,15 @@ def _in_order(
             pending.append(Future())
             tasks.put((pending[-1], item))
             if len(pending) > 3 * jobs:
-                yield _result(pending.popleft())
+                yield oldest()
         while pending:
-            yield _result(pending.popleft())
+            yield oldest()
     finally:
-        for future in pending:
-            future.cancel()
-        for _ in range(threads):
-            tasks.put(None)
+        if os.getpid() == owner:  # after a fork, a lost thread may hold a future's lock for ever
+            for future in pending:
+                future.cancel()
+            for _ in range(threads):
+                tasks.put(None)
 
 
 def _result(future: Future[Outcome]) -> Outcome:

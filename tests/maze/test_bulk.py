@@ -21,7 +21,8 @@ def test_each_result_is_what_the_constructor_gives(tmp_path, jobs, any_size):
     paths = [tmp_path / f"{number}.txt" for number in range(300)]
     for seed, path in enumerate(paths):
         path.write_text(scattered(2 + seed % 33, 3, seed) + "4" * (seed % 50 == 0))
-    paths[5:5] = tmp_path / "absent.txt", str(tmp_path), "nul\0"
+    paths[5:5] = tmp_path / "absent.txt", str(tmp_path), "nul\0", "\ud800"
+    paths[20:20] = os.fsencode(paths[0]), b"absent-\xff"
 
     results = list(analyse_files(iter(paths), jobs=jobs, any_size=any_size))
     assert [result.path for result in results] == paths
@@ -37,7 +38,8 @@ def test_each_result_is_what_the_constructor_gives(tmp_path, jobs, any_size):
             getattr(error, "reason", None),
         ) == expected
         kinds.add(type(error))
-    assert kinds == {type(None), MazeError, FileNotFoundError, IsADirectoryError, ValueError}
+    of_names = {FileNotFoundError, IsADirectoryError, ValueError, UnicodeEncodeError}
+    assert kinds == {type(None), MazeError, *of_names}
 
 
 def test_paths_are_taken_only_a_little_ahead(tmp_path):
@@ -64,6 +66,21 @@ if os.fork(): os.wait()
 else: print(gates())
 """
     assert python("-c", code, cwd=tmp_path).stdout == "200\n"
+
+
+def test_results_begun_before_a_fork_raise_in_the_child_and_go_on_in_the_parent(tmp_path):
+    (tmp_path / "m.txt").write_text("00\n00")
+    code = """import os, maze, signal
+results = maze.analyse_files(["m.txt"] * 500, jobs=2)
+next(results)
+if os.fork(): os.wait()
+else: signal.alarm(30)
+try: print(len(list(results)))
+except RuntimeError as error: print(error)
+"""
+    child, parent = python("-c", code, cwd=tmp_path).stdout.splitlines()
+    assert "before a fork" in child
+    assert parent == "499"
 
 
 def test_ctrl_c_stops_it_while_a_read_is_stuck(tmp_path):

@@ -131,6 +131,13 @@ def test_display_takes_a_path_of_bytes(file):
         assert file.with_suffix(".tex").read_text() == maze.to_tex()
 
 
+def test_the_constructor_takes_a_path_of_bytes(file, monkeypatch):
+    monkeypatch.chdir(file.parent)
+    maze = Maze(b"m.txt")
+    maze.display()
+    assert file.with_suffix(".tex").read_text() == maze.to_tex()
+
+
 @pytest.mark.parametrize("name", ["wall_sets", "areas", "cul_de_sacs"])
 def test_a_programs_own_attribute_hides_a_set(name):
     maze = Maze.from_text(TEXT)
