@@ -29,7 +29,7 @@ _Shapes = dict[ShapeKind, list[tuple[str, ...]]]
 
 def broken_rule(text: str) -> str | None:
     """A name for the first rule of the input that `text` breaks, such as `"unequal rows"`."""
-    analysis = core.analyse(text.encode(), COURSE_LIMITS)
+    analysis = core.analyse(text.encode("utf-8", "surrogatepass"), COURSE_LIMITS)
     return analysis[0] if isinstance(analysis, tuple) else None
 
 

@@ -45,9 +45,15 @@ def _spelt(
     a, b, d = number.a, number.b, number.d
     if not b:
         return rational(a, d)
-    times = rational(abs(b) if a else b, d)
-    multiple = (times[:-1] if abs(b) == d else factor(times)) + root
-    return space.join([rational(a, d), "-" if b < 0 else "+", multiple]) if a else multiple
+
+    def roots(top: int) -> str:
+        if abs(top) == d:
+            return root if top > 0 else f"-{root}"
+        return factor(rational(top, d)) + root
+
+    if not a:
+        return roots(b)
+    return space.join([rational(a, d), "-" if b < 0 else "+", roots(abs(b))])
 
 
 def _fraction(top: int, bottom: int) -> str:

@@ -30,7 +30,7 @@ def random_pieces(seed: int) -> list[Piece]:
     while shapes:
         piece = _any_pose(random, shapes[-1])
         join = _touch if random.random() < touch_odds else _lean
-        piece = join(random, piece, random.choice(pieces), random.random() < slide_odds)
+        piece = join(random, piece, host=random.choice(pieces), slide=random.random() < slide_odds)
         if _fits(piece, pieces):
             pieces.append(piece)
             shapes.pop()
@@ -40,7 +40,7 @@ def random_pieces(seed: int) -> list[Piece]:
 
 
 def _any_pose(random: Random, shape: Shape) -> Piece:
-    return Piece(shape, random.randrange(0, 360, 45), random.random() < 0.4)
+    return Piece(shape, rotate=random.randrange(0, 360, 45), xflip=random.random() < 0.4)
 
 
 def _touch(random: Random, piece: Piece, host: Piece, slide: bool) -> Piece:
@@ -57,7 +57,7 @@ def _lean(random: Random, piece: Piece, host: Piece, slide: bool) -> Piece:
     piece = Piece(piece.shape, rotate % 360, piece.xflip)
     r, s = next(edge for edge in edges(piece.vertices) if heading(*edge) == heading(q, p))
     if random.random() < 0.5:
-        p, q, s = q, p, r
+        return piece.moved(minus(_spot(random, q, p, slide), r))
     return piece.moved(minus(_spot(random, p, q, slide), s))
 
 

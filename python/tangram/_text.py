@@ -14,17 +14,19 @@ def listing(pieces: list[Piece]) -> str:
 
 
 def pieces_tex(pieces: list[Piece]) -> str:
-    return _drawing([piece.vertices for piece in in_reading_order(pieces)], " ")
+    return _drawing([piece.vertices for piece in in_reading_order(pieces)], before_vertex=" ")
 
 
 def outline_tex(pieces: list[Piece]) -> str:
-    return _drawing([outline_of(pieces)], "\n    ")
+    return _drawing([outline_of(pieces)], before_vertex="\n    ")
 
 
 def puzzle_tex(pieces: list[Piece]) -> str:
     commands = []
     for piece in pieces:
-        options = ["xscale=-1"] * piece.xflip + [f"rotate={piece.rotate}"] * bool(piece.rotate)
+        options = ["xscale=-1"] if piece.xflip else []
+        if piece.rotate:
+            options.append(f"rotate={piece.rotate}")
         turn = f"<{','.join(options)}>" if options else ""
         x, y = map(for_puzzle, piece.anchor)
         commands.append(rf"\PieceTangram[TangSol]{turn}({{{x}}},{{{y}}}){{{piece.shape.key}}}")

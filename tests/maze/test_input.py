@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 from maze import Maze, MazeError
+from maze.marking import broken_rule
 from processes import capped_memory, python
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -83,6 +84,7 @@ def test_what_is_no_file_gets_pythons_own_error(tmp_path):
 def test_text_that_cannot_be_encoded_is_incorrect():
     with pytest.raises(MazeError, match=INCORRECT):
         Maze.from_text("00\n0\ud800")
+    assert broken_rule("00\n0\ud800") == "not UTF-8"
 
 
 def test_the_size_limits_are_exact():

@@ -8,13 +8,13 @@ class Random:
         self._state = seed
 
     def next(self) -> int:
-        mixed = self._state = self._state + 0x9E3779B97F4A7C15 & _MASK
-        mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9 & _MASK
-        mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB & _MASK
-        return mixed ^ mixed >> 31
+        mixed = self._state = (self._state + 0x9E3779B97F4A7C15) & _MASK
+        mixed = ((mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9) & _MASK
+        mixed = ((mixed ^ (mixed >> 27)) * 0x94D049BB133111EB) & _MASK
+        return mixed ^ (mixed >> 31)
 
     def below(self, bound: int) -> int:
-        return self.next() * bound >> 64
+        return (self.next() * bound) >> 64
 
     def chance(self, probability: float) -> bool:
         return self.below(1 << 30) < probability * (1 << 30)
