@@ -24,6 +24,8 @@ mod _core {
 
     /// The heading, the kind of shape and the pattern of each.
     type Sections = Vec<(PyBackedStr, PyBackedStr, PyBackedStr)>;
+    /// By the index of a path.
+    type Faults = BTreeMap<usize, Py<PyAny>>;
 
     /// Below this many bytes or points, handing over the GIL would cost more than the work.
     const LONG_WORK: usize = 1 << 14;
@@ -184,14 +186,19 @@ mod _core {
         py: Python<'_>,
         paths: Vec<OsString>,
         limits: (usize, usize, usize),
-    ) -> PyResult<Vec<Py<PyAny>>> {
+    ) -> PyResult<(Vec<Option<Bound<'_, PyTuple>>>, Faults)> {
         let outcomes = py.detach(|| files::count_files(&paths, limits_from(limits)));
-        let convert = |outcome| match outcome {
-            Some(Ok(counts)) => PyTuple::new(py, counts)?.into_py_any(py),
-            Some(Err(Fault(kind, numbers))) => (kind, numbers).into_py_any(py),
-            None => Ok(py.None()),
-        };
-        outcomes.into_iter().map(convert).collect()
+        let (mut counts, mut faults) = (vec![None; paths.len()], Faults::new());
+        for (index, outcome) in outcomes.into_iter().enumerate() {
+            match outcome {
+                Some(Ok(six)) => counts[index] = Some(PyTuple::new(py, six)?),
+                Some(Err(Fault(kind, numbers))) => {
+                    faults.insert(index, (kind, numbers).into_py_any(py)?);
+                }
+                None => {}
+            }
+        }
+        Ok((counts, faults))
     }
 
     #[pyfunction]
@@ -205,7 +212,7 @@ mod _core {
     ) -> PyResult<Bound<'py, PyBytes>> {
         let job = || generators::generate(algorithm, rows, cols, braid, seed);
         let unfit = || format!("cannot make a maze of {rows}×{cols} cells with {algorithm}");
-        let squares = work(py, rows.saturating_mul(cols), job);
+        let squares = work(py, rows.saturating_mul(cols), job)?;
         Ok(PyBytes::new(py, &squares.ok_or_else(|| PyValueError::new_err(unfit()))?))
     }
 

@@ -72,7 +72,7 @@ impl Carving {
     /// The sides of `cell` beyond which lies a cell in one of these states.
     pub fn sides_to(&self, cell: usize, states: u8) -> u8 {
         let width = self.cols + 1;
-        let side = |side, other| side * u8::from(self.is(other, states));
+        let side = |side, other| if self.is(other, states) { side } else { 0 };
         side(UP, cell - width)
             | side(LEFT, cell - 1)
             | side(DOWN, cell + width)
@@ -128,8 +128,8 @@ impl Carving {
             let blocks = level[1..].chunks_exact_mut(2).zip(below[1..].chunks_exact_mut(2));
             for (cell, (level, below)) in cells.iter().zip(blocks) {
                 level[0] = 0;
-                level[1] = WALL * u8::from(cell & RIGHT == 0);
-                below[0] = WALL * u8::from(cell & DOWN == 0);
+                level[1] = if cell & RIGHT == 0 { WALL } else { 0 };
+                below[0] = if cell & DOWN == 0 { WALL } else { 0 };
             }
         }
         let bottom = rest.len() - width;

@@ -5,10 +5,20 @@
 
 use crate::carving::{CARVED, Carving, FRONTIER, UNSEEN};
 use crate::cells::{DOWN, LEFT, RIGHT, UP};
+use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
+/// Kruskal's needs the most: a cell, its two walls and its parent among the sets.
+const MOST_BYTES_A_CELL: usize = 13;
+
 /// The squares of a maze of `rows` by `cols` cells. `None` for an unknown name or an unfit size.
-pub fn generate(name: &str, rows: usize, cols: usize, braid: f64, seed: u64) -> Option<Vec<u8>> {
+pub fn generate(
+    name: &str,
+    rows: usize,
+    cols: usize,
+    braid: f64,
+    seed: u64,
+) -> Result<Option<Vec<u8>>, NoRoom> {
     let carve = match name {
         "backtracker" => backtracker,
         "kruskal" => kruskal,
@@ -16,17 +26,20 @@ pub fn generate(name: &str, rows: usize, cols: usize, braid: f64, seed: u64) -> 
         "wilson" => wilson,
         "eller" => eller,
         "division" => division,
-        _ => return None,
+        _ => return Ok(None),
     };
     // Lists of cells and of walls hold 32-bit indices.
-    rows.checked_mul(cols).filter(|cells| (1..1 << 28).contains(cells))?;
+    if !(1..1 << 28).contains(&rows.saturating_mul(cols)) {
+        return Ok(None);
+    }
+    ask_for_room(MOST_BYTES_A_CELL.saturating_mul((rows + 2) * (cols + 1)))?;
     let mut maze = Carving::new(rows, cols, seed);
     carve(&mut maze);
     maze.open_gates();
     if braid > 0.0 {
         maze.braid(braid);
     }
-    Some(maze.squares())
+    Ok(Some(maze.squares()))
 }
 
 /// Walks on to an unseen cell, and back along its trail where there is none.

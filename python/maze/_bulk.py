@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
     from typing import NamedTuple
 
-    from ._types import Fault, FilePath, SixCounts
+    from ._types import Fault, FilePath
 
     class Result(NamedTuple):
         path: FilePath
@@ -46,25 +46,25 @@ def analyse_files(
 
     def count(batch: list[FilePath]) -> list[Result]:
         try:
-            outcomes = core.count_files([os.fsdecode(path) for path in batch], limits)
+            counts, faults = core.count_files([os.fsdecode(path) for path in batch], limits)
         except UnicodeEncodeError:  # one name that no file can have must not fail the others
-            outcomes = [None] * len(batch)
+            counts, faults = [None] * len(batch), {}
         new = tuple.__new__  # twice as fast as calling a named tuple's class
         return [
-            new(Result, (path, new(Counts, outcome), None))
-            if outcome and len(outcome) == len(Counts._fields)
-            else _failed(path, outcome, any_size)
-            for path, outcome in zip(batch, outcomes, strict=True)
+            new(Result, (path, new(Counts, six), None))
+            if (six := counts[index])
+            else _failed(path, faults.get(index), any_size)
+            for index, path in enumerate(batch)
         ]
 
     batches = _batches_by_size(paths) if any_size else _batches(iter(paths))
     return (result for results in in_order(count, batches, jobs) for result in results)
 
 
-def _failed(path: FilePath, outcome: Fault | SixCounts | None, any_size: bool) -> Result:
+def _failed(path: FilePath, fault: Fault | None, any_size: bool) -> Result:
     try:
-        if outcome and len(outcome) == 2:
-            refuse(outcome)
+        if fault:
+            refuse(fault)
         # The core could not read it. Trying here gives Python's own error.
         return Result(path, Maze(path, quiet=True, any_size=any_size).counts, None)
     except REFUSALS as error:

@@ -57,8 +57,10 @@ def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault: ...
 def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
     """The outcome by each set of instructions and each layout that can run here, for the tests."""
 
-def count_files(paths: list[str], limits: Limits) -> list[SixCounts | Fault | None]:
-    """`None` stands for a file that could not be read."""
+def count_files(
+    paths: list[str], limits: Limits
+) -> tuple[list[SixCounts | None], dict[int, Fault]]:
+    """The counts of each file, and by index the faults. A file that cannot be read has neither."""
 
 def generate(algorithm: str, rows: int, cols: int, braid: float, seed: int) -> bytes:
     """The flags of each square of a maze of `rows` by `cols` cells, row by row."""

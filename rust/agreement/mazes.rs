@@ -51,7 +51,8 @@ fn scattered(random: &mut Random, points: usize) -> Vec<u8> {
 fn carved(random: &mut Random, width: usize, height: usize) -> Vec<u8> {
     let algorithm = ["backtracker", "backtracker", "prim", "division"][random.below(4)];
     let braid = [0.0, 0.0, 0.1, 0.7][random.below(4)];
-    let squares = generate(algorithm, height - 1, width - 1, braid, random.next()).unwrap();
+    let squares =
+        generate(algorithm, height - 1, width - 1, braid, random.next()).unwrap().unwrap();
     let across = 2 * width - 1;
     let is_wall = |square: usize| u8::from(squares.get(square) == Some(&WALL));
     let mut digits = Vec::with_capacity(width * height);

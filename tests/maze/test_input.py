@@ -124,6 +124,12 @@ def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort(megabytes):
     assert run.stderr.splitlines()[-1].startswith("MemoryError: the analysis needs")
 
 
+def test_a_generator_raises_when_memory_is_short():
+    code = "from maze.families import perfect; perfect(8000, 8000, 0, algorithm='kruskal')"
+    run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped_memory(400 << 20))
+    assert run.stderr.splitlines()[-1].startswith("MemoryError: this needs")
+
+
 @pytest.mark.parametrize("megabytes", [8, 30, 60, 100])
 def test_what_is_worked_out_on_demand_raises_when_memory_is_short(megabytes):
     code = f"""import maze, resource

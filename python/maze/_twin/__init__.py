@@ -33,12 +33,18 @@ def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | 
     return {"twin": analyse(text, limits)}
 
 
-def count_files(paths: list[str], limits: Limits) -> list[SixCounts | Fault | None]:
-    def count(path: str) -> SixCounts | Fault | None:
+def count_files(
+    paths: list[str], limits: Limits
+) -> tuple[list[SixCounts | None], dict[int, Fault]]:
+    counts: list[SixCounts | None] = [None] * len(paths)
+    faults = {}
+    for index, path in enumerate(paths):
         try:
             analysis = analyse(read_file(path, limits[2]), limits)
         except (OSError, ValueError):
-            return None
-        return analysis if isinstance(analysis, tuple) else analysis.counts
-
-    return [count(path) for path in paths]
+            continue
+        if isinstance(analysis, Analysis):
+            counts[index] = analysis.counts
+        else:
+            faults[index] = analysis
+    return counts, faults
