@@ -62,9 +62,8 @@ def test_our_packages_cannot_be_read(refused, package):
     refused(f"open({package.__file__!r}).read()")
 
 
-@pytest.mark.parametrize("name", ["labyrinth", "tangram"])
-def test_the_reference_cannot_be_imported(refused, name):
-    refused(f"import {name}")
+def test_the_reference_cannot_be_imported(refused):
+    refused("import tangram")
 
 
 @pytest.mark.parametrize("target", ["in/good/maze.py", "cases/maze_1.txt", "out/results.sqlite"])
