@@ -5,6 +5,7 @@ import pickle
 import pytest
 
 from maze import Maze, MazeError
+from maze.marking import broken_rule
 from processes import capped_memory, python
 
 pytestmark = pytest.mark.usefixtures("backend")
@@ -83,6 +84,7 @@ def test_what_is_no_file_gets_pythons_own_error(tmp_path):
 def test_text_that_cannot_be_encoded_is_incorrect():
     with pytest.raises(MazeError, match=INCORRECT):
         Maze.from_text("00\n0\ud800")
+    assert broken_rule("00\n0\ud800") == "not UTF-8"
 
 
 def test_the_size_limits_are_exact():
@@ -120,6 +122,12 @@ def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort(megabytes):
     capped = capped_memory(megabytes << 20)
     run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped)
     assert run.stderr.splitlines()[-1].startswith("MemoryError: the analysis needs")
+
+
+def test_a_generator_raises_when_memory_is_short():
+    code = "from maze.families import perfect; perfect(8000, 8000, 0, algorithm='kruskal')"
+    run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped_memory(400 << 20))
+    assert run.stderr.splitlines()[-1].startswith("MemoryError: this needs")
 
 
 @pytest.mark.parametrize("megabytes", [8, 30, 60, 100])
