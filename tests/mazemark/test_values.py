@@ -2,16 +2,18 @@
 
 import ast
 from collections import Counter, OrderedDict, deque, namedtuple
-from decimal import Decimal
+from dataclasses import InitVar, field, make_dataclass
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import islice, product
+from typing import ClassVar
 
 import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mazemark._running.values import describe, key_of
+from mazemark._running.values import NO_KEY, describe, key_of
 from mazemark._setting.generating import Generator
 
 ATOMS = st.sampled_from([0, 1, True, 1.0, -0.0, 0.5, 1j, 1 + 0j, None, "", "1", "a,", b"1", 10**30])
@@ -66,6 +68,27 @@ def test_awkward_values_are_described_on_two_lines():
     for value in endless, 10**5000, "a\nb", float("nan"), object(), numpy.eye(1), len:
         key, shown = describe(value).split("\n")
         assert (bool(key), "0x" in shown) == (True, False)
+
+
+def test_only_the_compared_fields_of_a_data_class_count():
+    others = [
+        ("made", ClassVar[int], 7),
+        ("scale", InitVar[int]),
+        ("note", str, field(compare=False)),
+    ]
+    plain, fuller = make_dataclass("P", ["x"]), make_dataclass("P", ["x", *others])
+    assert key_of(plain(1)) == key_of(fuller(1, 2, "a")) != key_of(fuller(2, 2, "a"))
+
+
+def test_what_only_looks_like_a_number_or_an_iterator():
+    class Stepper:
+        def __next__(self):
+            return 1
+
+    assert key_of(Decimal("1.5").as_tuple()) == key_of((0, (1, 5), -1))
+    assert key_of(Decimal("sNaN")) == key_of(float("nan"))
+    for value in Context(), Stepper():
+        assert describe(value).startswith(NO_KEY + "\n")
 
 
 def numbers(random, size):

@@ -5,7 +5,7 @@ grader compares texts, and never rebuilds an object that a submission made. `nan
 an iterator is compared by its first items. Other objects have no key: two right programs may store
 the same thing in different attributes.
 
-This file is also passed as source to each test, so it imports nothing.
+This file is also passed as source to each test, so it loads no library.
 """
 
 TYPE_CHECKING = False
@@ -58,7 +58,7 @@ def key_of(value: "Any") -> str:
         return (
             f"{_number(value.real)}+{_number(value.imag)}j" if value.imag else _number(value.real)
         )
-    if isinstance(value, (int, float)) or kind.__module__ in ("fractions", "decimal"):
+    if _is_a_real_number(value):
         return _number(value)
     if isinstance(value, (list, tuple)) or kind.__name__ == "deque":
         name = "" if isinstance(value, list) else "tuple" if isinstance(value, tuple) else "deque"
@@ -72,8 +72,9 @@ def key_of(value: "Any") -> str:
     if _is_iterator(value):
         return f"iterator{key_of(_first_items(value))}"
     if hasattr(kind, "__dataclass_fields__"):
-        fields = {name: f.compare for name, f in kind.__dataclass_fields__.items()}
-        compared = {name: getattr(value, name) for name in fields if fields[name]}
+        from dataclasses import fields  # loaded already, since the value is a data class
+
+        compared = {f.name: getattr(value, f.name) for f in fields(value) if f.compare}
         return f"{kind.__name__!r}{key_of(compared)}"
     is_told_by_repr = kind.__module__ in ("builtins", "datetime") or _is_enum(value)
     if not is_told_by_repr or " at 0x" in repr(value):
@@ -82,7 +83,13 @@ def key_of(value: "Any") -> str:
 
 
 def _is_iterator(value: object) -> bool:
-    return hasattr(type(value), "__next__")
+    return hasattr(type(value), "__next__") and hasattr(type(value), "__iter__")
+
+
+def _is_a_real_number(value: object) -> bool:
+    if type(value).__module__ in ("fractions", "decimal"):
+        return hasattr(value, "as_integer_ratio")
+    return isinstance(value, (int, float))
 
 
 def _first_items(iterator: "Any") -> "list[object]":
@@ -92,8 +99,10 @@ def _first_items(iterator: "Any") -> "list[object]":
 def _number(value: "Any") -> str:
     try:
         return "%x/%x" % value.as_integer_ratio()  # noqa: UP031
-    except (OverflowError, ValueError):  # infinite, or not a number
-        return repr(float(value))
+    except OverflowError:
+        return "inf" if value > 0 else "-inf"
+    except ValueError:
+        return "nan"
 
 
 def _is_enum(value: object) -> bool:
