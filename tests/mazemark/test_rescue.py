@@ -101,11 +101,13 @@ def test_a_tutors_own_mend(tmp_path, batch, rescue, form):
         ("cy --patch same.py", "gains cy no marks"),
         ("cy --patch words.txt", "neither a .py file nor a diff"),
         ("cy --patch unfit.diff", "does not fit maze.py at line 1"),
+        ("cy --patch new.diff", "changes helper.py, which the submission does not have"),
     ],
 )
 def test_a_refusal_changes_nothing(tmp_path, monkeypatch, batch, rescue, arguments, message):
     unfit = "--- a/maze.py\n+++ b/maze.py\n@@ -1 +1 @@\n-one\n+two\n"
     files = {"same.py": WRONG_GATES + "#", "words.txt": "add a colon", "unfit.diff": unfit}
+    files["new.diff"] = "--- /dev/null\n+++ b/helper.py\n@@ -0,0 +1 @@\n+one = 1\n"
     monkeypatch.chdir(write_tree(tmp_path, files))
     before = snapshot(tmp_path / "out")
     rescue(*arguments.split(), status=1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
-from unidiff.patch import Hunk, PatchSet
+from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from mazemark_common.files import read_file
 
@@ -30,7 +30,10 @@ def patched(files: Files, module: str, patch: Path) -> Files:
         raise GraderError(f"{patch} is neither a .py file nor a diff in UTF-8, as `diff -u` makes")
     mended = dict(files)
     for change in changes:
-        name = _file_meant(files, module, [change.source_file, change.target_file], len(changes))
+        name = _file_named(files, change)
+        # A lone file may have been handed in, or copied, under another name. Its lines must fit.
+        if not name and len(changes) == 1 and not change.is_added_file:
+            name = f"{module}.py"
         if not name:
             raise GraderError(f"{patch} changes {change.path}, which the submission does not have")
         lines = lines_of(mended[name])
@@ -42,11 +45,11 @@ def patched(files: Files, module: str, patch: Path) -> Files:
     return mended
 
 
-def _file_meant(files: Files, module: str, paths: list[str], changed_files: int) -> str | None:
-    """A lone file may have been handed in, or copied, under another name. Its lines must fit."""
+def _file_named(files: Files, change: PatchedFile) -> str | None:
+    paths = change.source_file, change.target_file
     endings = ["/" + path.strip('"').replace("\\", "/") for path in paths]
     named = [name for name in files if any(path.endswith(f"/{name}") for path in endings)]
-    return max(named, key=len, default=f"{module}.py" if changed_files == 1 else None)
+    return max(named, key=len, default=None)
 
 
 def _apply(hunk: Hunk, lines: list[bytes]) -> bool:
