@@ -1,12 +1,18 @@
 """A lecturer's own assignment."""
 
 import json
+import math
 import subprocess
+from itertools import islice
 
 import pytest
 
+from mazemark._hunt.probing import Prober
+from mazemark._hunt.shrinking import shrink
 from mazemark._running import runners
 from mazemark._running.plain import PlainRunner
+from mazemark._setting.folder import matching
+from mazemark.assignment import load
 from submissions import (
     CORRECT,
     EXAMPLES,
@@ -219,6 +225,10 @@ GENERATOR = 'generator = "g.py"\n'
         ({"assignment.toml": HEAD + CALLS + 'ignore = "spaces"'}, "`groups.calls`: Invalid enum"),
         ({"assignment.toml": HEAD + "[groups.g]\nmarks = 1"}, "`groups.g`: it needs `run`"),
         ({"assignment.toml": HEAD + "[groups.g]\nmarks = 1\nrun = 'f('"}, "`run` is no Python"),
+        (
+            {"assignment.toml": f"{HEAD}{SCRIPT}run = 'from __future__ import annotations'"},
+            "`run` is no Python",
+        ),
         ({"assignment.toml": HEAD + CALLS + 'cases = "none"'}, "`groups.calls.cases`: there is no"),
         ({"assignment.toml": HEAD + CALLS + 'cases = "../x"'}, "must be a path inside the folder"),
         ({"assignment.toml": HEAD + CALLS + "raises = true"}, "no case raises an error"),
@@ -238,6 +248,14 @@ GENERATOR = 'generator = "g.py"\n'
             "score 0",
         ),
         ({"cases/a.txt": "f(1)\nf(2"}, "cases/a.txt, line 2: it is no Python expression"),
+        ({"cases/a.txt": "f(x=1, x=2)"}, "cases/a.txt, line 1: it is no Python expression"),
+        ({"cases/a.txt": "f(1)\n" * 5001 + "f("}, "more than 5,000 cases"),
+        ({"cases/a.out": "1" + "0" * 400 + "+1j"}, "value 1 of cases/a is no Python literal"),
+        ({"cases/a.txt": "f('('*1_100_000)"}, "on the case a#1: its value is too large"),
+        (
+            {"assignment.toml": HEAD[:28] + CALLS, "cases/a.out": repr([1e300] * 10_000)},
+            "on the case a#1: its value is too large",
+        ),
         ({"cases/a.txt": "f('é')".encode("cp1252")}, "cases/a.txt, line 1: not UTF-8"),
         ({"model.py": "def ("}, "`model`: model.py cannot be loaded: SyntaxError"),
         ({"model.py": "f = lambda x: x / 0"}, "on the case a#1: it raises ZeroDivisionError"),
@@ -287,6 +305,39 @@ def test_the_hunt_the_pages_and_a_later_run(tmp_path, mark, again):
     assert "Test 2: calls, b#1: wrong value of f (as when marked)" in explained
     mazemark("suite", "--from", tmp_path / "out", "--out", tmp_path / "suite")
     assert again("--cases", tmp_path / "suite")["a"]["mark"] != "4.00"
+
+
+def test_a_generated_case_of_several_calls_shrinks(tmp_path):
+    generator = "generate = lambda random, size: f'f({size})\\nf({size + 1})'"
+    scheme = write_tree(tmp_path / "quiz", HUNTED | {"model.py": "f = str", "g.py": generator})
+    assignment = load(scheme)
+    *_, text = islice(assignment.hunting_ground(0), 4)
+    files = {"quiz.py": b"f = int"}
+    with runners.hosted(assignment.setup(confined=True), files) as run, assignment.at_work():
+        prober = Prober(assignment, [run], printed_at_import="")
+        [finding] = prober.probe(text, assignment.tests("", text)[0]).values()
+        assert finding.test.trial.input == "f(3)"
+        assert shrink(prober, finding, math.inf).test.trial.input == "f(0)"
+
+
+def test_a_suite_keeps_its_public_cases_apart(tmp_path):
+    mazemark("suite", "--scheme", write_tree(tmp_path / "quiz", HUNTED), "--out", tmp_path / "s")
+    assert (tmp_path / "s/public/a#1.txt").read_text() == "f([2, 1])"
+
+
+@pytest.mark.parametrize(
+    ("patterns", "found"),
+    [
+        (("a.txt", "DATA"), ["A.txt", "data/b.txt", "data/deep/c.txt"]),
+        (("*.txt",), ["A.txt", "x[1].txt"]),
+        (("x[1].txt", "data/d*"), ["data/deep/c.txt", "x[1].txt"]),
+        (("data/**/c.txt",), ["data/deep/c.txt"]),
+        ((), []),
+    ],
+)
+def test_provided_files_are_named_by_path_folder_or_pattern(patterns, found):
+    files = dict.fromkeys(["A.txt", "data/b.txt", "data/deep/c.txt", "x[1].txt"], b"")
+    assert matching(files, patterns) == found
 
 
 @pytest.mark.parametrize(

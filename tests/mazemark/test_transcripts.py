@@ -90,6 +90,9 @@ def test_quoting_is_the_shells(arguments):
         ('python3 -c "$HOME"', "needs a shell"),
         ("python3 -c 'a", "never closed"),
         ("python3 -c 'f('", "no Python code"),
+        ("python3 -c 'return 1'", "no Python code"),
+        ("python3 -c 'from __future__ import annotations'", "no Python code"),
+        pytest.param(f"python3 -c 1{'+1' * 900}", "no Python code", id="a long sum"),
         ("echo -n 1 | " + RUN, "not -n"),
         (RUN + "; cat ../a", "only files in the test's folder"),
     ],
@@ -152,6 +155,7 @@ def test_it_may_be_saved_in_other_ways(transcript, old, new):
         ("TEST", "Case", "is no transcript"),
         ("$ ", "", "test 1: it does not begin with"),
         ("two", "Traceback (most recent call last):\n...", "test 2: its traceback does not end"),
+        ("two", "cat: Traceback (most recent call last):", "test 2: its traceback does not end"),
         (" 2\x05", "\x05", "test 2: the command of test 1 with another output"),
     ],
 )

@@ -32,6 +32,7 @@ def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
                 finding, has_shrunk = found[finding.fault.what], True
                 # The candidates before this one have just failed, so do not start over.
                 candidates = islice(assignment.smaller(text), position, None)
-                position -= 1
-        position += 1
+                break
+        else:
+            position += 1
     return finding

@@ -5,8 +5,10 @@ in the same way, as one typed by hand. A test is given its own command's code, b
 command's name, and nothing of any other.
 """
 
+import ast
 import marshal
 import sys
+import warnings
 from collections.abc import Iterator, Set
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -27,6 +29,23 @@ def source(name: str) -> str:
 def load(name: str) -> str:
     """Code that runs the source `name` in a namespace of its own, the dictionary `_name`."""
     return f"exec({source(name)!r}, _{name} := {{}})\n"
+
+
+@lru_cache(256)
+def indentable(code: str) -> str:
+    """The same code with no string that spans lines, since a test's program indents it.
+
+    Raises `ValueError` for code that would not compile there.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code = ast.unparse(ast.parse(code))
+            compile(f"if True:\n pass\n{indent(code, ' ')}", "", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise ValueError(error.msg) from None
+    except (RecursionError, MemoryError):
+        raise ValueError("it is nested too deeply") from None
+    return code
 
 
 def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -> str:

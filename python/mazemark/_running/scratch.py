@@ -20,7 +20,7 @@ from .interference import Attempt, Interference
 from .model import Ending, Files, Observation, Setup, Trial
 from .program import read_notes
 
-_MOST_READ = 2 << 20
+MOST_READ = 2 << 20
 _MOST_ENTRIES = 2_000
 _MOST_COLLECTED = 100
 _LONG_AGO = 1_000_000_000  # the time of a file that was laid out, so that writing to it shows
@@ -133,7 +133,7 @@ class Scratch:
         """
         if ending in ("exit", "signal", "time"):
             ending = self.limit_passed() or ending
-        handled = _read_stream(self.streams[3], _MOST_READ)
+        handled = _read_stream(self.streams[3], MOST_READ)
         signals = frozenset([*handled, signal] if signal else handled)
         stdout = as_text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
         notes = read_notes(_read_stream(self.streams[2], 1 << 17))
@@ -143,12 +143,12 @@ class Scratch:
         refused = refusals.refused(notes.errors, confined=self._setup.confined)
         if ending not in ("exit", "signal"):
             return Attempt(Observation(ending, stdout, refused=refused), signals)
-        stderr = as_text(_read_stream(self.streams[1], _MOST_READ))[-_STDERR_KEPT:]
+        stderr = as_text(_read_stream(self.streams[1], MOST_READ))[-_STDERR_KEPT:]
         if not notes.started:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
         command = self._setup.command_of(trial)
         writes = command.writes
-        written = read_regular_file(f"{self.folder}/{writes}", _MOST_READ) if writes else None
+        written = read_regular_file(f"{self.folder}/{writes}", MOST_READ) if writes else None
         observation = Observation(
             ending,
             stdout,
@@ -171,7 +171,7 @@ class Scratch:
                     folders.append(entry.path)
                 elif stat.S_ISREG(status.st_mode) and status.st_mtime != _LONG_AGO:
                     found.append((status.st_size, entry.path))
-        files, room = {}, _MOST_READ
+        files, room = {}, MOST_READ
         for size, path in sorted(found)[:_MOST_COLLECTED]:
             if (room := room - size) >= 0:
                 name = as_text(os.fsencode(os.path.relpath(path, self.folder))).replace(os.sep, "/")
@@ -187,7 +187,7 @@ class Scratch:
             os.utime(path, (_LONG_AGO, _LONG_AGO))
 
     def _require_room(self) -> None:
-        if shutil.disk_usage(self.root).free < _MOST_READ:
+        if shutil.disk_usage(self.root).free < MOST_READ:
             raise Interference(f"the disk that holds {self.root} is full")
         if sys.platform != "win32":
             disk = os.statvfs(self.root)

@@ -7,6 +7,7 @@ from itertools import islice
 from .._errors import GraderError
 from .._model import IMPORT_TEST, Test
 from .._running.model import Observation, Trial
+from .._running.scratch import MOST_READ
 from .._running.values import NO_KEY
 from . import answers, pitfalls
 from .answers import Answer
@@ -172,7 +173,7 @@ class Authority:
         """A case on which the model raises goes to the groups that expect it, and to no other."""
         try:
             trials = [self._assignment.trial(name, text) for name in names]
-        except (ValueError, SyntaxError) as error:
+        except ValueError as error:
             raise _NoAnswerError(str(error)) from None
         errors = {t: answer(t).error for t in trials if self._groups[t.command].raises}
         for line in errors.values():
@@ -191,6 +192,11 @@ class Authority:
         if right.error and group.feed != "command":
             raise _NoAnswerError(
                 f"it raises {right.error} in `groups.{name}`, and no group with `raises` takes it"
+            )
+        if len(right.value.encode()) >= MOST_READ:
+            raise _NoAnswerError(
+                f"its value is too large to compare: as text, it takes {MOST_READ >> 20} MiB or"
+                " more. Let the call give a part of it, or a sum"
             )
         key, _, shown = right.value.partition("\n")
         if key == NO_KEY:

@@ -67,6 +67,7 @@ def write_cases(assignment: Assignment, cases: dict[str, str], folder: Path) -> 
     folder.mkdir(parents=True, exist_ok=True)
     write_file(folder / _VERSION_FILE, f"version = {_VERSION}\n".encode())
     for name, text in cases.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)  # as for `public/small`
         write_file(folder / (name + Path(assignment.input_name).suffix), text.encode())
         for test in assignment.tests(name, text):
             if suffix := assignment.expected_suffixes.get(test.group):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from .._formats.text import plain
-from .scopes import parse
+from .._running.program import indentable
 
 _FORM = "[echo TEXT |] python3 NAME.py [ARGUMENTS] or python3 -c CODE [; cat FILE]"
 _LONGEST = 1 << 20
@@ -54,8 +54,10 @@ def parse_command(text: str) -> Invocation:
     cat = tuple(name for part in rest for name in _files_shown(part))
     match _words(python):
         case ["python3", "-c", code, *arguments]:
-            if parse(code) is None:
-                raise ValueError("what follows -c is no Python code")
+            try:
+                indentable(code)
+            except ValueError as error:
+                raise ValueError(f"what follows -c is no Python code ({error})") from None
             return Invocation(None, tuple(arguments), code, stdin, cat)
         case ["python3", script, *arguments] if re.fullmatch(r"(\./)?\w[\w .-]*\.py", script):
             return Invocation(script.removeprefix("./"), tuple(arguments), None, stdin, cat)

@@ -1,7 +1,9 @@
 """The expected files that a lecturer may keep beside a case."""
 
 import ast
+import warnings
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from .._errors import GraderError
@@ -17,6 +19,7 @@ class Expected:
 
     def __init__(self, scheme: FolderScheme, input_name: str) -> None:
         self._scheme, self._files, self._input = scheme, scheme.files, PurePosixPath(input_name)
+        self._text = lru_cache(8)(self._text_anew)  # all the calls of a file ask for the same
         self._beside: dict[str, list[str]] = {}
         for name in scheme.files:
             for sign in ".files/", ".expected.":
@@ -35,7 +38,8 @@ class Expected:
         if group not in answering:
             return None
         names = [f"{stem}.{group}.out", f"{stem}.{group}"]
-        names += [f"{stem}.out", f"{stem}.expected"] if len(answering) == 1 else []
+        if len(answering) == 1:
+            names += [f"{stem}.out", f"{stem}.expected"]
         output = self._text(*names)
         if case.call:
             return None if output is None else _of_call(output, case.call, stem)
@@ -43,7 +47,7 @@ class Expected:
         files = dict(self._written(stem)) if len(answering) == 1 or output is None else {}
         return None if output is None and not files else Answer(output or "", files=files)
 
-    def _text(self, *names: str) -> str | None:
+    def _text_anew(self, *names: str) -> str | None:
         return next((text_of(self._files, name) for name in names if name in self._files), None)
 
     def _written(self, stem: str) -> Iterator[tuple[str, str]]:
@@ -54,10 +58,17 @@ class Expected:
 
 def _of_call(output: str, number: int, stem: str) -> Answer:
     """From a file with one literal for each call, of which this is the `number`th."""
-    lines = [line for line in output.split("\n") if line.strip()]
+    literals = _literals(output)
+    if number > len(literals):
+        raise GraderError(f"the expected values of {stem} end before call {number}")
     try:
-        return Answer(value=describe(ast.literal_eval(lines[number - 1].strip())))
-    except IndexError:
-        raise GraderError(f"the expected values of {stem} end before call {number}") from None
-    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(literals[number - 1])
+    except (SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
         raise GraderError(f"the expected value {number} of {stem} is no Python literal") from None
+    return Answer(value=describe(value))
+
+
+@lru_cache(4)
+def _literals(output: str) -> list[str]:
+    return [line for line in map(str.strip, output.split("\n")) if line]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -119,12 +119,22 @@ def _read_all(folder: Path, names: Iterator[str]) -> Files:
 
 def matching(files: Files, patterns: tuple[str, ...]) -> list[str]:
     """The files that these names, folders or patterns stand for."""
+    # A transcript provides thousands of files by name, too many to try each on each.
+    paths = {pattern.lower() for pattern in patterns}
+    globs = list(filter(_is_a_glob, patterns))
 
-    def is_named(name: str, pattern: str) -> bool:
-        places = [name, *map(str, PurePosixPath(name).parents)]
-        return any(place == pattern or _fits(place, pattern) for place in places if place != ".")
+    def is_named(place: str) -> bool:
+        return place.lower() in paths or any(_fits(place, glob) for glob in globs)
 
-    return [name for name in files if any(is_named(name, pattern) for pattern in patterns)]
+    def places(name: str) -> Iterator[str]:
+        """The folders that hold it, and itself."""
+        return accumulate(name.split("/"), "{}/{}".format)
+
+    return [name for name in files if any(map(is_named, places(name)))]
+
+
+def _is_a_glob(pattern: str) -> bool:
+    return any(sign in pattern for sign in "*?[")
 
 
 def case_files(files: Files, group: FolderGroup, suffix: str) -> list[str]:
@@ -133,7 +143,7 @@ def case_files(files: Files, group: FolderGroup, suffix: str) -> list[str]:
         patterns = [f"{place}/*{suffix}", f"{place}/{PUBLIC}/*{suffix}"]
         if not group.cases:
             patterns.append(f"{PUBLIC}/*{suffix}")
-        elif PurePosixPath(place).suffix or any(sign in place for sign in "*?["):
+        elif PurePosixPath(place).suffix or _is_a_glob(place):
             above, _, last = place.rpartition("/")
             patterns += [place, f"{above}/{PUBLIC}/{last}".lstrip("/")]
         found = [

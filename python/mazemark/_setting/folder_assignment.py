@@ -1,6 +1,5 @@
 """A lecturer's own assignment, made from its folder."""
 
-import ast
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from .._errors import GraderError
 from .._model import IMPORT_TEST, Fault, NamingFlag, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
+from .._running.program import indentable
 from . import answers, folder
 from .answers import Answer, Difference, KitAnswer
 from .assignment import Assignment
@@ -80,7 +80,7 @@ class FolderAssignment(Assignment):
             return Command("pass", collects=True)  # each trial has its own
         if not group.run:
             return Command("", feed="stdin", script=(f"{self.scheme.module}.py",), collects=True)
-        code = _tidy(group.run)
+        code = indentable(group.run)
         if group.feed == "file":
             code = f"INPUT = {self.input_name!r}\n{code}"
         return Command(code, feed=group.feed, collects=True)
@@ -90,7 +90,7 @@ class FolderAssignment(Assignment):
             return Trial(group, text)
         typed = parse_command(text)
         script = (typed.script, *typed.arguments) if typed.script else ()
-        code = _tidy(typed.code or "")
+        code = indentable(typed.code or "")
         own = Command(
             code, feed="stdin", script=script, imports=False, collects=True, stdin=typed.stdin
         )
@@ -239,8 +239,3 @@ class FolderAssignment(Assignment):
 
     def explanation(self, text: str, fault: Fault) -> Explanation | None:
         return self._like.explanation(text, fault) if self._like else None
-
-
-def _tidy(code: str) -> str:
-    """With no string that spans lines, since the code will be indented."""
-    return ast.unparse(ast.parse(code))

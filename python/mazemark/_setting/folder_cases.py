@@ -1,7 +1,8 @@
 """The cases of an assignment's folder, and the groups that take each."""
 
-import ast
+import warnings
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from .._errors import GraderError
@@ -26,7 +27,8 @@ def cases_of(scheme: FolderScheme, suffix: str) -> list[FolderCase]:
     cases: dict[str, FolderCase] = {}
     for name, group in scheme.tested.items():
         files = case_files(scheme.files, group, suffix)
-        found = [case for file in files for case in _in_file(scheme, file, group.feed)]
+        in_files = (case for file in files for case in _in_file(scheme, file, group.feed))
+        found = list(islice(in_files, _MOST_CASES + 1))
         if not found:
             where = group.cases or f"{CASES}/*{suffix}"
             raise GraderError(f"{FOLDER_FILE}: `groups.{name}.cases`: there is no case in {where}")
@@ -65,7 +67,8 @@ def calls_in(text: str) -> Iterator[tuple[int, str]]:
 
 def fault_of_call(expression: str) -> str | None:
     try:
-        ast.parse(expression, mode="eval")
+        with warnings.catch_warnings(action="ignore"):
+            compile(expression, "", "eval", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return f"it is no Python expression ({getattr(error, 'msg', error)})"
     return None

@@ -1,6 +1,5 @@
 """A scheme: the names, weights, limits and late rule of an assignment."""
 
-import ast
 import builtins
 import os
 import re
@@ -20,6 +19,7 @@ from msgspec.structs import replace
 from .._errors import GraderError
 from .._formats.text import plain, read_text
 from .._running.model import Files, Limits
+from .._running.program import indentable
 
 FOLDER_FILE = "assignment.toml"
 LARGEST_SCHEME = 1 << 20
@@ -144,8 +144,8 @@ class FolderGroup(Group, frozen=True):
                 "`ignore` is for output; let the call tidy its value, as `.lower()` does"
             )
         try:
-            compile(ast.parse(self.run), "run", "exec")
-        except (SyntaxError, ValueError) as error:
+            indentable(self.run)
+        except ValueError as error:
             raise ValueError(f"`run` is no Python code: {error}") from None
 
 

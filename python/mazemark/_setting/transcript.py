@@ -199,7 +199,7 @@ def _case(path: Path, test: _Test, written: dict[str, bytes]) -> dict[str, bytes
         files[f"{stem}.out"] = test.output.encode()
         return files | {f"{stem}.files/{name}": content for name, content in written.items()}
     lines = [line for line in test.output.split("\n") if line.strip()]
-    last = next(line for line in reversed(lines) if not line.startswith("cat: "))
+    last = next((line for line in reversed(lines) if not line.startswith("cat: ")), "")
     if not re.match(r"[^\W\d][\w.<>]*(:|$)", last.strip()):
         raise GraderError(
             f"{path}, test {test.number}: its traceback does not end in a line such as "
