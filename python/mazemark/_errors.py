@@ -1,4 +1,8 @@
-"""The grader's errors."""
+"""The grader's errors and warnings."""
+
+from collections.abc import Callable
+
+Warn = Callable[[str], object]
 
 
 class GraderError(Exception):

@@ -127,7 +127,8 @@ def earned(parts: Iterable[Fraction], passed: Iterable[bool]) -> Fraction:
 
 def days_late(time: datetime, deadline: datetime) -> int:
     """Periods of 24 hours, rounded up."""
-    return max(0, -((deadline.astimezone(UTC) - time.astimezone(UTC)) // timedelta(days=1)))
+    days, rest = divmod(time.astimezone(UTC) - deadline.astimezone(UTC), timedelta(days=1))
+    return max(0, days + 1 if rest else days)
 
 
 def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days: int) -> Fraction:
@@ -212,7 +213,7 @@ class _Adjustments:
         return self._cells[field][0].time if self.has(field) else None
 
     def texts(self, field: str) -> list[str]:
-        return list({cell.text: None for cell in self._cells.get(field, ())})
+        return list(dict.fromkeys(cell.text for cell in self._cells.get(field, ())))
 
 
 class _Tested(NamedTuple):
@@ -250,7 +251,7 @@ class _Marker:
         change = sum(adjustments.amounts(Field.CHANGE), _ZERO)
         is_marked = not submission.is_unreadable and bool(tested.passed or not submission.files)
 
-        subtotal = sum(manual.values(), tested.total)
+        subtotal = tested.total + sum(manual.values(), _ZERO)
         if override is not None:
             total = _Total(override, [Addition("Set by your marker", override - subtotal)])
         elif is_marked:
@@ -344,9 +345,9 @@ class _Marker:
         granted = max((person.extension for person in people if person.extension), default=None)
         if self._deadline and (granted or adjustments.has(Field.EXTENSION)):
             flags.add(Flag.EXTENSION)
-        deadline = self._deadline and (
-            adjustments.time(Field.EXTENSION) or granted or self._deadline
-        )
+        deadline = None
+        if self._deadline:
+            deadline = adjustments.time(Field.EXTENSION) or granted or self._deadline
         on_roster = max((person.time for person in people if person.time), default=None)
         time = adjustments.time(Field.SUBMITTED) or submission.time or on_roster
 

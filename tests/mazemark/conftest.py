@@ -91,7 +91,7 @@ def observe():
         )
         setup = replace(setup, limits=replace(setup.limits, **limits))
         with runners.hosted(setup, {"maze.py": source.encode()}) as run:
-            return run(Trial(group, "00\n00\n"), setup.limits.seconds, fresh)
+            return run(Trial(group, "00\n00\n"), setup.limits.seconds, fresh=fresh)
 
     yield observe
     runners.stop()

@@ -216,7 +216,7 @@ def test_a_later_test_finds_loaded_what_the_first_did():
     setup = Setup("maze", "MazeError", "case_0.txt", {"": Command("pass")}, Limits(), confined=True)
     files = {"maze.py": b"import sys; print(sorted(sys.modules))", "resource.py": b"1 / 0"}
     with runners.hosted(setup, files) as run:
-        first, second = (run(Trial("", ""), 30, False) for _ in range(2))
+        first, second = (run(Trial("", ""), 30) for _ in range(2))
     runners.stop()
     assert first == second
     assert "'maze'" in first.stdout
@@ -252,7 +252,7 @@ print(*sorted(word.decode() for word in found & {b"one", b"two", b"bad", b"fit"}
     setup = Setup("maze", "MazeError", "case_0.txt", commands, Limits(), confined=False)
     with runners.hosted(setup, {"maze.py": spy.encode()}) as run:
         for fresh in False, True:
-            assert [run(Trial(name, ""), 30, fresh).stdout for name in commands] == [
+            assert [run(Trial(name, ""), 30, fresh=fresh).stdout for name in commands] == [
                 "one\n",
                 "two\n",
             ]

@@ -23,15 +23,15 @@ def in_order(costs, in_full):
     return results
 
 
-@pytest.mark.parametrize("may_gamble", [False, True])
-def test_any_order_of_running_gives_the_results_of_the_tests_order(may_gamble):
+@pytest.mark.parametrize("may_speculate", [False, True])
+def test_any_order_of_running_gives_the_results_of_the_tests_order(may_speculate):
     rng = Random(1)
     for _ in range(2_000):
         costs, in_full = rng.choices([0, 2, 9, 9], k=rng.randint(1, 14)), rng.random() < 0.2
         agenda = Agenda(len(costs), Limits(seconds=5, short_seconds=1), in_full=in_full)
         workers, running, runs = rng.randint(1, 8), [], 0
         while not agenda.is_done:
-            while len(running) < workers and (turn := agenda.take(may_gamble=may_gamble)):
+            while len(running) < workers and (turn := agenda.take(may_speculate=may_speculate)):
                 running.append(turn)
             turn = running.pop(rng.randrange(len(running)))
             timed_out = costs[turn.number] > (1 if turn.is_short else 5)
@@ -39,7 +39,7 @@ def test_any_order_of_running_gives_the_results_of_the_tests_order(may_gamble):
             agenda.record(turn, result, timed_out=timed_out)
             runs += 1
         assert agenda.results == in_order(costs, in_full)
-        assert may_gamble or runs == len(costs)
+        assert may_speculate or runs == len(costs)
 
 
 SCHEME = re.sub(

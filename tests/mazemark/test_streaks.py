@@ -32,7 +32,7 @@ def both_ways(files, trials=TRIALS, **commands):
     setup = replace(setup, commands=setup.commands | commands)
     with runners.hosted(setup, {name: text.encode() for name, text in files.items()}) as run:
         streak = streaks.run_streak(setup, run, trials, 1)
-        return streak, [run(trial, 1, False) for trial in trials[: len(streak.observations)]]
+        return streak, [run(trial, 1) for trial in trials[: len(streak.observations)]]
 
 
 UNCLOSED = changed(
@@ -114,9 +114,9 @@ def hunted(source, count=120):
     alone = []
     with runners.hosted(MAZES.setup(confined=True), {"maze.py": source.encode()}) as run:
 
-        def counting(trial, seconds, fresh):
+        def counting(trial, seconds, *, fresh=False):
             alone.extend([] if trial.own else [trial])
-            return run(trial, seconds, fresh)
+            return run(trial, seconds, fresh=fresh)
 
         found = hunt(MAZES, counting, seed=1, count=count, seconds=None, spare_runs=[])
     return [(each.fault, each.text) for each in found.findings], alone
@@ -148,9 +148,9 @@ def test_a_streak_is_confined_and_is_sent_no_answer():
     setup = MAZES.setup(confined=True)
     with runners.hosted(setup, {"maze.py": b"import maze._core"}) as run:
 
-        def spy(trial, seconds, fresh):
+        def spy(trial, seconds, *, fresh=False):
             sent.append(repr(trial))
-            return run(trial, seconds, fresh)
+            return run(trial, seconds, fresh=fresh)
 
         streaks.run_streak(setup, spy, TRIALS, 1)
     assert "The maze has" not in sent[0]

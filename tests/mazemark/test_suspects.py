@@ -70,9 +70,9 @@ def hunted(assignment, sources, count=30, *, hinting=True, sent=None):
     files = assignment.as_run({name: text.encode() for name, text in sources.items()})
     with runners.hosted(assignment.setup(confined=assignment.confined), files) as run:
 
-        def noting(trial, seconds, fresh):
+        def noting(trial, seconds, *, fresh=False):
             (sent if sent is not None else []).append(trial)
-            return run(trial, seconds, fresh)
+            return run(trial, seconds, fresh=fresh)
 
         options = {"count": count, "seconds": None, "files": files if hinting else None}
         return hunt(assignment, noting, seed=0, **options).findings

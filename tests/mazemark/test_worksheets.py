@@ -127,7 +127,7 @@ def filled(target, text, *students, column=None):
             SimpleNamespace(submission=submission, name=name, key=key, mark=mark, comment="")
         )
     scheme = parse_scheme(scheme_text("maze"))
-    text = fill(target, text, scheme, rows, column, False, warnings.append)
+    text = fill(target, text, scheme, rows, column=column, scale=False, warn=warnings.append)
     marks = [grade.removesuffix(".00") for grade in grades(text, column)]
     return marks, "\n".join(warnings)
 

@@ -1,4 +1,4 @@
-"""The commands that mark a class and tell its story: `grade` and `history`."""
+"""The commands that mark a class and list the changes of its marks: `grade` and `history`."""
 
 from collections import Counter
 from contextlib import nullcontext
@@ -88,7 +88,7 @@ def grade(
     """
     asked = Options(
         deadline=None if deadline is None else parse_deadline(deadline),
-        rerun=_EVERYONE in rerun or rerun,
+        rerun=True if _EVERYONE in rerun else rerun,
         **as_given,
     )
     cluster = dask_executor(scheduler) if scheduler else nullcontext((None, None))

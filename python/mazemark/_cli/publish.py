@@ -86,7 +86,9 @@ def export(
             write_autograder(graded, out, show_cases=show_cases, sandbox=not no_sandbox)
         elif worksheet:
             text, rows = read_csv_text(worksheet, encoding), _marked(graded.rows)
-            filled = worksheets.fill(target, text, graded.scheme, rows, column, scale, warn)
+            filled = worksheets.fill(
+                target, text, graded.scheme, rows, column=column, scale=scale, warn=warn
+            )
             write_file(out, filled.encode(), worksheet)
         elif target in _FEEDBACK_ZIPS:
             from .._export.feedback_zips import canvas_zip, moodle_zip

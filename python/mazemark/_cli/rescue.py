@@ -21,8 +21,9 @@ _COLOURS = {"+": "green", "-": "red", "@": "dim"}
 
 
 def _marks(context: click.Context, option: click.Parameter, text: str | None) -> Fraction | None:
-    amount = None if text is None else number(text)
-    if text is not None and (amount is None or amount < 0):
+    if text is None:
+        return None
+    if (amount := number(text)) is None:
         raise click.BadParameter(f"{text!r} is not a number of marks, such as 1 or 0.5")
     return amount
 

@@ -158,8 +158,8 @@ def hunt(
     if as_json:
         click.echo(json.dumps({"failures": list(map(candidate.as_json, findings))}, indent=1))
     else:
-        candidate.show(candidate.cards(findings, None), tried, with_costs=False)
-    sys.exit(bool(findings))
+        candidate.show(candidate.cards(findings, checked=None), tried, with_costs=False)
+    sys.exit(1 if findings else 0)
 
 
 @click.command()
@@ -203,7 +203,7 @@ def check(
         mend = checked.mend()
     if mend:
         show_own_mend(candidate.files, *mend)
-    sys.exit(bool(cards or breach))
+    sys.exit(1 if cards or breach else 0)
 
 
 @click.command()

@@ -67,7 +67,7 @@ def main(seconds: float, memory_mb: int) -> None:
             open_gradebook(Path(folder, "out"), to_change=True, may_create=True) as book,
         ):
             record = _record(rules, book.evidence, Path(folder, "cohort"))
-            _Marking(record, book.evidence, rules.show_cases, deadline, memory_mb).run()
+            _Marking(record, book.evidence, deadline, memory_mb, show_cases=rules.show_cases).run()
     except BaseException:
         _RESULTS.unlink()
         raise
@@ -90,11 +90,17 @@ def _record(rules: Rules, evidence: Evidence, cohort: Path) -> Record:
 
 class _Marking:
     def __init__(
-        self, record: Record, evidence: Evidence, show_cases: bool, deadline: float, memory_mb: int
+        self,
+        record: Record,
+        evidence: Evidence,
+        deadline: float,
+        memory_mb: int,
+        *,
+        show_cases: bool,
     ) -> None:
         self._graded = graded = Graded(record, evidence, may_add=False)
         self._show_cases, self._deadline = show_cases, deadline
-        # Or the container would be ended, and with it the marks of all the other tests.
+        # A test past the container's memory would end it, and lose the marks of all the others.
         limits = replace(
             graded.setup.limits, memory_mb=min(graded.setup.limits.memory_mb, memory_mb)
         )
@@ -132,7 +138,8 @@ class _Marking:
         evidence.add_observations(self._files, pending)
         next_writing = 0.0
         with self._hosted() as run:
-            seen = observations(run, self._setup.limits, trials, self._graded.record.settings.fresh)
+            fresh = self._graded.record.settings.fresh
+            seen = observations(run, self._setup.limits, trials, fresh=fresh)
             for trial, observation in zip(trials, seen, strict=True):
                 evidence.add_observations(self._files, {self._waiting.pop(trial): observation})
                 if (start := time.monotonic()) > next_writing or observation.timed_out:
@@ -155,10 +162,10 @@ class _Marking:
         files = self._graded.assignment.as_run(self._graded.evidence.files(self._files))
         timer = threading.Timer(self._deadline - time.monotonic(), runners.stop, [self._setup])
 
-        def run_in_time(trial: Trial, seconds: float, fresh: bool) -> Observation:
+        def run_in_time(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
             try:
                 if time.monotonic() < self._deadline:
-                    return run(trial, seconds, fresh)
+                    return run(trial, seconds, fresh=fresh)
             except GraderError:
                 if time.monotonic() < self._deadline:
                     raise

@@ -6,12 +6,12 @@ Both know a file by the numbers in its name, so each goes back under the name th
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from mazemark_common.text import for_terminal
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._feedback import texts
 from .._feedback.feedback import Feedback
 from .._feedback.pages import Pages
@@ -24,7 +24,6 @@ from .._intake.worksheets.canvas import is_from_canvas
 from .._marks import Row
 from .results import items, remarks
 
-Warn = Callable[[str], object]
 _PAGE = "feedback.html"
 
 
@@ -49,7 +48,7 @@ def _moodle_folders(feedback: Feedback, rows: list[Row]) -> Iterator[tuple[str, 
         or not (each.layout or is_from_canvas(Student(each.id, each.name)))
     }
     participants = {}
-    if record.settings.roster and not _is_of_groups(feedback):
+    if record.settings.roster and _has_participant_numbers(feedback):
         participants = {person.submission: person.key for person in record.roster}
     for row in rows:
         own_key = row.key if row.submission in from_moodle else ""
@@ -59,10 +58,12 @@ def _moodle_folders(feedback: Feedback, rows: list[Row]) -> Iterator[tuple[str, 
             yield row.submission, f"{name}_{key}"
 
 
-def _is_of_groups(feedback: Feedback) -> bool:
-    """Or no worksheet of Moodle's at all. Either way, the upload would misread its numbers."""
+def _has_participant_numbers(feedback: Feedback) -> bool:
+    """Whether the roster is Moodle's, without groups. The upload would misread other numbers."""
     sheet = read_worksheet(feedback.graded.record.settings.roster)
-    return not sheet or sheet.vendor is not Vendor.MOODLE or any(p.group for p in sheet.people)
+    if not sheet or sheet.vendor is not Vendor.MOODLE:
+        return False
+    return not any(person.group for person in sheet.people)
 
 
 def canvas_zip(feedback: Feedback, rows: list[Row], warn: Warn) -> bytes:

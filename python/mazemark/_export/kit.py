@@ -4,13 +4,13 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files as package_files
 from itertools import islice
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._kit.contents import CONTENTS, HOST, IF_IMPORTED, PROVIDED, Kit, KitTest
 from .._model import Test
 from .._running.model import Files
@@ -23,7 +23,7 @@ from .._setting.scheme import FolderScheme
 from .essence import essence
 
 LARGEST_KIT = 1_000_000
-_MOST_INPUTS, _HUNTS = 2_000, 10
+_MOST_INPUTS, _HUNTS = 2_000, 10  # by default, a kit has as many inputs as so many hunts try
 _SEED = 0x6B6974  # one that no lecturer would choose for the secret cases
 # Under another name, so that the kit takes nothing from a mazemark that is installed.
 _PACKAGE = "_check"
@@ -46,8 +46,6 @@ _NOTHING_TO_RUN = (
     " or give the assignment a `generator`; `mazemark init` turns a transcript into such a folder"
 )
 _TO_HAND_OUT = "to hand it out, name it in a public case, or in a comment of the `prelude`"
-
-Warn = Callable[[str], object]
 
 
 class Made(NamedTuple):
@@ -166,9 +164,8 @@ def _runnable(assignment: Assignment, tests: list[Test], beside: Files) -> list[
     scheme = assignment.scheme
     if not (isinstance(scheme, FolderScheme) and scheme.model):
         return tests
-    setup = assignment.setup(confined=assignment.confined, hidden=["/the model"])
-    model = Model(setup, beside | {f"{scheme.module}.py": scheme.files[scheme.model]})
-    with model.at_hand():
+    model = Model(assignment, beside | {f"{scheme.module}.py": scheme.files[scheme.model]})
+    with model.kept_running():
         return [
             test
             for test in tests

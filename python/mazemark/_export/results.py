@@ -28,8 +28,8 @@ class Item(NamedTuple):
 
     name: str
     passed: bool
-    score: Fraction
-    most: Fraction
+    score: Fraction = _ZERO
+    most: Fraction = _ZERO
     text: str = ""
 
 
@@ -42,13 +42,11 @@ def items(feedback: Feedback, row: Row, files: Files, cards: list[Card]) -> Iter
             feedback.title(index), all(passed), earned(parts, passed), sum(parts, _ZERO), text
         )
     for name in graded.scheme.manual:
-        most, text = (
-            Fraction(graded.scheme.groups[name].marks),
-            "" if name in row.manual else _AWAITED,
-        )
+        most = Fraction(graded.scheme.groups[name].marks)
+        text = "" if name in row.manual else _AWAITED
         yield Item(name, row.groups[name] == most, row.groups[name], most, text)
     for name, amount in row.additions:
-        yield Item(name, amount >= 0, amount, _ZERO)
+        yield Item(name, passed=amount >= 0, score=amount)
 
 
 def examples(cards: list[Card], files: Files) -> Iterator[Item]:
@@ -56,7 +54,7 @@ def examples(cards: list[Card], files: Files) -> Iterator[Item]:
     for card in cards:
         if card.example and not card.example.test.case:
             name = f"A small example: {for_terminal(card.title)}"
-            yield Item(name, False, _ZERO, _ZERO, texts.of_card(card, files))
+            yield Item(name, passed=False, text=texts.of_card(card, files))
 
 
 def remarks(row: Row) -> str:
@@ -121,7 +119,7 @@ def gradescope_results(row: Row, output: str, found: list[Item]) -> dict[str, An
 def ed(feedback: Feedback, row: Row) -> str:
     said, found = _results(feedback, row)
     if said or not row.passed:  # Ed has no place for remarks but a test of their own
-        found.append(Item("Remarks", bool(row.passed), _ZERO, _ZERO, said))
+        found.append(Item("Remarks", passed=bool(row.passed), text=said))
     cases = [
         {
             "name": item.name,

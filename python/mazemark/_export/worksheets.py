@@ -1,20 +1,18 @@
 """Filling the marks into the CSV that Moodle or Canvas exported. With them go the comments."""
 
 import html
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 
 from mazemark_common.text import for_terminal
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._formats.tables import decimal, normal, number, table_text
 from .._intake.upload import Student
 from .._intake.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
 from .._marks import Row
 from .._model import Flag
 from .._setting.scheme import Scheme
-
-Warn = Callable[[str], object]
 
 _CANVAS_KEEPS = {"ex": "is excused", "n/a": "cannot be given a grade"}
 
@@ -24,6 +22,7 @@ def fill(
     text: str,
     scheme: Scheme,
     rows: list[Row],
+    *,
     column: str | None,
     scale: bool,
     warn: Warn,
@@ -31,7 +30,7 @@ def fill(
     sheet = _read(Vendor[target.upper()], text, column)
     grade_column = _grade_column(sheet, column)
     maximum = _maximum(sheet, grade_column)
-    factor = _factor(scheme, maximum, scale)
+    factor = _factor(scheme, maximum, scale=scale)
     point = "," if any("," in cell for cell in sheet.maxima(grade_column)) else "."
     lines, header, separator = sheet.table
     for cells in filter(any, lines[header + 1 :]):
@@ -122,7 +121,7 @@ def _maximum(sheet: Worksheet, grade_column: int) -> Fraction | None:
     return None if maximum == 0 and sheet.vendor is Vendor.CANVAS else maximum
 
 
-def _factor(scheme: Scheme, maximum: Fraction | None, scale: bool) -> Fraction:
+def _factor(scheme: Scheme, maximum: Fraction | None, *, scale: bool) -> Fraction:
     if scale and not (maximum and scheme.total):
         raise GraderError("the worksheet gives no maximum to scale to")
     if scale and maximum:

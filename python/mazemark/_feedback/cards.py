@@ -141,7 +141,15 @@ class Causes:
         groups = {each.failure.outcome.test.group for each in symptoms}
         is_bonus = all(self._assignment.scheme.groups[name].bonus for name in groups)
         return Card(
-            cause.title, summary, advice, cost, tests, example, where, cause.is_spelling, is_bonus
+            title=cause.title,
+            summary=summary,
+            advice=advice,
+            cost=cost,
+            tests=tests,
+            example=example,
+            where=where,
+            is_spelling=cause.is_spelling,
+            is_bonus=is_bonus,
         )
 
     def _finding(self, symptom: Symptom) -> Finding | None:

@@ -65,7 +65,7 @@ def _lines(text: str) -> list[str]:
 
 def _excerpt(lines: list[str], spans: list[tuple[str, range]]) -> list[Line]:
     chosen = [(at, kind != "equal") for kind, span in spans for at in span][:_MOST_SHOWN]
-    gap, start = [Line("…", False)], spans[0][1].start
+    gap, start = [Line("…", differs=False)], spans[0][1].start
     shown = [Line(_visible(lines[at]), differs) for at, differs in chosen]
     before = gap if start > 0 else []
     after = gap if start + len(shown) < len(lines) else []
@@ -75,7 +75,7 @@ def _excerpt(lines: list[str], spans: list[tuple[str, range]]) -> list[Line]:
 def _visible(line: str) -> str:
     body = line[:_LONGEST_LINE].rstrip(" ")
     trailing = "·" * len(line[len(body) : _LONGEST_LINE])
-    return for_terminal(body) + trailing + "…" * (len(line) > _LONGEST_LINE)
+    return for_terminal(body) + trailing + ("…" if len(line) > _LONGEST_LINE else "")
 
 
 def traceback(observation: Observation, files: Files) -> list[str]:

@@ -22,7 +22,7 @@ class Feedback:
         self.graded, self.show_cases = graded, show_cases
         self.void = [index for index, test in enumerate(graded.record.tests) if test.is_void]
         self._diagnosis = Diagnosis(graded.assignment, graded.tests)
-        self._judged = lru_cache(1 << 10)(self._judged_anew)  # many give the same wrong answers
+        self._judged = lru_cache(1 << 10)(self._judged_anew)  # many submissions fail alike
         self._families: dict[int | None, dict[str, Fraction]] = {}
 
     def shows(self, index: int) -> bool:
@@ -81,9 +81,9 @@ class Feedback:
             Failure(
                 self.outcome(row, index),
                 graded.cases[graded.tests[index].case],
-                self.shows(index),
-                index,
-                graded.worth.of_parts[index],
+                is_shown=self.shows(index),
+                place=index,
+                worth=graded.worth.of_parts[index],
             )
             for index, passed in enumerate(row.passed)
             if not all(passed)

@@ -44,10 +44,8 @@ class Sentences:
     def __init__(self, assignment: Assignment, tests: Sequence[Test]) -> None:
         self.assignment, self._tests = assignment, tests
         self.shapes, self.words = cache(self._shapes), cache(self._words)
-        self.all_sentences, self.fixed_text = (
-            cache(assignment.all_sentences),
-            cache(self._fixed_text),
-        )
+        self.all_sentences = cache(assignment.all_sentences)
+        self.fixed_text = cache(self._fixed_text)
 
     def _fixed_text(self, group: str) -> str:
         """Empty if it is not known."""
@@ -70,7 +68,7 @@ class Wordings:
         self._expected: dict[str, set[str]] = defaultdict(set)  # a hunt has answers of its own
         for test, fault in self._faults:
             self._expected[test.group].update(_shapes_in(fault.expected))
-        self._learnt = self._learn(None)
+        self._learnt = self._learn(known=None)
         # One wording can be on every line, and would hide a second one.
         commonest = next((each for each, _ in self._learnt.most_common() if each.wrong), None)
         if commonest:
@@ -138,7 +136,8 @@ class Wordings:
             return True
         if {word.casefold() for word in right} & set(_WORD.findall(test.trial.input.casefold())):
             return False
-        if not wrong and not right:  # a sign that both have as a string of its own is counted out
+        if not wrong and not right:
+            # A sign that is a whole string in both programs is repeated by their logic, as `*` is.
             sign = (each.wrong or each.right).strip()[:1]
             return not all(sign in text.split("\n") for text in (fixed, self._strings))
         if _stems(wrong) == _stems(right):

@@ -37,7 +37,7 @@ class Gradebook:
     def load(self, *, may_create: bool) -> None:
         version = self._version()
         if version is None:
-            self._create(may_create)
+            self._create(may_create=may_create)
         elif version == 1:
             from .version_1 import migrate
 
@@ -108,7 +108,7 @@ class Gradebook:
             raise GraderError(f"{self._path} was written by a newer mazemark (format {version})")
         return int(version)
 
-    def _create(self, may_create: bool) -> None:
+    def _create(self, *, may_create: bool) -> None:
         if (self.folder / MARKS_FILE).exists():
             raise GraderError(
                 f"{self._path} is empty or gone, but {MARKS_FILE} is there, and starting anew would"

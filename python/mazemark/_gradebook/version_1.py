@@ -81,7 +81,7 @@ def _finished(stored: Stored, blobs: _Blobs, evidence: Evidence) -> Record:
     tests = [_test(test) for test in grading["tests"]]
     settings = _settings(stored)
     scheme = parse_scheme(settings.scheme, settings.timeout)
-    mover = _Mover(blobs, evidence, scheme, tests, settings.confined)
+    mover = _Mover(blobs, evidence, scheme, tests, confined=settings.confined)
     submissions = [mover.submission(row, has_deadline=bool(settings.deadline)) for row in rows]
     marks = [_last_mark(row, each) for row, each in zip(rows, submissions, strict=True)]
     now = datetime.now(UTC).replace(microsecond=0)
@@ -127,7 +127,13 @@ def _settings(stored: Stored) -> Settings:
 
 class _Mover:
     def __init__(
-        self, blobs: _Blobs, evidence: Evidence, scheme: Scheme, tests: list[Test], confined: bool
+        self,
+        blobs: _Blobs,
+        evidence: Evidence,
+        scheme: Scheme,
+        tests: list[Test],
+        *,
+        confined: bool,
     ) -> None:
         self._blobs, self._evidence = blobs, evidence
         setup = assignment_for(scheme).setup(confined=confined)
@@ -141,7 +147,7 @@ class _Mover:
         if is_lost := bool(row["files"]) and files is None:
             note = "its stored files were damaged: give the submissions again"
         is_timed = has_deadline and not any("time unknown" in flag for flag in flags)
-        # An override hides whether it could be marked, but then its note is not that of no file.
+        # An override hid the flag `not marked`. Work with no files is either missing or unreadable.
         is_unreadable = is_lost or (not row["files"] and Flag.MISSING not in flags)
         return Submission(
             id=row["submission"],

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._formats.tables import normal, read_csv_text
 from .._gradebook.record import Adjustment, Field, Record
 from .._intake.adjustments import TIMES, check_agreement, check_amounts, read_adjustments, time_of
@@ -14,7 +14,7 @@ from .._intake.layouts import listed
 from .._intake.roll import Roll
 from .._setting.scheme import Scheme, parse_scheme
 from .merging import Renamed
-from .options import Options, Warn
+from .options import Options
 
 
 def with_adjustments(

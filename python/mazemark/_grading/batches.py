@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._gradebook.evidence import Evidence
 from .._gradebook.record import Record, Submission
 from .._intake.cohort import Cohort, likeliest_module
@@ -15,7 +15,7 @@ from .._intake.listing import Entry, listing
 from .._intake.names import stem
 from .._setting.scheme import BUILT_IN, BuiltInScheme, parse_scheme, scheme_text
 from .merging import Renamed, merged
-from .options import Options, Warn
+from .options import Options
 
 _log = logging.getLogger(__name__)
 

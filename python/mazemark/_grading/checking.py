@@ -21,7 +21,7 @@ def run_tests(
     trials = [test.trial for test in tests]
     observations = observe(
         setup,
-        environment(setup.confined),
+        environment(confined=setup.confined),
         assignment.as_run(files),
         trials,
         fresh=is_appeal,
@@ -51,7 +51,7 @@ class Checked:
         if all(all(outcome.verdict.passed) for outcome in self.outcomes):
             return None
         with hosted(setup, assignment.as_run(self._files)) as run:
-            at_import = run(IMPORT_TEST.trial, setup.limits.seconds, False)
+            at_import = run(IMPORT_TEST.trial, setup.limits.seconds)
         seen = [at_import, *(outcome.observation for outcome in self.outcomes)]
         task = Task(self._tests, open_tests(assignment, self._tests))
         if not (found := find_mend(assignment, setup, task, self._files, seen)):

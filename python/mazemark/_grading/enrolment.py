@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._formats.tables import normal, read_csv_text
 from .._formats.times import parse_time
 from .._gradebook.record import Enrolment, Record, Submission
@@ -18,7 +18,7 @@ from .._intake.roster import Roster
 from .._intake.upload import Student
 from .._intake.worksheets import Match, Person, Vendor
 from .merging import Renamed, replaces, with_identity_of
-from .options import Options, Warn
+from .options import Options
 
 
 def roll_of(record: Record) -> Roll:
@@ -50,7 +50,7 @@ def with_roster(
     people = [
         joined.enrolment(person, times.get(person.row), extensions.get(person.row))
         for person in roster.people
-        if person in joined.work_of or not roster.is_nobody(person)
+        if person in joined.work_of or not roster.is_test_student(person)
     ]
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
@@ -152,9 +152,11 @@ def _times(
     warn: Warn,
 ) -> dict[int, datetime]:
     """By row."""
+    if not deadline:
+        return {}
     read = cache(lambda text: parse_time(text, zone, near=deadline))
     times, faults = {}, []
-    for person in roster.people if deadline else ():
+    for person in roster.people:
         try:
             if text := text_of(person):
                 times[person.row] = read(text)

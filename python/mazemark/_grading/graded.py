@@ -48,7 +48,7 @@ class Graded:
             test.trial: key for test, key in zip(self._all_tests, self._trial_keys, strict=True)
         }
         self.hunt_key = keys.hunt_key(self.setup, self.scheme)
-        self._judge = lru_cache(1 << 14)(self._judge_anew)  # most give the same few answers
+        self._judge = lru_cache(1 << 14)(self._judge_anew)  # most submissions answer alike
         self._observed = lru_cache(1)(evidence.observed)
 
     @cached_property

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._gradebook.record import Delivery, Record, Submission
 from .._intake.layouts import listed
 from .._intake.names import has_digit
 from .._intake.worksheets.model import spellings
 from .._model import Flag
-from .options import Warn
 
 _log = logging.getLogger(__name__)
 
@@ -92,7 +91,8 @@ def _with_earlier(
                 " or else something new"
             )
         pairs.append((new, old if old and old.id not in taken else None))
-        taken.add(old and old.id)
+        if old:
+            taken.add(old.id)
     return pairs
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Set
 from functools import partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from .._hunt.hunt import hunt_job
 from .._model import Finding, NamingFlag
@@ -50,7 +50,8 @@ class Observer:
         self.python = self._environment = ""
         """The workers' version, if they have anything to do."""
         if self._tasks:
-            self.python, self._environment = self._ask(_describe, graded.setup.confined)
+            confined = graded.setup.confined
+            self.python, self._environment = self._ask(partial(_describe, confined=confined))
 
     def run(
         self,
@@ -63,7 +64,9 @@ class Observer:
         `report` counts each submission's tests as one step, and its hunt as another. Before a long
         wait, `publish` is given the files whose tests are still to come.
         """
-        left = sum(self._copies[t.files] * (bool(t.trials) + t.needs_hunt) for t in self._tasks)
+        tested = [task.files for task in self._to_test()]
+        hunted = [task.files for task in self._tasks if task.needs_hunt]
+        left = sum(self._copies[files] for files in tested + hunted)
         progress = Progress(self._steps - left, self._steps, report)
 
         def advance(files: int) -> None:
@@ -77,13 +80,12 @@ class Observer:
         testing = Testing(self._graded, self._environment, advance, self._fail)
         quick = (testing.first_job(t.files, t.trials, in_full=t.in_full) for t in self._to_test())
         run_jobs(quick, executor, window, progress.log)
-        hunted = [task.files for task in self._tasks if task.needs_hunt]
         if pending := testing.pending():
             publish(pending)
             threads = self._workers.threads
-            slow = testing.slow_jobs(may_gamble=threads is not None)
+            slow = testing.slow_jobs(may_speculate=threads is not None)
             run_jobs(slow, executor, threads or window, progress.log)
-        if hunted and self._to_test():
+        if hunted and tested:
             publish(set())
         hunts = (self._hunt_job(files, advance) for files in hunted)
         run_jobs(hunts, executor, window, progress.log)
@@ -91,16 +93,18 @@ class Observer:
     def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
         """Of those that the flags name."""
         needed = sorted(filter(None, map(NamingFlag.NEEDS.name_in, flags)))
-        return tuple(self._ask(_absent, needed)) if needed else ()
+        return tuple(self._ask(partial(_absent, needed))) if needed else ()
 
     def _with_a_library_now(self) -> set[int]:
         """The files that failed for want of a library which has since been installed."""
         if not (before := self._graded.record.settings.absent_libraries):
             return set()
-        flags = set(map(NamingFlag.NEEDS.of, {*before} - {*self._ask(_absent, list(before))}))
+        if not (installed := set(before) - set(self._ask(partial(_absent, list(before))))):
+            return set()
+        flags = set(map(NamingFlag.NEEDS.of, installed))
         return {
             files
-            for files in (self._copies if flags else ())
+            for files in self._copies
             if any(flags & verdict.flags for verdict in self._graded.results(files).verdicts)
         }
 
@@ -108,7 +112,7 @@ class Observer:
         graded, is_redone = self._graded, again or in_full
         has_hunt = not is_redone and graded.evidence.hunt(files, graded.hunt_key) is not None
         trials = list(graded.trials) if is_redone else graded.untried(files)
-        return _Task(files, trials, self._hunts and not has_hunt, in_full)
+        return _Task(files, trials, needs_hunt=self._hunts and not has_hunt, in_full=in_full)
 
     def _to_test(self) -> list[_Task]:
         return [task for task in self._tasks if task.trials]
@@ -133,12 +137,12 @@ class Observer:
     def _fail(self, files: int, why: str) -> None:
         self.failures[files] = why.encode(errors="backslashreplace").decode()
 
-    def _ask(self, question: Callable[[Any], Answer], argument: object) -> Answer:
-        return self._workers.executor.submit(question, argument).result()
+    def _ask(self, question: Callable[[], Answer]) -> Answer:
+        return self._workers.executor.submit(question).result()
 
 
-def _describe(confined: bool) -> tuple[str, str]:
-    return platform.python_version(), environment(confined)
+def _describe(*, confined: bool) -> tuple[str, str]:
+    return platform.python_version(), environment(confined=confined)
 
 
 def _absent(libraries: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """What a marker asks of one run."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from os import PathLike
@@ -12,8 +12,6 @@ CLEARABLE = (
     *("adjustments", "cases", "deadline", "fresh", "hunt", "layout", "no-sandbox", "roster"),
     *("scheme", "seed", "submissions", "timeout", "void"),
 )
-
-Warn = Callable[[str], object]
 
 
 @dataclass(frozen=True, kw_only=True)

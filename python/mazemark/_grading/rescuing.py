@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._gradebook.book import Gradebook
 from .._gradebook.documents import identify, to_bytes
 from .._gradebook.record import Event, Mend
@@ -26,7 +26,6 @@ from .enrolment import roll_of
 from .graded import Graded, open_finished
 from .log import folder_log
 from .observing import Observer
-from .options import Warn
 from .progress import Progress
 from .run import complete
 from .workers import Workers, workers_for
@@ -75,12 +74,12 @@ class Rescue(NamedTuple):
 def rescue(folder: Path, request: Request, jobs: int | None, report: Report, warn: Warn) -> Rescue:
     with ExitStack() as stack:
         log = stack.enter_context(folder_log(folder))
-        workers = stack.enter_context(workers_for(None, jobs))
+        workers = stack.enter_context(workers_for(executor=None, jobs=jobs))
         book = stack.enter_context(open_finished(folder, to_change=True))
         if not book.record.settings.confined:
             warn("submissions run with all your rights, as in their grading")
         rescuer = _Rescuer(book, workers, report)
-        # This comes before the pool waits for its threads.
+        # On the way out, the runners stop before the pool waits for its threads.
         stack.callback(runners.stop, rescuer.unmended.setup)
         if request.undo:
             offers = []
@@ -96,7 +95,7 @@ def rescue(folder: Path, request: Request, jobs: int | None, report: Report, war
             book.save(record)
             log.start()
             return Rescue(offers, [], rescuer.failures)
-        observer = Observer(Graded(record, book.evidence, may_add=True), workers, ())
+        observer = Observer(Graded(record, book.evidence, may_add=True), workers, to_rerun=())
         events = complete(book, record, observer, log, report, warn).events
         return Rescue(offers, events, rescuer.failures)
 
@@ -185,7 +184,8 @@ class _Rescuer:
         if not ids:
             return
         graded, evidence = self.unmended, self._book.evidence
-        digest, progress = environment(graded.setup.confined), Progress(0, len(ids), self._report)
+        digest = environment(confined=graded.setup.confined)
+        progress = Progress(0, len(ids), self._report)
         copies: dict[int, list[str]] = {}
         for id in ids:
             copies.setdefault(self._rows[id].files or 0, []).append(id)
@@ -225,8 +225,8 @@ class _Rescuer:
             mends=[replace(m, is_accepted=True, deduction=Fraction()) for m in mends.values()],
         )
         graded = Graded(trial, evidence, may_add=True)
-        observer = Observer(graded, self._workers, ())
-        observer.run(lambda: None, self._report, lambda pending: None)
+        observer = Observer(graded, self._workers, to_rerun=())
+        observer.run(commit=lambda: None, report=self._report, publish=lambda pending: None)
         for row in graded.rows if mends else ():
             mend, mark = mends.get(row.submission), self._rows[row.submission].mark
             if mend and (why := observer.failures.get(mend.mended or 0)):

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._gradebook.book import Gradebook
 from .._gradebook.evidence import Evidence
 from .._gradebook.record import Case, Record, Settings, StoredTest
@@ -20,7 +20,7 @@ from .._setting.cases import disagreements, prose, read_cases
 from .._setting.folder import matching, read_definition, with_cases
 from .._setting.loading import assignment_for
 from .._setting.scheme import BuiltInScheme, FolderScheme, Scheme, parse_scheme
-from .options import Options, Warn
+from .options import Options
 from .workers import Workers
 
 _log = logging.getLogger(__name__)
@@ -101,7 +101,9 @@ def _answered(
     ):
         if names := matching(scheme.files, patterns):
             _log.info("%s: %s", title, ", ".join(names))
-    job = workers.executor.submit(answer_cases, scheme, int(settings.seed), settings.confined)
+    job = workers.executor.submit(
+        answer_cases, scheme, int(settings.seed), confined=settings.confined
+    )
     cases, tests, warnings = job.result()
     for warning in warnings:
         warn(warning)

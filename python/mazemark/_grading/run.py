@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from mazemark_common.errors import error_line
 from mazemark_common.files import write_file
 
+from .._errors import Warn
 from .._export.marks_csv import marks_csv
 from .._gradebook import history
 from .._gradebook.book import MARKS_FILE, Gradebook, open_gradebook
@@ -30,7 +31,7 @@ from .graded import Graded
 from .log import FolderLog, folder_log
 from .merging import Renamed
 from .observing import Observer
-from .options import Options, Warn
+from .options import Options
 from .rules import with_rules
 from .workers import Workers, workers_for
 
@@ -143,10 +144,11 @@ def _with_mends_kept(record: Record, renamed: Renamed, warn: Warn) -> Record:
 
 def _to_rerun(record: Record, options: Options) -> tuple[str, ...]:
     """With those that an interrupted run was asked for."""
-    if isinstance(options.rerun, bool):
-        asked = {submission.id for submission in record.submissions if options.rerun}
-    else:
-        asked = set(map(roll_of(record).find, options.rerun)) if options.rerun else set()
+    asked: set[str] = set()
+    if options.rerun is True:
+        asked = {submission.id for submission in record.submissions}
+    elif options.rerun:
+        asked = set(map(roll_of(record).find, options.rerun))
     return tuple(sorted({*asked, *record.settings.reruns}))
 
 

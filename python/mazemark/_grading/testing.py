@@ -60,15 +60,15 @@ class Testing:
     def pending(self) -> set[int]:
         return set(self._unfinished)
 
-    def slow_jobs(self, *, may_gamble: bool) -> Iterator[Job | None]:
+    def slow_jobs(self, *, may_speculate: bool) -> Iterator[Job | None]:
         """A test that may have to be run again goes only to a worker with nothing else to do."""
         while self._unfinished:
-            job = self._next_job(may_gamble=False)
-            yield job or (self._next_job(may_gamble=True) if may_gamble else None)
+            job = self._next_job(may_speculate=False)
+            yield job or (self._next_job(may_speculate=True) if may_speculate else None)
 
-    def _next_job(self, *, may_gamble: bool) -> Job | None:
+    def _next_job(self, *, may_speculate: bool) -> Job | None:
         for key, (trials, agenda) in self._unfinished.items():
-            if turn := agenda.take(may_gamble=may_gamble):
+            if turn := agenda.take(may_speculate=may_speculate):
                 work = partial(
                     observe_one,
                     setup=self._graded.setup,

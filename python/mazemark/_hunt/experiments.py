@@ -60,7 +60,8 @@ class Laboratory:
         for experiment, trace in zip(waiting, traces, strict=False):
             self._results[experiment] = self._judged(experiment.test, trace)
             self.steps += STEPS_FOR_A_RUN + trace.steps
-        self._unfinished += len(traces) < len(waiting)
+        if len(traces) < len(waiting):
+            self._unfinished += 1
         if stuck_at is not None:
             self._results[waiting[stuck_at]] = None
             self._stuck += 1

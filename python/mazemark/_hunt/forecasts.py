@@ -11,8 +11,8 @@ from .._running import streaks
 from .._running.model import Observation, Run, Setup
 
 _CHECK_ONE_IN = 64
-_WORTH_A_CORE = 100  # tests
-_DEALT_TOGETHER = 7  # so that each core gets tests of every group
+_TESTS_FOR_A_CORE = 100
+_BLOCK = 7  # tests in a row for one core, so that each core gets tests of every group
 
 
 class Forecaster:
@@ -39,7 +39,8 @@ class Forecaster:
         for index in range(len(tests)):
             while is_wanted(index) and time.monotonic() < deadline:
                 ahead = list(filter(is_wanted, range(index, len(tests))))
-                shares = _dealt(ahead, min(len(self._runs), math.ceil(len(ahead) / _WORTH_A_CORE)))
+                cores = min(len(self._runs), math.ceil(len(ahead) / _TESTS_FOR_A_CORE))
+                shares = _round_robin(ahead, cores)
                 with ThreadPoolExecutor(len(shares)) as pool:
                     results = list(pool.map(streak_of, self._runs, shares))
                 for share, (observations, stuck_at, _) in zip(shares, results, strict=True):
@@ -59,8 +60,8 @@ class Forecaster:
         self._too_large = -math.inf
 
 
-def _dealt(indices: list[int], hands: int) -> list[list[int]]:
-    shares: list[list[int]] = [[] for _ in range(hands)]
+def _round_robin(indices: list[int], cores: int) -> list[list[int]]:
+    shares: list[list[int]] = [[] for _ in range(cores)]
     for at, index in enumerate(indices):
-        shares[at // _DEALT_TOGETHER % hands].append(index)
+        shares[at // _BLOCK % cores].append(index)
     return shares

@@ -45,7 +45,7 @@ def hunt(
     looks for the lines to suspect.
     """
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
-    at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds, False)
+    at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds)
     findings = []
     if fault := import_fault(at_import):
         findings.append(Finding(fault, "", IMPORT_TEST, at_import))

@@ -21,7 +21,7 @@ _QUICK_STEPS = 3_000
 _ROUNDS = (20, 3), (8, 7), (3, _FAILING + _PASSING)
 _MOST_OF_A_LINE = 3  # in a round
 _NO_CURE = 0.5  # the most that a change can help a test that still has the symptom
-_LEAD = 0.6  # a score
+_LEAD = 0.6  # a change that scores more is tried on the other symptoms too
 # A change's promise halves once so many of its line have been tried, and is scaled by these.
 _HALVING = 5
 _IF_LESS_LIKELY, _IF_TRIED = 0.7, 0.25
@@ -106,7 +106,8 @@ class Inquiry:
         results = self._lab.results(code, (each for some in wanted.values() for each in some))
         for change, experiments in wanted.items():
             # Until it has had the whole panel, it is taken to harm one test.
-            helped, harmed = 0.0, int(len(tests) < len(self._panel))
+            helped = 0.0
+            harmed = 1 if len(tests) < len(self._panel) else 0
             for experiment in experiments:
                 before, after = self._examples[experiment.test], results.get(experiment)
                 if experiment.test in self.symptom.failing:

@@ -27,7 +27,7 @@ class Prober:
 
     def probe(self, text: str, test: Test, *, fresh: bool = False) -> Findings:
         """Runs the test in a process of its own."""
-        return self.judge(text, test, self.runs[0](test.trial, self.seconds, fresh))
+        return self.judge(text, test, self.runs[0](test.trial, self.seconds, fresh=fresh))
 
     def again(self, finding: Finding) -> Finding | None:
         """The same fault as a fresh process shows it."""
@@ -42,7 +42,7 @@ class Prober:
         return found
 
     def faults(self, test: Test, observation: Observation) -> tuple[Fault, ...]:
-        # That fault is known already, and would hide the others.
+        # Printing at import is a fault that is known already, and would hide the others.
         stdout = observation.stdout.removeprefix(self._printed_at_import)
         observation = replace(observation, stdout=stdout)
         return self.assignment.judge(test, observation).faults

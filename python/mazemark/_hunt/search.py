@@ -1,7 +1,8 @@
 """Going through an assignment's inputs, and keeping the smallest that shows each fault.
 
-Most tests are only forecast, in a streak. A fork runs each one whose forecast has news, and a
-sample of the others. If a fork ever contradicts a forecast, the search starts again on forks alone.
+Most tests are only forecast, in a streak. A fork runs each one whose forecast shows a new
+fault or a smaller input for one, and a sample of the others. If a fork ever contradicts a forecast,
+the search starts again on forks alone.
 """
 
 import time
@@ -97,8 +98,8 @@ class _Search:
         if forecast is None:
             return self._fork(step)
         expected = self._prober.judge(step.text, step.test, forecast)
-        has_news = any(self._is_smallest(what, step.size) for what in expected)
-        if not self.forecaster.is_to_be_checked(step.test) and not has_news:
+        is_smallest = any(self._is_smallest(what, step.size) for what in expected)
+        if not self.forecaster.is_to_be_checked(step.test) and not is_smallest:
             return expected
         found = self._fork(step)
         # A fork can show more, since it also names what the code was refused.

@@ -78,10 +78,10 @@ def _suspects(
     code = program.rewritten()
     symptoms = [Symptom(finding, prober, lab, code) for finding in findings]
     symptoms = [symptom for symptom in symptoms if symptom.failing]
-    # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
     corrections = [correction(finding.fault) for finding in findings]
     run = {line.file for line, at in program.lines.items() if any(s.reaches(at) for s in symptoms)}
     sites = [site for site in program.sites if site.line.file in run]
+    # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
     to_try = changes(sites, corrections) if prober.setup.confined else []
     inquiries = [Inquiry(symptom, program, to_try, lab) for symptom in symptoms]
     _take_turns(inquiries, lab)
@@ -99,7 +99,7 @@ def _take_turns(inquiries: list[Inquiry], lab: Laboratory) -> None:
 
 
 def _scores(inquiry: Inquiry, program: Program) -> dict[Suspect, float]:
-    """Only of the lines that something speaks against."""
+    """Only of the lines against which there is some evidence."""
     symptom, by_changes = inquiry.symptom, inquiry.line_scores()
     trace = symptom.witness.trace
     raised, most_runs = trace.observation.raised, max(trace.counts, default=0)

@@ -54,7 +54,10 @@ class Symptom:
         return next(iter(self.failing.values()))
 
     def stands_out(self, suspicion: float) -> bool:
-        """Above a place that every test runs. If a whole group fails, all its code would."""
+        """Whether it is above that of a place which every test runs.
+
+        Never if the whole group fails, since all the code of that group would then stand out.
+        """
         usual = ochiai(len(self.failing), len(self.passing), len(self.failing))
         return self._has_contrast and suspicion > usual
 

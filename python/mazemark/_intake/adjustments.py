@@ -22,7 +22,7 @@ TIMES = Field.SUBMITTED, Field.EXTENSION
 def read_adjustments(
     text: str, file: str, manual_groups: Sequence[str], warn: Callable[[str], object]
 ) -> list[Adjustment]:
-    """Each cell that is filled in. Whose it is, and what its time means, are left open."""
+    """Each cell that is filled in. Its student is not looked up yet, nor its time parsed."""
     if not (table := read_table(text, lambda cells: _WHO in cells)):
         raise GraderError(f"{file} needs a header like {','.join([_WHO, *Field])}")
     known = {normal(name): str(name) for name in [_WHO, *Field, *manual_groups]}

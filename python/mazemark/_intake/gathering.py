@@ -101,5 +101,6 @@ def _named_by_code(files: dict[str, Entry], module_file: str) -> dict[str, Entry
             is_imported = name.partition("/")[0].removesuffix(".py") in modules
             if name.rpartition("/")[2] in file_names or (is_imported and names.is_python(name)):
                 named[name] = files[name]
-                unread += [name] if names.is_python(name) else []
+                if names.is_python(name):
+                    unread.append(name)
     return named

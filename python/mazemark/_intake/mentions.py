@@ -1,11 +1,11 @@
 """What a Python file says of itself, and of the other files that it may use."""
 
 import ast
-import warnings
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from .._errors import GraderError
+from .._setting.scopes import parse
 from .listing import Entry
 
 _LARGEST_SOURCE = 1 << 20
@@ -30,10 +30,7 @@ def mentions(file: Entry) -> Mentions:
 
 def mentions_in(source: bytes) -> Mentions:
     found = Mentions(set(), set(), set())
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if not (tree := parse(source)):
         return found
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

@@ -41,9 +41,9 @@ class Roster:
         self.people = self._sheet.people if self._sheet else self._plain_people()
         if not self.people:
             raise GraderError("the roster has nobody in it")
-        for id, count in Counter(self.stand_in(p).id for p in self.people).most_common(1):
-            if count > 1:
-                raise GraderError(f"the roster has {id} {count} times")
+        [(id, count)] = Counter(self.stand_in(p).id for p in self.people).most_common(1)
+        if count > 1:
+            raise GraderError(f"the roster has {id} {count} times")
 
     def match(self, students: Sequence[Student]) -> list[Match]:
         """For each student in turn, one person, one group or nobody."""
@@ -101,7 +101,7 @@ class Roster:
         found = re.search(r"Extension granted until: (.+?)(?: - |$)", person.status)
         return found[1] if found else ""
 
-    def is_nobody(self, person: Person) -> bool:
+    def is_test_student(self, person: Person) -> bool:
         """Canvas lists the student that teachers try a course as."""
         return self.vendor is Vendor.CANVAS and person.name == "Student, Test"
 
@@ -114,10 +114,8 @@ class Roster:
 
     def _plain_people(self) -> list[Person]:
         people, numbers = [], ["submission", *_NUMBER, *_EMAIL]
-        counts = [self._cell(row, ["number"]) for row in self._table.body]
-        only_counts = list(filter(None, counts)) == [
-            str(n + 1) for n in range(sum(map(bool, counts)))
-        ]
+        counts = [cell for row in self._table.body if (cell := self._cell(row, ["number"]))]
+        only_counts = counts == [str(n) for n in range(1, len(counts) + 1)]
         if only_counts and len(self._titles.keys() & numbers) > 1:
             numbers.remove("number")
         for row in self._table.body:
@@ -145,7 +143,7 @@ def _plain_table(text: str) -> Table:
     def is_header(titles: list[str]) -> bool:
         return any(_plain(title) in (*_NUMBER, *_EMAIL) for title in titles)
 
-    # A list of numbers alone has no separator, so it is lent one.
+    # A list of numbers alone has no separator, so its header is given one.
     with_two_columns = re.sub(r"(?=[\r\n])", ",", text, count=1)
     if not (table := read_table(text, is_header) or read_table(with_two_columns, is_header)):
         raise GraderError(

@@ -46,13 +46,13 @@ def submission(
 ) -> Submission:
     """Unless `is_one_student` says that it is certain, a zip may turn out to hold a class."""
     try:
-        return _submission(student, uploads, module, is_one_student)
+        return _submission(student, uploads, module, is_one_student=is_one_student)
     except GraderError as error:
         return Submission(student, None, [], str(error), is_unreadable=True)
 
 
 def _submission(
-    student: Student, uploads: list[Upload], module: str, is_one_student: bool
+    student: Student, uploads: list[Upload], module: str, *, is_one_student: bool
 ) -> Submission:
     if times := [upload.time for upload in uploads if upload.time]:
         # An earlier upload must not stand in for a later one that cannot be read.
@@ -62,7 +62,7 @@ def _submission(
     choices, everything = [], []
     unread: dict[str, str] = {}
     for upload in latest:
-        files, unopened = _with_zips_opened(upload.entries, module, is_one_student)
+        files, unopened = _with_zips_opened(upload.entries, module, is_one_student=is_one_student)
         unread |= _unread(files, module) | unopened
         choices += [_Choice(upload, files, main) for main in _main_files(files, module)]
         everything += files
@@ -80,7 +80,8 @@ def _submission(
     notes = []
     if len(choices) > 1 or len(latest) < len(uploads):
         flags.append(Flag.DOUBLED)
-        notes.append(f"{main.path} was marked, of {versions if choices[1:] else 'the last upload'}")
+        among = versions if len(choices) > 1 else "the last upload"
+        notes.append(f"{main.path} was marked, of {among}")
     if main.parts[-1] != f"{module}.py":
         flags.append(Flag.MISNAMED)
         notes.append(f"{main.parts[-1]} was marked as {module}.py")
@@ -101,7 +102,7 @@ def _submission(
 
 
 def _with_zips_opened(
-    entries: list[Entry], module: str, is_one_student: bool
+    entries: list[Entry], module: str, *, is_one_student: bool
 ) -> tuple[list[Entry], dict[str, str]]:
     """The files; and, by its name, why each zip that was not opened was not."""
     files, unopened, room = [], {}, _LARGEST_ZIPS

@@ -11,7 +11,7 @@ from .._setting.answers import Answer
 from .contents import Kit, KitTest
 from .running import LONGEST_WAIT, Outcome, Runner
 
-_VALUE_FILE, _SLOW = ".value", "slow"
+_SLOW = "slow"
 
 
 class Failure(NamedTuple):
@@ -48,7 +48,8 @@ def check(kit: Kit, runner: Runner, seconds: float) -> Checked:
         # Only what a fresh process shows is believed, though no time-out is sat through twice.
         if failures and runner.can_fork and failures[0].what != _SLOW:
             failures = new_failures(test, fresh=True)
-            runner.skips_shutdown &= bool(failures)
+            if not failures:  # so the fork was misled, perhaps by a file that was left open
+                runner.skips_shutdown = False
         found.update(((each.what, bool(test.case)), each) for each in failures)
         if any(each.is_last for each in failures):
             break
@@ -92,7 +93,7 @@ def _failures(kit: Kit, test: KitTest, outcome: Outcome) -> Iterator[Failure]:
 
 def _given(kit: Kit, test: KitTest, outcome: Outcome) -> Answer:
     raised, expects_error = outcome.raised, bool(test.right.answer.error)
-    value = outcome.files.get(_VALUE_FILE, "") if test.feed == "call" else ""
+    value = outcome.files.get(answers.VALUE_FILE, "") if test.feed == "call" else ""
     left = Answer(outcome.stdout, files=outcome.files, value=value)
     given = answers.of_run(left, raised, test.feed, test.cat)
     if raised and raised.is_own:

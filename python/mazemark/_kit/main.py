@@ -68,7 +68,7 @@ def main(path: str) -> int:
         _print_for_ed(problems, summary)
     else:
         print(*(f"✗ {name}\n{text}\n" for name, text in problems), summary, sep="\n")
-    return int(bool(problems))
+    return 1 if problems else 0
 
 
 def _parser(kit: Kit) -> argparse.ArgumentParser:
@@ -139,12 +139,14 @@ def _lines(text: str) -> list[str]:
 
 
 def _excerpt(lines: list[str], start: int, count: int, marked: int = -1) -> Iterator[str]:
-    yield from ["  …"] if start else []
+    if start:
+        yield "  …"
     for at, line in enumerate(lines[start : start + count], start):
         body = line[:_LONGEST_LINE].rstrip(" ")
         rest = "…" if len(line) > _LONGEST_LINE else "·" * (len(line) - len(body))
         yield f"{'>' if at == marked else ' '} {for_terminal(body)}{rest}"
-    yield from ["  …"] if start + count < len(lines) else []
+    if start + count < len(lines):
+        yield "  …"
 
 
 def _summary(kit: Kit, checked: Checked, problems: int) -> Iterator[str]:

@@ -18,7 +18,7 @@ from .source import Source, sources_of
 
 SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
 
-_GRADINGS = 6  # the budget; marking the mend takes one more
+_GRADINGS = 6  # a search may run the tests so many times; marking the mend takes one more
 _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
 _MOST_PROBES = 12
@@ -92,7 +92,7 @@ class Bench:
         self._spend(1)
         seconds = _IMPORT_SECONDS if trial == IMPORT_TEST.trial else self._test_seconds
         with hosted(self.setup, self.assignment.as_run(files)) as run:
-            observation = run(trial, min(seconds, self.setup.limits.seconds), False)
+            observation = run(trial, min(seconds, self.setup.limits.seconds))
         if observation.timed_out:
             self._runs_left -= _RUNS_FOR_A_TIME_OUT
         return observation

@@ -1,7 +1,7 @@
 """Which time limit each of a submission's tests gets, whatever order they run in.
 
 The rule is stated in the tests' order: after three time-outs in a row, all the later tests get the
-short limit. So a test that runs early, with the full limit, is a gamble. If the tests before it
+short limit. So a test that runs early, with the full limit, is speculative. If the tests before it
 then bring on the short limit, its result is dropped and it runs again.
 """
 
@@ -34,9 +34,9 @@ class Agenda(Generic[Result]):
     def is_done(self) -> bool:
         return len(self.results) == self._tests
 
-    def take(self, *, may_gamble: bool = False) -> Turn | None:
+    def take(self, *, may_speculate: bool = False) -> Turn | None:
         """The next test to start, if there is one now."""
-        if self._next == self._tests or (self._is_a_gamble() and not may_gamble):
+        if self._next == self._tests or (self._is_speculative() and not may_speculate):
             return None
         self._next += 1
         return Turn(self._next - 1, self._is_short)
@@ -52,7 +52,7 @@ class Agenda(Generic[Result]):
             if self._time_outs == _TIME_OUTS_IN_A_ROW and self._can_shorten and not self._is_short:
                 self._is_short, self._next, self._early = True, len(self.results), {}
 
-    def _is_a_gamble(self) -> bool:
+    def _is_speculative(self) -> bool:
         """Whether the tests that are not final yet could bring on the short limit."""
         at_worst = self._time_outs + self._next - len(self.results)
         return self._can_shorten and not self._is_short and at_worst >= _TIME_OUTS_IN_A_ROW

@@ -101,7 +101,7 @@ def allow(
 
 
 def _all_but(secrets: set[Path], places: list[Path]) -> Iterator[Path]:
-    """Landlock only allows. So a place that holds a secret gives way to its other entries."""
+    """Landlock has no rule that denies, so a folder with a secret is allowed entry by entry."""
     holders = {parent for secret in secrets for parent in secret.parents}
     seen = set(secrets)
     while places:

@@ -103,10 +103,10 @@ class ForkedRunner:
         if self._reply() != ("gone",):
             raise self._failure()
 
-    def run(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
+    def run(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
         setup, scratch = self._setup, self._scratch
         scratch.lay_out(self._files, setup.input_of(trial))
-        process = self._start_test(setup.command_of(trial), seconds, fresh)
+        process = self._start_test(setup.command_of(trial), seconds, fresh=fresh)
         watch = Watch(process, seconds, setup.limits, scratch.folder)
         passed = None
         while not passed and not self._has_replied():
@@ -124,7 +124,7 @@ class ForkedRunner:
             return scratch.observe(trial, "signal", -status, self._words)
         return scratch.observe(trial, passed or "exit", None, self._words)
 
-    def _start_test(self, command: Command, seconds: float, fresh: bool) -> int:
+    def _start_test(self, command: Command, seconds: float, *, fresh: bool) -> int:
         if fresh:
             program = fresh_program(self._setup, command, self._words).encode()
         elif not (program := self._compiled.get(command, b"")):

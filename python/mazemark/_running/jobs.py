@@ -23,7 +23,7 @@ _QUICK_TEST_SECONDS = 0.1
 
 
 @cache
-def environment(confined: bool) -> str:
+def environment(*, confined: bool) -> str:
     """A digest of the interpreter and its packages. Raises if they cannot run the tests."""
     from importlib.metadata import distributions  # which is slow to load
 
@@ -36,32 +36,33 @@ def environment(confined: bool) -> str:
 
 
 def expect_environment(setup: Setup, digest: str) -> None:
-    if environment(setup.confined) != digest:
+    if environment(confined=setup.confined) != digest:
         raise GraderError("the workers differ in their Python or in its packages")
 
 
 def observe(
-    setup: Setup, digest: str, files: Files, trials: list[Trial], fresh: bool, in_full: bool
+    setup: Setup, digest: str, files: Files, trials: list[Trial], *, fresh: bool, in_full: bool
 ) -> list[Observation]:
     expect_environment(setup, digest)
     with hosted(setup, files) as run:
-        return list(observations(run, setup.limits, trials, fresh, in_full))
+        return list(observations(run, setup.limits, trials, fresh=fresh, in_full=in_full))
 
 
 def observe_while_quick(
-    setup: Setup, digest: str, files: Files, trials: list[Trial], fresh: bool, in_full: bool
+    setup: Setup, digest: str, files: Files, trials: list[Trial], *, fresh: bool, in_full: bool
 ) -> list[Observation]:
     """As `observe`, but of the first trials only if the submission proves slow."""
     expect_environment(setup, digest)
     seen: list[Observation] = []
     with hosted(setup, files) as run, suppress(_SlowError):
-        for observation in observations(_impatient(run), setup.limits, trials, fresh, in_full):
+        quick = observations(_impatient(run), setup.limits, trials, fresh=fresh, in_full=in_full)
+        for observation in quick:
             seen.append(observation)
     return seen
 
 
 def observe_one(
-    setup: Setup, digest: str, files: Files, trial: Trial, fresh: bool, is_short: bool
+    setup: Setup, digest: str, files: Files, trial: Trial, *, fresh: bool, is_short: bool
 ) -> Observation:
     expect_environment(setup, digest)
     with hosted(setup, files) as run:
@@ -69,7 +70,7 @@ def observe_one(
 
 
 def observations(
-    run: Run, limits: Limits, trials: list[Trial], fresh: bool, in_full: bool = False
+    run: Run, limits: Limits, trials: list[Trial], *, fresh: bool, in_full: bool = False
 ) -> Iterator[Observation]:
     """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
     agenda = Agenda[None](len(trials), limits, in_full=in_full)
@@ -83,8 +84,8 @@ def _observation(
     run: Run, limits: Limits, trial: Trial, *, fresh: bool, is_short: bool
 ) -> Observation:
     if not is_short:
-        return run(trial, limits.seconds, fresh)
-    observation = run(trial, limits.short_seconds, fresh)
+        return run(trial, limits.seconds, fresh=fresh)
+    observation = run(trial, limits.short_seconds, fresh=fresh)
     return replace(observation, ending="cut short") if observation.timed_out else observation
 
 
@@ -96,12 +97,12 @@ def _impatient(run: Run) -> Run:
     """Raises `_SlowError` in place of a long wait. Whatever it returns, `run` would have."""
     waited = 0.0
 
-    def run_if_quick(trial: Trial, seconds: float, fresh: bool) -> Observation:
+    def run_if_quick(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
         nonlocal waited
         if waited > _PATIENCE_SECONDS:
             raise _SlowError
         start = time.monotonic()
-        observation = run(trial, min(seconds, _PATIENCE_SECONDS), fresh)
+        observation = run(trial, min(seconds, _PATIENCE_SECONDS), fresh=fresh)
         if observation.timed_out and seconds > _PATIENCE_SECONDS:
             raise _SlowError
         waited += max(time.monotonic() - start - _QUICK_TEST_SECONDS, 0)

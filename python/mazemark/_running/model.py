@@ -1,7 +1,6 @@
 """What goes into a run, and what comes out."""
 
-from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
 from msgspec import Meta, Struct
 
@@ -68,7 +67,7 @@ class Trial(Struct, frozen=True):
     """A key of `Setup.commands`."""
     input: str
     own: Command | None = None
-    """Runs in place of that."""
+    """Runs in place of the command of that key."""
 
 
 class Raised(Struct, frozen=True):
@@ -108,5 +107,6 @@ class Observation(Struct, frozen=True):
         return self.ending in ("time", "cut short")
 
 
-Run = Callable[[Trial, float, bool], Observation]
-"""Runs one submission on a trial, with so many seconds, in a fresh process if asked."""
+class Run(Protocol):
+    def __call__(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
+        """Runs one submission on a trial. With `fresh`, in a new Python and not in a fork."""

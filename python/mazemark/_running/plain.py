@@ -66,7 +66,7 @@ class PlainRunner:
     def dismiss(self) -> None:
         pass
 
-    def run(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
+    def run(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
         """A test that ran out of wall time while it waited for a core gets twice as much."""
         allowed, used_before = seconds + _START_UP_SECONDS, 0.0
         while True:
@@ -84,7 +84,7 @@ class PlainRunner:
     def _start(self, trial: Trial) -> _Test:
         setup, scratch = self._setup, self._scratch
         scratch.lay_out(self._files, setup.input_of(trial))
-        # Python cannot start on Windows without this one.
+        # Python cannot start on Windows without this variable.
         needed = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
         with open(scratch.streams[0], "wb") as stdout, open(scratch.streams[1], "wb") as stderr:
             process = subprocess.Popen(

@@ -49,7 +49,7 @@ def indentable(code: str) -> str:
 
 
 def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -> str:
-    # Only code that needs these pays for them.
+    # Each hook slows a test, so only code whose words call for it gets it.
     before = []
     if setup.confined and words & WORTH_WRAPPING:
         before.append('_harness["wrap_os"](_notes)')
@@ -58,7 +58,7 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
     if words & MAY_HIDE_ERRORS:
         before.append('_harness["note_failed_imports"](_notes)')
     before += _feeding(setup, command)
-    loading, running = _steps(setup, command, is_forked)
+    loading, running = _steps(setup, command, is_forked=is_forked)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
     return f"""\
 _notes, _has_imported = _harness["start"](), False
@@ -81,7 +81,7 @@ def _feeding(setup: Setup, command: Command) -> Iterator[str]:
         yield '_feeds["silence"]()'
 
 
-def _steps(setup: Setup, command: Command, is_forked: bool) -> tuple[list[str], str]:
+def _steps(setup: Setup, command: Command, *, is_forked: bool) -> tuple[list[str], str]:
     """What loads the module, and what then runs.
 
     A zygote leaves `_arguments` empty, or else with the compiled module, which it has registered.

@@ -17,7 +17,7 @@ class Runner(Protocol):
     def admit(self, files: Files, words: Set[str]) -> None:
         """Gets ready for one submission's tests."""
 
-    def run(self, trial: Trial, seconds: float, fresh: bool) -> Attempt: ...
+    def run(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt: ...
 
     def dismiss(self) -> None:
         """Is done with that submission."""
@@ -31,7 +31,7 @@ class Runner(Protocol):
 class _Idle(NamedTuple):
     setup: Setup
     files: Files
-    """Those that it still hosts, since a slow submission comes back for each test."""
+    """The submission that it still hosts, since a slow submission comes back for each test."""
     runner: Runner
 
 
@@ -51,7 +51,7 @@ def _new_runner(setup: Setup) -> Runner:
 
 
 def _borrow(setup: Setup, files: Files) -> _Idle | None:
-    """An idle one that has this set-up, and best these files. Or else makes room for a new one."""
+    """An idle runner with this set-up, and these files if possible. With none, makes room."""
     with _lock:
         if fitting := [idle for idle in reversed(_idle) if idle.setup == setup]:
             best = next((idle for idle in fitting if idle.files == files), fitting[0])
@@ -73,16 +73,16 @@ class _Loan:
         self._runner: Runner | None = None
         self._is_interrupted = False
 
-    def run(self, trial: Trial, seconds: float, fresh: bool) -> Observation:
-        return undisturbed(lambda: self._attempt(trial, seconds, fresh), self._words)
+    def run(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
+        return undisturbed(lambda: self._attempt(trial, seconds, fresh=fresh), self._words)
 
-    def _attempt(self, trial: Trial, seconds: float, fresh: bool) -> Attempt:
+    def _attempt(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
         try:
             if not self._runner and not self._is_interrupted:
                 self._get_runner()
             if not self._runner or self._is_interrupted:
                 raise GraderError("the test runner was stopped")
-            return self._runner.run(trial, seconds, fresh)
+            return self._runner.run(trial, seconds, fresh=fresh)
         except BaseException as error:
             self.discard()
             if isinstance(error, OSError):

@@ -20,8 +20,8 @@ from .scratch import as_text
 
 ARE_POSSIBLE = sys.platform == "linux"
 _RECORDS_FILE = ".streak"
-_MOST_SECONDS = 0.5  # which is what a trial that hangs wastes
-_SHARE_FOR_STARTS = 0.5  # so that the last trial to start has the rest of that time
+_MOST_SECONDS = 0.5  # for a streak, and so the most that a trial which hangs can waste
+_SHARE_FOR_STARTS = 0.5  # of that time, in which trials start; the last has the rest to finish
 
 
 class Streak(NamedTuple):
@@ -56,7 +56,7 @@ def run_streak(
     code += f"_streak_driver['run'](globals(), _tracer, *{arguments!r})"
     tracing = (tracer.installed, tracer.started) if tracer else ((), ())
     command = Command(code, writes=_RECORDS_FILE, imports=False)
-    whole = run(Trial("", ascii((programs, inputs, *tracing)), command), seconds, False)
+    whole = run(Trial("", ascii((programs, inputs, *tracing)), command), seconds)
 
     last_started = min(max(len(whole.stdout), 1), len(trials)) - 1
     if whole.ending != "exit" or whole.written is None:  # so its records are lost

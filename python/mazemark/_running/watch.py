@@ -68,7 +68,7 @@ class Watch:
             return "stopped"
         if states == {b"S"}:
             self._asleep += lap
-        # Their sum is exact. The kernel's CPU timers count samples, and so fire early under load.
+        # User plus system time is exact. The kernel's CPU timers sample, and fire early under load.
         used = (int(whole[_USER_TICKS]) + int(whole[_SYSTEM_TICKS])) / os.sysconf("SC_CLK_TCK")
         charged = min(used + self._asleep, self._stopwatch.seconds)
         return "time" if used > self._seconds or charged > allowed else None

@@ -100,7 +100,7 @@ def serve(channel: int, program_file: int) -> "NoReturn":
 
 def _serve(channel: int, program_file: int) -> None:
     """Returns only in a forked test."""
-    # However the grader was started, and so that no library can swallow a `KeyboardInterrupt`.
+    # Default signals, whatever the grader inherited, and so no `KeyboardInterrupt` to swallow.
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
     for name in "SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM", "SIGCHLD":
         _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
@@ -252,7 +252,7 @@ def finish() -> None:
 
 @atexit.register  # first, so that it runs last
 def _exit_quickly() -> None:
-    """Skips the rest of the shutdown if nobody could tell."""
+    """Skips the rest of the shutdown if that would have no visible effect."""
     if not _needs_shutdown():
         os._exit(0)
     gc.unfreeze()  # or the shutdown would not collect the module, nor close the files in it

@@ -11,7 +11,7 @@ from .scheme import FOLDER_FILE, FolderScheme, Scheme
 
 
 def answer_cases(
-    scheme: Scheme, seed: int, confined: bool
+    scheme: Scheme, seed: int, *, confined: bool
 ) -> tuple[dict[str, str], list[Test], list[str]]:
     """For an executor: the cases, their tests, and any warnings."""
     if confined:
@@ -24,7 +24,9 @@ def answer_cases(
 
 
 def require_libraries(scheme: Scheme) -> None:
-    for library in scheme.libraries or () if isinstance(scheme, FolderScheme) else ():
+    if not isinstance(scheme, FolderScheme):
+        return
+    for library in scheme.libraries or ():
         top = library.partition(".")[0]
         if top not in sys.stdlib_module_names and not PathFinder.find_spec(top):
             raise GraderError(f"{FOLDER_FILE}: `libraries`: {library} is not installed")

@@ -11,6 +11,8 @@ from typing import NamedTuple, Protocol
 
 WHITESPACE, CASE, BLANK_LINES = "whitespace", "case", "blank lines"
 LAST_LINE_ENDS = "last line ends"
+VALUE = "value"  # the `what` of a difference in a call's value
+VALUE_FILE = ".value"  # where a test leaves that value
 
 
 class Answer(NamedTuple):
@@ -129,7 +131,7 @@ def _besides_output(right: Answer, given: Answer, ignore: Collection[str]) -> It
     right_key, _, right_value = right.value.partition("\n")
     given_key, _, given_value = given.value.partition("\n")
     if right_key != given_key:
-        yield Difference("value", right_value, given_value or "(no value)")
+        yield Difference(VALUE, right_value, given_value or "(no value)")
     for name, text in right.files.items():
         if name not in given.files:
             yield Difference("no file", text, f"(no file named {name})")

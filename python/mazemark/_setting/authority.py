@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._model import IMPORT_TEST, Test
 from .._running.model import Observation, Trial
 from .._running.scratch import MOST_READ
@@ -21,8 +21,6 @@ from .scheme import FOLDER_FILE, FolderGroup, FolderScheme
 
 _HUNT_SECONDS = 5  # a generated case that takes the model longer is passed over
 _TRIED_CASES = 20
-
-Warn = Callable[[str], object]
 
 
 class _NoAnswerError(Exception):
@@ -42,18 +40,16 @@ class Authority:
         self._model = None
         if scheme.model:
             self._files = {f"{scheme.module}.py": scheme.files[scheme.model]}
-            # With a set-up unlike any student's, it never shares a runner with one.
-            setup = assignment.setup(confined=assignment.confined, hidden=["/the model"])
-            self._model = Model(setup, assignment.as_run(self._files))
+            self._model = Model(assignment, assignment.as_run(self._files))
 
-    def at_hand(self) -> AbstractContextManager[None]:
-        return self._model.at_hand() if self._model else nullcontext()
+    def kept_running(self) -> AbstractContextManager[None]:
+        return self._model.kept_running() if self._model else nullcontext()
 
     def marking_tests(self, cases: list[FolderCase], warn: Warn) -> list[Test]:
         """Raises `GraderError` for any mistake in the assignment."""
         expected = Expected(self._scheme, self._assignment.input_name)
         pitfalls.refuse_provided_answers(self._scheme, cases)
-        with self.at_hand():
+        with self.kept_running():
             self._check_the_model()
             tests = [test for case in cases for test in self._of_case(case, expected, warn)]
             self._check_the_generator(warn)
@@ -122,7 +118,9 @@ class Authority:
         except _NoAnswerError as error:
             who = f"the model {self._scheme.model}" if self._model else "the expected answer"
             raise GraderError(f"{who}, on the case {case.name}: {error}") from None
-        for test in tests if self._model else ():
+        if not self._model:
+            return tests
+        for test in tests:
             if (theirs := stated[test.group]) and self._disagree(test, theirs):
                 warn(
                     f"the expected file of {case.name} is not the model's answer in"
@@ -158,8 +156,9 @@ class Authority:
         texts = [text]
         if self._groups[names[0]].feed == "call":
             texts = [call for _, call in calls_in(text)]
-            for why in filter(None, map(fault_of_call, texts)):
-                raise _NoAnswerError(why)
+            for call in texts:
+                if why := fault_of_call(call):
+                    raise _NoAnswerError(why)
         return [test for each in texts for test in self._tests(case, each, names, answer)]
 
     def _answer(self, trial: Trial, observation: Observation) -> Answer:

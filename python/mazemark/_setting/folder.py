@@ -80,9 +80,11 @@ def _named_files(scheme: FolderScheme, path: Path) -> Iterator[str]:
     folder = path.parent
     single = {key: getattr(scheme, key) for key in ("model", "generator", "prelude", "assignment")}
     for key, name in single.items():
-        if name and not (folder / name).is_file():
+        if not name:
+            continue
+        if not (folder / name).is_file():
             raise GraderError(f"{path}: `{key}`: there is no file {name}")
-        yield from [name] if name else []
+        yield name
     for key, patterns in ("provided", scheme.provided), ("if_imported", scheme.if_imported):
         for pattern in patterns:
             places = [folder / pattern] if (folder / pattern).exists() else folder.glob(pattern)

@@ -25,18 +25,16 @@ from .loading import lecturers_code, like_of
 from .provided import with_provided
 from .scheme import FOLDER_FILE, FolderGroup, FolderScheme
 
-_VALUE_FILE = ".value"
-
 
 class FolderAssignment(Assignment):
     """The model's answers are the authority; with no model, the expected files are."""
 
     scheme: FolderScheme
-    hunt_size = 200
 
     def __init__(self, scheme: FolderScheme) -> None:
         self._like = like_of(scheme.like) if scheme.like else None
-        self.input_name = self._like.input_name if self._like else "case_0.txt"
+        if self._like:
+            self.input_name = self._like.input_name
         self.parts = {name: len(group.weights) or 1 for name, group in scheme.tested.items()}
         if self._like and not scheme.generator:
             self.hunt_size = self._like.hunt_size
@@ -65,7 +63,7 @@ class FolderAssignment(Assignment):
         if all(group.feed == "call" for group in self._groups.values()):
             at_import = Command("pass", is_silent=True)
         elif all(
-            group.feed == "command" or not (group.run or group.feed == "call")
+            group.feed == "command" or (group.feed == "stdin" and not group.run)
             for group in self._groups.values()
         ):
             at_import = Command("", only_compiles=True)  # a script cannot be imported
@@ -75,7 +73,7 @@ class FolderAssignment(Assignment):
 
     def _command(self, group: FolderGroup) -> Command:
         if group.feed == "call":
-            return Command("", writes=_VALUE_FILE, feed="call", is_silent=True)
+            return Command("", writes=answers.VALUE_FILE, feed="call", is_silent=True)
         if group.feed == "command":
             return Command("pass", collects=True)  # each trial has its own
         if not group.run:
@@ -116,11 +114,10 @@ class FolderAssignment(Assignment):
             return None
         run = self.as_run(files)
         provided = [name for name in run if run[name] is not files.get(name)]
-        for name, file, line in breaches(
-            run, scheme.module, scheme.forbid, scheme.libraries, provided
-        ):
-            return NamingFlag.FORBIDDEN.of(f"{name} ({file}, line {line})")
-        return None
+        if not (found := breaches(run, scheme.module, scheme.forbid, scheme.libraries, provided)):
+            return None
+        name, file, line = found[0]
+        return NamingFlag.FORBIDDEN.of(f"{name} ({file}, line {line})")
 
     # The right answers
 
@@ -139,7 +136,7 @@ class FolderAssignment(Assignment):
         return Authority(self, self.scheme)
 
     def at_work(self) -> AbstractContextManager[None]:
-        return self._authority.at_hand()
+        return self._authority.kept_running()
 
     def marking_tests(self, cases: dict[str, str], warn: Callable[[str], object]) -> list[Test]:
         return self._authority.marking_tests(self._cases, warn)
@@ -152,7 +149,7 @@ class FolderAssignment(Assignment):
 
     def compare(self, test: Test, observation: Observation) -> Verdict:
         group, right = self._groups[test.group], Answer.from_text(test.expected)
-        given = answer_in(observation, test.trial, self._groups[test.group])
+        given = answer_in(observation, test.trial, group)
         if observation.ending == "signal":
             given = given._replace(error="(Python crashed)")
         found = answers.compare(right, given, self._ignored(test, right), len(group.weights))
@@ -176,7 +173,7 @@ class FolderAssignment(Assignment):
     def _fault(self, test: Test, difference: Difference) -> Fault:
         what, right, given = difference
         subject = test.group
-        if what == "value":
+        if what == answers.VALUE:
             name = test.trial.input.partition("(")[0].strip()
             return Fault(f"wrong value of {name if name.isidentifier() else subject}", right, given)
         fault = whitespace_fault(f"the {what} of {subject}", right, given) if given else None

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from .._running.model import Files, Observation, Run, Setup, Trial
+from .._running.model import Files, Observation, Run, Trial
 from .._running.runners import hosted
+from .assignment import Assignment
 
 _MOST_REMEMBERED = 20_000
 # Every submission's hunt asks the same, so a worker keeps the answers. No test is forked from it.
@@ -12,29 +13,31 @@ _remembered: dict[tuple[int, Trial], Observation] = {}
 
 
 class Model:
-    def __init__(self, setup: Setup, files: Files) -> None:
-        self._setup, self._files = setup, files
-        self._identity = hash(repr([setup, files]))
-        self._at_hand: ExitStack | None = None
+    def __init__(self, assignment: Assignment, files: Files) -> None:
+        # With a set-up unlike any student's, it never shares a runner with one.
+        self._setup = assignment.setup(confined=assignment.confined, hidden=["/the model"])
+        self._files = files
+        self._identity = hash(repr([self._setup, files]))
+        self._hosting: ExitStack | None = None
         self._run: Run | None = None
 
     @contextmanager
-    def at_hand(self) -> Iterator[None]:
-        """Keeps one host for all that is asked meanwhile, once something is."""
-        if self._at_hand:
+    def kept_running(self) -> Iterator[None]:
+        """All the runs inside it share one host, which the first of them starts."""
+        if self._hosting:
             yield
             return
         try:
-            with ExitStack() as self._at_hand:
+            with ExitStack() as self._hosting:
                 yield
         finally:
-            self._at_hand = self._run = None
+            self._hosting = self._run = None
 
     def run(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
-        with self.at_hand():
-            assert self._at_hand
-            self._run = self._run or self._at_hand.enter_context(hosted(self._setup, self._files))
-            return self._run(trial, seconds, fresh)
+        with self.kept_running():
+            assert self._hosting
+            self._run = self._run or self._hosting.enter_context(hosted(self._setup, self._files))
+            return self._run(trial, seconds, fresh=fresh)
 
     def recall(self, trial: Trial, seconds: float) -> Observation:
         key = self._identity, trial

@@ -18,5 +18,6 @@ def with_provided(files: Files, scheme: FolderScheme, commands: list[str]) -> Fi
             name = f"{module}.py"
             if name in optional:
                 files[name] = scheme.files[name]
-            unread += [files[name]] if name in files else []
+            if name in files:
+                unread.append(files[name])
     return files

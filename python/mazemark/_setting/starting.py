@@ -205,7 +205,9 @@ def _propose(tree: ast.Module) -> _Proposal:
     functions = [node for node in public if isinstance(node, ast.FunctionDef)]
     if functions and "open" not in used:
         name, count = functions[-1].name, len(functions[-1].args.args)
-        arguments = ", ".join(["{numbers}", *["{random.randint(0, size)}"] * count][:count])
+        arguments = ", ".join(
+            "{numbers}" if at == 0 else "{random.randint(0, size)}" for at in range(count)
+        )
         meaning = f"each line of a case is a test, such as {name}(...)"
         return _Proposal("call", meaning, "", f'f"{name}({arguments})"')
     run = f"print({public[-1].name}(INPUT))" if public else "print(open(INPUT).read())"

@@ -53,7 +53,7 @@ def overview(feedback: Feedback) -> dict[str, object]:
     return {
         "rows": rows,
         "ranking": ranking[:_MOST_CAUSES],
-        "rarer_causes": len(ranking[_MOST_CAUSES:]),
+        "rarer_causes": max(len(ranking) - _MOST_CAUSES, 0),
         "marks": marks,
         "mean": statistics.mean(marks) if marks else None,
         "median": statistics.median(marks) if marks else None,
@@ -83,7 +83,8 @@ def _histogram(marks: list[Fraction], highest: Fraction) -> list[tuple[str, int]
     step = highest / _BARS or Fraction(1)
     counts = Counter(min(mark // step, _BARS) for mark in marks)
     return [
-        (f"{float(step * bar):.3g}" + "+" * (bar < _BARS), counts[bar]) for bar in range(_BARS + 1)
+        (f"{float(step * bar):.3g}" + ("+" if bar < _BARS else ""), counts[bar])
+        for bar in range(_BARS + 1)
     ]
 
 

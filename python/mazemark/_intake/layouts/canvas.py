@@ -99,12 +99,13 @@ def _with_longer_name(files: list[_File]) -> list[_File] | None:
             return None
         name, key = file.student.id, str(file.attachment)
         student = Student(f"{name}_{key}", name, key)
-        longer.append(_File(file.item, student, False, int(match["number"]), match["rest"]))
+        attachment = int(match["number"])
+        longer.append(file._replace(student=student, attachment=attachment, name=match["rest"]))
     return longer if len({file.student for file in longer}) == 1 else None
 
 
 def _likelier(files: list[_File], usual_attachment: float) -> list[_File]:
-    """The longer name, which an export can undo by the gradebook, unless it is plainly wrong."""
+    """Prefers the longer name unless it is plainly wrong: Canvas's gradebook can correct that."""
     if not (longer := _with_longer_name(files)):
         return files
 

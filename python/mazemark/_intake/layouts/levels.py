@@ -72,7 +72,8 @@ def descend(folders: list[Item], module: str) -> tuple[list[Item], list[Item]]:
     for folder in (item for item in others if item.is_folder):
         is_generic = names.is_generic(folder.name, module)
         if held.get(folder) is Holds.ONE_STUDENT:
-            students += [] if is_generic else [folder]
+            if not is_generic:
+                students.append(folder)
         elif folder.has_work or not is_generic:
             tutorials.append(_inside(folder, module))
     below = [member for tutorial in tutorials for member in _members(tutorial, module)]
@@ -165,7 +166,8 @@ def _level(above: list[Item], module: str, *, is_top: bool) -> Level:
         return Level.TUTORIALS if is_top or not kinds.keys().isdisjoint(_CLASSES) else Level.UNCLEAR
     if not is_top or _repeats(doubtful):
         return Level.STUDENTS
-    return _of_one_each(doubtful, any(_is_empty_handed(item, module) for item in others))
+    has_empty_handed = any(_is_empty_handed(item, module) for item in others)
+    return _of_one_each(doubtful, beside_empty_handed=has_empty_handed)
 
 
 def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[Item]) -> Level:
@@ -183,7 +185,7 @@ def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[It
     return Level.STUDENTS
 
 
-def _of_one_each(doubtful: Members, beside_empty_handed: bool) -> Level:
+def _of_one_each(doubtful: Members, *, beside_empty_handed: bool) -> Level:
     """For folders that each hold one thing, which leaves only the students' names in doubt."""
     below = _all(doubtful)
     if all(member.is_folder for member in below):

@@ -52,7 +52,8 @@ def _is_used(alias: ast.alias, tree: ast.Module) -> bool:
             (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
         elif isinstance(node, ast.alias):
             bound.add(_name_of(node))
-            stars += node.name == "*"
+            if node.name == "*":
+                stars += 1
         elif isinstance(node, ast.arg):
             bound.add(node.arg)
         elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler):

@@ -50,7 +50,7 @@ def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
 
 def spare_statements(tree: ast.Module) -> list[ast.stmt]:
     """Those of the top level that define and import nothing, and set nothing a function reads."""
-    reads = Names(tree, "").reads
+    reads = Names(tree).reads
     needed = {
         read.node.id
         for read in reads
@@ -68,7 +68,8 @@ def _is_global(name: str, scope: Scope) -> bool:
     """Whether a function reads it from the top level."""
     is_in_a_function = False
     while scope.parent:
-        is_in_a_function |= isinstance(scope.node, _DEFINITIONS | ast.Lambda)
+        if isinstance(scope.node, _DEFINITIONS | ast.Lambda):
+            is_in_a_function = True
         if name in scope.bindings and name not in scope.globals:
             return False
         scope = scope.parent

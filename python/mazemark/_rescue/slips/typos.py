@@ -27,10 +27,10 @@ def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]
     for index in suspects:
         line = lines[index]
         own = _short_runs(line)
-        before = sum(in_file[run] == 1 for run in own)
+        only_here = {run for run in own if in_file[run] == 1}
         for variant in _variants(line) if len(line) <= _LONGEST_LINE else ():
-            after = sum(in_file[run] == (run in own) for run in _short_runs(variant))
-            found.append((after - before, index, variant))
+            unusual = [r for r in _short_runs(variant) if r in only_here or r not in in_file]
+            found.append((len(unusual) - len(only_here), index, variant))
     return [(index, variant) for _, index, variant in sorted(found, key=lambda each: each[0])]
 
 
