@@ -93,6 +93,7 @@ def test_quoting_is_the_shells(arguments):
         ("python3 -c 'return 1'", "no Python code"),
         ("python3 -c 'from __future__ import annotations'", "no Python code"),
         pytest.param(f"python3 -c 1{'+1' * 900}", "no Python code", id="a long sum"),
+        pytest.param(f"python3 -c {'a' * 100_001}", "more than 100,000 characters", id="long code"),
         ("echo -n 1 | " + RUN, "not -n"),
         (RUN + "; cat ../a", "only files in the test's folder"),
     ],

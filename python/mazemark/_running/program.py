@@ -31,7 +31,7 @@ def load(name: str) -> str:
     return f"exec({source(name)!r}, _{name} := {{}})\n"
 
 
-@lru_cache(256)
+@lru_cache(1 << 13)  # more than an assignment has cases
 def indentable(code: str) -> str:
     """The same code with no string that spans lines, since a test's program indents it.
 

@@ -28,7 +28,8 @@ class Beside:
         self._contents: dict[str, bytes] = {}
         self._bytes_left = _MOST_BYTES
         self._names = sorted(self._listed())
-        self._expected = [name for name in self._names if name.startswith(_EXPECTED + "/")]
+        expected = (name for name in self._names if name.startswith(_EXPECTED + "/"))
+        self._expected = {name: PurePosixPath(name).stem for name in expected}
 
     def code(self, module: str) -> dict[str, bytes]:
         return {
@@ -58,8 +59,7 @@ class Beside:
         words = set(re.findall(r"[^\W_]+", command))
         stems = {PurePosixPath(name).stem for name in named if "." in name}
         exact, qualified = [], []
-        for name in self._expected:
-            stem = PurePosixPath(name).stem
+        for name, stem in self._expected.items():
             start, _, word = stem.rpartition("_")
             if stem in stems:
                 exact.append(name)

@@ -8,6 +8,7 @@ from .._running.program import indentable
 
 _FORM = "[echo TEXT |] python3 NAME.py [ARGUMENTS] or python3 -c CODE [; cat FILE]"
 _LONGEST = 1 << 20
+_LONGEST_CODE = 100_000  # Linux passes a program no argument of more than 128 KiB
 
 # `shlex` will not do: it drops the backslash of a bare `\n`, which the course uses to end a line,
 # and it cannot tell a quoted `;` or `$` from a bare one.
@@ -54,6 +55,8 @@ def parse_command(text: str) -> Invocation:
     cat = tuple(name for part in rest for name in _files_shown(part))
     match _words(python):
         case ["python3", "-c", code, *arguments]:
+            if len(code) > _LONGEST_CODE:
+                raise ValueError(f"what follows -c has more than {_LONGEST_CODE:,} characters")
             try:
                 indentable(code)
             except ValueError as error:

@@ -27,17 +27,13 @@ class _Test(NamedTuple):
     command: str
     invocation: Invocation
     output: str
-
-    def modules(self) -> set[str]:
-        """What the command runs or imports, beyond the standard library."""
-        if self.invocation.script:
-            return {self.invocation.script.removesuffix(".py")}
-        return _imported(self.invocation.code or "") - sys.stdlib_module_names
+    modules: set[str]
+    """What the command runs or imports, beyond the standard library."""
 
     def raises(self) -> bool:
         """A traceback may be cut to its last line, which then names the exception's module."""
         cut = re.fullmatch(r"(?:\.\.\.\s+)?(\w+)\.\w+(?::.*)?", self.output.strip())
-        is_cut = cut is not None and cut[1] in self.modules() and "Error" in cut[0].split(":")[0]
+        is_cut = cut is not None and cut[1] in self.modules and "Error" in cut[0].split(":")[0]
         return is_cut or _TRACEBACK in " ".join(self.output.split())
 
     def words(self) -> set[str]:
@@ -71,7 +67,7 @@ def folder_of(
         files |= _case(path, test, written)
         missing = {word for word in test.words() if _FILE_NAME.fullmatch(word)}
         missing -= {*data, *written, *shown}
-        missing |= {f"{name}.py" for name in test.modules() - {module}} - code.keys()
+        missing |= {f"{name}.py" for name in test.modules - {module}} - code.keys()
         warnings += [f"test {test.number} names {n}, which is missing" for n in sorted(missing)]
         if not test.output.strip() and not written:
             warnings.append(f"test {test.number} expects no output and no file")
@@ -120,7 +116,7 @@ def _read_tests(path: Path) -> list[_Test]:
             raise GraderError(f"{path}, test {number}: {error}") from None
         if "\x05" in body:
             output = output.removeprefix("\n")
-        tests[number] = _Test(number, command, invocation, output)
+        tests[number] = _Test(number, command, invocation, output, _modules_of(invocation))
     if not tests:
         raise GraderError(f"{path} is no transcript: it has no line such as `TEST 1 BEGIN`")
     return list(tests.values())
@@ -151,7 +147,7 @@ def _bodies(path: Path) -> Iterator[tuple[int, str]]:
 def _module(path: Path, tests: list[_Test], chosen: str | None) -> str:
     if chosen is not None:
         return chosen.removesuffix(".py")
-    used = sorted({module for test in tests for module in test.modules()})
+    used = sorted({module for test in tests for module in test.modules})
     if len(used) != 1:
         raise GraderError(
             f"{path}: its commands use {', '.join(used) or 'no module'}; "
@@ -166,13 +162,19 @@ def _tests_of(module: str, tests: list[_Test], beside: Beside) -> list[_Test]:
     leading = {module}
     while more := {name for name, used in imports.items() if used & leading} - leading:
         leading |= more
-    kept = [test for test in tests if test.modules() & leading]
+    kept = [test for test in tests if test.modules & leading]
     if not kept:
         raise GraderError(
             f"{beside.transcript}: no command uses the module {module!r}, "
             "nor does a script beside it that a command runs"
         )
     return kept
+
+
+def _modules_of(invocation: Invocation) -> set[str]:
+    if invocation.script:
+        return {invocation.script.removesuffix(".py")}
+    return _imported(invocation.code or "") - sys.stdlib_module_names
 
 
 def _imported(source: str | bytes) -> set[str]:
