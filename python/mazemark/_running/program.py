@@ -5,8 +5,10 @@ in the same way, as one typed by hand. A test is given its own command's code, b
 command's name, and nothing of any other.
 """
 
+import ast
 import marshal
 import sys
+import warnings
 from collections.abc import Iterator, Set
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -29,8 +31,25 @@ def load(name: str) -> str:
     return f"exec({source(name)!r}, _{name} := {{}})\n"
 
 
+@lru_cache(1 << 13)  # more than an assignment has cases
+def indentable(code: str) -> str:
+    """The same code with no string that spans lines, since a test's program indents it.
+
+    Raises `ValueError` for code that would not compile there.
+    """
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            code = ast.unparse(ast.parse(code))
+            compile(f"if True:\n pass\n{indent(code, ' ')}", "", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        raise ValueError(error.msg) from None
+    except (RecursionError, MemoryError):
+        raise ValueError("it is nested too deeply") from None
+    return code
+
+
 def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -> str:
-    # Only code that needs these pays for them.
+    # Each hook slows a test, so only code whose words call for it gets it.
     before = []
     if setup.confined and words & WORTH_WRAPPING:
         before.append('_harness["wrap_os"](_notes)')
@@ -39,7 +58,7 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
     if words & MAY_HIDE_ERRORS:
         before.append('_harness["note_failed_imports"](_notes)')
     before += _feeding(setup, command)
-    loading, running = _steps(setup, command, is_forked)
+    loading, running = _steps(setup, command, is_forked=is_forked)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
     return f"""\
 _notes, _has_imported = _harness["start"](), False
@@ -62,7 +81,7 @@ def _feeding(setup: Setup, command: Command) -> Iterator[str]:
         yield '_feeds["silence"]()'
 
 
-def _steps(setup: Setup, command: Command, is_forked: bool) -> tuple[list[str], str]:
+def _steps(setup: Setup, command: Command, *, is_forked: bool) -> tuple[list[str], str]:
     """What loads the module, and what then runs.
 
     A zygote leaves `_arguments` empty, or else with the compiled module, which it has registered.

@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from .._formats.text import plain
-from .scopes import parse
+from .._running.program import indentable
 
 _FORM = "[echo TEXT |] python3 NAME.py [ARGUMENTS] or python3 -c CODE [; cat FILE]"
 _LONGEST = 1 << 20
+_LONGEST_CODE = 100_000  # Linux passes a program no argument of more than 128 KiB
 
 # `shlex` will not do: it drops the backslash of a bare `\n`, which the course uses to end a line,
 # and it cannot tell a quoted `;` or `$` from a bare one.
@@ -54,8 +55,12 @@ def parse_command(text: str) -> Invocation:
     cat = tuple(name for part in rest for name in _files_shown(part))
     match _words(python):
         case ["python3", "-c", code, *arguments]:
-            if parse(code) is None:
-                raise ValueError("what follows -c is no Python code")
+            if len(code) > _LONGEST_CODE:
+                raise ValueError(f"what follows -c has more than {_LONGEST_CODE:,} characters")
+            try:
+                indentable(code)
+            except ValueError as error:
+                raise ValueError(f"what follows -c is no Python code ({error})") from None
             return Invocation(None, tuple(arguments), code, stdin, cat)
         case ["python3", script, *arguments] if re.fullmatch(r"(\./)?\w[\w .-]*\.py", script):
             return Invocation(script.removeprefix("./"), tuple(arguments), None, stdin, cat)
