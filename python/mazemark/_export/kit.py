@@ -30,6 +30,7 @@ _PACKAGE = "_check"
 _SOURCES = [
     *(f"_kit/{name}.py" for name in ("checking", "contents", "main", "running")),
     *(f"_setting/{name}.py" for name in ("answers", "forbidden", "scopes")),
+    "_formats/code.py",
 ]
 _MAIN = f"""\
 import os

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Set
 from functools import partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from .._hunt.hunt import hunt_job
 from .._model import Finding, NamingFlag
@@ -50,8 +50,7 @@ class Observer:
         self.python = self._environment = ""
         """The workers' version, if they have anything to do."""
         if self._tasks:
-            confined = graded.setup.confined
-            self.python, self._environment = self._ask(partial(_describe, confined=confined))
+            self.python, self._environment = self._ask(_describe, graded.setup.confined)
 
     def run(
         self,
@@ -93,13 +92,13 @@ class Observer:
     def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
         """Of those that the flags name."""
         needed = sorted(filter(None, map(NamingFlag.NEEDS.name_in, flags)))
-        return tuple(self._ask(partial(_absent, needed))) if needed else ()
+        return tuple(self._ask(_absent, needed)) if needed else ()
 
     def _with_a_library_now(self) -> set[int]:
         """The files that failed for want of a library which has since been installed."""
         if not (before := self._graded.record.settings.absent_libraries):
             return set()
-        if not (installed := set(before) - set(self._ask(partial(_absent, list(before))))):
+        if not (installed := set(before) - set(self._ask(_absent, list(before)))):
             return set()
         flags = set(map(NamingFlag.NEEDS.of, installed))
         return {
@@ -137,11 +136,11 @@ class Observer:
     def _fail(self, files: int, why: str) -> None:
         self.failures[files] = why.encode(errors="backslashreplace").decode()
 
-    def _ask(self, question: Callable[[], Answer]) -> Answer:
-        return self._workers.executor.submit(question).result()
+    def _ask(self, question: Callable[[Any], Answer], argument: object) -> Answer:
+        return self._workers.executor.submit(question, argument).result()
 
 
-def _describe(*, confined: bool) -> tuple[str, str]:
+def _describe(confined: bool) -> tuple[str, str]:
     return platform.python_version(), environment(confined=confined)
 
 

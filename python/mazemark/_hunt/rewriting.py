@@ -7,12 +7,12 @@ hundreds of changes. Every line keeps its number. The code is compiled here, but
 """
 
 import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from types import CodeType
 from typing import Any
 
+from .._formats.code import quiet_compiler
 from .._model import Suspect
 from .._running.model import Files
 from .._running.tracing import CHANGE, STEP, Rewritten
@@ -108,7 +108,7 @@ def _tree(content: bytes) -> ast.Module | None:
 
 
 def _compiled(tree: ast.Module) -> CodeType:
-    with warnings.catch_warnings(action="ignore"):
+    with quiet_compiler():
         return compile(tree, "", "exec", dont_inherit=True, optimize=0)
 
 

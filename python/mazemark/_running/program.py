@@ -8,13 +8,13 @@ command's name, and nothing of any other.
 import ast
 import marshal
 import sys
-import warnings
 from collections.abc import Iterator, Set
 from functools import cache, lru_cache
 from importlib.resources import files
 from textwrap import indent
 from typing import NamedTuple
 
+from .._formats.code import quiet_compiler
 from .model import Command, Raised, Setup
 from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
 
@@ -38,7 +38,7 @@ def indentable(code: str) -> str:
     Raises `ValueError` for code that would not compile there.
     """
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with quiet_compiler():
             code = ast.unparse(ast.parse(code))
             compile(f"if True:\n pass\n{indent(code, ' ')}", "", "exec", dont_inherit=True)
     except SyntaxError as error:

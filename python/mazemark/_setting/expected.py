@@ -1,12 +1,12 @@
 """The expected files that a lecturer may keep beside a case."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 from .._errors import GraderError
+from .._formats.code import quiet_compiler
 from .._running.values import describe
 from .answers import Answer
 from .folder import text_of
@@ -62,7 +62,7 @@ def _of_call(output: str, number: int, stem: str) -> Answer:
     if number > len(literals):
         raise GraderError(f"the expected values of {stem} end before call {number}")
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with quiet_compiler():
             value = ast.literal_eval(literals[number - 1])
     except (SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
         raise GraderError(f"the expected value {number} of {stem} is no Python literal") from None

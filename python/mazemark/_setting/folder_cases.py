@@ -1,11 +1,11 @@
 """The cases of an assignment's folder, and the groups that take each."""
 
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from .._errors import GraderError
+from .._formats.code import quiet_compiler
 from .commands import parse_command
 from .folder import CASES, case_files, text_of
 from .scheme import FOLDER_FILE, FolderScheme
@@ -67,7 +67,7 @@ def calls_in(text: str) -> Iterator[tuple[int, str]]:
 
 def fault_of_call(expression: str) -> str | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with quiet_compiler():
             compile(expression, "", "eval", dont_inherit=True)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         return f"it is no Python expression ({getattr(error, 'msg', error)})"

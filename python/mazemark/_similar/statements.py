@@ -2,11 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from .._errors import GraderError
+from .._formats.code import quiet_compiler
 
 _LONGEST_STATEMENT = 30  # lines, in a file that does not parse
 _MOST_PARSED = 6 << 20  # characters, over all the attempts at such a file
@@ -110,7 +110,7 @@ def _statement_from(lines: list[str]) -> tuple[list[ast.stmt], int, int]:
 
 def _parse(source: str | bytes) -> ast.Module | SyntaxError:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with quiet_compiler():
             return ast.parse(source)
     except SyntaxError as error:
         if error.msg.startswith("too many"):  # nested parentheses, or levels of indentation

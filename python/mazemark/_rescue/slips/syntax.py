@@ -1,11 +1,11 @@
 """One character too many, too few or wrong; or tabs mixed with spaces."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from ..._formats.code import quiet_compiler
 from ..bench import SYNTAX_ERRORS, Bench, Version
 from ..source import Edit, Source, place_of
 from .typos import retypings
@@ -25,8 +25,7 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
 
 def _error(text: str) -> SyntaxError | None:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with quiet_compiler():
             ast.parse(text)
     except SyntaxError as error:
         return error
