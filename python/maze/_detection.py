@@ -5,19 +5,23 @@ from collections import Counter
 from io import BufferedReader, RawIOBase
 from typing import Any, BinaryIO
 
+from ._rows import Row, rows_among
 from ._signs import MARKS, OPEN_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from ._types import Format
 
 HEAD_BYTES = 1 << 18
 
 _SIZE_LINE = re.compile(r"[0-9]+[^\S\n]+[0-9]+[^\S\n]*(?:\n|\Z)")
-_ANY_SIZE = re.compile(r"\s*[0-9]+(?:[\s,x]+[0-9]+)?\s*")
-_ART = re.compile(r"[o+](?:-+| +|[ -]*[A-Za-z][ -]*)[o+].*\n(?s:.*)[-|]|[o+]-+[o+]")
+_ART = re.compile(
+    rf"(?:[{MARKS}][ {MARKS}]*\n *)?"  # marks above the gates
+    r"(?:[o+](?:-+| +|[ -]*[A-Za-z][ -]*)[o+].*\n(?s:.*)[-|]|[o+]-+[o+])"
+)
 _TEXT_PICTURE = re.compile(r"P[1-7]\s|#define |/\* XPM")
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _UTF_16 = b"\xff\xfe", b"\xfe\xff"
-_NUMBERS = re.compile(r"[01]\.0[0e+.\s1]*\Z")  # as NumPy's `savetxt` writes them
-_PUNCTUATION = frozenset(",;[]{}()\"'")
+_FLOAT = re.compile(r"[01](?:\.0|E\+00)")  # as NumPy's `savetxt` writes them
+_SEPARATORS = frozenset(",;")
+_LIST_SIGNS = frozenset("[{(\"'")
 _BITS = frozenset("01")
 _MOST_SIGNS = 4
 
@@ -61,30 +65,32 @@ def format_by_content(head: bytes) -> Format | None:
         return "movingai"
     if _ART.match(text):
         return "art"
-    if _NUMBERS.match(text):
-        return "matrix"
+    is_whole = len(head) < HEAD_BYTES
     counts = Counter("".join(text.split()))
     digits = sum(counts[digit] for digit in "0123456789")
-    if not counts.keys() & _PUNCTUATION and 2 * digits >= counts.total():
-        return "matrix" if _is_a_walled_matrix(text, len(head) < HEAD_BYTES) else "digits"
+    has_punctuation = counts.keys() & (_SEPARATORS | _LIST_SIGNS) or _FLOAT.search(text)
+    if not has_punctuation and 2 * digits >= counts.total():
+        return "matrix" if _is_a_walled_matrix(_packed_rows(text), is_whole) else "digits"
 
-    first, _, rest = text.partition("\n")
-    signs = set("".join((rest if _ANY_SIZE.fullmatch(first) else text).split()))
+    rows = _rows(text)
+    if not is_whole and len(rows) > 2:
+        rows.pop()  # it is cut short
+    signs = set("".join("".join(rows).split())) - _SEPARATORS
     # In layers every sign sets a square, so nobody writes one that looks open.
-    has_open_signs = not signs.isdisjoint({*MARKS, *OPEN_SIGNS}) or signs - _PUNCTUATION == _BITS
-    if _SIZE_LINE.match(text) and not has_open_signs:
-        return "layers" if re.match(r"\s*[^\w\s]", rest) else None
-    signs -= {*_PUNCTUATION, *MARKS, *OPEN_SIGNS, "\ufe0f"}
-    if not rest.strip() or not signs or len(signs) > _MOST_SIGNS:
+    has_open_signs = not signs.isdisjoint({*MARKS, *OPEN_SIGNS}) or signs == _BITS
+    if (size := _SIZE_LINE.match(text)) and not has_open_signs:
+        return "layers" if re.match(r"\s*[^\w\s]", text[size.end() :]) else None
+    signs -= {*MARKS, *OPEN_SIGNS}
+    if len(rows) < 2 or not signs or len(signs) > _MOST_SIGNS:
         return None
     if signs <= _BITS:
         return "matrix"
-    return "characters" if signs & WALL_SIGNS or _is_a_rectangle(rest) else None
+    return "characters" if signs & WALL_SIGNS or _is_a_rectangle(rows) else None
 
 
 def advice_on_digits(head: bytes) -> str:
     """What to add to the reason for refusing them."""
-    rows = _rows(_text_of(head))
+    rows = _packed_rows(_text_of(head))
     signs = set().union(*rows) - set(MARKS) - OPEN_SIGNS
     is_a_matrix = signs == _BITS and len(set(map(len, rows[:-1]))) == 1
     may_be_walls = len(rows) >= 3 and len(rows[0]) >= 3 and (is_a_matrix or signs == {"0"})
@@ -92,11 +98,12 @@ def advice_on_digits(head: bytes) -> str:
 
 
 def _rows(text: str) -> list[str]:
-    """Without spaces, or a first line that gives the size."""
-    rows = [row for line in text.split("\n") if (row := "".join(line.split()))]
-    size = _ANY_SIZE.fullmatch(text.partition("\n")[0])
-    is_size = size and str(len(rows) - 1) in size[0].split() and len(rows[0]) < len(rows[-1])
-    return rows[1:] if is_size else rows
+    lines = [Row(number, line) for number, line in enumerate(text.split("\n")) if line.strip()]
+    return [row.text for row in rows_among(lines)]
+
+
+def _packed_rows(text: str) -> list[str]:
+    return ["".join(row.split()) for row in _rows(text)]
 
 
 def _text_of(head: bytes) -> str:
@@ -104,10 +111,9 @@ def _text_of(head: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").lstrip()
 
 
-def _is_a_walled_matrix(text: str, is_whole: bool) -> bool:
-    rows = _rows(text)
+def _is_a_walled_matrix(rows: list[str], is_whole: bool) -> bool:
     if not is_whole:
-        rows[-1:] = rows[:1]  # the last is cut short, and the bottom wall is yet to come
+        rows = rows[:-1] + rows[:1]  # the last is cut short, and the bottom wall is yet to come
     if len(rows) < 3 or len(rows[0]) < 3 or len(set(map(len, rows))) > 1:
         return False
     is_invalid_as_digits = any(row.endswith("1") for row in rows)
@@ -115,6 +121,5 @@ def _is_a_walled_matrix(text: str, is_whole: bool) -> bool:
     return is_invalid_as_digits and has_both and is_walled_by("1", border_of(rows))
 
 
-def _is_a_rectangle(text: str) -> bool:
-    lengths = [len(line) for line in text.split("\n")[:-1] if line.strip()]
-    return len(lengths) >= 2 and len(set(lengths)) == 1 and lengths[0] >= 3
+def _is_a_rectangle(rows: list[str]) -> bool:
+    return len(rows) >= 3 and len(set(map(len, rows))) == 1 and len(rows[0]) >= 3

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, TypeVar
 
+import click
+
 from .._detection import advice_on_digits, format_by_content, head_of
 from .._errors import MazeError
 from .._input import ANY_SIZE_LIMITS, COURSE_LIMITS
@@ -65,14 +67,18 @@ def _first_that_works(
     from ..layers import InvalidSizeError  # here, since NumPy is slow to load
     from ..layers._loading import readings
 
-    for grid, caveat in readings(file, format, wall=hints.wall, cells=hints.cells):
+    for grid, caveat, doubt in readings(file, format, wall=hints.wall, cells=hints.cells):
         try:
-            return job(grid)
+            outcome = job(grid)
         except MazeError as error:
             error.reason += f"; {caveat}" if caveat else ""
             if not may_retry or isinstance(error, InvalidSizeError):
                 raise
             refusal = error.with_traceback(None)
+        else:
+            if doubt:
+                click.echo(f"Warning: {doubt}", err=True)
+            return outcome
         del grid  # a large picture's, before the next is made
     raise refusal
 
@@ -85,13 +91,15 @@ def _opened(name: str, hints: Hints) -> Iterator[tuple[bytes, BinaryIO]]:
         try:
             yield head, whole
         except MazeError as error:
-            error.reason += _advice(name, hints, head)
+            error.reason += _advice(name, hints, head, error)
             raise
 
 
-def _advice(name: str, hints: Hints, head: bytes) -> str:
+def _advice(name: str, hints: Hints, head: bytes, error: MazeError) -> str:
     """What to add to the reason for refusing a file, if it seems to have another format."""
     said, found = format_of(name) or hints.format, format_by_content(head)
+    if not said and found == "layers" and str(error) in ("Too few goals.", "Line too long."):
+        return "; if it is a grid of characters below its size, try --from characters"
     is_a_grid = {said, found} <= {"characters", "matrix", "digits"} and said != "digits"
     if not said or not found or said == found or is_a_grid or not head.strip():
         return ""

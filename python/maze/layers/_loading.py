@@ -21,12 +21,18 @@ from ._formats.pixels import Picture
 from ._grid import Grid
 
 _NO_GRID = "the picture shows no regular grid; if its walls are not dark, give --wall COLOUR"
+_AS_LAYERS = (
+    "it was read as layers, in which every sign is a wall; if it is a grid of characters below its"
+    " size, give --from characters"
+)
 
 
 class Reading(NamedTuple):
     grid: Grid
     caveat: str = ""
     """What may explain an error, should the grid prove unfit."""
+    doubt: str = ""
+    """What a command warns of, should the grid prove fit."""
 
 
 def load(
@@ -68,12 +74,13 @@ def _by_content(
     head: bytes, file: BinaryIO, wall: str | None, cells: bool | None
 ) -> Iterator[Reading]:
     found = format_by_content(head)
-    if wall and found not in ("png", "art", "movingai"):
+    if wall and found not in ("png", "movingai"):
         yield Reading(_of_text(file, "characters", wall))
     elif has_size_line(head):
         is_also_a_grid = found in ("characters", "matrix") and len(head) < HEAD_BYTES
         try:
-            yield Reading(_of_text(file, "layers", None))
+            grid = _of_text(file, "layers", None)
+            yield Reading(grid, _AS_LAYERS, _AS_LAYERS) if is_also_a_grid else Reading(grid)
         except MazeError:
             if not is_also_a_grid:
                 raise
@@ -82,7 +89,7 @@ def _by_content(
     elif found not in (None, "digits"):
         yield from readings(file, found, wall=wall, cells=cells)
     elif found == "digits" and head.strip():
-        yield Reading(_of_digits(head, file))
+        yield Reading(_of_digits(head, file), advice_on_digits(head).removeprefix("; "))
     else:
         try:
             yield Reading(_of_text(file, "layers", None))

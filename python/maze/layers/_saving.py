@@ -33,7 +33,7 @@ _PICTURES = {
 _DRAWINGS = {".svg", ".pdf", ".tex"}
 _NOT_WRITTEN = {
     *(".avif", ".eps", ".heic", ".ico", ".pbm", ".pgm", ".ppm", ".ps", ".tga"),
-    *(".docx", ".html", ".json", ".npy", ".tsv", ".xls", ".xlsx", ".xml", ".yaml", ".zip"),
+    *(".tsv", ".xls", ".xlsx"),
 }
 
 

@@ -1,5 +1,7 @@
 """Grids of characters, matrices and art, as people save them."""
 
+import json
+import pprint
 from io import BytesIO
 from pathlib import Path
 
@@ -13,7 +15,8 @@ from maze import Maze, MazeError, layers
 from maze._cli import main
 from maze.layers._loading import decode
 
-GRIDS = st.builds(layers.create, st.integers(1, 6), st.integers(1, 6), seed=st.integers(0, 999))
+# With a single row or column of cells, some spellings are those of other grids.
+GRIDS = st.builds(layers.create, st.integers(2, 6), st.integers(2, 6), seed=st.integers(0, 999))
 MARKED = "#####\n#E#S#\n# # #\n#   #\n#####\n"
 
 
@@ -45,6 +48,9 @@ SPELLINGS = [
     ('"1"', '"0"', ",", "", ",,"),
     ("1.000000000000000000e+00", "0.000000000000000000e+00", " "),
     ("1.0", "0.0", ","),
+    ("1E+00", "0E+00", ","),
+    ("1", "0", " ", "", ";"),
+    ("1", "0", ",", ","),
 ]
 SAVINGS = [
     lambda text: text,
@@ -63,8 +69,58 @@ def test_a_spelling_needs_no_option(spelling):
 
 @given(GRIDS, st.sampled_from(SPELLINGS))
 def test_any_maze_in_any_spelling(grid, spelling):
-    if grid.cols > 3:  # or it is two lines with nothing between
-        assert read(written(grid, *spelling)) == grid
+    assert read(written(grid, *spelling)) == grid
+
+
+PASTINGS = [
+    lambda walls: str(walls.tolist()),
+    lambda walls: json.dumps(walls.tolist(), indent=2),
+    lambda walls: f"maze = {pprint.pformat(walls.tolist())}",
+    lambda walls: f"int maze[][9] = {walls.tolist()};".replace("[1", "{1").replace("1]", "1}"),
+    lambda walls: np.array_repr(walls.astype(int), max_line_width=30),
+    lambda walls: np.array_str(walls.astype(float), max_line_width=30),
+    lambda walls: json.dumps(written(walls, "#", " ").splitlines(), indent=2),
+    lambda walls: f"MAZE = {written(walls, '#', '.').splitlines()}",
+    lambda walls: f"MAZE\n```\n{written(walls, '#', ' ')}```\n\nS = start, E = end\n",
+    lambda walls: f"# my maze\n{written(walls, '1', '0', ' ')}",
+    lambda walls: f"{len(walls) // 2} {len(walls[0]) // 2}\n{written(walls, '#', '.')}",
+]
+
+
+@given(GRIDS, st.sampled_from(PASTINGS))
+def test_a_grid_from_a_program_or_with_a_caption(grid, pasted):
+    text = pasted(np.asarray(grid.extract(0)))
+    assert decode(BytesIO(text.encode()), "characters") == grid
+    assert maze("analyse", "-", input=text).stdout == grid.to_maze().report
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["S.....\n..##..\n.....E\n", "######\nS    E\n######\n", "1,1,1,1,1,1\n0,0,0,0,1,1\n" * 2],
+)
+def test_only_thin_walls_are_taken_as_doubled(text):
+    assert read(text, wall="#1").cols == 6
+
+
+def test_a_matrix_that_we_wrote_reads_back(tmp_path):
+    grid = layers.Grid.from_maze(Maze.from_text("0000\n0300\n0000\n"))
+    layers.save(grid, tmp_path / "open.csv")
+    assert layers.load(tmp_path / "open.csv") == grid
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " S\n# ###\n#   #\n### #\n   E\n",
+        " S\n+  +--+\n|     |\n+--+  +\n     E\n",
+    ],
+)
+def test_marks_outside_go_into_their_gates(text):
+    assert layers.shortest_path(read(text)) == [(0, 1), (1, 1), (1, 2), (1, 3), (2, 3)]
+
+
+def test_a_row_may_end_in_spaces():
+    assert len(layers.shortest_path(read("#####\nS\n#####\n"))) == 5
 
 
 @given(st.lists(st.text("0123", min_size=2, max_size=4), min_size=2, max_size=4))
@@ -104,10 +160,11 @@ def test_an_unclear_wall_is_asked_for(text, wall, asked):
     [
         ("1,1,1\n1,0\n1,1,1\n", "line 2: 2 signs, but line 1 has 3"),
         ("1,1,1\n1,10,1\n1,1,1\n", "line 2: '10' where one sign is due"),
+        ("7\n9\n#.#\n#.#\n#.#\n", "line 1: '7' is no row of the grid"),
         ("###\n# \t#\n###\n", "line 2: it has a tab"),
         (("#" * 4097 + "\n") * 2, "at most 4,096 columns"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_fault_is_named(text, reason):
     with pytest.raises(MazeError) as caught:
@@ -153,6 +210,8 @@ def test_a_first_line_with_the_size(spelling, size):
 def test_a_size_line_makes_layers_unless_those_will_not_do():
     assert read("5 5\n" + MARKED)[1, 1] == layers.WALL
     assert maze("solve", input="5 5\n" + MARKED).stdout == maze("solve", input=MARKED).stdout
+    assert "give --from characters" in maze("pretty", input="5 5\n" + MARKED).stderr
+    assert "try --from characters" in maze("solve", input="3 3\n# #\n# #\n# #\n").stderr
 
 
 def test_the_courses_class_takes_only_its_digits(tmp_path):

@@ -185,7 +185,7 @@ def test_only_other_formats_load_numpy():
         ("art", b"", b"+-+\n| |\n", "16,385×3 squares"),
         ("movingai", b"type octile\nheight 9\nwidth 1\nmap\n", b".\n", "a row too many"),
         ("digits", b"", b"00\n", "more than 314,572,800 bytes"),
-        ("characters", b"", b"#\n", "at most 4,096 rows"),
+        ("characters", b"", b"#\n", "more than 262,144 lines"),
         ("png", b"\x89PNG\r\n\x1a\n", b"\0", "more than 268,435,456 bytes"),
     ],
 )

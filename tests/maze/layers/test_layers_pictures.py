@@ -56,6 +56,46 @@ def test_strokes_with_no_posts(grid, wall, corridor):
     assert read(saved(as_strokes(walls_of(grid), wall, corridor))) == grid
 
 
+@given(GRIDS, st.integers(6, 12), st.integers(2, 10))
+def test_thick_strokes(grid, wall, wider):
+    assert read(saved(as_strokes(walls_of(grid), wall, wall + wider))) == grid
+
+
+@given(GRIDS, st.integers(1, 40), st.integers(1, 3), MARGINS)
+def test_a_frame_is_no_wall_unless_it_may_be_one(grid, gap, frame, margin):
+    bare = as_lines(walls_of(grid), 2, 14)
+    framed = saved(with_margin(with_margin(with_margin(bare, gap), frame, "black"), margin))
+    if gap + frame != 16:
+        assert abs(gap + frame - 16) == 1 or read(framed) == grid
+        return
+    with pytest.raises(MazeError) as caught:
+        read(framed)
+    assert "If that is a frame" in caught.value.reason
+    assert read(framed, wall="black").rows == grid.rows + 4
+
+
+@given(GRIDS, st.sampled_from([(25, 3), (3, 3)]))
+def test_a_title_is_left_out(grid, place):
+    image = with_margin(as_lines(walls_of(grid), 2, 14), 20)
+    ImageDraw.Draw(image).text(place, "My maze", "black")
+    assert read(saved(image)) == grid
+
+
+@given(GRIDS, st.sampled_from("SE"))
+def test_a_letter_in_a_cell_gives_no_other_maze(grid, letter):
+    image = as_lines(walls_of(grid), 2, 18)
+    ImageDraw.Draw(image).text((8, 6), letter, "black")
+    found = read(saved(image))
+    assert found == grid or (found.cols, found.rows) == image.size
+
+
+@given(GRIDS, st.integers(3, 12), MARGINS)
+def test_light_blocks_on_a_dark_ground_are_asked_about(grid, side, margin):
+    inverted = saved(ImageOps.invert(with_margin(as_lines(walls_of(grid), side, side), margin)))
+    assert "--wall white" in maze("analyse", "-", "--cells", input=inverted).stderr
+    assert read(inverted, wall="white") == grid
+
+
 @given(GRIDS, st.integers(12, 30), st.sampled_from([0, 255]))
 def test_tiles_with_seams(grid, side, seam):
     assert read(saved(as_tiles(walls_of(grid), side, seam))) == grid
@@ -89,8 +129,7 @@ def test_a_photograph_is_turned_upright():
 
 def test_walls_of_another_colour():
     inverted = saved(ImageOps.invert(THICK))
-    with pytest.raises(MazeError, match="--wall white"):
-        read(inverted)
+    assert "--wall white" in maze("analyse", "-", input=inverted).stderr
     assert read(inverted, wall="white") == GRID
     blue = saved(ImageOps.colorize(THICK, "blue", "white"))
     assert "give --wall COLOUR" in maze("analyse", "-", input=blue).stderr

@@ -19,6 +19,7 @@ from .marks import Marked, with_ends
 
 _FIRST_CELL = re.compile(f"( *)[o+]([-{MARKS}]+|[ {MARKS}]+)[o+]")
 _MARK = re.compile(f"[{MARKS}]".encode())
+_ONLY_MARKS = re.compile(f"(?: *[{MARKS}]){{1,2}}")
 _WALLS = bytes(WALL if chr(code) in "o+-|" else 0 for code in range(256))
 
 
@@ -79,21 +80,32 @@ def read(file: TextIO) -> Marked:
     top = (lines.next_filled() or "").translate(AS_SPACES)
     if not top:
         raise refusal("the input is empty")
+    if _ONLY_MARKS.fullmatch(top):
+        top = _with_marks(lines, (lines.next() or "").translate(AS_SPACES), top)
     layout = _Layout(lines, top)
     rows = [layout.posts(top, 0)]
-    above = lines.number
+    above, posts = lines.number, top
     # A row of cells with no wall is a blank line: only what follows tells it from the end.
     while (line := lines.next_filled()) is not None:
         check_size(len(rows) + 2, layout.cols, lines.where)
         if lines.number > above + 2:
             raise refusal(f"line {above + 2}: it is blank, but a line of posts is due")
         if lines.number == above + 1:
-            rows.append(layout.cells(line, len(rows)))
-            if (line := lines.next()) is None:
+            if _ONLY_MARKS.fullmatch(line):  # in cells with no walls, or below the maze
+                if not (below := lines.next()) and lines.next_filled() is None:
+                    rows[-1] = layout.posts(_with_marks(lines, posts, line), len(rows) - 1)
+                    break
+                rows.append(layout.cells(line, len(rows)))
+            else:
+                rows.append(layout.cells(line, len(rows)))
+                below = lines.next()
+            if below is None:
                 raise refusal(f"{lines.where}the input ends, but a line of posts is due")
+            posts = below
         else:
             rows.append(bytearray(layout.cols))
-        rows.append(layout.posts(line, len(rows)))
+            posts = line
+        rows.append(layout.posts(posts, len(rows)))
         above = lines.number
     if len(rows) == 1:
         raise refusal(f"line {above}: the input ends, but a line of cells is due")
@@ -103,6 +115,16 @@ def read(file: TextIO) -> Marked:
     # Contests mark S and G, and a path between those runs from the first in reading order.
     is_of_a_contest = layout.signs <= {"S", "G"}
     return with_ends(squares, [] if is_of_a_contest else list(layout.starts))
+
+
+def _with_marks(lines: Lines, posts: str, outside: str) -> str:
+    """An outer wall, with the marks that stand outside its gates moved into them."""
+    for mark in re.finditer(r"\S", outside):
+        at = mark.start()
+        if posts[at : at + 1] != " ":
+            raise refusal(f"{lines.where}the {mark[0]} outside the maze stands at no gate")
+        posts = posts[:at] + mark[0] + posts[at + 1 :]
+    return posts
 
 
 def write(squares: Squares) -> bytes:

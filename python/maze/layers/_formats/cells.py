@@ -23,3 +23,9 @@ def thin_walls(squares: Squares) -> NDArray[np.uint8]:
             reason = f"square ({2 * row + first}, {2 * col + first}) is {fault}"
             raise refusal(reason, sentence=_NOT_THIN)
     return walls
+
+
+def has_thin_walls(walls: NDArray[np.bool]) -> bool:
+    rows, cols = walls.shape
+    is_odd = rows % 2 == cols % 2 == 1 and min(rows, cols) >= 3
+    return bool(is_odd and walls[::2, ::2].all() and not walls[1::2, 1::2].any())

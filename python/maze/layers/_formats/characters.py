@@ -6,83 +6,81 @@
 """
 
 import re
+from itertools import pairwise
 from textwrap import dedent
 from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._rows import Row, is_stray, rows_among
 from ..._signs import MARKS, OPEN_SIGNS, START_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from .._errors import InvalidSizeError, refusal
-from .._squares import GOAL, WALL, Squares, low_byte
+from .._squares import EMPTY, GOAL, WALL, Squares, low_byte
 from .._text import AS_SPACES, Lines, code_points, quoted, spelled, text_of
-from .marks import Marked, with_ends
+from .cells import has_thin_walls
+from .marks import Marked, with_ends, with_marks_moved_in
 
 LARGEST_SIDE = 4_096
 MOST_CHARACTERS = 64 << 20
 
-Row = tuple[int, str]
-"""The number of a line, and its text."""
-
-# Brackets and quotes are those of a list in a program. U+FE0F follows an emoji, and is not seen.
-_DROPPED = str.maketrans("", "", "[]{}()\"'\ufe0f")
+_MOST_LINES = 1 << 18  # a list may have a line for each square
 _SEPARATOR = re.compile(r"[,;]|(?<=\S)\t")
-_FRACTION = re.compile(r"(?<=[01])\.0+(?:e\+00)?(?![^\s,;])")
-_SIZE = re.compile(r"\s*([0-9]{1,9})(?:[\s,x]+([0-9]{1,9}))?")
 
 
 def read(file: TextIO, wall: str | None = None) -> Marked:
     """Each character of `wall` is a wall. Without it, the signs must leave no doubt."""
-    rows = _rectangle(_a_sign_a_square(_rows(file)))
-    signs = code_points("".join(rows)).reshape(len(rows), -1)
-    wall = wall or _wall_sign(rows)
-    is_wall = _is_among(signs, wall)
-    if not is_wall.any():
+    rows = _rows(file)
+    are_fields = any(_SEPARATOR.search(row.text) for row in rows)
+    lines = _rectangle(_a_sign_a_square(rows, are_fields=are_fields))
+    signs = code_points("".join(lines)).reshape(len(lines), -1)
+    wall = wall or _wall_sign(lines)
+    if not _is_among(signs, wall).any():
         raise refusal(f"no square is {quoted(wall)}, the sign given for a wall")
-    squares = _is_among(signs, MARKS) * np.uint32(GOAL)
+    signs = with_marks_moved_in(signs)
+    is_wall = _is_among(signs, wall)
+    squares = np.where(_is_among(signs, MARKS), np.uint32(GOAL), np.uint32(EMPTY))
     squares[is_wall] = WALL
     is_start = _is_among(signs, START_SIGNS) & ~is_wall
-    if _is_doubled(is_wall):
+    if not are_fields and _is_doubled(is_wall):
         squares = squares[:, ::2] | squares[:, 1::2]
         is_start = is_start[:, ::2] | is_start[:, 1::2]
     return with_ends(squares, [(row, col) for row, col in np.argwhere(is_start)[:2].tolist()])
 
 
 def _rows(file: TextIO) -> list[Row]:
-    """From the first line that is not blank to the last."""
-    lines, rows, room = Lines(file), list[Row](), MOST_CHARACTERS
-    for count, line in enumerate(iter(lines.next_filled, None)):
-        _check_side(count - 2, "rows")  # the size, or two brackets, may have lines of their own
+    lines, filled, room = Lines(file), list[Row](), MOST_CHARACTERS
+    for line in iter(lines.next_filled, None):
         if (room := room - len(line)) < 0:
             raise refusal(f"the input has more than {MOST_CHARACTERS:,} characters")
-        if text := _FRACTION.sub("", line).translate(_DROPPED).translate(AS_SPACES).rstrip():
-            rows.append((lines.number, text))
-    if not rows:
+        if len(filled) == _MOST_LINES:
+            raise refusal(f"the input has more than {_MOST_LINES:,} lines", InvalidSizeError)
+        filled.append(Row(lines.number, line.translate(AS_SPACES)))
+    if not (rows := rows_among(filled)):
         raise refusal("the input is empty")
-    return rows[1:] if _is_the_size(rows) else rows
+    for row in rows[0], rows[-1]:
+        if is_stray(row, rows):
+            raise refusal(f"line {row.number}: {quoted(row.text)} is no row of the grid")
+    return rows
 
 
-def _is_the_size(rows: list[Row]) -> bool:
-    """Whether the first line gives how many follow, and cannot be one of them."""
-    if not (size := _SIZE.fullmatch(rows[0][1])) or len(rows) < 2:
-        return False
-    is_shorter = len(re.sub(r"[\s,x]", "", size[0])) < len(re.sub(r"[\s,;]", "", rows[1][1]))
-    return is_shorter and str(len(rows) - 1) in size.groups()
-
-
-def _a_sign_a_square(rows: list[Row]) -> list[Row]:
+def _a_sign_a_square(rows: list[Row], *, are_fields: bool) -> list[Row]:
     """Without the separators, or the indentation."""
-    texts = [text for _, text in rows]
-    if any(map(_SEPARATOR.search, texts)):
+    texts = [row.text for row in rows]
+    if are_fields:
         is_tabbed = not any("," in text or ";" in text for text in texts)
-        texts = [_fields(row, "\t" if is_tabbed else "[,;]") for row in rows]
+        texts = _dedented([_fields(row, "\t" if is_tabbed else "[,;]") for row in rows])
     elif {"0", "1"} <= set().union(*texts):
         texts = ["".join(text.split()) for text in texts]
     else:
-        texts = dedent("\n".join(texts)).split("\n")
+        texts = _dedented(texts)
         if not any(text[1::2].strip() for text in texts):
             texts = [text[::2] for text in texts]
-    return [(number, text) for (number, _), text in zip(rows, texts, strict=True)]
+    return [Row(row.number, text) for row, text in zip(rows, texts, strict=True)]
+
+
+def _dedented(texts: list[str]) -> list[str]:
+    return dedent("\n".join(texts)).split("\n")
 
 
 def _fields(row: Row, separator: str) -> str:
@@ -95,24 +93,28 @@ def _fields(row: Row, separator: str) -> str:
 
 
 def _rectangle(rows: list[Row]) -> list[str]:
-    """Short and blank lines are open squares, but only in a grid whose open squares are spaces."""
-    rows = [(number, text) for number, text in rows if text]
+    """Short lines end in open squares, but only in a grid whose open squares are spaces."""
+    rows = [row for row in rows if row.text]
     if not rows:
         raise refusal("the input has only separators")
-    (first, top), width = rows[0], max(len(text) for _, text in rows)
+    (first, top), width = rows[0], max(len(row.text) for row in rows)
     _check_side(width, "columns")
-    has_spaces = any(" " in text for _, text in rows)
+    signs = set().union(*(row.text for row in rows)) - set(MARKS)
+    has_spaces = " " in signs or len(signs) == 1
     for number, text in rows:
         if "\t" in text:
             raise refusal(f"line {number}: it has a tab, whose width is unknown")
         if len(text) != len(top) and not has_spaces:
             raise refusal(f"line {number}: {len(text):,} signs, but line {first} has {len(top):,}")
-    is_double_spaced = all((number - first) % 2 == 0 for number, _ in rows) and len(rows) > 2
-    numbers = [number for number, _ in rows]
-    wanted = range(first, numbers[-1] + 1) if has_spaces and not is_double_spaced else numbers
-    _check_side(len(wanted), "rows")
-    texts = dict(rows)
-    return [texts.get(number, "").ljust(width) for number in wanted]
+    # A blank line is an open row, unless the rows are evenly spaced for another reason.
+    steps = [below.number - above.number for above, below in pairwise(rows)]
+    has_blank_rows = " " in signs and (1 in steps or len(rows) == 2) and 0 not in steps
+    _check_side(sum(steps) + 1 if has_blank_rows else len(rows), "rows")
+    texts = [top]
+    for row, step in zip(rows[1:], steps, strict=True):
+        texts += [""] * (step - 1) if has_blank_rows else []
+        texts.append(row.text)
+    return [text.ljust(width) for text in texts]
 
 
 def _check_side(count: int, noun: str) -> None:
@@ -126,15 +128,20 @@ def _wall_sign(rows: list[str]) -> str:
     candidates = signs - OPEN_SIGNS
     if len(candidates) == 1 and candidates <= WALL_SIGNS:
         return candidates.pop()
-    if len(signs) <= 2:
+    if len(signs) <= 2 and min(len(rows), len(rows[0])) >= 3:
         # A border of 0 may as well be open ground round some obstacles.
         for sign in sorted(candidates - {"0"}):
-            if is_walled_by(sign, border_of(rows)) and min(len(rows), len(rows[0])) >= 3:
+            if is_walled_by(sign, border_of(rows)) or _is_each_post(sign, rows):
                 return sign
     if not candidates:
         raise refusal("no sign in it is known as a wall; name it with --wall")
     listed = ", ".join(map(quoted, sorted(candidates)[:8]))
     raise refusal(f"which of the signs {listed} is a wall? Name it with --wall")
+
+
+def _is_each_post(sign: str, rows: list[str]) -> bool:
+    """Whether it would make thin walls."""
+    return has_thin_walls(code_points("".join(rows)).reshape(len(rows), -1) == ord(sign))
 
 
 def _is_among(signs: NDArray[np.uint32], wanted: str) -> NDArray[np.bool]:
@@ -145,8 +152,9 @@ def _is_among(signs: NDArray[np.uint32], wanted: str) -> NDArray[np.bool]:
 
 
 def _is_doubled(is_wall: NDArray[np.bool]) -> bool:
-    """Whether each square is two characters wide, as it must be to look square in a terminal."""
-    return is_wall.shape[1] >= 6 and np.array_equal(is_wall[:, ::2], is_wall[:, 1::2])
+    """Whether it has thin walls with two signs for each square, to look square in a terminal."""
+    left, right = is_wall[:, ::2], is_wall[:, 1::2]
+    return min(left.shape) > 3 and np.array_equal(left, right) and has_thin_walls(left)
 
 
 def write(squares: Squares) -> bytes:

@@ -9,8 +9,8 @@ are two kinds of grid, and each is found as the longest period on which all the 
 - **Blocks:** squares of one size, any of which may be a wall. All edges lie on the one period.
 
 Where no period is exact, an edge may be off by a sixth of one, for the sake of scaling, smoothing
-and line caps. Only lone pixels are passed over, so a picture with a stray wall has no grid rather
-than a wrong one.
+and line caps. Only edges no longer than a wall is thick are ever passed over, so a picture with a
+stray wall has no grid rather than a wrong one.
 """
 
 from collections.abc import Iterable
@@ -20,18 +20,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .cells import has_thin_walls
+
 Pixels = NDArray[np.bool]
 """True for a wall."""
 
 _SLACK = 1 / 6
 _LEAST_INEXACT = 5  # pixels; a shorter period must be met exactly
 _LEAST_AGREEMENT = 0.6
+_THICK = 0.6  # the share of wall in each of the outermost two rows and columns
+_FEWEST_LINES = 8  # to tell that a grid is too fine
+# The shortest edge that counts, in pixels. One that stands alone may be noise in a wall's fringe.
+_EXACT, _NO_FRINGE = 1, 2
 
 
 class Reduced(NamedTuple):
     walls: Pixels
     wall_share: float
     """Of a period; a half for blocks."""
+    is_rough: bool = False
+    """Whether it is of lines, and some edges were off them."""
 
 
 def bounds(pixels: Pixels) -> tuple[slice, slice]:
@@ -45,34 +53,40 @@ def reduced(pixels: Pixels) -> Reduced | None:
     if not pixels.any():
         return None
     pixels = pixels[bounds(pixels)]
-    is_odd = pixels.shape[0] % 2 == pixels.shape[1] % 2 == 1
-    if is_odd and pixels[::2, ::2].all() and not pixels[1::2, 1::2].any():
+    if has_thin_walls(pixels):
         return Reduced(pixels, 0.5)
-    lines = _as_lines(pixels, is_exact=True)
-    if not lines or lines.walls[1::2, 1::2].any():  # a short period can be exact by chance
-        lines = _as_lines(pixels, is_exact=False) or lines
+    lines = _as_lines(pixels, shortest_edge=_EXACT)
+    if not lines or _has_filled_cells(lines):  # a short period can be exact by chance
+        lines = _as_lines(pixels, shortest_edge=_NO_FRINGE) or lines
     if lines and not _is_tiled(lines):
-        return _with_posts(lines)
-    return _as_blocks(pixels) or (lines and _with_posts(lines))
+        return (_as_strokes(pixels) if _has_filled_cells(lines) else None) or _with_posts(lines)
+    if not (blocks := _as_blocks(pixels)):
+        return _as_strokes(pixels) or (lines and _with_posts(lines))
+    # Strokes can fit small blocks too, but their outer wall is then several blocks thick.
+    is_thick = min(blocks.walls[:2].mean(1).min(), blocks.walls[:, :2].mean(0).min()) > _THICK
+    return (_as_strokes(pixels) if is_thick else None) or blocks
 
 
 class _Axis:
     """For each place between two rows of pixels, how many walls end there and how many begin."""
 
-    def __init__(self, pixels: Pixels, is_exact: bool) -> None:
+    def __init__(self, pixels: Pixels, shortest_edge: int) -> None:
         self.pixels, self.length = pixels, len(pixels)
-        self._is_exact = is_exact
+        self._shortest_edge = shortest_edge
         self.ends = self._counted(pixels[:-1] > pixels[1:])
         self.begins = self._counted(pixels[:-1] < pixels[1:])
 
     def _counted(self, changes: Pixels) -> NDArray[np.intp]:
-        if not self._is_exact:  # a change that stands alone is noise from a wall's fringe
-            changes = changes[:, :-1] & changes[:, 1:]
+        length = 1
+        while length < self._shortest_edge:
+            step = min(length, self._shortest_edge - length)
+            changes, length = changes[:, :-step] & changes[:, step:], length + step
         return np.pad(np.count_nonzero(changes, axis=1), 1)
 
     def slack(self, period: float) -> float:
         """How far an edge may be from its place."""
-        return 0 if self._is_exact or period < _LEAST_INEXACT else _SLACK * period
+        is_exact = self._shortest_edge == _EXACT or period < _LEAST_INEXACT
+        return 0 if is_exact else _SLACK * period
 
     def has_period(self, places: NDArray[np.intp], period: float) -> bool:
         off = np.abs(places - np.rint(places / period) * period)
@@ -103,13 +117,38 @@ class _Lines(NamedTuple):
     """How far each edge is from its like at the first or the last corridor."""
 
 
-def _as_lines(pixels: Pixels, *, is_exact: bool) -> Reduced | None:
-    down, across = _Axis(pixels, is_exact), _Axis(pixels.T, is_exact)
+def _as_lines(pixels: Pixels, *, shortest_edge: int) -> Reduced | None:
+    down, across = _Axis(pixels, shortest_edge), _Axis(pixels.T, shortest_edge)
     if not (rows := _lines_along(down)) or not (cols := _lines_along(across)):
         return None
     rows, cols = _squared(down, rows, cols), _squared(across, cols, rows)
     walls = _sampled(pixels, _cuts(down, rows), _cuts(across, cols))
-    return Reduced(walls, (rows.wall / rows.period + cols.wall / cols.period) / 2)
+    is_rough = shortest_edge != _EXACT
+    if is_rough and (_is_too_fine(walls) or _is_too_fine(walls.T)):
+        return None
+    wall_share = (rows.wall / rows.period + cols.wall / cols.period) / 2
+    return Reduced(walls, wall_share, is_rough)
+
+
+def _has_filled_cells(lines: Reduced) -> bool:
+    return bool(lines.walls[1::2, 1::2].any())
+
+
+def _is_too_fine(walls: Pixels) -> bool:
+    """Whether a third of its lines have no wall. A letter in a cell can fit so fine a grid."""
+    is_used = walls[::2, 1::2].sum(1) > 0
+    return len(is_used) >= _FEWEST_LINES and bool(3 * np.count_nonzero(~is_used) >= len(is_used))
+
+
+def _as_strokes(pixels: Pixels) -> Reduced | None:
+    """Lines with flat ends, which stop half way across a post. So those ends do not count."""
+    if not (ends := _Axis(pixels, _NO_FRINGE).ends).any():
+        return None
+    lines = _as_lines(pixels, shortest_edge=_outer_wall(ends) + 1)
+    if not lines or _has_filled_cells(lines):
+        return None
+    lines.walls[::2, ::2] = True
+    return lines
 
 
 def _lines_along(axis: _Axis) -> _Lines | None:
@@ -199,7 +238,7 @@ def _with_posts(lines: Reduced) -> Reduced:
 
 def _as_blocks(pixels: Pixels) -> Reduced | None:
     cuts = []
-    for axis in _Axis(pixels, is_exact=False), _Axis(pixels.T, is_exact=False):
+    for axis in _Axis(pixels, _NO_FRINGE), _Axis(pixels.T, _NO_FRINGE):
         if not (side := axis.longest_period(np.flatnonzero(axis.ends + axis.begins), axis.length)):
             return None
         cuts.append(np.rint(np.arange(round(axis.length / side) + 1) * side).astype(int))

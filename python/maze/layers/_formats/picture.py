@@ -5,13 +5,17 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
+from ..._signs import is_walled_by
 from .._errors import InvalidSizeError, refusal
 from .._squares import SOLUTION, VISITED, WALL, Squares, check_size, low_byte, mark_gates
-from .lattice import Pixels, bounds, reduced
+from .cells import has_thin_walls
+from .lattice import Pixels, Reduced, bounds, reduced
 from .pixels import Picture, check_pixels, is_dark, is_dark_or_grey, is_near
+from .surroundings import box_in_a_frame, is_closed, sides, walled_box
 
 # In order of precedence. All but a wall have a bright channel, and so reload as open.
 _COLOURS = {WALL: (0, 0, 0), SOLUTION: (230, 30, 30), VISITED: (205, 225, 250)}
+_WIDE = 0.6  # of a period, for a wall
 _WHITE = (255, 255, 255)
 _EXACTLY: dict[str, dict[str, int]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
@@ -29,30 +33,65 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
     for test in [is_near(wall)] if wall else [is_dark_or_grey, is_dark]:
         pixels = picture.walls(test)
         check_pixels(*pixels.shape)
-        if found := reduced(pixels):
-            squares = _with_gates(found.walls)
-            if not wall and found.wall_share > 0.6 and squares.max() == WALL:
+        if found := _maze_in(pixels, is_wall_named=bool(wall)):
+            if not wall and _may_be_light_on_dark(pixels, found):
                 raise refusal(
-                    "its dark parts are wider than its light ones, and have no gate. Which are"
+                    "its light parts may be the walls, and its dark ones the corridors. Which are"
                     " the walls? Say --wall white or --wall black"
                 )
-            return squares
+            return _with_gates(found.walls)
     return None
+
+
+def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
+    """Without a frame, a title or a caption."""
+    if (box := box_in_a_frame(pixels)) and (inner := reduced(pixels[box])):
+        if not _is_one_cell_larger(pixels[bounds(pixels)], pixels[box], inner):
+            return inner
+        if not is_wall_named:
+            raise refusal(
+                "a closed line runs round it, one corridor away. If that is a frame, crop it off;"
+                " if it is a wall, say --wall black"
+            )
+    if (whole := reduced(pixels)) and not whole.is_rough:
+        return whole
+    box = walled_box(pixels)
+    return reduced(pixels[box]) if box and box != bounds(pixels) else whole
+
+
+def _is_one_cell_larger(outer: Pixels, inner: Pixels, grid: Reduced) -> bool:
+    """On each side, to a pixel."""
+    periods = np.array(grid.walls.shape) // 2 + grid.wall_share
+    expected = np.array(inner.shape) * (periods + 2) / periods
+    return bool(np.abs(expected - outer.shape).max() <= 2)
+
+
+def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
+    """Whether the dark parts make no maze with gates, and are wide or the light ones make one."""
+    if is_closed(dark.walls) and dark.wall_share > _WIDE:
+        return True
+    if has_thin_walls(dark.walls) and not is_closed(dark.walls):
+        return False
+    if not (light := reduced(~pixels)) or light.wall_share > _WIDE:
+        return False
+    border = "".join(map(str, np.concatenate(sides(light.walls)).astype(int)))
+    return has_thin_walls(light.walls) and "0" in border and is_walled_by("1", border)
 
 
 def fenced(squares: Squares) -> Squares:
     """Pixels, with the gates in a rectangular outer wall as goals, and no way round that wall."""
     walls = low_byte(squares, WALL).view(bool)
-    if not walls.any():
+    if not (box := box_in_a_frame(walls) or walled_box(walls)):
         return squares
-    rows, cols = bounds(walls)
-    inner = walls[rows, cols]
-    if np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]).mean() < 0.5:
-        return squares
+    rows, cols = box
+    inner = walls[box]
+    for side in sides(inner):  # a notch in a corner is no gate
+        first, last = np.flatnonzero(side)[[0, -1]]
+        side[:first] = side[last:] = True
     squares &= WALL
     squares[max(rows.start - 1, 0) : rows.stop + 1, max(cols.start - 1, 0) : cols.stop + 1] = WALL
-    squares[rows, cols] = inner
-    mark_gates(squares[rows, cols])
+    squares[box] = inner
+    mark_gates(squares[box])
     return squares
 
 

@@ -1,0 +1,85 @@
+"""Finding a grid's rows among the lines of a file. Without NumPy, since `_detection` needs it too.
+
+People put a title, a legend or the size beside a grid, or paste it from a program as a list.
+"""
+
+import re
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+from ._signs import MARKS
+
+
+class Row(NamedTuple):
+    number: int
+    """Of the line on which it begins."""
+    text: str
+
+
+# Up to the bracket that opens a list, as in `maze = np.array([` or `int maze[5][7] = {`.
+_LIST_START = re.compile(r"\s*(?:[\w \[\]:.]{1,80}=\s*)?(?:[\w.]{1,40}\()?[\[{]")
+_INNER_LIST = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
+_STRING = re.compile(r"[\"']([^\"'\n]*)[\"']")
+# What is left of a program, or of Markdown. U+FE0F follows an emoji, and is not seen.
+_DROPPED = str.maketrans("", "", "[]{}()\"'`\ufe0f")
+_FRACTION = re.compile(r"(?<=[01])(?<![^\s,;][01])(?:\.0*(?:[eE]\+00)?|[eE]\+00)(?![^\s,;])")
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_SIZE = re.compile(r"\s*([0-9]{1,9})(?:[\s,x]+([0-9]{1,9}))?\s*")
+
+
+def rows_among(lines: list[Row]) -> list[Row]:
+    """Those of the grid, with 1 for `1.0`. None of the lines is blank."""
+    rows = [
+        Row(number, bare)
+        for number, text in _listed(lines) or lines
+        if (bare := _FRACTION.sub("", text.translate(_DROPPED)).rstrip(" \t,;"))
+    ]
+    rows = _without_captions(rows)
+    return rows[1:] if _starts_with_its_size(rows) else rows
+
+
+def _listed(lines: list[Row]) -> list[Row]:
+    """The rows of a program's list of lists, or of strings, however its lines are broken."""
+    if not (start := _LIST_START.match("\n".join(line.text for line in lines[:2]))):
+        return []
+    code = "\n".join(line.text for line in lines)
+    found = list(_INNER_LIST.finditer(code, start.end() - 1))
+    if len(found) < 2:
+        found = list(_STRING.finditer(code, start.end()))
+    line_ends = list(accumulate(len(line.text) + 1 for line in lines))
+    return [
+        Row(lines[bisect_right(line_ends, each.start())].number, each[1].replace("\n", " "))
+        for each in found
+    ]
+
+
+def _without_captions(rows: list[Row]) -> list[Row]:
+    """A caption has a word with two letters that are no marks, and not in the middle row."""
+    signs = {*MARKS, *(rows[len(rows) // 2].text if rows else "")}
+
+    def is_a_caption(row: Row) -> bool:
+        return any(len(set(word) - signs) >= 2 for word in _WORD.findall(row.text))
+
+    first, end = 0, len(rows)
+    while first < end and is_a_caption(rows[first]):
+        first += 1
+    while first < end and is_a_caption(rows[end - 1]):
+        end -= 1
+    return rows[first:end]
+
+
+def _starts_with_its_size(rows: list[Row]) -> bool:
+    """Whether the first line is a number or two, and cannot be a row."""
+    if len(rows) < 2 or not (size := _SIZE.fullmatch(rows[0].text)):
+        return False
+    if not any(re.search("[0-9]", row.text) for row in rows[1:]):
+        return True
+    return is_stray(rows[0], rows) and str(len(rows) - 1) in size.groups()
+
+
+def is_stray(row: Row, rows: list[Row]) -> bool:
+    """Whether it is a number or two, and shorter than the middle row."""
+    numbers = _SIZE.fullmatch(row.text)
+    digits = len("".join(numbers.groups(""))) if numbers else 0
+    return 0 < digits < len(re.sub(r"[\s,;]", "", rows[len(rows) // 2].text))
