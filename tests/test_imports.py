@@ -89,6 +89,7 @@ def test_the_plumbing_has_no_dependencies():
 def test_what_runs_a_submission_knows_no_answer():
     assert used_by("mazemark._running") == {
         "mazemark._errors.GraderError",
+        "mazemark._formats.code.quiet_compiler",
         "mazemark._packages.PACKAGES",
     }
 

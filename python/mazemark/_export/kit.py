@@ -232,7 +232,8 @@ def _kit(assignment: Assignment, tests: Iterable[Test], omissions: list[str]) ->
 def _code() -> Files:
     ours = package_files("mazemark")
     host = ours.joinpath("_kit/host.py").read_text("utf-8")
-    packages = _PACKAGE, f"{_PACKAGE}/_kit", f"{_PACKAGE}/_setting", "mazemark_common"
+    folders = sorted({name.partition("/")[0] for name in _SOURCES})
+    packages = _PACKAGE, *(f"{_PACKAGE}/{folder}" for folder in folders), "mazemark_common"
     return {
         "__main__.py": _MAIN.encode(),
         HOST: f"exec({host!r}, _host := {{}})\n{helpers_program()}".encode(),

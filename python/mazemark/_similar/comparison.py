@@ -76,7 +76,7 @@ class Comparison:
         self.pairs = _highest(scores, is_a_pair, self.scores[-MOST_PAIRS:][0])
         is_telling = ~np.isin(np.arange(len(self.members)), list(light))
         is_a_link = (scores >= RELATED) & is_telling & is_telling[: self.in_class, np.newaxis]
-        self.groups = groups_of(scores * is_a_link)
+        self.groups = groups_of(np.where(is_a_link, scores, 0))
 
     def standing(self, pair: Pair) -> str:
         """Among all the pairs."""
