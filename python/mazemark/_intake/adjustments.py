@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from difflib import get_close_matches
 from fractions import Fraction
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._formats.tables import Table, decimal, normal, number, read_table
 from .._formats.times import parse_time
 from .._gradebook.record import Adjustment, Field
@@ -20,7 +20,7 @@ TIMES = Field.SUBMITTED, Field.EXTENSION
 
 
 def read_adjustments(
-    text: str, file: str, manual_groups: Sequence[str], warn: Callable[[str], object]
+    text: str, file: str, manual_groups: Sequence[str], warn: Warn
 ) -> list[Adjustment]:
     """Each cell that is filled in. Its student is not looked up yet, nor its time parsed."""
     if not (table := read_table(text, lambda cells: _WHO in cells)):
@@ -40,9 +40,7 @@ def read_adjustments(
     return adjustments
 
 
-def _check_titles(
-    titles: list[str], known: dict[str, str], file: str, warn: Callable[[str], object]
-) -> None:
+def _check_titles(titles: list[str], known: dict[str, str], file: str, warn: Warn) -> None:
     for title in filter(None, dict.fromkeys(titles)):
         if title in known:
             if titles.count(title) > 1:

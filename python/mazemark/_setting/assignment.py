@@ -1,10 +1,10 @@
 """What all assignments have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._model import IMPORT_TEST, Fault, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
 from .answers import KitAnswer
@@ -68,7 +68,7 @@ class Assignment(ABC):
         """Around many calls of `tests`, to keep whatever makes them quick."""
         return nullcontext()
 
-    def marking_tests(self, cases: dict[str, str], warn: Callable[[str], object]) -> list[Test]:
+    def marking_tests(self, cases: dict[str, str], warn: Warn) -> list[Test]:
         """Group by group, as the course numbers them."""
         tests = [test for name, text in cases.items() for test in self.tests(name, text)]
         groups = list(self.scheme.tested)

@@ -1,7 +1,7 @@
 """Reading an assignment's folder into the files that it names, and no others."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import accumulate, islice
 from pathlib import Path, PurePosixPath
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mazemark_common.files import read_file
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._formats.filenames import natural
 from .._formats.text import decoded, plain, read_text
 from .._running.model import Files
@@ -40,7 +40,7 @@ class Definition(NamedTuple):
 def read_definition(
     name: str | os.PathLike[str],
     module: str | None = None,
-    warn: Callable[[str], object] | None = None,
+    warn: Warn | None = None,
 ) -> Definition:
     """Of a built-in scheme, a scheme's file, an assignment's folder or the course's transcript."""
     path = Path(name)

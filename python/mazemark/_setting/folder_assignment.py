@@ -1,13 +1,13 @@
 """A lecturer's own assignment, made from its folder."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._model import IMPORT_TEST, Fault, NamingFlag, Test, Verdict
 from .._running.model import Command, Files, Observation, Setup, Trial
 from .._running.program import indentable
@@ -138,7 +138,7 @@ class FolderAssignment(Assignment):
     def at_work(self) -> AbstractContextManager[None]:
         return self._authority.kept_running()
 
-    def marking_tests(self, cases: dict[str, str], warn: Callable[[str], object]) -> list[Test]:
+    def marking_tests(self, cases: dict[str, str], warn: Warn) -> list[Test]:
         return self._authority.marking_tests(self._cases, warn)
 
     def all_tests(self, case: str, text: str) -> list[Test]:

@@ -2,11 +2,11 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .._errors import GraderError
+from .._errors import GraderError, Warn
 from .._formats.text import plain, read_text
 from .._formats.toml import toml_value
 from .beside import Beside
@@ -43,9 +43,7 @@ class _Test(NamedTuple):
         return {*arguments, *quoted, *stdin.split("\n"), *stdin.split()}
 
 
-def folder_of(
-    path: Path, module: str | None, warn: Callable[[str], object] | None = None
-) -> dict[str, bytes]:
+def folder_of(path: Path, module: str | None, warn: Warn | None = None) -> dict[str, bytes]:
     """`module` is what students hand in. By default it is the one that the commands use."""
     every_test = _read_tests(path)
     beside = Beside(path)

@@ -34,7 +34,7 @@ def read(file: TextIO, wall: str | None = None) -> Marked:
     are_fields = any(_SEPARATOR.search(row.text) for row in rows)
     lines = _rectangle(_a_sign_a_square(rows, are_fields=are_fields))
     signs = code_points("".join(lines)).reshape(len(lines), -1)
-    wall = wall or _wall_sign(lines)
+    wall = wall or _wall_sign(lines, signs)
     if not _is_among(signs, wall).any():
         raise refusal(f"no square is {quoted(wall)}, the sign given for a wall")
     signs = with_marks_moved_in(signs)
@@ -123,7 +123,7 @@ def _check_side(count: int, noun: str) -> None:
         raise refusal(reason, InvalidSizeError)
 
 
-def _wall_sign(rows: list[str]) -> str:
+def _wall_sign(rows: list[str], codes: NDArray[np.uint32]) -> str:
     signs = set().union(*rows) - set(MARKS)
     candidates = signs - OPEN_SIGNS
     if len(candidates) == 1 and candidates <= WALL_SIGNS:
@@ -131,17 +131,12 @@ def _wall_sign(rows: list[str]) -> str:
     if len(signs) <= 2 and min(len(rows), len(rows[0])) >= 3:
         # A border of 0 may as well be open ground round some obstacles.
         for sign in sorted(candidates - {"0"}):
-            if is_walled_by(sign, border_of(rows)) or _is_each_post(sign, rows):
+            if is_walled_by(sign, border_of(rows)) or has_thin_walls(codes == ord(sign)):
                 return sign
     if not candidates:
         raise refusal("no sign in it is known as a wall; name it with --wall")
     listed = ", ".join(map(quoted, sorted(candidates)[:8]))
     raise refusal(f"which of the signs {listed} is a wall? Name it with --wall")
-
-
-def _is_each_post(sign: str, rows: list[str]) -> bool:
-    """Whether it would make thin walls."""
-    return has_thin_walls(code_points("".join(rows)).reshape(len(rows), -1) == ord(sign))
 
 
 def _is_among(signs: NDArray[np.uint32], wanted: str) -> NDArray[np.bool]:

@@ -13,8 +13,9 @@ _LEAST_SHARE = 0.6  # of all the dark pixels, for the maze
 def walled_box(pixels: Pixels) -> Box | None:
     """Of what is left once the captions are cut off, if each of its sides is mostly wall."""
     rest = pixels.copy()
+    least = _LEAST_SHARE * np.count_nonzero(pixels)
     for _ in range(_MOST_CAPTIONS + 1):
-        if not rest.any() or np.count_nonzero(rest) < _LEAST_SHARE * np.count_nonzero(pixels):
+        if not rest.any() or np.count_nonzero(rest) < least:
             return None
         box = bounds(rest)
         # Each view has another side on top.
@@ -39,14 +40,15 @@ def box_in_a_frame(pixels: Pixels) -> Box | None:
     """Of a walled maze with a gate, which a closed frame surrounds and does not touch."""
     if not pixels.any():
         return None
-    framed = pixels[bounds(pixels)]
+    frame = bounds(pixels)
+    framed = pixels[frame]
     if not is_closed(framed) or framed.all():
         return None
     within = bounds(~framed)  # the frame ends where the open pixels begin
     if any(side.any() for side in sides(framed[within])):
         return None
     unframed = np.zeros_like(pixels)
-    unframed[bounds(pixels)][within] = framed[within]
+    unframed[frame][within] = framed[within]
     box = walled_box(unframed)
     return box if box and not is_closed(pixels[box]) else None
 
