@@ -15,6 +15,7 @@ import warnings
 from pathlib import Path
 
 import atheris
+from _fuzzing import fuzz
 
 with atheris.instrument_imports(include=["mazemark"]):
     from mazemark._running.model import Observation
@@ -133,15 +134,7 @@ def main():
         target, tokens = fuzz_calls, CALL_WORDS
     else:
         sys.exit(__doc__)
-    corpus = Path(tempfile.mkdtemp(prefix="grader-corpus-"))
-    for number, sample in enumerate(samples):
-        (corpus / str(number)).write_bytes(sample.encode())
-    words = corpus.with_suffix(".dict")
-    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in SPACES + tokens)
-    words.write_text("".join(f'"{word}"\n' for word in escaped))
-    options = [f"-dict={words}", "-timeout=20", f"-artifact_prefix={corpus}-", *sys.argv[2:]]
-    atheris.Setup([sys.argv[0], *options, str(corpus)], target)
-    atheris.Fuzz()
+    fuzz(target, [sample.encode() for sample in samples], SPACES + tokens)
 
 
 if __name__ == "__main__":

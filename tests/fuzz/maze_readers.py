@@ -10,7 +10,6 @@ round trip.
 """
 
 import sys
-import tempfile
 from functools import partial
 from io import BytesIO
 from pathlib import Path
@@ -18,6 +17,7 @@ from pathlib import Path
 import atheris
 import numpy as np
 import PIL.PngImagePlugin  # noqa: F401 (loaded first, so that it is not instrumented)
+from _fuzzing import fuzz
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
@@ -126,17 +126,8 @@ def main():
     # A short header can ask for a gigabyte. With a lower limit both sides of it are quick to reach.
     _squares.LARGEST_SIDE = 99
     pixels.MOST_PIXELS = 5_000
-    corpus = Path(tempfile.mkdtemp(prefix="maze-corpus-"))
-    for number, sample in enumerate(samples(form)):
-        (corpus / str(number)).write_bytes(sample)
-    words = corpus.with_suffix(".dict")
-    escaped = ("".join(f"\\x{byte:02x}" for byte in word.encode()) for word in SPACES + WORDS)
-    words.write_text("".join(f'"{word}"\n' for word in escaped))
-    options = [f"-dict={words}", "-timeout=20", f"-artifact_prefix={corpus}-", *sys.argv[2:]]
     targets = {"digits": fuzz_digits, "characters": fuzz_any_format, "picture": fuzz_picture}
-    target = targets.get(form) or partial(fuzz_grid, form)
-    atheris.Setup([sys.argv[0], *options, str(corpus)], lambda content: target(content))
-    atheris.Fuzz()
+    fuzz(targets.get(form) or partial(fuzz_grid, form), samples(form), SPACES + WORDS)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,10 @@ Only TangramError may come out, and whatever is accepted must survive a round tr
 """
 
 import sys
-import tempfile
-from pathlib import Path
 from xml.etree import ElementTree
 
 import atheris
+from _fuzzing import fuzz
 
 with atheris.instrument_imports(include=["tangram"]):
     from tangram import TangramError, marking
@@ -82,20 +81,13 @@ def main():
         "puzzle": (fuzz_puzzle, [marking.puzzle_text]),
         "outline": (fuzz_outline, [marking.outline_drawing, marking.pieces_drawing]),
     }[sys.argv[1]]
-    corpus = Path(tempfile.mkdtemp(prefix="tangram-corpus-"))
-    for seed in range(8):
-        for write in writers:
-            (corpus / f"{write.__name__}-{seed}").write_text(write(marking.random_puzzle(seed)))
-    (corpus / "short").write_text(
-        r"\draw(0,0)--(0,2)--(4,2)--(4,0)--cycle;\PieceTangram(0,0){TangCar}"
+    samples = [write(marking.random_puzzle(seed)) for seed in range(8) for write in writers]
+    samples.append(r"\draw(0,0)--(0,2)--(4,2)--(4,0)--cycle;\PieceTangram(0,0){TangCar}")
+    fuzz(
+        lambda content: target(content.decode(errors="replace")),
+        [sample.encode() for sample in samples],
+        TOKENS,
     )
-    words = corpus.with_suffix(".dict")
-    words.write_text("".join('"{}"\n'.format(token.replace("\\", "\\\\")) for token in TOKENS))
-    options = [f"-dict={words}", "-timeout=20", f"-artifact_prefix={corpus}-", *sys.argv[2:]]
-    atheris.Setup(
-        [sys.argv[0], *options, str(corpus)], lambda b: target(b.decode(errors="replace"))
-    )
-    atheris.Fuzz()
 
 
 if __name__ == "__main__":
