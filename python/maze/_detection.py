@@ -5,7 +5,7 @@ from collections import Counter
 from io import BufferedReader, RawIOBase
 from typing import Any, BinaryIO
 
-from ._rows import Row, rows_among
+from ._rows import Row, has_words, rows_among
 from ._signs import MARKS, OPEN_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from ._types import Format
 
@@ -75,10 +75,13 @@ def format_by_content(head: bytes) -> Format | None:
     rows = _rows(text)
     if not is_whole and len(rows) > 2:
         rows.pop()  # it is cut short
+    size = _SIZE_LINE.match(text)
+    if not size and _ART.match("\n".join(rows).lstrip()):
+        return "art"  # below a title
     signs = set("".join("".join(rows).split())) - _SEPARATORS
     # In layers every sign sets a square, so nobody writes one that looks open.
     has_open_signs = not signs.isdisjoint({*MARKS, *OPEN_SIGNS}) or signs == _BITS
-    if (size := _SIZE_LINE.match(text)) and not has_open_signs:
+    if size and not has_open_signs:
         return "layers" if re.match(r"\s*[^\w\s]", text[size.end() :]) else None
     signs -= {*MARKS, *OPEN_SIGNS}
     if len(rows) < 2 or not signs or len(signs) > _MOST_SIGNS:
@@ -98,8 +101,11 @@ def advice_on_digits(head: bytes) -> str:
 
 
 def _rows(text: str) -> list[str]:
-    lines = [Row(number, line) for number, line in enumerate(text.split("\n")) if line.strip()]
-    return [row.text for row in rows_among(lines)]
+    """Without a first or last one that has words beside it, which the reader names."""
+    lines = [Row(n, line, n) for n, line in enumerate(text.split("\n")) if line.strip()]
+    rows = rows_among(lines)
+    noted = [row for row in rows[:1] + rows[-1:] if has_words(row, rows)]
+    return [row.text for row in rows if row not in noted]
 
 
 def _packed_rows(text: str) -> list[str]:

@@ -15,12 +15,17 @@ class Row(NamedTuple):
     number: int
     """Of the line on which it begins."""
     text: str
+    place: int
+    """Among the lines, or in its list. A blank row leaves a gap in these."""
 
 
 # Up to the bracket that opens a list, as in `maze = np.array([` or `int maze[5][7] = {`.
 _LIST_START = re.compile(r"\s*(?:[\w \[\]:.]{1,80}=\s*)?(?:[\w.]{1,40}\()?[\[{]")
 _INNER_LIST = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
 _STRING = re.compile(r"[\"']([^\"'\n]*)[\"']")
+_UP_TO_THE_LAST_BRACKET = re.compile(r"(?:[^\[\]{}()]++|[\[{(][^\[\]{}()]*+[\]})])*+[\]})]")
+_ANOTHER_ROW = re.compile(r"[\s,;]*[\[{(]")
+_COMMENT = re.compile(r"(?:^|(?<=[\]})\"'],))[ \t]*(?:#|//).*")
 # What is left of a program, or of Markdown. U+FE0F follows an emoji, and is not seen.
 _DROPPED = str.maketrans("", "", "[]{}()\"'`\ufe0f")
 _FRACTION = re.compile(r"(?<=[01])(?<![^\s,;][01])(?:\.0*(?:[eE]\+00)?|[eE]\+00)(?![^\s,;])")
@@ -31,8 +36,8 @@ _SIZE = re.compile(r"\s*([0-9]{1,9})(?:[\s,x]+([0-9]{1,9}))?\s*")
 def rows_among(lines: list[Row]) -> list[Row]:
     """Those of the grid, with 1 for `1.0`. None of the lines is blank."""
     rows = [
-        Row(number, bare)
-        for number, text in _listed(lines) or lines
+        Row(number, bare, place)
+        for number, text, place in _listed(lines) or lines
         if (bare := _FRACTION.sub("", text.translate(_DROPPED)).rstrip(" \t,;"))
     ]
     rows = _without_captions(rows)
@@ -40,26 +45,28 @@ def rows_among(lines: list[Row]) -> list[Row]:
 
 
 def _listed(lines: list[Row]) -> list[Row]:
-    """The rows of a program's list of lists, or of strings, however its lines are broken."""
+    """The rows of a program's first list of lists, or of strings, however its lines are broken."""
     if not (start := _LIST_START.match("\n".join(line.text for line in lines[:2]))):
         return []
-    code = "\n".join(line.text for line in lines)
+    texts = [_COMMENT.sub("", line.text) for line in lines]
+    code = "\n".join(texts)
+    # Lists may also follow one another with no list round them, as when each row was printed.
+    whole = _UP_TO_THE_LAST_BRACKET.match(code, start.end())
+    if whole and not _ANOTHER_ROW.match(code, whole.end()):
+        code = code[: whole.end()]
     found = list(_INNER_LIST.finditer(code, start.end() - 1))
     if len(found) < 2:
         found = list(_STRING.finditer(code, start.end()))
-    line_ends = list(accumulate(len(line.text) + 1 for line in lines))
+    line_ends = list(accumulate(len(text) + 1 for text in texts))
     return [
-        Row(lines[bisect_right(line_ends, each.start())].number, each[1].replace("\n", " "))
-        for each in found
+        Row(lines[bisect_right(line_ends, each.start())].number, each[1].replace("\n", " "), place)
+        for place, each in enumerate(found)
     ]
 
 
 def _without_captions(rows: list[Row]) -> list[Row]:
-    """A caption has a word with two letters that are no marks, and not in the middle row."""
-    signs = {*MARKS, *(rows[len(rows) // 2].text if rows else "")}
-
     def is_a_caption(row: Row) -> bool:
-        return any(len(set(word) - signs) >= 2 for word in _WORD.findall(row.text))
+        return has_words(row, rows) and not _holds_a_wall(row, rows)
 
     first, end = 0, len(rows)
     while first < end and is_a_caption(rows[first]):
@@ -67,6 +74,24 @@ def _without_captions(rows: list[Row]) -> list[Row]:
     while first < end and is_a_caption(rows[end - 1]):
         end -= 1
     return rows[first:end]
+
+
+def has_words(row: Row, rows: list[Row]) -> bool:
+    """Whether it has a word with two letters that are no marks, and not in the middle row."""
+    middle = rows[len(rows) // 2].text
+    strange = (set(word).difference(MARKS) for word in _WORD.findall(row.text))
+    return any(sum(letter not in middle for letter in letters) >= 2 for letters in strange)
+
+
+def _holds_a_wall(row: Row, rows: list[Row]) -> bool:
+    """Whether a stretch of it is as long as the middle row, and mostly of that row's signs."""
+    middle = rows[len(rows) // 2].text.strip()
+    signs = "".join(set(middle))
+    stretches = map(str.strip, re.findall(f"[{re.escape(signs + MARKS)}]+", row.text))
+    return any(
+        len(stretch) >= len(middle) and 2 * len(re.sub(rf"[\s{MARKS}]", "", stretch)) >= len(middle)
+        for stretch in stretches
+    )
 
 
 def _starts_with_its_size(rows: list[Row]) -> bool:

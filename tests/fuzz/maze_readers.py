@@ -5,6 +5,8 @@ of formats by content.
 
     python tests/fuzz/maze_readers.py digits -max_total_time=600
 
+atheris keeps each array that a comparison makes, so `picture` also needs `-rss_limit_mb=8192`.
+
 Only MazeError may come out, the two back ends must agree, and whatever is accepted must survive a
 round trip.
 """
@@ -65,7 +67,12 @@ def fuzz_grid(form, content):
     grid = outcome(lambda: decode(BytesIO(content), form))
     if not isinstance(grid, layers.Grid):
         return
-    assert decode(BytesIO(encode(grid, form)), form) == grid
+    again = decode(BytesIO(encode(grid, form)), form)
+    if form == "art":  # which reads a mark in a wall's place, but writes only those in cells
+        assert again.extract(layers.WALL_BIT) == grid.extract(layers.WALL_BIT)
+        assert np.array_equal(np.asarray(again)[1::2, 1::2], np.asarray(grid)[1::2, 1::2])
+    else:
+        assert again == grid
     if np.asarray(grid).size <= 400:
         assert grid.pretty() == grid.pretty(grid.string_at_utf8)
         on_both_back_ends(_solve, lambda: layers.solve(grid))

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from maze import Maze, MazeError, layers
 from maze._cli import main
 from maze.layers._loading import decode
+from maze.layers._saving import encode
 
 # With a single row or column of cells, some spellings are those of other grids.
 GRIDS = st.builds(layers.create, st.integers(2, 6), st.integers(2, 6), seed=st.integers(0, 999))
@@ -84,6 +85,10 @@ PASTINGS = [
     lambda walls: f"MAZE\n```\n{written(walls, '#', ' ')}```\n\nS = start, E = end\n",
     lambda walls: f"# my maze\n{written(walls, '1', '0', ' ')}",
     lambda walls: f"{len(walls) // 2} {len(walls[0]) // 2}\n{written(walls, '#', '.')}",
+    lambda walls: "maze = [\n" + written(walls, "#", " ", "", '"', '",  # "a"\n# "#",\n') + "]",
+    lambda walls: "m = {\n" + written(walls, "1", "0", ",", "{", "},\n// {1,1},") + "};",
+    lambda walls: f"m = {written(walls, '#', ' ').splitlines()}\nWALL = '#'\nprint('# #')",
+    lambda walls: f"maze1 = {walls.tolist()}\n\nmaze2 = {walls[::-1].tolist()}",
 ]
 
 
@@ -117,6 +122,37 @@ def test_a_matrix_that_we_wrote_reads_back(tmp_path):
 )
 def test_marks_outside_go_into_their_gates(text):
     assert layers.shortest_path(read(text)) == [(0, 1), (1, 1), (1, 2), (1, 3), (2, 3)]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("#S###  <- start\n#   #\n### #\n#   #\n#E###\n", 1),
+        ('maze = """#S###\n#   #\n### #\n#   #\n#E###"""\n', 1),
+        ("Title\n#S###\n#   #\n### #\n#   #\n#E### way out\n", 6),
+    ],
+)
+def test_a_row_with_words_beside_it_is_no_caption(text, line):
+    with pytest.raises(MazeError) as caught:
+        read(text)
+    assert caught.value.reason.startswith(f"line {line}: it has both a row and words")
+
+
+def test_a_list_keeps_its_open_row():
+    assert np.array_equal(
+        np.asarray(read('["#  #", "#  #", "    ", "#  #"]'))[:, 0] & 1, [1, 1, 0, 1]
+    )
+
+
+@given(GRIDS, st.sampled_from(["Maze 1\n{}", "```text\n{}```\n", "My maze\n\n{}\nS = start\n"]))
+def test_art_with_a_caption(grid, page):
+    assert read(page.format(encode(grid, "art").decode())) == grid
+
+
+def test_words_within_art_are_refused():
+    with pytest.raises(MazeError) as caught:
+        read("+--+\n|  |\n+  +\nand then\n+  +\n|  |\n+--+\n")
+    assert caught.value.reason == "line 4: 'and then' is no line of the maze"
 
 
 def test_a_row_may_end_in_spaces():

@@ -81,6 +81,30 @@ def test_a_title_is_left_out(grid, place):
     assert read(saved(image)) == grid
 
 
+@given(GRIDS, st.sampled_from([3, 9, 20]), st.integers(-8, 20), st.integers(0, 3))
+def test_a_rule_under_a_title_is_left_out(grid, gap, overhang, turns):
+    image = with_margin(as_lines(walls_of(grid), 2, 14), 50)
+    page = ImageDraw.Draw(image)
+    page.text((55, 3), "My maze", "black")
+    page.rectangle((50 - overhang, 48 - gap, image.width - 51 + overhang, 49 - gap), "black")
+    found = read(saved(image.rotate(90 * turns, expand=True)))
+    assert np.array_equal(walls_of(found), np.rot90(walls_of(grid), turns))
+
+
+@given(GRIDS, st.tuples(*[st.sampled_from([0, 3, 40])] * 4))
+def test_dark_bars_at_the_edges_are_left_out(grid, bars):
+    image = with_margin(with_margin(as_lines(walls_of(grid), 2, 14), 7), bars, "black")
+    assert read(saved(image)) == grid
+
+
+@given(GRIDS)
+def test_a_title_may_stand_above_a_frame(grid):
+    framed = with_margin(with_margin(as_lines(walls_of(grid), 2, 14), 7), 3, "black")
+    image = with_margin(framed, 20)
+    ImageDraw.Draw(image).text((25, 3), "My maze", "black")
+    assert read(saved(image)) == grid
+
+
 @given(GRIDS, st.sampled_from("SE"))
 def test_a_letter_in_a_cell_gives_no_other_maze(grid, letter):
     image = as_lines(walls_of(grid), 2, 18)
@@ -94,6 +118,13 @@ def test_light_blocks_on_a_dark_ground_are_asked_about(grid, side, margin):
     inverted = saved(ImageOps.invert(with_margin(as_lines(walls_of(grid), side, side), margin)))
     assert "--wall white" in maze("analyse", "-", "--cells", input=inverted).stderr
     assert read(inverted, wall="white") == grid
+
+
+@given(GRIDS, st.integers(3, 12), st.integers(1, 30))
+def test_so_are_they_on_a_white_page(grid, side, margin):
+    inverted = ImageOps.invert(with_margin(as_lines(walls_of(grid), side, side), margin))
+    page = saved(with_margin(inverted, 9))
+    assert "--wall white" in maze("analyse", "-", "--cells", input=page).stderr
 
 
 @given(GRIDS, st.integers(12, 30), st.sampled_from([0, 255]))

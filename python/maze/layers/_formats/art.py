@@ -20,6 +20,9 @@ from .marks import Marked, with_ends
 _FIRST_CELL = re.compile(f"( *)[o+]([-{MARKS}]+|[ {MARKS}]+)[o+]")
 _MARK = re.compile(f"[{MARKS}]".encode())
 _ONLY_MARKS = re.compile(f"(?: *[{MARKS}]){{1,2}}")
+# A fence, or a line with no wall and with two letters that are neither posts nor marks.
+_CAPTION = re.compile(rf"\s*```|(?!.*(?:\||[o+]-|-[o+]))(?>.*?[^\W\d_o{MARKS}]){{2}}")
+_MOST_CAPTIONS = 20
 _WALLS = bytes(WALL if chr(code) in "o+-|" else 0 for code in range(256))
 
 
@@ -77,7 +80,8 @@ class _Layout:
 
 def read(file: TextIO) -> Marked:
     lines = Lines(file)
-    top = (lines.next_filled() or "").translate(AS_SPACES)
+    first = lines.next_filled()
+    top = (_past_captions(lines, first) or first or "").translate(AS_SPACES)
     if not top:
         raise refusal("the input is empty")
     if _ONLY_MARKS.fullmatch(top):
@@ -87,6 +91,11 @@ def read(file: TextIO) -> Marked:
     above, posts = lines.number, top
     # A row of cells with no wall is a blank line: only what follows tells it from the end.
     while (line := lines.next_filled()) is not None:
+        if _CAPTION.match(line):
+            caption = lines.number
+            if _past_captions(lines, line) is not None:
+                raise refusal(f"line {caption}: {quoted(line)} is no line of the maze")
+            break
         check_size(len(rows) + 2, layout.cols, lines.where)
         if lines.number > above + 2:
             raise refusal(f"line {above + 2}: it is blank, but a line of posts is due")
@@ -115,6 +124,15 @@ def read(file: TextIO) -> Marked:
     # Contests mark S and G, and a path between those runs from the first in reading order.
     is_of_a_contest = layout.signs <= {"S", "G"}
     return with_ends(squares, [] if is_of_a_contest else list(layout.starts))
+
+
+def _past_captions(lines: Lines, line: str | None) -> str | None:
+    """The first line from `line` on that is no title, legend or Markdown fence."""
+    for _ in range(_MOST_CAPTIONS):
+        if line is None or not _CAPTION.match(line):
+            break
+        line = lines.next_filled()
+    return line
 
 
 def _with_marks(lines: Lines, posts: str, outside: str) -> str:

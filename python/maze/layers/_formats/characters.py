@@ -13,7 +13,7 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._rows import Row, is_stray, rows_among
+from ..._rows import Row, has_words, is_stray, rows_among
 from ..._signs import MARKS, OPEN_SIGNS, START_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from .._errors import InvalidSizeError, refusal
 from .._squares import EMPTY, GOAL, WALL, Squares, low_byte
@@ -55,12 +55,14 @@ def _rows(file: TextIO) -> list[Row]:
             raise refusal(f"the input has more than {MOST_CHARACTERS:,} characters")
         if len(filled) == _MOST_LINES:
             raise refusal(f"the input has more than {_MOST_LINES:,} lines", InvalidSizeError)
-        filled.append(Row(lines.number, line.translate(AS_SPACES)))
+        filled.append(Row(lines.number, line.translate(AS_SPACES), lines.number))
     if not (rows := rows_among(filled)):
         raise refusal("the input is empty")
     for row in rows[0], rows[-1]:
         if is_stray(row, rows):
             raise refusal(f"line {row.number}: {quoted(row.text)} is no row of the grid")
+        if has_words(row, rows):
+            raise refusal(f"line {row.number}: it has both a row and words; delete the words")
     return rows
 
 
@@ -76,7 +78,7 @@ def _a_sign_a_square(rows: list[Row], *, are_fields: bool) -> list[Row]:
         texts = _dedented(texts)
         if not any(text[1::2].strip() for text in texts):
             texts = [text[::2] for text in texts]
-    return [Row(row.number, text) for row, text in zip(rows, texts, strict=True)]
+    return [Row(row.number, text, row.place) for row, text in zip(rows, texts, strict=True)]
 
 
 def _dedented(texts: list[str]) -> list[str]:
@@ -84,7 +86,7 @@ def _dedented(texts: list[str]) -> list[str]:
 
 
 def _fields(row: Row, separator: str) -> str:
-    number, text = row
+    number, text, _ = row
     fields = [field.strip() or " " for field in re.split(separator, text)]
     if len(signs := "".join(fields)) > len(fields):
         long = next(field for field in fields if len(field) > 1)
@@ -97,18 +99,18 @@ def _rectangle(rows: list[Row]) -> list[str]:
     rows = [row for row in rows if row.text]
     if not rows:
         raise refusal("the input has only separators")
-    (first, top), width = rows[0], max(len(row.text) for row in rows)
+    (first, top, _), width = rows[0], max(len(row.text) for row in rows)
     _check_side(width, "columns")
     signs = set().union(*(row.text for row in rows)) - set(MARKS)
     has_spaces = " " in signs or len(signs) == 1
-    for number, text in rows:
+    for number, text, _ in rows:
         if "\t" in text:
             raise refusal(f"line {number}: it has a tab, whose width is unknown")
         if len(text) != len(top) and not has_spaces:
             raise refusal(f"line {number}: {len(text):,} signs, but line {first} has {len(top):,}")
     # A blank line is an open row, unless the rows are evenly spaced for another reason.
-    steps = [below.number - above.number for above, below in pairwise(rows)]
-    has_blank_rows = " " in signs and (1 in steps or len(rows) == 2) and 0 not in steps
+    steps = [below.place - above.place for above, below in pairwise(rows)]
+    has_blank_rows = " " in signs and (1 in steps or len(rows) == 2)
     _check_side(sum(steps) + 1 if has_blank_rows else len(rows), "rows")
     texts = [top]
     for row, step in zip(rows[1:], steps, strict=True):

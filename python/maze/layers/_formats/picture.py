@@ -11,7 +11,7 @@ from .._squares import SOLUTION, VISITED, WALL, Squares, check_size, low_byte, m
 from .cells import has_thin_walls
 from .lattice import Pixels, Reduced, bounds, reduced
 from .pixels import Picture, check_pixels, is_dark, is_dark_or_grey, is_near
-from .surroundings import box_in_a_frame, is_closed, sides, walled_box
+from .surroundings import Framed, is_closed, sides, walled_box, within_lines
 
 # In order of precedence. All but a wall have a bright channel, and so reload as open.
 _COLOURS = {WALL: (0, 0, 0), SOLUTION: (230, 30, 30), VISITED: (205, 225, 250)}
@@ -44,11 +44,11 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
 
 
 def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
-    """Without a frame, a title or a caption."""
-    if (box := box_in_a_frame(pixels)) and (inner := reduced(pixels[box])):
-        if not _is_one_cell_larger(pixels[bounds(pixels)], pixels[box], inner):
+    """Without a frame, a rule, a title or a caption."""
+    if (framed := within_lines(pixels)) and (inner := reduced(pixels[framed.maze])):
+        if not _may_be_a_wall(framed, inner):
             return inner
-        if not is_wall_named:
+        if not is_wall_named and is_closed(pixels[framed.frame]):
             raise refusal(
                 "a closed line runs round it, one corridor away. If that is a frame, crop it off;"
                 " if it is a wall, say --wall black"
@@ -59,11 +59,12 @@ def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
     return reduced(pixels[box]) if box and box != bounds(pixels) else whole
 
 
-def _is_one_cell_larger(outer: Pixels, inner: Pixels, grid: Reduced) -> bool:
-    """On each side, to a pixel."""
-    periods = np.array(grid.walls.shape) // 2 + grid.wall_share
-    expected = np.array(inner.shape) * (periods + 2) / periods
-    return bool(np.abs(expected - outer.shape).max() <= 2)
+def _may_be_a_wall(framed: Framed, grid: Reduced) -> bool:
+    """Whether the frame, on each side where there is one, lies a cell further out, to a pixel."""
+    lengths = np.array([part.stop - part.start for part in framed.maze])
+    periods = lengths / (np.array(grid.walls.shape) // 2 + grid.wall_share)
+    gaps = np.array(framed.gaps())
+    return bool(np.abs(np.rint(gaps - periods.repeat(2)))[gaps > 0].max() <= 1)
 
 
 def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
@@ -72,6 +73,8 @@ def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
         return True
     if has_thin_walls(dark.walls) and not is_closed(dark.walls):
         return False
+    if is_closed(dark.walls):
+        pixels = pixels[bounds(pixels)]  # the page round a dark ground is no wall
     if not (light := reduced(~pixels)) or light.wall_share > _WIDE:
         return False
     border = "".join(map(str, np.concatenate(sides(light.walls)).astype(int)))
@@ -81,7 +84,8 @@ def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
 def fenced(squares: Squares) -> Squares:
     """Pixels, with the gates in a rectangular outer wall as goals, and no way round that wall."""
     walls = low_byte(squares, WALL).view(bool)
-    if not (box := box_in_a_frame(walls) or walled_box(walls)):
+    framed = within_lines(walls)
+    if not (box := framed.maze if framed else walled_box(walls)):
         return squares
     rows, cols = box
     inner = walls[box]

@@ -1,4 +1,6 @@
-"""Finding a maze in a picture that also has a title, a caption or a frame."""
+"""Finding a maze in a picture that also has a title, a caption, a frame or other lines."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -6,51 +8,107 @@ from .lattice import Pixels, bounds
 
 Box = tuple[slice, slice]
 
-_MOST_CAPTIONS = 12  # a line above or below is one, and so is a letter to the side
-_LEAST_SHARE = 0.6  # of all the dark pixels, for the maze
+_MOST_CUTS = 12  # a line above or below takes one, and so does a letter to the side
+_LEAST_SHARE = 0.6  # of all the dark pixels outside frames and rules, for the maze
+_WALLED = 0.5  # the share of a side that is wall
+_SOLID = 0.8  # the share of a rule that is dark; a window's bar has its title in it
+
+
+class Framed(NamedTuple):
+    maze: Box
+    frame: Box
+    """Of the maze with the nearest line."""
+
+    def gaps(self) -> list[int]:
+        """How far the frame reaches beyond the maze, in the order of `sides`."""
+        return [
+            gap
+            for maze, frame in zip(self.maze, self.frame, strict=True)
+            for gap in (maze.start - frame.start, frame.stop - maze.stop)
+        ]
 
 
 def walled_box(pixels: Pixels) -> Box | None:
     """Of what is left once the captions are cut off, if each of its sides is mostly wall."""
-    rest = pixels.copy()
-    least = _LEAST_SHARE * np.count_nonzero(pixels)
-    for _ in range(_MOST_CAPTIONS + 1):
-        if not rest.any() or np.count_nonzero(rest) < least:
-            return None
+    boxes = _peeled(pixels, with_lines=False)
+    return boxes[0] if boxes else None
+
+
+def within_lines(pixels: Pixels) -> Framed | None:
+    """A walled maze with a gate, beside a frame, a rule or a bar that does not touch it."""
+    boxes = _peeled(pixels, with_lines=True)
+    if len(boxes) > 1 and _is_its_own_wall(pixels, Framed(*boxes[:2])):
+        del boxes[0]
+    return Framed(*boxes[:2]) if len(boxes) > 1 and not is_closed(pixels[boxes[0]]) else None
+
+
+def _is_its_own_wall(pixels: Pixels, framed: Framed) -> bool:
+    """Whether the one line faces all the gates, as where a corridor runs along the outer wall."""
+    has_line = [gap > 0 for gap in framed.gaps()]
+    has_gate = [not side.all() for side in sides(pixels[framed.maze])]
+    return sum(has_line) == 1 and has_gate == has_line
+
+
+def _peeled(pixels: Pixels, *, with_lines: bool) -> list[Box]:
+    """The box of the maze, if there is one, and then that of each line round it, nearest first."""
+    rest, total = pixels.copy(), np.count_nonzero(pixels)
+    frames: list[Box] = []
+    found: list[Box] = []
+    for _ in range(_MOST_CUTS + 1):
+        left = np.count_nonzero(rest)
+        if not left or left < _LEAST_SHARE * total:
+            break
         box = bounds(rest)
         # Each view has another side on top.
         views = rest[box], rest[box][::-1], rest[box].T, rest[box].T[::-1]
-        unwalled = [view for view in views if view[0].mean() < 0.5]
+        unwalled = [view for view in views if view[0].mean() < _WALLED]
         if not unwalled:
-            return box
-        if not any(_cut_off_top(view) for view in unwalled):
-            return None
-    return None
+            found = [box, *frames]
+        if with_lines and (_cut_off_frame(rest[box]) or any(map(_cut_off_rule, views))):
+            frames.insert(0, box)
+            total -= left - np.count_nonzero(rest)
+        elif not any(map(_cut_off_caption, unwalled)):
+            break
+    return found
 
 
-def _cut_off_top(pixels: Pixels) -> bool:
-    """Clears the rows above the first blank one. False if there is none."""
-    blank = np.flatnonzero(~pixels.any(1))
-    if len(blank):
-        pixels[: blank[0]] = False
-    return len(blank) > 0
+def _cut_off_frame(pixels: Pixels) -> bool:
+    """Clears the sides that are dark from end to end, if there are any and nothing touches them."""
+    if pixels.all():
+        return False
+    within = bounds(~pixels)  # a frame ends where the open pixels begin
+    is_dark = [side.all() for side in sides(pixels)]
+    is_touched = [side.any() for side in sides(pixels[within])]
+    if not any(is_dark) or np.logical_and(is_dark, is_touched).any():
+        return False
+    inside = pixels[within].copy()
+    pixels[:] = False
+    pixels[within] = inside
+    return True
 
 
-def box_in_a_frame(pixels: Pixels) -> Box | None:
-    """Of a walled maze with a gate, which a closed frame surrounds and does not touch."""
-    if not pixels.any():
-        return None
-    frame = bounds(pixels)
-    framed = pixels[frame]
-    if not is_closed(framed) or framed.all():
-        return None
-    within = bounds(~framed)  # the frame ends where the open pixels begin
-    if any(side.any() for side in sides(framed[within])):
-        return None
-    unframed = np.zeros_like(pixels)
-    unframed[frame][within] = framed[within]
-    box = walled_box(unframed)
-    return box if box and not is_closed(pixels[box]) else None
+def _cut_off_rule(pixels: Pixels) -> bool:
+    """Clears the top band if it is one unbroken line that would pass for a wall."""
+    band = _top_band(pixels)
+    if not band.size or band[0].mean() < _WALLED:
+        return False
+    line = band[bounds(band)]
+    is_a_rule = bool(line.any(0).all() and line.mean() > _SOLID)
+    if is_a_rule:
+        band[:] = False
+    return is_a_rule
+
+
+def _cut_off_caption(pixels: Pixels) -> bool:
+    """Clears the top band. False if there is none."""
+    band = _top_band(pixels)
+    band[:] = False
+    return band.size > 0
+
+
+def _top_band(pixels: Pixels) -> Pixels:
+    """The rows above the first blank one, or none if no row is blank."""
+    return pixels[: np.argmin(pixels.any(1))]
 
 
 def sides(pixels: Pixels) -> tuple[Pixels, ...]:
