@@ -143,6 +143,15 @@ def test_another_encoding_must_be_named(tmp_path, graded, refusal, encoding, nam
     assert graded(arguments[0])[name]["mark"] == "5.00"
 
 
+@pytest.mark.parametrize(
+    "text", ["\ufeffsubmission,mark\nzoe,5", "submission,comment\nzoe,déjà vu"]
+)
+def test_an_encoding_is_refused_for_a_utf8_file_that_it_would_garble(tmp_path, refusal, text):
+    write_tree(tmp_path, {"a.csv": text.encode()})
+    options = "--adjustments", tmp_path / "a.csv", "--encoding", "cp1252"
+    assert "a.csv: it is UTF-8" in refusal(cohort(tmp_path / "in", zoe=""), *options)
+
+
 def test_the_keyword_encoding(tmp_path, cases):
     write_tree(tmp_path, {"a.csv": "submission,mark\nzoë,5".encode("cp1252")})
     folders = cohort(tmp_path / "in", zoë=""), tmp_path / "out"

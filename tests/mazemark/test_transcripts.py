@@ -172,7 +172,13 @@ def test_nothing_that_gives_answers_away_is_provided(transcript):
         *("quiz.py", "quiz_sol.py", "Solution.txt", "z1.outputs.txt", "z1.results.txt"),
         *("expected_a.tex", "a.tex", "b.tex", "Expected_output_files/b.tex", "run.sh", "all.zip"),
         *("class/z1/quiz.py", "class/z1/notes.txt", "out/results.sqlite", "out/page.html"),
-        *(".git/config", "__pycache__/quiz.pyc", "commands_to_run.txt"),
+        *(
+            ".git/config",
+            "__pycache__/quiz.pyc",
+            "Thumbs.db",
+            "names/desktop.ini",
+            "commands_to_run.txt",
+        ),
     ]
     files = dict.fromkeys([*data, *withheld, "stack_adt.py"], "") | {"old.txt": text_of((RUN, ""))}
     folder = folder_of(transcript((f"{RUN} results.csv; cat a.tex", "1\n"), files=files), None)

@@ -46,7 +46,21 @@ def read_csv_text(path: Path, encoding: str | None = None) -> str:
     text = read_text(path, LARGEST_TABLE, encoding or "UTF-8", advice)
     if "\0" in text:
         raise GraderError(f"{path}: it has NUL characters, as UTF-16 has; {advice}")
+    if encoding and _is_garbled_utf8(text, encoding):
+        raise GraderError(
+            f"{path}: it is UTF-8, which --encoding {encoding} would garble. "
+            "Save each CSV file as UTF-8, and leave that option out"
+        )
     return text
+
+
+def _is_garbled_utf8(text: str, encoding: str) -> bool:
+    """One encoding holds for all of a run's files, but they come from several people."""
+    try:
+        as_utf8 = text.encode(encoding).decode()
+    except UnicodeError:
+        return False
+    return not as_utf8.isascii() and plain(as_utf8) != plain(text)
 
 
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:

@@ -15,12 +15,12 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from .._errors import GraderError
+from .._formats.clutter import is_clutter
 from .._running.scratch import read_regular_file
 
 _MOST_UNPACKED = 4 << 30
 _MOST_ENTRIES = 200_000
 _UTF8_NAME = 1 << 11
-_CLUTTER = {"__MACOSX", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
 class Kind(Enum):
@@ -76,7 +76,7 @@ def unzipped(file: io.BufferedIOBase, name: str) -> list[Entry]:
         path = PureWindowsPath(_name(member))  # takes both kinds of slash
         if path.anchor or ".." in path.parts:
             raise GraderError(f"{name} is refused: {member.filename!r} would escape its folder")
-        if path.parts and not any(map(_is_clutter, path.parts)):
+        if path.parts and not any(map(is_clutter, path.parts)):
             entries.append(_zip_entry(archive, member, path.parts))
     return entries
 
@@ -121,7 +121,7 @@ def walk(root: Path, skip: Iterable[str] = ()) -> Iterator[Entry]:
             found = [
                 (item, item.stat(follow_symlinks=False))
                 for item in os.scandir(folder)
-                if not _is_clutter(item.name) and item.path not in skipped
+                if not is_clutter(item.name) and item.path not in skipped
             ]
         except OSError as error:
             if not above:
@@ -154,11 +154,6 @@ def _read(path: str, size: int) -> bytes:
 
 def _fail(why: str) -> bytes:
     raise GraderError(why)
-
-
-def _is_clutter(name: str) -> bool:
-    """Made by a system, never by a person, so not worth a mention."""
-    return name in _CLUTTER or name.startswith("._")
 
 
 def _is_hidden(name: str) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from mazemark_common.files import read_file
 
 from .._errors import GraderError
+from .._formats.clutter import is_clutter
 
 _EXPECTED = "Expected_output_files"
 _MOST_FILES = 5_000
@@ -79,7 +80,8 @@ class Beside:
             for path in [top] if top.is_file() else _files_under(top):
                 if path != top and path.name.endswith(_SIGNS_OF_OTHER_WORK):
                     break
-                names.append(path.relative_to(self._folder).as_posix())
+                if not is_clutter(path.name):
+                    names.append(path.relative_to(self._folder).as_posix())
                 if count + len(names) > _MOST_FILES:
                     raise self._too_much(f"{_MOST_FILES:,} files")
             else:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mazemark_common.files import read_file
 
 from .._errors import GraderError, Warn
+from .._formats.clutter import is_clutter
 from .._formats.filenames import natural
 from .._formats.text import decoded, plain, read_text
 from .._running.model import Files
@@ -103,7 +104,7 @@ def _named_files(scheme: FolderScheme, path: Path) -> Iterator[str]:
 def _below(place: Path, folder: Path) -> Iterator[str]:
     for path in place.rglob("*") if place.is_dir() else [place]:
         parts = path.relative_to(folder).parts
-        if path.is_file() and not any(p.startswith(".") or p == "__pycache__" for p in parts):
+        if path.is_file() and not any(p.startswith(".") or is_clutter(p) for p in parts):
             yield "/".join(parts)
 
 
