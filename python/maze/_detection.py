@@ -5,7 +5,7 @@ from collections import Counter
 from io import BufferedReader, RawIOBase
 from typing import Any, BinaryIO
 
-from ._rows import Row, has_words, rows_among
+from ._rows import MiddleRow, Row, rows_among
 from ._signs import MARKS, OPEN_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from ._types import Format
 
@@ -104,7 +104,7 @@ def _rows(text: str) -> list[str]:
     """Without a first or last one that has words beside it, which the reader names."""
     lines = [Row(n, line, n) for n, line in enumerate(text.split("\n")) if line.strip()]
     rows = rows_among(lines)
-    noted = [row for row in rows[:1] + rows[-1:] if has_words(row, rows)]
+    noted = [row for row in rows[:1] + rows[-1:] if MiddleRow(rows).finds_words_in(row)]
     return [row.text for row in rows if row not in noted]
 
 

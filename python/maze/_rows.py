@@ -24,8 +24,10 @@ _LIST_START = re.compile(r"\s*(?:[\w \[\]:.]{1,80}=\s*)?(?:[\w.]{1,40}\()?[\[{]"
 _INNER_LIST = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
 _STRING = re.compile(r"[\"']([^\"'\n]*)[\"']")
 _UP_TO_THE_LAST_BRACKET = re.compile(r"(?:[^\[\]{}()]++|[\[{(][^\[\]{}()]*+[\]})])*+[\]})]")
-_ANOTHER_ROW = re.compile(r"[\s,;]*[\[{(]")
-_COMMENT = re.compile(r"(?:^|(?<=[\]})\"'],))[ \t]*(?:#|//).*")
+_COMMENT = re.compile(
+    r"(?:^|(?<=[\]})])|(?<=[\]})\"'],))[ \t]*(?:#|//).*"  # on its own line, or after a row
+    r"|(?<=[\[{])[ \t]+(?:#|//) ?[A-Za-z][a-z].*"  # after the list's first bracket
+)
 # What is left of a program, or of Markdown. U+FE0F follows an emoji, and is not seen.
 _DROPPED = str.maketrans("", "", "[]{}()\"'`\ufe0f")
 _FRACTION = re.compile(r"(?<=[01])(?<![^\s,;][01])(?:\.0*(?:[eE]\+00)?|[eE]\+00)(?![^\s,;])")
@@ -50,9 +52,8 @@ def _listed(lines: list[Row]) -> list[Row]:
         return []
     texts = [_COMMENT.sub("", line.text) for line in lines]
     code = "\n".join(texts)
-    # Lists may also follow one another with no list round them, as when each row was printed.
     whole = _UP_TO_THE_LAST_BRACKET.match(code, start.end())
-    if whole and not _ANOTHER_ROW.match(code, whole.end()):
+    if whole and _holds_rows(whole[0]):
         code = code[: whole.end()]
     found = list(_INNER_LIST.finditer(code, start.end() - 1))
     if len(found) < 2:
@@ -64,9 +65,40 @@ def _listed(lines: list[Row]) -> list[Row]:
     ]
 
 
+def _holds_rows(items: str) -> bool:
+    """Whether a list holds them, and is not itself the first of them."""
+    strings = _STRING.finditer(items)
+    return bool(_INNER_LIST.search(items)) or any(len(string[1]) > 2 for string in strings)
+
+
+class MiddleRow:
+    """It shows what a row looks like, since no caption stands there."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        text = rows[len(rows) // 2].text if rows else ""
+        self._width, self._signs = len(text.strip()), {*text, *MARKS}
+        self._stretch = re.compile(f"[{re.escape(''.join(self._signs))}]+")
+
+    def finds_words_in(self, row: Row) -> bool:
+        """A word has two letters that are neither marks nor signs of this row."""
+        return any(len(set(word) - self._signs) >= 2 for word in _WORD.findall(row.text))
+
+    def finds_a_wall_in(self, row: Row) -> bool:
+        return any(self._is_a_wall(each.strip()) for each in self._stretch.findall(row.text))
+
+    def _is_a_wall(self, stretch: str) -> bool:
+        run = stretch.strip(f" {MARKS}")  # a title's own letters may be marks
+        is_an_ornament = len(run) > self._width and len(set(run)) == 1
+        if len(stretch) < self._width or is_an_ornament:
+            return False
+        return 2 * len(re.sub(rf"[\s{MARKS}]", "", stretch)) >= self._width
+
+
 def _without_captions(rows: list[Row]) -> list[Row]:
+    middle = MiddleRow(rows)
+
     def is_a_caption(row: Row) -> bool:
-        return has_words(row, rows) and not _holds_a_wall(row, rows)
+        return middle.finds_words_in(row) and not middle.finds_a_wall_in(row)
 
     first, end = 0, len(rows)
     while first < end and is_a_caption(rows[first]):
@@ -74,24 +106,6 @@ def _without_captions(rows: list[Row]) -> list[Row]:
     while first < end and is_a_caption(rows[end - 1]):
         end -= 1
     return rows[first:end]
-
-
-def has_words(row: Row, rows: list[Row]) -> bool:
-    """Whether it has a word with two letters that are no marks, and not in the middle row."""
-    middle = rows[len(rows) // 2].text
-    strange = (set(word).difference(MARKS) for word in _WORD.findall(row.text))
-    return any(sum(letter not in middle for letter in letters) >= 2 for letters in strange)
-
-
-def _holds_a_wall(row: Row, rows: list[Row]) -> bool:
-    """Whether a stretch of it is as long as the middle row, and mostly of that row's signs."""
-    middle = rows[len(rows) // 2].text.strip()
-    signs = "".join(set(middle))
-    stretches = map(str.strip, re.findall(f"[{re.escape(signs + MARKS)}]+", row.text))
-    return any(
-        len(stretch) >= len(middle) and 2 * len(re.sub(rf"[\s{MARKS}]", "", stretch)) >= len(middle)
-        for stretch in stretches
-    )
 
 
 def _starts_with_its_size(rows: list[Row]) -> bool:

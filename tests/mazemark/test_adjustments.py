@@ -149,7 +149,7 @@ def test_another_encoding_must_be_named(tmp_path, graded, refusal, encoding, nam
 def test_an_encoding_is_refused_for_a_utf8_file_that_it_would_garble(tmp_path, refusal, text):
     write_tree(tmp_path, {"a.csv": text.encode()})
     options = "--adjustments", tmp_path / "a.csv", "--encoding", "cp1252"
-    assert "a.csv: it is UTF-8" in refusal(cohort(tmp_path / "in", zoe=""), *options)
+    assert "a.csv: it looks like UTF-8" in refusal(cohort(tmp_path / "in", zoe=""), *options)
 
 
 def test_the_keyword_encoding(tmp_path, cases):

@@ -48,7 +48,7 @@ def read_csv_text(path: Path, encoding: str | None = None) -> str:
         raise GraderError(f"{path}: it has NUL characters, as UTF-16 has; {advice}")
     if encoding and _is_garbled_utf8(text, encoding):
         raise GraderError(
-            f"{path}: it is UTF-8, which --encoding {encoding} would garble. "
+            f"{path}: it looks like UTF-8, which --encoding {encoding} would garble. "
             "Save each CSV file as UTF-8, and leave that option out"
         )
     return text

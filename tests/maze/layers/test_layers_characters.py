@@ -89,6 +89,10 @@ PASTINGS = [
     lambda walls: "m = {\n" + written(walls, "1", "0", ",", "{", "},\n// {1,1},") + "};",
     lambda walls: f"m = {written(walls, '#', ' ').splitlines()}\nWALL = '#'\nprint('# #')",
     lambda walls: f"maze1 = {walls.tolist()}\n\nmaze2 = {walls[::-1].tolist()}",
+    lambda walls: written(walls, "'#'", "' '", ", ", "row = [", "]"),
+    lambda walls: written(walls, "1", "0", ", ", "[", "]  # a row (1, 2)"),
+    lambda walls: "m = [  # from (0, 1)\n" + written(walls, "1", "0", ", ", "[", "],") + "]",
+    lambda walls: f"{'#' * 20} Level one {'#' * 20}\n{written(walls, '#', ' ')}",
 ]
 
 
@@ -144,7 +148,9 @@ def test_a_list_keeps_its_open_row():
     )
 
 
-@given(GRIDS, st.sampled_from(["Maze 1\n{}", "```text\n{}```\n", "My maze\n\n{}\nS = start\n"]))
+@given(
+    GRIDS, st.sampled_from(["Maze 1\n{}", "```text\n{}```\n", "Two-way maze\n\n{}\nS = start\n"])
+)
 def test_art_with_a_caption(grid, page):
     assert read(page.format(encode(grid, "art").decode())) == grid
 

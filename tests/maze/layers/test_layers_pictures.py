@@ -97,6 +97,12 @@ def test_dark_bars_at_the_edges_are_left_out(grid, bars):
     assert read(saved(image)) == grid
 
 
+def test_a_corridor_may_run_round_inside_the_outer_wall():
+    walls = np.pad(np.pad(walls_of(GRID), 1), 1, constant_values=True)
+    walls[0, 1] = walls[-2, -1] = False
+    assert np.array_equal(walls_of(read(saved(as_lines(walls, 10, 10)))), walls)
+
+
 @given(GRIDS)
 def test_a_title_may_stand_above_a_frame(grid):
     framed = with_margin(with_margin(as_lines(walls_of(grid), 2, 14), 7), 3, "black")

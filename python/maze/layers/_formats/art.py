@@ -20,8 +20,8 @@ from .marks import Marked, with_ends
 _FIRST_CELL = re.compile(f"( *)[o+]([-{MARKS}]+|[ {MARKS}]+)[o+]")
 _MARK = re.compile(f"[{MARKS}]".encode())
 _ONLY_MARKS = re.compile(f"(?: *[{MARKS}]){{1,2}}")
-# A fence, or a line with no wall and with two letters that are neither posts nor marks.
-_CAPTION = re.compile(rf"\s*```|(?!.*(?:\||[o+]-|-[o+]))(?>.*?[^\W\d_o{MARKS}]){{2}}")
+# A fence, or a line that starts with no wall and has two letters that are no posts or marks.
+_CAPTION = re.compile(rf"\s*```|(?! *(?:\||[o+][- ]))(?>.*?[^\W\d_o{MARKS}]){{2}}")
 _MOST_CAPTIONS = 20
 _WALLS = bytes(WALL if chr(code) in "o+-|" else 0 for code in range(256))
 

@@ -13,7 +13,7 @@ from typing import TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._rows import Row, has_words, is_stray, rows_among
+from ..._rows import MiddleRow, Row, is_stray, rows_among
 from ..._signs import MARKS, OPEN_SIGNS, START_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from .._errors import InvalidSizeError, refusal
 from .._squares import EMPTY, GOAL, WALL, Squares, low_byte
@@ -61,7 +61,7 @@ def _rows(file: TextIO) -> list[Row]:
     for row in rows[0], rows[-1]:
         if is_stray(row, rows):
             raise refusal(f"line {row.number}: {quoted(row.text)} is no row of the grid")
-        if has_words(row, rows):
+        if MiddleRow(rows).finds_words_in(row):
             raise refusal(f"line {row.number}: it has both a row and words; delete the words")
     return rows
 

@@ -45,6 +45,9 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
 
 def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
     """Without a frame, a rule, a title or a caption."""
+    whole = reduced(pixels)
+    if whole and not whole.is_rough and _is_a_gated_maze(whole.walls):
+        return whole
     if (framed := within_lines(pixels)) and (inner := reduced(pixels[framed.maze])):
         if not _may_be_a_wall(framed, inner):
             return inner
@@ -53,7 +56,7 @@ def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
                 "a closed line runs round it, one corridor away. If that is a frame, crop it off;"
                 " if it is a wall, say --wall black"
             )
-    if (whole := reduced(pixels)) and not whole.is_rough:
+    if whole and not whole.is_rough:
         return whole
     box = walled_box(pixels)
     return reduced(pixels[box]) if box and box != bounds(pixels) else whole
@@ -77,8 +80,13 @@ def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
         pixels = pixels[bounds(pixels)]  # the page round a dark ground is no wall
     if not (light := reduced(~pixels)) or light.wall_share > _WIDE:
         return False
-    border = "".join(map(str, np.concatenate(sides(light.walls)).astype(int)))
-    return has_thin_walls(light.walls) and "0" in border and is_walled_by("1", border)
+    return _is_a_gated_maze(light.walls)
+
+
+def _is_a_gated_maze(walls: Pixels) -> bool:
+    """Whether they are thin, with an outer wall but for a few gates."""
+    border = "".join(map(str, np.concatenate(sides(walls)).astype(int)))
+    return has_thin_walls(walls) and "0" in border and is_walled_by("1", border)
 
 
 def fenced(squares: Squares) -> Squares:
