@@ -22,6 +22,7 @@ class Row(NamedTuple):
 # Up to the bracket that opens a list, as in `maze = np.array([` or `int maze[5][7] = {`.
 _LIST_START = re.compile(r"\s*(?:[\w \[\]:.]{1,80}=\s*)?(?:[\w.]{1,40}\()?[\[{]")
 _INNER_LIST = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
+_BOXED_SIGNS = re.compile(r"^ *(?:\[.\] ?){3}", re.MULTILINE)  # `[#][ ][#]` is one row
 _STRING = re.compile(r"[\"']([^\"'\n]*)[\"']")
 _UP_TO_THE_LAST_BRACKET = re.compile(r"(?:[^\[\]{}()]++|[\[{(][^\[\]{}()]*+[\]})])*+[\]})]")
 _COMMENT = re.compile(
@@ -37,9 +38,10 @@ _SIZE = re.compile(r"\s*([0-9]{1,9})(?:[\s,x]+([0-9]{1,9}))?\s*")
 
 def rows_among(lines: list[Row]) -> list[Row]:
     """Those of the grid, with 1 for `1.0`. None of the lines is blank."""
+    listed = _listed(lines) or _listed(_without_captions(lines))
     rows = [
         Row(number, bare, place)
-        for number, text, place in _listed(lines) or lines
+        for number, text, place in listed or lines
         if (bare := _FRACTION.sub("", text.translate(_DROPPED)).rstrip(" \t,;"))
     ]
     rows = _without_captions(rows)
@@ -52,6 +54,8 @@ def _listed(lines: list[Row]) -> list[Row]:
         return []
     texts = [_COMMENT.sub("", line.text) for line in lines]
     code = "\n".join(texts)
+    if _BOXED_SIGNS.search(code):
+        return []
     whole = _UP_TO_THE_LAST_BRACKET.match(code, start.end())
     if whole and _holds_rows(whole[0]):
         code = code[: whole.end()]

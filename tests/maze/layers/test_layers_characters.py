@@ -89,6 +89,8 @@ PASTINGS = [
     lambda walls: "m = {\n" + written(walls, "1", "0", ",", "{", "},\n// {1,1},") + "};",
     lambda walls: f"m = {written(walls, '#', ' ').splitlines()}\nWALL = '#'\nprint('# #')",
     lambda walls: f"maze1 = {walls.tolist()}\n\nmaze2 = {walls[::-1].tolist()}",
+    lambda walls: f"My maze\n{json.dumps(walls.tolist(), indent=2)}",
+    lambda walls: written(walls, "[#]", "[ ]"),
     lambda walls: written(walls, "'#'", "' '", ", ", "row = [", "]"),
     lambda walls: written(walls, "1", "0", ", ", "[", "]  # a row (1, 2)"),
     lambda walls: "m = [  # from (0, 1)\n" + written(walls, "1", "0", ", ", "[", "],") + "]",
