@@ -104,7 +104,8 @@ def _rows(text: str) -> list[str]:
     """Without a first or last one that has words beside it, which the reader names."""
     lines = [Row(n, line, n) for n, line in enumerate(text.split("\n")) if line.strip()]
     rows = rows_among(lines)
-    noted = [row for row in rows[:1] + rows[-1:] if MiddleRow(rows).finds_words_in(row)]
+    middle = MiddleRow(rows)
+    noted = [row for row in rows[:1] + rows[-1:] if middle.finds_words_in(row)]
     return [row.text for row in rows if row not in noted]
 
 

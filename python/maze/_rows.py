@@ -81,14 +81,14 @@ class MiddleRow:
     def __init__(self, rows: list[Row]) -> None:
         text = rows[len(rows) // 2].text if rows else ""
         self._width, self._signs = len(text.strip()), {*text, *MARKS}
-        self._stretch = re.compile(f"[{re.escape(''.join(self._signs))}]+")
 
     def finds_words_in(self, row: Row) -> bool:
         """A word has two letters that are neither marks nor signs of this row."""
         return any(len(set(word) - self._signs) >= 2 for word in _WORD.findall(row.text))
 
     def finds_a_wall_in(self, row: Row) -> bool:
-        return any(self._is_a_wall(each.strip()) for each in self._stretch.findall(row.text))
+        stretches = re.findall(f"[{re.escape(''.join(self._signs))}]+", row.text)
+        return any(self._is_a_wall(stretch.strip()) for stretch in stretches)
 
     def _is_a_wall(self, stretch: str) -> bool:
         run = stretch.strip(f" {MARKS}")  # a title's own letters may be marks

@@ -58,10 +58,11 @@ def _rows(file: TextIO) -> list[Row]:
         filled.append(Row(lines.number, line.translate(AS_SPACES), lines.number))
     if not (rows := rows_among(filled)):
         raise refusal("the input is empty")
+    middle = MiddleRow(rows)
     for row in rows[0], rows[-1]:
         if is_stray(row, rows):
             raise refusal(f"line {row.number}: {quoted(row.text)} is no row of the grid")
-        if MiddleRow(rows).finds_words_in(row):
+        if middle.finds_words_in(row):
             raise refusal(f"line {row.number}: it has both a row and words; delete the words")
     return rows
 
