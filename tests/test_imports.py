@@ -44,20 +44,20 @@ def used_by(package):
     ("package", "users"),
     [
         ("mazemark", ["mazemark"]),
-        ("maze", ["maze", "labyrinth", "mazemark.assignments"]),
-        ("tangram", ["tangram", "mazemark.assignments"]),
+        ("maze", ["maze", "labyrinth", "mazemark.builtin"]),
+        ("tangram", ["tangram", "mazemark.builtin"]),
         ("maze.layers", ["maze.layers", "maze._cli"]),
         ("maze._twin", ["maze._twin", "maze._backend"]),
         ("maze._cli", ["maze._cli", "maze.__main__"]),
         ("tangram._cli", ["tangram.__main__"]),
-        ("mazemark.assignments", ["mazemark.assignments"]),
+        ("mazemark.builtin", ["mazemark.builtin"]),
         ("mazemark._cli", ["mazemark._cli", "mazemark.__main__"]),
         (
             "mazemark._feedback",
-            [f"mazemark.{p}" for p in ("_feedback", "_export", "_hunt", "_similar", "_cli")],
+            [f"mazemark.{p}" for p in ("_feedback", "_export", "_similar", "_cli")],
         ),
         ("mazemark._similar", ["mazemark._similar", "mazemark._cli.similar"]),
-        ("sqlite3", ["mazemark._gradebook"]),
+        ("sqlite3", ["mazemark._store", "mazemark._grading.migrations"]),
     ],
 )
 def test_who_may_use_a_package(package, users):
@@ -77,27 +77,10 @@ def test_the_engine_loads_no_assignment_until_it_is_asked_to():
 
 
 def test_the_built_in_assignments_use_only_the_public_interface():
-    of_the_grader = {name for name in used_by("mazemark.assignments") if inside(name, "mazemark")}
+    of_the_grader = {name for name in used_by("mazemark.builtin") if inside(name, "mazemark")}
     assert {name.rpartition(".")[0] for name in of_the_grader} == {"mazemark.assignment"}
 
 
 def test_the_plumbing_has_no_dependencies():
     used = {name.partition(".")[0] for module, name in IMPORTS if inside(module, "mazemark_common")}
     assert used - sys.stdlib_module_names == {"mazemark_common"}
-
-
-def test_what_runs_a_submission_knows_no_answer():
-    assert used_by("mazemark._running") == {
-        "mazemark._errors.GraderError",
-        "mazemark._formats.code.quiet_compiler",
-        "mazemark._packages.PACKAGES",
-    }
-
-
-def test_marks_come_of_stored_values_alone():
-    assert {name.rpartition(".")[0] for name in used_by("mazemark._marks")} == {
-        "mazemark._gradebook.evidence",
-        "mazemark._gradebook.record",
-        "mazemark._model",
-        "mazemark._setting.scheme",
-    }

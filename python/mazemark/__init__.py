@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._api import grade
-    from ._errors import GraderError
+    from ._util.errors import GraderError
 
 __all__ = ["GraderError", "grade"]
 
@@ -45,6 +45,7 @@ def __getattr__(name: str) -> object:
     # Late, so that `python -m mazemark` can take the current folder off the path first.
     if name not in __all__:
         raise AttributeError(f"module 'mazemark' has no attribute {name!r}")
-    from . import _api, _errors
+    from . import _api
+    from ._util import errors
 
-    return getattr(_api if name == "grade" else _errors, name)
+    return getattr(_api if name == "grade" else errors, name)

@@ -8,10 +8,10 @@ from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
 
-from ._errors import GraderError
-from ._formats.times import parse_time
 from ._grading.options import Options
 from ._grading.run import run
+from ._util.errors import GraderError
+from ._util.times import parse_time
 
 FilePath = str | os.PathLike[str]
 

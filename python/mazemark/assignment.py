@@ -5,17 +5,17 @@ The built-in assignments use nothing else of the grader.
 
 import os
 
-from ._errors import GraderError
-from ._model import Fault, Test, Verdict
-from ._running.model import Command, Observation, Trial
-from ._setting.answers import Answer, KitAnswer
-from ._setting.assignment import Assignment
-from ._setting.explanation import Explanation
-from ._setting.faults import debugging_fault, no_file_fault, whitespace_fault
-from ._setting.folder import read_definition
-from ._setting.folder_assignment import FolderAssignment
-from ._setting.loading import assignment_for
-from ._setting.scheme import BuiltInScheme, parse_scheme
+from ._assignment.assignment import Assignment
+from ._assignment.explanation import Explanation
+from ._assignment.folder import read_definition
+from ._assignment.folder_assignment import FolderAssignment
+from ._assignment.loading import assignment_for
+from ._assignment.scheme import BuiltInScheme, parse_scheme
+from ._core.comparing import Answer, KitAnswer
+from ._core.faults import debugging_fault, no_file_fault, whitespace_fault
+from ._core.runs import Command, Observation, Trial
+from ._core.verdicts import Fault, Test, Verdict
+from ._util.errors import GraderError
 
 __all__ = [
     "Answer",

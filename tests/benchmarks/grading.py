@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from mazemark import grade
-from mazemark._setting.cases import read_cases
-from mazemark._setting.loading import assignment_for
-from mazemark._setting.scheme import parse_scheme, scheme_text
+from mazemark._assignment.cases import read_cases
+from mazemark._assignment.loading import assignment_for
+from mazemark._assignment.scheme import parse_scheme, scheme_text
 from measuring import best_times, memory_status
 
 CORES = len(os.sched_getaffinity(0))

@@ -44,7 +44,7 @@ def main():
         texts = islice(inputs(load("maze"), 0, None), tried)
         print(f"{file}: {tried:,} inputs in 8 s: {coverage(t.split() for t in texts if t.split())}")
         _, in_streaks = hunt(file, "--count", "600")
-        with patch("mazemark._running.streaks.ARE_POSSIBLE", False):
+        with patch("mazemark._core.streaks.ARE_POSSIBLE", False):
             _, in_forks = hunt(file, "--count", "600")
         print(f"  600 inputs: {in_streaks:.1f} s, {in_forks / in_streaks:.1f}× sooner than forks")
 

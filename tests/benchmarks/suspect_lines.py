@@ -20,9 +20,9 @@ from unittest.mock import patch
 import psutil
 
 from mazemark._hunt import hunt as hunting
-from mazemark._running.runners import hosted
+from mazemark._sandbox.runners import hosted
 from mazemark.assignment import load
-from mazemark.assignments.mazes import Mazes
+from mazemark.builtin.maze.hooks import Mazes
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 from mutants import Mutant, mutants

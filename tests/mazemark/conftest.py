@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import pytest
 from msgspec.structs import replace
 
-from mazemark._running import runners
-from mazemark._running.model import Trial
-from mazemark._running.plain import PlainRunner
-from mazemark._setting.loading import assignment_for
-from mazemark._setting.scheme import parse_scheme, scheme_text
+from mazemark._assignment.loading import assignment_for
+from mazemark._assignment.scheme import parse_scheme, scheme_text
+from mazemark._core.runs import Trial
+from mazemark._core.unconfined import PlainRunner
+from mazemark._sandbox import runners
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
 
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._formats.times import parse_time
 from mazemark._intake.adjustments import read_adjustments, time_of
+from mazemark._util.times import parse_time
 from submissions import CORRECT, cohort, mazemark, write_tree
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"

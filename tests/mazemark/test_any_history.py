@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from mazemark import grade
-from mazemark._setting.scheme import scheme_text
+from mazemark._assignment.scheme import scheme_text
 from slips import SLIPS
 from submissions import CORRECT, FEW_CASES, changed, cohort, marks_table, mazemark, write_tree
 

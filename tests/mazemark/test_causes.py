@@ -13,15 +13,15 @@ import tangram
 from maze import Maze
 from maze.families import empty
 from maze.marking import explain
+from mazemark._core.runs import Observation
+from mazemark._core.verdicts import Outcome
 from mazemark._feedback.cards import Causes
 from mazemark._feedback.causes import Diagnosis, Failure
 from mazemark._feedback.costs import rounded
 from mazemark._feedback.feedback import Feedback
-from mazemark._formats.tables import decimal
 from mazemark._grading.graded import open_graded
-from mazemark._marks import Worth
-from mazemark._model import Outcome
-from mazemark._running.model import Observation
+from mazemark._marks.rules import Worth
+from mazemark._util.tables import decimal
 from mazemark.assignment import load
 from slips import SLIPS
 from submissions import CORRECT, EXAMPLES, FEW_CASES, changed, cohort, mazemark, write_tree

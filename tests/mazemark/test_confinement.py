@@ -16,7 +16,7 @@ import pytest
 import labyrinth
 import maze
 import tangram
-from mazemark._running import confinement, jobs
+from mazemark._sandbox import confinement, jobs
 from processes import python
 from submissions import CORRECT, changed, cohort, mazemark, write_tree
 

@@ -7,11 +7,11 @@ from itertools import islice
 
 import pytest
 
+from mazemark._assignment.folder import matching
+from mazemark._core.unconfined import PlainRunner
 from mazemark._hunt.probing import Prober
 from mazemark._hunt.shrinking import shrink
-from mazemark._running import runners
-from mazemark._running.plain import PlainRunner
-from mazemark._setting.folder import matching
+from mazemark._sandbox import runners
 from mazemark.assignment import load
 from submissions import (
     CORRECT,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mazemark._setting.forbidden import Breach, breaches
+from mazemark._core.forbidden import Breach, breaches
 
 FORBID = ["sorted", "sort", "numpy", "math.gcd", "max", "count", "set", "os.path"]
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._setting.scheme import scheme_text
+from mazemark._assignment.scheme import scheme_text
 from slips import SLIPS
 from submissions import (
     CORRECT,

@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from mazemark._setting import starting
+from mazemark._assignment.importers import init as starting
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
 
 

@@ -19,9 +19,9 @@ from types import SimpleNamespace
 import pytest
 
 from mazemark import GraderError
-from mazemark._running import runners
-from mazemark._running.interference import Attempt, undisturbed
-from mazemark._running.model import Observation
+from mazemark._core.interference import Attempt, undisturbed
+from mazemark._core.runs import Observation
+from mazemark._sandbox import runners
 from processes import python
 from submissions import CORRECT, cohort, marks_table
 

@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from mazemark._export import kit as making
 from mazemark._grading.checking import run_tests
+from mazemark._kit import making
 from mazemark.assignment import load
 from submissions import CORRECT, changed, mazemark, write_tree
 

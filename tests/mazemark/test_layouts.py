@@ -6,10 +6,10 @@ from random import Random
 
 import pytest
 
-from mazemark._errors import ChoiceError
-from mazemark._intake import layouts
-from mazemark._intake.layouts import Layout
 from mazemark._intake.listing import Entry, Kind
+from mazemark._lms import layouts
+from mazemark._lms.layouts import Layout
+from mazemark._util.errors import ChoiceError
 
 
 def read(owners, layout=None):

@@ -11,10 +11,10 @@ import labyrinth
 from maze import _core
 from maze._input import COURSE_LIMITS
 from maze._report import _PHRASES
-from mazemark._marks import after_lateness, days_late
-from mazemark._setting.loading import assignment_for
-from mazemark._setting.scheme import parse_scheme, scheme_text
-from mazemark.assignments.mazes import _RULES
+from mazemark._assignment.loading import assignment_for
+from mazemark._assignment.scheme import parse_scheme, scheme_text
+from mazemark._marks.rules import after_lateness, days_late
+from mazemark.builtin.maze.hooks import _RULES
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"

@@ -7,9 +7,9 @@ import sysconfig
 import pytest
 
 from maze.families import spiral
-from mazemark._running import runners, warm
-from mazemark._running.model import Command, Limits, Setup, Trial
-from mazemark._setting.scheme import scheme_text
+from mazemark._assignment.scheme import scheme_text
+from mazemark._core.runs import Command, Limits, Setup, Trial
+from mazemark._sandbox import runners, warm
 from processes import python
 from slips import SLIPS
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mazemark._running import refusals
+from mazemark._core import refusals
 from submissions import CORRECT, changed, cohort, mazemark
 
 ANALYSE = "    def analyse(self):\n"

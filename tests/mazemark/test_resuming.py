@@ -16,8 +16,8 @@ from types import SimpleNamespace
 import pytest
 
 from mazemark import GraderError, grade
+from mazemark._assignment.scheme import scheme_text
 from mazemark._grading.graded import open_graded
-from mazemark._setting.scheme import scheme_text
 from processes import python
 from slips import SLIPS
 from submissions import CORRECT, Counting, changed, cohort, marks_table, write_tree

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 from mazemark import grade
-from mazemark._running import jobs
-from mazemark._running.agenda import Agenda
-from mazemark._running.model import Limits
-from mazemark._setting.scheme import scheme_text
+from mazemark._assignment.scheme import scheme_text
+from mazemark._core.runs import Limits
+from mazemark._sandbox import jobs
+from mazemark._sandbox.time_limits import Agenda
 from submissions import CORRECT, cohort, marks_table, mazemark, write_tree
 
 

@@ -7,12 +7,13 @@ import pytest
 from msgspec.structs import replace
 
 from maze.families import every_maze
+from mazemark._core import streaks
+from mazemark._core.runs import Command, Observation, Trial
 from mazemark._hunt import search
 from mazemark._hunt.forecasts import Forecaster
 from mazemark._hunt.hunt import hunt
 from mazemark._hunt.probing import Prober
-from mazemark._running import runners, streaks
-from mazemark._running.model import Command, Observation, Trial
+from mazemark._sandbox import runners
 from mazemark.assignment import load
 from slips import SLIPS
 from submissions import CORRECT, changed

@@ -13,17 +13,18 @@ import pytest
 from jinja2 import Environment, PackageLoader
 from msgspec.structs import replace
 
+from mazemark._core import streaks
+from mazemark._core.runs import Observation
+from mazemark._core.verdicts import IMPORT_TEST, Fault, Finding, Suspect
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.hints import CAUTION, hint_text, hints
-from mazemark._gradebook import documents
 from mazemark._grading.graded import open_graded
-from mazemark._hunt.changes import changes
+from mazemark._hints.changes import changes
+from mazemark._hints.rewriting import Program
+from mazemark._hints.tracing import CHANGE, STEP
 from mazemark._hunt.hunt import hunt
-from mazemark._hunt.rewriting import Program
-from mazemark._model import IMPORT_TEST, Fault, Finding, Suspect
-from mazemark._running import runners, streaks
-from mazemark._running.model import Observation
-from mazemark._running.tracing import CHANGE, STEP
+from mazemark._sandbox import runners
+from mazemark._store import documents
 from mazemark.assignment import load
 from mutants import mutants
 from submissions import CORRECT, changed, mazemark, write_tree
@@ -167,7 +168,7 @@ def test_a_trace_is_sent_no_secret_case_and_no_answer(sums):
 
 def test_unconfined_code_is_traced_but_never_changed(sums, monkeypatch):
     monkeypatch.setattr(sums, "confined", False)
-    monkeypatch.delattr("mazemark._hunt.suspects.changes")
+    monkeypatch.delattr("mazemark._hints.suspects.changes")
     [finding] = hunted(sums, {"sums.py": WRONG_BRANCH})
     assert finding.lines[0] == ("sums.py", 5)
 

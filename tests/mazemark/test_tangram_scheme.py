@@ -9,10 +9,10 @@ from random import Random
 import pytest
 
 import tangram
-from mazemark._feedback.differences import compared
-from mazemark._setting.scheme import parse_scheme, scheme_text
-from mazemark.assignments._tangram_cases import _file, figures
-from mazemark.assignments.tangrams import Tangrams, _drawing_fault
+from mazemark._assignment.scheme import parse_scheme, scheme_text
+from mazemark._core.differences import compared
+from mazemark.builtin.tangram.cases import _file, figures
+from mazemark.builtin.tangram.hooks import Tangrams, _drawing_fault
 from submissions import marks_table, mazemark, write_tree
 from tangram.marking import is_fair, parse_puzzle, placements, random_puzzle
 from tangram_figures import WHALE

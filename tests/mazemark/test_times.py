@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import pytest
 
-from mazemark._formats.times import parse_time
-from mazemark._marks import days_late
+from mazemark._marks.rules import days_late
+from mazemark._util.times import parse_time
 
 SYDNEY = ZoneInfo("Australia/Sydney")
 DUE = datetime(2026, 4, 28, 11, 59, tzinfo=SYDNEY)

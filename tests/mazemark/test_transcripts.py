@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mazemark import GraderError
-from mazemark._formats.toml import toml_value
-from mazemark._setting import beside
-from mazemark._setting.commands import Invocation, parse_command
-from mazemark._setting.transcript import folder_of
+from mazemark._assignment.feeds.shell import Invocation, parse_command
+from mazemark._assignment.importers import beside
+from mazemark._assignment.importers.transcript import folder_of
+from mazemark._util.toml import toml_value
 from submissions import changed, marks_table, mazemark, write_tree
 
 NAME = "commands_and_expected_outputs.txt"

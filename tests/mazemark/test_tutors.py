@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from mazemark._setting.scheme import scheme_text
+from mazemark._assignment.scheme import scheme_text
 from slips import SLIPS
 from submissions import CORRECT, changed, cohort, mazemark, write_tree, zipped
 

@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mazemark._running.values import NO_KEY, describe, key_of
-from mazemark._setting.generating import Generator
+from mazemark._assignment.generating import Generator
+from mazemark._core.inside.values import NO_KEY, describe, key_of
 
 ATOMS = st.sampled_from([0, 1, True, 1.0, -0.0, 0.5, 1j, 1 + 0j, None, "", "1", "a,", b"1", 10**30])
 HASHABLE = st.recursive(

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from mazemark._intake import layouts
 from mazemark._intake.listing import Entry, Kind
-from mazemark._intake.worksheets import match_students, read_worksheet
+from mazemark._lms import layouts
+from mazemark._lms.worksheets import match_students, read_worksheet
 from vendors import canvas_class, moodle_class
 
 

@@ -8,7 +8,7 @@ import click
 from mazemark_common.errors import error_line
 from mazemark_common.streams import prepare_streams
 
-from .._errors import ChoiceError, GraderError
+from .._util.errors import ChoiceError, GraderError
 from .grade import grade, history
 from .init import init
 from .kit import kit

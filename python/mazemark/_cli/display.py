@@ -14,17 +14,17 @@ from rich.text import Text
 
 from mazemark_common.text import for_terminal
 
+from .._assignment.assignment import Assignment
+from .._assignment.scheme import Scheme
+from .._core.differences import compared, traceback
+from .._core.runs import Files
+from .._core.verdicts import Finding, NamingFlag
 from .._feedback import hints
 from .._feedback.cards import Card
-from .._feedback.differences import compared, traceback
-from .._formats.tables import decimal
-from .._gradebook.history import describe
-from .._gradebook.record import Event
-from .._marks import Row
-from .._model import Finding, NamingFlag
-from .._running.model import Files
-from .._setting.assignment import Assignment
-from .._setting.scheme import Scheme
+from .._marks.history import describe
+from .._marks.rules import Row
+from .._store.record import Event
+from .._util.tables import decimal
 
 _MOST_ROWS_LISTED = 20
 _RULE_COLUMNS = 76

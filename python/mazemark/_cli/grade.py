@@ -8,12 +8,12 @@ from typing import Any
 import click
 
 from .._api import parse_deadline
-from .._errors import GraderError
-from .._gradebook.book import MARKS_FILE, open_gradebook
 from .._grading.enrolment import roll_of
 from .._grading.options import CLEARABLE, Options
 from .._grading.run import run
-from .._running.cluster import dask_executor
+from .._sandbox.cluster import dask_executor
+from .._store.book import MARKS_FILE, open_gradebook
+from .._util.errors import GraderError
 from . import options
 from .display import progress_bar, say, show_changes, show_history, show_summary, warn
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from .._setting.scheme import BUILT_IN
-from .._setting.starting import draft, write_folder
+from .._assignment.importers.init import draft, write_folder
+from .._assignment.scheme import BUILT_IN
 from . import options
 from .display import say, warn
 

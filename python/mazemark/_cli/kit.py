@@ -6,9 +6,9 @@ import click
 
 from mazemark_common.files import write_file
 
-from .._export.kit import make_kit
-from .._running import confinement
-from .._setting.scheme import FolderScheme
+from .._assignment.scheme import FolderScheme
+from .._kit.making import make_kit
+from .._sandbox import confinement
 from ..assignment import load
 from . import options
 from .display import errors, say, warn

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from .._intake import layouts
-from .._setting.scheme import BUILT_IN
+from .._assignment.scheme import BUILT_IN
+from .._lms import layouts
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)

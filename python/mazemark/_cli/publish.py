@@ -7,15 +7,15 @@ import click
 
 from mazemark_common.files import write_file
 
+from .._assignment.cases import write_cases
+from .._core.verdicts import Flag, NamingFlag
 from .._export import results, worksheets
 from .._export.autograder import write_autograder
+from .._export.suite import covering_cases
 from .._feedback.feedback import Feedback
-from .._formats.tables import read_csv_text
 from .._grading.graded import open_graded
-from .._hunt.suite import covering_cases
-from .._marks import Row
-from .._model import Flag, NamingFlag
-from .._setting.cases import write_cases
+from .._marks.rules import Row
+from .._util.tables import read_csv_text
 from ..assignment import load
 from . import options
 from .display import progress_bar, say, warn

@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
-from .._errors import GraderError
-from .._formats.tables import decimal, number
+from .._core.runs import Files
 from .._grading import rescuing
 from .._rescue.diffs import unified_diff
 from .._rescue.search import Found
-from .._running.model import Files
+from .._util.errors import GraderError
+from .._util.tables import decimal, number
 from . import options
 from .display import progress_bar, say, show_changes, warn
 

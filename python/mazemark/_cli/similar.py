@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from .._errors import GraderError
-from .._intake import layouts
-from .._setting.folder import read_definition
-from .._setting.scheme import parse_scheme
+from .._assignment.folder import read_definition
+from .._assignment.scheme import parse_scheme
+from .._lms import layouts
+from .._util.errors import GraderError
 from . import options
 from .display import errors, say, warn
 

@@ -9,22 +9,22 @@ import click
 
 from mazemark_common import cores
 
-from .._errors import GraderError
+from .._assignment.folder import read_definition
+from .._assignment.loading import assignment_for
+from .._assignment.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
+from .._core.verdicts import IMPORT_TEST, Finding
 from .._feedback.cards import Card, Causes
 from .._feedback.causes import Diagnosis, Failure
 from .._feedback.feedback import Feedback
 from .._feedback.reproduction import reproduction
-from .._formats.tables import decimal
 from .._grading.checking import Checked, rerun
 from .._grading.graded import open_graded
 from .._hunt import hunt as hunting
 from .._intake.gathering import own_files
-from .._model import IMPORT_TEST, Finding
-from .._running import confinement
-from .._running.runners import hosted
-from .._setting.folder import read_definition
-from .._setting.loading import assignment_for
-from .._setting.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
+from .._sandbox import confinement
+from .._sandbox.runners import hosted
+from .._util.errors import GraderError
+from .._util.tables import decimal
 from . import options
 from .display import errors, say, show_card, show_finding, show_marks, warn
 from .rescue import show_own_mend

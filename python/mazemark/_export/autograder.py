@@ -9,9 +9,9 @@ import msgspec
 
 from mazemark_common.files import write_file
 
+from .._assignment.scheme import FolderScheme
 from .._grading.graded import Graded
-from .._packages import ALL_PACKAGES
-from .._setting.scheme import FolderScheme
+from .._util.packages import ALL_PACKAGES
 from .autograder_rules import RULES_FILE, Rules
 
 _SETUP = """\

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from .._gradebook.record import Case, StoredTest
-from .._running.model import Files
+from .._core.runs import Files
+from .._store.record import Case, StoredTest
 
 RULES_FILE = "rules.json"
 

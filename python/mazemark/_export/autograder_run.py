@@ -17,22 +17,22 @@ from msgspec.structs import replace
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
-from .._errors import GraderError
+from .._assignment.answering import require_libraries
+from .._core.runs import Observation, Run, Trial
+from .._core.verdicts import IMPORT_TEST, NamingFlag
 from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
-from .._gradebook.book import open_gradebook
-from .._gradebook.evidence import Evidence
-from .._gradebook.record import Record, Settings
 from .._grading.batches import with_batch
 from .._grading.graded import Graded
 from .._grading.options import Options
 from .._hunt.hunt import hunt_in_marking
-from .._marks import Row
-from .._model import IMPORT_TEST, NamingFlag
-from .._running import confinement, runners
-from .._running.jobs import observations
-from .._running.model import Observation, Run, Trial
-from .._setting.answering import require_libraries
+from .._marks.rules import Row
+from .._sandbox import confinement, runners
+from .._sandbox.jobs import observations
+from .._store.book import open_gradebook
+from .._store.evidence import Evidence
+from .._store.record import Record, Settings
+from .._util.errors import GraderError
 from .autograder_rules import RULES_FILE, Rules
 from .essence import essence
 from .results import examples, gradescope_results, items, remarks

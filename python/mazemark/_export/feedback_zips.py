@@ -11,17 +11,17 @@ from fractions import Fraction
 
 from mazemark_common.text import for_terminal
 
-from .._errors import GraderError, Warn
 from .._feedback import texts
 from .._feedback.feedback import Feedback
 from .._feedback.pages import Pages
-from .._formats.tables import decimal, signed
-from .._intake.layouts import listed
-from .._intake.submissions import TYPED_IN
 from .._intake.upload import Student
-from .._intake.worksheets import Vendor, read_worksheet
-from .._intake.worksheets.canvas import is_from_canvas
-from .._marks import Row
+from .._lms.layouts import listed
+from .._lms.submissions import TYPED_IN
+from .._lms.worksheets import Vendor, read_worksheet
+from .._lms.worksheets.canvas import is_from_canvas
+from .._marks.rules import Row
+from .._util.errors import GraderError, Warn
+from .._util.tables import decimal, signed
 from .results import items, remarks
 
 _PAGE = "feedback.html"

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
+from .._core.runs import Files
 from .._feedback import texts
 from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
-from .._formats.filenames import file_stem
-from .._formats.tables import decimal
-from .._marks import Row, earned
-from .._running.model import Files
+from .._marks.rules import Row, earned
+from .._util.filenames import file_stem
+from .._util.tables import decimal
 
 _ZERO = Fraction()
 _VOID = "This test is void, so everyone has its marks."

@@ -6,13 +6,13 @@ from fractions import Fraction
 
 from mazemark_common.text import for_terminal
 
-from .._errors import GraderError, Warn
-from .._formats.tables import decimal, normal, number, table_text
+from .._assignment.scheme import Scheme
+from .._core.verdicts import Flag
 from .._intake.upload import Student
-from .._intake.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
-from .._marks import Row
-from .._model import Flag
-from .._setting.scheme import Scheme
+from .._lms.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
+from .._marks.rules import Row
+from .._util.errors import GraderError, Warn
+from .._util.tables import decimal, normal, number, table_text
 
 _CANVAS_KEEPS = {"ex": "is excused", "n/a": "cannot be given a grade"}
 

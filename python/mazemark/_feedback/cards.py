@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .._formats.tables import decimal
-from .._model import IMPORT_TEST, Finding, Outcome, Test
-from .._running.model import Files
+from .._core.differences import traceback
+from .._core.runs import Files
+from .._core.verdicts import IMPORT_TEST, Finding, Outcome, Test
+from .._util.tables import decimal
 from .causes import WORDING_ADVICE, Cause, Diagnosis, Failure, Symptom, import_cause
 from .costs import costs, rounded
-from .differences import traceback
 from .secrecy import without_messages
 
 _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .._model import Fault, FaultKind, Flag, Outcome, Test
-from .._running.model import Files, Observation
-from .._setting.assignment import Assignment
-from .._setting.faults import breakdown, import_fault
-from .._setting.interface import Misspelling, misspellings, own_code
+from .._assignment.assignment import Assignment
+from .._assignment.interface import Misspelling, misspellings, own_code
+from .._core.faults import breakdown, import_fault
+from .._core.runs import Files, Observation
+from .._core.verdicts import Fault, FaultKind, Flag, Outcome, Test
 from .secrecy import without_messages
 from .wordings import Sentences, Wording, Wordings, replace_lines, with_lines
 

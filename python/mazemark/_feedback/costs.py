@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 
-from .._formats.tables import decimal
+from .._util.tables import decimal
 from .causes import Cause, Symptom
 
 

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from .._core.faults import import_fault
+from .._core.runs import Files
+from .._core.verdicts import IMPORT_TEST, Finding, Flag, Outcome
 from .._grading.graded import Graded
-from .._marks import Row
-from .._model import IMPORT_TEST, Finding, Flag, Outcome
+from .._marks.rules import Row
 from .._rescue.diffs import unified_diff
-from .._running.model import Files
-from .._setting.faults import import_fault
 from .cards import Card, Causes
 from .causes import Diagnosis, Failure
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
 
-from .._model import Finding
-from .._running.model import Files
-from .._setting.scopes import parse
-from .differences import source_line
+from .._core.differences import source_line
+from .._core.runs import Files
+from .._core.scopes import parse
+from .._core.verdicts import Finding
 
 TITLE = "Where to look"
 CAUTION = "This failure points to these lines. It is only a hint: the fault may lie elsewhere."

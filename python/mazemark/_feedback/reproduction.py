@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from .._model import IMPORT_TEST, Test
-from .._running.model import Command, Setup
+from .._core.runs import Command, Setup
+from .._core.verdicts import IMPORT_TEST, Test
 
 # What means something between double quotes to sh, cmd or PowerShell.
 _SPECIAL = re.compile(r'["$`!%]|\\\\')

@@ -5,8 +5,8 @@ import re
 
 from msgspec.structs import replace
 
-from .._running.model import Files, Observation
-from .differences import source_line
+from .._core.differences import source_line
+from .._core.runs import Files, Observation
 
 
 def without_messages(observation: Observation, files: Files) -> Observation:

@@ -2,12 +2,12 @@
 
 from mazemark_common.text import for_terminal
 
-from .._formats.tables import decimal
-from .._marks import Row
-from .._running.model import Files
+from .._core.differences import as_text
+from .._core.runs import Files
+from .._marks.rules import Row
+from .._util.tables import decimal
 from . import hints
 from .cards import Card
-from .differences import as_text
 from .feedback import Feedback
 
 _MOST_LINES_OF_A_DIFF = 30

@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .._model import Fault, FaultKind, Outcome, Test
-from .._running.model import Files, Observation
-from .._setting import answers
-from .._setting.assignment import Assignment
-from .._setting.scopes import parse
-from .._setting.wording import Rewording, rewordings, shape
+from .._assignment.assignment import Assignment
+from .._assignment.wording import Rewording, rewordings, shape
+from .._core import comparing as answers
+from .._core.runs import Files, Observation
+from .._core.scopes import parse
+from .._core.verdicts import Fault, FaultKind, Outcome, Test
 
 _MOST_WORDINGS, _MOST_SHAPES, _MOST_TRIES = 6, 200, 3_000  # a submission chooses what it prints
 _LONGEST_LINE, _LARGEST_FILE = 300, 256 << 10

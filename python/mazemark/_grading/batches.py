@@ -6,14 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._errors import GraderError, Warn
-from .._gradebook.evidence import Evidence
-from .._gradebook.record import Record, Submission
-from .._intake.cohort import Cohort, likeliest_module
-from .._intake.layouts import Layout, listed
+from .._assignment.scheme import BUILT_IN, BuiltInScheme, parse_scheme, scheme_text
 from .._intake.listing import Entry, listing
 from .._intake.names import stem
-from .._setting.scheme import BUILT_IN, BuiltInScheme, parse_scheme, scheme_text
+from .._lms.cohort import Cohort, likeliest_module
+from .._lms.layouts import Layout, listed
+from .._store.evidence import Evidence
+from .._store.record import Record, Submission
+from .._util.errors import GraderError, Warn
 from .merging import Renamed, merged
 from .options import Options
 

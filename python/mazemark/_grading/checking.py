@@ -2,15 +2,15 @@
 
 from fractions import Fraction
 
-from .._errors import GraderError
-from .._marks import Row, Worth
-from .._model import IMPORT_TEST, Outcome, Test
+from .._assignment.assignment import Assignment
+from .._core.runs import Files, Setup
+from .._core.verdicts import IMPORT_TEST, Outcome, Test
+from .._marks.rules import Row, Worth
 from .._rescue.bench import Task
 from .._rescue.search import Found, find_mend, open_tests
-from .._running.jobs import environment, observe
-from .._running.model import Files, Setup
-from .._running.runners import hosted
-from .._setting.assignment import Assignment
+from .._sandbox.jobs import environment, observe
+from .._sandbox.runners import hosted
+from .._util.errors import GraderError
 from .graded import Graded
 from .rules import named_tests
 

@@ -8,15 +8,15 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from .._errors import GraderError, Warn
-from .._formats.tables import normal, read_csv_text
-from .._formats.times import parse_time
-from .._gradebook.record import Enrolment, Record, Submission
-from .._intake.layouts import listed
 from .._intake.roll import Roll
-from .._intake.roster import Roster
 from .._intake.upload import Student
-from .._intake.worksheets import Match, Person, Vendor
+from .._lms.layouts import listed
+from .._lms.roster import Roster
+from .._lms.worksheets import Match, Person, Vendor
+from .._store.record import Enrolment, Record, Submission
+from .._util.errors import GraderError, Warn
+from .._util.tables import normal, read_csv_text
+from .._util.times import parse_time
 from .merging import Renamed, replaces, with_identity_of
 from .options import Options
 

@@ -5,17 +5,17 @@ from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from .. import _marks
-from .._errors import GraderError
-from .._gradebook import keys
-from .._gradebook.book import FILE, Gradebook, open_gradebook
-from .._gradebook.evidence import Evidence, Judged
-from .._gradebook.record import Record
-from .._marks import Results, Row, Worth
-from .._model import IMPORT_TEST, Test
-from .._running.model import Files, Observation
-from .._setting.faults import flags_of_import, flags_of_test
-from .._setting.loading import assignment_for
+from .._assignment.loading import assignment_for
+from .._core.faults import flags_of_import, flags_of_test
+from .._core.runs import Files, Observation
+from .._core.verdicts import IMPORT_TEST, Test
+from .._marks import rules as _marks
+from .._marks.rules import Results, Row, Worth
+from .._store import keys
+from .._store.book import FILE, Gradebook, open_gradebook
+from .._store.evidence import Evidence, Judged
+from .._store.record import Record
+from .._util.errors import GraderError
 from .enrolment import roll_of
 from .rules import scheme_of
 

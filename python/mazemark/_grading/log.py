@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mazemark_common.text import for_terminal
 
-from .._errors import GraderError
+from .._util.errors import GraderError
 
 LOG_FILE = "mazemark.log"
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._errors import GraderError, Warn
-from .._gradebook.record import Delivery, Record, Submission
-from .._intake.layouts import listed
+from .._core.verdicts import Flag
 from .._intake.names import has_digit
-from .._intake.worksheets.model import spellings
-from .._model import Flag
+from .._lms.layouts import listed
+from .._lms.worksheets.model import spellings
+from .._store.record import Delivery, Record, Submission
+from .._util.errors import GraderError, Warn
 
 _log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ from importlib import invalidate_caches
 from importlib.machinery import PathFinder
 from typing import Any, NamedTuple, TypeVar
 
+from .._core.verdicts import Finding, NamingFlag
 from .._hunt.hunt import hunt_job
-from .._model import Finding, NamingFlag
-from .._running.jobs import environment
-from .._running.scheduling import Job, run_jobs
+from .._sandbox.jobs import environment
+from .._sandbox.scheduling import Job, run_jobs
 from .graded import Graded
 from .progress import Progress
 from .testing import Testing

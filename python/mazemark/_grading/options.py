@@ -6,7 +6,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
-from .._errors import GraderError
+from .._util.errors import GraderError
 
 CLEARABLE = (
     *("adjustments", "cases", "deadline", "fresh", "hunt", "layout", "no-sandbox", "roster"),

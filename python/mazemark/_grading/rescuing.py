@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from .._errors import GraderError, Warn
-from .._gradebook.book import Gradebook
-from .._gradebook.documents import identify, to_bytes
-from .._gradebook.record import Event, Mend
-from .._model import Flag
+from .._core.verdicts import Flag
 from .._rescue.bench import Task
 from .._rescue.diffs import unified_diff
 from .._rescue.patches import patched
 from .._rescue.search import Found, open_tests, rescue_job
-from .._running import runners
-from .._running.jobs import environment
-from .._running.scheduling import Job, run_jobs
+from .._sandbox import runners
+from .._sandbox.jobs import environment
+from .._sandbox.scheduling import Job, run_jobs
+from .._store.book import Gradebook
+from .._store.documents import identify, to_bytes
+from .._store.record import Event, Mend
+from .._util.errors import GraderError, Warn
 from .enrolment import roll_of
 from .graded import Graded, open_finished
 from .log import folder_log

@@ -9,17 +9,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .._errors import GraderError, Warn
-from .._gradebook.book import Gradebook
-from .._gradebook.evidence import Evidence
-from .._gradebook.record import Case, Record, Settings, StoredTest
-from .._model import Test
-from .._setting.answering import answer_cases
-from .._setting.assignment import Assignment
-from .._setting.cases import disagreements, prose, read_cases
-from .._setting.folder import matching, read_definition, with_cases
-from .._setting.loading import assignment_for
-from .._setting.scheme import BuiltInScheme, FolderScheme, Scheme, parse_scheme
+from .._assignment.answering import answer_cases
+from .._assignment.assignment import Assignment
+from .._assignment.cases import disagreements, prose, read_cases
+from .._assignment.folder import matching, read_definition, with_cases
+from .._assignment.loading import assignment_for
+from .._assignment.scheme import BuiltInScheme, FolderScheme, Scheme, parse_scheme
+from .._core.verdicts import Test
+from .._store.book import Gradebook
+from .._store.evidence import Evidence
+from .._store.record import Case, Record, Settings, StoredTest
+from .._util.errors import GraderError, Warn
 from .options import Options
 from .workers import Workers
 

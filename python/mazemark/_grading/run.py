@@ -14,16 +14,16 @@ from msgspec.structs import replace
 from mazemark_common.errors import error_line
 from mazemark_common.files import write_file
 
-from .._errors import Warn
-from .._export.marks_csv import marks_csv
-from .._gradebook import history
-from .._gradebook.book import MARKS_FILE, Gradebook, open_gradebook
-from .._gradebook.record import Event, Record
-from .._intake.layouts import listed
-from .._marks import Row
-from .._model import Flag
-from .._running import runners
-from .._setting.scheme import Scheme
+from .._assignment.scheme import Scheme
+from .._core.verdicts import Flag
+from .._lms.layouts import listed
+from .._marks import history
+from .._marks.marks_csv import marks_csv
+from .._marks.rules import Row
+from .._sandbox import runners
+from .._store.book import MARKS_FILE, Gradebook, open_gradebook
+from .._store.record import Event, Record
+from .._util.errors import Warn
 from .adjusting import with_adjustments
 from .batches import with_batch
 from .enrolment import roll_of, with_roster

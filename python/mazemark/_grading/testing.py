@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from .._running.agenda import Agenda, Turn
-from .._running.jobs import observe_one, observe_while_quick
-from .._running.model import Files, Observation
-from .._running.scheduling import Job
+from .._core.runs import Files, Observation
+from .._sandbox.jobs import observe_one, observe_while_quick
+from .._sandbox.scheduling import Job
+from .._sandbox.time_limits import Agenda, Turn
 from .graded import Graded
 
 

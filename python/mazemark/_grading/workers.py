@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mazemark_common import cores
 
-from .._errors import GraderError
+from .._util.errors import GraderError
 
 _OTHER_EXECUTORS_JOBS = 32
 

@@ -5,18 +5,18 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._model import IMPORT_TEST, Finding
-from .._running.jobs import expect_environment
-from .._running.model import Files, Run, Setup
-from .._running.runners import hosted
-from .._setting.assignment import Assignment
-from .._setting.faults import import_fault
-from .._setting.loading import assignment_for
-from .._setting.scheme import Scheme
+from .._assignment.assignment import Assignment
+from .._assignment.loading import assignment_for
+from .._assignment.scheme import Scheme
+from .._core.faults import import_fault
+from .._core.runs import Files, Run, Setup
+from .._core.verdicts import IMPORT_TEST, Finding
+from .._hints.suspects import with_suspects
+from .._sandbox.jobs import expect_environment
+from .._sandbox.runners import hosted
 from .probing import Prober
 from .search import search
 from .shrinking import shrink
-from .suspects import with_suspects
 
 SECONDS = 8
 # Students see what a hunt finds, so in marking it must not use the secret seed of the cases.

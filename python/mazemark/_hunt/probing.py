@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from .._model import Fault, Finding, Test
-from .._running.model import Observation, Run
-from .._setting.assignment import Assignment
+from .._assignment.assignment import Assignment
+from .._core.runs import Observation, Run
+from .._core.verdicts import Fault, Finding, Test
 
 _CASE_SECONDS = 1.0
 _MOST_KEPT_ALIKE = 600

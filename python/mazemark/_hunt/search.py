@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from .._model import Finding, Test
-from .._running.model import Observation
-from .._setting.assignment import Assignment
+from .._assignment.assignment import Assignment
+from .._core.runs import Observation
+from .._core.verdicts import Finding, Test
 from .forecasts import Forecaster
 from .probing import Findings, Prober
 

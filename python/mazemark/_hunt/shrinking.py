@@ -3,7 +3,7 @@
 import time
 from itertools import islice
 
-from .._model import FaultKind, Finding
+from .._core.verdicts import FaultKind, Finding
 from .probing import Prober
 
 # The budget is counted in runs, not seconds, so that a seed fixes the result.

@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from difflib import get_close_matches
 from fractions import Fraction
 
-from .._errors import GraderError, Warn
-from .._formats.tables import Table, decimal, normal, number, read_table
-from .._formats.times import parse_time
-from .._gradebook.record import Adjustment, Field
-from .._setting.scheme import Scheme
+from .._assignment.scheme import Scheme
+from .._store.record import Adjustment, Field
+from .._util.errors import GraderError, Warn
+from .._util.tables import Table, decimal, normal, number, read_table
+from .._util.times import parse_time
 
 _WHO = "submission"
 _LONGEST_EXTENSION = 366

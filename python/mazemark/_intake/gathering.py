@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from .._errors import GraderError
-from .._running.model import Files
+from .._core.runs import Files
+from .._util.errors import GraderError
 from . import names
 from .listing import Entry, Kind, file_entry, walk
 from .mentions import mentions

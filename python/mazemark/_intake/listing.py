@@ -14,9 +14,9 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from .._errors import GraderError
-from .._formats.clutter import is_clutter
-from .._running.scratch import read_regular_file
+from .._core.scratch import read_regular_file
+from .._util.clutter import is_clutter
+from .._util.errors import GraderError
 
 _MOST_UNPACKED = 4 << 30
 _MOST_ENTRIES = 200_000

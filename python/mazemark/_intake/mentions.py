@@ -4,8 +4,8 @@ import ast
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from .._errors import GraderError
-from .._setting.scopes import parse
+from .._core.scopes import parse
+from .._util.errors import GraderError
 from .listing import Entry
 
 _LARGEST_SOURCE = 1 << 20

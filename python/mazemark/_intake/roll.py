@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 
-from .._errors import GraderError
-from .._formats.tables import normal
+from .._util.errors import GraderError
+from .._util.tables import normal
 
 
 class Roll:

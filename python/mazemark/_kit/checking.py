@@ -6,8 +6,8 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._setting import answers
-from .._setting.answers import Answer
+from .._core import comparing as answers
+from .._core.comparing import Answer
 from .contents import Kit, KitTest
 from .running import LONGEST_WAIT, Outcome, Runner
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from zipfile import ZipFile
 
-from .._setting.answers import Answer, KitAnswer
+from .._core.comparing import Answer, KitAnswer
 
 CONTENTS, HOST = "kit.json", "host.txt"
 PROVIDED, IF_IMPORTED = "provided/", "if_imported/"

@@ -18,7 +18,7 @@ from zipfile import ZipFile
 
 from mazemark_common.text import for_terminal, print_anything
 
-from .._setting.forbidden import breaches
+from .._core.forbidden import breaches
 from .checking import Checked, Failure, check
 from .contents import HOST, IF_IMPORTED, PROVIDED, Kit, files_under, read_kit
 from .running import Runner, fast_folder

@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from .._marks import Worth
-from .._model import IMPORT_TEST, FaultKind, Outcome, Test
-from .._running.model import Files, Observation, Setup, Trial
-from .._running.runners import hosted
-from .._setting.answers import Answer
-from .._setting.assignment import Assignment
+from .._assignment.assignment import Assignment
+from .._core.comparing import Answer
+from .._core.runs import Files, Observation, Setup, Trial
+from .._core.verdicts import IMPORT_TEST, FaultKind, Outcome, Test
+from .._marks.rules import Worth
+from .._sandbox.runners import hosted
 from .source import Source, sources_of
 
 SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"

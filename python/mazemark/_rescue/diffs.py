@@ -3,7 +3,7 @@
 import codecs
 import difflib
 
-from .._running.model import Files
+from .._core.runs import Files
 
 
 def unified_diff(old: Files, new: Files) -> str:

@@ -7,8 +7,8 @@ from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from mazemark_common.files import read_file
 
-from .._errors import GraderError
-from .._running.model import Files
+from .._core.runs import Files
+from .._util.errors import GraderError
 from .diffs import lines_of
 
 _LARGEST_PATCH = 1 << 20

@@ -11,13 +11,13 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from .._model import Test
-from .._running.jobs import expect_environment
-from .._running.model import Files, Observation, Setup
-from .._setting import wording
-from .._setting.assignment import Assignment
-from .._setting.loading import assignment_for
-from .._setting.scheme import Scheme
+from .._assignment import wording
+from .._assignment.assignment import Assignment
+from .._assignment.loading import assignment_for
+from .._assignment.scheme import Scheme
+from .._core.runs import Files, Observation, Setup
+from .._core.verdicts import Test
+from .._sandbox.jobs import expect_environment
 from .bench import Bench, SpentError, Task, Version
 from .slips import rival_edits
 from .source import Edit, edited

@@ -11,9 +11,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from .._running.model import Files
-from .._setting.interface import own_code
-from .._setting.scopes import parse
+from .._assignment.interface import own_code
+from .._core.runs import Files
+from .._core.scopes import parse
 
 Changes = dict[tuple[str, int], str]
 """By file and line number, the new line with its end."""

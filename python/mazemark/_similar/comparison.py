@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import GraderError
-from .._formats.filenames import natural
+from .._util.errors import GraderError
+from .._util.filenames import natural
 from .groups import Pair, groups_of
 from .matches import Match, matches
 from .programs import Program, read_program

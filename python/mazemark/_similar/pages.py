@@ -13,9 +13,9 @@ from markupsafe import Markup
 from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_spreadsheet, for_terminal
 
-from .._errors import GraderError
 from .._feedback.pages.rendering import templates
-from .._formats.tables import table_text
+from .._util.errors import GraderError
+from .._util.tables import table_text
 from .comparison import MOST_PAIRS, RELATED, Comparison
 from .programs import Program, lines_of
 

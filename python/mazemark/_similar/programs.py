@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import GraderError
+from .._core.runs import Files
 from .._intake.names import is_python
-from .._running.model import Files
+from .._util.errors import GraderError
 from .constants import named_constants
 from .junk import junk_among
 from .shapes import Shape, Shaper

@@ -6,17 +6,17 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from .._errors import GraderError
-from .._gradebook.book import FILE
+from .._core.runs import Files
+from .._core.verdicts import IMPORT_TEST
 from .._grading.graded import Graded, open_finished
 from .._grading.rules import scheme_of
 from .._intake import names
-from .._intake.cohort import Cohort
-from .._intake.layouts import Layout
 from .._intake.listing import Entry, Kind, file_entry, listing
-from .._intake.submissions import with_zips_opened
-from .._model import IMPORT_TEST
-from .._running.model import Files
+from .._lms.cohort import Cohort
+from .._lms.layouts import Layout
+from .._lms.submissions import with_zips_opened
+from .._store.book import FILE
+from .._util.errors import GraderError
 from .programs import LARGEST_FILE
 
 _TOO_LARGE = b" " * (LARGEST_FILE + 1)

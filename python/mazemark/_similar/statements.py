@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .._errors import GraderError
-from .._formats.code import quiet_compiler
+from .._core.source import quiet_compiler
+from .._util.errors import GraderError
 
 _LONGEST_STATEMENT = 30  # lines, in a file that does not parse
 _MOST_PARSED = 6 << 20  # characters, over all the attempts at such a file

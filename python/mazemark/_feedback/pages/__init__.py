@@ -6,11 +6,11 @@ from pathlib import Path
 
 from mazemark_common.files import write_file
 
-from ..._formats.filenames import file_stem
-from ..._formats.tables import decimal, signed
-from ..._gradebook.history import describe
-from ..._marks import Row
-from ..differences import compared, in_words, traceback
+from ..._core.differences import compared, in_words, traceback
+from ..._marks.history import describe
+from ..._marks.rules import Row
+from ..._util.filenames import file_stem
+from ..._util.tables import decimal, signed
 from ..feedback import Feedback
 from ..hints import hints
 from .code import listings, styles

@@ -11,7 +11,7 @@ from pygments.lexers.special import TextLexer
 
 from mazemark_common.text import for_terminal
 
-from ..._running.model import Files
+from ..._core.runs import Files
 
 _MOST_SHOWN = 256 << 10  # bytes of code on one page
 _LONGEST_COLOURED_LINE = 2_000  # the lexer is slower than linear on some lines

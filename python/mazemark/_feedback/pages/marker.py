@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
 
-from ..._formats.filenames import file_stem
-from ..._formats.tables import decimal
-from ..._marks import Row
-from ..._model import Flag
-from ..._setting.scheme import Scheme
+from ..._assignment.scheme import Scheme
+from ..._core.verdicts import Flag
+from ..._marks.rules import Row
+from ..._util.filenames import file_stem
+from ..._util.tables import decimal
 from ..feedback import Feedback
 
 _BARS = 10

@@ -4,7 +4,7 @@ import ast
 import os
 from collections.abc import Iterator
 
-from ..._model import Test
+from ..._core.verdicts import Test
 from ..bench import Bench, Version
 from ..source import Edit, Source, place_of
 

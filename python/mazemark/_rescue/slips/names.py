@@ -4,7 +4,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 
-from ..._setting.interface import misspellings, own_code
+from ..._assignment.interface import misspellings, own_code
 from ..bench import Bench, Version
 from ..source import Changes, Edit, Source, tokens_of
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from ..._model import Outcome
+from ..._core.verdicts import Outcome
 from ..bench import Bench, Version
 from ..source import Edit, Source, edited, place_of
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ..._formats.code import quiet_compiler
+from ..._core.source import quiet_compiler
 from ..bench import SYNTAX_ERRORS, Bench, Version
 from ..source import Edit, Source, place_of
 from .typos import retypings

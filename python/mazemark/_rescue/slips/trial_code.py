@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from ..._running.model import Observation
-from ..._setting.scopes import Names, Scope
+from ..._core.runs import Observation
+from ..._core.scopes import Names, Scope
 from ..bench import Bench, Version
 from ..source import Edit, Source, place_of
 

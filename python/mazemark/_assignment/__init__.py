@@ -1,0 +1,1 @@
+"""An assignment: its scheme, its cases, and their right answers."""

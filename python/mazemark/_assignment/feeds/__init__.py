@@ -1,0 +1,1 @@
+"""The ways in which a case reaches a submission."""

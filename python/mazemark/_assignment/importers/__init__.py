@@ -1,0 +1,1 @@
+"""Converting what a lecturer already has into an assignment's folder."""

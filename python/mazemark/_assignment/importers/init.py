@@ -1,0 +1,214 @@
+"""The first draft of an assignment's folder, from a built-in scheme, a model or a transcript."""
+
+import ast
+import re
+import secrets
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import asdict
+
+from mazemark_common.files import write_file
+
+from ..._core.runs import Files
+from ..._core.scopes import Names, parse
+from ..._util.errors import GraderError
+from ..._util.text import plain, read_text
+from ..._util.toml import toml_value
+from ..assignment import Assignment
+from ..folder import CASES, PUBLIC
+from ..loading import like_of
+from ..scheme import BUILT_IN, FOLDER_FILE, parse_scheme
+from .beside import suggests_a_solution
+from .transcript import folder_of
+
+MODEL, GENERATOR = "model.py", "generator.py"
+_LARGEST_MODEL = 1 << 20
+_PUBLIC_OF_A_KIND = 2
+
+
+class Draft(NamedTuple):
+    files: Files
+    steps: list[str]
+    """What the lecturer must do before it can mark."""
+    warnings: list[str]
+
+
+class _Proposal(NamedTuple):
+    feed: str
+    meaning: str
+    run: str
+    generated: str
+    """An expression for one case, from a list called `numbers`."""
+
+
+def draft(source: str, module: str | None, model: Path | None) -> Draft:
+    path = Path(source)
+    if source in BUILT_IN:
+        made = _from_scheme(source, module, model)
+    elif not path.is_file() or path.suffix.lower() not in (".py", ".txt"):
+        raise GraderError(
+            f"{source} is neither a model's .py file, a transcript's .txt file, "
+            f"nor one of {', '.join(BUILT_IN)}"
+        )
+    elif model:
+        raise GraderError("--model goes with a built-in scheme")
+    elif path.suffix.lower() == ".py":
+        made = _from_model(path, module)
+    else:
+        warnings: list[str] = []
+        files = folder_of(path, module, warnings.append)
+        made = Draft(files, [f"Each test has one mark; change that in {FOLDER_FILE}."], warnings)
+    parse_scheme(made.files[FOLDER_FILE].decode(), file=FOLDER_FILE)  # checks the module's name
+    return made
+
+
+def write_folder(folder: Path, files: Files) -> None:
+    """Whole or not at all. It writes in place, since the folder may be the working directory."""
+    is_new = not folder.exists()
+    if not is_new and (not folder.is_dir() or any(folder.iterdir())):
+        raise GraderError(f"{folder} is there already, and is not an empty folder")
+    try:
+        (folder / CASES / PUBLIC).mkdir(parents=True)
+        # Even after a kill, a folder with its scheme in it is whole.
+        for name in sorted(files, key=lambda name: name == FOLDER_FILE):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_file(folder / name, files[name])
+    except BaseException:
+        for made in [folder] if is_new else list(folder.iterdir()):
+            if made.is_file():
+                made.unlink()
+            else:
+                shutil.rmtree(made, ignore_errors=True)
+        raise
+
+
+def _from_scheme(name: str, module: str | None, model: Path | None) -> Draft:
+    assignment = like_of(name)
+    scheme, commands = assignment.scheme, assignment.commands()
+    module = (module or scheme.module_name).removesuffix(".py")
+    lines = [
+        _heading(module),
+        f"like = {toml_value(name)}  # its inputs and pictures, for the hunt",
+    ]
+    warnings = []
+    for title, group in scheme.tested.items():
+        if title not in assignment.expected_suffixes:
+            warnings.append(f"the group {title} is left out, as it has more than one right answer")
+            continue
+        run = commands[title].code.replace(repr(assignment.input_name), "INPUT")
+        lines += ["", f"[groups.{title}]", f"run = {toml_value(run)}"]
+        if assignment.expected_suffixes[title] == ".error":
+            lines.append("raises = true  # takes the cases on which the model raises")
+        if group.weights:
+            weights = ", ".join(map(str, group.weights))
+            lines.append(f"weights = [{weights}]  # of the lines of the output")
+        lines.append(f"marks = {group.marks}")
+    for title, table in ("limits", scheme.limits), ("late", scheme.late):
+        lines += ["", f"[{title}]"]
+        lines += [f"{key} = {value}" for key, value in asdict(table).items()]
+    files = {FOLDER_FILE: "\n".join([*lines, ""]).encode(), **_built_in_cases(assignment)}
+    if model:
+        return Draft(files | {MODEL: _read_model(model)[0].encode()}, [], warnings)
+    step = f"Put your solution there as {MODEL}. The built-in one is no single file to copy."
+    return Draft(files, [step], warnings)
+
+
+def _built_in_cases(assignment: Assignment) -> Files:
+    """The first few of each kind are public, so that every group has some."""
+    files = {}
+    kinds: Counter[tuple[str, ...]] = Counter()
+    for name, text in assignment.built_in_cases(secrets.randbits(64)).items():
+        kind = tuple(test.group for test in assignment.tests(name, text))
+        kinds[kind] += 1
+        place = f"{CASES}/{PUBLIC}" if kinds[kind] <= _PUBLIC_OF_A_KIND else CASES
+        files[f"{place}/{name}{Path(assignment.input_name).suffix}"] = text.encode()
+    return files
+
+
+def _from_model(path: Path, module: str | None) -> Draft:
+    source, tree = _read_model(path)
+    if not module and (path.name == MODEL or suggests_a_solution(path.name)):
+        raise GraderError(f"students will not hand in {path.name}; name their file with --module")
+    module = (module or path.stem).removesuffix(".py")
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", module):
+        raise GraderError(f"{module!r} is no name for a module; give one with --module")
+    proposal = _propose(tree)
+    run = f"run = {toml_value(proposal.run)}  # follows `from {module} import *`\n"
+    scheme = f"""\
+{_heading(module)}
+# generator = "{GENERATOR}"  # turns on the hunt, once it makes cases that the model accepts
+# provided = ["data.csv"]  # laid beside every submission
+# forbid = ["sorted", "numpy"]  # to use one scores 0
+
+[groups.tests]
+feed = "{proposal.feed}"  # {proposal.meaning}
+{run if proposal.run else ""}\
+# ignore = ["whitespace"]  # or "case", or "blank lines"
+marks = 10
+
+# The model may raise only on cases that a group like the one above takes, with `raises = true`.
+"""
+    generator = f'''\
+"""Makes cases for the hunt. This is a start: change it to fit the assignment."""
+
+
+def generate(random, size):
+    """One case, as text. `size` grows from 0, and every choice must come from `random`."""
+    numbers = [random.randint(-size, size) for _ in range(size + 1)]
+    return {proposal.generated}
+'''
+    steps = [
+        f'Check the proposed feed = "{proposal.feed}" in {FOLDER_FILE}: {proposal.meaning}.',
+        f"Write cases as {CASES}/NAME.txt, and those that students may see in {CASES}/{PUBLIC}/.",
+        f"For the hunt, adapt {GENERATOR}, and turn on its line in {FOLDER_FILE}.",
+    ]
+    imported = sorted({statement.module.partition(".")[0] for statement in Names(tree).imports})
+    warnings = [
+        f"the model imports {name}.py: copy it there and list it under `provided`, or merge the two"
+        for name in imported
+        if name and path.with_name(f"{name}.py").is_file()
+    ]
+    texts = {FOLDER_FILE: scheme, MODEL: source, GENERATOR: generator}
+    return Draft({name: text.encode() for name, text in texts.items()}, steps, warnings)
+
+
+def _heading(module: str) -> str:
+    return f"""\
+version = 2
+module = {toml_value(module)}  # the file that students hand in, without .py
+model = "{MODEL}"  # its answers are the right ones"""
+
+
+def _read_model(path: Path) -> tuple[str, ast.Module]:
+    source = plain(read_text(path, _LARGEST_MODEL))
+    if not (tree := parse(source)):
+        raise GraderError(f"{path} is no Python code: it does not compile")
+    return source, tree
+
+
+def _propose(tree: ast.Module) -> _Proposal:
+    names = Names(tree)
+    used = {read.node.id for read in names.reads if not names.bindings(read)}
+    used |= {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)} & {"stdin"}
+    one_line = '" ".join(map(str, numbers)) + "\\n"'
+    if used & {"input", "stdin"}:
+        return _Proposal("stdin", "the module runs as a script, and reads the case", "", one_line)
+    public = [
+        node
+        for node in tree.body
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and not node.name.startswith("_")
+        if not node.name.endswith(("Error", "Exception"))
+    ]
+    functions = [node for node in public if isinstance(node, ast.FunctionDef)]
+    if functions and "open" not in used:
+        name, count = functions[-1].name, len(functions[-1].args.args)
+        arguments = ", ".join(
+            "{numbers}" if at == 0 else "{random.randint(0, size)}" for at in range(count)
+        )
+        meaning = f"each line of a case is a test, such as {name}(...)"
+        return _Proposal("call", meaning, "", f'f"{name}({arguments})"')
+    run = f"print({public[-1].name}(INPUT))" if public else "print(open(INPUT).read())"
+    return _Proposal("file", "the case is a file, whose name `run` has as INPUT", run, one_line)

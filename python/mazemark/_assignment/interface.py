@@ -1,0 +1,106 @@
+"""The names that tests ask a submission for, and those that it seems to have misspelt."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from .._core.runs import Files, Setup, Trial
+from .._core.scopes import parse
+from .wording import common_start
+
+_SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]
+_MEANT_AS_THEY_ARE = {*dir(list), *dir(int)} - {"__int__"}
+_FEWEST_LETTERS = 3  # `f` is no typo for `g`
+_LARGEST_FILE, _MOST_FILES = 256 << 10, 20
+
+
+class Misspelling(NamedTuple):
+    wrong: str
+    right: str
+
+
+def asked_names(setup: Setup, trials: Iterable[Trial]) -> set[str]:
+    """Of functions, classes and attributes. No text or number of a case is among them."""
+    codes = set()
+    for trial in trials:
+        command = setup.command_of(trial)
+        codes.add(trial.input if command.feed == "call" else command.code)
+    names = {name for code in codes if (tree := parse(code)) for name in _used_in(tree)}
+    return (names | {setup.error_class}) - {"", *dir(builtins)}
+
+
+def own_code(files: Files, module: str) -> Files:
+    """The module, and then the Python files that it names, at any remove. None need parse."""
+    small = (name for name, text in files.items() if len(text) <= _LARGEST_FILE)
+    code = {name: files[name] for name in small if name.endswith(".py")}
+    named = [name for name in code if name == f"{module}.py"]
+    for name in named:  # which grows meanwhile
+        words = set(re.findall(r"\w+", code[name].decode(errors="replace")))
+        for other in sorted(code.keys() - named):
+            if other.removesuffix(".py").partition("/")[0] in words and len(named) < _MOST_FILES:
+                named.append(other)
+    return {name: code[name] for name in named}
+
+
+def misspellings(asked: set[str], code: Files) -> list[Misspelling]:
+    """Each name that the code lacks, though it defines one very like it."""
+    trees = list(filter(None, map(parse, code.values())))
+    defined = {name for tree in trees for name in _defined_in(tree)}
+    found = [
+        Misspelling(wrong, right)
+        for right in sorted(asked - defined)
+        for wrong in _like(right, defined - asked)
+    ]
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.ClassDef):
+            methods = {each.name for each in node.body if isinstance(each, ast.FunctionDef)}
+            odd = {name for name in methods if re.fullmatch("__.*|_.*_|_init", name)}
+            odd -= _MEANT_AS_THEY_ARE
+            lacking = (right for right in _SPECIAL_METHODS if right not in methods)
+            found += (Misspelling(wrong, right) for right in lacking for wrong in _like(right, odd))
+    return list(dict.fromkeys(found))
+
+
+def _like(right: str, names: set[str]) -> list[str]:
+    """Case and underscores count for nothing. With two typos, `min_value` would be `max_value`."""
+    return [name for name in sorted(names) if _is_one_typo(_letters(name), _letters(right))][:2]
+
+
+def _is_one_typo(one: str, other: str) -> bool:
+    """At most: a letter added, dropped or changed, or two exchanged."""
+    if min(len(one), len(other)) < _FEWEST_LETTERS:
+        return one == other
+    start = common_start(one, other)
+    end = common_start(one[start:][::-1], other[start:][::-1])
+    one, other = one[start : len(one) - end], other[start : len(other) - end]
+    return max(len(one), len(other)) <= 1 or (len(one) == 2 and one == other[::-1])
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").casefold()
+
+
+def _used_in(tree: ast.Module) -> set[str]:
+    used, own = set[str](), set[str]()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            (used if isinstance(node.ctx, ast.Load) else own).add(node.id)
+        elif isinstance(node, ast.Attribute):
+            used.add(node.attr)
+        elif isinstance(node, ast.ImportFrom):
+            used.update(alias.name for alias in node.names if alias.name != "*")
+    return used - own
+
+
+def _defined_in(tree: ast.Module) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+        if isinstance(node, ast.Module | ast.ClassDef):  # as in `analyse = analyze`
+            assignments = (each for each in node.body if isinstance(each, ast.Assign))
+            aliases = (each for each in assignments if isinstance(each.value, ast.Name))
+            yield from (ast.unparse(target) for each in aliases for target in each.targets)

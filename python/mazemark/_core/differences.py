@@ -1,0 +1,110 @@
+"""A fault as lines to show in a terminal, a page or an export."""
+
+import re
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from mazemark_common.text import for_terminal
+
+from .runs import Files, Observation
+from .verdicts import Fault, Finding
+
+_MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
+_LEAST_LIKENESS = 0.6
+_PIECE = re.compile(r"\w+|.")
+
+
+class Line(NamedTuple):
+    text: str
+    differs: bool
+
+
+class Worded(NamedTuple):
+    runs: list[tuple[str, bool]]
+    """Its text in pieces, each with whether it differs."""
+    differs: bool
+
+
+def compared(fault: Fault) -> tuple[list[Line], list[Line]]:
+    """The expected and the observed lines around their first differences, safe to print."""
+    expected, observed = _lines(fault.expected), _lines(fault.observed)
+    whole = [("equal", 0, len(expected), 0, len(observed))]
+    change = next(iter(SequenceMatcher(None, expected, observed).get_grouped_opcodes(5)), whole)
+    return (
+        _excerpt(expected, [(kind, range(start, end)) for kind, start, end, _, _ in change]),
+        _excerpt(observed, [(kind, range(start, end)) for kind, _, _, start, end in change]),
+    )
+
+
+def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
+    """Both sides again. Where two wrong lines are much alike, their words are compared too."""
+    sides = [
+        [Worded([(text, False)], differs) for text, differs in side]
+        for side in (expected, observed)
+    ]
+    places = [[at for at, line in enumerate(side) if line.differs] for side in sides]
+    if len(places[0]) != len(places[1]):
+        return sides
+    for left, right in zip(*places, strict=True):
+        wanted, given = _PIECE.findall(expected[left].text), _PIECE.findall(observed[right].text)
+        matcher = SequenceMatcher(None, wanted, given)
+        if matcher.ratio() > _LEAST_LIKENESS:
+            runs = matcher.get_opcodes()
+            sides[0][left].runs[:] = (
+                ("".join(wanted[a:b]), kind != "equal") for kind, a, b, _, _ in runs
+            )
+            sides[1][right].runs[:] = (
+                ("".join(given[a:b]), kind != "equal") for kind, _, _, a, b in runs
+            )
+    return sides
+
+
+def _lines(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n")[:_MOST_COMPARED]
+
+
+def _excerpt(lines: list[str], spans: list[tuple[str, range]]) -> list[Line]:
+    chosen = [(at, kind != "equal") for kind, span in spans for at in span][:_MOST_SHOWN]
+    gap, start = [Line("…", differs=False)], spans[0][1].start
+    shown = [Line(_visible(lines[at]), differs) for at, differs in chosen]
+    before = gap if start > 0 else []
+    after = gap if start + len(shown) < len(lines) else []
+    return before + shown + after
+
+
+def _visible(line: str) -> str:
+    body = line[:_LONGEST_LINE].rstrip(" ")
+    trailing = "·" * len(line[len(body) : _LONGEST_LINE])
+    return for_terminal(body) + trailing + ("…" if len(line) > _LONGEST_LINE else "")
+
+
+def traceback(observation: Observation, files: Files) -> list[str]:
+    """Cut to the submission's own code."""
+    if not (raised := observation.raised) or not raised.frames:
+        return []
+    lines = []
+    for file, number, function in dict.fromkeys(raised.frames):
+        lines.append(f'File "{file}", line {number}' + (f", in {function}" if function else ""))
+        if source := source_line(files, file, number):
+            lines.append(f"    {source}")
+    lines.append(str(raised))
+    return [for_terminal(line[:_LONGEST_LINE]) for line in lines]
+
+
+def as_text(finding: Finding, files: Files) -> str:
+    """The example alone, for an export, which has no colour."""
+    fault, parts = finding.fault, []
+    if finding.test.trial.input:
+        parts.append(f"Input:\n{finding.test.trial.input.rstrip()}")
+    for title, lines in zip(("Expected", "Observed"), compared(fault), strict=True):
+        marked = (f"{'>' if line.differs else ' '} {line.text}" for line in lines)
+        parts.append("\n".join([f"{title}:", *marked]))
+    parts.append("\n".join(traceback(finding.observation, files)))
+    return "\n\n".join(filter(None, parts))
+
+
+def source_line(files: Files, file: str, number: int) -> str:
+    """Empty if there is no such line, or if it is blank or a comment."""
+    lines = files.get(file, b"").splitlines()
+    line = lines[number - 1].decode(errors="replace").strip() if 0 < number <= len(lines) else ""
+    return "" if line.startswith("#") else line

@@ -1,0 +1,115 @@
+"""The faults that any assignment's submissions can have, and the flags that they raise."""
+
+from .runs import Observation
+from .verdicts import Fault, FaultKind, Flag, NamingFlag, Verdict
+
+_LIMITS = {
+    "time": ("slow", "no answer within the time limit", Flag.TIME_OUT),
+    "cut short": ("slow", "no answer within the short time limit", Flag.TIME_OUT),
+    "output": ("too much output", "more output than the limit", Flag.DEBUGGING_OUTPUT),
+    "disk": ("too much written", "more files or bytes written than the limit", ""),
+    "threads": ("too many threads", "more threads than the limit", ""),
+    "memory": (
+        "too much memory",
+        "more memory than the limit",
+        NamingFlag.REFUSED.of("more memory than the limit"),
+    ),
+    "signal": ("crash of the interpreter", "Python itself crashed", ""),
+}
+_IMPORT_ADVICE = (
+    "Your file runs code when it is imported, before any test calls it. Remove your own trials, or"
+    " put them under `if __name__ == '__main__':`."
+)
+
+
+def breakdown(observation: Observation, expected: str) -> Fault | None:
+    """The fault of a run that did not get to its end."""
+    if observation.ending != "exit":
+        what, observed, flag = _LIMITS[observation.ending]
+        kind = FaultKind.SLOW if observation.timed_out else FaultKind.LIMIT
+        return Fault(what, expected, observed, flag=flag, kind=kind)
+    if not (raised := observation.raised):
+        return None
+    observed = str(raised)
+    if raised.at_import:
+        return import_fault(observation)
+    if raised.name == "RecursionError":  # which line it reaches last is chance
+        advice = "Python allows about 1,000 nested calls. Use a loop with a list of work to do."
+        return Fault("crash: RecursionError", expected, raised.name, advice, kind=FaultKind.CRASH)
+    site = " in {}, line {}".format(*raised.frames[-1]) if raised.frames else ""
+    return Fault(f"crash: {raised.name}{site}", expected, observed, kind=FaultKind.CRASH)
+
+
+def denial_faults(observation: Observation, expected: str) -> list[Fault]:
+    """What a failed run was denied here, though the student's own computer may have allowed it."""
+    observed, faults = str(observation.raised or "(no error)"), []
+    if library := observation.missing:
+        advice = (
+            f"Your code needs {library}, which is neither installed where it was run nor among"
+            " your files. Do without it, hand it in, or ask your marker to install it."
+        )
+        flag = NamingFlag.NEEDS.of(library)
+        faults.append(Fault(flag, expected, observed, advice, flag, FaultKind.DENIAL))
+    for what in observation.refused:
+        advice = f"Tests run under restrictions, which refused your code this: {what}."
+        flag = NamingFlag.REFUSED.of(what)
+        faults.append(Fault(flag, expected, observed, advice, flag, FaultKind.DENIAL))
+    return faults
+
+
+def import_fault(observation: Observation) -> Fault | None:
+    """The fault, if any, that a run of `IMPORT_TEST` shows."""
+    expected, advice = "(nothing happens)", _IMPORT_ADVICE
+    if raised := observation.raised:
+        observed = str(raised)
+        denials = denial_faults(observation, expected)
+        if raised.name in ("SyntaxError", "IndentationError", "TabError", "ModuleNotFoundError"):
+            advice = denials[0].advice if observation.missing else ""
+            return Fault(
+                "cannot be imported",
+                expected,
+                observed,
+                advice,
+                Flag.CANNOT_BE_IMPORTED,
+                FaultKind.IMPORT,
+            )
+        advice = " ".join([*(denial.advice for denial in denials), advice])
+    elif observation.ending != "exit":
+        observed = _LIMITS[observation.ending][1]
+    elif not (observed := observation.stdout):
+        return None
+    return Fault(
+        "code run at import", expected, observed, advice, Flag.IMPORT_CODE, FaultKind.IMPORT
+    )
+
+
+def whitespace_fault(what: str, expected: str, observed: str) -> Fault | None:
+    if "".join(expected.split()) != "".join(observed.split()):
+        return None
+    advice = "Only whitespace differs: look at spaces, line ends and blank lines."
+    return Fault(f"whitespace in {what}", expected, observed, advice, Flag.WHITESPACE)
+
+
+def debugging_fault(expected: str, observed: str) -> Fault:
+    advice = "Your code prints lines that are no part of the answer. Remove the debugging output."
+    return Fault("debugging output", expected, observed, advice, Flag.DEBUGGING_OUTPUT)
+
+
+def no_file_fault(name: str | None, expected: str) -> Fault:
+    return Fault("no drawing", expected, f"(no file named {name})")
+
+
+def flags_of_test(observation: Observation, verdict: Verdict) -> frozenset[str]:
+    flags = {fault.flag for fault in verdict.faults if fault.flag}
+    if not all(verdict.passed):
+        flags |= {fault.flag for fault in denial_faults(observation, "")}
+    if verdict.has_extra_lines:
+        flags.add(Flag.EXTRA_LINES)
+    if observation.ending == "cut short":
+        flags.add(Flag.PROVISIONAL)
+    return frozenset(flags)
+
+
+def flags_of_import(observation: Observation) -> frozenset[str]:
+    fault = import_fault(observation)
+    return frozenset([fault.flag] if fault else [])

@@ -1,0 +1,234 @@
+"""The folder that a test runs in, and the files that catch its output.
+
+All that a test leaves behind is untrusted.
+"""
+
+import errno
+import os
+import shutil
+import site
+import stat
+import sys
+import tempfile
+from collections.abc import Set
+from contextlib import suppress
+from io import FileIO
+from itertools import count
+
+from . import refusals
+from .interference import Attempt, Interference
+from .program import read_notes
+from .runs import Ending, Files, Observation, Setup, Trial
+
+MOST_READ = 2 << 20
+_MOST_ENTRIES = 2_000
+_MOST_COLLECTED = 100
+_LONG_AGO = 1_000_000_000  # the time of a file that was laid out, so that writing to it shows
+_FEWEST_INODES = 16
+_STDERR_KEPT = 2_000
+_STREAMS = "stdout", "stderr", "outcome", "signals"
+_OUR_FAULTS = errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO
+_CAREFULLY = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+def read_regular_file(path: str | os.PathLike[str], most_bytes: int) -> bytes | None:
+    """The start of a regular file. `None` for anything else, such as a link or a FIFO."""
+    try:
+        file = os.open(path, _CAREFULLY)
+    except OSError as error:
+        if error.errno in _OUR_FAULTS:
+            raise
+        return None
+    try:
+        status = os.fstat(file)
+        return (
+            os.read(file, min(status.st_size, most_bytes)) if stat.S_ISREG(status.st_mode) else None
+        )
+    finally:
+        os.close(file)
+
+
+def _fast_folder() -> str | None:
+    """One in memory, which saves a tenth of a test's cost, unless it is small or not wanted."""
+    is_usable = "TMPDIR" not in os.environ and os.access("/dev/shm", os.W_OK)
+    return "/dev/shm" if is_usable and shutil.disk_usage("/dev/shm").free > 2 << 30 else None
+
+
+class Scratch:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self.root = os.path.realpath(tempfile.mkdtemp(prefix="mazemark-", dir=_fast_folder()))
+        self.folder = os.path.join(self.root, "work")
+        self.streams_folder = os.path.join(self.root, "streams")
+        self.streams = [f"{self.streams_folder}/{name}" for name in _STREAMS]
+        self._reserved = {setup.input_name, *(c.writes for c in setup.commands.values())}
+        self._collects = any(command.collects for command in setup.commands.values())
+        try:
+            os.mkdir(self.folder)
+            os.mkdir(self.streams_folder)
+            for stream in self.streams:
+                _write(stream, b"")
+        except OSError:
+            self.remove()
+            raise
+
+    def environment(self) -> dict[str, str]:
+        """All the variables that a test sees."""
+        variables = {
+            "HOME": self.folder,
+            "TMPDIR": self.folder,
+            "PATH": os.defpath,
+            "LC_ALL": "C.UTF-8",
+            "PYTHONUTF8": "1",
+            "PYTHONHASHSEED": "0",
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "OPENBLAS_NUM_THREADS": "1",  # or NumPy starts a thread, which a fork would lose
+            "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
+            "MIMALLOC_ARENA_RESERVE": "0",  # or a free-threaded Python reserves 1 GB of it
+        }
+        if site.USER_BASE and site.USER_SITE in sys.path:  # where `pip install --user` puts things
+            variables["PYTHONUSERBASE"] = site.USER_BASE
+        return variables
+
+    def lay_out(self, files: Files, input_text: str) -> None:
+        """Leaves only `files` and the input in the folder, and nothing in the streams."""
+        self._empty()
+        for name, content in files.items():
+            if name.partition("/")[0] not in self._reserved:
+                self._lay(name, content)
+        self._lay(self._setup.input_name, input_text.encode())
+        for stream in self.streams:
+            if os.path.getsize(stream):
+                os.remove(stream)  # ext4 would flush a truncated file to the disk
+                _write(stream, b"")
+        self._laid_out = sum(map(len, files.values()))
+
+    def limit_passed(self) -> Ending | None:
+        if os.path.getsize(self.streams[0]) > self._setup.limits.output_bytes:
+            return "output"
+        room, entries = (self._setup.limits.disk_mb << 20) + self._laid_out, 0
+        if os.path.getsize(self.streams[1]) > self._setup.limits.disk_mb << 20:
+            return "disk"
+        folders = [self.folder]
+        try:
+            for folder in folders:
+                with suppress(FileNotFoundError), os.scandir(folder) as listing:
+                    for entry in listing:
+                        entries += 1
+                        room -= entry.stat(follow_symlinks=False).st_size
+                        if room < 0 or entries > _MOST_ENTRIES:
+                            return "disk"
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
+        except OSError as error:
+            if error.errno in _OUR_FAULTS:
+                raise
+            return "disk"  # a folder that it has made unreadable, or nested too deep to name
+        return None
+
+    def observe(self, trial: Trial, ending: Ending, signal: int | None, words: Set[str]) -> Attempt:
+        """What the test left. Raises `Interference` if the machine, not the test, was at fault.
+
+        `signal` ended the test or left it stopped, and `words` are those of its code.
+        """
+        if ending in ("exit", "signal", "time"):
+            ending = self.limit_passed() or ending
+        handled = _read_stream(self.streams[3], MOST_READ)
+        signals = frozenset([*handled, signal] if signal else handled)
+        stdout = as_text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
+        notes = read_notes(_read_stream(self.streams[2], 1 << 17))
+        if ending == "disk":  # so it may have filled the disk itself
+            return Attempt(Observation(ending, stdout), signals)
+        self._require_room()
+        refused = refusals.refused(notes.errors, confined=self._setup.confined)
+        if ending not in ("exit", "signal"):
+            return Attempt(Observation(ending, stdout, refused=refused), signals)
+        stderr = as_text(_read_stream(self.streams[1], MOST_READ))[-_STDERR_KEPT:]
+        if not notes.started:
+            raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
+        command = self._setup.command_of(trial)
+        writes = command.writes
+        written = read_regular_file(f"{self.folder}/{writes}", MOST_READ) if writes else None
+        observation = Observation(
+            ending,
+            stdout,
+            stderr.replace(self.folder + os.sep, ""),
+            written=None if written is None else as_text(written),
+            raised=notes.raised,
+            refused=refused,
+            missing=refusals.missing_library(notes.errors, words),
+            files=self._written_files() if command.collects else {},
+        )
+        return Attempt(observation, signals)
+
+    def _written_files(self) -> dict[str, str]:
+        """The smallest first, so that a long log cannot crowd out an answer."""
+        found, folders = [], [self.folder]
+        for folder in folders:
+            for entry in os.scandir(folder):
+                status = entry.stat(follow_symlinks=False)
+                if stat.S_ISDIR(status.st_mode):
+                    folders.append(entry.path)
+                elif stat.S_ISREG(status.st_mode) and status.st_mtime != _LONG_AGO:
+                    found.append((status.st_size, entry.path))
+        files, room = {}, MOST_READ
+        for size, path in sorted(found)[:_MOST_COLLECTED]:
+            if (room := room - size) >= 0:
+                name = as_text(os.fsencode(os.path.relpath(path, self.folder))).replace(os.sep, "/")
+                files[name] = as_text(read_regular_file(path, size) or b"")
+        return dict(sorted(files.items()))
+
+    def _lay(self, name: str, content: bytes) -> None:
+        path = f"{self.folder}/{name}"
+        if "/" in name:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        _write(path, content)
+        if self._collects:
+            os.utime(path, (_LONG_AGO, _LONG_AGO))
+
+    def _require_room(self) -> None:
+        if shutil.disk_usage(self.root).free < MOST_READ:
+            raise Interference(f"the disk that holds {self.root} is full")
+        if sys.platform != "win32":
+            disk = os.statvfs(self.root)
+            if disk.f_files and disk.f_favail < _FEWEST_INODES:  # some file systems count none
+                raise Interference(f"the disk that holds {self.root} is full: it has no inodes")
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            self._empty()
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def _empty(self) -> None:
+        """Unlike `shutil.rmtree`, copes with any depth and permissions, by lifting entries up."""
+        while True:
+            entries = list(os.scandir(self.folder))
+            taken = {entry.name for entry in entries}
+            names = (name for name in map(str, count()) if name not in taken)
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    os.remove(entry.path)
+                    continue
+                os.chmod(entry.path, 0o700)
+                for inner in list(os.scandir(entry.path)):
+                    if inner.is_dir(follow_symlinks=False):
+                        os.chmod(inner.path, 0o700)
+                    os.rename(inner.path, os.path.join(self.folder, next(names)))
+                os.rmdir(entry.path)
+            if not any(entry.is_dir(follow_symlinks=False) for entry in entries):
+                return
+
+
+def _read_stream(path: str, most_bytes: int) -> bytes:
+    """Most are empty, which is quicker to ask than to read."""
+    return (read_regular_file(path, most_bytes) or b"") if os.path.getsize(path) else b""
+
+
+def as_text(content: bytes) -> str:
+    return content.decode("utf-8", "backslashreplace").replace(os.linesep, "\n")
+
+
+def _write(path: str, content: bytes) -> None:
+    with FileIO(path, "w") as file:
+        while content:
+            content = content[file.write(content) :]

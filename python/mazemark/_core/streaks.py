@@ -1,0 +1,86 @@
+"""Streaks: many trials in one confined process, at a tenth of the cost of a fork for each.
+
+What a streak shows is a forecast. The module is run anew for each trial, but state can survive in a
+library, and there are a few frames fewer on the stack. So a streak never gives a mark.
+
+To its runner a streak is one trial, whose input lists the programs and the inputs. It prints a dot
+as it starts each, and leaves a file with a line for each that it has finished. That line has fields
+in hexadecimal: a tracer's report, the output, the harness's notes, then the name and content of
+each file written.
+"""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from .program import hosted_program, load, read_notes
+from .runs import Command, Observation, Run, Setup, Trial
+from .scratch import as_text
+
+ARE_POSSIBLE = sys.platform == "linux"
+_RECORDS_FILE = ".streak"
+_MOST_SECONDS = 0.5  # for a streak, and so the most that a trial which hangs can waste
+_SHARE_FOR_STARTS = 0.5  # of that time, in which trials start; the last has the rest to finish
+
+
+class Streak(NamedTuple):
+    observations: list[Observation]
+    """Of the first trials."""
+    stuck_at: int | None
+    """The index of a trial that needs a process of its own."""
+    reports: Sequence[bytes] = ()
+    """The tracer's, for each observation."""
+
+
+class Tracer(NamedTuple):
+    code: str
+    """Runs before the streak, and defines `_tracer`."""
+    installed: tuple[object, ...]
+    """The arguments of its `install`."""
+    started: Sequence[tuple[object, ...]]
+    """For each trial, those of its `start`."""
+
+
+def run_streak(
+    setup: Setup, run: Run, trials: Sequence[Trial], seconds: float, tracer: Tracer | None = None
+) -> Streak:
+    """Observes at least one of the trials, or is stuck at one. None gets more than `seconds`."""
+    seconds = min(seconds, _MOST_SECONDS)
+    commands = list(map(setup.command_of, trials))
+    numbers = {command: number for number, command in enumerate(dict.fromkeys(commands))}
+    programs = [hosted_program(setup, command) for command in numbers]
+    inputs = [(numbers[c], setup.input_of(t)) for c, t in zip(commands, trials, strict=True)]
+    arguments = setup.module, setup.input_name, _RECORDS_FILE, seconds * _SHARE_FOR_STARTS
+    code = (tracer.code if tracer else "_tracer = None\n") + load("streak_driver")
+    code += f"_streak_driver['run'](globals(), _tracer, *{arguments!r})"
+    tracing = (tracer.installed, tracer.started) if tracer else ((), ())
+    command = Command(code, writes=_RECORDS_FILE, imports=False)
+    whole = run(Trial("", ascii((programs, inputs, *tracing)), command), seconds)
+
+    last_started = min(max(len(whole.stdout), 1), len(trials)) - 1
+    if whole.ending != "exit" or whole.written is None:  # so its records are lost
+        return Streak([], last_started)
+    observations, reports = [], []
+    with suppress(ValueError):  # the submission may have scribbled on the file
+        for trial, record in zip(trials, whole.written.split("\n")[:-1], strict=False):
+            report, *fields = map(bytes.fromhex, record.split(","))
+            observations.append(_observation(setup, trial, fields))
+            reports.append(report)
+    stuck_at = len(observations) if len(observations) <= last_started else None
+    return Streak(observations, stuck_at, reports)
+
+
+def _observation(setup: Setup, trial: Trial, fields: list[bytes]) -> Observation:
+    stdout, notes, *rest = fields
+    if len(stdout) > setup.limits.output_bytes:
+        return Observation("output", as_text(stdout[: setup.limits.output_bytes]))
+    files = dict(sorted(zip(map(as_text, rest[::2]), map(as_text, rest[1::2]), strict=True)))
+    command = setup.command_of(trial)
+    return Observation(
+        "exit",
+        as_text(stdout),
+        written=files.get(command.writes or ""),
+        raised=read_notes(notes).raised,
+        files=files if command.collects else {},
+    )

@@ -1,0 +1,123 @@
+"""A fresh, unconfined process for each test: the way on every system but Linux."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Set
+
+from .._sandbox.watch import LONGEST_STOP_SECONDS, PERIOD_SECONDS, Stopwatch
+from .._util.errors import GraderError
+from . import ulimits
+from .interference import Attempt
+from .program import fresh_program
+from .runs import Ending, Files, Setup, Trial
+from .scratch import Scratch
+
+_START_UP_SECONDS = 1  # wall time is all that there is to limit here, so be generous
+_LEAST_SHARE = 0.02  # of a core; a test that uses less is taken to be asleep
+
+
+class _Test:
+    """A child process. Unlike `Popen`, it tells of stops and of CPU time, where the system does."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self._process = process
+        self.stopped_by: int | None = None
+        self.used = 0.0
+
+    def status(self) -> int | None:
+        process = self._process
+        if sys.platform == "win32" or process.returncode is not None:
+            return process.poll()
+        changed, status, usage = os.wait4(process.pid, os.WNOHANG | os.WUNTRACED | os.WCONTINUED)
+        if changed:
+            self.stopped_by = os.WSTOPSIG(status) if os.WIFSTOPPED(status) else None
+            if os.WIFEXITED(status) or os.WIFSIGNALED(status):
+                process.returncode = os.waitstatus_to_exitcode(status)
+                self.used = usage.ru_utime + usage.ru_stime
+        return process.returncode
+
+    def end(self) -> None:
+        if self.status() is None:
+            # Not `Popen.kill`, which may reap it first and so lose its CPU time.
+            os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+        while self.status() is None:
+            time.sleep(0.001)
+
+
+class PlainRunner:
+    def __init__(self, setup: Setup) -> None:
+        limits = setup.limits
+        ulimits.require(
+            can_raise=False,
+            CPU=limits.seconds + _START_UP_SECONDS,
+            FSIZE=limits.disk_mb << 20,
+            AS=limits.memory_mb << 20,
+        )
+        self._setup = setup
+        self._scratch = Scratch(setup)
+        self._interrupted = False
+
+    def admit(self, files: Files, words: Set[str]) -> None:
+        self._files, self._words = files, words
+
+    def dismiss(self) -> None:
+        pass
+
+    def run(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
+        """A test that ran out of wall time while it waited for a core gets twice as much."""
+        allowed, used_before = seconds + _START_UP_SECONDS, 0.0
+        while True:
+            test = self._start(trial)
+            try:
+                ending, signal_number = self._wait(test, allowed)
+            finally:
+                test.end()
+            # One that sleeps uses next to no CPU time, or no more when it is given longer.
+            was_working = test.used > max(allowed * _LEAST_SHARE, used_before * 1.1)
+            if ending != "time" or signal_number or not was_working or test.used > seconds:
+                return self._scratch.observe(trial, ending, signal_number, self._words)
+            allowed, used_before = allowed * 2, test.used
+
+    def _start(self, trial: Trial) -> _Test:
+        setup, scratch = self._setup, self._scratch
+        scratch.lay_out(self._files, setup.input_of(trial))
+        # Python cannot start on Windows without this variable.
+        needed = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
+        with open(scratch.streams[0], "wb") as stdout, open(scratch.streams[1], "wb") as stderr:
+            process = subprocess.Popen(
+                [sys.executable, "-c", fresh_program(setup, setup.command_of(trial), self._words)],
+                cwd=scratch.folder,
+                env=scratch.environment() | needed,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+            )
+        return _Test(process)
+
+    def _wait(self, test: _Test, allowed: float) -> tuple[Ending, int | None]:
+        """How the test ended, and the signal that ended it or left it stopped."""
+        stopwatch, charged, stopped = Stopwatch(), 0.0, 0.0
+        while charged < allowed:
+            time.sleep(PERIOD_SECONDS / 4)
+            if self._interrupted:
+                raise GraderError("the test runner was stopped")
+            if (status := test.status()) is not None:
+                return ("signal", -status) if status < 0 else ("exit", None)
+            if passed := self._scratch.limit_passed():
+                return passed, None
+            if test.stopped_by:
+                stopped += stopwatch.lap()
+            else:
+                charged, stopped = charged + stopwatch.lap(), 0
+            if stopped > LONGEST_STOP_SECONDS:
+                return "time", test.stopped_by
+        return "time", None
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+
+    def close(self) -> None:
+        self._scratch.remove()

@@ -1,0 +1,120 @@
+"""The grader's nouns. The manual's glossary has them all."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from .runs import Observation, Trial
+
+
+class Flag(StrEnum):
+    """What a marker may want to know of a submission. These texts are stored."""
+
+    MISSING = "missing"
+    MISNAMED = "misnamed"
+    DOUBLED = "doubled"
+    OVERSIZED = "oversized"
+    IMPORT_CODE = "import code"
+    CANNOT_BE_IMPORTED = "cannot be imported"
+    DEBUGGING_OUTPUT = "debugging output"
+    WHITESPACE = "whitespace"
+    EXTRA_LINES = "extra lines"
+    TIME_OUT = "time-out"
+    PROVISIONAL = "provisional"
+    KNOWN_BUG = "known bug"
+    LATE = "late"
+    EXTENSION = "extension"
+    TIME_UNKNOWN = "time unknown"
+    LATE_TIME_UNKNOWN = "late, time unknown"
+    OVERRIDDEN = "overridden"
+    MENDED = "mended"
+    CHANGED = "changed"
+    PENDING = "pending"
+    NOT_MARKED = "not marked"
+    RUN_FAILED = "run failed"
+
+
+class NamingFlag(StrEnum):
+    """A flag that goes on to name something: a library, a refusal, a group or a breach."""
+
+    NEEDS = "needs "
+    REFUSED = "refused: "
+    AWAITING = "awaiting "
+    FORBIDDEN = "forbidden: "
+
+    def of(self, name: str) -> str:
+        return self + name
+
+    def name_in(self, flag: str) -> str | None:
+        return flag.removeprefix(self) if flag.startswith(self) else None
+
+
+class FaultKind(StrEnum):
+    """These texts are stored."""
+
+    ANSWER = "answer"
+    CRASH = "crash"
+    """Its `what` has words of the submission's choosing."""
+    SLOW = "slow"
+    LIMIT = "limit"
+    IMPORT = "import"
+    DENIAL = "denial"
+
+
+class Test(Struct, frozen=True):
+    """One case, as one group of the scheme tries it."""
+
+    case: str
+    trial: Trial
+    expected: str
+
+    @property
+    def group(self) -> str:
+        return self.trial.command
+
+
+IMPORT_TEST = Test("", Trial("import", ""), "")
+"""Earns no marks. It shows what a submission does before it is asked anything."""
+
+
+class Fault(Struct, frozen=True):
+    what: str
+    """The same for all failures that probably have one cause."""
+    expected: str
+    observed: str
+    advice: str = ""
+    flag: str = ""
+    """Set if a marker may want to look at it."""
+    kind: FaultKind = FaultKind.ANSWER
+
+
+class Verdict(Struct, frozen=True):
+    passed: tuple[bool, ...]
+    """For each part of the test."""
+    faults: tuple[Fault, ...] = ()
+    has_extra_lines: bool = False
+
+
+class Outcome(NamedTuple):
+    test: Test
+    observation: Observation
+    verdict: Verdict
+
+
+class Suspect(NamedTuple):
+    file: str
+    """Relative to the submission's folder."""
+    line: int
+
+
+class Finding(Struct, frozen=True):
+    """A fault, and a case that shows it."""
+
+    fault: Fault
+    text: str
+    """The case that gave the test."""
+    test: Test
+    observation: Observation
+    lines: tuple[Suspect, ...] = ()
+    """Where a hunt suspects the fault: at most five lines of the student's, the likeliest first."""

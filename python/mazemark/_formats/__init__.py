@@ -1,1 +1,0 @@
-"""Text, tables, times and file names, as people and their programs write them."""

@@ -1,1 +1,0 @@
-"""The stored grading: `results.sqlite`, its history and its migrations."""

@@ -1,0 +1,1 @@
+"""Reading the gradebooks of earlier releases."""

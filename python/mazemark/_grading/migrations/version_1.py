@@ -1,0 +1,238 @@
+"""The migration from version 1, which kept MessagePack in three tables.
+
+It is read here as plain dictionaries, so that today's classes are free to change.
+"""
+
+import hashlib
+import sqlite3
+import zlib
+from datetime import UTC, datetime
+from fractions import Fraction
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from ..._assignment.loading import assignment_for
+from ..._assignment.scheme import Scheme, parse_scheme
+from ..._core.runs import Trial
+from ..._core.verdicts import IMPORT_TEST, Fault, FaultKind, Finding, Flag, Test
+from ..._intake.adjustments import read_adjustments
+from ..._intake.roll import Roll
+from ..._intake.upload import Student
+from ..._marks.history import rules_of
+from ..._store import documents, keys
+from ..._store.evidence import Evidence
+from ..._store.record import (
+    Adjustment,
+    Case,
+    Delivery,
+    Event,
+    Field,
+    LastMark,
+    Record,
+    Settings,
+    StoredTest,
+    Submission,
+)
+from ..._util.errors import GraderError
+
+Stored = dict[str, Any]
+
+_ADJUSTMENTS_FILE = "the stored adjustments"
+_INTAKE_FLAGS = Flag.DOUBLED, Flag.MISNAMED, Flag.MISSING, Flag.OVERSIZED
+
+
+def migrate(old: sqlite3.Connection, evidence: Evidence) -> Record:
+    """Adds the old evidence to `evidence`. What is damaged is left out, to be run again."""
+    try:
+        stored = {n: msgspec.msgpack.decode(v) for n, v in old.execute("SELECT * FROM settings")}
+        if "grading" not in stored:
+            return _unfinished(stored)
+        return _finished(stored, _Blobs(old), evidence)
+    except (ValueError, LookupError, TypeError, AttributeError, ZeroDivisionError) as error:
+        raise sqlite3.DatabaseError(f"its settings cannot be read: {error!r}") from error
+
+
+class _Blobs:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def get(self, blob: int | None) -> Any:
+        """`None` if there is none, or if it is damaged."""
+        try:
+            query = "SELECT digest, content FROM blobs WHERE id = ?"
+            [(digest, packed)] = self._database.execute(query, [blob]).fetchall()
+            content = zlib.decompress(packed)
+        except (ValueError, TypeError, zlib.error, sqlite3.DatabaseError):
+            return None
+        is_sound = hashlib.sha256(content).digest() == digest
+        return msgspec.msgpack.decode(content) if is_sound else None
+
+
+def _unfinished(stored: Stored) -> Record:
+    """It has no class and no scheme, so nothing says what its results were results of."""
+    return Record(Settings(seed=stored.get("seed", "")), adjustments=_adjustments(stored))
+
+
+def _finished(stored: Stored, blobs: _Blobs, evidence: Evidence) -> Record:
+    grading, rows = stored["grading"], stored["rows"]
+    cases = [Case(name, text) for name, text in grading["cases"].items()]
+    tests = [_test(test) for test in grading["tests"]]
+    settings = _settings(stored)
+    scheme = parse_scheme(settings.scheme, settings.timeout)
+    mover = _Mover(blobs, evidence, scheme, tests, confined=settings.confined)
+    submissions = [mover.submission(row, has_deadline=bool(settings.deadline)) for row in rows]
+    marks = [_last_mark(row, each) for row, each in zip(rows, submissions, strict=True)]
+    now = datetime.now(UTC).replace(microsecond=0)
+    record = Record(
+        settings=settings,
+        cases=cases,
+        tests=[
+            StoredTest(number, test.case, test.group, test.trial.input, test.expected)
+            for number, test in enumerate(tests, 1)
+        ],
+        submissions=submissions,
+        deliveries=[
+            Delivery(path, each.id, each.files)
+            for path in settings.batch_paths
+            for each in submissions
+        ],
+        adjustments=_adjustments_of_class(stored),
+        marks=marks,
+        history=[Event(now, m.submission, None, m.mark, "kept from version 1") for m in marks],
+    )
+    return replace(record, settings=replace(settings, rules_of_marks=rules_of(record)))
+
+
+def _settings(stored: Stored) -> Settings:
+    grading, seed = stored["grading"], stored.get("seed", "")
+    scheme = parse_scheme(grading["scheme_text"])
+    seconds = grading["scheme"]["limits"]["seconds"]
+    is_built_in = seed and assignment_for(scheme).built_in_cases(int(seed)) == grading["cases"]
+    return Settings(
+        scheme=grading["scheme_text"],
+        timeout=None if seconds == scheme.limits.seconds else seconds,
+        seed=seed,
+        has_own_cases=not is_built_in,
+        deadline=grading["deadline"],
+        zone=None if grading["deadline"] else "",
+        hunt=any(row["findings"] for row in stored["rows"]),
+        confined=grading["confined"],
+        batch_paths=tuple(grading["hidden"][:1]),
+        other_paths=tuple(grading["hidden"][1:]),
+        is_finished=True,
+    )
+
+
+class _Mover:
+    def __init__(
+        self,
+        blobs: _Blobs,
+        evidence: Evidence,
+        scheme: Scheme,
+        tests: list[Test],
+        *,
+        confined: bool,
+    ) -> None:
+        self._blobs, self._evidence = blobs, evidence
+        setup = assignment_for(scheme).setup(confined=confined)
+        # Whether they ran with --fresh was not kept.
+        self._trials = [keys.trial_key(setup, t.trial, fresh=False) for t in [IMPORT_TEST, *tests]]
+        self._hunt = keys.hunt_key(setup, scheme)
+
+    def submission(self, row: Stored, *, has_deadline: bool) -> Submission:
+        flags, note = row["flags"], row["note"]
+        files = self._move_evidence(row)
+        if is_lost := bool(row["files"]) and files is None:
+            note = "its stored files were damaged: give the submissions again"
+        is_timed = has_deadline and not any("time unknown" in flag for flag in flags)
+        # An override hid the flag `not marked`. Work with no files is either missing or unreadable.
+        is_unreadable = is_lost or (not row["files"] and Flag.MISSING not in flags)
+        return Submission(
+            id=row["submission"],
+            name=row["name"],
+            key=row["key"],
+            files=files,
+            flags="\n".join(flag for flag in flags if flag in _INTAKE_FLAGS),
+            note=note,
+            is_late=Flag.LATE_TIME_UNKNOWN in flags,
+            is_unreadable=is_unreadable,
+            failure=row["private_note"] if files and _has_failed(row) else "",
+            carried_days=row["days_late"] if files and is_timed else None,
+        )
+
+    def _move_evidence(self, row: Stored) -> int | None:
+        if not (content := self._blobs.get(row["files"])):
+            return None
+        files = self._evidence.add_files(content)
+        blobs = map(self._blobs.get, [row["at_import"], *row["observations"]])
+        by_trial = zip(self._trials, blobs, strict=False)
+        self._evidence.add_observations(
+            files, {t: documents.to_observation(o) for t, o in by_trial if o}
+        )
+        if (findings := self._blobs.get(row["findings"])) is not None:
+            self._evidence.add_hunt(files, self._hunt, list(map(_finding, findings)))
+        return files
+
+
+def _has_failed(row: Stored) -> bool:
+    return Flag.NOT_MARKED in row["flags"] or Flag.RUN_FAILED in row["flags"]
+
+
+def _test(stored: Stored) -> Test:
+    trial = stored["trial"]
+    return Test(stored["case"], Trial(trial["command"], trial["input"]), stored["expected"])
+
+
+def _finding(stored: Stored) -> Finding:
+    fault, test = stored["fault"], _test(stored["test"])
+    observation = documents.to_observation(stored["observation"])
+    if test.group == IMPORT_TEST.group:
+        kind = FaultKind.IMPORT
+    elif observation.timed_out:
+        kind = FaultKind.SLOW
+    else:
+        kind = FaultKind.CRASH if fault["what"].startswith("crash") else FaultKind.ANSWER
+    return Finding(Fault(**fault, kind=kind), stored["text"], test, observation)
+
+
+def _last_mark(row: Stored, submission: Submission) -> LastMark:
+    mark = None if row["mark"] is None else Fraction(row["mark"])
+    from_tests = sum(map(Fraction, row["groups"].values()), Fraction())
+    return LastMark(
+        submission=submission.id,
+        mark=mark,
+        files=submission.files,
+        from_tests=from_tests if row["passed"] else None,
+        manual="",
+        days_late=row["days_late"],
+        change=Fraction(),
+        override=mark if Flag.OVERRIDDEN in row["flags"] else None,
+    )
+
+
+def _adjustments(stored: Stored) -> list[Adjustment]:
+    if "adjustments" not in stored:
+        return []
+    return read_adjustments(stored["adjustments"], _ADJUSTMENTS_FILE, [], lambda warning: None)
+
+
+def _adjustments_of_class(stored: Stored) -> list[Adjustment]:
+    """A run that never finished may have left adjustments that the rows do not show."""
+    rows = stored["rows"]
+    roll = Roll([Student(row["submission"], row["name"], row["key"]) for row in rows])
+    adjustments = []
+    for adjustment in _adjustments(stored):
+        try:
+            adjustments.append(replace(adjustment, submission=roll.find(adjustment.who)))
+        except GraderError:
+            adjustments.append(adjustment)  # the next run finds the student, or says so
+    overridden = {each.submission for each in adjustments if each.field == Field.MARK}
+    for row in rows:
+        if Flag.OVERRIDDEN in row["flags"] and row["submission"] not in overridden:
+            who, mark = row["submission"], row["mark"]
+            adjustments.append(
+                Adjustment(who, Field.MARK, mark, Fraction(mark), who=who, file=_ADJUSTMENTS_FILE)
+            )
+    return adjustments

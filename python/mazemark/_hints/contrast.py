@@ -1,0 +1,40 @@
+"""Where a wrong output differs from the right one."""
+
+from .._assignment.wording import common_start
+from .._core.verdicts import Fault
+
+_CONTEXTS = (3, 3), (3, 0), (0, 3)  # characters before and after
+
+Correction = list[tuple[str, str]]
+"""Pairs of a wrong text and the right one, with less and less of what is around them."""
+
+
+def span(text: str, other: str) -> range:
+    """The part of `text` that is left without what both begin and end with."""
+    start = common_start(text, other)
+    alike_at_end = common_start(text[start:][::-1], other[start:][::-1])
+    return range(start, len(text) - alike_at_end)
+
+
+def overlap(fault: Fault, observed: str) -> float:
+    """From 0 to 1: how nearly the part that has become `observed` is the part that was wrong."""
+    if observed == fault.observed:
+        return 0
+    wrong, altered = span(fault.observed, fault.expected), span(fault.observed, observed)
+    # With one character more, since what is missing has no length.
+    shared = min(wrong.stop, altered.stop) + 1 - max(wrong.start, altered.start)
+    whole = max(wrong.stop, altered.stop) + 1 - min(wrong.start, altered.start)
+    return max(shared, 0) / whole
+
+
+def correction(fault: Fault) -> Correction:
+    """Of the first line that is wrong."""
+    pairs = zip(fault.observed.split("\n"), fault.expected.split("\n"), strict=False)
+    observed, expected = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
+    wrong, right = span(observed, expected), span(expected, observed)
+    found = []
+    for before, after in _CONTEXTS:
+        start = max(wrong.start - before, 0)
+        if text := observed[start : wrong.stop + after]:
+            found.append((text, expected[start : right.stop + after]))
+    return found

@@ -1,0 +1,75 @@
+"""Running a submission's rewritten code on a hunt's tests, and keeping count of the cost."""
+
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .._core.verdicts import Fault, FaultKind, Test
+from .._hunt.probing import Prober
+from .._util.errors import GraderError
+from .tracing import Request, Rewritten, Trace, trace_streak
+
+STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
+_STEPS_FOR_BEING_STUCK = 1_200_000
+# These bound the time that goes where steps are not counted: in libraries, or asleep.
+_MOST_STUCK = 4
+_MOST_UNFINISHED = 40
+
+
+class Experiment(NamedTuple):
+    test: Test
+    change: int
+    """Or 0 for none."""
+    most_steps: int
+
+
+class Result(NamedTuple):
+    faults: dict[str, Fault]
+    """By their `what`."""
+    trace: Trace
+
+    @property
+    def has_answered(self) -> bool:
+        """Rightly or wrongly."""
+        return all(fault.kind is FaultKind.ANSWER for fault in self.faults.values())
+
+
+class Laboratory:
+    def __init__(self, prober: Prober, deadline: float) -> None:
+        self._prober, self._deadline = prober, deadline
+        self._results: dict[Experiment, Result | None] = {}
+        self._stuck = self._unfinished = 0
+        self.steps = 0
+        """The cost so far, which is the same on any machine."""
+
+    @property
+    def is_open(self) -> bool:
+        is_too_slow = self._stuck >= _MOST_STUCK or self._unfinished >= _MOST_UNFINISHED
+        return not is_too_slow and time.monotonic() < self._deadline
+
+    def results(self, code: Rewritten, wanted: Iterable[Experiment]) -> dict[Experiment, Result]:
+        """Of those that can be traced. None is run twice."""
+        wanted = list(dict.fromkeys(wanted))
+        while self.is_open and (waiting := [each for each in wanted if each not in self._results]):
+            self._run(code, waiting)
+        return {each: result for each in wanted if (result := self._results.get(each))}
+
+    def _run(self, code: Rewritten, waiting: list[Experiment]) -> None:
+        requests = [Request(test.trial, change, most_steps) for test, change, most_steps in waiting]
+        traces, stuck_at = trace_streak(self._prober.setup, self._prober.runs[0], code, requests)
+        for experiment, trace in zip(waiting, traces, strict=False):
+            self._results[experiment] = self._judged(experiment.test, trace)
+            self.steps += STEPS_FOR_A_RUN + trace.steps
+        if len(traces) < len(waiting):
+            self._unfinished += 1
+        if stuck_at is not None:
+            self._results[waiting[stuck_at]] = None
+            self._stuck += 1
+            self.steps += _STEPS_FOR_BEING_STUCK
+
+    def _judged(self, test: Test, trace: Trace) -> Result | None:
+        try:
+            faults = self._prober.faults(test, trace.observation)
+        except GraderError:  # a lecturer's own comparing need not expect what changed code gives
+            return None
+        return Result({fault.what: fault for fault in faults}, trace)

@@ -1,0 +1,129 @@
+"""Which of a student's lines to suspect, for each symptom that a hunt has found.
+
+1. The spectrum. Some of the hunt's tests are traced: those with the symptom, and those without.
+   Ochiai's formula scores each line by how nearly it is run by all of the first and none of the
+   second. That finds a wrong branch, but cannot tell apart lines that every test runs.
+2. Experiments. Small changes are made to the lines that the smallest failing test runs, one at a
+   time: `<` for `<=`, another variable, a statement left out. A change helps a failing test fully
+   if it cures it, and in part if it alters the piece of the output that is wrong. The same formula
+   then scores the change, by the failing tests that it helps and the passing ones that it harms.
+   This is the idea of mutation-based fault localisation. No change is ever shown, or kept.
+3. A line's score is that of its best change, with shares of its spectrum and of its neighbours'
+   best. The line that raised an exception gains, and so does one that an endless loop repeats.
+
+The experiments end once a change cures all the failing tests and harms none, or at a budget that is
+counted in steps of the code, so that the hints are the same on any machine.
+"""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from .._assignment.folder import matching
+from .._assignment.scheme import FolderScheme, Scheme
+from .._core import streaks
+from .._core.runs import Files
+from .._core.verdicts import FaultKind, Finding, Suspect
+from .._hunt.probing import Prober
+from .._util.errors import GraderError
+from .changes import Change, changes
+from .contrast import correction
+from .experiments import Laboratory
+from .inquiry import Inquiry
+from .rewriting import Program
+from .symptoms import Symptom
+
+MOST_LINES = 5
+_STEPS = 4_000_000
+# What each of these can add to a line's score. A change that cures gives 1.
+_SPECTRUM, _NEIGHBOUR, _RAISED, _REPEATED = 0.6, 0.25, 0.4, 0.5
+
+
+def with_suspects(
+    prober: Prober, files: Files, findings: list[Finding], deadline: float
+) -> list[Finding]:
+    """The same findings, with their lines. `files` are those that the prober runs."""
+    traced = list(filter(_may_have_a_line, findings))
+    if not traced or not streaks.ARE_POSSIBLE:
+        return findings
+    try:
+        lines = dict(_suspects(prober, _own(files, prober.assignment.scheme), traced, deadline))
+    except (RecursionError, SyntaxError, GraderError):
+        # Code that cannot be rewritten, or that upsets its runner once changed, has no hints.
+        return findings
+    return [replace(finding, lines=lines.get(finding.fault.what, ())) for finding in findings]
+
+
+def _may_have_a_line(finding: Finding) -> bool:
+    kind, raised = finding.fault.kind, finding.observation.raised
+    # The test's own code crashes if what it calls is missing.
+    is_outside = kind is FaultKind.CRASH and raised and not raised.frames
+    return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
+
+
+def _own(files: Files, scheme: Scheme) -> Files:
+    """Without those that the assignment provides. The module is the first."""
+    module = f"{scheme.module_name}.py"
+    if isinstance(scheme, FolderScheme):
+        provided = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
+        theirs = {name for name in provided if files.get(name) == scheme.files[name]}
+        files = {name: content for name, content in files.items() if name not in theirs}
+    return dict(sorted(files.items(), key=lambda file: (file[0] != module, file[0])))
+
+
+def _suspects(
+    prober: Prober, files: Files, findings: list[Finding], deadline: float
+) -> Iterator[tuple[str, tuple[Suspect, ...]]]:
+    program, lab = Program(files), Laboratory(prober, deadline)
+    code = program.rewritten()
+    symptoms = [Symptom(finding, prober, lab, code) for finding in findings]
+    symptoms = [symptom for symptom in symptoms if symptom.failing]
+    corrections = [correction(finding.fault) for finding in findings]
+    run = {line.file for line, at in program.lines.items() if any(s.reaches(at) for s in symptoms)}
+    sites = [site for site in program.sites if site.line.file in run]
+    # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
+    to_try = changes(sites, corrections) if prober.setup.confined else []
+    inquiries = [Inquiry(symptom, program, to_try, lab) for symptom in symptoms]
+    _take_turns(inquiries, lab)
+    for inquiry in inquiries:
+        yield inquiry.symptom.what, _likeliest(_scores(inquiry, program))
+
+
+def _take_turns(inquiries: list[Inquiry], lab: Laboratory) -> None:
+    tried = set[Change]()
+    while unfinished := [inquiry for inquiry in inquiries if not inquiry.is_over]:
+        for inquiry in unfinished:
+            if lab.steps > _STEPS or not lab.is_open:
+                return
+            inquiry.go_on({lead for each in inquiries for lead in each.leads()}, tried)
+
+
+def _scores(inquiry: Inquiry, program: Program) -> dict[Suspect, float]:
+    """Only of the lines against which there is some evidence."""
+    symptom, by_changes = inquiry.symptom, inquiry.line_scores()
+    trace = symptom.witness.trace
+    raised, most_runs = trace.observation.raised, max(trace.counts, default=0)
+    raised_at = raised.frames[-1][:2] if raised and raised.frames else None
+    lines = sorted(line for line, places in program.lines.items() if symptom.reaches(places))
+    scores = {}
+    for at, line in enumerate(lines):
+        places = program.lines[line]
+        neighbours = [*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2]]
+        score = by_changes[line] + _NEIGHBOUR * max(
+            (by_changes[each] for each in neighbours if each.file == line.file), default=0
+        )
+        if line == raised_at:
+            score += _RAISED
+        if trace.observation.timed_out:
+            score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
+        spectrum = max(map(symptom.suspicion, places))
+        if score or symptom.stands_out(spectrum):
+            scores[line] = score + _SPECTRUM * spectrum
+    return scores
+
+
+def _likeliest(scores: dict[Suspect, float]) -> tuple[Suspect, ...]:
+    """Five lines out of dozens that score alike would be noise, so those are left out."""
+    ranked = sorted(scores, key=lambda line: -scores[line])
+    crowded = scores[ranked[2 * MOST_LINES]] if len(ranked) > 2 * MOST_LINES else 0
+    return tuple(line for line in ranked[:MOST_LINES] if scores[line] > crowded)

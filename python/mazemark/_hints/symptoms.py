@@ -1,0 +1,114 @@
+"""One symptom: tests that show it, tests that do not, and the places that they run."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
+
+from .._core.verdicts import FaultKind, Finding, Test
+from .._hunt.probing import Prober
+from .experiments import Experiment, Laboratory, Result
+from .tracing import Rewritten
+
+Item = TypeVar("Item")
+Examples = dict[Test, Result]
+
+_FAILING, _PASSING, _OF_ANOTHER_GROUP, _NEAR_MISSES = 12, 20, 5, 6
+_MOST_STEPS, _MOST_STEPS_OF_THE_FINDING = 20_000, 200_000
+_MAY_BE_ENDLESS = FaultKind.SLOW, FaultKind.LIMIT
+
+
+class Symptom:
+    def __init__(self, finding: Finding, prober: Prober, lab: Laboratory, code: Rewritten) -> None:
+        self.what = finding.fault.what
+        self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
+        failing, passing = _candidates(finding, prober)
+        most = _MOST_STEPS if self.is_endless else _MOST_STEPS_OF_THE_FINDING
+        others = (Experiment(t, 0, _MOST_STEPS) for t in failing + passing if t != finding.test)
+        traced = lab.results(code, [Experiment(finding.test, 0, most), *others])
+        results = {experiment.test: result for experiment, result in traced.items()}
+        # A test counts only if its trace agrees with the hunt.
+        self.failing = {t: results[t] for t in failing if t in results and self.shows(results[t])}
+        """The finding's own is the first, then the smallest."""
+        self.passing = {
+            test: result
+            for test in passing
+            if (result := results.get(test)) and result.has_answered and not self.shows(result)
+        }
+        if self.is_endless and self.passing:
+            # A large input runs out of steps long before it comes to what makes it slow.
+            largest = max(len(test.trial.input) for test in self.passing)
+            if len(finding.test.trial.input) > 2 * largest:
+                self.failing = {}
+        self._has_contrast = any(test.group == finding.test.group for test in self.passing)
+        self._suspicions = list(map(self._ochiai, range(code.places)))
+
+    def shows(self, result: Result) -> bool:
+        return self.what in result.faults or (
+            self.is_endless and result.trace.observation.timed_out
+        )
+
+    @property
+    def witness(self) -> Result:
+        """Of the first failing test."""
+        return next(iter(self.failing.values()))
+
+    def stands_out(self, suspicion: float) -> bool:
+        """Whether it is above that of a place which every test runs.
+
+        Never if the whole group fails, since all the code of that group would then stand out.
+        """
+        usual = ochiai(len(self.failing), len(self.passing), len(self.failing))
+        return self._has_contrast and suspicion > usual
+
+    def reaches(self, places: Iterable[int]) -> bool:
+        """Whether any failing test runs any of them."""
+        return any(map(self.suspicion, places))
+
+    def suspicion(self, place: int) -> float:
+        return self._suspicions[place]
+
+    def _ochiai(self, place: int) -> float:
+        failing, passing = (
+            sum(result.trace.counts[place] > 0 for result in examples.values())
+            for examples in (self.failing, self.passing)
+        )
+        return ochiai(failing, passing, len(self.failing))
+
+
+def ochiai(failing: float, passing: float, all_failing: int) -> float:
+    """From 0 to 1, which is for what all the failing tests have and no passing test has."""
+    return failing / math.sqrt(all_failing * (failing + passing)) if failing else 0
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """Evenly, from the first."""
+    count = min(most, len(items))
+    return [items[at * len(items) // count] for at in range(count)]
+
+
+def _candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test]]:
+    failing: dict[Test, int] = {}
+    by_group: dict[str, dict[Test, int]] = {}
+    for (group, whats), sizes in prober.met.items():
+        if finding.fault.what in whats:
+            failing |= sizes
+        else:
+            by_group.setdefault(group, {}).update(sizes)
+    passing = list(_near_misses(finding, prober))
+    for group, sizes in by_group.items():
+        passing += _sample(sizes, _PASSING if group == finding.test.group else _OF_ANOTHER_GROUP)
+    return [finding.test, *_sample(failing, _FAILING)], passing
+
+
+def _sample(sizes: dict[Test, int], most: int) -> list[Test]:
+    """The largest third is left out, if there are enough without it: it would cost most."""
+    tests = sorted(sizes, key=sizes.__getitem__)
+    return spread(tests[: max(most, 2 * len(tests) // 3)], most)
+
+
+def _near_misses(finding: Finding, prober: Prober) -> Iterator[Test]:
+    """The finding is as small as it gets, so those a step smaller differ in what matters."""
+    assignment = prober.assignment
+    for text in spread(list(islice(assignment.smaller(finding.text), 100)), _NEAR_MISSES):
+        yield from (test for test in assignment.tests("", text) if test.group == finding.test.group)

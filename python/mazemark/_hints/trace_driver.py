@@ -1,0 +1,69 @@
+"""Runs inside a traced streak, and counts the steps of code that the grader has rewritten.
+
+Like the harness, this file is passed as source, and imports only what is always loaded.
+`tracing.py` is the grader's end.
+"""
+
+import builtins
+import marshal
+import os
+from _frozen_importlib_external import SourceFileLoader
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+    from typing import Any
+
+
+class _OutOfSteps(BaseException):
+    """Code that catches this meets it again at its next step."""
+
+
+class Tracer:
+    def __init__(self, host: "dict[str, Any]", names: "tuple[str, str]") -> None:
+        """`names` are the two that rewritten code uses: for a step, and for the change."""
+        self._host, (self._step_name, self._change_name) = host, names
+
+    def install(self, places: int, files: "dict[str, str]") -> None:
+        """Puts this code in place of the files' own, however they come to be run."""
+        self._places, host, codes = places, self._host, {}
+        for name, text in files.items():
+            path = os.path.abspath(name)
+            codes[path] = _at(path, marshal.loads(bytes.fromhex(text)))
+        if host["_arguments"]:
+            frames, code, names = host["_arguments"]
+            host["_arguments"] = frames, codes.get(code.co_filename, code), names
+        get_code, compiled = SourceFileLoader.get_code, host["_feeding"]["compiled"]
+
+        def get_rewritten(loader: "Any", name: str) -> "CodeType | None":
+            return codes.get(loader.path) or get_code(loader, name)
+
+        SourceFileLoader.get_code = get_rewritten  # type: ignore[assignment]
+        host["_feeding"]["compiled"] = lambda name: (
+            codes.get(os.path.abspath(name)) or compiled(name)
+        )
+
+    def start(self, change: int, most_steps: int) -> None:
+        counts, left = [0] * self._places, most_steps
+
+        def step(place: int) -> None:
+            nonlocal left
+            counts[place] += 1
+            left -= 1
+            if left < 0:
+                raise _OutOfSteps
+
+        self._counts, self._is_changed = counts, bool(change)
+        setattr(builtins, self._step_name, step)
+        setattr(builtins, self._change_name, change)
+
+    def report(self) -> bytes:
+        """The number of steps; then, of code that is not changed, the number at each place."""
+        numbers = [sum(self._counts), *([] if self._is_changed else self._counts)]
+        return " ".join(map(str, numbers)).encode()
+
+
+def _at(path: str, code: "CodeType") -> "CodeType":
+    """The harness knows the submission's own frames by their folder."""
+    constants = (_at(path, each) if type(each) is type(code) else each for each in code.co_consts)
+    return code.replace(co_filename=path, co_consts=tuple(constants))

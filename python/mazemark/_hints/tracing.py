@@ -1,0 +1,64 @@
+"""Traced streaks, which run rewritten code in place of a submission's own.
+
+Such code calls `STEP` with a number at each place that it passes, and reads in `CHANGE` which of
+its changes to make, or 0 for none. A run is ended by its number of steps, not by the clock, so it
+gives the same on any machine. That needs no trace function, and adds one frame to the stack.
+"""
+
+import marshal
+from collections.abc import Sequence
+from types import CodeType
+from typing import NamedTuple
+
+from .._core import streaks
+from .._core.program import load
+from .._core.runs import Observation, Run, Setup, Trial
+
+STEP, CHANGE = "_mazemark_step", "_mazemark_change"
+
+
+class Rewritten(NamedTuple):
+    places: int
+    files: dict[str, CodeType]
+
+
+class Request(NamedTuple):
+    trial: Trial
+    change: int
+    most_steps: int
+
+
+class Trace(NamedTuple):
+    observation: Observation
+    """A run that was out of steps has timed out."""
+    steps: int
+    counts: tuple[int, ...]
+    """Of the steps at each place, if no change was made."""
+
+
+def trace_streak(
+    setup: Setup, run: Run, code: Rewritten, requests: Sequence[Request]
+) -> tuple[list[Trace], int | None]:
+    """The traces of the first requests, and the index of one that cannot be traced."""
+    files = {name: marshal.dumps(compiled).hex() for name, compiled in code.files.items()}
+    tracer = streaks.Tracer(
+        load("trace_driver", __package__)
+        + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, CHANGE)!r})\n",
+        (code.places, files),
+        [(request.change, request.most_steps) for request in requests],
+    )
+    streak = streaks.run_streak(setup, run, [request.trial for request in requests], 1, tracer)
+    traces: list[Trace] = []
+    for request, observation, report in zip(
+        requests, streak.observations, streak.reports, strict=False
+    ):
+        # The submission can reach the tracer, and so may have chosen these.
+        words = report.split()
+        length = 1 if request.change else 1 + code.places
+        if len(words) != length or not all(word.isdigit() and len(word) < 10 for word in words):
+            return traces, len(traces)
+        steps, *counts = map(int, words)
+        if steps > request.most_steps:
+            observation, steps = Observation("time"), request.most_steps
+        traces.append(Trace(observation, steps, tuple(counts)))
+    return traces, streak.stuck_at

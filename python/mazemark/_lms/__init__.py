@@ -1,0 +1,1 @@
+"""The systems that courses use: their downloads, their worksheets and their uploads."""

@@ -1,0 +1,64 @@
+"""A folder or a zip, as one submission for each student."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+
+from .._intake import names
+from .._intake.gathering import MOST_BYTES
+from .._intake.listing import Entry, Kind
+from .._intake.upload import Student
+from .._util.errors import GraderError
+from . import layouts
+from .layouts import Layout
+from .submissions import Submission, submission
+
+_MOST_SAMPLED = 50
+
+
+class Cohort:
+    """The submissions, read one at a time."""
+
+    def __init__(
+        self, entries: list[Entry], module: str, layout: Layout | None, last: Layout | None
+    ) -> None:
+        """`last` is the layout that an earlier batch was given."""
+        self._module = module
+        self._reading = layouts.read(entries, module, layout, last)
+        taken = self._reading.layout
+        self._is_certain = taken in (layout, last) or taken.name != "plain"
+        self.layout = self._reading.layout
+        self.students = list(self._reading.uploads)
+        self.passed_over = layouts.paths(self._reading.passed_over)
+
+    def tutorial(self, student: Student, known: Collection[str]) -> str:
+        """A folder round the whole batch is a tutorial if the class has one of that name."""
+        wrapper = self._reading.wrapper
+        return self._reading.tutorials[student] or (wrapper if wrapper in known else "")
+
+    def upload_name(self, student: Student) -> str:
+        return self._reading.uploads[student][0].sources[0].name
+
+    def entries_of(self, student: Student) -> list[Entry]:
+        return [entry for upload in self._reading.uploads[student] for entry in upload.entries]
+
+    def __iter__(self) -> Iterator[Submission]:
+        for student, uploads in self._reading.uploads.items():
+            yield submission(student, uploads, self._module, is_one_student=self._is_certain)
+
+
+def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str:
+    """Which of some modules, each given with its main class, most files are. Else the first."""
+    code = [e for e in entries if e.kind is Kind.FILE and names.is_python(e.parts[-1])]
+    votes = Counter(dict.fromkeys(classes, 0))
+    for entry in code:
+        name = entry.parts[-1].rpartition("_")[2]  # a flat export puts the student in front
+        votes.update(module for module in classes if names.is_module(name, module))
+    if not votes.total():
+        for entry in islice((e for e in code if e.size <= MOST_BYTES), _MOST_SAMPLED):
+            with suppress(GraderError):
+                words = set(re.findall(r"\w+", entry.read().decode(errors="replace")))
+                votes.update(module for module, name in classes.items() if name in words)
+    return votes.most_common(1)[0][0]

@@ -1,0 +1,158 @@
+"""Whose file is whose: one module for each layout, and the choice between them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mazemark_common.text import for_terminal
+
+from ..._intake.listing import Entry
+from ..._intake.tree import Item
+from ..._intake.upload import Student, Upload
+from ..._util.errors import ChoiceError, GraderError
+from . import canvas, gradescope, levels, moodle, plain
+
+_EXPORTS = {"moodle": moodle, "canvas": canvas, "gradescope": gradescope}
+NAMES = ("plain", *_EXPORTS)
+_TUTORIALS = "tutorials"
+_MOST_SHOWN = 6
+
+
+class Layout(NamedTuple):
+    name: str
+    depth: int
+    """How many levels of tutorial folders there are."""
+
+    def __str__(self) -> str:
+        return "/".join([*[_TUTORIALS] * self.depth, self.name])
+
+    @classmethod
+    def parse(cls, text: str) -> "Layout":
+        *above, name = text.lower().split("/")
+        if name not in NAMES or set(above) - {_TUTORIALS}:
+            choices = f"{', '.join(NAMES)}, each with or without `{_TUTORIALS}/` in front"
+            raise GraderError(f"the layout {text!r} is none of {choices}")
+        return cls(name, len(above))
+
+
+class Reading(NamedTuple):
+    layout: Layout
+    uploads: dict[Student, list[Upload]]
+    tutorials: dict[Student, str]
+    passed_over: list[Item]
+    wrapper: str
+    """The name of the folder that holds them all, which may be one tutorial's."""
+
+
+def read(
+    entries: list[Entry], module: str, layout: Layout | None, last: Layout | None = None
+) -> Reading:
+    """Raises `ChoiceError` if no layout is given, and two would give different students.
+
+    The layout that was given `last` holds again, unless these names are of another kind.
+    """
+    root = Item(entries)
+    top = levels.unwrapped(root, module)
+    if layout:
+        return _reading(root, top, layout, module)
+    likely = [
+        Layout(name, depth)
+        for depth in levels.depths(top, module)
+        for name in _likely_names(_items(top, depth, module), module)
+    ]
+    if last and last.name in {each.name for each in likely}:
+        return _reading(root, top, last, module)
+    readings = [_reading(root, top, each, module) for each in likely]
+    if any(reading.uploads.keys() != readings[0].uploads.keys() for reading in readings):
+        raise ChoiceError(_choice_between(readings))
+    return readings[0]
+
+
+def _items(top: Item, depth: int, module: str) -> list[Item]:
+    """All that lies where the students do."""
+    folders, items = [top], []
+    for _ in range(depth):
+        folders, students = levels.descend(folders, module)
+        items += students
+    return items + [item for folder in folders for item in folder.children]
+
+
+def _likely_names(items: list[Item], module: str) -> list[str]:
+    likely = [name for name, export in _EXPORTS.items() if any(map(export.claims, items))]
+    if not likely or (likely == ["canvas"] and canvas.is_doubtful(items, module)):
+        likely.append("plain")
+    return likely
+
+
+def _reading(root: Item, top: Item, layout: Layout, module: str) -> Reading:
+    items = _items(top, layout.depth, module)
+    if layout.name == "plain":
+        found = list(plain.uploads(plain.students(items, module), module))
+    elif found := _merged(_EXPORTS[layout.name].uploads(items)):
+        # Work that came by email is often dropped in among the rest.
+        taken = {source for upload in found for source in upload.sources}
+        rest = [item for item in items if item not in taken]
+        found += plain.uploads(plain.among_exported(rest, module), module)
+    uploads: dict[Student, list[Upload]] = {}
+    first_named: dict[str, Student] = {}
+    tutorials = {}
+    for upload in sorted(found, key=lambda upload: upload.student.id):
+        student = first_named.setdefault(upload.student.id, upload.student)
+        uploads.setdefault(student, []).append(upload)
+        below_top = upload.sources[0].parts[len(top.parts) : -1]
+        tutorials[student] = "/".join(below_top[: layout.depth])
+    return Reading(layout, uploads, tutorials, _passed_over(root, found), top.name)
+
+
+def _merged(uploads: Iterator[Upload]) -> list[Upload]:
+    """A flat export has an item for each of a student's files."""
+    together = defaultdict(list)
+    for upload in uploads:
+        together[upload.student, upload.time, upload.sources[0].parts[:-1]].append(upload)
+    return [
+        found[0]._replace(
+            sources=[source for upload in found for source in upload.sources],
+            entries=[entry for upload in found for entry in upload.entries],
+            is_late=any(upload.is_late for upload in found),
+        )
+        for found in together.values()
+    ]
+
+
+def _passed_over(root: Item, uploads: list[Upload]) -> list[Item]:
+    taken = {source.parts for upload in uploads for source in upload.sources}
+    holders = {parts[:depth] for parts in taken for depth in range(len(parts))}
+    passed_over, folders = [], [root]
+    for folder in folders:
+        for item in folder.all_children:
+            if item.parts in holders:
+                folders.append(item)
+            elif item.parts not in taken:
+                passed_over.append(item)
+    return passed_over
+
+
+def _choice_between(readings: list[Reading]) -> str:
+    everywhere = set.intersection(*(set(reading.uploads) for reading in readings))
+    lines = ["the submissions can be read in more than one way, so choose one:"]
+    for reading in readings:
+        # Those that the readings differ in come first.
+        students = sorted(reading.uploads, key=lambda student: student in everywhere)
+        line = f"  --layout {reading.layout}  gives {counted([s.id for s in students], 'student')}"
+        if lost := [item for item in reading.passed_over if item.has_work]:
+            line += f", and passes over {listed(paths(lost))}"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def paths(items: list[Item]) -> list[str]:
+    return ["/".join(item.parts) for item in items]
+
+
+def counted(names: list[str], noun: str) -> str:
+    return f"{len(names)} {noun}{'' if len(names) == 1 else 's'}: {listed(names)}"
+
+
+def listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_SHOWN} more" if len(names) > _MOST_SHOWN else ""
+    return ", ".join(map(for_terminal, names[:_MOST_SHOWN])) + more

@@ -1,0 +1,119 @@
+"""Canvas's download: files named `lastfirst[_LATE]_USERID_ATTACHMENTID_maze.py`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import median
+from typing import NamedTuple
+
+from ..._intake import names
+from ..._intake.tree import Item
+from ..._intake.upload import Student, Upload
+
+_ATTACHMENT = r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?:text|link)\.html)"
+_ANONYMOUS = re.compile(
+    rf"(?P<late>LATE_)?(?P<name>anon_(?!LATE_)[^\W_]+)(?P<key>){_ATTACHMENT}", re.S
+)
+_NAMED = re.compile(
+    rf"(?P<name>.*?)(?P<late>[_-]?LATE|-late)?_(?P<key>[0-9]{{1,20}}){_ATTACHMENT}", re.S
+)
+_NUMBERED_FILE = re.compile(r"(?P<number>[0-9]{1,20})_(?P<rest>.+)", re.S)
+_COPY = re.compile(r"-(?:\d+|[0-9a-f-]{36})(?=\.\w+$)")
+
+
+class _File(NamedTuple):
+    item: Item
+    student: Student
+    is_late: bool
+    attachment: int
+    name: str
+
+
+def _parse(item: Item) -> _File | None:
+    match = _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name)
+    if not match or item.is_folder:
+        return None
+    name, key = match["name"], match["key"]
+    student = Student(f"{name}_{key}", name, key) if key else Student(name)
+    attachment = int(match["attachment"] or 0)
+    return _File(item, student, bool(match["late"]), attachment, match["file"] or item.name)
+
+
+def claims(item: Item) -> bool:
+    """Only work counts as proof of a download, as `scan_1_2_3.pdf` has the same form."""
+    file = _parse(item)
+    return file is not None and (item.has_work or not file.attachment)
+
+
+def uploads(items: list[Item]) -> Iterator[Upload]:
+    for files in _by_student(items):
+        for file in files:
+            # Attachments are numbered as they are uploaded; the files' times are the download's.
+            entries = [
+                entry._replace(modified=file.attachment)
+                for entry in file.item.contents(_COPY.sub("", file.name))
+            ]
+            yield Upload(file.student, [file.item], entries, is_late=file.is_late)
+
+
+def is_doubtful(items: list[Item], module: str) -> bool:
+    """Whether the names only happen to have Canvas's form, as `ass_2_5001_maze.py` has."""
+    work = [item for item in items if item.has_work and not names.is_generic(item.stem, module)]
+    if sum(map(claims, work)) < len(work) / 2:
+        return True
+    students = [files for files in _by_student(items) if any(f.item.has_work for f in files)]
+    keys = [files[0].student.key for files in students if files[0].student.key]
+    if len(set(keys)) < len(keys):
+        return True  # one user has two names
+    code = [[file.name.lower() for file in files if file.item.has_work] for files in students]
+    # Canvas numbers the second of a user's files with one name.
+    repeating = [found for found in code if len(set(found)) < len(found)]
+    if repeating and len(repeating) >= len(code) / 2:
+        return True
+    has_module = any(names.is_module(_COPY.sub("", n), module) for found in code for n in found)
+    has_one_name = len({files[0].student.name for files in students}) == 1
+    return has_one_name and not has_module and any(len(found) > 1 for found in code)
+
+
+def _by_student(items: list[Item]) -> list[list[_File]]:
+    as_parsed = _grouped(filter(None, map(_parse, items)))
+    certain = (file for files in as_parsed if not _with_longer_name(files) for file in files)
+    attachments = [file.attachment for file in certain if file.attachment]
+    usual = median(attachments) if attachments else 0
+    return _grouped(file for files in as_parsed for file in _likelier(files, usual))
+
+
+def _grouped(files: Iterable[_File]) -> list[list[_File]]:
+    by_student = defaultdict(list)
+    for file in files:
+        by_student[file.student].append(file)
+    return list(by_student.values())
+
+
+def _with_longer_name(files: list[_File]) -> list[_File] | None:
+    """The other reading of three numbers: `team_2_102_9002_maze.py` is from a group `team_2`."""
+    longer = []
+    for file in files:
+        match = _NUMBERED_FILE.fullmatch(file.name)
+        if not match or file.is_late or not file.student.key:
+            return None
+        name, key = file.student.id, str(file.attachment)
+        student = Student(f"{name}_{key}", name, key)
+        attachment = int(match["number"])
+        longer.append(file._replace(student=student, attachment=attachment, name=match["rest"]))
+    return longer if len({file.student for file in longer}) == 1 else None
+
+
+def _likelier(files: list[_File], usual_attachment: float) -> list[_File]:
+    """Prefers the longer name unless it is plainly wrong: Canvas's gradebook can correct that."""
+    if not (longer := _with_longer_name(files)):
+        return files
+
+    if not usual_attachment:  # all name their files so, or all are groups, whose numbers are small
+        return files if 100 <= int(files[0].student.key) < files[0].attachment else longer
+
+    def is_usual(reading: list[_File]) -> bool:
+        """One assignment's attachments have large numbers that lie close together."""
+        return usual_attachment > 1_000 and 0.8 < reading[0].attachment / usual_attachment < 1.25
+
+    return files if is_usual(files) and not is_usual(longer) else longer

@@ -1,0 +1,283 @@
+"""How many levels of folders lie above the students.
+
+Each folder is judged alone, by the names in it, and then a whole level is judged by its folders.
+Two levels of folders are tutorials and students, unless a lower name repeats under two upper
+folders or is a word for a version or a part. What can be read in two ways is reported, not decided.
+"""
+
+from collections import Counter
+from enum import Enum, auto
+
+from ..._intake import names
+from ..._intake.mentions import mentions
+from ..._intake.tree import Item
+from . import canvas, gradescope, moodle, plain
+
+
+class Holds(Enum):
+    """What one folder seems to hold."""
+
+    ONE_STUDENT = auto()
+    VERSIONS = auto()
+    """Several solutions under words such as `old` and `new`."""
+    ONE_FILE = auto()
+    """A misnamed file, or a tutorial of one."""
+    ONE_FOLDER = auto()
+    """A student's own folder, or a tutorial of one."""
+    MODULE_AND_MORE = auto()
+    """A solution beside work that it does not import: scraps, or a model and its tutorial."""
+    SEVERAL = auto()
+    """Work under several names, which might all be one student's."""
+    STUDENTS = auto()
+    EXPORT = auto()
+    """Files that Moodle, Canvas or Gradescope named."""
+
+
+_CLASSES = Holds.STUDENTS, Holds.EXPORT
+Members = dict[Item, list[Item]]
+"""Folders, each with what would be its students if it were a tutorial."""
+
+
+class Level(Enum):
+    """What the contents of some folders are."""
+
+    STUDENTS = auto()
+    TUTORIALS = auto()
+    UNCLEAR = auto()
+
+
+def unwrapped(root: Item, module: str) -> Item:
+    """The folder that holds the whole class, inside any that merely wrap it."""
+    while _level([root], module, is_top=True) is Level.TUTORIALS:
+        tutorials, students = descend([root], module)
+        if students or len(tutorials) > 1:
+            break
+        [root] = tutorials
+    return root
+
+
+def depths(root: Item, module: str) -> list[int]:
+    """How many levels of tutorial folders there are: one answer, or two if it is unclear."""
+    folders, depth = [root], 0
+    while (level := _level(folders, module, is_top=depth == 0)) is Level.TUTORIALS:
+        folders, depth = descend(folders, module)[0], depth + 1
+    return [depth, depth + 1] if level is Level.UNCLEAR else [depth]
+
+
+def descend(folders: list[Item], module: str) -> tuple[list[Item], list[Item]]:
+    """Takes what `folders` hold for tutorials. Returns those, and the students among them."""
+    exported, others = _parted(folders)
+    tutorials, students = [], exported
+    held = _held(others, module)
+    for folder in (item for item in others if item.is_folder):
+        is_generic = names.is_generic(folder.name, module)
+        if held.get(folder) is Holds.ONE_STUDENT:
+            if not is_generic:
+                students.append(folder)
+        elif folder.has_work or not is_generic:
+            tutorials.append(_inside(folder, module))
+    below = [member for tutorial in tutorials for member in _members(tutorial, module)]
+    return tutorials, students + _loose_students(others, below, module)
+
+
+def is_a_class(folder: Item, module: str) -> bool:
+    return _holds(folder, module) in (Holds.SEVERAL, *_CLASSES)
+
+
+def _held(items: list[Item], module: str) -> dict[Item, Holds]:
+    """For each of the items that is a folder with work."""
+    held = {item: _holds(item, module) for item in items if item.is_folder and item.has_work}
+    plain_folders = [folder for folder, kind in held.items() if kind is Holds.ONE_STUDENT]
+    if any(not names.is_generic(folder.name, module) for folder in plain_folders):
+        # Beside students, a solution with more beside it is a student's too.
+        held |= {f: Holds.ONE_STUDENT for f, kind in held.items() if kind is Holds.MODULE_AND_MORE}
+    return held
+
+
+def _holds(folder: Item, module: str) -> Holds:
+    first = found = _holds_directly(folder, module)
+    while found is Holds.ONE_FOLDER:
+        [folder] = _members(_inside(folder, module), module)
+        found = _holds_directly(folder, module)
+    return found if found in _CLASSES else first
+
+
+def _holds_directly(folder: Item, module: str) -> Holds:
+    folder = _inside(folder, module)
+    work = [item for item in folder.children if item.has_work]
+    own_modules = [item for item in work if not item.is_folder and item.has_module(module)]
+    if any(moodle.claims(item) or gradescope.claims(item) for item in folder.children):
+        return Holds.EXPORT
+    on_canvas = list(filter(canvas.claims, folder.children))
+    if len({upload.student for upload in canvas.uploads(on_canvas)}) > 1:
+        return Holds.EXPORT
+
+    members = _members(folder, module)
+    solutions = [member for member in members if member.has_module(module)]
+    numbered = [member for member in members if names.is_in_series(member.stem)]
+    versions = [item for item in work if item not in members and item.has_module(module)]
+    if own_modules and members:
+        imported = mentions(own_modules[0].entries[0]).modules
+        if any(member.stem in imported for member in members):
+            return Holds.ONE_STUDENT
+    if len(solutions) > 1 or len(numbered) > 1 or (members and names.is_pile(folder.name)):
+        return Holds.STUDENTS
+    if own_modules and len(members) > 1 and all(member.is_folder for member in members):
+        below = (item for member in members for item in _members(member, module))
+        if len({item.stem for item in below}) > len(members):  # a model beside tutorials
+            return Holds.STUDENTS
+    if own_modules:
+        return Holds.MODULE_AND_MORE if members else Holds.ONE_STUDENT
+    if len(versions) + len(solutions) > 1:
+        return Holds.VERSIONS
+    if versions or not members:
+        return Holds.ONE_STUDENT
+    if len(members) > 1:
+        return Holds.SEVERAL
+    return Holds.ONE_FOLDER if members[0].is_folder else Holds.ONE_FILE
+
+
+def _level(above: list[Item], module: str, *, is_top: bool) -> Level:
+    exported, others = _parted(above)
+    held = _held(others, module)
+    doubtful = {
+        folder: _members(_inside(folder, module), module)
+        for folder, kind in held.items()
+        if kind is not Holds.ONE_STUDENT
+    }
+    if not doubtful:
+        return Level.STUDENTS
+    kinds = Counter(held[folder] for folder in doubtful)
+    has_class = not kinds.keys().isdisjoint([Holds.SEVERAL, *_CLASSES])
+
+    students = [f for f in held if f not in doubtful and not names.is_generic(f.name, module)]
+    students += _loose_students(others, _all(doubtful) if has_class else [], module)
+
+    if not students and kinds.keys() == {Holds.EXPORT}:
+        return Level.TUTORIALS
+    if students or exported:
+        return _beside_students(doubtful, kinds, students + exported)
+    if Holds.MODULE_AND_MORE in kinds:
+        return Level.UNCLEAR if has_class or _could_be_tutorials(doubtful) else Level.STUDENTS
+    if has_class or Holds.VERSIONS in kinds:
+        has_versions = any(_has_versions(folder, module) for folder in doubtful)
+        if Holds.VERSIONS in kinds or has_versions or _are_not_tutorials(doubtful):
+            return Level.UNCLEAR
+        return Level.TUTORIALS if is_top or not kinds.keys().isdisjoint(_CLASSES) else Level.UNCLEAR
+    if not is_top or _repeats(doubtful):
+        return Level.STUDENTS
+    has_empty_handed = any(_is_empty_handed(item, module) for item in others)
+    return _of_one_each(doubtful, beside_empty_handed=has_empty_handed)
+
+
+def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[Item]) -> Level:
+    """Folders beside plain students are students too, unless one seems to hold some."""
+    shapes = {names.shape(student.stem) for student in students}
+    hides_a_student = any(
+        names.has_digit(member.stem) and names.shape(member.stem) in shapes
+        for folder, members in doubtful.items()
+        if names.shape(folder.name) not in shapes
+        for member in members
+    )
+    has_class = not kinds.keys().isdisjoint(_CLASSES)
+    if has_class or hides_a_student or kinds[Holds.SEVERAL] >= len(students):
+        return Level.UNCLEAR
+    return Level.STUDENTS
+
+
+def _of_one_each(doubtful: Members, *, beside_empty_handed: bool) -> Level:
+    """For folders that each hold one thing, which leaves only the students' names in doubt."""
+    below = _all(doubtful)
+    if all(member.is_folder for member in below):
+        is_unclear = beside_empty_handed or _are_not_tutorials(doubtful)
+        return Level.UNCLEAR if is_unclear else Level.TUTORIALS
+    if all(map(canvas.claims, below)):
+        return Level.TUTORIALS
+    if len(below) == 1 and not names.has_digit(below[0].stem):
+        return Level.STUDENTS
+    return Level.UNCLEAR
+
+
+def _parted(folders: list[Item]) -> tuple[list[Item], list[Item]]:
+    """What the folders hold: that which an export named, and the rest."""
+    exported, others = [], []
+    for folder in folders:
+        is_gradescopes = any(map(gradescope.claims, folder.children))
+        is_canvases = any(map(canvas.claims, folder.children))
+        for item in folder.children:
+            is_attachment = is_canvases and any(canvas.uploads([item]))
+            if is_gradescopes or is_attachment or moodle.claims(item):
+                exported.append(item)
+            else:
+                others.append(item)
+    return exported, others
+
+
+def _inside(folder: Item, module: str) -> Item:
+    """Looks through folders that add nothing, as `src` does in `z1/src`."""
+    while len(work := [item for item in folder.children if item.has_work]) == 1:
+        if not work[0].is_folder or _members(folder, module):
+            break
+        [folder] = work
+    return folder
+
+
+def _members(folder: Item, module: str) -> list[Item]:
+    """The work in a folder that is named as a student might be."""
+    return [
+        item
+        for item in folder.children
+        if item.has_work and not names.adds_nothing(item.stem, folder.name, module)
+    ]
+
+
+def _loose_students(items: list[Item], below: list[Item], module: str) -> list[Item]:
+    """The files that are students' work. Beside a class, `below`, a few scripts are not."""
+    unpacked = {item.name for item in items if item.is_folder}
+    files = [
+        item
+        for item in items
+        if item.has_work and not item.is_folder
+        if item.stem not in unpacked and not names.is_generic(item.stem, module)
+    ]
+    if len(files) >= len(below):
+        return files
+    return [file for file in files if not plain.is_script(file, module)]
+
+
+def _all(doubtful: Members) -> list[Item]:
+    return [member for members in doubtful.values() for member in members]
+
+
+def _repeats(doubtful: Members) -> bool:
+    uses = Counter(stem for members in doubtful.values() for stem in {m.stem for m in members})
+    return any(count > 1 for count in uses.values())
+
+
+def _could_be_tutorials(doubtful: Members) -> bool:
+    """A lone scrap beside a solution raises no doubt, nor do scraps of the same names."""
+    below = _all(doubtful)
+    is_more_than_a_scrap = len(below) > 1 or any(names.has_digit(item.stem) for item in below)
+    return is_more_than_a_scrap and not _are_not_tutorials(doubtful)
+
+
+def _are_not_tutorials(doubtful: Members) -> bool:
+    """Whether a lower name repeats, or student numbers name the upper folders and not the lower."""
+    return _repeats(doubtful) or any(
+        names.is_number(folder.name)
+        and all(names.could_be_a_date(m.stem) or not names.is_number(m.stem) for m in members)
+        for folder, members in doubtful.items()
+    )
+
+
+def _has_versions(folder: Item, module: str) -> bool:
+    return any(
+        item.is_folder and item.has_module(module) and names.is_generic(item.name, module)
+        for item in _inside(folder, module).children
+    )
+
+
+def _is_empty_handed(item: Item, module: str) -> bool:
+    """Whether it could be the folder of a student who handed in no code."""
+    is_flat_folder = item.is_folder and not any(child.is_folder for child in item.children)
+    return is_flat_folder and not item.has_work and not names.is_generic(item.name, module)

@@ -1,0 +1,81 @@
+"""A folder, a zip or a file for each student: `ID/maze.py`, `ID.zip` or `ID.py`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..._intake import names
+from ..._intake.mentions import mentions
+from ..._intake.tree import Item
+from ..._intake.upload import Student, Upload
+
+_MARKERS_FILES = (".csv", ".json", ".log", ".md", ".sh", ".toml", ".tsv", ".xlsx", ".yml")
+
+
+def uploads(items: list[Item], module: str) -> Iterator[Upload]:
+    tutorials = defaultdict(set)
+    for item in items:
+        tutorials[item.stem].add(item.parts[:-1])
+    for item in items:
+        name = item.stem
+        if len(tutorials[name]) > 1:
+            name = " ".join([*_distinct(item.parts[:-1], tutorials[name]), name])
+        file_name = f"{module}.py" if names.is_python(item.name) else item.name
+        yield Upload(Student(name), [item], item.contents(file_name))
+
+
+def students(items: list[Item], module: str) -> list[Item]:
+    """If all look like strays, the marker means them, as with a lone `solution.py`."""
+    return without_strays(items, module) or [item for item in items if item.has_work]
+
+
+def among_exported(items: list[Item], module: str) -> list[Item]:
+    """Those that are some student's, although an export did not name them."""
+    return [
+        item
+        for item in items
+        if item.has_work and not names.is_generic(item.stem, module)
+        if item.is_folder or not is_script(item, module)
+    ]
+
+
+def without_strays(items: list[Item], module: str) -> list[Item]:
+    """Those that are some student's."""
+    items = [
+        item
+        for item in items
+        if not names.is_tool(item.stem, module) or (item.is_folder and item.has_module(module))
+    ]
+    folders = [item for item in items if item.is_folder]
+    are_numbered = bool(folders) and all(names.has_digit(folder.name) for folder in folders)
+
+    def could_be_a_student(file: Item) -> bool:
+        is_odd_one_out = are_numbered and is_script(file, module)
+        return not is_odd_one_out and not names.is_generic(file.stem, module)
+
+    files = [item for item in items if not item.is_folder]
+    work = [file for file in files if file.has_work]
+    own = list(filter(could_be_a_student, work))
+    if folders and len(own) <= len(folders):
+        work = own
+    if folders and not work:
+        return folders
+    # Where students hand in single files, one of another kind is a student's too.
+    others = [
+        file
+        for file in files
+        if not file.has_work and not names.is_generic(file.stem, module)
+        if not file.name.lower().endswith(_MARKERS_FILES)
+    ]
+    return folders + work + others
+
+
+def is_script(file: Item, module: str) -> bool:
+    """Whether it is Python with no student's number for a name, and no class such as `Maze`."""
+    if not names.is_python(file.name) or names.has_digit(file.stem):
+        return False
+    return not any(module.lower() in name.lower() for name in mentions(file.entries[0]).classes)
+
+
+def _distinct(path: tuple[str, ...], paths: set[tuple[str, ...]]) -> list[str]:
+    """The parts of `path` that not all the paths have."""
+    return [part for at, part in enumerate(path) if any(p[at : at + 1] != (part,) for p in paths)]

@@ -1,0 +1,129 @@
+"""Canvas's gradebook, and the names in its zip.
+
+A file begins `lastfirst_123`, with the user's ID. A group's begins with the group's name and the ID
+of one member. The gradebook does not say who the others are.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from ..._intake.upload import Student
+from ..._util.tables import number, read_table
+from .model import Match, Person, Vendor, Worksheet, spellings
+
+# Canvas translates none of its titles.
+_PERSONAL = "id", "sis user id", "sis login id", "integration id"
+_ASSIGNMENT = re.compile(r".*\(\d+\)")
+# A total's title ends with its grading period, which may be a number too.
+_TOTAL = re.compile(r"(current|final|override) (score|points|grade) \(\d+\)$")
+
+
+def read(text: str) -> Worksheet | None:
+    if not (table := read_table(text, _is_header)):
+        return None
+    titles = table.titles
+    key, section = titles.index("id"), titles.index("section")
+    name_parts = [titles.index(t) for t in ("student", "lastname", "firstname") if t in titles]
+    personal = [titles.index(title) for title in _PERSONAL if title in titles]
+    assignments = [
+        column
+        for column, title in enumerate(titles)
+        if _ASSIGNMENT.fullmatch(title) and not _TOTAL.search(title)
+    ]
+
+    def person(row: int) -> Person:
+        name = ", ".join(filter(None, (table.cell(row, column) for column in name_parts)))
+        identities = [name, _first_name_first(name), *(table.cell(row, c) for c in personal)]
+        return Person(
+            row,
+            key=re.sub(r"[.,]0+$", "", table.cell(row, key)),  # as a spreadsheet may show it
+            name=name,
+            identities=tuple(filter(None, dict.fromkeys(identities))),
+            section=table.cell(row, section),
+        )
+
+    def holds_maxima(row: int) -> bool:
+        """As against the posting policy, in the other row that has no ID."""
+        return "points possible" in table.cell(row, name_parts[0]).lower() or any(
+            number(table.cell(row, column)) is not None for column in assignments
+        )
+
+    people = [person(row) for row in table.body if table.cell(row, key)]
+    maxima = (row for row in table.body if not table.cell(row, key) and holds_maxima(row))
+    return Worksheet(Vendor.CANVAS, table, people, assignments, maximum_row=next(maxima, None))
+
+
+def _is_header(titles: list[str]) -> bool:
+    return "id" in titles and "section" in titles and ("student" in titles or "lastname" in titles)
+
+
+def is_from_canvas(student: Student) -> bool:
+    """Whether Canvas could have written the name."""
+    return any(map(_is_sanitized, spellings(student.name)))
+
+
+def _is_sanitized(name: str) -> bool:
+    """One word in lower case, accents included. Older versions also use hyphens."""
+    name = name.replace("_LATE", "")
+    signs = (c for c in name if not c.isalnum() and c not in "_-")
+    return name == name.lower() and all(unicodedata.category(c).startswith("M") for c in signs)
+
+
+class Names:
+    """Finds whom a file of Canvas's zip belongs to."""
+
+    def __init__(self, sheet: Worksheet, students: Sequence[Student]) -> None:
+        self._sheet = sheet
+        self._everyone = {name for person in sheet.people for name in _own_names(person)}
+        # Moodle's folders have a name and a number too, and a few could pass for Canvas's.
+        self._all_from_canvas = all(is_from_canvas(each) for each in students if each.key)
+
+    def match(self, student: Student) -> Match:
+        if not is_from_canvas(student):
+            return Match.nobody("its name is not as Canvas writes one, so its number is no ID")
+        for name, key in _readings(student):
+            named = [p for p in self._sheet.with_key(key) if _own_names(p) & _as_compared(name)]
+            if named:
+                return Match.only(named, f"the ID {key}")
+
+        match = Match.only(self._sheet.with_key(student.key), f"the ID {student.key}")
+        if not match.people:
+            return match
+        [person] = match.people
+        if not self._all_from_canvas or self._everyone & _as_compared(student.name):
+            return Match.nobody(f"the ID {student.key} is that of {person.name!r}")
+        return Match(
+            match.people,
+            f"is taken for a group, and its mark goes to its member {person.name!r};"
+            " the gradebook names no others, but Canvas passes a grade on to the whole group",
+        )
+
+
+def _readings(student: Student) -> Iterator[tuple[str, str]]:
+    """Each name and ID that the file could have, the shortest name first.
+
+    If the student's own name for the file begins with a number, the ID seems part of the name.
+    """
+    for match in re.finditer(r"(?:_LATE)?_(\d+)(?=_|$)", student.name):
+        yield student.name[: match.start()], match[1]
+    yield student.name, student.key
+
+
+def _own_names(person: Person) -> set[str]:
+    """The first name comes first for one who is in no group, in an assignment for groups."""
+    names = person.name, _first_name_first(person.name)
+    return {_word(re.sub(r"_(\d+)_", r"\1", name)) for name in names}
+
+
+def _as_compared(name: str) -> set[str]:
+    return {_word(spelling) for spelling in spellings(name)}
+
+
+def _word(name: str) -> str:
+    return re.sub(r"\W", "", unicodedata.normalize("NFC", name).casefold())
+
+
+def _first_name_first(name: str) -> str:
+    last, _, first = name.partition(", ")
+    return f"{first} {last}".strip()

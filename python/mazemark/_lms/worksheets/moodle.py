@@ -1,0 +1,191 @@
+"""Moodle's grading worksheet, and the names in its zip.
+
+A folder is `Name_123`, with the participant's number, and the word "Participant" for the name under
+blind marking. A group's is `Group_45`, with the group's own number, which the worksheet lacks and
+some participant may share; the default group's has none. Older versions give each member a copy,
+as `Group-Name_123`.
+"""
+
+import html
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..._intake.upload import Student
+from ..._util.tables import Table, normal, read_table
+from . import canvas
+from .model import Match, Person, Vendor, Worksheet, spellings
+
+# In English, German, French and Spanish.
+_IDENTIFIER = "identifier", "id", "identifiant", "identificador"
+_GRADE = "grade", "bewertung", "note", "calificación"
+_MAXIMUM = "maximum grade", "bestwertung", "note maximale", "calificación máxima"
+_NAME = "full name", "vollständiger name", "nom complet", "nombre completo"
+_STATUS = "status", "statut", "estado"
+_GROUP = "group", "gruppe", "groupe", "grupo"
+_MARKER = "marker", "bewerter/in", "markierung", "évaluateur", "evaluador", "marcador"
+_PERSONAL = (
+    *("email address", "e-mail-adresse", "adresse de courriel", "dirección de correo"),
+    *("id number", "id-nummer", "numéro d'identification", "número de id"),
+    *("username", "anmeldename", "nom d'utilisateur", "nombre de usuario"),
+)
+_SUBMITTED = (
+    "last modified (submission)",
+    "zuletzt geändert (abgabe)",
+    "dernière modification (travail remis)",
+    "última modificación (entrega)",
+)
+_COMMENTS = (
+    "feedback comments",
+    "feedback als kommentar",
+    "feedback par commentaires",
+    "comentarios de retroalimentación",
+)
+_DEFAULT_GROUP = "default group", "standard-gruppe", "groupe par défaut", "grupo predeterminado"
+
+
+def read(text: str, grade_title: str | None) -> Worksheet | None:
+    table = read_table(text, lambda titles: _grade_column(titles, grade_title) is not None)
+    if not table or (grade := _grade_column(table.titles, grade_title)) is None:
+        return None
+    titles = table.titles
+    identifier = _column(titles, _IDENTIFIER) or 0
+    name, maximum = _column(titles, _NAME), _column(titles, _MAXIMUM)
+    status, group = _column(titles, _STATUS), _column(titles, _GROUP)
+    submitted = _column(titles, _SUBMITTED)
+    numbers = {row: re.search(r"(?<!\d)\d+$", table.cell(row, identifier)) for row in table.body}
+    keys = {row: number[0] for row, number in numbers.items() if number}
+    personal = sorted({identifier, *_personal_columns(table, list(keys), grade)})
+
+    # In another language, Moodle's order of the columns must serve. It puts the name second, unless
+    # blind marking leaves it out: so this name may confirm a number, but is no identity.
+    if name is None and titles[grade] not in _GRADE and grade > 2 and 1 not in (status, group):
+        name = 1
+    people = [
+        Person(
+            row,
+            key,
+            identifier=table.cell(row, identifier),
+            name=table.cell(row, name),
+            identities=tuple(filter(None, (table.cell(row, column) for column in personal))),
+            group=table.cell(row, group),
+            status=table.cell(row, status),
+            submitted=table.cell(row, submitted),
+        )
+        for row, key in keys.items()
+    ]
+    return Worksheet(
+        Vendor.MOODLE,
+        table,
+        people,
+        grade_columns=[grade],
+        maximum_column=grade + 1 if maximum is None else maximum,
+        comments_column=_column(titles, _COMMENTS),
+    )
+
+
+def _column(titles: list[str], names: tuple[str, ...]) -> int | None:
+    return next((titles.index(name) for name in names if name in titles), None)
+
+
+def _grade_column(titles: list[str], grade_title: str | None) -> int | None:
+    if grade_title:
+        return _column(titles, (normal(grade_title),))
+    # In the identifier's language, since a marker's own column may be called "Note".
+    pairs = zip(_IDENTIFIER, _GRADE, strict=True)
+    return _column(titles, tuple(grade for identifier, grade in pairs if identifier in titles))
+
+
+def _personal_columns(table: Table, rows: list[int], grade: int) -> Iterator[int]:
+    """Those that say who a student is. A site may add any field of the profile, before the status.
+
+    Such a field counts if no two students share it. In another language the status cannot be found,
+    so only email addresses count.
+    """
+    titles = [title.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for title in table.titles]
+    impersonal = [i for i, title in enumerate(titles) if title in (*_STATUS, *_GROUP, *_MARKER)]
+    is_known_language = titles[grade] in _GRADE or _column(titles, _STATUS) is not None
+    for column, title in enumerate(titles):
+        if title in (*_NAME, *_PERSONAL):
+            yield column
+        elif column < min([*impersonal, grade]):
+            cells = [cell for row in rows if (cell := table.cell(row, column))]
+            are_distinct = is_known_language and len(set(cells)) == len(cells)
+            if are_distinct or all(re.fullmatch(r"[^@\s]+@[^@\s]+", cell) for cell in cells):
+                yield column
+
+
+def is_default_group(student: Student) -> bool:
+    names = {normal(name) for name in spellings(student.name)}
+    return student.id == student.name and not names.isdisjoint(_DEFAULT_GROUP)
+
+
+class Names:
+    """Finds whom a folder of Moodle's zip belongs to."""
+
+    def __init__(self, sheet: Worksheet) -> None:
+        self._sheet = sheet
+        self._members: dict[str, list[Person]] = defaultdict(list)
+        for person in sheet.people:
+            if person.group:
+                self._members[person.group].append(person)
+        self._groups: dict[str, set[str]] = defaultdict(set)
+        for group in self._members:
+            for name in _group_in_zip(group):
+                self._groups[name].add(group)
+
+    def match(self, student: Student) -> Match:
+        names = {_in_zip(name) for name in spellings(student.name)}
+        groups = sorted({group for name in names for group in self._groups.get(name, ())})
+        numbered = self._sheet.with_key(student.key)
+        own = [person for person in numbered if self._is_own(student, person)]
+
+        readings = {tuple(self._members[group]): f"the group {group!r}" for group in groups}
+        readings |= {(person,): f"the student in row {person.row + 1}" for person in own}
+        if len(readings) == 1:
+            return Match(next(iter(readings)))
+        renamed = [p for p in numbered if any(_is_same_name(n, _in_zip(p.name)) for n in names)]
+        if not readings and len(renamed) == 1:
+            return Match(tuple(renamed))
+        if readings:
+            return Match.nobody(f"it could be {' or '.join(readings.values())}")
+        if self._members:
+            return Match.nobody(f"no group is called {student.name!r}")
+        if numbered:
+            return Match.nobody(f"participant {student.key} is not called {student.name!r}")
+        return Match.nobody(f"there is no participant {student.key}")
+
+    def _is_own(self, student: Student, person: Person) -> bool:
+        """Whether a folder that has this person's number is theirs alone."""
+        names = {_in_zip(name) for name in spellings(student.name)}
+        own_names = {_in_zip(person.name), _in_zip(person.identifier.removesuffix(person.key))}
+        if self._members:
+            prefixes = ["", *(f"{group}-" for group in _group_in_zip(person.group))]
+            folders = {_without_spaces(prefix + own) for prefix in prefixes for own in own_names}
+            return any(_without_spaces(name) in folders for name in names)
+        if names & own_names:
+            return True
+        return not person.name and not canvas.is_from_canvas(student)
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """A site may show names in another order, or with more parts, to some of its staff."""
+    fewer, more = sorted((set(re.findall(r"\w+", normal(name))) for name in (one, other)), key=len)
+    has_one_name = len(more) == 1 and one in other.split()  # and a dot for the other
+    return (len(fewer) > 1 and fewer <= more) or has_one_name
+
+
+def _in_zip(name: str) -> str:
+    """As Moodle puts it in a file's name. Older versions also drop runs of dots."""
+    name = re.sub(r"""[\x00-\x1f\x7f&<>"`|':\\/]""", "", name.replace("_", " "))
+    return " ".join(unicodedata.normalize("NFC", re.sub(r"\.\.+", "", name)).split())
+
+
+def _group_in_zip(group: str) -> set[str]:
+    """Newer versions escape it for HTML first, so that `R&D` is `Ramp;D`."""
+    return {_in_zip(group), _in_zip(html.escape(group, quote=False))}
+
+
+def _without_spaces(name: str) -> str:
+    return name.replace(" ", "")

@@ -1,0 +1,1 @@
+"""From the gradebook to marks, their history, and `marks.csv`."""

@@ -1,0 +1,369 @@
+"""From a gradebook to marks and flags. Every rule is here, in exact arithmetic and with no I/O.
+
+A mark is made in this order.
+
+1. A group's marks are spread evenly over its tests, and a test's over its parts by their weights.
+   A void test counts as passed by all who were run, so that voiding lowers no mark.
+2. A manual group has the mark that a tutor gave, and 0 while it awaits one.
+3. Code that uses what is forbidden scores 0. Late work is capped, and loses its bonus. Its time is
+   the adjustments', or else the export's, or else the roster's.
+4. Tutors' changes are added, within 0 and the highest mark.
+5. With an accepted mend, all that is done for the mended files too. If that gives more, it counts,
+   less the deduction, but never less than the original files' mark.
+6. An override takes the place of all that.
+
+Work that is missing scores 0. Work that the grader could not read, or has not run, has no mark,
+unless it is overridden. A row's groups and additions always add up to its mark.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from functools import cache
+from itertools import compress
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from .._assignment.scheme import Scheme
+from .._core.verdicts import Flag, NamingFlag
+from .._store.evidence import Hunted, Judged
+from .._store.record import Adjustment, Enrolment, Field, Mend, Record, Submission
+
+_ZERO = Fraction()
+
+
+class Results(NamedTuple):
+    """What one set of files did. It has no verdicts unless it has been through every test."""
+
+    verdicts: Sequence[Judged] = ()
+    import_flags: frozenset[str] = frozenset()
+    hunt: Hunted | None = None
+    is_pending: bool = False
+
+
+class Addition(NamedTuple):
+    name: str
+    amount: Fraction
+
+
+class Row(Struct, frozen=True):
+    submission: str
+    name: str
+    key: str
+    number: str
+    tutorial: str
+    upload: str
+    mark: Fraction | None
+    """`None` if it could not be marked."""
+    groups: dict[str, Fraction]
+    from_tests: Fraction
+    manual: dict[str, Fraction]
+    """Those that a tutor has given."""
+    additions: list[Addition]
+    """What leads from the groups to the mark."""
+    penalty: Fraction
+    days_late: int
+    change: Fraction
+    flags: list[str]
+    note: str
+    """What became of the files. The student sees it."""
+    comment: str
+    """The tutors', for the student."""
+    private_note: str
+    """The markers' own, and the grader's faults."""
+    passed: list[tuple[bool, ...]]
+    """For each test, each part. Empty if nothing was run."""
+    files: int | None
+    findings: int | None
+    """This and `files` are ids in the evidence."""
+    mend: Mend | None = None
+    """If there is one, the files and all that came of them are the mended ones."""
+
+    @property
+    def notes(self) -> str:
+        return "; ".join(filter(None, [self.note, self.private_note]))
+
+    def shown_groups(self, scheme: Scheme) -> dict[str, Fraction | None]:
+        """`None` for one that has not been marked, although it counts as 0."""
+        tested = self.groups if self.passed else {}
+        return {
+            name: (self.manual if group.manual else tested).get(name)
+            for name, group in scheme.groups.items()
+        }
+
+
+class Worth:
+    """What each part of each test is worth."""
+
+    def __init__(self, scheme: Scheme, groups: Sequence[str], parts: Mapping[str, int]) -> None:
+        """`groups` has each test's, and `parts` says how many parts a test of each group has."""
+        self._scheme, self._groups = scheme, groups
+        by_group = {}
+        for name, size in Counter(groups).items():
+            group = scheme.groups[name]
+            weights = [Fraction(weight) for weight in group.weights or [1] * parts[name]]
+            by_group[name] = [Fraction(group.marks) / size * w / sum(weights) for w in weights]
+        self.of_parts = [by_group[name] for name in groups]
+        # Whole numbers are added up far faster than fractions.
+        self._units = math.lcm(*(m.denominator for marks in by_group.values() for m in marks))
+        self._in_units = cache(
+            lambda name, passed: int(earned(by_group[name], passed) * self._units)
+        )
+
+    def group_marks(self, passed: Sequence[tuple[bool, ...]]) -> dict[str, Fraction]:
+        units = dict.fromkeys(self._scheme.tested, 0)
+        for name, parts in zip(self._groups, passed, strict=False):
+            units[name] += self._in_units(name, parts)
+        return {name: Fraction(count, self._units) for name, count in units.items()}
+
+
+def earned(parts: Iterable[Fraction], passed: Iterable[bool]) -> Fraction:
+    return sum(compress(parts, passed), _ZERO)
+
+
+def days_late(time: datetime, deadline: datetime) -> int:
+    """Periods of 24 hours, rounded up."""
+    days, rest = divmod(time.astimezone(UTC) - deadline.astimezone(UTC), timedelta(days=1))
+    return max(0, days + 1 if rest else days)
+
+
+def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days: int) -> Fraction:
+    if not days:
+        return sum(groups.values(), _ZERO)
+    if days > scheme.late.most_days:
+        return _ZERO
+    cap = scheme.total * max(_ZERO, 1 - days * Fraction(scheme.late.percent_a_day) / 100)
+    regular = (mark for name, mark in groups.items() if not scheme.groups[name].bonus)
+    return min(cap, sum(regular, _ZERO))
+
+
+def rows(
+    record: Record, scheme: Scheme, worth: Worth, results: Callable[[int], Results]
+) -> list[Row]:
+    """One for each submission, and for each person of the roster who has none."""
+    people = defaultdict(list)
+    adjustments: dict[str, _Adjustments] = defaultdict(_Adjustments)
+    for person in record.roster:
+        people[person.submission].append(person)
+    for adjustment in record.adjustments:
+        adjustments[adjustment.submission].add(adjustment)
+    submissions = {submission.id: submission for submission in record.submissions}
+    submissions |= {id: _absence(people[id][0]) for id in people.keys() - submissions.keys()}
+    marker, mends = _Marker(record, scheme, worth), record.accepted_mends()
+
+    def row(submission: Submission) -> Row:
+        found = results(submission.files) if submission.files else Results()
+        return marker.row(submission, found, people[submission.id], adjustments[submission.id])
+
+    return [
+        _with_mend(row(submission), row(replace(submission, files=mends[id].mended)), mends[id])
+        if id in mends
+        else row(submission)
+        for id, submission in sorted(submissions.items())
+    ]
+
+
+def _with_mend(original: Row, mended: Row, mend: Mend) -> Row:
+    if original.mark is None or mended.mark is None:  # so the choice between them must wait
+        return original if original.mark is None else mended
+    if mended.mark <= original.mark:
+        return original
+    deduction = min(mend.deduction, mended.mark - original.mark)
+    deducted = [Addition("Deducted for the mend", -deduction)] if deduction else []
+    return replace(
+        mended,
+        mark=mended.mark - deduction,
+        additions=mended.additions + deducted,
+        flags=sorted([*mended.flags, Flag.MENDED.value]),
+        mend=mend,
+    )
+
+
+def _absence(person: Enrolment) -> Submission:
+    return Submission(
+        person.submission,
+        name=person.name,
+        key=person.key,
+        flags="" if person.doubt else Flag.MISSING,
+        note=person.doubt or "nothing was handed in",
+        is_unreadable=bool(person.doubt),
+    )
+
+
+class _Adjustments:
+    """One student's. Those that cannot be added or joined are known to agree."""
+
+    def __init__(self) -> None:
+        self._cells: dict[str, list[Adjustment]] = {}
+
+    def add(self, cell: Adjustment) -> None:
+        self._cells.setdefault(cell.field, []).append(cell)
+
+    def has(self, field: str) -> bool:
+        return field in self._cells
+
+    def amounts(self, field: str) -> list[Fraction]:
+        return [cell.amount for cell in self._cells.get(field, ()) if cell.amount is not None]
+
+    def time(self, field: str) -> datetime | None:
+        return self._cells[field][0].time if self.has(field) else None
+
+    def texts(self, field: str) -> list[str]:
+        return list(dict.fromkeys(cell.text for cell in self._cells.get(field, ())))
+
+
+class _Tested(NamedTuple):
+    passed: list[tuple[bool, ...]]
+    flags: frozenset[str]
+    groups: dict[str, Fraction]
+    total: Fraction
+
+
+class _Total(NamedTuple):
+    mark: Fraction | None
+    additions: list[Addition]
+    penalty: Fraction = _ZERO
+
+
+class _Marker:
+    def __init__(self, record: Record, scheme: Scheme, worth: Worth) -> None:
+        self._scheme, self._worth, self._deadline = scheme, worth, record.settings.deadline
+        self._void = [index for index, test in enumerate(record.tests) if test.is_void]
+        self._manual_groups = scheme.manual
+        self._tested = cache(self._tested_anew)  # many submissions pass just the same tests
+
+    def row(
+        self,
+        submission: Submission,
+        results: Results,
+        people: list[Enrolment],
+        adjustments: _Adjustments,
+    ) -> Row:
+        tested = self._tested(*results.verdicts)
+        manual = {name: mark for name in self._manual_groups for mark in adjustments.amounts(name)}
+        groups = dict.fromkeys(self._scheme.groups, _ZERO) | tested.groups | manual
+        days, lateness = self._lateness(submission, people, adjustments)
+        override = next(iter(adjustments.amounts(Field.MARK)), None)
+        change = sum(adjustments.amounts(Field.CHANGE), _ZERO)
+        is_marked = not submission.is_unreadable and bool(tested.passed or not submission.files)
+
+        subtotal = tested.total + sum(manual.values(), _ZERO)
+        if override is not None:
+            total = _Total(override, [Addition("Set by your marker", override - subtotal)])
+        elif is_marked:
+            is_breach = any(map(NamingFlag.FORBIDDEN.name_in, results.import_flags))
+            total = self._total(groups, subtotal, days, change, is_breach=is_breach)
+        else:
+            total = _Total(None, [])
+
+        flags = {*tested.flags, *results.import_flags, *submission.flags.splitlines(), *lateness}
+        if results.hunt and results.hunt.has_bug and self._has_full_marks(tested):
+            flags.add(Flag.KNOWN_BUG)
+        if results.is_pending:
+            flags.add(Flag.PENDING)
+        elif not is_marked:
+            flags.add(Flag.NOT_MARKED)
+        elif submission.failure:
+            flags.add(Flag.RUN_FAILED)
+        if override is not None:
+            flags.add(Flag.OVERRIDDEN)
+        elif change:
+            flags.add(Flag.CHANGED)
+        if tested.passed and override is None:
+            flags.update(NamingFlag.AWAITING.of(n) for n in self._manual_groups if n not in manual)
+
+        return Row(
+            submission=submission.id,
+            name=submission.name or _joined([person.name for person in people]),
+            key=submission.key,
+            number=_joined([person.number for person in people]),
+            tutorial=_joined([person.tutorial for person in people]) or submission.tutorial,
+            upload=submission.upload,
+            mark=total.mark,
+            groups=groups,
+            from_tests=tested.total,
+            manual=manual,
+            additions=total.additions,
+            penalty=total.penalty,
+            days_late=days,
+            change=change,
+            flags=sorted(map(str, flags)),
+            note=submission.note,
+            comment="\n".join(adjustments.texts(Field.COMMENT)),
+            private_note=_joined([submission.failure, *adjustments.texts(Field.NOTE)], "; "),
+            passed=tested.passed,
+            files=submission.files,
+            findings=results.hunt.findings if results.hunt else None,
+        )
+
+    def _has_full_marks(self, tested: _Tested) -> bool:
+        """From the tests, the bonus aside."""
+        groups = self._scheme.tested.items()
+        return all(g.bonus or tested.groups[name] == Fraction(g.marks) for name, g in groups)
+
+    def _tested_anew(self, *verdicts: Judged) -> _Tested:
+        counted = list(verdicts)
+        for index in self._void if verdicts else ():
+            counted[index] = Judged((True,) * len(verdicts[index].passed), frozenset())
+        passed = [verdict.passed for verdict in counted]
+        flags = frozenset(flag for verdict in set(counted) for flag in verdict.flags)
+        groups = self._worth.group_marks(passed)
+        return _Tested(passed, flags, groups, sum(groups.values(), _ZERO))
+
+    def _total(
+        self,
+        groups: dict[str, Fraction],
+        subtotal: Fraction,
+        days: int,
+        change: Fraction,
+        *,
+        is_breach: bool,
+    ) -> _Total:
+        mark, additions, penalty = subtotal, [], _ZERO
+        if is_breach:
+            mark = _ZERO
+            additions.append(Addition("Use of what is forbidden", -subtotal))
+        elif days:
+            mark = after_lateness(self._scheme, groups, days)
+            penalty = subtotal - mark
+            additions.append(Addition("1 day late" if days == 1 else f"{days} days late", -penalty))
+        if change:
+            before, mark = mark, min(max(mark + change, _ZERO), self._scheme.total_with_bonus)
+            additions.append(Addition("Changed by your marker", mark - before))
+        return _Total(mark, additions, penalty)
+
+    def _lateness(
+        self, submission: Submission, people: list[Enrolment], adjustments: _Adjustments
+    ) -> tuple[int, set[str]]:
+        if not submission.files:
+            return 0, set()
+        flags: set[str] = set()
+        granted = max((person.extension for person in people if person.extension), default=None)
+        if self._deadline and (granted or adjustments.has(Field.EXTENSION)):
+            flags.add(Flag.EXTENSION)
+        deadline = None
+        if self._deadline:
+            deadline = adjustments.time(Field.EXTENSION) or granted or self._deadline
+        on_roster = max((person.time for person in people if person.time), default=None)
+        time = adjustments.time(Field.SUBMITTED) or submission.time or on_roster
+
+        days = submission.carried_days
+        if days is None and deadline and time:
+            days = days_late(time, deadline)
+        # Canvas knows better than a roster, whose time may be that of earlier work.
+        is_settled = days or flags or adjustments.has(Field.SUBMITTED)
+        if submission.is_late and (days is None or not is_settled):
+            flags.add(Flag.LATE_TIME_UNKNOWN)
+        elif days is None and deadline:
+            flags.add(Flag.TIME_UNKNOWN)
+        elif days:
+            flags.add(Flag.LATE)
+        return days or 0, flags
+
+
+def _joined(texts: list[str], separator: str = ", ") -> str:
+    return separator.join(filter(None, dict.fromkeys(texts)))

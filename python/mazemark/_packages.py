@@ -1,9 +1,0 @@
-"""Where this distribution's packages are."""
-
-from pathlib import Path
-
-_HOME = Path(__file__).resolve().parents[1]
-
-PACKAGES = [_HOME / name for name in ("labyrinth", "maze", "mazemark", "tangram")]
-"""Those that hold answers."""
-ALL_PACKAGES = [*PACKAGES, _HOME / "mazemark_common"]

@@ -1,1 +1,0 @@
-"""Running a submission on an input and observing it. Nothing here knows an answer."""

@@ -1,0 +1,1 @@
+"""Running tests confined: the fork server, its limits, and the workers that drive it."""

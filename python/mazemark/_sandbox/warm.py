@@ -1,0 +1,59 @@
+"""What a host may load once, for all the tests of a submission."""
+
+import io
+import re
+import sys
+import tokenize
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise, takewhile
+
+from .._core.runs import Files
+
+# Importing these prints nothing and starts nothing.
+_HARMLESS = """
+    __future__ abc array bisect collections copy csv dataclasses datetime decimal enum fractions
+    functools heapq io itertools json math numbers numpy operator os pathlib pprint queue random re
+    statistics string sys textwrap threading time traceback typing warnings
+"""
+# Students often put this among their imports, and it cannot tell what has been loaded.
+_SETS_THE_DEPTH = re.compile(r"(sys\.)?setrecursionlimit\([\d_*+<]+\)")
+
+
+def libraries(files: Files, module: str, prelude: str = "") -> list[str]:
+    """The harmless libraries that the module imports before it does anything else.
+
+    Code that ran before a later import could tell that it was loaded early: `typing`, for one,
+    gives `collections` its attribute `abc`.
+    """
+    own = {re.split(r"[./]", name)[0] for name in files if name.endswith(".py")}
+    if own & {"numpy", *sys.stdlib_module_names}:
+        return []  # one of its files would have been imported in a library's place
+    harmless = _HARMLESS.split()
+    source = prelude.encode() + b"\n" + files[f"{module}.py"] if prelude else files[f"{module}.py"]
+    names = takewhile(lambda name: name in harmless, _first_imports(source))
+    return list(dict.fromkeys(names))
+
+
+def _first_imports(source: bytes) -> Iterator[str]:
+    for tokens in _statements(source):
+        words = [token.string for token in tokens]
+        if words[:1] == ["from"]:
+            yield from words[1:2]
+        elif words[:1] == ["import"]:
+            yield from (word for before, word in pairwise(words) if before in ("import", ","))
+        elif _SETS_THE_DEPTH.fullmatch("".join(words)):
+            continue
+        elif not all(token.string.lstrip("rRuU").startswith(("'", '"')) for token in tokens):
+            return  # it is no docstring either
+
+
+def _statements(source: bytes) -> Iterator[list[tokenize.TokenInfo]]:
+    tokens: list[tokenize.TokenInfo] = []
+    with suppress(tokenize.TokenError, SyntaxError, ValueError, LookupError):
+        for token in tokenize.tokenize(io.BytesIO(source).readline):
+            if token.exact_type in (tokenize.NEWLINE, tokenize.SEMI):
+                yield tokens
+                tokens = []
+            elif token.type not in (tokenize.ENCODING, tokenize.COMMENT, tokenize.NL):
+                tokens.append(token)

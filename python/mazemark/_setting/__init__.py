@@ -1,1 +1,0 @@
-"""What is asked of students: a scheme, its cases, and the ways of judging an answer."""

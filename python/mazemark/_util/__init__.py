@@ -1,0 +1,1 @@
+"""Errors, and reading text, CSV and times as people write them."""

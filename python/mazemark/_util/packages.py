@@ -1,0 +1,9 @@
+"""Where this distribution's packages are."""
+
+from pathlib import Path
+
+_HOME = Path(__file__).resolve().parents[2]
+
+PACKAGES = [_HOME / name for name in ("labyrinth", "maze", "mazemark", "tangram")]
+"""Those that hold answers."""
+ALL_PACKAGES = [*PACKAGES, _HOME / "mazemark_common"]
