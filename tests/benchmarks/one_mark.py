@@ -15,8 +15,6 @@ from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 
-from msgspec.structs import replace
-
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from mazemark import grade
@@ -39,7 +37,9 @@ class Replaying(Executor):
         if source not in self._observed:
             self._observed[source] = work()
         log = f"student {int(number)}" if int(number) % 4 == 0 else ""
-        return [replace(observation, stderr=log) for observation in self._observed[source]]
+        return [
+            dataclasses.replace(observation, stderr=log) for observation in self._observed[source]
+        ]
 
 
 def mark_the_class(folder):

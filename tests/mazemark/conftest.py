@@ -3,10 +3,10 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from msgspec.structs import replace
 
 from mazemark._assignment.loading import assignment_for
 from mazemark._assignment.scheme import parse_scheme, scheme_text

@@ -5,7 +5,7 @@ import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
-from mazemark._core.scopes import parse
+from mazemark._core.source import parse
 from submissions import CORRECT
 
 

@@ -1,10 +1,10 @@
 """Many trials in one process: each must go as in its own, or else be left to a fork."""
 
+from dataclasses import replace
 from itertools import islice
 from types import SimpleNamespace
 
 import pytest
-from msgspec.structs import replace
 
 from maze.families import every_maze
 from mazemark._core import streaks

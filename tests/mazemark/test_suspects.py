@@ -6,12 +6,12 @@ import io
 import json
 import re
 from contextlib import redirect_stdout
+from dataclasses import replace
 from itertools import islice
 from random import Random
 
 import pytest
 from jinja2 import Environment, PackageLoader
-from msgspec.structs import replace
 
 from mazemark._core import streaks
 from mazemark._core.runs import Observation

@@ -3,9 +3,8 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cached_property
-
-from msgspec.structs import replace
 
 from .._core import comparing as answers
 from .._core.comparing import Answer, Difference, KitAnswer

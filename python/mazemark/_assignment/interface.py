@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .._core.runs import Files, Setup, Trial
-from .._core.scopes import parse
+from .._core.source import parse
 from .wording import common_start
 
 _SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]

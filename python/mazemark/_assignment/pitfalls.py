@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from .._core.comparing import Answer
 from .._core.inside.values import describe
-from .._core.scopes import Names, parse
+from .._core.scopes import Names
+from .._core.source import parse
 from .._core.verdicts import Test
 from .._util.errors import GraderError
 from .folder import CASES, matching

@@ -36,6 +36,16 @@ Name = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*\Z")]
 Kind = TypeVar("Kind", bound="Scheme")
 
 
+def _check_limits(table: object) -> None:
+    """Refuse what msgspec lets through in a data class: an unknown key, or an absurd value."""
+    for key, value in table.items() if isinstance(table, dict) else ():
+        most = 86_400 if key.endswith("seconds") else 1 << 30
+        if key not in vars(Limits()):
+            raise ValueError(f"`limits`: unknown field `{key}`")
+        if isinstance(value, int | float) and not 0 < value <= most:
+            raise ValueError(f"`limits.{key}` must be above 0, and at most {most:,}")
+
+
 def _check(*amounts: Decimal) -> None:
     for amount in amounts:
         if not (amount.is_finite() and 0 <= amount <= 10_000 and amount == round(amount, 9)):
@@ -215,6 +225,7 @@ def parse_scheme(
         table = tomllib.loads(text)
         if timeout is not None and isinstance(limits := table.setdefault("limits", {}), dict):
             limits["seconds"] = timeout
+        _check_limits(table.get("limits"))
         if table.get("version") == 2 and "names" not in table:
             _tidy(table)
             return replace(_converted(table, FolderScheme, FolderGroup), files=files or {})

@@ -17,7 +17,8 @@ import sys
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from .scopes import Names, parse
+from .scopes import Names
+from .source import parse
 
 _STANDARD = {*getattr(sys, "stdlib_module_names", ()), "__main__", "test"}  # 3.9 has no such list
 _METHODS = {name for kind in (list, dict, set, str, bytes, tuple, int) for name in dir(kind)}

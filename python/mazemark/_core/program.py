@@ -148,16 +148,15 @@ def read_notes(content: bytes) -> Notes:
     """The submission may have scribbled on them."""
     raised, errors = None, []
     for note in content.split(b"\xff"):
-        match note.decode("utf-8", "backslashreplace").split("\0"):
-            case ["error", kind, detail]:
-                errors.append((kind, detail))
-            case ["raised", name, origin, message, is_own, at_import, *rest]:
-                frames = tuple(
-                    (file, int(line), function)
-                    for file, line, function in zip(rest[::3], rest[1::3], rest[2::3], strict=False)
-                    if line.isdecimal() and len(line) < 10
-                )
-                raised = Raised(
-                    name, message, is_own == "True", at_import == "True", frames, origin
-                )
+        kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
+        if kind == "error" and len(fields) == 2:
+            errors.append((fields[0], fields[1]))
+        elif kind == "raised" and len(fields) >= 5:
+            name, origin, message, is_own, at_import, *rest = fields
+            frames = tuple(
+                (file, int(line), function)
+                for file, line, function in zip(rest[::3], rest[1::3], rest[2::3])
+                if line.isdecimal() and len(line) < 10
+            )
+            raised = Raised(name, message, is_own == "True", at_import == "True", frames, origin)
     return Notes(bool(content), raised, errors)

@@ -1,25 +1,25 @@
 """What goes into a run, and what comes out."""
 
-from typing import Annotated, Literal, Protocol
+from __future__ import annotations
 
-from msgspec import Meta, Struct
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
 
 Files = dict[str, bytes]
 """A submission's files, by relative path with `/`."""
 
-Positive = Annotated[int, Meta(gt=0, le=1 << 30)]
-Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 30
+    short_seconds: float = 1
+    memory_mb: int = 1024
+    output_bytes: int = 20_000
+    disk_mb: int = 16
 
 
-class Limits(Struct, frozen=True, forbid_unknown_fields=True):
-    seconds: Seconds = 30
-    short_seconds: Seconds = 1
-    memory_mb: Positive = 1024
-    output_bytes: Positive = 20_000
-    disk_mb: Positive = 16
-
-
-class Command(Struct, frozen=True):
+@dataclass(frozen=True)
+class Command:
     code: str
     """Runs after `from MODULE import *`."""
     writes: str | None = None
@@ -37,7 +37,8 @@ class Command(Struct, frozen=True):
     """Whether every file that it writes is observed."""
 
 
-class Setup(Struct, frozen=True):
+@dataclass(frozen=True)
+class Setup:
     """All that is the same for every run of one grading."""
 
     module: str
@@ -54,15 +55,16 @@ class Setup(Struct, frozen=True):
     beside: str = ""
     """A digest of the files that the assignment lays beside each submission."""
 
-    def command_of(self, trial: "Trial") -> Command:
+    def command_of(self, trial: Trial) -> Command:
         return trial.own or self.commands[trial.command]
 
-    def input_of(self, trial: "Trial") -> str:
+    def input_of(self, trial: Trial) -> str:
         stdin = self.command_of(trial).stdin
         return trial.input if stdin is None else stdin
 
 
-class Trial(Struct, frozen=True):
+@dataclass(frozen=True)
+class Trial:
     command: str
     """A key of `Setup.commands`."""
     input: str
@@ -70,7 +72,8 @@ class Trial(Struct, frozen=True):
     """Runs in place of the command of that key."""
 
 
-class Raised(Struct, frozen=True):
+@dataclass(frozen=True)
+class Raised:
     name: str
     message: str
     is_own: bool
@@ -89,7 +92,8 @@ Ending = Literal["exit", "signal", "time", "cut short", "output", "disk", "threa
 """By itself, by a crash of the interpreter, or by passing a limit."""
 
 
-class Observation(Struct, frozen=True):
+@dataclass(frozen=True)
+class Observation:
     ending: Ending
     stdout: str = ""
     stderr: str = ""
@@ -99,7 +103,7 @@ class Observation(Struct, frozen=True):
     """What confinement or a limit denied it, in the grader's own words."""
     missing: str = ""
     """A library that it could not import, as its own source names it."""
-    files: dict[str, str] = {}
+    files: dict[str, str] = field(default_factory=dict)
     """Those that it wrote, if its command collects them."""
 
     @property

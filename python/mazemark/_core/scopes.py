@@ -10,20 +10,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .source import quiet_compiler
+from .source import absolute_module
 
 _CATCH_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-
-
-def parse(source: bytes | str) -> ast.Module | None:
-    """None for code that does not parse."""
-    try:
-        with quiet_compiler():
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 @dataclass
@@ -109,7 +100,7 @@ class Names:
                 bound = alias.name if alias.asname else alias.name.partition(".")[0]
                 self._bind(scope, alias.asname or bound, bound)
         elif isinstance(node, ast.ImportFrom):
-            module = self._absolute(node)
+            module = absolute_module(node, self._package)
             imported = tuple(alias.name for alias in node.names)
             is_optional = place.imports_are_optional or node.level > 0
             self.imports.append(Import(module, imported, node.lineno, is_optional))
@@ -128,11 +119,6 @@ class Names:
         bindings = scope.bindings.setdefault(name, [])
         if imported not in bindings:
             bindings.append(imported)
-
-    def _absolute(self, node: ast.ImportFrom) -> str:
-        package = self._package.split(".") if self._package and node.level else []
-        start = package[: max(0, len(package) - node.level + 1)]
-        return ".".join([*start, node.module] if node.module else start)
 
 
 def _children(node: ast.AST, place: _Place) -> Iterator[tuple[ast.AST, _Place]]:

@@ -1,14 +1,21 @@
 """The grader's nouns. The manual's glossary has them all."""
 
-from enum import StrEnum
-from typing import NamedTuple
+from __future__ import annotations
 
-from msgspec import Struct
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
 
 from .runs import Observation, Trial
 
 
-class Flag(StrEnum):
+class _Text(str, Enum):
+    """Stands in for `StrEnum`, which Python 3.9 lacks."""
+
+    __str__ = str.__str__
+
+
+class Flag(_Text):
     """What a marker may want to know of a submission. These texts are stored."""
 
     MISSING = "missing"
@@ -35,7 +42,7 @@ class Flag(StrEnum):
     RUN_FAILED = "run failed"
 
 
-class NamingFlag(StrEnum):
+class NamingFlag(_Text):
     """A flag that goes on to name something: a library, a refusal, a group or a breach."""
 
     NEEDS = "needs "
@@ -50,7 +57,7 @@ class NamingFlag(StrEnum):
         return flag.removeprefix(self) if flag.startswith(self) else None
 
 
-class FaultKind(StrEnum):
+class FaultKind(_Text):
     """These texts are stored."""
 
     ANSWER = "answer"
@@ -62,7 +69,8 @@ class FaultKind(StrEnum):
     DENIAL = "denial"
 
 
-class Test(Struct, frozen=True):
+@dataclass(frozen=True)
+class Test:
     """One case, as one group of the scheme tries it."""
 
     case: str
@@ -78,7 +86,8 @@ IMPORT_TEST = Test("", Trial("import", ""), "")
 """Earns no marks. It shows what a submission does before it is asked anything."""
 
 
-class Fault(Struct, frozen=True):
+@dataclass(frozen=True)
+class Fault:
     what: str
     """The same for all failures that probably have one cause."""
     expected: str
@@ -89,7 +98,8 @@ class Fault(Struct, frozen=True):
     kind: FaultKind = FaultKind.ANSWER
 
 
-class Verdict(Struct, frozen=True):
+@dataclass(frozen=True)
+class Verdict:
     passed: tuple[bool, ...]
     """For each part of the test."""
     faults: tuple[Fault, ...] = ()
@@ -108,7 +118,8 @@ class Suspect(NamedTuple):
     line: int
 
 
-class Finding(Struct, frozen=True):
+@dataclass(frozen=True)
+class Finding:
     """A fault, and a case that shows it."""
 
     fault: Fault

@@ -3,10 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from .._core.differences import traceback
 from .._core.runs import Files

@@ -6,11 +6,10 @@ and the rest is judged again, so that it hides no other.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from .._assignment.assignment import Assignment
 from .._assignment.interface import Misspelling, misspellings, own_code

@@ -1,9 +1,8 @@
 """What a student is told of their tests, and what is kept from them."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-
-from msgspec.structs import replace
 
 from .._core.faults import import_fault
 from .._core.runs import Files

@@ -7,7 +7,7 @@ from mazemark_common.text import for_terminal
 
 from .._core.differences import source_line
 from .._core.runs import Files
-from .._core.scopes import parse
+from .._core.source import parse
 from .._core.verdicts import Finding
 
 TITLE = "Where to look"

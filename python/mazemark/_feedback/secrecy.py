@@ -2,8 +2,7 @@
 
 import builtins
 import re
-
-from msgspec.structs import replace
+from dataclasses import replace
 
 from .._core.differences import source_line
 from .._core.runs import Files, Observation

@@ -9,17 +9,16 @@ import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from .._assignment.assignment import Assignment
 from .._assignment.wording import Rewording, rewordings, shape
 from .._core import comparing as answers
 from .._core.runs import Files, Observation
-from .._core.scopes import parse
+from .._core.source import parse
 from .._core.verdicts import Fault, FaultKind, Outcome, Test
 
 _MOST_WORDINGS, _MOST_SHAPES, _MOST_TRIES = 6, 200, 3_000  # a submission chooses what it prints

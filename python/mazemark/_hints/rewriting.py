@@ -13,8 +13,7 @@ from types import CodeType
 from typing import Any
 
 from .._core.runs import Files
-from .._core.scopes import parse
-from .._core.source import quiet_compiler
+from .._core.source import parse, quiet_compiler
 from .._core.verdicts import Suspect
 from .changes import Change, Code, Site, replaced
 from .tracing import CHANGE, STEP, Rewritten

@@ -16,8 +16,7 @@ counted in steps of the code, so that the hints are the same on any machine.
 """
 
 from collections.abc import Iterator
-
-from msgspec.structs import replace
+from dataclasses import replace
 
 from .._assignment.folder import matching
 from .._assignment.scheme import FolderScheme, Scheme

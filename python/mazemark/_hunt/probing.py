@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-
-from msgspec.structs import replace
+from dataclasses import replace
 
 from .._assignment.assignment import Assignment
 from .._core.runs import Observation, Run

@@ -4,7 +4,7 @@ import ast
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from .._core.scopes import parse
+from .._core.source import parse
 from .._util.errors import GraderError
 from .listing import Entry
 

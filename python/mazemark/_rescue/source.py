@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from .._assignment.interface import own_code
 from .._core.runs import Files
-from .._core.scopes import parse
+from .._core.source import parse
 
 Changes = dict[tuple[str, int], str]
 """By file and line number, the new line with its end."""

@@ -6,9 +6,8 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
-
-from msgspec.structs import replace
 
 from .._core.program import source
 from .._core.runs import Files, Limits, Observation, Run, Setup, Trial

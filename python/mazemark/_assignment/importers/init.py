@@ -13,7 +13,8 @@ from msgspec.structs import asdict
 from mazemark_common.files import write_file
 
 from ..._core.runs import Files
-from ..._core.scopes import Names, parse
+from ..._core.scopes import Names
+from ..._core.source import parse
 from ..._util.errors import GraderError
 from ..._util.text import plain, read_text
 from ..._util.toml import toml_value
@@ -106,9 +107,9 @@ def _from_scheme(name: str, module: str | None, model: Path | None) -> Draft:
             weights = ", ".join(map(str, group.weights))
             lines.append(f"weights = [{weights}]  # of the lines of the output")
         lines.append(f"marks = {group.marks}")
-    for title, table in ("limits", scheme.limits), ("late", scheme.late):
+    for title, table in ("limits", vars(scheme.limits)), ("late", asdict(scheme.late)):
         lines += ["", f"[{title}]"]
-        lines += [f"{key} = {value}" for key, value in asdict(table).items()]
+        lines += [f"{key} = {value}" for key, value in table.items()]
     files = {FOLDER_FILE: "\n".join([*lines, ""]).encode(), **_built_in_cases(assignment)}
     if model:
         return Draft(files | {MODEL: _read_model(model)[0].encode()}, [], warnings)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..._core.scopes import Names, parse
+from ..._core.scopes import Names
+from ..._core.source import parse
 from ..._util.errors import GraderError, Warn
 from ..._util.text import plain, read_text
 from ..._util.toml import toml_value

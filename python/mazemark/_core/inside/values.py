@@ -93,7 +93,7 @@ def _is_a_real_number(value: object) -> bool:
 
 
 def _first_items(iterator: "Any") -> "list[object]":
-    return [item for _, item in zip(range(_MOST_ITEMS), iterator)]  # noqa: B905 (Python 3.9)
+    return [item for _, item in zip(range(_MOST_ITEMS), iterator)]
 
 
 def _number(value: "Any") -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._core.scopes import parse
+from ..._core.source import parse
 
 String = ast.Constant | ast.JoinedStr
 
