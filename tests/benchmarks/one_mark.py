@@ -5,6 +5,7 @@ once, and its observations are replayed for its copies. A quarter of the copies 
 observation, as code that logs would, so that the gradebook is as large as a real one.
 """
 
+import dataclasses
 import os
 import subprocess
 import sys

@@ -8,9 +8,9 @@ import pytest
 
 from maze.families import every_maze
 from mazemark._core import streaks
+from mazemark._core.forecasts import Forecaster
 from mazemark._core.runs import Command, Observation, Trial
 from mazemark._hunt import search
-from mazemark._hunt.forecasts import Forecaster
 from mazemark._hunt.hunt import hunt
 from mazemark._hunt.probing import Prober
 from mazemark._sandbox import runners

@@ -12,9 +12,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
+from .._core.forecasts import Forecaster
 from .._core.runs import Observation
 from .._core.verdicts import Finding, Test
-from .forecasts import Forecaster
 from .probing import Findings, Prober
 
 _SLOW_CASES = 3  # after this many, inputs as large as those are passed over

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from .._core import streaks
-from .._core.runs import Observation, Run, Setup
-from .._core.verdicts import Test
+from . import streaks
+from .runs import Observation, Run, Setup
+from .verdicts import Test
 
 _CHECK_ONE_IN = 64
 _TESTS_FOR_A_CORE = 100
