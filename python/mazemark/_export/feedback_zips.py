@@ -14,11 +14,11 @@ from mazemark_common.text import for_terminal
 from .._feedback import texts
 from .._feedback.feedback import Feedback
 from .._feedback.pages import Pages
+from .._intake.hand_in import TYPED_IN
 from .._intake.upload import Student
+from .._lms.canvas.gradebook import is_from_canvas
 from .._lms.layouts import listed
-from .._lms.submissions import TYPED_IN
 from .._lms.worksheets import Vendor, read_worksheet
-from .._lms.worksheets.canvas import is_from_canvas
 from .._marks.rules import Row
 from .._util.errors import GraderError, Warn
 from .._util.tables import decimal, signed

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from .._core.verdicts import Flag
 from .._intake.names import has_digit
 from .._lms.layouts import listed
-from .._lms.worksheets.model import spellings
+from .._lms.worksheet import spellings
 from .._store.record import Delivery, Record, Submission
 from .._util.errors import GraderError, Warn
 

@@ -8,12 +8,12 @@ from itertools import islice
 
 from .._intake import names
 from .._intake.gathering import MOST_BYTES
+from .._intake.hand_in import Submission, submission
 from .._intake.listing import Entry, Kind
 from .._intake.upload import Student
 from .._util.errors import GraderError
 from . import layouts
 from .layouts import Layout
-from .submissions import Submission, submission
 
 _MOST_SAMPLED = 50
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from .._intake.upload import Student
 from .._util.errors import GraderError
 from .._util.tables import Table, normal, read_table
+from .worksheet import spellings
 from .worksheets import (
     Match,
     Person,
@@ -16,7 +17,6 @@ from .worksheets import (
     read_worksheet,
     without_shared_rows,
 )
-from .worksheets.model import spellings
 
 # The likeliest first: a bare "number" may only count the rows.
 _NUMBER = (

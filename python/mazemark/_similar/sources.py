@@ -11,10 +11,10 @@ from .._core.verdicts import IMPORT_TEST
 from .._grading.graded import Graded, open_finished
 from .._grading.rules import scheme_of
 from .._intake import names
+from .._intake.hand_in import with_zips_opened
 from .._intake.listing import Entry, Kind, file_entry, listing
 from .._lms.cohort import Cohort
 from .._lms.layouts import Layout
-from .._lms.submissions import with_zips_opened
 from .._store.book import FILE
 from .._util.errors import GraderError
 from .programs import LARGEST_FILE

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
 
-from ..._intake.listing import Entry
-from ..._intake.tree import Item
-from ..._intake.upload import Student, Upload
-from ..._util.errors import ChoiceError, GraderError
+from .._intake.listing import Entry
+from .._intake.tree import Item
+from .._intake.upload import Student, Upload
+from .._util.errors import ChoiceError, GraderError
 from . import canvas, gradescope, levels, moodle, plain
 
 _EXPORTS = {"moodle": moodle, "canvas": canvas, "gradescope": gradescope}

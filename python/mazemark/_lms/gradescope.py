@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from ..._intake.tree import Item
-from ..._intake.upload import Student, Upload
-from ..._util.errors import GraderError
+from .._intake.tree import Item
+from .._intake.upload import Student, Upload
+from .._util.errors import GraderError
 
 _METADATA = "submission_metadata.yml"
 _LARGEST_METADATA = 128 << 20

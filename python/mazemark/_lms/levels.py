@@ -8,9 +8,9 @@ folders or is a word for a version or a part. What can be read in two ways is re
 from collections import Counter
 from enum import Enum, auto
 
-from ..._intake import names
-from ..._intake.mentions import mentions
-from ..._intake.tree import Item
+from .._intake import names
+from .._intake.mentions import mentions
+from .._intake.tree import Item
 from . import canvas, gradescope, moodle, plain
 
 

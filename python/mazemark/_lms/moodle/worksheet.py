@@ -14,8 +14,8 @@ from collections.abc import Iterator
 
 from ..._intake.upload import Student
 from ..._util.tables import Table, normal, read_table
-from . import canvas
-from .model import Match, Person, Vendor, Worksheet, spellings
+from ..canvas import gradebook as canvas
+from ..worksheet import Match, Person, Vendor, Worksheet, spellings
 
 # In English, German, French and Spanish.
 _IDENTIFIER = "identifier", "id", "identifiant", "identificador"

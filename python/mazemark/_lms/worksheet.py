@@ -7,7 +7,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from ..._util.tables import Table
+from .._util.tables import Table
 
 
 class Vendor(Enum):

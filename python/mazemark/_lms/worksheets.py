@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..._intake.upload import Student
-from ..._util.tables import normal
-from . import canvas, moodle
-from .model import Match, Person, Vendor, Worksheet
+from .._intake.upload import Student
+from .._util.tables import normal
+from .canvas import gradebook as canvas
+from .moodle import worksheet as moodle
+from .worksheet import Match, Person, Vendor, Worksheet
 
 __all__ = [
     "Match",

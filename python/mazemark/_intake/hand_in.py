@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from .._core.runs import Files
 from .._core.verdicts import Flag
-from .._intake import names
-from .._intake.gathering import gather
-from .._intake.listing import Entry, Kind, unzipped
-from .._intake.mentions import mentions
-from .._intake.tree import Item
-from .._intake.upload import Student, Upload
+from .._lms import levels
+from .._lms.layouts import listed
 from .._util.errors import GraderError
-from .layouts import levels, listed
+from . import names
+from .gathering import gather
+from .listing import Entry, Kind, unzipped
+from .mentions import mentions
+from .tree import Item
+from .upload import Student, Upload
 
 _LARGEST_ZIPS = 64 << 20
 _MOST_VERSIONS = 8  # any more under one name are probably several students'

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from ..._intake.upload import Student
 from ..._util.tables import number, read_table
-from .model import Match, Person, Vendor, Worksheet, spellings
+from ..worksheet import Match, Person, Vendor, Worksheet, spellings
 
 # Canvas translates none of its titles.
 _PERSONAL = "id", "sis user id", "sis login id", "integration id"
