@@ -18,7 +18,7 @@ def read(owners, layout=None):
     for path, owner in owners.items():
         content = f"import grid, walls\nclass Maze: ...  # {owner}" if owner is not None else ""
         entries.append(Entry(tuple(path.split("/")), Kind.FILE, read=content.encode))
-    return layouts.read(entries, "maze", layout and Layout.parse(layout))
+    return layouts.read(entries, ("maze",), layout and Layout.parse(layout))
 
 
 def expanded(patterns):

@@ -18,7 +18,7 @@ def students_of(works):
     """For each work, the student that intake reads from its name."""
     entries = [Entry(tuple(work.file.split("/")), Kind.FILE) for work in works]
     vendor = "moodle" if any("/" in work.file for work in works) else "canvas"
-    reading = layouts.read(entries, "maze", layouts.Layout(vendor, 0))
+    reading = layouts.read(entries, ("maze",), layouts.Layout(vendor, 0))
     owners = {upload.sources[0].name: student for student, [upload] in reading.uploads.items()}
     return [owners[entry.parts[0]] for entry in entries]
 

@@ -1,7 +1,7 @@
 """The lecturer's files that are laid beside a submission."""
 
 from .._core.runs import Files
-from .._intake.mentions import mentions_in
+from .._core.source import imported_modules
 from .folder import matching
 from .scheme import FolderScheme
 
@@ -13,7 +13,7 @@ def with_provided(files: Files, scheme: FolderScheme, commands: list[str]) -> Fi
     unread = [*map(str.encode, commands), files[f"{scheme.module}.py"]] if optional else []
     seen = {scheme.module}
     while unread:
-        for module in mentions_in(unread.pop()).modules - seen:
+        for module in imported_modules(unread.pop()) - seen:
             seen.add(module)
             name = f"{module}.py"
             if name in optional:

@@ -6,8 +6,8 @@ import click
 
 from .._assignment.folder import read_definition
 from .._assignment.scheme import parse_scheme
-from .._lms import layouts
 from .._util.errors import GraderError
+from .._util.phrases import listed
 from . import options
 from .display import errors, say, warn
 
@@ -84,7 +84,7 @@ def similar(
         )
     for pairs in groups[:_MOST_GROUPS_LISTED]:
         indices = sorted({index for pair in pairs for index in (pair.a, pair.b)})
-        say(f"{pairs[0].score:.2f}  {layouts.listed([members[index].id for index in indices])}")
+        say(f"{pairs[0].score:.2f}  {listed([members[index].id for index in indices])}")
     if not groups:
         a, b, score = comparison.pairs[0]
         say(f"The highest pair scores {score:.2f}: {members[a].id}, {members[b].id}")

@@ -67,7 +67,7 @@ class _Candidate:
             if is_among_answers
             else []
         )
-        self.files = own_files(file, self.setup.module, [*hidden, *skip]).files
+        self.files = own_files(file, (self.setup.module,), [*hidden, *skip]).files
 
     def hunt(self, seed: int, count: int | None, seconds: float | None) -> hunting.Hunt:
         seconds = seconds or (None if count else hunting.SECONDS)

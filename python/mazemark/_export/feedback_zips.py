@@ -14,13 +14,13 @@ from mazemark_common.text import for_terminal
 from .._feedback import texts
 from .._feedback.feedback import Feedback
 from .._feedback.pages import Pages
-from .._intake.hand_in import TYPED_IN
+from .._intake.names import is_typed_in
 from .._intake.upload import Student
 from .._lms.canvas.gradebook import is_from_canvas
-from .._lms.layouts import listed
 from .._lms.worksheets import Vendor, read_worksheet
 from .._marks.rules import Row
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 from .._util.tables import decimal, signed
 from .results import items, remarks
 
@@ -74,7 +74,7 @@ def canvas_zip(feedback: Feedback, rows: list[Row], warn: Warn) -> bytes:
         row.submission: row.upload
         for row in rows
         if row.submission in from_canvas and re.search(r"_\d+_.+", row.upload)
-        if (row.key or row.submission.startswith("anon_")) and not row.upload.endswith(TYPED_IN)
+        if (row.key or row.submission.startswith("anon_")) and not is_typed_in(row.upload)
     }
     _check_left_out(rows, names, "Canvas's download, with a file (give it again to `grade`)", warn)
 

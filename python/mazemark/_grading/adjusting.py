@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from .._assignment.scheme import Scheme, parse_scheme
 from .._intake.adjustments import TIMES, check_agreement, check_amounts, read_adjustments, time_of
 from .._intake.roll import Roll
-from .._lms.layouts import listed
 from .._store.record import Adjustment, Field, Record
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 from .._util.tables import normal, read_csv_text
 from .merging import Renamed
 from .options import Options

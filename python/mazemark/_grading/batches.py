@@ -10,10 +10,11 @@ from .._assignment.scheme import BUILT_IN, BuiltInScheme, parse_scheme, scheme_t
 from .._intake.listing import Entry, listing
 from .._intake.names import stem
 from .._lms.cohort import Cohort, likeliest_module
-from .._lms.layouts import Layout, listed
+from .._lms.layouts import Layout
 from .._store.evidence import Evidence
 from .._store.record import Record, Submission
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 from .merging import Renamed, merged
 from .options import Options
 
@@ -71,7 +72,7 @@ def _cohort(
     source: Path, entries: list[Entry], module: str, given: str | None, last: str
 ) -> Cohort:
     layout = Layout.parse(given) if given else None
-    cohort = Cohort(entries, module, layout, Layout.parse(last) if last else None)
+    cohort = Cohort(entries, (module,), layout, Layout.parse(last) if last else None)
     if not cohort.students:
         in_layout = f" in the layout {given}" if given else ""
         found = f", only {listed(cohort.passed_over)}" if cohort.passed_over else ""

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from .._intake.roll import Roll
 from .._intake.upload import Student
-from .._lms.layouts import listed
 from .._lms.roster import Roster
 from .._lms.worksheets import Match, Person, Vendor
 from .._store.record import Enrolment, Record, Submission
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 from .._util.tables import normal, read_csv_text
 from .._util.times import parse_time
 from .merging import Renamed, replaces, with_identity_of

@@ -7,11 +7,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from .._core.verdicts import Flag
-from .._intake.names import has_digit
-from .._lms.layouts import listed
-from .._lms.worksheet import spellings
+from .._intake.names import has_digit, spellings
 from .._store.record import Delivery, Record, Submission
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 
 _log = logging.getLogger(__name__)
 

@@ -16,7 +16,6 @@ from mazemark_common.files import write_file
 
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag
-from .._lms.layouts import listed
 from .._marks import history
 from .._marks.marks_csv import marks_csv
 from .._marks.rules import Row
@@ -24,6 +23,7 @@ from .._sandbox import runners
 from .._store.book import MARKS_FILE, Gradebook, open_gradebook
 from .._store.record import Event, Record
 from .._util.errors import Warn
+from .._util.phrases import listed
 from .adjusting import with_adjustments
 from .batches import with_batch
 from .enrolment import roll_of, with_roster

@@ -1,15 +1,18 @@
-"""The files that go with a submission's main file. `grade` and `check` both gather them here."""
+"""Gathering the files that go with a student's modules, for both `grade` and `check`."""
 
-from collections.abc import Iterable
+import ast
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from .._core.runs import Files
+from .._core.source import imported_modules, module_file
 from .._util.errors import GraderError
 from . import names
 from .listing import Entry, Kind, file_entry, walk
-from .mentions import mentions
+from .modules import Modules, import_root, is_one_of_several, module_at
+from .versions import Version, final_versions, find_versions
 
 MOST_BYTES = 4 << 20
 MOST_FILES = 200
@@ -23,52 +26,65 @@ class Gathered(NamedTuple):
     is_oversized: bool
 
 
-def own_files(path: Path, module: str, skip: Iterable[str] = ()) -> Gathered:
-    """For one file named on the command line."""
+def own_files(path: Path, modules: Modules, skip: Iterable[str] = ()) -> Gathered:
+    """Gather round a file from the command line. If no module has its name, it is the main one."""
+    parts = (*path.parent.resolve().parts, path.name)
+    module = module_at(parts, modules) or modules[0]
+    root = Path(*import_root(parts, module))
+    if len(modules) > 1 and root.name == module:  # as in `plates/plates.py` and `fuel/fuel.py`
+        root = root.parent
+        others = (p for p in root.iterdir() if not is_one_of_several(names.stem(p.name), modules))
+        skip = [*skip, *map(str, others)]
+    entries = list(islice(walk(root, skip), _MOST_SEARCHED))
     target = path.resolve()
-    main = file_entry((path.name,), str(target), target.stat())
-    return gather(main, list(islice(walk(path.parent, skip), _MOST_SEARCHED)), module)
+    file = file_entry(parts[len(root.parts) :], str(target), target.stat())
+    found = find_versions([entries], modules) | {module: [Version(module, file, entries)]}
+    return gather(final_versions(found, modules))
 
 
-def gather(main: Entry, entries: list[Entry], module: str) -> Gathered:
-    """`main` under the module's name, with the files beside and below it.
+def gather(versions: list[Version]) -> Gathered:
+    """Read each version under its module's path, with the files beside and below it.
 
-    A file that cannot be had is left out, unless the code names it: then no mark would be fair.
+    A file that cannot be read is left out, unless the code uses it: then no mark would be fair.
     """
-    module_file = f"{module}.py"
-    beside = _beside(main, entries) | {module_file: main}
-    usable = _laid_out(beside, module_file)
+    marked = {module_file(version.module): version.file for version in versions}
+    everything, clashes = dict(marked), []
+    for version in versions:
+        for name, entry in _beside(version, {file.parts for file in marked.values()}).items():
+            if name not in marked and everything.setdefault(name, entry) != entry:
+                clashes.append(entry.path)
+    usable = _storable(everything, marked)
     is_oversized = not _fits(usable)
     if is_oversized:
-        usable = _needed(usable, module_file)
+        usable = _trimmed(usable, marked)
     files = {}
     for name, entry in sorted(usable.items()):
         try:
             files[name] = entry.read()
         except GraderError:
-            if name in _named_by_code(usable, module_file):
+            if name in _used_by_code(usable, marked):
                 raise
-    return Gathered(files, sorted(beside.keys() - files.keys()), is_oversized)
+    return Gathered(files, sorted({*(everything.keys() - files.keys()), *clashes}), is_oversized)
 
 
-def _beside(main: Entry, entries: list[Entry]) -> dict[str, Entry]:
-    folder = main.parts[:-1]
+def _beside(version: Version, taken: set[tuple[str, ...]]) -> dict[str, Entry]:
+    root = version.root
     return {
-        "/".join(entry.parts[len(folder) :]): entry
-        for entry in sorted(entries, key=lambda entry: entry.modified)
-        if entry.kind is Kind.FILE and entry.parts != main.parts
-        if entry.parts[: len(folder)] == folder
+        "/".join(entry.parts[len(root) :]): entry
+        for entry in sorted(version.entries, key=lambda entry: entry.modified)
+        if entry.kind is Kind.FILE and entry.parts not in taken and entry.parts[: len(root)] == root
     }
 
 
-def _laid_out(files: dict[str, Entry], module_file: str) -> dict[str, Entry]:
-    """Those that a folder can hold. A zip can also have a file and a folder of one name."""
-    possible = [n for n in files if _is_possible(n) and not n.startswith(f"{module_file}/")]
+def _storable(files: dict[str, Entry], marked: Iterable[str]) -> dict[str, Entry]:
+    """Keep the files that a folder can hold. A zip can have a file and a folder of one name."""
+    under_a_file = tuple(f"{name}/" for name in marked)
+    possible = [name for name in files if _is_short(name) and not name.startswith(under_a_file)]
     folders = {str(folder) for name in possible for folder in PurePosixPath(name).parents}
     return {name: files[name] for name in possible if name not in folders}
 
 
-def _is_possible(name: str) -> bool:
+def _is_short(name: str) -> bool:
     path = name.encode()
     parts = path.split(b"/")
     is_short = len(path) <= _LONGEST_PATH and max(map(len, parts)) <= _LONGEST_NAME
@@ -79,28 +95,42 @@ def _fits(files: dict[str, Entry]) -> bool:
     return len(files) <= MOST_FILES and sum(entry.size for entry in files.values()) <= MOST_BYTES
 
 
-def _needed(files: dict[str, Entry], module_file: str) -> dict[str, Entry]:
-    """What the code imports; then, while there is room, the files that it names and other code."""
-    named = _named_by_code(files, module_file)
-    needed = {name: entry for name, entry in named.items() if names.is_python(name)}
-    if not _fits(needed):
+def _code(files: dict[str, Entry]) -> dict[str, Entry]:
+    return {name: entry for name, entry in files.items() if names.is_python(name)}
+
+
+def _trimmed(files: dict[str, Entry], marked: Iterable[str]) -> dict[str, Entry]:
+    """Keep the code that is used; then, while there is room, the data it names and other code."""
+    used = _used_by_code(files, marked)
+    if not _fits(kept := _code(used)):
         raise GraderError(f"more than {MOST_FILES} files or {MOST_BYTES >> 20} MiB of code")
-    for name, entry in sorted(named.items(), key=lambda item: item[1].size):
-        if _fits(needed | {name: entry}):
-            needed[name] = entry
-    with_all_code = needed | {name: files[name] for name in files if names.is_python(name)}
-    return with_all_code if _fits(with_all_code) else needed
+    for name, entry in sorted(used.items(), key=lambda item: item[1].size):
+        if _fits(kept | {name: entry}):
+            kept[name] = entry
+    return kept | _code(files) if _fits(kept | _code(files)) else kept
 
 
-def _named_by_code(files: dict[str, Entry], module_file: str) -> dict[str, Entry]:
-    """The module, what it imports, and the files whose names stand in their strings."""
-    named, unread = {module_file: files[module_file]}, [module_file]
-    while unread and _fits({name: named[name] for name in named if names.is_python(name)}):
-        modules, file_names, _ = mentions(files[unread.pop()])
-        for name in files.keys() - named.keys():
+def _used_by_code(files: dict[str, Entry], marked: Iterable[str]) -> dict[str, Entry]:
+    """Return the marked files, what they import, and the files whose names are in their strings.
+
+    A package is kept whole, since it may load its parts in ways that no statement shows.
+    """
+    used = {name: files[name] for name in marked}
+    unread, modules = list(used), {name.partition("/")[0] for name in used}
+    while unread and _fits(_code(used)):
+        file = files[unread.pop()]
+        modules |= imported_modules(file.source())
+        file_names = set(_names_in_strings(file))
+        for name in files.keys() - used.keys():
             is_imported = name.partition("/")[0].removesuffix(".py") in modules
             if name.rpartition("/")[2] in file_names or (is_imported and names.is_python(name)):
-                named[name] = files[name]
+                used[name] = files[name]
                 if names.is_python(name):
                     unread.append(name)
-    return named
+    return used
+
+
+def _names_in_strings(file: Entry) -> Iterator[str]:
+    for node in file.syntax_nodes():
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield PureWindowsPath(node.value[-_LONGEST_PATH:]).name  # takes both kinds of slash

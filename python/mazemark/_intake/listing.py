@@ -1,5 +1,6 @@
 """The regular files of a folder or a zip. Nothing is unpacked to disk, and no link is followed."""
 
+import ast
 import io
 import os
 import stat
@@ -15,11 +16,14 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from .._core.scratch import read_regular_file
+from .._core.source import parse
 from .._util.clutter import is_clutter
 from .._util.errors import GraderError
+from . import names
 
 _MOST_UNPACKED = 4 << 30
 _MOST_ENTRIES = 200_000
+_LARGEST_SOURCE = 1 << 20
 _UTF8_NAME = 1 << 11
 
 
@@ -32,20 +36,35 @@ class Kind(Enum):
     """A hidden file or folder, or a virtual environment. What it holds is not listed."""
 
 
-def _nothing() -> bytes:
-    return b""
-
-
 class Entry(NamedTuple):
+    """A file or a folder in a listing. Its content is read only on demand."""
+
     parts: tuple[str, ...]
     kind: Kind
     size: int = 0
     modified: float = 0
-    read: Callable[[], bytes] = _nothing
+    read: Callable[[], bytes] = bytes
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    @property
+    def is_python(self) -> bool:
+        return self.kind is Kind.FILE and names.is_python(self.name)
+
+    def source(self) -> bytes:
+        """Read the file as code to be searched. One that is huge or unreadable gives nothing."""
+        with suppress(GraderError):
+            return self.read() if self.size <= _LARGEST_SOURCE else b""
+        return b""
+
+    def syntax_nodes(self) -> Iterable[ast.AST]:
+        return ast.walk(tree) if (tree := parse(self.source())) else ()
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import re
 
+from .modules import Modules, is_one_of_several
+
 _ARCHIVES = (".zip", ".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
 _CODE = (".py", ".ipynb", ".py.txt", *_ARCHIVES)
 
@@ -30,19 +32,21 @@ WHOLES = frozenset(f"{_LATER} {_VERSIONS} {_WHOLES}".split())
 _GENERIC = WHOLES | EARLIER | TOOLS | frozenset(f"{_PARTS} {_HANDED_OUT}".split())
 
 
-def words(name: str) -> set[str]:
+def words(*names: str) -> set[str]:
     """`finalVersion_2` has `final` and `version`."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(names))
     return set(re.findall(r"[^\W\d_]+", parted.casefold()))
 
 
-def is_generic(name: str, module: str) -> bool:
+def is_generic(name: str, modules: Modules) -> bool:
     """Whether it is a word for a version, a part or a tool, which no student would be called."""
+    if is_one_of_several(name, modules):
+        return True
     if is_number(name):  # such as v1234567
         return False
     found = words(name)
     is_date = bool(re.search(r"\d{4}[-_.]\d\d?[-_.]\d|\d[-_.]\d\d?[-_.]\d{4}", name))
-    return (bool(found) or is_date) and found <= _GENERIC | words(module)
+    return (bool(found) or is_date) and found <= _GENERIC | words(*modules)
 
 
 def is_pile(name: str) -> bool:
@@ -50,15 +54,17 @@ def is_pile(name: str) -> bool:
     return not words(name).isdisjoint(_PILES.split()) and words(name) <= {*_PILES.split(), *WHOLES}
 
 
-def adds_nothing(name: str, to: str, module: str) -> bool:
+def adds_nothing(name: str, to: str, modules: Modules) -> bool:
     """As `ann_ass2` adds nothing to `ann`."""
     rest = re.sub(rf"(?i)(?<![^\W_]){re.escape(to)}(?![^\W_])", "", name) if to in name else name
-    return not rest or is_generic(rest, module)
+    return not rest or is_generic(rest, modules)
 
 
-def is_tool(name: str, module: str) -> bool:
+def is_tool(name: str, modules: Modules) -> bool:
     """Whether it is such as a marker keeps beside the submissions: `run`, `test_maze`, `maze`."""
-    return is_generic(name, module) and words(name) <= TOOLS | words(module) and not has_digit(name)
+    return (
+        is_generic(name, modules) and words(name) <= TOOLS | words(*modules) and not has_digit(name)
+    )
 
 
 def is_number(name: str) -> bool:
@@ -100,8 +106,14 @@ def is_zip(file: str) -> bool:
     return file.lower().endswith(".zip")
 
 
-def is_module(file: str, module: str) -> bool:
-    """Whether it has the right name, or a copy's, such as `Maze (1).py`."""
-    name = file.lower()
-    rest = name.removeprefix(module.lower())
-    return rest != name and bool(re.fullmatch(r"( ?\(\d+\)|-\d+)?\.py", rest))
+def is_typed_in(file: str) -> bool:
+    """Return whether the file holds text or a link that was typed into Moodle or Canvas."""
+    return file.endswith(("onlinetext.html", "_text.html", "_link.html"))
+
+
+def spellings(name: str) -> set[str]:
+    """Return a name from a zip, and what it was if its UTF-8 was misread as code page 437."""
+    try:
+        return {name, name.encode("cp437").decode("utf-8")}
+    except UnicodeError:
+        return {name}

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from . import names
 from .listing import Entry, Kind
+from .modules import Modules, module_at
 
 
 class Item:
@@ -43,13 +44,13 @@ class Item:
         """Whether it is or holds anything that may be code."""
         return any(
             entry.kind is Kind.SPECIAL
-            or (entry.kind is Kind.FILE and names.may_be_code(entry.parts[-1]))
+            or (entry.kind is Kind.FILE and names.may_be_code(entry.name))
             for entry in self.entries
         )
 
-    def has_module(self, module: str) -> bool:
-        """Whether it is or holds the file that students hand in."""
-        return any(names.is_module(entry.parts[-1], module) for entry in self.entries)
+    def modules_held(self, modules: Modules) -> set[str]:
+        """Return the modules whose files the item is or holds."""
+        return {module for entry in self.entries if (module := module_at(entry.parts, modules))}
 
     def contents(self, file_name: str = "") -> list[Entry]:
         """A folder's files, named from inside it; or this file, named `file_name`."""

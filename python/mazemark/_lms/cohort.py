@@ -1,18 +1,19 @@
 """A folder or a zip, as one submission for each student."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
-from .._intake import names
+from .._core.source import source_text, words_in
 from .._intake.gathering import MOST_BYTES
-from .._intake.hand_in import Submission, submission
-from .._intake.listing import Entry, Kind
+from .._intake.hand_in import HandIn, read_hand_in
+from .._intake.listing import Entry
+from .._intake.modules import Modules, module_at
 from .._intake.upload import Student
 from .._util.errors import GraderError
-from . import layouts
+from . import layouts, levels
 from .layouts import Layout
 
 _MOST_SAMPLED = 50
@@ -22,11 +23,11 @@ class Cohort:
     """The submissions, read one at a time."""
 
     def __init__(
-        self, entries: list[Entry], module: str, layout: Layout | None, last: Layout | None
+        self, entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None
     ) -> None:
         """`last` is the layout that an earlier batch was given."""
-        self._module = module
-        self._reading = layouts.read(entries, module, layout, last)
+        self._modules = modules
+        self._reading = layouts.read(entries, modules, layout, last)
         taken = self._reading.layout
         self._is_certain = taken in (layout, last) or taken.name != "plain"
         self.layout = self._reading.layout
@@ -44,21 +45,22 @@ class Cohort:
     def entries_of(self, student: Student) -> list[Entry]:
         return [entry for upload in self._reading.uploads[student] for entry in upload.entries]
 
-    def __iter__(self) -> Iterator[Submission]:
-        for student, uploads in self._reading.uploads.items():
-            yield submission(student, uploads, self._module, is_one_student=self._is_certain)
+    def __iter__(self) -> Iterator[HandIn]:
+        is_a_class = None if self._is_certain else partial(levels.is_a_class, modules=self._modules)
+        for uploads in self._reading.uploads.values():
+            yield read_hand_in(uploads, self._modules, is_a_class)
 
 
 def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str:
     """Which of some modules, each given with its main class, most files are. Else the first."""
-    code = [e for e in entries if e.kind is Kind.FILE and names.is_python(e.parts[-1])]
+    code = [entry for entry in entries if entry.is_python]
     votes = Counter(dict.fromkeys(classes, 0))
     for entry in code:
-        name = entry.parts[-1].rpartition("_")[2]  # a flat export puts the student in front
-        votes.update(module for module in classes if names.is_module(name, module))
+        name = entry.name.rpartition("_")[2]  # a flat export puts the student in front
+        votes.update(module for module in classes if module_at((name,), (module,)))
     if not votes.total():
         for entry in islice((e for e in code if e.size <= MOST_BYTES), _MOST_SAMPLED):
             with suppress(GraderError):
-                words = set(re.findall(r"\w+", entry.read().decode(errors="replace")))
+                words = set(words_in(source_text(entry.read())))
                 votes.update(module for module, name in classes.items() if name in words)
     return votes.most_common(1)[0][0]

@@ -4,18 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mazemark_common.text import for_terminal
-
 from .._intake.listing import Entry
+from .._intake.modules import Modules
 from .._intake.tree import Item
 from .._intake.upload import Student, Upload
 from .._util.errors import ChoiceError, GraderError
+from .._util.phrases import counted, listed
 from . import canvas, gradescope, levels, moodle, plain
 
 _EXPORTS = {"moodle": moodle, "canvas": canvas, "gradescope": gradescope}
 NAMES = ("plain", *_EXPORTS)
 _TUTORIALS = "tutorials"
-_MOST_SHOWN = 6
 
 
 class Layout(NamedTuple):
@@ -45,60 +44,60 @@ class Reading(NamedTuple):
 
 
 def read(
-    entries: list[Entry], module: str, layout: Layout | None, last: Layout | None = None
+    entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None = None
 ) -> Reading:
     """Raises `ChoiceError` if no layout is given, and two would give different students.
 
     The layout that was given `last` holds again, unless these names are of another kind.
     """
     root = Item(entries)
-    top = levels.unwrapped(root, module)
+    top = levels.unwrapped(root, modules)
     if layout:
-        return _reading(root, top, layout, module)
+        return _reading(root, top, layout, modules)
     likely = [
         Layout(name, depth)
-        for depth in levels.depths(top, module)
-        for name in _likely_names(_items(top, depth, module), module)
+        for depth in levels.depths(top, modules)
+        for name in _likely_names(_items(top, depth, modules), modules)
     ]
     if last and last.name in {each.name for each in likely}:
-        return _reading(root, top, last, module)
-    readings = [_reading(root, top, each, module) for each in likely]
+        return _reading(root, top, last, modules)
+    readings = [_reading(root, top, each, modules) for each in likely]
     if any(reading.uploads.keys() != readings[0].uploads.keys() for reading in readings):
         raise ChoiceError(_choice_between(readings))
     return readings[0]
 
 
-def _items(top: Item, depth: int, module: str) -> list[Item]:
+def _items(top: Item, depth: int, modules: Modules) -> list[Item]:
     """All that lies where the students do."""
     folders, items = [top], []
     for _ in range(depth):
-        folders, students = levels.descend(folders, module)
+        folders, students = levels.descend(folders, modules)
         items += students
     return items + [item for folder in folders for item in folder.children]
 
 
-def _likely_names(items: list[Item], module: str) -> list[str]:
+def _likely_names(items: list[Item], modules: Modules) -> list[str]:
     likely = [name for name, export in _EXPORTS.items() if any(map(export.claims, items))]
-    if not likely or (likely == ["canvas"] and canvas.is_doubtful(items, module)):
+    if not likely or (likely == ["canvas"] and canvas.is_doubtful(items, modules)):
         likely.append("plain")
     return likely
 
 
-def _reading(root: Item, top: Item, layout: Layout, module: str) -> Reading:
-    items = _items(top, layout.depth, module)
+def _reading(root: Item, top: Item, layout: Layout, modules: Modules) -> Reading:
+    items = _items(top, layout.depth, modules)
     if layout.name == "plain":
-        found = list(plain.uploads(plain.students(items, module), module))
+        found = list(plain.uploads(plain.students(items, modules), modules))
     elif found := _merged(_EXPORTS[layout.name].uploads(items)):
         # Work that came by email is often dropped in among the rest.
         taken = {source for upload in found for source in upload.sources}
         rest = [item for item in items if item not in taken]
-        found += plain.uploads(plain.among_exported(rest, module), module)
+        found += plain.uploads(plain.among_exported(rest, modules), modules)
     uploads: dict[Student, list[Upload]] = {}
     first_named: dict[str, Student] = {}
     tutorials = {}
     for upload in sorted(found, key=lambda upload: upload.student.id):
         student = first_named.setdefault(upload.student.id, upload.student)
-        uploads.setdefault(student, []).append(upload)
+        uploads.setdefault(student, []).append(upload._replace(student=student))
         below_top = upload.sources[0].parts[len(top.parts) : -1]
         tutorials[student] = "/".join(below_top[: layout.depth])
     return Reading(layout, uploads, tutorials, _passed_over(root, found), top.name)
@@ -147,12 +146,3 @@ def _choice_between(readings: list[Reading]) -> str:
 
 def paths(items: list[Item]) -> list[str]:
     return ["/".join(item.parts) for item in items]
-
-
-def counted(names: list[str], noun: str) -> str:
-    return f"{len(names)} {noun}{'' if len(names) == 1 else 's'}: {listed(names)}"
-
-
-def listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_SHOWN} more" if len(names) > _MOST_SHOWN else ""
-    return ", ".join(map(for_terminal, names[:_MOST_SHOWN])) + more

@@ -8,8 +8,9 @@ folders or is a word for a version or a part. What can be read in two ways is re
 from collections import Counter
 from enum import Enum, auto
 
+from .._core.source import imported_modules
 from .._intake import names
-from .._intake.mentions import mentions
+from .._intake.modules import Modules, module_at
 from .._intake.tree import Item
 from . import canvas, gradescope, moodle, plain
 
@@ -46,89 +47,92 @@ class Level(Enum):
     UNCLEAR = auto()
 
 
-def unwrapped(root: Item, module: str) -> Item:
+def unwrapped(root: Item, modules: Modules) -> Item:
     """The folder that holds the whole class, inside any that merely wrap it."""
-    while _level([root], module, is_top=True) is Level.TUTORIALS:
-        tutorials, students = descend([root], module)
+    while _level([root], modules, is_top=True) is Level.TUTORIALS:
+        tutorials, students = descend([root], modules)
         if students or len(tutorials) > 1:
             break
         [root] = tutorials
     return root
 
 
-def depths(root: Item, module: str) -> list[int]:
+def depths(root: Item, modules: Modules) -> list[int]:
     """How many levels of tutorial folders there are: one answer, or two if it is unclear."""
     folders, depth = [root], 0
-    while (level := _level(folders, module, is_top=depth == 0)) is Level.TUTORIALS:
-        folders, depth = descend(folders, module)[0], depth + 1
+    while (level := _level(folders, modules, is_top=depth == 0)) is Level.TUTORIALS:
+        folders, depth = descend(folders, modules)[0], depth + 1
     return [depth, depth + 1] if level is Level.UNCLEAR else [depth]
 
 
-def descend(folders: list[Item], module: str) -> tuple[list[Item], list[Item]]:
+def descend(folders: list[Item], modules: Modules) -> tuple[list[Item], list[Item]]:
     """Takes what `folders` hold for tutorials. Returns those, and the students among them."""
     exported, others = _parted(folders)
     tutorials, students = [], exported
-    held = _held(others, module)
+    held = _held(others, modules)
     for folder in (item for item in others if item.is_folder):
-        is_generic = names.is_generic(folder.name, module)
+        is_generic = names.is_generic(folder.name, modules)
         if held.get(folder) is Holds.ONE_STUDENT:
             if not is_generic:
                 students.append(folder)
         elif folder.has_work or not is_generic:
-            tutorials.append(_inside(folder, module))
-    below = [member for tutorial in tutorials for member in _members(tutorial, module)]
-    return tutorials, students + _loose_students(others, below, module)
+            tutorials.append(_inside(folder, modules))
+    below = [member for tutorial in tutorials for member in _members(tutorial, modules)]
+    return tutorials, students + _loose_students(others, below, modules)
 
 
-def is_a_class(folder: Item, module: str) -> bool:
-    return _holds(folder, module) in (Holds.SEVERAL, *_CLASSES)
+def is_a_class(folder: Item, modules: Modules) -> bool:
+    return _holds(folder, modules) in (Holds.SEVERAL, *_CLASSES)
 
 
-def _held(items: list[Item], module: str) -> dict[Item, Holds]:
+def _held(items: list[Item], modules: Modules) -> dict[Item, Holds]:
     """For each of the items that is a folder with work."""
-    held = {item: _holds(item, module) for item in items if item.is_folder and item.has_work}
+    held = {item: _holds(item, modules) for item in items if item.is_folder and item.has_work}
     plain_folders = [folder for folder, kind in held.items() if kind is Holds.ONE_STUDENT]
-    if any(not names.is_generic(folder.name, module) for folder in plain_folders):
+    if any(not names.is_generic(folder.name, modules) for folder in plain_folders):
         # Beside students, a solution with more beside it is a student's too.
         held |= {f: Holds.ONE_STUDENT for f, kind in held.items() if kind is Holds.MODULE_AND_MORE}
     return held
 
 
-def _holds(folder: Item, module: str) -> Holds:
-    first = found = _holds_directly(folder, module)
+def _holds(folder: Item, modules: Modules) -> Holds:
+    first = found = _holds_directly(folder, modules)
     while found is Holds.ONE_FOLDER:
-        [folder] = _members(_inside(folder, module), module)
-        found = _holds_directly(folder, module)
+        [folder] = _members(_inside(folder, modules), modules)
+        found = _holds_directly(folder, modules)
     return found if found in _CLASSES else first
 
 
-def _holds_directly(folder: Item, module: str) -> Holds:
-    folder = _inside(folder, module)
+def _holds_directly(folder: Item, modules: Modules) -> Holds:
+    folder = _inside(folder, modules)
     work = [item for item in folder.children if item.has_work]
-    own_modules = [item for item in work if not item.is_folder and item.has_module(module)]
+    own_modules = [item for item in work if not item.is_folder and item.modules_held(modules)]
     if any(moodle.claims(item) or gradescope.claims(item) for item in folder.children):
         return Holds.EXPORT
     on_canvas = list(filter(canvas.claims, folder.children))
     if len({upload.student for upload in canvas.uploads(on_canvas)}) > 1:
         return Holds.EXPORT
 
-    members = _members(folder, module)
-    solutions = [member for member in members if member.has_module(module)]
+    members = _members(folder, modules)
+    solutions = [member for member in members if member.modules_held(modules)]
     numbered = [member for member in members if names.is_in_series(member.stem)]
-    versions = [item for item in work if item not in members and item.has_module(module)]
+    versions = [item for item in work if item not in members and item.modules_held(modules)]
     if own_modules and members:
-        imported = mentions(own_modules[0].entries[0]).modules
+        files = (item.entries[0] for item in reversed(own_modules))
+        first_copies = {module_at(file.parts, modules): file for file in files}.values()
+        imported = {name for file in first_copies for name in imported_modules(file.source())}
         if any(member.stem in imported for member in members):
             return Holds.ONE_STUDENT
     if len(solutions) > 1 or len(numbered) > 1 or (members and names.is_pile(folder.name)):
         return Holds.STUDENTS
     if own_modules and len(members) > 1 and all(member.is_folder for member in members):
-        below = (item for member in members for item in _members(member, module))
+        below = (item for member in members for item in _members(member, modules))
         if len({item.stem for item in below}) > len(members):  # a model beside tutorials
             return Holds.STUDENTS
     if own_modules:
         return Holds.MODULE_AND_MORE if members else Holds.ONE_STUDENT
-    if len(versions) + len(solutions) > 1:
+    held = [module for item in versions + solutions for module in item.modules_held(modules)]
+    if len(set(held)) < len(held):
         return Holds.VERSIONS
     if versions or not members:
         return Holds.ONE_STUDENT
@@ -137,11 +141,11 @@ def _holds_directly(folder: Item, module: str) -> Holds:
     return Holds.ONE_FOLDER if members[0].is_folder else Holds.ONE_FILE
 
 
-def _level(above: list[Item], module: str, *, is_top: bool) -> Level:
+def _level(above: list[Item], modules: Modules, *, is_top: bool) -> Level:
     exported, others = _parted(above)
-    held = _held(others, module)
+    held = _held(others, modules)
     doubtful = {
-        folder: _members(_inside(folder, module), module)
+        folder: _members(_inside(folder, modules), modules)
         for folder, kind in held.items()
         if kind is not Holds.ONE_STUDENT
     }
@@ -150,8 +154,8 @@ def _level(above: list[Item], module: str, *, is_top: bool) -> Level:
     kinds = Counter(held[folder] for folder in doubtful)
     has_class = not kinds.keys().isdisjoint([Holds.SEVERAL, *_CLASSES])
 
-    students = [f for f in held if f not in doubtful and not names.is_generic(f.name, module)]
-    students += _loose_students(others, _all(doubtful) if has_class else [], module)
+    students = [f for f in held if f not in doubtful and not names.is_generic(f.name, modules)]
+    students += _loose_students(others, _all(doubtful) if has_class else [], modules)
 
     if not students and kinds.keys() == {Holds.EXPORT}:
         return Level.TUTORIALS
@@ -160,13 +164,13 @@ def _level(above: list[Item], module: str, *, is_top: bool) -> Level:
     if Holds.MODULE_AND_MORE in kinds:
         return Level.UNCLEAR if has_class or _could_be_tutorials(doubtful) else Level.STUDENTS
     if has_class or Holds.VERSIONS in kinds:
-        has_versions = any(_has_versions(folder, module) for folder in doubtful)
+        has_versions = any(_has_versions(folder, modules) for folder in doubtful)
         if Holds.VERSIONS in kinds or has_versions or _are_not_tutorials(doubtful):
             return Level.UNCLEAR
         return Level.TUTORIALS if is_top or not kinds.keys().isdisjoint(_CLASSES) else Level.UNCLEAR
     if not is_top or _repeats(doubtful):
         return Level.STUDENTS
-    has_empty_handed = any(_is_empty_handed(item, module) for item in others)
+    has_empty_handed = any(_is_empty_handed(item, modules) for item in others)
     return _of_one_each(doubtful, beside_empty_handed=has_empty_handed)
 
 
@@ -213,36 +217,36 @@ def _parted(folders: list[Item]) -> tuple[list[Item], list[Item]]:
     return exported, others
 
 
-def _inside(folder: Item, module: str) -> Item:
+def _inside(folder: Item, modules: Modules) -> Item:
     """Looks through folders that add nothing, as `src` does in `z1/src`."""
     while len(work := [item for item in folder.children if item.has_work]) == 1:
-        if not work[0].is_folder or _members(folder, module):
+        if not work[0].is_folder or _members(folder, modules):
             break
         [folder] = work
     return folder
 
 
-def _members(folder: Item, module: str) -> list[Item]:
+def _members(folder: Item, modules: Modules) -> list[Item]:
     """The work in a folder that is named as a student might be."""
     return [
         item
         for item in folder.children
-        if item.has_work and not names.adds_nothing(item.stem, folder.name, module)
+        if item.has_work and not names.adds_nothing(item.stem, folder.name, modules)
     ]
 
 
-def _loose_students(items: list[Item], below: list[Item], module: str) -> list[Item]:
+def _loose_students(items: list[Item], below: list[Item], modules: Modules) -> list[Item]:
     """The files that are students' work. Beside a class, `below`, a few scripts are not."""
     unpacked = {item.name for item in items if item.is_folder}
     files = [
         item
         for item in items
         if item.has_work and not item.is_folder
-        if item.stem not in unpacked and not names.is_generic(item.stem, module)
+        if item.stem not in unpacked and not names.is_generic(item.stem, modules)
     ]
     if len(files) >= len(below):
         return files
-    return [file for file in files if not plain.is_script(file, module)]
+    return [file for file in files if not plain.is_script(file, modules)]
 
 
 def _all(doubtful: Members) -> list[Item]:
@@ -270,14 +274,14 @@ def _are_not_tutorials(doubtful: Members) -> bool:
     )
 
 
-def _has_versions(folder: Item, module: str) -> bool:
+def _has_versions(folder: Item, modules: Modules) -> bool:
     return any(
-        item.is_folder and item.has_module(module) and names.is_generic(item.name, module)
-        for item in _inside(folder, module).children
+        item.is_folder and item.modules_held(modules) and names.is_generic(item.name, modules)
+        for item in _inside(folder, modules).children
     )
 
 
-def _is_empty_handed(item: Item, module: str) -> bool:
+def _is_empty_handed(item: Item, modules: Modules) -> bool:
     """Whether it could be the folder of a student who handed in no code."""
     is_flat_folder = item.is_folder and not any(child.is_folder for child in item.children)
-    return is_flat_folder and not item.has_work and not names.is_generic(item.name, module)
+    return is_flat_folder and not item.has_work and not names.is_generic(item.name, modules)

@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from .._intake.names import spellings
 from .._intake.upload import Student
 from .._util.errors import GraderError
 from .._util.tables import Table, normal, read_table
-from .worksheet import spellings
 from .worksheets import (
     Match,
     Person,

@@ -81,11 +81,3 @@ class Match(NamedTuple):
         if len(people) == 1:
             return cls(tuple(people))
         return cls.nobody(f"{len(people)} rows have {what}" if people else f"no row has {what}")
-
-
-def spellings(name: str) -> set[str]:
-    """A name from a zip, and what it was if the zip's UTF-8 was read as code page 437."""
-    try:
-        return {name, name.encode("cp437").decode("utf-8")}
-    except UnicodeError:
-        return {name}

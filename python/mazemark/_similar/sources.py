@@ -89,7 +89,9 @@ def _is_a_gradebook(source: Path) -> bool:
 
 def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
     module = reading.module or _commonest_module(_unpacked(entries))
-    cohort = Cohort(entries, module, Layout.parse(reading.layout) if reading.layout else None, None)
+    cohort = Cohort(
+        entries, (module,), Layout.parse(reading.layout) if reading.layout else None, None
+    )
     for each in cohort:
         files = each.files or _code_among(cohort.entries_of(each.student))
         yield Work(each.student.id, each.student.name, _in_order(files, module), each.note)
@@ -102,7 +104,7 @@ def _in_order(files: Files, module: str) -> Files:
 
 
 def _unpacked(entries: list[Entry]) -> list[Entry]:
-    return with_zips_opened(entries, "", is_one_student=True)[0]
+    return with_zips_opened(entries)[0]
 
 
 def starter_files(source: Path) -> Files:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ..._intake import names
+from ..._intake.modules import Modules, module_at
 from ..._intake.tree import Item
 from ..._intake.upload import Student, Upload
 
@@ -56,9 +57,9 @@ def uploads(items: list[Item]) -> Iterator[Upload]:
             yield Upload(file.student, [file.item], entries, is_late=file.is_late)
 
 
-def is_doubtful(items: list[Item], module: str) -> bool:
+def is_doubtful(items: list[Item], modules: Modules) -> bool:
     """Whether the names only happen to have Canvas's form, as `ass_2_5001_maze.py` has."""
-    work = [item for item in items if item.has_work and not names.is_generic(item.stem, module)]
+    work = [item for item in items if item.has_work and not names.is_generic(item.stem, modules)]
     if sum(map(claims, work)) < len(work) / 2:
         return True
     students = [files for files in _by_student(items) if any(f.item.has_work for f in files)]
@@ -70,7 +71,7 @@ def is_doubtful(items: list[Item], module: str) -> bool:
     repeating = [found for found in code if len(set(found)) < len(found)]
     if repeating and len(repeating) >= len(code) / 2:
         return True
-    has_module = any(names.is_module(_COPY.sub("", n), module) for found in code for n in found)
+    has_module = any(module_at((_COPY.sub("", n),), modules) for found in code for n in found)
     has_one_name = len({files[0].student.name for files in students}) == 1
     return has_one_name and not has_module and any(len(found) > 1 for found in code)
 

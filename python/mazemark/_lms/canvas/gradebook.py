@@ -8,9 +8,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from ..._intake.names import spellings
 from ..._intake.upload import Student
 from ..._util.tables import number, read_table
-from ..worksheet import Match, Person, Vendor, Worksheet, spellings
+from ..worksheet import Match, Person, Vendor, Worksheet
 
 # Canvas translates none of its titles.
 _PERSONAL = "id", "sis user id", "sis login id", "integration id"

@@ -12,10 +12,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ..._intake.names import spellings
 from ..._intake.upload import Student
 from ..._util.tables import Table, normal, read_table
 from ..canvas import gradebook as canvas
-from ..worksheet import Match, Person, Vendor, Worksheet, spellings
+from ..worksheet import Match, Person, Vendor, Worksheet
 
 # In English, German, French and Spanish.
 _IDENTIFIER = "identifier", "id", "identifiant", "identificador"

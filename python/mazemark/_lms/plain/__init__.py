@@ -1,17 +1,18 @@
 """A folder, a zip or a file for each student: `ID/maze.py`, `ID.zip` or `ID.py`."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
 from ..._intake import names
-from ..._intake.mentions import mentions
+from ..._intake.modules import Modules, base_name, is_one_of_several
 from ..._intake.tree import Item
 from ..._intake.upload import Student, Upload
 
 _MARKERS_FILES = (".csv", ".json", ".log", ".md", ".sh", ".toml", ".tsv", ".xlsx", ".yml")
 
 
-def uploads(items: list[Item], module: str) -> Iterator[Upload]:
+def uploads(items: list[Item], modules: Modules) -> Iterator[Upload]:
     tutorials = defaultdict(set)
     for item in items:
         tutorials[item.stem].add(item.parts[:-1])
@@ -19,38 +20,41 @@ def uploads(items: list[Item], module: str) -> Iterator[Upload]:
         name = item.stem
         if len(tutorials[name]) > 1:
             name = " ".join([*_distinct(item.parts[:-1], tutorials[name]), name])
-        file_name = f"{module}.py" if names.is_python(item.name) else item.name
+        is_the_module = len(modules) == 1 and names.is_python(item.name)
+        file_name = f"{base_name(modules[0])}.py" if is_the_module else item.name
         yield Upload(Student(name), [item], item.contents(file_name))
 
 
-def students(items: list[Item], module: str) -> list[Item]:
+def students(items: list[Item], modules: Modules) -> list[Item]:
     """If all look like strays, the marker means them, as with a lone `solution.py`."""
-    return without_strays(items, module) or [item for item in items if item.has_work]
+    found = without_strays(items, modules) or [item for item in items if item.has_work]
+    are_parts = any(is_one_of_several(item.stem, modules) for item in found)
+    return [] if are_parts and all(names.is_generic(i.stem, modules) for i in found) else found
 
 
-def among_exported(items: list[Item], module: str) -> list[Item]:
+def among_exported(items: list[Item], modules: Modules) -> list[Item]:
     """Those that are some student's, although an export did not name them."""
     return [
         item
         for item in items
-        if item.has_work and not names.is_generic(item.stem, module)
-        if item.is_folder or not is_script(item, module)
+        if item.has_work and not names.is_generic(item.stem, modules)
+        if item.is_folder or not is_script(item, modules)
     ]
 
 
-def without_strays(items: list[Item], module: str) -> list[Item]:
+def without_strays(items: list[Item], modules: Modules) -> list[Item]:
     """Those that are some student's."""
     items = [
         item
         for item in items
-        if not names.is_tool(item.stem, module) or (item.is_folder and item.has_module(module))
+        if not names.is_tool(item.stem, modules) or (item.is_folder and item.modules_held(modules))
     ]
     folders = [item for item in items if item.is_folder]
     are_numbered = bool(folders) and all(names.has_digit(folder.name) for folder in folders)
 
     def could_be_a_student(file: Item) -> bool:
-        is_odd_one_out = are_numbered and is_script(file, module)
-        return not is_odd_one_out and not names.is_generic(file.stem, module)
+        is_odd_one_out = are_numbered and is_script(file, modules)
+        return not is_odd_one_out and not names.is_generic(file.stem, modules)
 
     files = [item for item in items if not item.is_folder]
     work = [file for file in files if file.has_work]
@@ -63,17 +67,19 @@ def without_strays(items: list[Item], module: str) -> list[Item]:
     others = [
         file
         for file in files
-        if not file.has_work and not names.is_generic(file.stem, module)
+        if not file.has_work and not names.is_generic(file.stem, modules)
         if not file.name.lower().endswith(_MARKERS_FILES)
     ]
     return folders + work + others
 
 
-def is_script(file: Item, module: str) -> bool:
+def is_script(file: Item, modules: Modules) -> bool:
     """Whether it is Python with no student's number for a name, and no class such as `Maze`."""
     if not names.is_python(file.name) or names.has_digit(file.stem):
         return False
-    return not any(module.lower() in name.lower() for name in mentions(file.entries[0]).classes)
+    nodes = file.entries[0].syntax_nodes()
+    classes = (node.name.lower() for node in nodes if isinstance(node, ast.ClassDef))
+    return not any(base_name(module).lower() in name for name in classes for module in modules)
 
 
 def _distinct(path: tuple[str, ...], paths: set[tuple[str, ...]]) -> list[str]:
