@@ -7,7 +7,7 @@ import pytest
 
 from mazemark import GraderError
 from mazemark._assignment.scheme import parse_scheme, scheme_text
-from mazemark._export.worksheets import fill
+from mazemark._lms.filling import fill
 from mazemark._lms.worksheets import Person, Vendor, read_worksheet
 from slips import SLIPS
 from submissions import CORRECT, mazemark, write_tree

@@ -9,11 +9,12 @@ from mazemark_common.files import write_file
 
 from .._assignment.cases import write_cases
 from .._core.verdicts import Flag, NamingFlag
-from .._export import results, worksheets
+from .._export import results
 from .._export.autograder import write_autograder
 from .._export.suite import covering_cases
 from .._feedback.feedback import Feedback
 from .._grading.graded import open_graded
+from .._lms import filling as worksheets
 from .._marks.rules import Row
 from .._util.tables import read_csv_text
 from ..assignment import load

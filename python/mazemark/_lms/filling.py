@@ -9,10 +9,10 @@ from mazemark_common.text import for_terminal
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag
 from .._intake.upload import Student
-from .._lms.worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
 from .._marks.rules import Row
 from .._util.errors import GraderError, Warn
 from .._util.tables import decimal, normal, number, table_text
+from .worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
 
 _CANVAS_KEEPS = {"ex": "is excused", "n/a": "cannot be given a grade"}
 
