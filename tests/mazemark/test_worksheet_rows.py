@@ -5,8 +5,7 @@ import random
 import pytest
 
 from mazemark._intake.listing import Entry, Kind
-from mazemark._lms import layouts
-from mazemark._lms.worksheets import match_students, read_worksheet
+from mazemark._lms import layouts, read_worksheet
 from vendors import canvas_class, moodle_class
 
 
@@ -26,7 +25,7 @@ def students_of(works):
 def places(worksheet, works):
     """For each work, the places among the worksheet's students that its mark goes to."""
     sheet = read_worksheet(worksheet)
-    matches = match_students(sheet, students_of(works))
+    matches = sheet.match(students_of(works))
     assert all(match.people or match.remark for match in matches)
     return [set(map(sheet.people.index, match.people)) for match in matches]
 
@@ -48,7 +47,7 @@ def test_a_moodle_number_is_never_silently_taken_for_a_canvas_id():
     rng = random.Random(1)
     for _ in range(1000):
         students = students_of(moodle_class(rng).works)
-        for match in match_students(read_worksheet(canvas_class(rng).worksheet), students):
+        for match in read_worksheet(canvas_class(rng).worksheet).match(students):
             assert match.remark
 
 
@@ -56,7 +55,7 @@ def test_a_canvas_id_is_never_taken_for_a_moodle_number():
     rng = random.Random(1)
     for _ in range(1000):
         students = students_of(canvas_class(rng).works)
-        matches = match_students(read_worksheet(moodle_class(rng).worksheet), students)
+        matches = read_worksheet(moodle_class(rng).worksheet).match(students)
         for student, match in zip(students, matches, strict=True):
             # A group's name is its identity, wherever the files came from.
             assert all(letters(person.group) == letters(student.name) for person in match.people)

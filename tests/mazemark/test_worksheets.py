@@ -7,8 +7,10 @@ import pytest
 
 from mazemark import GraderError
 from mazemark._assignment.scheme import parse_scheme, scheme_text
-from mazemark._lms.filling import fill
-from mazemark._lms.worksheets import Person, Vendor, read_worksheet
+from mazemark._export.worksheets import grade_of
+from mazemark._lms import read_worksheet
+from mazemark._lms.filling import fill_worksheet
+from mazemark._lms.roster import Person
 from slips import SLIPS
 from submissions import CORRECT, mazemark, write_tree
 
@@ -127,7 +129,8 @@ def filled(target, text, *students, column=None):
             SimpleNamespace(submission=submission, name=name, key=key, mark=mark, comment="")
         )
     scheme = parse_scheme(scheme_text("maze"))
-    text = fill(target, text, scheme, rows, column=column, scale=False, warn=warnings.append)
+    options = {"column": column, "scale": False, "warn": warnings.append}
+    text = fill_worksheet(target, text, scheme, list(map(grade_of, rows)), **options)
     marks = [grade.removesuffix(".00") for grade in grades(text, column)]
     return marks, "\n".join(warnings)
 
@@ -288,7 +291,7 @@ def test_what_a_worksheet_says_of_its_people():
         "Dernière modification (travail remis);Feedback par commentaires\n"
         "Participant7;Ann A;z1;Remis;Bleu;;10,00;mardi 28 avril 2026, 11:59;"
     )
-    assert (sheet.vendor, sheet.grade_columns, sheet.comments_column) == (Vendor.MOODLE, [5], 8)
+    assert (sheet.system_title, sheet.grade_columns, sheet.comments_column) == ("Moodle", [5], 8)
     assert sheet.people == [
         Person(
             row=1,

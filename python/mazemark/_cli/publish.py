@@ -9,12 +9,12 @@ from mazemark_common.files import write_file
 
 from .._assignment.cases import write_cases
 from .._core.verdicts import Flag, NamingFlag
-from .._export import results
+from .._export import results, worksheets
 from .._export.autograder import write_autograder
 from .._export.suite import covering_cases
 from .._feedback.feedback import Feedback
 from .._grading.graded import open_graded
-from .._lms import filling as worksheets
+from .._lms.filling import fill_worksheet
 from .._marks.rules import Row
 from .._util.tables import read_csv_text
 from ..assignment import load
@@ -87,15 +87,16 @@ def export(
             write_autograder(graded, out, show_cases=show_cases, sandbox=not no_sandbox)
         elif worksheet:
             text, rows = read_csv_text(worksheet, encoding), _marked(graded.rows)
-            filled = worksheets.fill(
-                target, text, graded.scheme, rows, column=column, scale=scale, warn=warn
+            grades = list(map(worksheets.grade_of, rows))
+            filled = fill_worksheet(
+                target, text, graded.scheme, grades, column=column, scale=scale, warn=warn
             )
             write_file(out, filled.encode(), worksheet)
         elif target in _FEEDBACK_ZIPS:
-            from .._export.feedback_zips import canvas_zip, moodle_zip
+            from .._export.feedback_zips import feedback_zip
 
-            make = moodle_zip if target == "moodle-feedback" else canvas_zip
-            write_file(out, make(feedback, _marked(graded.rows), warn))
+            system = target.removesuffix("-feedback")
+            write_file(out, feedback_zip(system, feedback, _marked(graded.rows), warn))
         else:
             results.write_results(target, feedback, _marked(graded.rows), out)
     say(f"Wrote {out}")

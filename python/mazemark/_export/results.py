@@ -4,8 +4,9 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
@@ -14,6 +15,8 @@ from .._core.runs import Files
 from .._feedback import texts
 from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
+from .._lms import SYSTEMS
+from .._lms.system import Results, Score, System
 from .._marks.rules import Row, earned
 from .._util.filenames import file_stem
 from .._util.tables import decimal
@@ -23,54 +26,35 @@ _VOID = "This test is void, so everyone has its marks."
 _AWAITED = "A tutor has yet to mark this."
 
 
-class Item(NamedTuple):
-    """A line of a student's results. Their scores add up to the mark."""
-
-    name: str
-    passed: bool
-    score: Fraction = _ZERO
-    most: Fraction = _ZERO
-    text: str = ""
-
-
-def items(feedback: Feedback, row: Row, files: Files, cards: list[Card]) -> Iterator[Item]:
+def items(feedback: Feedback, row: Row, files: Files, cards: list[Card]) -> Iterator[Score]:
     graded = feedback.graded
     for index, passed in enumerate(row.passed):
         parts = graded.worth.of_parts[index]
         text = _VOID if index in feedback.void else texts.of_test(index, cards, files)
-        yield Item(
+        yield Score(
             feedback.title(index), all(passed), earned(parts, passed), sum(parts, _ZERO), text
         )
     for name in graded.scheme.manual:
         most = Fraction(graded.scheme.groups[name].marks)
         text = "" if name in row.manual else _AWAITED
-        yield Item(name, row.groups[name] == most, row.groups[name], most, text)
+        yield Score(name, row.groups[name] == most, row.groups[name], most, text)
     for name, amount in row.additions:
-        yield Item(name, passed=amount >= 0, score=amount)
+        yield Score(name, passed=amount >= 0, score=amount)
 
 
-def examples(cards: list[Card], files: Files) -> Iterator[Item]:
+def examples(cards: list[Card], files: Files) -> Iterator[Score]:
     """Those that no test has shown."""
     for card in cards:
         if card.example and not card.example.test.case:
             name = f"A small example: {for_terminal(card.title)}"
-            yield Item(name, passed=False, text=texts.of_card(card, files))
+            yield Score(name, passed=False, text=texts.of_card(card, files))
 
 
 def remarks(row: Row) -> str:
     return "\n".join(map(for_terminal, filter(None, [row.note, *row.comment.splitlines()])))
 
 
-def _results(feedback: Feedback, row: Row) -> tuple[str, list[Item]]:
-    """What is said of the whole, and the items."""
-    files = feedback.graded.files(row)
-    cards = feedback.cards(row, files)
-    said = remarks(row), texts.of_mend(feedback, row), texts.of_costs(cards)
-    found = [*items(feedback, row, files, cards), *examples(cards, files)]
-    return "\n\n".join(filter(None, said)), found
-
-
-def course(feedback: Feedback, row: Row) -> str:
+def _as_course_text(feedback: Feedback, row: Row) -> str:
     graded, lines = feedback.graded, []
     for number, (passed, parts) in enumerate(
         zip(row.passed, graded.worth.of_parts, strict=False), 1
@@ -95,49 +79,26 @@ def course(feedback: Feedback, row: Row) -> str:
     return "\n".join(lines) + "\n"
 
 
-def gradescope(feedback: Feedback, row: Row) -> str:
-    return json.dumps(gradescope_results(row, *_results(feedback, row)), indent=1) + "\n"
+def _as_json(system: System, feedback: Feedback, row: Row) -> str:
+    files = feedback.graded.files(row)
+    cards = feedback.cards(row, files)
+    said = remarks(row), texts.of_mend(feedback, row), texts.of_costs(cards)
+    scores = [*items(feedback, row, files, cards), *examples(cards, files)]
+    results = _results(row, "\n\n".join(filter(None, said)), scores)
+    return json.dumps(system.results(results), indent=1) + "\n"
 
 
-def gradescope_results(row: Row, output: str, found: list[Item]) -> dict[str, Any]:
-    tests = [
-        {
-            "name": item.name,
-            "score": round(float(item.score), 6),
-            "max_score": round(float(item.most), 6),
-            "status": "passed" if item.passed else "failed",
-            "output": item.text,
-            "visibility": "visible",
-        }
-        for item in found
-    ]
-    score = float(decimal(row.mark or _ZERO))
-    # Without the format, Gradescope reads the top-level output as HTML.
-    return {"score": score, "output": output, "output_format": "text", "tests": tests}
+def gradescope_results(row: Row, output: str, scores: list[Score]) -> dict[str, Any]:
+    return SYSTEMS["gradescope"].results(_results(row, output, scores))
 
 
-def ed(feedback: Feedback, row: Row) -> str:
-    said, found = _results(feedback, row)
-    if said or not row.passed:  # Ed has no place for remarks but a test of their own
-        found.append(Item("Remarks", passed=bool(row.passed), text=said))
-    cases = [
-        {
-            "name": item.name,
-            "ok": True,
-            "passed": item.passed,
-            "score": round(float(item.score), 6),
-            "feedback": item.text,
-            "hidden": False,
-        }
-        for item in found
-    ]
-    return json.dumps({"testcases": cases}, indent=1) + "\n"
+def _results(row: Row, said: str, scores: list[Score]) -> Results:
+    return Results(row.mark or _ZERO, said, scores, was_run=bool(row.passed))
 
 
 TARGETS: dict[str, tuple[Callable[[Feedback, Row], str], str]] = {
-    "course": (course, "{}.txt"),
-    "gradescope": (gradescope, "{}/results.json"),
-    "ed": (ed, "{}.json"),
+    "course": (_as_course_text, "{}.txt"),
+    **{s.name: (partial(_as_json, s), s.results_path) for s in SYSTEMS.values() if s.results_path},
 }
 
 

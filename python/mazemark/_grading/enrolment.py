@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from .._intake.roll import Roll
 from .._intake.upload import Student
-from .._lms.roster import Roster
-from .._lms.worksheets import Match, Person, Vendor
+from .._lms import read_roster
+from .._lms.roster import Match, Person, Roster
 from .._store.record import Enrolment, Record, Submission
 from .._util.errors import GraderError, Warn
 from .._util.phrases import listed
@@ -38,7 +38,7 @@ def with_roster(
     if not (options.roster or options.submissions or options.deadline or options.clear):
         return record, {}
 
-    roster = Roster(settings.roster)
+    roster = read_roster(settings.roster)
     joined = _Joined(roster, record.submissions, warn)
     if options.roster and not joined.work_of:
         example = f"{joined.strangers[0][0].id}: {joined.strangers[0][1]}"
@@ -71,12 +71,12 @@ class _Joined:
         self.work_of: dict[Person, Submission] = {}
         self.superseded: Renamed = {}
         self.strangers: list[tuple[Submission, str]] = []
-        self._has_canvas_groups = False
+        self._has_unlisted_groups = False
         for submission, match in self._matches(submissions):
             if not match.people:
                 self.strangers.append((submission, match.remark))
             elif match.remark:
-                self._has_canvas_groups = True
+                self._has_unlisted_groups = True
             self._assign(submission, match.people, warn)
         in_use = {work.id for work in self.work_of.values()}
         self.superseded = {old: new for old, new in self.superseded.items() if old not in in_use}
@@ -125,8 +125,8 @@ class _Joined:
         """Why someone with no work might not deserve a zero."""
         if self._roster.time(person):
             return "the roster says that work was handed in, but none of it is here"
-        if self._has_canvas_groups:
-            return "Canvas does not say which group they are in"
+        if self._has_unlisted_groups:
+            return f"{self._roster.system_title} does not say which group they are in"
         aliases = [_words(a) for a in self._roster.aliases(person) if a != person.key]
         for stranger, words in self._strange_words:
             has_their_key = person.key and person.key == stranger.key
@@ -164,8 +164,8 @@ def _times(
             faults.append(f"the roster, row {person.row + 1}: {error}")
     if faults and not zone:
         raise GraderError(f"{faults[0]}; or give --deadline again, as its zone was not kept")
-    if faults and roster.vendor is not Vendor.MOODLE:
+    if faults and not roster.is_translated:
         raise GraderError(faults[0])
-    if faults:  # Moodle writes them in the marker's language, and they cannot choose
+    if faults:  # the system chose their language, so the marker cannot mend them
         warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
     return times

@@ -1,1 +1,42 @@
-"""The systems that courses use: their downloads, their worksheets and their uploads."""
+"""The systems that courses use: their downloads, their worksheets and their uploads.
+
+To add one, subclass `System` in a module of its own, and list it in `SYSTEMS`.
+"""
+
+from collections import Counter
+
+from .._util.errors import GraderError
+from .canvas import Canvas
+from .ed import Ed
+from .gradescope import Gradescope
+from .moodle import Moodle
+from .plain import Plain
+from .plain.roster import PlainRoster
+from .roster import Roster
+from .system import System
+from .worksheet import Worksheet
+
+PLAIN = Plain()
+SYSTEMS = {system.name: system for system in (PLAIN, Moodle(), Canvas(), Gradescope(), Ed())}
+DOWNLOADS: list[System] = [system for system in SYSTEMS.values() if system.has_download]
+
+
+def read_worksheet(text: str, grade_title: str | None = None) -> Worksheet | None:
+    """Read any system's worksheet. `grade_title` finds a header in an unknown language."""
+    kinds = [system.worksheet for system in SYSTEMS.values() if system.worksheet]
+    kinds.sort(key=lambda kind: kind.is_translated)  # a translated header is the vaguer sign
+    return next(filter(None, (kind.read(text, grade_title) for kind in kinds)), None)
+
+
+def read_roster(text: str) -> Roster:
+    """Read a system's worksheet or a plain CSV as the list of who is in the class."""
+    roster: Roster | None = read_worksheet(text)
+    # A plain CSV may have Canvas's titles `Student`, `ID` and `Section`, but not its numbers.
+    if not roster or not all(person.key.isdecimal() for person in roster.people):
+        roster = PlainRoster(text)
+    if not roster.people:
+        raise GraderError("the roster has nobody in it")
+    [(id, count)] = Counter(roster.stand_in(p).id for p in roster.people).most_common(1)
+    if count > 1:
+        raise GraderError(f"the roster has {id} {count} times")
+    return roster

@@ -13,7 +13,7 @@ from .._intake.listing import Entry
 from .._intake.modules import Modules, module_at
 from .._intake.upload import Student
 from .._util.errors import GraderError
-from . import layouts, levels
+from . import SYSTEMS, layouts, levels
 from .layouts import Layout
 
 _MOST_SAMPLED = 50
@@ -29,7 +29,7 @@ class Cohort:
         self._modules = modules
         self._reading = layouts.read(entries, modules, layout, last)
         taken = self._reading.layout
-        self._is_certain = taken in (layout, last) or taken.name != "plain"
+        self._is_certain = taken in (layout, last) or SYSTEMS[taken.name].has_download
         self.layout = self._reading.layout
         self.students = list(self._reading.uploads)
         self.passed_over = layouts.paths(self._reading.passed_over)

@@ -1,94 +1,81 @@
-"""Filling the marks into the CSV that Moodle or Canvas exported. With them go the comments."""
+"""Filling marks and comments into a system's worksheet."""
 
-import html
 from collections.abc import Iterator
 from fractions import Fraction
-
-from mazemark_common.text import for_terminal
+from typing import NamedTuple
 
 from .._assignment.scheme import Scheme
-from .._core.verdicts import Flag
 from .._intake.upload import Student
-from .._marks.rules import Row
 from .._util.errors import GraderError, Warn
 from .._util.tables import decimal, normal, number, table_text
-from .worksheets import Person, Vendor, Worksheet, match_students, read_worksheet
+from . import SYSTEMS, read_worksheet
+from .roster import Person
+from .worksheet import Worksheet
 
-_CANVAS_KEEPS = {"ex": "is excused", "n/a": "cannot be given a grade"}
+
+class Grade(NamedTuple):
+    student: Student
+    mark: Fraction
+    comment: str
+    has_no_work: bool
+    """If so, the mark is 0 only because nothing was handed in here."""
 
 
-def fill(
+def fill_worksheet(
     target: str,
     text: str,
     scheme: Scheme,
-    rows: list[Row],
+    grades: list[Grade],
     *,
     column: str | None,
     scale: bool,
     warn: Warn,
 ) -> str:
-    sheet = _read(Vendor[target.upper()], text, column)
+    """Return `text`, a worksheet of the system named `target`, with the grades filled in."""
+    sheet = _read(target, text, column)
     grade_column = _grade_column(sheet, column)
-    maximum = _maximum(sheet, grade_column)
+    maximum = sheet.maximum(grade_column)
     factor = _factor(scheme, maximum, scale=scale)
     point = "," if any("," in cell for cell in sheet.maxima(grade_column)) else "."
     lines, header, separator = sheet.table
     for cells in filter(any, lines[header + 1 :]):
         cells += [""] * (len(lines[header]) - len(cells))
 
-    for row, person in _matches(sheet, rows, warn):
-        old = sheet.table.cell(person.row, grade_column)
-        if sheet.vendor is Vendor.CANVAS and (state := _CANVAS_KEEPS.get(normal(old))):
-            warn(f"{row.submission} {state} in Canvas, so {old} is kept")
+    title = sheet.system_title
+    for grade, person in _matches(sheet, grades, warn):
+        who, old = grade.student.id, sheet.table.cell(person.row, grade_column)
+        if state := sheet.fixed_grades.get(normal(old)):
+            warn(f"{who} {state} in {title}, so {old} is kept")
             continue
-        if (
-            number(old)
-            and not row.mark
-            and Flag.MISSING in row.flags
-            and Flag.OVERRIDDEN not in row.flags
-        ):
-            warn(
-                f"{row.submission} has no work here, but has {old} in the worksheet, which is kept"
-            )
+        if number(old) and grade.has_no_work:
+            warn(f"{who} has no work here, but has {old} in the worksheet, which is kept")
             continue
-        mark = (row.mark or 0) * factor
-        if sheet.vendor is Vendor.MOODLE and maximum and mark > maximum:
-            warn(
-                f"{row.submission}: {decimal(mark)} is cut to the maximum, or Moodle would skip it"
-            )
+        mark = grade.mark * factor
+        if maximum and mark > maximum and not sheet.takes_extra_credit:
+            warn(f"{who}: {decimal(mark)} is cut to the maximum, or {title} would skip it")
             mark = maximum
         lines[person.row][grade_column] = decimal(mark).replace(".", point)
-        if row.comment and sheet.comments_column is not None:
-            comment = _as_html(row.comment)
+        if grade.comment and sheet.comments_column is not None:
+            comment = sheet.comment_cell(grade.comment)
             if sheet.table.cell(person.row, sheet.comments_column) not in ("", comment):
-                warn(f"{row.submission}: the comment in the worksheet is replaced")
+                warn(f"{who}: the comment in the worksheet is replaced")
             lines[person.row][sheet.comments_column] = comment
-    if sheet.comments_column is None and any(row.comment for row in rows):
+    if sheet.comments_column is None and any(grade.comment for grade in grades):
         warn(f"the worksheet has no column for comments; --to {target}-feedback has them")
 
-    # Canvas takes only commas and semicolons, but a spreadsheet saves UTF-16 with tabs.
-    if sheet.vendor is Vendor.CANVAS and separator == "\t":
-        separator = ","
+    separator = separator if separator in sheet.separators else sheet.separators[0]
     byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
     return byte_order_mark + table_text(lines, separator)
 
 
-def _as_html(comment: str) -> str:
-    """Moodle shows a comment as HTML. That also lets its first sign be no formula's."""
-    lines = (html.escape(for_terminal(line), quote=False) for line in comment.splitlines())
-    text = "<br>".join(lines)
-    return f"&#{ord(text[0])};{text[1:]}" if text[0] in "=+-@" else text
-
-
-def _read(vendor: Vendor, text: str, column: str | None) -> Worksheet:
-    sheet = read_worksheet(text, column if vendor is Vendor.MOODLE else None)
-    if not sheet:
-        problem = f"the worksheet has no header as {vendor.value} writes it"
-        if vendor is Vendor.MOODLE:
-            problem += "; if it is one, name its grade column with --column"
-        raise GraderError(problem)
-    if sheet.vendor is not vendor:
-        raise GraderError(f"the worksheet is {sheet.vendor.value}'s, not {vendor.value}'s")
+def _read(target: str, text: str, column: str | None) -> Worksheet:
+    kind = SYSTEMS[target].worksheet
+    assert kind
+    if not (sheet := read_worksheet(text, column if kind.is_translated else None)):
+        hint = "; if it is one, name its grade column with --column" if kind.is_translated else ""
+        raise GraderError(f"the worksheet has no header as {kind.system_title} writes it{hint}")
+    if not isinstance(sheet, kind):
+        raise GraderError(f"the worksheet is {sheet.system_title}'s, not {kind.system_title}'s")
     return sheet
 
 
@@ -109,18 +96,6 @@ def _grade_column(sheet: Worksheet, wanted: str | None) -> int:
     return chosen[0]
 
 
-def _maximum(sheet: Worksheet, grade_column: int) -> Fraction | None:
-    cells = sheet.maxima(grade_column)
-    maxima = {number(cell): cell for cell in cells}
-    if None in maxima or (not maxima and sheet.vendor is Vendor.MOODLE and sheet.people):
-        raise GraderError(f"the worksheet must hold its maximum, but has {maxima.get(None, '')!r}")
-    if len(maxima) > 1:
-        raise GraderError(f"the worksheet has several maxima: {' and '.join(maxima.values())}")
-    maximum = next(iter(maxima), None)
-    # Canvas gives 0 points possible to work for extra credit, and takes any mark for it.
-    return None if maximum == 0 and sheet.vendor is Vendor.CANVAS else maximum
-
-
 def _factor(scheme: Scheme, maximum: Fraction | None, *, scale: bool) -> Fraction:
     if scale and not (maximum and scheme.total):
         raise GraderError("the worksheet gives no maximum to scale to")
@@ -134,19 +109,16 @@ def _factor(scheme: Scheme, maximum: Fraction | None, *, scale: bool) -> Fractio
     return Fraction(1)
 
 
-def _matches(sheet: Worksheet, rows: list[Row], warn: Warn) -> Iterator[tuple[Row, Person]]:
-    students = [Student(row.submission, row.name, row.key) for row in rows]
-    untouched = len(sheet.people)
-    for row, match in zip(rows, match_students(sheet, students), strict=True):
+def _matches(sheet: Worksheet, grades: list[Grade], warn: Warn) -> Iterator[tuple[Grade, Person]]:
+    """Yield each grade with each row that it goes into, and warn of what is left on either side."""
+    left = len(sheet.people)
+    for grade, match in zip(grades, sheet.match([g.student for g in grades]), strict=True):
+        who = grade.student.id
         if not match.people:
-            warn(
-                f"{row.submission} has no one row in the worksheet, and is left out: {match.remark}"
-            )
+            warn(f"{who} has no one row in the worksheet, and is left out: {match.remark}")
         elif match.remark:
-            warn(f"{row.submission} {match.remark}")
-        untouched -= len(match.people)
-        yield from ((row, person) for person in match.people)
-    if untouched:
-        warn(
-            f"{untouched} of the worksheet's students have no mark here, and are left as they were"
-        )
+            warn(f"{who} {match.remark}")
+        left -= len(match.people)
+        yield from ((grade, person) for person in match.people)
+    if left:
+        warn(f"{left} of the worksheet's students have no mark here, and are left as they were")

@@ -1,4 +1,4 @@
-"""Gradescope's export, in which a YAML file says whose each folder is."""
+"""Gradescope, in whose download a YAML file says whose each folder is."""
 
 import re
 from collections import defaultdict
@@ -9,30 +9,53 @@ from typing import Any
 
 import yaml
 
+from .._intake.modules import Modules
 from .._intake.tree import Item
 from .._intake.upload import Student, Upload
 from .._util.errors import GraderError
+from .._util.tables import decimal
+from .system import Results, System
 
 _METADATA = "submission_metadata.yml"
 _LARGEST_METADATA = 128 << 20
 _WANTED = (":submitters", ":created_at")
 
 
-def claims(item: Item) -> bool:
-    """Folders named `submission_1` are no proof of an export without the file beside them."""
-    return item.name == _METADATA and not item.is_folder
+class Gradescope(System):
+    name = "gradescope"
+    has_download = True
+    results_path = "{}/results.json"
+
+    def claims(self, item: Item) -> bool:
+        """Claim only the YAML file: folders named `submission_1` prove nothing without it."""
+        return item.name == _METADATA and not item.is_folder
+
+    def downloaded(self, items: list[Item]) -> list[Item]:
+        return items if self.is_download(items) else []
+
+    def uploads(self, items: list[Item], modules: Modules) -> Iterator[Upload]:
+        for metadata in filter(self.claims, items):
+            beside = (item for item in items if item.parts[:-1] == metadata.parts[:-1])
+            yield from _uploads(metadata, {item.name: item for item in beside if item.is_folder})
+
+    def results(self, results: Results) -> dict[str, Any]:
+        tests = [
+            {
+                "name": line.name,
+                "score": round(float(line.score), 6),
+                "max_score": round(float(line.most), 6),
+                "status": "passed" if line.passed else "failed",
+                "output": line.text,
+                "visibility": "visible",
+            }
+            for line in results.scores
+        ]
+        score = float(decimal(results.mark))
+        # Without the format, Gradescope reads the top-level output as HTML.
+        return {"score": score, "output": results.remarks, "output_format": "text", "tests": tests}
 
 
-def uploads(items: list[Item]) -> Iterator[Upload]:
-    exports = defaultdict(list)
-    for item in items:
-        exports[item.parts[:-1]].append(item)
-    for export in exports.values():
-        for metadata in filter(claims, export):
-            yield from _export(metadata, {item.name: item for item in export if item.is_folder})
-
-
-def _export(metadata: Item, folders: dict[str, Item]) -> Iterator[Upload]:
+def _uploads(metadata: Item, folders: dict[str, Item]) -> Iterator[Upload]:
     file = metadata.entries[0]
     if file.size > _LARGEST_METADATA:
         raise GraderError(f"{_METADATA} is larger than {_LARGEST_METADATA >> 20} MiB")

@@ -1,7 +1,7 @@
-"""Whose file is whose: one module for each layout, and the choice between them."""
+"""Choosing a batch's layout, and grouping its files by student."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._intake.listing import Entry
@@ -10,10 +10,9 @@ from .._intake.tree import Item
 from .._intake.upload import Student, Upload
 from .._util.errors import ChoiceError, GraderError
 from .._util.phrases import counted, listed
-from . import canvas, gradescope, levels, moodle, plain
+from . import DOWNLOADS, PLAIN, SYSTEMS, levels, plain
 
-_EXPORTS = {"moodle": moodle, "canvas": canvas, "gradescope": gradescope}
-NAMES = ("plain", *_EXPORTS)
+NAMES = [system.name for system in (PLAIN, *DOWNLOADS)]
 _TUTORIALS = "tutorials"
 
 
@@ -77,21 +76,19 @@ def _items(top: Item, depth: int, modules: Modules) -> list[Item]:
 
 
 def _likely_names(items: list[Item], modules: Modules) -> list[str]:
-    likely = [name for name, export in _EXPORTS.items() if any(map(export.claims, items))]
-    if not likely or (likely == ["canvas"] and canvas.is_doubtful(items, modules)):
-        likely.append("plain")
-    return likely
+    likely = [system for system in DOWNLOADS if any(map(system.claims, items))]
+    if not likely or (len(likely) == 1 and likely[0].is_doubtful(items, modules)):
+        likely.append(PLAIN)
+    return [system.name for system in likely]
 
 
 def _reading(root: Item, top: Item, layout: Layout, modules: Modules) -> Reading:
-    items = _items(top, layout.depth, modules)
-    if layout.name == "plain":
-        found = list(plain.uploads(plain.students(items, modules), modules))
-    elif found := _merged(_EXPORTS[layout.name].uploads(items)):
+    items, system = _items(top, layout.depth, modules), SYSTEMS[layout.name]
+    found = list(system.uploads(items, modules))
+    if found and system.has_download:
         # Work that came by email is often dropped in among the rest.
         taken = {source for upload in found for source in upload.sources}
-        rest = [item for item in items if item not in taken]
-        found += plain.uploads(plain.among_exported(rest, modules), modules)
+        found = [*_merged(found), *plain.dropped_in([i for i in items if i not in taken], modules)]
     uploads: dict[Student, list[Upload]] = {}
     first_named: dict[str, Student] = {}
     tutorials = {}
@@ -103,7 +100,7 @@ def _reading(root: Item, top: Item, layout: Layout, modules: Modules) -> Reading
     return Reading(layout, uploads, tutorials, _passed_over(root, found), top.name)
 
 
-def _merged(uploads: Iterator[Upload]) -> list[Upload]:
+def _merged(uploads: Iterable[Upload]) -> list[Upload]:
     """A flat export has an item for each of a student's files."""
     together = defaultdict(list)
     for upload in uploads:

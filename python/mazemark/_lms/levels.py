@@ -12,7 +12,7 @@ from .._core.source import imported_modules
 from .._intake import names
 from .._intake.modules import Modules, module_at
 from .._intake.tree import Item
-from . import canvas, gradescope, moodle, plain
+from . import DOWNLOADS, plain
 
 
 class Holds(Enum):
@@ -107,10 +107,7 @@ def _holds_directly(folder: Item, modules: Modules) -> Holds:
     folder = _inside(folder, modules)
     work = [item for item in folder.children if item.has_work]
     own_modules = [item for item in work if not item.is_folder and item.modules_held(modules)]
-    if any(moodle.claims(item) or gradescope.claims(item) for item in folder.children):
-        return Holds.EXPORT
-    on_canvas = list(filter(canvas.claims, folder.children))
-    if len({upload.student for upload in canvas.uploads(on_canvas)}) > 1:
+    if any(system.is_download(folder.children) for system in DOWNLOADS):
         return Holds.EXPORT
 
     members = _members(folder, modules)
@@ -195,7 +192,7 @@ def _of_one_each(doubtful: Members, *, beside_empty_handed: bool) -> Level:
     if all(member.is_folder for member in below):
         is_unclear = beside_empty_handed or _are_not_tutorials(doubtful)
         return Level.UNCLEAR if is_unclear else Level.TUTORIALS
-    if all(map(canvas.claims, below)):
+    if any(all(map(system.claims, below)) for system in DOWNLOADS):
         return Level.TUTORIALS
     if len(below) == 1 and not names.has_digit(below[0].stem):
         return Level.STUDENTS
@@ -204,16 +201,12 @@ def _of_one_each(doubtful: Members, *, beside_empty_handed: bool) -> Level:
 
 def _parted(folders: list[Item]) -> tuple[list[Item], list[Item]]:
     """What the folders hold: that which an export named, and the rest."""
-    exported, others = [], []
+    exported: list[Item] = []
+    others: list[Item] = []
     for folder in folders:
-        is_gradescopes = any(map(gradescope.claims, folder.children))
-        is_canvases = any(map(canvas.claims, folder.children))
-        for item in folder.children:
-            is_attachment = is_canvases and any(canvas.uploads([item]))
-            if is_gradescopes or is_attachment or moodle.claims(item):
-                exported.append(item)
-            else:
-                others.append(item)
+        named = {item for system in DOWNLOADS for item in system.downloaded(folder.children)}
+        exported += (item for item in folder.children if item in named)
+        others += (item for item in folder.children if item not in named)
     return exported, others
 
 

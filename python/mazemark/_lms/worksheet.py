@@ -1,83 +1,59 @@
-"""A worksheet of either vendor, and what matching a student to it gives."""
+"""A roster that a system exports, and takes back with the marks filled in."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import Enum
+from abc import abstractmethod
+from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import Self
 
-from .._util.tables import Table
-
-
-class Vendor(Enum):
-    MOODLE = "Moodle"
-    CANVAS = "Canvas"
+from .._intake.upload import Student
+from .._util.errors import GraderError
+from .._util.tables import normal, number
+from .roster import NUMBER_TITLES, Match, Person, Roster
 
 
-class Person(NamedTuple):
-    """A student's row. What the worksheet does not say is empty."""
-
-    row: int
-    """Its index in the table's rows."""
-    key: str
-    """Moodle's participant number, or Canvas's ID."""
-    name: str
-    identities: tuple[str, ...]
-    """The cells that say who this is: name, email address, student number, login."""
-    identifier: str = ""
-    """Moodle's "Participant 123". Its word is the name in the zip, under blind marking."""
-    group: str = ""
-    section: str = ""
-    status: str = ""
-    submitted: str = ""
-    """Moodle's "Last modified (submission)", in the language and zone of whoever downloaded it."""
-
-
-@dataclass(frozen=True)
-class Worksheet:
-    vendor: Vendor
-    table: Table
-    people: list[Person]
+class Worksheet(Roster):
+    number_titles = [title for title in NUMBER_TITLES if title not in ("id", "student")]
     grade_columns: list[int]
-    """Moodle has one, and Canvas one for each assignment."""
-    maximum_column: int | None = None
-    """Moodle's. Canvas has `maximum_row`."""
-    maximum_row: int | None = None
     comments_column: int | None = None
+    fixed_grades: dict[str, str] = {}
+    """The grades that must not be replaced, each with what it says of the student."""
+    takes_extra_credit = True
+    """If not, the system skips a mark that is over the maximum."""
+    separators = ",;\t"
+    """Those that the system reads. The first stands in for any other."""
 
+    @classmethod
+    @abstractmethod
+    def read(cls, text: str, grade_title: str | None) -> Self | None:
+        """Read the CSV, or return `None` if it lacks this system's header."""
+
+    @abstractmethod
     def maxima(self, grade_column: int) -> list[str]:
-        """Each cell that gives that column's maximum."""
-        if self.maximum_row is not None:
-            cells = [self.table.cell(self.maximum_row, grade_column)]
-        else:
-            cells = [self.table.cell(person.row, self.maximum_column) for person in self.people]
-        return [cell for cell in cells if cell]
+        """Return each filled cell that gives the column's maximum."""
 
-    def with_key(self, key: str) -> list[Person]:
-        return self._by_key.get(key, [])
+    def maximum(self, grade_column: int) -> Fraction | None:
+        """Return what the column is out of, or `None` if any mark will do."""
+        maxima = {number(cell): cell for cell in self.maxima(grade_column)}
+        if None in maxima:
+            raise GraderError(f"the worksheet must hold its maximum, but has {maxima[None]!r}")
+        if len(maxima) > 1:
+            raise GraderError(f"the worksheet has several maxima: {' and '.join(maxima.values())}")
+        return next(iter(maxima), None)
+
+    def comment_cell(self, comment: str) -> str:
+        """Return a comment as the system must be given it."""
+        return comment
+
+    def _match_by_identity(self, student: Student) -> Match:
+        """Match work that the system did not name, such as `z5001.py`."""
+        return Match.only(self._by_identity[normal(student.id)], repr(student.id))
+
+    @cached_property
+    def _by_identity(self) -> dict[str, list[Person]]:
+        return self._index(
+            lambda person: (normal(s) for i in person.identities for s in (i, i.partition("@")[0]))
+        )
 
     @cached_property
     def _by_key(self) -> dict[str, list[Person]]:
-        people = defaultdict(list)
-        for person in self.people:
-            people[person.key].append(person)
-        return people
-
-
-class Match(NamedTuple):
-    people: tuple[Person, ...]
-    """One student, the members of one group, or nobody."""
-    remark: str = ""
-    """Why it is nobody, or else what the marker should know."""
-
-    @classmethod
-    def nobody(cls, why: str) -> "Match":
-        return cls((), why)
-
-    @classmethod
-    def only(cls, people: Sequence[Person], what: str) -> "Match":
-        """Of the people whose rows have `what`, if there is just one."""
-        if len(people) == 1:
-            return cls(tuple(people))
-        return cls.nobody(f"{len(people)} rows have {what}" if people else f"no row has {what}")
+        return self._index(lambda person: [person.key])

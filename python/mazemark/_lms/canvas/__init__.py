@@ -1,8 +1,8 @@
-"""Canvas's download: files named `lastfirst[_LATE]_USERID_ATTACHMENTID_maze.py`."""
+"""Canvas, whose download has files named `lastfirst[_LATE]_USERID_ATTACHMENTID_maze.py`."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from statistics import median
 from typing import NamedTuple
 
@@ -10,6 +10,10 @@ from ..._intake import names
 from ..._intake.modules import Modules, module_at
 from ..._intake.tree import Item
 from ..._intake.upload import Student, Upload
+from ..._util.zips import zipped
+from ..system import FEEDBACK_PAGE, Recipient, System
+from ..worksheet import Worksheet
+from .gradebook import CanvasWorksheet
 
 _ATTACHMENT = r"_(?:(?P<attachment>[0-9]{1,20})_(?P<file>.+)|(?:text|link)\.html)"
 _ANONYMOUS = re.compile(
@@ -20,6 +24,67 @@ _NAMED = re.compile(
 )
 _NUMBERED_FILE = re.compile(r"(?P<number>[0-9]{1,20})_(?P<rest>.+)", re.S)
 _COPY = re.compile(r"-(?:\d+|[0-9a-f-]{36})(?=\.\w+$)")
+
+
+class Canvas(System):
+    name = "canvas"
+    has_download = True
+    worksheet = CanvasWorksheet
+    feedback_source = "Canvas's download, with a file (give it again to `grade`)"
+
+    def claims(self, item: Item) -> bool:
+        """Count only work as evidence, since `scan_1_2_3.pdf` has the same form."""
+        file = _parse(item)
+        return file is not None and (item.has_work or not file.attachment)
+
+    def downloaded(self, items: list[Item]) -> list[Item]:
+        return list(filter(_parse, items)) if any(map(self.claims, items)) else []
+
+    def is_download(self, items: list[Item]) -> bool:
+        return len(_by_student(list(filter(self.claims, items)))) > 1
+
+    def is_doubtful(self, items: list[Item], modules: Modules) -> bool:
+        """Look for signs that names such as `ass_2_5001_maze.py` are not Canvas's."""
+        work = [
+            item for item in items if item.has_work and not names.is_generic(item.stem, modules)
+        ]
+        if sum(map(self.claims, work)) < len(work) / 2:
+            return True
+        students = [files for files in _by_student(items) if any(f.item.has_work for f in files)]
+        keys = [files[0].student.key for files in students if files[0].student.key]
+        if len(set(keys)) < len(keys):
+            return True  # one user has two names
+        code = [[file.name.lower() for file in files if file.item.has_work] for files in students]
+        # Canvas numbers the second of a user's files with one name.
+        repeating = [found for found in code if len(set(found)) < len(found)]
+        if repeating and len(repeating) >= len(code) / 2:
+            return True
+        has_module = any(module_at((_COPY.sub("", n),), modules) for found in code for n in found)
+        has_one_name = len({files[0].student.name for files in students}) == 1
+        return has_one_name and not has_module and any(len(found) > 1 for found in code)
+
+    def uploads(self, items: list[Item], modules: Modules) -> Iterator[Upload]:
+        for files in _by_student(items):
+            for file in files:
+                # Attachments are numbered in order of upload; the files' times are the download's.
+                entries = [
+                    entry._replace(modified=file.attachment)
+                    for entry in file.item.contents(_COPY.sub("", file.name))
+                ]
+                yield Upload(file.student, [file.item], entries, is_late=file.is_late)
+
+    def feedback_path(self, recipient: Recipient, roster: Worksheet | None) -> str | None:
+        """Name a file for *Re-Upload Submissions*, which takes only replies to uploaded files."""
+        work = recipient.submission
+        is_known = work.layout == self.name and (work.key or work.id.startswith("anon_"))
+        is_file = re.search(r"_\d+_.+", work.upload) and not names.is_typed_in(work.upload)
+        return work.upload if is_known and is_file else None
+
+    def feedback_file(self, path: str, page: Callable[[], bytes], lines: Iterable[str]) -> bytes:
+        """Suit the content to the name of the student's own file, under which Canvas shows it."""
+        if names.is_zip(path):
+            return zipped([(FEEDBACK_PAGE, page())])
+        return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
 
 
 class _File(NamedTuple):
@@ -38,42 +103,6 @@ def _parse(item: Item) -> _File | None:
     student = Student(f"{name}_{key}", name, key) if key else Student(name)
     attachment = int(match["attachment"] or 0)
     return _File(item, student, bool(match["late"]), attachment, match["file"] or item.name)
-
-
-def claims(item: Item) -> bool:
-    """Only work counts as proof of a download, as `scan_1_2_3.pdf` has the same form."""
-    file = _parse(item)
-    return file is not None and (item.has_work or not file.attachment)
-
-
-def uploads(items: list[Item]) -> Iterator[Upload]:
-    for files in _by_student(items):
-        for file in files:
-            # Attachments are numbered as they are uploaded; the files' times are the download's.
-            entries = [
-                entry._replace(modified=file.attachment)
-                for entry in file.item.contents(_COPY.sub("", file.name))
-            ]
-            yield Upload(file.student, [file.item], entries, is_late=file.is_late)
-
-
-def is_doubtful(items: list[Item], modules: Modules) -> bool:
-    """Whether the names only happen to have Canvas's form, as `ass_2_5001_maze.py` has."""
-    work = [item for item in items if item.has_work and not names.is_generic(item.stem, modules)]
-    if sum(map(claims, work)) < len(work) / 2:
-        return True
-    students = [files for files in _by_student(items) if any(f.item.has_work for f in files)]
-    keys = [files[0].student.key for files in students if files[0].student.key]
-    if len(set(keys)) < len(keys):
-        return True  # one user has two names
-    code = [[file.name.lower() for file in files if file.item.has_work] for files in students]
-    # Canvas numbers the second of a user's files with one name.
-    repeating = [found for found in code if len(set(found)) < len(found)]
-    if repeating and len(repeating) >= len(code) / 2:
-        return True
-    has_module = any(module_at((_COPY.sub("", n),), modules) for found in code for n in found)
-    has_one_name = len({files[0].student.name for files in students}) == 1
-    return has_one_name and not has_module and any(len(found) > 1 for found in code)
 
 
 def _by_student(items: list[Item]) -> list[list[_File]]:

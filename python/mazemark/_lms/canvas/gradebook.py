@@ -7,11 +7,14 @@ of one member. The gradebook does not say who the others are.
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Self
 
 from ..._intake.names import spellings
 from ..._intake.upload import Student
-from ..._util.tables import number, read_table
-from ..worksheet import Match, Person, Vendor, Worksheet
+from ..._util.tables import Table, number, read_table
+from ..roster import Match, Person, name_words
+from ..worksheet import Worksheet
 
 # Canvas translates none of its titles.
 _PERSONAL = "id", "sis user id", "sis login id", "integration id"
@@ -20,48 +23,100 @@ _ASSIGNMENT = re.compile(r".*\(\d+\)")
 _TOTAL = re.compile(r"(current|final|override) (score|points|grade) \(\d+\)$")
 
 
-def read(text: str) -> Worksheet | None:
-    if not (table := read_table(text, _is_header)):
-        return None
-    titles = table.titles
-    key, section = titles.index("id"), titles.index("section")
-    name_parts = [titles.index(t) for t in ("student", "lastname", "firstname") if t in titles]
-    personal = [titles.index(title) for title in _PERSONAL if title in titles]
-    assignments = [
-        column
-        for column, title in enumerate(titles)
-        if _ASSIGNMENT.fullmatch(title) and not _TOTAL.search(title)
-    ]
+class CanvasWorksheet(Worksheet):
+    system_title = "Canvas"
+    fixed_grades = {"ex": "is excused", "n/a": "cannot be given a grade"}
+    separators = ",;"  # though a spreadsheet saves UTF-16 with tabs
 
-    def person(row: int) -> Person:
-        name = ", ".join(filter(None, (table.cell(row, column) for column in name_parts)))
-        identities = [name, _first_name_first(name), *(table.cell(row, c) for c in personal)]
-        return Person(
-            row,
-            key=re.sub(r"[.,]0+$", "", table.cell(row, key)),  # as a spreadsheet may show it
-            name=name,
-            identities=tuple(filter(None, dict.fromkeys(identities))),
-            section=table.cell(row, section),
+    @classmethod
+    def read(cls, text: str, grade_title: str | None) -> Self | None:
+        return cls(table) if (table := read_table(text, _is_header)) else None
+
+    def __init__(self, table: Table) -> None:
+        self.table, titles = table, table.titles
+        key, section = titles.index("id"), titles.index("section")
+        name_parts = [titles.index(t) for t in ("student", "lastname", "firstname") if t in titles]
+        personal = [titles.index(title) for title in _PERSONAL if title in titles]
+        self.grade_columns = [
+            column
+            for column, title in enumerate(titles)
+            if _ASSIGNMENT.fullmatch(title) and not _TOTAL.search(title)
+        ]
+
+        def person(row: int) -> Person:
+            name = ", ".join(filter(None, (table.cell(row, column) for column in name_parts)))
+            identities = [name, _first_name_first(name), *(table.cell(row, c) for c in personal)]
+            return Person(
+                row,
+                key=re.sub(r"[.,]0+$", "", table.cell(row, key)),  # as a spreadsheet may show it
+                name=name,
+                identities=tuple(filter(None, dict.fromkeys(identities))),
+                section=table.cell(row, section),
+            )
+
+        def holds_maxima(row: int) -> bool:
+            """As against the posting policy, in the other row that has no ID."""
+            return "points possible" in table.cell(row, name_parts[0]).lower() or any(
+                number(table.cell(row, column)) is not None for column in self.grade_columns
+            )
+
+        self.people = [person(row) for row in table.body if table.cell(row, key)]
+        maxima = (row for row in table.body if not table.cell(row, key) and holds_maxima(row))
+        self._maximum_row = next(maxima, None)
+        self._by_name = self._index(_own_names)
+
+    def maxima(self, grade_column: int) -> list[str]:
+        cell = self.table.cell(self._maximum_row, grade_column) if self._maximum_row else ""
+        return [cell] if cell else []
+
+    def maximum(self, grade_column: int) -> Fraction | None:
+        # Canvas gives 0 points possible to work for extra credit, and takes any mark for it.
+        return super().maximum(grade_column) or None
+
+    def stand_in(self, person: Person) -> Student:
+        name = "".join(name_words(person.name))
+        return Student(f"{name}_{person.key}", name, person.key)
+
+    def is_test_student(self, person: Person) -> bool:
+        return person.name == "Student, Test"
+
+    def _matches(self, students: Sequence[Student]) -> Iterator[Match]:
+        # Moodle's folders have a name and a number too, and a few could pass for Canvas's.
+        is_download = all(is_from_canvas(student.name) for student in students if student.key)
+        for student in students:
+            if student.key:
+                yield self._match_file(student, may_be_a_group=is_download)
+            else:
+                yield self._match_by_identity(student)
+
+    def _match_file(self, student: Student, *, may_be_a_group: bool) -> Match:
+        if not is_from_canvas(student.name):
+            return Match.nobody("its name is not as Canvas writes one, so its number is no ID")
+        for name, key in _readings(student):
+            named = [p for p in self._by_key[key] if _own_names(p) & _as_compared(name)]
+            if named:
+                return Match.only(named, f"the ID {key}")
+
+        match = Match.only(self._by_key[student.key], f"the ID {student.key}")
+        if not match.people:
+            return match
+        [person] = match.people
+        if not may_be_a_group or self._by_name.keys() & _as_compared(student.name):
+            return Match.nobody(f"the ID {student.key} is that of {person.name!r}")
+        return Match(
+            match.people,
+            f"is taken for a group, and its mark goes to its member {person.name!r};"
+            " the gradebook names no others, but Canvas passes a grade on to the whole group",
         )
-
-    def holds_maxima(row: int) -> bool:
-        """As against the posting policy, in the other row that has no ID."""
-        return "points possible" in table.cell(row, name_parts[0]).lower() or any(
-            number(table.cell(row, column)) is not None for column in assignments
-        )
-
-    people = [person(row) for row in table.body if table.cell(row, key)]
-    maxima = (row for row in table.body if not table.cell(row, key) and holds_maxima(row))
-    return Worksheet(Vendor.CANVAS, table, people, assignments, maximum_row=next(maxima, None))
 
 
 def _is_header(titles: list[str]) -> bool:
     return "id" in titles and "section" in titles and ("student" in titles or "lastname" in titles)
 
 
-def is_from_canvas(student: Student) -> bool:
+def is_from_canvas(name: str) -> bool:
     """Whether Canvas could have written the name."""
-    return any(map(_is_sanitized, spellings(student.name)))
+    return any(map(_is_sanitized, spellings(name)))
 
 
 def _is_sanitized(name: str) -> bool:
@@ -69,36 +124,6 @@ def _is_sanitized(name: str) -> bool:
     name = name.replace("_LATE", "")
     signs = (c for c in name if not c.isalnum() and c not in "_-")
     return name == name.lower() and all(unicodedata.category(c).startswith("M") for c in signs)
-
-
-class Names:
-    """Finds whom a file of Canvas's zip belongs to."""
-
-    def __init__(self, sheet: Worksheet, students: Sequence[Student]) -> None:
-        self._sheet = sheet
-        self._everyone = {name for person in sheet.people for name in _own_names(person)}
-        # Moodle's folders have a name and a number too, and a few could pass for Canvas's.
-        self._all_from_canvas = all(is_from_canvas(each) for each in students if each.key)
-
-    def match(self, student: Student) -> Match:
-        if not is_from_canvas(student):
-            return Match.nobody("its name is not as Canvas writes one, so its number is no ID")
-        for name, key in _readings(student):
-            named = [p for p in self._sheet.with_key(key) if _own_names(p) & _as_compared(name)]
-            if named:
-                return Match.only(named, f"the ID {key}")
-
-        match = Match.only(self._sheet.with_key(student.key), f"the ID {student.key}")
-        if not match.people:
-            return match
-        [person] = match.people
-        if not self._all_from_canvas or self._everyone & _as_compared(student.name):
-            return Match.nobody(f"the ID {student.key} is that of {person.name!r}")
-        return Match(
-            match.people,
-            f"is taken for a group, and its mark goes to its member {person.name!r};"
-            " the gradebook names no others, but Canvas passes a grade on to the whole group",
-        )
 
 
 def _readings(student: Student) -> Iterator[tuple[str, str]]:

@@ -9,14 +9,19 @@ as `Group-Name_123`.
 import html
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Self
+
+from mazemark_common.text import for_terminal
 
 from ..._intake.names import spellings
 from ..._intake.upload import Student
+from ..._util.errors import GraderError
 from ..._util.tables import Table, normal, read_table
-from ..canvas import gradebook as canvas
-from ..worksheet import Match, Person, Vendor, Worksheet
+from ..canvas.gradebook import is_from_canvas
+from ..roster import Match, Person, name_words
+from ..worksheet import Worksheet
 
 # In English, German, French and Spanish.
 _IDENTIFIER = "identifier", "id", "identifiant", "identificador"
@@ -46,15 +51,95 @@ _COMMENTS = (
 _DEFAULT_GROUP = "default group", "standard-gruppe", "groupe par défaut", "grupo predeterminado"
 
 
-def read(text: str, grade_title: str | None) -> Worksheet | None:
-    table = read_table(text, lambda titles: _grade_column(titles, grade_title) is not None)
-    if not table or (grade := _grade_column(table.titles, grade_title)) is None:
-        return None
+class MoodleWorksheet(Worksheet):
+    system_title = "Moodle"
+    is_translated = True
+    takes_extra_credit = False
+
+    @classmethod
+    def read(cls, text: str, grade_title: str | None) -> Self | None:
+        table = read_table(text, lambda titles: _grade_column(titles, grade_title) is not None)
+        grade = _grade_column(table.titles, grade_title) if table else None
+        return cls(table, grade) if table and grade is not None else None
+
+    def __init__(self, table: Table, grade: int) -> None:
+        self.table, self.people, self.grade_columns = table, _people(table, grade), [grade]
+        self.comments_column = _column(table.titles, _COMMENTS)
+        maximum = _column(table.titles, _MAXIMUM)
+        self._maximum_column = grade + 1 if maximum is None else maximum
+        self.members = self._index(lambda person: [person.group] if person.group else [])
+        self._by_group_in_zip = self._index(lambda p: _group_in_zip(p.group) if p.group else [])
+
+    def maxima(self, grade_column: int) -> list[str]:
+        cells = (self.table.cell(person.row, self._maximum_column) for person in self.people)
+        return list(filter(None, cells))
+
+    def maximum(self, grade_column: int) -> Fraction | None:
+        if self.people and not self.maxima(grade_column):  # as when the grade is a scale
+            raise GraderError("the worksheet must hold its maximum, but has ''")
+        return super().maximum(grade_column)
+
+    def comment_cell(self, comment: str) -> str:
+        """Write the comment as HTML, with any first sign escaped that would start a formula."""
+        lines = (html.escape(for_terminal(line), quote=False) for line in comment.splitlines())
+        text = "<br>".join(lines)
+        return f"&#{ord(text[0])};{text[1:]}" if text[0] in "=+-@" else text
+
+    def time(self, person: Person) -> str:
+        return "" if normal(person.status).startswith("no submission") else super().time(person)
+
+    def extension(self, person: Person) -> str:
+        found = re.search(r"Extension granted until: (.+?)(?: - |$)", person.status)
+        return found[1] if found else ""
+
+    def stand_in(self, person: Person) -> Student:
+        name = (person.name or person.identifier.removesuffix(person.key)).replace("_", " ").strip()
+        return Student(f"{name}_{person.key}", name, person.key)
+
+    def _matches(self, students: Sequence[Student]) -> Iterator[Match]:
+        for student in students:
+            is_folder = student.key or _is_default_group(student)
+            yield self._match_folder(student) if is_folder else self._match_by_identity(student)
+
+    def _match_folder(self, student: Student) -> Match:
+        names = {_in_zip(name) for name in spellings(student.name)}
+        groups = sorted({p.group for name in names for p in self._by_group_in_zip[name]})
+        numbered = self._by_key[student.key]
+        own = [person for person in numbered if self._is_own(student, person)]
+
+        readings = {tuple(self.members[group]): f"the group {group!r}" for group in groups}
+        readings |= {(person,): f"the student in row {person.row + 1}" for person in own}
+        if len(readings) == 1:
+            return Match(next(iter(readings)))
+        renamed = [p for p in numbered if any(_is_same_name(n, _in_zip(p.name)) for n in names)]
+        if not readings and len(renamed) == 1:
+            return Match(tuple(renamed))
+        if readings:
+            return Match.nobody(f"it could be {' or '.join(readings.values())}")
+        if self.members:
+            return Match.nobody(f"no group is called {student.name!r}")
+        if numbered:
+            return Match.nobody(f"participant {student.key} is not called {student.name!r}")
+        return Match.nobody(f"there is no participant {student.key}")
+
+    def _is_own(self, student: Student, person: Person) -> bool:
+        """Whether a folder that has this person's number is theirs alone."""
+        names = {_in_zip(name) for name in spellings(student.name)}
+        own_names = {_in_zip(person.name), _in_zip(person.identifier.removesuffix(person.key))}
+        if self.members:
+            prefixes = ["", *(f"{group}-" for group in _group_in_zip(person.group))]
+            folders = {_without_spaces(prefix + own) for prefix in prefixes for own in own_names}
+            return any(_without_spaces(name) in folders for name in names)
+        if names & own_names:
+            return True
+        return not person.name and not is_from_canvas(student.name)
+
+
+def _people(table: Table, grade: int) -> list[Person]:
     titles = table.titles
     identifier = _column(titles, _IDENTIFIER) or 0
-    name, maximum = _column(titles, _NAME), _column(titles, _MAXIMUM)
+    name, submitted = _column(titles, _NAME), _column(titles, _SUBMITTED)
     status, group = _column(titles, _STATUS), _column(titles, _GROUP)
-    submitted = _column(titles, _SUBMITTED)
     numbers = {row: re.search(r"(?<!\d)\d+$", table.cell(row, identifier)) for row in table.body}
     keys = {row: number[0] for row, number in numbers.items() if number}
     personal = sorted({identifier, *_personal_columns(table, list(keys), grade)})
@@ -63,7 +148,7 @@ def read(text: str, grade_title: str | None) -> Worksheet | None:
     # blind marking leaves it out: so this name may confirm a number, but is no identity.
     if name is None and titles[grade] not in _GRADE and grade > 2 and 1 not in (status, group):
         name = 1
-    people = [
+    return [
         Person(
             row,
             key,
@@ -76,14 +161,6 @@ def read(text: str, grade_title: str | None) -> Worksheet | None:
         )
         for row, key in keys.items()
     ]
-    return Worksheet(
-        Vendor.MOODLE,
-        table,
-        people,
-        grade_columns=[grade],
-        maximum_column=grade + 1 if maximum is None else maximum,
-        comments_column=_column(titles, _COMMENTS),
-    )
 
 
 def _column(titles: list[str], names: tuple[str, ...]) -> int | None:
@@ -117,62 +194,14 @@ def _personal_columns(table: Table, rows: list[int], grade: int) -> Iterator[int
                 yield column
 
 
-def is_default_group(student: Student) -> bool:
+def _is_default_group(student: Student) -> bool:
     names = {normal(name) for name in spellings(student.name)}
     return student.id == student.name and not names.isdisjoint(_DEFAULT_GROUP)
 
 
-class Names:
-    """Finds whom a folder of Moodle's zip belongs to."""
-
-    def __init__(self, sheet: Worksheet) -> None:
-        self._sheet = sheet
-        self._members: dict[str, list[Person]] = defaultdict(list)
-        for person in sheet.people:
-            if person.group:
-                self._members[person.group].append(person)
-        self._groups: dict[str, set[str]] = defaultdict(set)
-        for group in self._members:
-            for name in _group_in_zip(group):
-                self._groups[name].add(group)
-
-    def match(self, student: Student) -> Match:
-        names = {_in_zip(name) for name in spellings(student.name)}
-        groups = sorted({group for name in names for group in self._groups.get(name, ())})
-        numbered = self._sheet.with_key(student.key)
-        own = [person for person in numbered if self._is_own(student, person)]
-
-        readings = {tuple(self._members[group]): f"the group {group!r}" for group in groups}
-        readings |= {(person,): f"the student in row {person.row + 1}" for person in own}
-        if len(readings) == 1:
-            return Match(next(iter(readings)))
-        renamed = [p for p in numbered if any(_is_same_name(n, _in_zip(p.name)) for n in names)]
-        if not readings and len(renamed) == 1:
-            return Match(tuple(renamed))
-        if readings:
-            return Match.nobody(f"it could be {' or '.join(readings.values())}")
-        if self._members:
-            return Match.nobody(f"no group is called {student.name!r}")
-        if numbered:
-            return Match.nobody(f"participant {student.key} is not called {student.name!r}")
-        return Match.nobody(f"there is no participant {student.key}")
-
-    def _is_own(self, student: Student, person: Person) -> bool:
-        """Whether a folder that has this person's number is theirs alone."""
-        names = {_in_zip(name) for name in spellings(student.name)}
-        own_names = {_in_zip(person.name), _in_zip(person.identifier.removesuffix(person.key))}
-        if self._members:
-            prefixes = ["", *(f"{group}-" for group in _group_in_zip(person.group))]
-            folders = {_without_spaces(prefix + own) for prefix in prefixes for own in own_names}
-            return any(_without_spaces(name) in folders for name in names)
-        if names & own_names:
-            return True
-        return not person.name and not canvas.is_from_canvas(student)
-
-
 def _is_same_name(one: str, other: str) -> bool:
     """A site may show names in another order, or with more parts, to some of its staff."""
-    fewer, more = sorted((set(re.findall(r"\w+", normal(name))) for name in (one, other)), key=len)
+    fewer, more = sorted((set(name_words(name)) for name in (one, other)), key=len)
     has_one_name = len(more) == 1 and one in other.split()  # and a dot for the other
     return (len(fewer) > 1 and fewer <= more) or has_one_name
 

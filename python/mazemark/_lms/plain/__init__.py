@@ -8,11 +8,25 @@ from ..._intake import names
 from ..._intake.modules import Modules, base_name, is_one_of_several
 from ..._intake.tree import Item
 from ..._intake.upload import Student, Upload
+from ..system import System
 
 _MARKERS_FILES = (".csv", ".json", ".log", ".md", ".sh", ".toml", ".tsv", ".xlsx", ".yml")
 
 
-def uploads(items: list[Item], modules: Modules) -> Iterator[Upload]:
+class Plain(System):
+    name = "plain"
+
+    def uploads(self, items: list[Item], modules: Modules) -> Iterator[Upload]:
+        # If all look like strays, the marker means them, as with a lone `solution.py`.
+        found = _without_strays(items, modules) or [item for item in items if item.has_work]
+        if all(names.is_generic(item.stem, modules) for item in found) and any(
+            is_one_of_several(item.stem, modules) for item in found
+        ):
+            found = []  # these are one student's modules
+        return _uploads(found, modules)
+
+
+def _uploads(items: list[Item], modules: Modules) -> Iterator[Upload]:
     tutorials = defaultdict(set)
     for item in items:
         tutorials[item.stem].add(item.parts[:-1])
@@ -25,24 +39,13 @@ def uploads(items: list[Item], modules: Modules) -> Iterator[Upload]:
         yield Upload(Student(name), [item], item.contents(file_name))
 
 
-def students(items: list[Item], modules: Modules) -> list[Item]:
-    """If all look like strays, the marker means them, as with a lone `solution.py`."""
-    found = without_strays(items, modules) or [item for item in items if item.has_work]
-    are_parts = any(is_one_of_several(item.stem, modules) for item in found)
-    return [] if are_parts and all(names.is_generic(i.stem, modules) for i in found) else found
+def dropped_in(items: list[Item], modules: Modules) -> Iterator[Upload]:
+    """Find students' work among the items of a download that the system did not name."""
+    work = [item for item in items if item.has_work and not names.is_generic(item.stem, modules)]
+    return _uploads([i for i in work if i.is_folder or not is_script(i, modules)], modules)
 
 
-def among_exported(items: list[Item], modules: Modules) -> list[Item]:
-    """Those that are some student's, although an export did not name them."""
-    return [
-        item
-        for item in items
-        if item.has_work and not names.is_generic(item.stem, modules)
-        if item.is_folder or not is_script(item, modules)
-    ]
-
-
-def without_strays(items: list[Item], modules: Modules) -> list[Item]:
+def _without_strays(items: list[Item], modules: Modules) -> list[Item]:
     """Those that are some student's."""
     items = [
         item
