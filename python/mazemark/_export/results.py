@@ -43,7 +43,7 @@ def items(feedback: Feedback, row: Row, files: Files, cards: list[Card]) -> Iter
 
 
 def examples(cards: list[Card], files: Files) -> Iterator[Score]:
-    """Those that no test has shown."""
+    """Yield the small failing examples that no test has shown."""
     for card in cards:
         if card.example and not card.example.test.case:
             name = f"A small example: {for_terminal(card.title)}"
@@ -103,7 +103,7 @@ TARGETS: dict[str, tuple[Callable[[Feedback, Row], str], str]] = {
 
 
 def write_results(target: str, feedback: Feedback, rows: list[Row], folder: Path) -> None:
-    """Also removes the files of those who once had a mark, and now have none."""
+    """Write each student's file, and remove those of students who no longer have a mark."""
     text, pattern = TARGETS[target]
     for row in rows:
         path = folder / pattern.format(file_stem(row.submission))

@@ -27,7 +27,7 @@ def with_adjustments(
     zone: tzinfo | None,
     warn: Warn,
 ) -> Record:
-    """`old` is the record as the last run left it."""
+    """Apply the adjustments to `record`. `old` is the record as the last run left it."""
     scheme = parse_scheme(record.settings.scheme)
     if options.adjustments:
         adjustments = _read(options, scheme, warn)
@@ -39,7 +39,9 @@ def with_adjustments(
             files = listed(list(dict.fromkeys(adjustment.file for adjustment in adjustments)))
             warn(f"the adjustments given last time still apply: {files}")
     check_amounts(adjustments, scheme)
-    record = replace(record, adjustments=[_owned(each, roll, renamed) for each in adjustments])
+    record = replace(
+        record, adjustments=[_with_student(cell, roll, renamed) for cell in adjustments]
+    )
     record = _with_times(_with_days_carried(record, old), old, zone)
     check_agreement(record.adjustments)
     _check_groups(record)
@@ -63,20 +65,20 @@ def _read(options: Options, scheme: Scheme, warn: Warn) -> list[Adjustment]:
 
 
 def _check_groups(record: Record) -> None:
-    """A group has one row, so what is meant for one member would reach them all."""
+    """Refuse an adjustment for one member of a group, since it would reach them all."""
     members = Counter(person.submission for person in record.roster)
-    groups = {each.id: each for each in record.submissions if members[each.id] > 1}
-    for each in record.adjustments:
-        group = groups.get(each.submission)
-        if group and normal(each.who) not in map(normal, [group.id, group.name]):
+    groups = {work.id: work for work in record.submissions if members[work.id] > 1}
+    for cell in record.adjustments:
+        group = groups.get(cell.submission)
+        if group and normal(cell.who) not in map(normal, [group.id, group.name]):
             raise GraderError(
-                f"{each.place}: {each.who!r} is in the group {group.id}, which has one mark;"
+                f"{cell.place}: {cell.who!r} is in the group {group.id}, which has one mark;"
                 " name the group, if this is for all its members"
             )
 
 
-def _owned(adjustment: Adjustment, roll: Roll, renamed: Renamed) -> Adjustment:
-    """One that has found its student stays theirs, even if a namesake joins the class."""
+def _with_student(adjustment: Adjustment, roll: Roll, renamed: Renamed) -> Adjustment:
+    """Find the adjustment's student. Once found, they stay, even if a namesake joins the class."""
     if adjustment.submission in roll.ids:
         return adjustment
     try:
@@ -90,12 +92,12 @@ def _owned(adjustment: Adjustment, roll: Roll, renamed: Renamed) -> Adjustment:
 
 
 def _with_times(record: Record, old: Record, zone: tzinfo | None) -> Record:
-    """Reading a time is slow, so those that the last run read under this deadline are kept."""
+    """Parse the adjustments' times. That is slow, so reuse those read under the same deadline."""
     deadline = record.settings.deadline
     known: dict[tuple[str, str], datetime] = {}
     if _deadline_as_given(record) == _deadline_as_given(old):
-        known = {(each.field, each.text): each.time for each in old.adjustments if each.time}
-    carried = {each.id for each in record.submissions if each.carried_days is not None}
+        known = {(cell.field, cell.text): cell.time for cell in old.adjustments if cell.time}
+    carried = {work.id for work in record.submissions if work.carried_days is not None}
 
     def timed(adjustment: Adjustment) -> Adjustment:
         if adjustment.field not in TIMES:
@@ -115,23 +117,23 @@ def _deadline_as_given(record: Record) -> tuple[str, str | None]:
 
 
 def _with_days_carried(record: Record, old: Record) -> Record:
-    """Days that version 1 worked out stand until something that they came from changes."""
+    """Keep the days late that version 1 worked out, until something they came from changes."""
     if all(submission.carried_days is None for submission in record.submissions):
         return record
     now, before = _typed_times(record), _typed_times(old)
     submissions = []
-    for each in record.submissions:
+    for work in record.submissions:
         is_same = (
-            now[each.id] == before[each.id] and record.settings.deadline == old.settings.deadline
+            now[work.id] == before[work.id] and record.settings.deadline == old.settings.deadline
         )
-        if each.carried_days is not None and not is_same:
-            has_time = Field.SUBMITTED in now[each.id] | before[each.id]
+        if work.carried_days is not None and not is_same:
+            has_time = Field.SUBMITTED in now[work.id] | before[work.id]
             if record.settings.deadline and not has_time:
                 raise GraderError(
-                    f"version 1 did not keep when {each.id} handed in: give the submissions again"
+                    f"version 1 did not keep when {work.id} handed in: give the submissions again"
                 )
-            each = replace(each, carried_days=None)
-        submissions.append(each)
+            work = replace(work, carried_days=None)
+        submissions.append(work)
     return replace(record, submissions=submissions)
 
 
@@ -144,7 +146,7 @@ def _typed_times(record: Record) -> dict[str, dict[str, str]]:
 
 
 def _warn_of_stale_times(record: Record, old: Record, warn: Warn) -> None:
-    """New files under the time of the old ones would escape their penalty."""
+    """Warn of new files under the time of the old ones, which would escape their penalty."""
     before = {mark.submission: mark.files for mark in record.marks if mark.files}
     if not (changed := [s.id for s in record.submissions if before.get(s.id, s.files) != s.files]):
         return
@@ -154,7 +156,7 @@ def _warn_of_stale_times(record: Record, old: Record, warn: Warn) -> None:
 
 
 def _given_times(record: Record) -> dict[str, tuple[str, datetime]]:
-    """Each with whom it was given for, since a row's id may have changed."""
+    """Return each submission's time with whom it was given for, since an id may have changed."""
     times = {p.submission: (p.aliases, p.time) for p in record.roster if p.time}
     cells = (cell for cell in record.adjustments if cell.field == Field.SUBMITTED)
     return times | {cell.submission: (cell.who, cell.time) for cell in cells if cell.time}

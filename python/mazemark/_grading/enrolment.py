@@ -22,7 +22,7 @@ from .options import Options
 
 
 def roll_of(record: Record) -> Roll:
-    submissions = ([each.id, each.name, each.key] for each in record.submissions)
+    submissions = ([work.id, work.name, work.key] for work in record.submissions)
     people = ([person.submission, *person.aliases.splitlines()] for person in record.roster)
     return Roll([*submissions, *people])
 
@@ -39,32 +39,34 @@ def with_roster(
         return record, {}
 
     roster = read_roster(settings.roster)
-    joined = _Joined(roster, record.submissions, warn)
-    if options.roster and not joined.work_of:
-        example = f"{joined.strangers[0][0].id}: {joined.strangers[0][1]}"
+    pairing = _Pairing(roster, record.submissions, warn)
+    if options.roster and not pairing.work_of:
+        example = f"{pairing.strangers[0][0].id}: {pairing.strangers[0][1]}"
         raise GraderError(f"no submission is on the roster {options.roster} ({example})")
-    for submission, why in joined.strangers:
+    for submission, why in pairing.strangers:
         warn(f"{submission.id} is not on the roster: {why}")
     times = _times(roster, roster.time, settings.deadline, zone, warn)
     extensions = _times(roster, roster.extension, settings.deadline, zone, warn)
     people = [
-        joined.enrolment(person, times.get(person.row), extensions.get(person.row))
+        pairing.enrolment(person, times.get(person.row), extensions.get(person.row))
         for person in roster.people
-        if person in joined.work_of or not roster.is_test_student(person)
+        if person in pairing.work_of or not roster.is_test_student(person)
     ]
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
-    theirs = {work.id: work for work in joined.work_of.values()}
-    submissions = [theirs.get(s.id, s) for s in record.submissions if s.id not in joined.superseded]
-    stand_ins = {roster.stand_in(person).id: work.id for person, work in joined.work_of.items()}
+    theirs = {work.id: work for work in pairing.work_of.values()}
+    submissions = [
+        theirs.get(s.id, s) for s in record.submissions if s.id not in pairing.superseded
+    ]
+    stand_ins = {roster.stand_in(person).id: work.id for person, work in pairing.work_of.items()}
     return (
         replace(record, settings=settings, submissions=submissions, roster=people),
-        stand_ins | joined.superseded,
+        stand_ins | pairing.superseded,
     )
 
 
-class _Joined:
-    """Each person's work. That of a later batch takes the place of an earlier one's."""
+class _Pairing:
+    """Pairs each person with their work. A later batch's takes the place of an earlier one's."""
 
     def __init__(self, roster: Roster, submissions: list[Submission], warn: Warn) -> None:
         self._roster = roster
@@ -104,7 +106,7 @@ class _Joined:
         for submission in submissions:
             batches[submission.batch].append(submission)
         for _, batch in sorted(batches.items()):
-            students = [Student(each.id, each.name, each.key) for each in batch]
+            students = [Student(work.id, work.name, work.key) for work in batch]
             yield from zip(batch, self._roster.match(students), strict=True)
 
     def _assign(self, work: Submission, people: tuple[Person, ...], warn: Warn) -> None:
@@ -122,7 +124,7 @@ class _Joined:
             self.work_of[person] = work
 
     def _doubt(self, person: Person) -> str:
-        """Why someone with no work might not deserve a zero."""
+        """Say why someone with no work might not deserve a zero, or return ""."""
         if self._roster.time(person):
             return "the roster says that work was handed in, but none of it is here"
         if self._has_unlisted_groups:
@@ -136,7 +138,7 @@ class _Joined:
 
 
 def _are_two_people(one: Submission, other: Submission) -> bool:
-    """Namesakes, whom one vendor knows by two numbers."""
+    """Return whether these are from namesakes, whom one system knows by two numbers."""
     return bool(one.key and other.key) and one.layout == other.layout and one.key != other.key
 
 
@@ -151,7 +153,7 @@ def _times(
     zone: tzinfo | None,
     warn: Warn,
 ) -> dict[int, datetime]:
-    """By row."""
+    """Parse each person's time, and return the times by row."""
     if not deadline:
         return {}
     read = cache(lambda text: parse_time(text, zone, near=deadline))

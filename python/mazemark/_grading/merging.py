@@ -15,17 +15,17 @@ from .._util.phrases import listed
 _log = logging.getLogger(__name__)
 
 Renamed = dict[str, str]
-"""The ids that have gone, each with the one that took its place."""
+"""Maps each id that has gone to the one that took its place."""
 
 
 def merged(
     record: Record, batch: list[Submission], source: Path, names: set[str], warn: Warn
 ) -> tuple[Record, Renamed]:
-    """`names` are those of all the files and folders in `source`."""
+    """Add a batch to the record. `names` are those of all the files and folders in `source`."""
     path = os.path.abspath(source).encode(errors="backslashreplace").decode()
     pairs = _with_earlier(batch, record.submissions)
-    held = {each.id: each for each in record.submissions}
-    delivered = {(each.source, each.submission): each.files for each in record.deliveries}
+    held = {work.id: work for work in record.submissions}
+    delivered = {(d.source, d.submission): d.files for d in record.deliveries}
 
     absent = held.keys() - {old.id for _, old in pairs if old}
     were_here = {id for id in absent if (path, id) in delivered}
@@ -42,7 +42,7 @@ def merged(
     for new, old in pairs:
         sources = [path, new.layout] if new.key else [path]
         is_nothing_new = new.files and any(delivered.get((s, new.id)) == new.files for s in sources)
-        delivered |= {(each, new.id): new.files for each in sources}
+        delivered |= {(where, new.id): new.files for where in sources}
         # With no earlier work here, the roster has found later work of theirs under another name.
         if is_nothing_new and (not old or old.files not in (None, new.files)):
             outdated.append(new.id)
@@ -67,15 +67,15 @@ def merged(
 def _with_earlier(
     batch: list[Submission], earlier: list[Submission]
 ) -> list[tuple[Submission, Submission | None]]:
-    """Each with the same student's earlier work, if there is any."""
+    """Pair each submission with the same student's earlier one, if there is any."""
     arrived = {submission.id for submission in batch}
-    by_id = {each.id: each for each in earlier}
-    others = [each for each in earlier if each.id not in arrived]
+    by_id = {work.id: work for work in earlier}
+    others = [work for work in earlier if work.id not in arrived]
     # A student may change their name, but keeps their number. Version 1 misread some names.
-    by_key = {(each.layout, each.key): each for each in others if each.key}
-    by_spelling = {spelling: each for each in others for spelling in spellings(each.id)}
-    by_place = {(each.tutorial, _own_name(each)): each for each in others if each.tutorial}
-    namesakes = {_own_name(each): each for each in earlier if _own_name(each) != each.id}
+    by_key = {(work.layout, work.key): work for work in others if work.key}
+    by_spelling = {spelling: work for work in others for spelling in spellings(work.id)}
+    by_place = {(work.tutorial, _own_name(work)): work for work in others if work.tutorial}
+    namesakes = {_own_name(work): work for work in earlier if _own_name(work) != work.id}
 
     pairs: list[tuple[Submission, Submission | None]] = []
     taken = set()
@@ -98,7 +98,7 @@ def _with_earlier(
 def _rival(
     new: Submission, old: Submission | None, namesake: Submission | None
 ) -> Submission | None:
-    """One whom `new` may or may not be. A number is the same student's in any tutorial."""
+    """Return a student whom `new` may or may not be. A number is the same in any tutorial."""
     if not old:
         return namesake
     has_moved = new.tutorial and old.tutorial and new.tutorial != old.tutorial
@@ -106,7 +106,7 @@ def _rival(
 
 
 def _own_name(submission: Submission) -> str:
-    """Without the tutorial that tells it from a namesake."""
+    """Return the id without the tutorial that tells it from a namesake's."""
     return (
         submission.id.removeprefix(f"{submission.tutorial} ")
         if submission.tutorial
@@ -120,7 +120,7 @@ def _in_place_of(old: Submission, new: Submission) -> Submission:
 
 
 def with_identity_of(old: Submission, new: Submission) -> Submission:
-    """Work that came by email still goes back to Moodle or Canvas as theirs."""
+    """Keep what the system knew the student by, so that emailed work can still go back to it."""
     new = replace(new, tutorial=new.tutorial or old.tutorial)
     if new.key or not old.key:
         return new
@@ -128,7 +128,7 @@ def with_identity_of(old: Submission, new: Submission) -> Submission:
 
 
 def replaces(new: Submission, old: Submission, warn: Warn) -> bool:
-    """Whether work from a later batch takes the place of the same student's earlier work."""
+    """Return whether work from a later batch takes the place of the student's earlier work."""
     if old.files and Flag.MISSING in new.flags.splitlines():
         warn(f"{new.id} has no code in the later batch, so the earlier work stands")
     elif old.time and new.time and new.time < old.time:

@@ -1,1 +1,1 @@
-"""From a folder or a zip, in any layout, to one submission for each student."""
+"""From a folder or a zip to each student's files. `_lms` says whose each file is."""

@@ -22,7 +22,7 @@ TIMES = Field.SUBMITTED, Field.EXTENSION
 def read_adjustments(
     text: str, file: str, manual_groups: Sequence[str], warn: Warn
 ) -> list[Adjustment]:
-    """Each cell that is filled in. Its student is not looked up yet, nor its time parsed."""
+    """Return each cell that is filled in, with its student and its time still as typed."""
     if not (table := read_table(text, lambda cells: _WHO in cells)):
         raise GraderError(f"{file} needs a header like {','.join([_WHO, *Field])}")
     known = {normal(name): str(name) for name in [_WHO, *Field, *manual_groups]}
@@ -55,7 +55,7 @@ def _check_titles(titles: list[str], known: dict[str, str], file: str, warn: War
 
 
 def _near_miss(title: str, known: list[str]) -> str | None:
-    """The column that was probably meant: a word of this title is its name, or a slip for it."""
+    """Return the known column that a word of the title names, or nearly names."""
     for word in [title, *re.split(r"[\W\d_]+", title)]:
         # Two letters more make another word, such as "marker" or "remark".
         as_long = [name for name in known if abs(len(name) - len(word)) < 2]
@@ -85,21 +85,21 @@ def _amount(field: str, text: str) -> Fraction:
 def check_amounts(adjustments: list[Adjustment], scheme: Scheme) -> None:
     highest = {name: Fraction(scheme.groups[name].marks) for name in scheme.manual}
     highest |= dict.fromkeys([Field.MARK, Field.CHANGE], scheme.total_with_bonus)
-    for each in adjustments:
-        if each.amount is None:
+    for cell in adjustments:
+        if cell.amount is None:
             continue
-        if each.field not in highest:
-            raise GraderError(f"{each.place}: the scheme has no manual group {each.field!r}")
-        if abs(each.amount) > (most := highest[each.field]):
-            least = f"-{decimal(most)}" if each.field == Field.CHANGE else 0
+        if cell.field not in highest:
+            raise GraderError(f"{cell.place}: the scheme has no manual group {cell.field!r}")
+        if abs(cell.amount) > (most := highest[cell.field]):
+            least = f"-{decimal(most)}" if cell.field == Field.CHANGE else 0
             raise GraderError(
-                f"{each.place}: the {each.field} {each.text!r} is no number from {least} to"
+                f"{cell.place}: the {cell.field} {cell.text!r} is no number from {least} to"
                 f" {decimal(most)}"
             )
 
 
 def time_of(adjustment: Adjustment, deadline: datetime, zone: tzinfo | None) -> datetime:
-    """When the work came in or, for an extension, when it was due."""
+    """Return when the work came in or, for an extension, when it was due."""
     text = adjustment.text
     try:
         days = number(re.sub(r"(?i) ?d(ays?)?$", "", text))
@@ -114,7 +114,7 @@ def time_of(adjustment: Adjustment, deadline: datetime, zone: tzinfo | None) -> 
 
 
 def check_agreement(adjustments: list[Adjustment]) -> None:
-    """Changes add up, and notes and comments are joined. All else can have only one value."""
+    """Refuse two values for one field, except changes, notes and comments, which add up."""
     by_student = defaultdict(list)
     for adjustment in adjustments:
         by_student[adjustment.submission].append(adjustment)

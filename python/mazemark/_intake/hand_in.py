@@ -23,7 +23,7 @@ _LARGEST_ZIPS = 64 << 20
 _MOST_VERSIONS = 8  # any more under one name are probably several students'
 
 ClassTest = Callable[[Item], bool]
-"""Tells whether a zip holds several students' work. Give none if it is known to be one's."""
+"""A class test tells whether a zip holds several students' work rather than one's."""
 
 
 class HandIn(NamedTuple):
@@ -31,7 +31,7 @@ class HandIn(NamedTuple):
 
     student: Student
     files: Files | None
-    """The files to mark, or `None` if there is nothing to run."""
+    """There are no files if there is nothing to run."""
     flags: list[Flag]
     note: str = ""
     time: datetime | None = None

@@ -31,9 +31,9 @@ class Kind(Enum):
     FILE = auto()
     FOLDER = auto()
     SPECIAL = auto()
-    """A link, a FIFO or a device."""
+    """The entry is a link, a FIFO or a device."""
     HIDDEN = auto()
-    """A hidden file or folder, or a virtual environment. What it holds is not listed."""
+    """The entry is hidden, or is a virtual environment. What it holds is not listed."""
 
 
 class Entry(NamedTuple):
@@ -101,7 +101,7 @@ def unzipped(file: io.BufferedIOBase, name: str) -> list[Entry]:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """macOS and many servers write names in UTF-8 without the flag that says so."""
+    """Decode a name, which macOS and many servers write in UTF-8 without the flag for it."""
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
             return member.filename.encode("cp437").decode("utf-8")
@@ -132,7 +132,7 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def walk(root: Path, skip: Iterable[str] = ()) -> Iterator[Entry]:
-    """All that a folder holds but for the paths `skip`, the least deep first."""
+    """Yield all that a folder holds except the paths in `skip`, breadth first."""
     skipped = {os.path.realpath(path) for path in skip}
     folders: list[tuple[str, tuple[str, ...]]] = [(os.path.realpath(root), ())]
     for folder, above in folders:

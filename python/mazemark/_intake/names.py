@@ -28,18 +28,18 @@ _TOOLS = """
 _PILES = "email emailed extension extensions extra late lates other others resubmissions special"
 EARLIER, TOOLS = frozenset(_EARLIER.split()), frozenset(_TOOLS.split())
 WHOLES = frozenset(f"{_LATER} {_VERSIONS} {_WHOLES}".split())
-"""Words for a folder that holds the whole of the work, or a version of it that may be the last."""
+"""These name a folder with the whole of the work, or with a version that may be the last."""
 _GENERIC = WHOLES | EARLIER | TOOLS | frozenset(f"{_PARTS} {_HANDED_OUT}".split())
 
 
 def words(*names: str) -> set[str]:
-    """`finalVersion_2` has `final` and `version`."""
+    """Split names into lower-case words: `finalVersion_2` gives `final` and `version`."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(names))
     return set(re.findall(r"[^\W\d_]+", parted.casefold()))
 
 
 def is_generic(name: str, modules: Modules) -> bool:
-    """Whether it is a word for a version, a part or a tool, which no student would be called."""
+    """Return whether the name is that of a version, a part or a tool, and so no student's."""
     if is_one_of_several(name, modules):
         return True
     if is_number(name):  # such as v1234567
@@ -50,30 +50,30 @@ def is_generic(name: str, modules: Modules) -> bool:
 
 
 def is_pile(name: str) -> bool:
-    """Whether it is what a marker calls a folder of work that came apart from the rest."""
+    """Return whether a marker would give this name to a folder of late or emailed work."""
     return not words(name).isdisjoint(_PILES.split()) and words(name) <= {*_PILES.split(), *WHOLES}
 
 
 def adds_nothing(name: str, to: str, modules: Modules) -> bool:
-    """As `ann_ass2` adds nothing to `ann`."""
+    """Return whether `name` is only `to` and generic words, as `ann_ass2` is for `ann`."""
     rest = re.sub(rf"(?i)(?<![^\W_]){re.escape(to)}(?![^\W_])", "", name) if to in name else name
     return not rest or is_generic(rest, modules)
 
 
 def is_tool(name: str, modules: Modules) -> bool:
-    """Whether it is such as a marker keeps beside the submissions: `run`, `test_maze`, `maze`."""
+    """Return whether the name suits a marker's own file, such as `run`, `test_maze` or `maze`."""
     return (
         is_generic(name, modules) and words(name) <= TOOLS | words(*modules) and not has_digit(name)
     )
 
 
 def is_number(name: str) -> bool:
-    """Whether it looks like a student number."""
+    """Return whether the name looks like a student number."""
     return bool(re.fullmatch(r"[A-Za-z]?[0-9]{4,}", name))
 
 
 def is_in_series(name: str) -> bool:
-    """Whether it looks like any number that a student may be given, as `z1` does."""
+    """Return whether the name is a number of any length, perhaps after a letter, as `z1` is."""
     return bool(re.fullmatch(r"[A-Za-z]?[0-9]+", name))
 
 
@@ -86,7 +86,7 @@ def has_digit(name: str) -> bool:
 
 
 def shape(name: str) -> str:
-    """The same for all the numbers of one series: `z#` for `z51`."""
+    """Return the pattern that a series of numbers shares, such as `z#` for `z51`."""
     return re.sub(r"\d+", "#", name.casefold())
 
 

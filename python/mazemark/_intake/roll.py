@@ -13,7 +13,7 @@ class Roll:
     """Finds a student by id, or else by a number or a name that is theirs alone."""
 
     def __init__(self, students: Iterable[Sequence[str]]) -> None:
-        """Each is an id, and then its aliases. An id may come more than once."""
+        """Take each student as an id followed by aliases. An id may come more than once."""
         self._students = list(students)
         self.ids = {student[0] for student in self._students}
 

@@ -23,7 +23,7 @@ class Item:
 
     @property
     def stem(self) -> str:
-        """The name of the student whose work this would be."""
+        """Return the name of the student whose work this would be."""
         is_file = not self.is_folder and self.entries[0].kind is Kind.FILE
         return names.stem(self.name) if is_file else self.name
 
@@ -41,7 +41,7 @@ class Item:
 
     @cached_property
     def has_work(self) -> bool:
-        """Whether it is or holds anything that may be code."""
+        """Return whether the item is or holds anything that may be code."""
         return any(
             entry.kind is Kind.SPECIAL
             or (entry.kind is Kind.FILE and names.may_be_code(entry.name))
@@ -53,7 +53,7 @@ class Item:
         return {module for entry in self.entries if (module := module_at(entry.parts, modules))}
 
     def contents(self, file_name: str = "") -> list[Entry]:
-        """A folder's files, named from inside it; or this file, named `file_name`."""
+        """Return a folder's files, named from inside it; or this file, named `file_name`."""
         return [
             entry._replace(parts=entry.parts[self._depth :] or (file_name or self.name,))
             for entry in self.entries

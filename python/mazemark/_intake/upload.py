@@ -13,7 +13,7 @@ class Student(NamedTuple):
     id: str
     name: str = ""
     key: str = ""
-    """The number that Moodle's or Canvas's worksheet knows the student by."""
+    """Moodle's or Canvas's worksheet knows the student by this number."""
 
 
 class Upload(NamedTuple):
@@ -21,14 +21,14 @@ class Upload(NamedTuple):
 
     student: Student
     sources: list[Item]
-    """The files and folders that it was read from."""
+    """The upload was read from these files and folders of the batch."""
     entries: list[Entry]
-    """Named as the student named them."""
+    """Its files have the names that the student gave them."""
     time: datetime | None = None
     is_late: bool = False
 
     def source_of(self, file: Entry) -> Item:
-        """The one that is this file. Failing that, a zip, which may hold it, or else any."""
+        """Return the source that is this file; failing that, a zip, which may hold it; else any."""
         same = (source for source in self.sources if source.entries[0].read is file.read)
         zips = (source for source in self.sources if is_zip(source.name))
         return next(chain(same, zips, self.sources))

@@ -1,4 +1,4 @@
-"""A folder or a zip, as one submission for each student."""
+"""A folder or a zip, read as one hand-in for each student."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -20,43 +20,42 @@ _MOST_SAMPLED = 50
 
 
 class Cohort:
-    """The submissions, read one at a time."""
+    """The students of one batch. Iterating reads their hand-ins, one at a time."""
 
     def __init__(
         self, entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None
     ) -> None:
-        """`last` is the layout that an earlier batch was given."""
+        """Use `layout`, or else guess one, preferring `last`, which an earlier batch was given."""
         self._modules = modules
-        self._reading = layouts.read(entries, modules, layout, last)
-        taken = self._reading.layout
+        self._grouping = layouts.read(entries, modules, layout, last)
+        self.layout = taken = self._grouping.layout
         self._is_certain = taken in (layout, last) or SYSTEMS[taken.name].has_download
-        self.layout = self._reading.layout
-        self.students = list(self._reading.uploads)
-        self.passed_over = layouts.paths(self._reading.passed_over)
+        self.students = list(self._grouping.uploads)
+        self.passed_over = layouts.paths(self._grouping.passed_over)
 
     def tutorial(self, student: Student, known: Collection[str]) -> str:
-        """A folder round the whole batch is a tutorial if the class has one of that name."""
-        wrapper = self._reading.wrapper
-        return self._reading.tutorials[student] or (wrapper if wrapper in known else "")
+        """Return the student's tutorial. A folder round the batch is one if it is `known`."""
+        wrapper = self._grouping.wrapper
+        return self._grouping.tutorials[student] or (wrapper if wrapper in known else "")
 
     def upload_name(self, student: Student) -> str:
-        return self._reading.uploads[student][0].sources[0].name
+        return self._grouping.uploads[student][0].sources[0].name
 
     def entries_of(self, student: Student) -> list[Entry]:
-        return [entry for upload in self._reading.uploads[student] for entry in upload.entries]
+        return [entry for upload in self._grouping.uploads[student] for entry in upload.entries]
 
     def __iter__(self) -> Iterator[HandIn]:
         is_a_class = None if self._is_certain else partial(levels.is_a_class, modules=self._modules)
-        for uploads in self._reading.uploads.values():
+        for uploads in self._grouping.uploads.values():
             yield read_hand_in(uploads, self._modules, is_a_class)
 
 
 def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str:
-    """Which of some modules, each given with its main class, most files are. Else the first."""
+    """Guess which module the files are, given each one's main class. The first wins a tie."""
     code = [entry for entry in entries if entry.is_python]
     votes = Counter(dict.fromkeys(classes, 0))
     for entry in code:
-        name = entry.name.rpartition("_")[2]  # a flat export puts the student in front
+        name = entry.name.rpartition("_")[2]  # a flat download puts the student in front
         votes.update(module for module in classes if module_at((name,), (module,)))
     if not votes.total():
         for entry in islice((e for e in code if e.size <= MOST_BYTES), _MOST_SAMPLED):

@@ -18,7 +18,7 @@ class Grade(NamedTuple):
     mark: Fraction
     comment: str
     has_no_work: bool
-    """If so, the mark is 0 only because nothing was handed in here."""
+    """This is true if the mark is 0 only because nothing was handed in here."""
 
 
 def fill_worksheet(

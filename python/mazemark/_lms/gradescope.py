@@ -80,7 +80,7 @@ def _uploads(metadata: Item, folders: dict[str, Item]) -> Iterator[Upload]:
 
 
 def _records(text: bytes) -> Any:
-    """The wanted fields of each submission. The rest is its test results, too large to load.
+    """Load the wanted fields of each submission. The rest is test results, too large to load.
 
     Every scalar stays text, so that a student number keeps its leading zeros.
     """

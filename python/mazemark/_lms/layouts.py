@@ -19,7 +19,7 @@ _TUTORIALS = "tutorials"
 class Layout(NamedTuple):
     name: str
     depth: int
-    """How many levels of tutorial folders there are."""
+    """This many levels of tutorial folders lie above the students."""
 
     def __str__(self) -> str:
         return "/".join([*[_TUTORIALS] * self.depth, self.name])
@@ -33,41 +33,41 @@ class Layout(NamedTuple):
         return cls(name, len(above))
 
 
-class Reading(NamedTuple):
+class Grouping(NamedTuple):
     layout: Layout
     uploads: dict[Student, list[Upload]]
     tutorials: dict[Student, str]
     passed_over: list[Item]
     wrapper: str
-    """The name of the folder that holds them all, which may be one tutorial's."""
+    """This is the name of the folder that holds them all, which may be one tutorial's."""
 
 
 def read(
     entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None = None
-) -> Reading:
-    """Raises `ChoiceError` if no layout is given, and two would give different students.
+) -> Grouping:
+    """Group a batch by student. With no layout, raise `ChoiceError` if likely ones disagree.
 
     The layout that was given `last` holds again, unless these names are of another kind.
     """
     root = Item(entries)
     top = levels.unwrapped(root, modules)
     if layout:
-        return _reading(root, top, layout, modules)
+        return _grouping(root, top, layout, modules)
     likely = [
         Layout(name, depth)
         for depth in levels.depths(top, modules)
         for name in _likely_names(_items(top, depth, modules), modules)
     ]
-    if last and last.name in {each.name for each in likely}:
-        return _reading(root, top, last, modules)
-    readings = [_reading(root, top, each, modules) for each in likely]
-    if any(reading.uploads.keys() != readings[0].uploads.keys() for reading in readings):
-        raise ChoiceError(_choice_between(readings))
-    return readings[0]
+    if last and last.name in {guess.name for guess in likely}:
+        return _grouping(root, top, last, modules)
+    groupings = [_grouping(root, top, guess, modules) for guess in likely]
+    if any(grouping.uploads.keys() != groupings[0].uploads.keys() for grouping in groupings):
+        raise ChoiceError(_choice_between(groupings))
+    return groupings[0]
 
 
 def _items(top: Item, depth: int, modules: Modules) -> list[Item]:
-    """All that lies where the students do."""
+    """Return the files and folders at the level where the students are."""
     folders, items = [top], []
     for _ in range(depth):
         folders, students = levels.descend(folders, modules)
@@ -82,7 +82,7 @@ def _likely_names(items: list[Item], modules: Modules) -> list[str]:
     return [system.name for system in likely]
 
 
-def _reading(root: Item, top: Item, layout: Layout, modules: Modules) -> Reading:
+def _grouping(root: Item, top: Item, layout: Layout, modules: Modules) -> Grouping:
     items, system = _items(top, layout.depth, modules), SYSTEMS[layout.name]
     found = list(system.uploads(items, modules))
     if found and system.has_download:
@@ -97,11 +97,11 @@ def _reading(root: Item, top: Item, layout: Layout, modules: Modules) -> Reading
         uploads.setdefault(student, []).append(upload._replace(student=student))
         below_top = upload.sources[0].parts[len(top.parts) : -1]
         tutorials[student] = "/".join(below_top[: layout.depth])
-    return Reading(layout, uploads, tutorials, _passed_over(root, found), top.name)
+    return Grouping(layout, uploads, tutorials, _passed_over(root, found), top.name)
 
 
 def _merged(uploads: Iterable[Upload]) -> list[Upload]:
-    """A flat export has an item for each of a student's files."""
+    """Join the uploads of each student, since a flat download has an item for each file."""
     together = defaultdict(list)
     for upload in uploads:
         together[upload.student, upload.time, upload.sources[0].parts[:-1]].append(upload)
@@ -128,14 +128,14 @@ def _passed_over(root: Item, uploads: list[Upload]) -> list[Item]:
     return passed_over
 
 
-def _choice_between(readings: list[Reading]) -> str:
-    everywhere = set.intersection(*(set(reading.uploads) for reading in readings))
+def _choice_between(groupings: list[Grouping]) -> str:
+    everywhere = set.intersection(*(set(grouping.uploads) for grouping in groupings))
     lines = ["the submissions can be read in more than one way, so choose one:"]
-    for reading in readings:
-        # Those that the readings differ in come first.
-        students = sorted(reading.uploads, key=lambda student: student in everywhere)
-        line = f"  --layout {reading.layout}  gives {counted([s.id for s in students], 'student')}"
-        if lost := [item for item in reading.passed_over if item.has_work]:
+    for grouping in groupings:
+        # Those that the groupings differ in come first.
+        students = sorted(grouping.uploads, key=lambda student: student in everywhere)
+        line = f"  --layout {grouping.layout}  gives {counted([s.id for s in students], 'student')}"
+        if lost := [item for item in grouping.passed_over if item.has_work]:
             line += f", and passes over {listed(paths(lost))}"
         lines.append(line)
     return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""How many levels of folders lie above the students.
+"""Guessing how many levels of folders lie above the students.
 
 Each folder is judged alone, by the names in it, and then a whole level is judged by its folders.
 Two levels of folders are tutorials and students, unless a lower name repeats under two upper
@@ -20,23 +20,23 @@ class Holds(Enum):
 
     ONE_STUDENT = auto()
     VERSIONS = auto()
-    """Several solutions under words such as `old` and `new`."""
+    """It holds several solutions, under words such as `old` and `new`."""
     ONE_FILE = auto()
-    """A misnamed file, or a tutorial of one."""
+    """It holds a misnamed file, or is a tutorial with one student's file."""
     ONE_FOLDER = auto()
-    """A student's own folder, or a tutorial of one."""
+    """It holds a student's own subfolder, or is a tutorial with one student's folder."""
     MODULE_AND_MORE = auto()
-    """A solution beside work that it does not import: scraps, or a model and its tutorial."""
+    """It holds a solution and work that this does not import: scraps, or a model's tutorial."""
     SEVERAL = auto()
-    """Work under several names, which might all be one student's."""
+    """It holds work under several names, which might all be one student's."""
     STUDENTS = auto()
-    EXPORT = auto()
-    """Files that Moodle, Canvas or Gradescope named."""
+    DOWNLOAD = auto()
+    """It holds files that Moodle, Canvas or Gradescope named."""
 
 
-_CLASSES = Holds.STUDENTS, Holds.EXPORT
+_CLASSES = Holds.STUDENTS, Holds.DOWNLOAD
 Members = dict[Item, list[Item]]
-"""Folders, each with what would be its students if it were a tutorial."""
+"""Maps each folder to what would be its students if it were a tutorial."""
 
 
 class Level(Enum):
@@ -48,7 +48,7 @@ class Level(Enum):
 
 
 def unwrapped(root: Item, modules: Modules) -> Item:
-    """The folder that holds the whole class, inside any that merely wrap it."""
+    """Return the folder that holds the whole class, inside any that merely wrap it."""
     while _level([root], modules, is_top=True) is Level.TUTORIALS:
         tutorials, students = descend([root], modules)
         if students or len(tutorials) > 1:
@@ -58,7 +58,7 @@ def unwrapped(root: Item, modules: Modules) -> Item:
 
 
 def depths(root: Item, modules: Modules) -> list[int]:
-    """How many levels of tutorial folders there are: one answer, or two if it is unclear."""
+    """Return how many levels of tutorial folders there are, or two answers if it is unclear."""
     folders, depth = [root], 0
     while (level := _level(folders, modules, is_top=depth == 0)) is Level.TUTORIALS:
         folders, depth = descend(folders, modules)[0], depth + 1
@@ -66,9 +66,9 @@ def depths(root: Item, modules: Modules) -> list[int]:
 
 
 def descend(folders: list[Item], modules: Modules) -> tuple[list[Item], list[Item]]:
-    """Takes what `folders` hold for tutorials. Returns those, and the students among them."""
-    exported, others = _parted(folders)
-    tutorials, students = [], exported
+    """Take what `folders` hold to be tutorials. Return those, and any students beside them."""
+    downloaded, others = _split_off_downloads(folders)
+    tutorials, students = [], downloaded
     held = _held(others, modules)
     for folder in (item for item in others if item.is_folder):
         is_generic = names.is_generic(folder.name, modules)
@@ -86,7 +86,7 @@ def is_a_class(folder: Item, modules: Modules) -> bool:
 
 
 def _held(items: list[Item], modules: Modules) -> dict[Item, Holds]:
-    """For each of the items that is a folder with work."""
+    """Judge what each folder holds, among the items that have any work."""
     held = {item: _holds(item, modules) for item in items if item.is_folder and item.has_work}
     plain_folders = [folder for folder, kind in held.items() if kind is Holds.ONE_STUDENT]
     if any(not names.is_generic(folder.name, modules) for folder in plain_folders):
@@ -108,7 +108,7 @@ def _holds_directly(folder: Item, modules: Modules) -> Holds:
     work = [item for item in folder.children if item.has_work]
     own_modules = [item for item in work if not item.is_folder and item.modules_held(modules)]
     if any(system.is_download(folder.children) for system in DOWNLOADS):
-        return Holds.EXPORT
+        return Holds.DOWNLOAD
 
     members = _members(folder, modules)
     solutions = [member for member in members if member.modules_held(modules)]
@@ -139,7 +139,7 @@ def _holds_directly(folder: Item, modules: Modules) -> Holds:
 
 
 def _level(above: list[Item], modules: Modules, *, is_top: bool) -> Level:
-    exported, others = _parted(above)
+    downloaded, others = _split_off_downloads(above)
     held = _held(others, modules)
     doubtful = {
         folder: _members(_inside(folder, modules), modules)
@@ -152,12 +152,12 @@ def _level(above: list[Item], modules: Modules, *, is_top: bool) -> Level:
     has_class = not kinds.keys().isdisjoint([Holds.SEVERAL, *_CLASSES])
 
     students = [f for f in held if f not in doubtful and not names.is_generic(f.name, modules)]
-    students += _loose_students(others, _all(doubtful) if has_class else [], modules)
+    students += _loose_students(others, _all_members(doubtful) if has_class else [], modules)
 
-    if not students and kinds.keys() == {Holds.EXPORT}:
+    if not students and kinds.keys() == {Holds.DOWNLOAD}:
         return Level.TUTORIALS
-    if students or exported:
-        return _beside_students(doubtful, kinds, students + exported)
+    if students or downloaded:
+        return _beside_students(doubtful, kinds, students + downloaded)
     if Holds.MODULE_AND_MORE in kinds:
         return Level.UNCLEAR if has_class or _could_be_tutorials(doubtful) else Level.STUDENTS
     if has_class or Holds.VERSIONS in kinds:
@@ -172,7 +172,7 @@ def _level(above: list[Item], modules: Modules, *, is_top: bool) -> Level:
 
 
 def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[Item]) -> Level:
-    """Folders beside plain students are students too, unless one seems to hold some."""
+    """Take folders beside plain students to be students too, unless one seems to hold some."""
     shapes = {names.shape(student.stem) for student in students}
     hides_a_student = any(
         names.has_digit(member.stem) and names.shape(member.stem) in shapes
@@ -187,8 +187,8 @@ def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[It
 
 
 def _of_one_each(doubtful: Members, *, beside_empty_handed: bool) -> Level:
-    """For folders that each hold one thing, which leaves only the students' names in doubt."""
-    below = _all(doubtful)
+    """Judge folders that each hold one thing, which leaves only the students' names in doubt."""
+    below = _all_members(doubtful)
     if all(member.is_folder for member in below):
         is_unclear = beside_empty_handed or _are_not_tutorials(doubtful)
         return Level.UNCLEAR if is_unclear else Level.TUTORIALS
@@ -199,19 +199,19 @@ def _of_one_each(doubtful: Members, *, beside_empty_handed: bool) -> Level:
     return Level.UNCLEAR
 
 
-def _parted(folders: list[Item]) -> tuple[list[Item], list[Item]]:
-    """What the folders hold: that which an export named, and the rest."""
-    exported: list[Item] = []
+def _split_off_downloads(folders: list[Item]) -> tuple[list[Item], list[Item]]:
+    """Split the folders' contents into what a system's download named, and the rest."""
+    downloaded: list[Item] = []
     others: list[Item] = []
     for folder in folders:
         named = {item for system in DOWNLOADS for item in system.downloaded(folder.children)}
-        exported += (item for item in folder.children if item in named)
+        downloaded += (item for item in folder.children if item in named)
         others += (item for item in folder.children if item not in named)
-    return exported, others
+    return downloaded, others
 
 
 def _inside(folder: Item, modules: Modules) -> Item:
-    """Looks through folders that add nothing, as `src` does in `z1/src`."""
+    """Descend through folders that add nothing, such as `src` in `z1/src`."""
     while len(work := [item for item in folder.children if item.has_work]) == 1:
         if not work[0].is_folder or _members(folder, modules):
             break
@@ -220,7 +220,7 @@ def _inside(folder: Item, modules: Modules) -> Item:
 
 
 def _members(folder: Item, modules: Modules) -> list[Item]:
-    """The work in a folder that is named as a student might be."""
+    """Return the work in a folder that is named as a student might be."""
     return [
         item
         for item in folder.children
@@ -229,7 +229,7 @@ def _members(folder: Item, modules: Modules) -> list[Item]:
 
 
 def _loose_students(items: list[Item], below: list[Item], modules: Modules) -> list[Item]:
-    """The files that are students' work. Beside a class, `below`, a few scripts are not."""
+    """Return the files that are students' work. Beside a class, `below`, a few scripts are not."""
     unpacked = {item.name for item in items if item.is_folder}
     files = [
         item
@@ -242,7 +242,7 @@ def _loose_students(items: list[Item], below: list[Item], modules: Modules) -> l
     return [file for file in files if not plain.is_script(file, modules)]
 
 
-def _all(doubtful: Members) -> list[Item]:
+def _all_members(doubtful: Members) -> list[Item]:
     return [member for members in doubtful.values() for member in members]
 
 
@@ -252,14 +252,14 @@ def _repeats(doubtful: Members) -> bool:
 
 
 def _could_be_tutorials(doubtful: Members) -> bool:
-    """A lone scrap beside a solution raises no doubt, nor do scraps of the same names."""
-    below = _all(doubtful)
+    """Return whether the folders hold more than a lone scrap, or scraps of the same names."""
+    below = _all_members(doubtful)
     is_more_than_a_scrap = len(below) > 1 or any(names.has_digit(item.stem) for item in below)
     return is_more_than_a_scrap and not _are_not_tutorials(doubtful)
 
 
 def _are_not_tutorials(doubtful: Members) -> bool:
-    """Whether a lower name repeats, or student numbers name the upper folders and not the lower."""
+    """Return whether a lower name repeats, or only the upper folders have student numbers."""
     return _repeats(doubtful) or any(
         names.is_number(folder.name)
         and all(names.could_be_a_date(m.stem) or not names.is_number(m.stem) for m in members)
@@ -275,6 +275,6 @@ def _has_versions(folder: Item, modules: Modules) -> bool:
 
 
 def _is_empty_handed(item: Item, modules: Modules) -> bool:
-    """Whether it could be the folder of a student who handed in no code."""
+    """Return whether the item could be the folder of a student who handed in no code."""
     is_flat_folder = item.is_folder and not any(child.is_folder for child in item.children)
     return is_flat_folder and not item.has_work and not names.is_generic(item.name, modules)

@@ -24,17 +24,17 @@ class Person(NamedTuple):
 
     row: int
     key: str
-    """The system's own number: Moodle's participant number, or Canvas's ID."""
+    """The key is the system's own number: Moodle's participant number, or Canvas's ID."""
     name: str
     identities: tuple[str, ...]
-    """The cells that say who this is: name, email address, student number, login."""
+    """These cells say who the person is: name, email address, student number, login."""
     identifier: str = ""
-    """Moodle's "Participant 123". Its word is the name in the zip, under blind marking."""
+    """Moodle writes "Participant 123" here. Under blind marking, the zip has that word."""
     group: str = ""
     section: str = ""
     status: str = ""
     submitted: str = ""
-    """When the work came in, in the language and zone of whoever made the table."""
+    """The time of handing in is in the language and zone of whoever made the table."""
 
 
 class Match(NamedTuple):
@@ -42,7 +42,7 @@ class Match(NamedTuple):
 
     people: tuple[Person, ...]
     remark: str = ""
-    """Says why there are none, or else what the marker should know."""
+    """The remark says why there are none, or else what the marker should know."""
 
     @classmethod
     def nobody(cls, why: str) -> "Match":
@@ -59,7 +59,7 @@ class Match(NamedTuple):
 class Roster(ABC):
     system_title = ""
     is_translated = False
-    """If so, its titles and times are in the marker's language, which may be unknown here."""
+    """A translated table is in the marker's language, which may be unknown here."""
     number_titles: Sequence[str] = NUMBER_TITLES
     table: Table
     people: list[Person]

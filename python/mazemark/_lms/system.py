@@ -40,14 +40,14 @@ class Results(NamedTuple):
 
 class System:
     name: str
-    """The name in `--layout` and `--to`. The gradebook stores it."""
+    """`--layout` and `--to` take this name, and the gradebook stores it."""
     has_download = False
-    """If so, the system names the students' files in a way of its own."""
+    """A system with a download names the students' files in a way of its own."""
     worksheet: type[Worksheet] | None = None
     feedback_source = ""
-    """Says where work must come from to get feedback by a zip. Empty if the system takes none."""
+    """If the system takes a zip of feedback, this says where the work must have come from."""
     results_path = ""
-    """The path of a student's JSON results, with `{}` for the student. Empty if it takes none."""
+    """If the system takes JSON results, this is their path, with `{}` for the student."""
 
     def claims(self, item: Item) -> bool:
         """Return whether the item's name is evidence of this system's download."""

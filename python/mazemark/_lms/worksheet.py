@@ -16,11 +16,11 @@ class Worksheet(Roster):
     grade_columns: list[int]
     comments_column: int | None = None
     fixed_grades: dict[str, str] = {}
-    """The grades that must not be replaced, each with what it says of the student."""
+    """These grades must not be replaced. Each comes with what it says of the student."""
     takes_extra_credit = True
-    """If not, the system skips a mark that is over the maximum."""
+    """A system that takes none skips a mark that is over the maximum."""
     separators = ",;\t"
-    """Those that the system reads. The first stands in for any other."""
+    """The system reads these separators. The first stands in for any other."""
 
     @classmethod
     @abstractmethod

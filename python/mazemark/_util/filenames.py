@@ -5,7 +5,7 @@ import re
 
 
 def file_stem(submission: str) -> str:
-    """Safe on any system, and unlike that of any other submission, even where case is ignored."""
+    """Return a name that is safe on any system, and unique even where case is ignored."""
     if re.fullmatch(r"[a-z0-9][a-z0-9_]{0,59}", submission):
         return submission
     readable = re.sub(r"[^A-Za-z0-9]+", "_", submission).strip("_")[:60] or "submission"
@@ -13,5 +13,5 @@ def file_stem(submission: str) -> str:
 
 
 def natural(name: str) -> list[str]:
-    """A key that sorts `maze_9` before `maze_10`."""
+    """Return a key that sorts `maze_9` before `maze_10`."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]

@@ -23,7 +23,7 @@ _CELL_LIMIT_LOCK = threading.Lock()
 
 class Table(NamedTuple):
     rows: list[list[str]]
-    """All of them, the header and any above it included."""
+    """The rows include the header and any above it."""
     header: int
     separator: str
 
@@ -36,7 +36,7 @@ class Table(NamedTuple):
         return range(self.header + 1, len(self.rows))
 
     def cell(self, row: int, column: int | None) -> str:
-        """Empty if there is no such column, or the row stops short of it."""
+        """Return a cell, or "" if there is no such column or the row stops short of it."""
         cells = self.rows[row]
         return cells[column].strip() if column is not None and column < len(cells) else ""
 
@@ -55,7 +55,7 @@ def read_csv_text(path: Path, encoding: str | None = None) -> str:
 
 
 def _is_garbled_utf8(text: str, encoding: str) -> bool:
-    """One encoding holds for all of a run's files, but they come from several people."""
+    """Detect a UTF-8 file among others: a run has one encoding, but files from several people."""
     try:
         as_utf8 = text.encode(encoding).decode()
     except UnicodeError:
@@ -64,7 +64,7 @@ def _is_garbled_utf8(text: str, encoding: str) -> bool:
 
 
 def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | None:
-    """With the separator that gives such a header, if any does."""
+    """Parse a CSV with whichever separator gives a header, or return `None` if none does."""
     lines = io.StringIO(plain(text))
     with _cells_of_any_length():
         for separator in ",;\t":
@@ -98,7 +98,7 @@ def _up_to_header(
 
 @contextmanager
 def _cells_of_any_length() -> Iterator[None]:
-    """csv has one limit for the whole process, so the host program gets its own back."""
+    """Raise the `csv` module's limit for a while. It is the whole process's, so restore it."""
     with _CELL_LIMIT_LOCK:
         limit = csv.field_size_limit()
         csv.field_size_limit(max(limit, LARGEST_TABLE))
@@ -115,18 +115,18 @@ def table_text(rows: Iterable[Iterable[str]], separator: str = ",") -> str:
 
 
 def normal(text: str) -> str:
-    """For comparing what people typed."""
+    """Fold case, accents' encoding and spacing, for comparing what people typed."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def number(text: str) -> Fraction | None:
-    """A mark or a number of days, with a decimal point or comma, and perhaps an exponent."""
+    """Parse a mark or a number of days, with a decimal point or comma and perhaps an exponent."""
     match = _NUMBER.fullmatch(text.strip())
     return Fraction(match[0].replace(",", ".")) if match else None
 
 
 def decimal(amount: Fraction) -> str:
-    """To two places, with a half rounded away from zero."""
+    """Format a number to two places, with a half rounded away from zero."""
     top, bottom = amount.as_integer_ratio()
     whole, hundredths = divmod((abs(top) * 200 + bottom) // (2 * bottom), 100)
     return f"{'-' if top < 0 and (whole or hundredths) else ''}{whole}.{hundredths:02}"

@@ -10,7 +10,7 @@ from .errors import GraderError
 def read_text(
     path: Path, most_bytes: int, encoding: str = "UTF-8", advice: str = "save the file as UTF-8"
 ) -> str:
-    """`advice` says what to do with a file in another encoding."""
+    """Read a text file of limited size. `advice` says what to do if its encoding is another."""
     content = read_file(path, most_bytes)
     if len(content) > most_bytes:
         raise GraderError(f"{path}: more than {most_bytes:,} bytes")
@@ -30,5 +30,5 @@ def decoded(
 
 
 def plain(text: str) -> str:
-    """Without a byte-order mark, and with LF line ends."""
+    """Remove any byte-order mark, and make the line ends LF."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

@@ -41,7 +41,7 @@ _WORDS = parser.parserinfo()
 
 
 def parse_time(text: str, zone: tzinfo | None = None, near: datetime | None = None) -> datetime:
-    """Raises `ValueError` with the cause.
+    """Parse a date with a time of day, or raise `ValueError` with the cause.
 
     A time that gives no zone is taken to be in `zone`. `near` is a time known to be within months
     of this one, which tells a year of two digits from a day.
@@ -62,7 +62,7 @@ def parse_time(text: str, zone: tzinfo | None = None, near: datetime | None = No
 
 
 def _tidy(text: str) -> str:
-    """With `p.m.`, `11h59` and `11.59` in the forms that dateutil reads rightly."""
+    """Rewrite `p.m.`, `11h59` and `11.59` in the forms that dateutil reads rightly."""
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_HYPHENS).split())
     text = re.sub(r"(?i)(?<![a-z])([ap])\. ?m\b\.?", r"\1m ", text)
     text = re.sub(r",(?=\d\d?[ ,:]\d\d)", ", ", text)  # or it would be a decimal comma
@@ -72,7 +72,7 @@ def _tidy(text: str) -> str:
 
 
 def _local_time(text: str, stated: StatedZone) -> datetime:
-    """Adds to `stated` an offset joined on by a hyphen, which only parsing tells from a date's."""
+    """Parse the date and clock, adding to `stated` any offset that a hyphen joins to them."""
 
     def note_zone(abbreviation: str | None, seconds: int | None) -> None:
         if seconds is not None:
@@ -105,7 +105,7 @@ def _parse(
 
 
 def _check_year(text: str, local: datetime, near: datetime | None) -> None:
-    """dateutil takes the last number of `28/04/26` for the year, and the first of `2026 1159`."""
+    """Refuse a year that dateutil had to guess, as in `28/04/26` or `2026 1159`."""
     reference = (near or datetime.now()).replace(tzinfo=None)
     if local.year < 1970:
         raise ValueError(f"reads as in the year {local.year}")

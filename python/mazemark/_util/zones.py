@@ -34,7 +34,7 @@ class StatedZone:
     abbreviations: set[str] = field(default_factory=set)
 
     def locate(self, local: datetime, default: tzinfo | None) -> datetime:
-        """The one moment at which a clock in this zone shows `local`."""
+        """Return the one moment at which a clock in this zone shows `local`."""
         if self.offsets:
             return self._at_offset(local)
         if zone := self.place or default:
@@ -74,7 +74,7 @@ class StatedZone:
 
 
 def split_zone(text: str) -> tuple[str, StatedZone]:
-    """The text without what it says of its zone, and that."""
+    """Split the time zone off the text."""
     zone = StatedZone()
 
     def place(match: re.Match[str]) -> str:
@@ -124,7 +124,7 @@ def _is_part_of_a_date(word: str) -> bool:
 
 @cache
 def _abbreviations(year: int) -> dict[str | None, set[timedelta | None]]:
-    """The offsets that each stands for in that year, somewhere."""
+    """Return the offsets that each abbreviation stands for in that year, anywhere."""
     offsets: dict[str | None, set[timedelta | None]] = defaultdict(set)
     for zone in map(ZoneInfo, available_timezones()):
         for time in datetime(year, 1, 15, tzinfo=zone), datetime(year, 7, 15, tzinfo=zone):

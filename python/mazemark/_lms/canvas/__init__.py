@@ -87,7 +87,7 @@ class Canvas(System):
         return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
 
 
-class _File(NamedTuple):
+class _Attachment(NamedTuple):
     item: Item
     student: Student
     is_late: bool
@@ -95,17 +95,17 @@ class _File(NamedTuple):
     name: str
 
 
-def _parse(item: Item) -> _File | None:
+def _parse(item: Item) -> _Attachment | None:
     match = _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name)
     if not match or item.is_folder:
         return None
     name, key = match["name"], match["key"]
     student = Student(f"{name}_{key}", name, key) if key else Student(name)
     attachment = int(match["attachment"] or 0)
-    return _File(item, student, bool(match["late"]), attachment, match["file"] or item.name)
+    return _Attachment(item, student, bool(match["late"]), attachment, match["file"] or item.name)
 
 
-def _by_student(items: list[Item]) -> list[list[_File]]:
+def _by_student(items: list[Item]) -> list[list[_Attachment]]:
     as_parsed = _grouped(filter(None, map(_parse, items)))
     certain = (file for files in as_parsed if not _with_longer_name(files) for file in files)
     attachments = [file.attachment for file in certain if file.attachment]
@@ -113,15 +113,15 @@ def _by_student(items: list[Item]) -> list[list[_File]]:
     return _grouped(file for files in as_parsed for file in _likelier(files, usual))
 
 
-def _grouped(files: Iterable[_File]) -> list[list[_File]]:
+def _grouped(files: Iterable[_Attachment]) -> list[list[_Attachment]]:
     by_student = defaultdict(list)
     for file in files:
         by_student[file.student].append(file)
     return list(by_student.values())
 
 
-def _with_longer_name(files: list[_File]) -> list[_File] | None:
-    """The other reading of three numbers: `team_2_102_9002_maze.py` is from a group `team_2`."""
+def _with_longer_name(files: list[_Attachment]) -> list[_Attachment] | None:
+    """Read a number as part of the name: `team_2_102_9002_maze.py` may be from group `team_2`."""
     longer = []
     for file in files:
         match = _NUMBERED_FILE.fullmatch(file.name)
@@ -134,16 +134,16 @@ def _with_longer_name(files: list[_File]) -> list[_File] | None:
     return longer if len({file.student for file in longer}) == 1 else None
 
 
-def _likelier(files: list[_File], usual_attachment: float) -> list[_File]:
-    """Prefers the longer name unless it is plainly wrong: Canvas's gradebook can correct that."""
+def _likelier(files: list[_Attachment], usual_attachment: float) -> list[_Attachment]:
+    """Prefer the longer name unless it is plainly wrong: Canvas's gradebook can correct that."""
     if not (longer := _with_longer_name(files)):
         return files
 
     if not usual_attachment:  # all name their files so, or all are groups, whose numbers are small
         return files if 100 <= int(files[0].student.key) < files[0].attachment else longer
 
-    def is_usual(reading: list[_File]) -> bool:
-        """One assignment's attachments have large numbers that lie close together."""
+    def is_usual(reading: list[_Attachment]) -> bool:
+        """Test the attachment's number, since one assignment's are large and close together."""
         return usual_attachment > 1_000 and 0.8 < reading[0].attachment / usual_attachment < 1.25
 
     return files if is_usual(files) and not is_usual(longer) else longer

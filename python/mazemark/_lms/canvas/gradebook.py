@@ -55,7 +55,7 @@ class CanvasWorksheet(Worksheet):
             )
 
         def holds_maxima(row: int) -> bool:
-            """As against the posting policy, in the other row that has no ID."""
+            """Tell the row of maxima from that of the posting policy, which has no ID either."""
             return "points possible" in table.cell(row, name_parts[0]).lower() or any(
                 number(table.cell(row, column)) is not None for column in self.grade_columns
             )
@@ -115,19 +115,19 @@ def _is_header(titles: list[str]) -> bool:
 
 
 def is_from_canvas(name: str) -> bool:
-    """Whether Canvas could have written the name."""
+    """Return whether Canvas could have written this name into a file's."""
     return any(map(_is_sanitized, spellings(name)))
 
 
 def _is_sanitized(name: str) -> bool:
-    """One word in lower case, accents included. Older versions also use hyphens."""
+    """Return whether the name is one lower-case word. Older versions also use hyphens."""
     name = name.replace("_LATE", "")
     signs = (c for c in name if not c.isalnum() and c not in "_-")
     return name == name.lower() and all(unicodedata.category(c).startswith("M") for c in signs)
 
 
 def _readings(student: Student) -> Iterator[tuple[str, str]]:
-    """Each name and ID that the file could have, the shortest name first.
+    """Yield each name and ID that the file could have, the shortest name first.
 
     If the student's own name for the file begins with a number, the ID seems part of the name.
     """
@@ -137,7 +137,7 @@ def _readings(student: Student) -> Iterator[tuple[str, str]]:
 
 
 def _own_names(person: Person) -> set[str]:
-    """The first name comes first for one who is in no group, in an assignment for groups."""
+    """Return the name in both orders: in group work, a lone student's first name comes first."""
     names = person.name, _first_name_first(person.name)
     return {_word(re.sub(r"_(\d+)_", r"\1", name)) for name in names}
 

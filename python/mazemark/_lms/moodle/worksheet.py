@@ -123,7 +123,7 @@ class MoodleWorksheet(Worksheet):
         return Match.nobody(f"there is no participant {student.key}")
 
     def _is_own(self, student: Student, person: Person) -> bool:
-        """Whether a folder that has this person's number is theirs alone."""
+        """Return whether a folder that has this person's number is theirs alone."""
         names = {_in_zip(name) for name in spellings(student.name)}
         own_names = {_in_zip(person.name), _in_zip(person.identifier.removesuffix(person.key))}
         if self.members:
@@ -176,7 +176,7 @@ def _grade_column(titles: list[str], grade_title: str | None) -> int | None:
 
 
 def _personal_columns(table: Table, rows: list[int], grade: int) -> Iterator[int]:
-    """Those that say who a student is. A site may add any field of the profile, before the status.
+    """Yield the columns that say who a student is. A site may add any field before the status.
 
     Such a field counts if no two students share it. In another language the status cannot be found,
     so only email addresses count.
@@ -200,20 +200,20 @@ def _is_default_group(student: Student) -> bool:
 
 
 def _is_same_name(one: str, other: str) -> bool:
-    """A site may show names in another order, or with more parts, to some of its staff."""
+    """Compare names loosely, as a site may show some staff another order, or more parts."""
     fewer, more = sorted((set(name_words(name)) for name in (one, other)), key=len)
     has_one_name = len(more) == 1 and one in other.split()  # and a dot for the other
     return (len(fewer) > 1 and fewer <= more) or has_one_name
 
 
 def _in_zip(name: str) -> str:
-    """As Moodle puts it in a file's name. Older versions also drop runs of dots."""
+    """Clean a name as Moodle does for a file's. Older versions also drop runs of dots."""
     name = re.sub(r"""[\x00-\x1f\x7f&<>"`|':\\/]""", "", name.replace("_", " "))
     return " ".join(unicodedata.normalize("NFC", re.sub(r"\.\.+", "", name)).split())
 
 
 def _group_in_zip(group: str) -> set[str]:
-    """Newer versions escape it for HTML first, so that `R&D` is `Ramp;D`."""
+    """Return a group's names in a zip. Newer versions escape HTML first, so `R&D` is `Ramp;D`."""
     return {_in_zip(group), _in_zip(html.escape(group, quote=False))}
 
 

@@ -19,11 +19,9 @@ class Plain(System):
     def uploads(self, items: list[Item], modules: Modules) -> Iterator[Upload]:
         # If all look like strays, the marker means them, as with a lone `solution.py`.
         found = _without_strays(items, modules) or [item for item in items if item.has_work]
-        if all(names.is_generic(item.stem, modules) for item in found) and any(
-            is_one_of_several(item.stem, modules) for item in found
-        ):
-            found = []  # these are one student's modules
-        return _uploads(found, modules)
+        has_a_module = any(is_one_of_several(item.stem, modules) for item in found)
+        is_one_hand_in = has_a_module and all(names.is_generic(i.stem, modules) for i in found)
+        return _uploads([] if is_one_hand_in else found, modules)
 
 
 def _uploads(items: list[Item], modules: Modules) -> Iterator[Upload]:
@@ -46,7 +44,7 @@ def dropped_in(items: list[Item], modules: Modules) -> Iterator[Upload]:
 
 
 def _without_strays(items: list[Item], modules: Modules) -> list[Item]:
-    """Those that are some student's."""
+    """Return the items that are students' work, without the marker's own files."""
     items = [
         item
         for item in items
@@ -77,7 +75,7 @@ def _without_strays(items: list[Item], modules: Modules) -> list[Item]:
 
 
 def is_script(file: Item, modules: Modules) -> bool:
-    """Whether it is Python with no student's number for a name, and no class such as `Maze`."""
+    """Return whether a Python file has neither a digit in its name nor a class such as `Maze`."""
     if not names.is_python(file.name) or names.has_digit(file.stem):
         return False
     nodes = file.entries[0].syntax_nodes()
@@ -86,5 +84,5 @@ def is_script(file: Item, modules: Modules) -> bool:
 
 
 def _distinct(path: tuple[str, ...], paths: set[tuple[str, ...]]) -> list[str]:
-    """The parts of `path` that not all the paths have."""
+    """Return the parts of `path` that not all the paths have."""
     return [part for at, part in enumerate(path) if any(p[at : at + 1] != (part,) for p in paths)]
