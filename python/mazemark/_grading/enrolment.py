@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from .._intake.roll import Roll
 from .._intake.upload import Student
-from .._lms.layouts import listed
-from .._lms.roster import Roster
-from .._lms.worksheets import Match, Person, Vendor
+from .._lms import read_roster
+from .._lms.roster import Match, Person, Roster
 from .._store.record import Enrolment, Record, Submission
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 from .._util.tables import normal, read_csv_text
 from .._util.times import parse_time
 from .merging import Renamed, replaces, with_identity_of
@@ -22,7 +22,7 @@ from .options import Options
 
 
 def roll_of(record: Record) -> Roll:
-    submissions = ([each.id, each.name, each.key] for each in record.submissions)
+    submissions = ([work.id, work.name, work.key] for work in record.submissions)
     people = ([person.submission, *person.aliases.splitlines()] for person in record.roster)
     return Roll([*submissions, *people])
 
@@ -38,45 +38,47 @@ def with_roster(
     if not (options.roster or options.submissions or options.deadline or options.clear):
         return record, {}
 
-    roster = Roster(settings.roster)
-    joined = _Joined(roster, record.submissions, warn)
-    if options.roster and not joined.work_of:
-        example = f"{joined.strangers[0][0].id}: {joined.strangers[0][1]}"
+    roster = read_roster(settings.roster)
+    pairing = _Pairing(roster, record.submissions, warn)
+    if options.roster and not pairing.work_of:
+        example = f"{pairing.strangers[0][0].id}: {pairing.strangers[0][1]}"
         raise GraderError(f"no submission is on the roster {options.roster} ({example})")
-    for submission, why in joined.strangers:
+    for submission, why in pairing.strangers:
         warn(f"{submission.id} is not on the roster: {why}")
     times = _times(roster, roster.time, settings.deadline, zone, warn)
     extensions = _times(roster, roster.extension, settings.deadline, zone, warn)
     people = [
-        joined.enrolment(person, times.get(person.row), extensions.get(person.row))
+        pairing.enrolment(person, times.get(person.row), extensions.get(person.row))
         for person in roster.people
-        if person in joined.work_of or not roster.is_test_student(person)
+        if person in pairing.work_of or not roster.is_test_student(person)
     ]
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
-    theirs = {work.id: work for work in joined.work_of.values()}
-    submissions = [theirs.get(s.id, s) for s in record.submissions if s.id not in joined.superseded]
-    stand_ins = {roster.stand_in(person).id: work.id for person, work in joined.work_of.items()}
+    theirs = {work.id: work for work in pairing.work_of.values()}
+    submissions = [
+        theirs.get(s.id, s) for s in record.submissions if s.id not in pairing.superseded
+    ]
+    stand_ins = {roster.stand_in(person).id: work.id for person, work in pairing.work_of.items()}
     return (
         replace(record, settings=settings, submissions=submissions, roster=people),
-        stand_ins | joined.superseded,
+        stand_ins | pairing.superseded,
     )
 
 
-class _Joined:
-    """Each person's work. That of a later batch takes the place of an earlier one's."""
+class _Pairing:
+    """Pairs each person with their work. A later batch's takes the place of an earlier one's."""
 
     def __init__(self, roster: Roster, submissions: list[Submission], warn: Warn) -> None:
         self._roster = roster
         self.work_of: dict[Person, Submission] = {}
         self.superseded: Renamed = {}
         self.strangers: list[tuple[Submission, str]] = []
-        self._has_canvas_groups = False
+        self._has_unlisted_groups = False
         for submission, match in self._matches(submissions):
             if not match.people:
                 self.strangers.append((submission, match.remark))
             elif match.remark:
-                self._has_canvas_groups = True
+                self._has_unlisted_groups = True
             self._assign(submission, match.people, warn)
         in_use = {work.id for work in self.work_of.values()}
         self.superseded = {old: new for old, new in self.superseded.items() if old not in in_use}
@@ -104,7 +106,7 @@ class _Joined:
         for submission in submissions:
             batches[submission.batch].append(submission)
         for _, batch in sorted(batches.items()):
-            students = [Student(each.id, each.name, each.key) for each in batch]
+            students = [Student(work.id, work.name, work.key) for work in batch]
             yield from zip(batch, self._roster.match(students), strict=True)
 
     def _assign(self, work: Submission, people: tuple[Person, ...], warn: Warn) -> None:
@@ -122,11 +124,11 @@ class _Joined:
             self.work_of[person] = work
 
     def _doubt(self, person: Person) -> str:
-        """Why someone with no work might not deserve a zero."""
+        """Say why someone with no work might not deserve a zero, or return ""."""
         if self._roster.time(person):
             return "the roster says that work was handed in, but none of it is here"
-        if self._has_canvas_groups:
-            return "Canvas does not say which group they are in"
+        if self._has_unlisted_groups:
+            return f"{self._roster.system_title} does not say which group they are in"
         aliases = [_words(a) for a in self._roster.aliases(person) if a != person.key]
         for stranger, words in self._strange_words:
             has_their_key = person.key and person.key == stranger.key
@@ -136,7 +138,7 @@ class _Joined:
 
 
 def _are_two_people(one: Submission, other: Submission) -> bool:
-    """Namesakes, whom one vendor knows by two numbers."""
+    """Return whether these are from namesakes, whom one system knows by two numbers."""
     return bool(one.key and other.key) and one.layout == other.layout and one.key != other.key
 
 
@@ -151,7 +153,7 @@ def _times(
     zone: tzinfo | None,
     warn: Warn,
 ) -> dict[int, datetime]:
-    """By row."""
+    """Parse each person's time, and return the times by row."""
     if not deadline:
         return {}
     read = cache(lambda text: parse_time(text, zone, near=deadline))
@@ -164,8 +166,8 @@ def _times(
             faults.append(f"the roster, row {person.row + 1}: {error}")
     if faults and not zone:
         raise GraderError(f"{faults[0]}; or give --deadline again, as its zone was not kept")
-    if faults and roster.vendor is not Vendor.MOODLE:
+    if faults and not roster.is_translated:
         raise GraderError(faults[0])
-    if faults:  # Moodle writes them in the marker's language, and they cannot choose
+    if faults:  # the system chose their language, so the marker cannot mend them
         warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
     return times

@@ -1,5 +1,6 @@
 """The regular files of a folder or a zip. Nothing is unpacked to disk, and no link is followed."""
 
+import ast
 import io
 import os
 import stat
@@ -15,11 +16,14 @@ from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
 from .._core.scratch import read_regular_file
+from .._core.source import parse
 from .._util.clutter import is_clutter
 from .._util.errors import GraderError
+from . import names
 
 _MOST_UNPACKED = 4 << 30
 _MOST_ENTRIES = 200_000
+_LARGEST_SOURCE = 1 << 20
 _UTF8_NAME = 1 << 11
 
 
@@ -27,25 +31,40 @@ class Kind(Enum):
     FILE = auto()
     FOLDER = auto()
     SPECIAL = auto()
-    """A link, a FIFO or a device."""
+    """The entry is a link, a FIFO or a device."""
     HIDDEN = auto()
-    """A hidden file or folder, or a virtual environment. What it holds is not listed."""
-
-
-def _nothing() -> bytes:
-    return b""
+    """The entry is hidden, or is a virtual environment. What it holds is not listed."""
 
 
 class Entry(NamedTuple):
+    """A file or a folder in a listing. Its content is read only on demand."""
+
     parts: tuple[str, ...]
     kind: Kind
     size: int = 0
     modified: float = 0
-    read: Callable[[], bytes] = _nothing
+    read: Callable[[], bytes] = bytes
 
     @property
     def path(self) -> str:
         return "/".join(self.parts)
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    @property
+    def is_python(self) -> bool:
+        return self.kind is Kind.FILE and names.is_python(self.name)
+
+    def source(self) -> bytes:
+        """Read the file as code to be searched. One that is huge or unreadable gives nothing."""
+        with suppress(GraderError):
+            return self.read() if self.size <= _LARGEST_SOURCE else b""
+        return b""
+
+    def syntax_nodes(self) -> Iterable[ast.AST]:
+        return ast.walk(tree) if (tree := parse(self.source())) else ()
 
 
 @contextmanager
@@ -82,7 +101,7 @@ def unzipped(file: io.BufferedIOBase, name: str) -> list[Entry]:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """macOS and many servers write names in UTF-8 without the flag that says so."""
+    """Decode a name, which macOS and many servers write in UTF-8 without the flag for it."""
     if not member.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
             return member.filename.encode("cp437").decode("utf-8")
@@ -113,7 +132,7 @@ def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def walk(root: Path, skip: Iterable[str] = ()) -> Iterator[Entry]:
-    """All that a folder holds but for the paths `skip`, the least deep first."""
+    """Yield all that a folder holds except the paths in `skip`, breadth first."""
     skipped = {os.path.realpath(path) for path in skip}
     folders: list[tuple[str, tuple[str, ...]]] = [(os.path.realpath(root), ())]
     for folder, above in folders:

@@ -2,6 +2,8 @@
 
 import re
 
+from .modules import Modules, is_one_of_several
+
 _ARCHIVES = (".zip", ".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
 _CODE = (".py", ".ipynb", ".py.txt", *_ARCHIVES)
 
@@ -26,48 +28,52 @@ _TOOLS = """
 _PILES = "email emailed extension extensions extra late lates other others resubmissions special"
 EARLIER, TOOLS = frozenset(_EARLIER.split()), frozenset(_TOOLS.split())
 WHOLES = frozenset(f"{_LATER} {_VERSIONS} {_WHOLES}".split())
-"""Words for a folder that holds the whole of the work, or a version of it that may be the last."""
+"""These name a folder with the whole of the work, or with a version that may be the last."""
 _GENERIC = WHOLES | EARLIER | TOOLS | frozenset(f"{_PARTS} {_HANDED_OUT}".split())
 
 
-def words(name: str) -> set[str]:
-    """`finalVersion_2` has `final` and `version`."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+def words(*names: str) -> set[str]:
+    """Split names into lower-case words: `finalVersion_2` gives `final` and `version`."""
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join(names))
     return set(re.findall(r"[^\W\d_]+", parted.casefold()))
 
 
-def is_generic(name: str, module: str) -> bool:
-    """Whether it is a word for a version, a part or a tool, which no student would be called."""
+def is_generic(name: str, modules: Modules) -> bool:
+    """Return whether the name is that of a version, a part or a tool, and so no student's."""
+    if is_one_of_several(name, modules):
+        return True
     if is_number(name):  # such as v1234567
         return False
     found = words(name)
     is_date = bool(re.search(r"\d{4}[-_.]\d\d?[-_.]\d|\d[-_.]\d\d?[-_.]\d{4}", name))
-    return (bool(found) or is_date) and found <= _GENERIC | words(module)
+    return (bool(found) or is_date) and found <= _GENERIC | words(*modules)
 
 
 def is_pile(name: str) -> bool:
-    """Whether it is what a marker calls a folder of work that came apart from the rest."""
+    """Return whether a marker would give this name to a folder of late or emailed work."""
     return not words(name).isdisjoint(_PILES.split()) and words(name) <= {*_PILES.split(), *WHOLES}
 
 
-def adds_nothing(name: str, to: str, module: str) -> bool:
-    """As `ann_ass2` adds nothing to `ann`."""
+def adds_nothing(name: str, to: str, modules: Modules) -> bool:
+    """Return whether `name` is only `to` and generic words, as `ann_ass2` is for `ann`."""
     rest = re.sub(rf"(?i)(?<![^\W_]){re.escape(to)}(?![^\W_])", "", name) if to in name else name
-    return not rest or is_generic(rest, module)
+    return not rest or is_generic(rest, modules)
 
 
-def is_tool(name: str, module: str) -> bool:
-    """Whether it is such as a marker keeps beside the submissions: `run`, `test_maze`, `maze`."""
-    return is_generic(name, module) and words(name) <= TOOLS | words(module) and not has_digit(name)
+def is_tool(name: str, modules: Modules) -> bool:
+    """Return whether the name suits a marker's own file, such as `run`, `test_maze` or `maze`."""
+    return (
+        is_generic(name, modules) and words(name) <= TOOLS | words(*modules) and not has_digit(name)
+    )
 
 
 def is_number(name: str) -> bool:
-    """Whether it looks like a student number."""
+    """Return whether the name looks like a student number."""
     return bool(re.fullmatch(r"[A-Za-z]?[0-9]{4,}", name))
 
 
 def is_in_series(name: str) -> bool:
-    """Whether it looks like any number that a student may be given, as `z1` does."""
+    """Return whether the name is a number of any length, perhaps after a letter, as `z1` is."""
     return bool(re.fullmatch(r"[A-Za-z]?[0-9]+", name))
 
 
@@ -80,7 +86,7 @@ def has_digit(name: str) -> bool:
 
 
 def shape(name: str) -> str:
-    """The same for all the numbers of one series: `z#` for `z51`."""
+    """Return the pattern that a series of numbers shares, such as `z#` for `z51`."""
     return re.sub(r"\d+", "#", name.casefold())
 
 
@@ -100,8 +106,14 @@ def is_zip(file: str) -> bool:
     return file.lower().endswith(".zip")
 
 
-def is_module(file: str, module: str) -> bool:
-    """Whether it has the right name, or a copy's, such as `Maze (1).py`."""
-    name = file.lower()
-    rest = name.removeprefix(module.lower())
-    return rest != name and bool(re.fullmatch(r"( ?\(\d+\)|-\d+)?\.py", rest))
+def is_typed_in(file: str) -> bool:
+    """Return whether the file holds text or a link that was typed into Moodle or Canvas."""
+    return file.endswith(("onlinetext.html", "_text.html", "_link.html"))
+
+
+def spellings(name: str) -> set[str]:
+    """Return a name from a zip, and what it was if its UTF-8 was misread as code page 437."""
+    try:
+        return {name, name.encode("cp437").decode("utf-8")}
+    except UnicodeError:
+        return {name}

@@ -1,0 +1,59 @@
+"""A roster that a system exports, and takes back with the marks filled in."""
+
+from abc import abstractmethod
+from fractions import Fraction
+from functools import cached_property
+from typing import Self
+
+from .._intake.upload import Student
+from .._util.errors import GraderError
+from .._util.tables import normal, number
+from .roster import NUMBER_TITLES, Match, Person, Roster
+
+
+class Worksheet(Roster):
+    number_titles = [title for title in NUMBER_TITLES if title not in ("id", "student")]
+    grade_columns: list[int]
+    comments_column: int | None = None
+    fixed_grades: dict[str, str] = {}
+    """These grades must not be replaced. Each comes with what it says of the student."""
+    takes_extra_credit = True
+    """A system that takes none skips a mark that is over the maximum."""
+    separators = ",;\t"
+    """The system reads these separators. The first stands in for any other."""
+
+    @classmethod
+    @abstractmethod
+    def read(cls, text: str, grade_title: str | None) -> Self | None:
+        """Read the CSV, or return `None` if it lacks this system's header."""
+
+    @abstractmethod
+    def maxima(self, grade_column: int) -> list[str]:
+        """Return each filled cell that gives the column's maximum."""
+
+    def maximum(self, grade_column: int) -> Fraction | None:
+        """Return what the column is out of, or `None` if any mark will do."""
+        maxima = {number(cell): cell for cell in self.maxima(grade_column)}
+        if None in maxima:
+            raise GraderError(f"the worksheet must hold its maximum, but has {maxima[None]!r}")
+        if len(maxima) > 1:
+            raise GraderError(f"the worksheet has several maxima: {' and '.join(maxima.values())}")
+        return next(iter(maxima), None)
+
+    def comment_cell(self, comment: str) -> str:
+        """Return a comment as the system must be given it."""
+        return comment
+
+    def _match_by_identity(self, student: Student) -> Match:
+        """Match work that the system did not name, such as `z5001.py`."""
+        return Match.only(self._by_identity[normal(student.id)], repr(student.id))
+
+    @cached_property
+    def _by_identity(self) -> dict[str, list[Person]]:
+        return self._index(
+            lambda person: (normal(s) for i in person.identities for s in (i, i.partition("@")[0]))
+        )
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Person]]:
+        return self._index(lambda person: [person.key])
