@@ -14,21 +14,9 @@ from ._report import SENTENCES, Counts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from functools import cached_property as _assignable
     from typing import Self
 
     from ._types import FilePath, Limits, Place, Segment, ShapeKind
-else:
-
-    class _assignable:
-        """A property that a program's own attribute may hide, since subclasses use these names."""
-
-        def __init__(self, getter):
-            self._getter, self.__doc__ = getter, getter.__doc__
-
-        def __get__(self, maze, owner=None):
-            return self if maze is None else self._getter(maze)
-
 
 _DIGITS = bytes.maketrans(b"\0\1\2\3", b"0123")
 _LARGEST_NOTEBOOK_PICTURE = 200 * 200
@@ -157,17 +145,17 @@ class Maze:
         """The cells of each path from gate to gate, from the end that is first in reading order."""
         return tuple(map(tuple, self._analysis.paths()))
 
-    @_assignable
+    @property
     def wall_sets(self) -> tuple[tuple[Place, ...], ...]:
         """The points of each set of connected walls, all in reading order."""
         return tuple(map(tuple, self._analysis.sets("wall sets")))
 
-    @_assignable
+    @property
     def areas(self) -> tuple[tuple[Place, ...], ...]:
         """The cells of each accessible area, all in reading order."""
         return tuple(map(tuple, self._analysis.sets("areas")))
 
-    @_assignable
+    @property
     def cul_de_sacs(self) -> tuple[tuple[Place, ...], ...]:
         """The cells of each set of connected accessible cul-de-sacs, all in reading order."""
         return tuple(map(tuple, self._analysis.sets("cul-de-sacs")))

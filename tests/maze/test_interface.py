@@ -138,13 +138,6 @@ def test_the_constructor_takes_a_path_of_bytes(file, monkeypatch):
     assert file.with_suffix(".tex").read_text() == maze.to_tex()
 
 
-@pytest.mark.parametrize("name", ["wall_sets", "areas", "cul_de_sacs"])
-def test_a_programs_own_attribute_hides_a_set(name):
-    maze = Maze.from_text(TEXT)
-    setattr(maze, name, 3)
-    assert getattr(maze, name) == 3
-
-
 def test_a_maze_from_text_needs_a_path():
     with pytest.raises(ValueError, match=r"display\(path\)"):
         Maze.from_text(TEXT).display()
