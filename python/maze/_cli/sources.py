@@ -98,8 +98,11 @@ def _opened(name: str, hints: Hints) -> Iterator[tuple[bytes, BinaryIO]]:
 def _advice(name: str, hints: Hints, head: bytes, error: MazeError) -> str:
     """What to add to the reason for refusing a file, if it seems to have another format."""
     said, found = format_of(name) or hints.format, format_by_content(head)
-    if not said and found == "layers" and str(error) in ("Too few goals.", "Line too long."):
-        return "; if it is a grid of characters below its size, try --from characters"
+    if not said and found == "layers":
+        from ..layers import LongLineError, TooFewGoalsError  # here, since NumPy is slow to load
+
+        if isinstance(error, LongLineError | TooFewGoalsError):
+            return "; if it is a grid of characters below its size, try --from characters"
     is_a_grid = {said, found} <= {"characters", "matrix", "digits"} and said != "digits"
     if not said or not found or said == found or is_a_grid or not head.strip():
         return ""
