@@ -19,8 +19,8 @@ from mazemark._core.verdicts import IMPORT_TEST, Fault, Finding, Suspect
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.hints import CAUTION, hint_text, hints
 from mazemark._grading.graded import open_graded
-from mazemark._hints.changes import changes
-from mazemark._hints.rewriting import Program
+from mazemark._hints.instrumenting import Program
+from mazemark._hints.mutants import changes
 from mazemark._hints.tracing import CHANGE, STEP
 from mazemark._hunt.hunt import hunt
 from mazemark._sandbox import runners

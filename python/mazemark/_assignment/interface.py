@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .._core.runs import Files, Setup, Trial
 from .._core.source import parse
-from .wording import common_start
+from .wordings.differences import common_start
 
 _SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]
 _MEANT_AS_THEY_ARE = {*dir(list), *dir(int)} - {"__int__"}

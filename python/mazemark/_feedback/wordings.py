@@ -15,7 +15,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
-from .._assignment.wording import Rewording, rewordings, shape
+from .._assignment.wordings.differences import Rewording, rewordings, shape
 from .._core import comparing as answers
 from .._core.runs import Files, Observation
 from .._core.source import parse

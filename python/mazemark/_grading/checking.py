@@ -6,7 +6,7 @@ from .._assignment.assignment import Assignment
 from .._core.runs import Files, Setup
 from .._core.verdicts import IMPORT_TEST, Outcome, Test
 from .._marks.rules import Row, Worth
-from .._rescue.bench import Task
+from .._rescue.runner import Task
 from .._rescue.search import Found, find_mend, open_tests
 from .._sandbox.jobs import environment, observe
 from .._sandbox.runners import hosted

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from .._core.verdicts import Flag
-from .._rescue.bench import Task
 from .._rescue.diffs import unified_diff
 from .._rescue.patches import patched
+from .._rescue.runner import Task
 from .._rescue.search import Found, open_tests, rescue_job
 from .._sandbox import runners
 from .._sandbox.jobs import environment

@@ -1,6 +1,6 @@
 """Where a wrong output differs from the right one."""
 
-from .._assignment.wording import common_start
+from .._assignment.wordings.differences import common_start
 from .._core.verdicts import Fault
 
 _CONTEXTS = (3, 3), (3, 0), (0, 3)  # characters before and after

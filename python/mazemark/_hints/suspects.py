@@ -25,12 +25,12 @@ from .._core.runs import Files
 from .._core.verdicts import FaultKind, Finding, Suspect
 from .._hunt.probing import Prober
 from .._util.errors import GraderError
-from .changes import Change, changes
 from .contrast import correction
 from .experiments import Laboratory
-from .inquiry import Inquiry
-from .rewriting import Program
-from .symptoms import Symptom
+from .instrumenting import Program
+from .mutants import Change, changes
+from .search import Inquiry
+from .spectrum import Symptom
 
 MOST_LINES = 5
 _STEPS = 4_000_000

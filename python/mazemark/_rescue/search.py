@@ -11,14 +11,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from .._assignment import wording
 from .._assignment.assignment import Assignment
 from .._assignment.loading import assignment_for
 from .._assignment.scheme import Scheme
+from .._assignment.wordings.differences import shape
 from .._core.runs import Files, Observation, Setup
 from .._core.verdicts import Test
 from .._sandbox.jobs import expect_environment
-from .bench import Bench, SpentError, Task, Version
+from .runner import Bench, SpentError, Task, Version
 from .slips import rival_edits
 from .source import Edit, edited
 
@@ -42,7 +42,7 @@ def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
     chosen, seen = [], set[tuple[str, str]]()
     for test in candidates:
         if len(test.expected) <= _LONGEST_OPEN_ANSWER:
-            lines = wording.shape(assignment.shown_answer(test)).split("\n")
+            lines = shape(assignment.shown_answer(test)).split("\n")
             if not seen.issuperset(shapes := {(test.group, line) for line in lines}):
                 seen |= shapes
                 chosen.append(test)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Edit
 from . import file_names, imports, names, prints, syntax, trial_code, wordings
 

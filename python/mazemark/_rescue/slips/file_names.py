@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 
 from ..._core.verdicts import Test
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Edit, Source, place_of
 
 _ERRORS_OF_A_PATH = "FileNotFoundError", "PermissionError", "NotADirectoryError"

@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Edit, Source, place_of
 from .trial_code import is_guarded, spare_statements
 

@@ -5,7 +5,7 @@ import tokenize
 from collections.abc import Iterator
 
 from ..._assignment.interface import misspellings, own_code
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Changes, Edit, Source, tokens_of
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ..._core.verdicts import Outcome
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Edit, Source, edited, place_of
 
 _PRINTERS = {"print", "pprint", "pprint.pprint", "sys.stdout.write"}

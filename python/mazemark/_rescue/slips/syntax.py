@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..._core.source import quiet_compiler
-from ..bench import SYNTAX_ERRORS, Bench, Version
+from ..runner import SYNTAX_ERRORS, Bench, Version
 from ..source import Edit, Source, place_of
 from .typos import retypings
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..._core.runs import Observation
 from ..._core.scopes import Names, Scope
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Edit, Source, place_of
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef

@@ -10,9 +10,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from ..._assignment.wording import Rewording, is_a_wording, rewordings, shape, wrong_line_break
+from ..._assignment.wordings.differences import (
+    Rewording,
+    is_a_wording,
+    rewordings,
+    shape,
+    wrong_line_break,
+)
 from ..._core.verdicts import Fault, Outcome
-from ..bench import Bench, Version
+from ..runner import Bench, Version
 from ..source import Changes, Edit
 from .strings import String, Substitution, output_strings, substituted, texts_in
 

@@ -7,11 +7,11 @@ from itertools import zip_longest
 from statistics import median
 
 from .._core.verdicts import Suspect, Test
-from .changes import Change
 from .contrast import overlap
 from .experiments import STEPS_FOR_A_RUN, Experiment, Laboratory, Result
-from .rewriting import Program
-from .symptoms import Examples, Symptom, ochiai, spread
+from .instrumenting import Program
+from .mutants import Change
+from .spectrum import Examples, Symptom, ochiai, spread
 from .tracing import Rewritten
 
 _STEPS_AT_ONCE = 450_000

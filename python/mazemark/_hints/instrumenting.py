@@ -15,7 +15,7 @@ from typing import Any
 from .._core.runs import Files
 from .._core.source import parse, quiet_compiler
 from .._core.verdicts import Suspect
-from .changes import Change, Code, Site, replaced
+from .mutants import Change, Code, Site, replaced
 from .tracing import CHANGE, STEP, Rewritten
 
 _MOST_BYTES = 128 << 10  # of code, in all
