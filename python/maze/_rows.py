@@ -64,8 +64,8 @@ def _listed(lines: list[Row]) -> list[Row]:
         found = list(_STRING.finditer(code, start.end()))
     line_ends = list(accumulate(len(text) + 1 for text in texts))
     return [
-        Row(lines[bisect_right(line_ends, each.start())].number, each[1].replace("\n", " "), place)
-        for place, each in enumerate(found)
+        Row(lines[bisect_right(line_ends, row.start())].number, row[1].replace("\n", " "), place)
+        for place, row in enumerate(found)
     ]
 
 

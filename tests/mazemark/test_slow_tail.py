@@ -10,7 +10,7 @@ from mazemark import grade
 from mazemark._assignment.scheme import scheme_text
 from mazemark._core.runs import Limits
 from mazemark._sandbox import jobs
-from mazemark._sandbox.time_limits import Agenda
+from mazemark._sandbox.time_limits import Schedule
 from submissions import CORRECT, cohort, marks_table, mazemark, write_tree
 
 
@@ -28,17 +28,17 @@ def test_any_order_of_running_gives_the_results_of_the_tests_order(may_speculate
     rng = Random(1)
     for _ in range(2_000):
         costs, in_full = rng.choices([0, 2, 9, 9], k=rng.randint(1, 14)), rng.random() < 0.2
-        agenda = Agenda(len(costs), Limits(seconds=5, short_seconds=1), in_full=in_full)
+        schedule = Schedule(len(costs), Limits(seconds=5, short_seconds=1), in_full=in_full)
         workers, running, runs = rng.randint(1, 8), [], 0
-        while not agenda.is_done:
-            while len(running) < workers and (turn := agenda.take(may_speculate=may_speculate)):
-                running.append(turn)
-            turn = running.pop(rng.randrange(len(running)))
-            timed_out = costs[turn.number] > (1 if turn.is_short else 5)
-            result = ("sc" if turn.is_short else "ft")[timed_out]
-            agenda.record(turn, result, timed_out=timed_out)
+        while not schedule.is_done:
+            while len(running) < workers and (test := schedule.take(may_speculate=may_speculate)):
+                running.append(test)
+            test = running.pop(rng.randrange(len(running)))
+            timed_out = costs[test.number] > (1 if test.is_short else 5)
+            result = ("sc" if test.is_short else "ft")[timed_out]
+            schedule.record(test, result, timed_out=timed_out)
             runs += 1
-        assert agenda.results == in_order(costs, in_full)
+        assert schedule.results == in_order(costs, in_full)
         assert may_speculate or runs == len(costs)
 
 

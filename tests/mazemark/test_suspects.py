@@ -19,9 +19,9 @@ from mazemark._core.verdicts import IMPORT_TEST, Fault, Finding, Suspect
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.hints import CAUTION, hint_text, hints
 from mazemark._grading.graded import open_graded
-from mazemark._hints.instrumenting import Program
-from mazemark._hints.mutants import changes
-from mazemark._hints.tracing import CHANGE, STEP
+from mazemark._hints import mutants as mutating
+from mazemark._hints.instrumenting import Instrumenter
+from mazemark._hints.tracing import MUTANT, STEP
 from mazemark._hunt.hunt import hunt
 from mazemark._sandbox import runners
 from mazemark._store import documents
@@ -168,7 +168,7 @@ def test_a_trace_is_sent_no_secret_case_and_no_answer(sums):
 
 def test_unconfined_code_is_traced_but_never_changed(sums, monkeypatch):
     monkeypatch.setattr(sums, "confined", False)
-    monkeypatch.delattr("mazemark._hints.suspects.changes")
+    monkeypatch.delattr("mazemark._hints.suspects.mutants")
     [finding] = hunted(sums, {"sums.py": WRONG_BRANCH})
     assert finding.lines[0] == ("sums.py", 5)
 
@@ -245,14 +245,14 @@ def test_rewritten_code_does_the_same_until_a_change_is_switched_on(monkeypatch)
     """For any program, and any choice of changes."""
     random, steps = Random(0), []
     monkeypatch.setattr(builtins, STEP, steps.append, raising=False)
-    monkeypatch.setattr(builtins, CHANGE, 0, raising=False)
+    monkeypatch.setattr(builtins, MUTANT, 0, raising=False)
     sources = [SYNTAX, *(each.source for each in islice(mutants(SYNTAX, random), 25))]
     assert "full" in printed(SYNTAX)
     for source in filter(compiles, sources):
-        program = Program({"a.py": source.encode()})
-        every = changes(program.sites, [[("high", "low")]])
+        instrumenter = Instrumenter({"a.py": source.encode()})
+        every = mutating.mutants(instrumenter.sites, [[("high", "low")]])
         for chosen in [], random.sample(every, 20), every:
-            code = program.rewritten(chosen)
+            code = instrumenter.instrument(chosen)
             assert printed(code.files["a.py"]) == printed(source)
             assert set(steps) <= set(range(code.places))
             steps.clear()
@@ -267,13 +267,13 @@ def compiles(source):
 
 def test_a_change_that_is_switched_on_does_what_the_edited_code_would(monkeypatch):
     source = MODEL + "print(total([3, 9, 5, 1]))"
-    program = Program({"a.py": source.encode()})
-    every = changes(program.sites, [])
-    code, outputs = program.rewritten(every).files["a.py"], set()
+    instrumenter = Instrumenter({"a.py": source.encode()})
+    every = mutating.mutants(instrumenter.sites, [])
+    code, outputs = instrumenter.instrument(every).files["a.py"], set()
     monkeypatch.setattr(builtins, STEP, lambda place: None, raising=False)
-    for change in every:
-        monkeypatch.setattr(builtins, CHANGE, change.number, raising=False)
-        old, new = change.site.node, ast.unparse(change.new)
+    for mutant in every:
+        monkeypatch.setattr(builtins, MUTANT, mutant.number, raising=False)
+        old, new = mutant.site.node, ast.unparse(mutant.new)
         lines = source.split("\n")
         line, new = lines[old.lineno - 1], new if isinstance(old, ast.stmt) else f"({new})"
         lines[old.lineno - 1] = line[: old.col_offset] + new + line[old.end_col_offset :]

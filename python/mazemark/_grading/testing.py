@@ -12,13 +12,13 @@ from typing import NamedTuple
 from .._core.runs import Files, Observation
 from .._sandbox.jobs import observe_one, observe_while_quick
 from .._sandbox.scheduling import Job
-from .._sandbox.time_limits import Agenda, Turn
+from .._sandbox.time_limits import Schedule, ScheduledTest
 from .graded import Graded
 
 
 class _Unfinished(NamedTuple):
     trials: list[int]
-    agenda: Agenda[int]
+    schedule: Schedule[int]
     """Its results are the ids of observations, so that a slow class takes little memory."""
 
 
@@ -37,14 +37,14 @@ class Testing:
         self._files = lru_cache(4)(self._read_files)
 
     def first_job(self, key: int, trials: list[int], *, in_full: bool) -> Job:
-        agenda = Agenda[int](len(trials), self._graded.setup.limits, in_full=in_full)
-        self._unfinished[key] = _Unfinished(trials, agenda)
+        schedule = Schedule[int](len(trials), self._graded.setup.limits, in_full=in_full)
+        self._unfinished[key] = _Unfinished(trials, schedule)
 
         def observed(observations: list[Observation]) -> None:
             for observation in observations:
-                turn = agenda.take()
-                assert turn  # since the worker kept the same agenda
-                self._record(key, turn, observation)
+                test = schedule.take()
+                assert test  # since the worker kept the same schedule
+                self._record(key, test, observation)
 
         work = partial(
             observe_while_quick,
@@ -67,28 +67,30 @@ class Testing:
             yield job or (self._next_job(may_speculate=True) if may_speculate else None)
 
     def _next_job(self, *, may_speculate: bool) -> Job | None:
-        for key, (trials, agenda) in self._unfinished.items():
-            if turn := agenda.take(may_speculate=may_speculate):
+        for key, (trials, schedule) in self._unfinished.items():
+            if test := schedule.take(may_speculate=may_speculate):
                 work = partial(
                     observe_one,
                     setup=self._graded.setup,
                     digest=self._environment,
                     files=self._files(key),
-                    trial=self._graded.trials[trials[turn.number]],
+                    trial=self._graded.trials[trials[test.number]],
                     fresh=self._fresh,
-                    is_short=turn.is_short,
+                    is_short=test.is_short,
                 )
-                return Job(work, partial(self._record, key, turn), partial(self._abandon, key))
+                return Job(work, partial(self._record, key, test), partial(self._abandon, key))
         return None
 
-    def _record(self, key: int, turn: Turn, observation: Observation) -> None:
+    def _record(self, key: int, test: ScheduledTest, observation: Observation) -> None:
         if key not in self._unfinished:
             return
-        evidence, (trials, agenda) = self._graded.evidence, self._unfinished[key]
-        agenda.record(turn, evidence.put_observation(observation), timed_out=observation.timed_out)
-        if agenda.is_done:
+        evidence, (trials, schedule) = self._graded.evidence, self._unfinished[key]
+        schedule.record(
+            test, evidence.put_observation(observation), timed_out=observation.timed_out
+        )
+        if schedule.is_done:
             del self._unfinished[key]
-            evidence.link_observations(key, dict(zip(trials, agenda.results, strict=True)))
+            evidence.link_observations(key, dict(zip(trials, schedule.results, strict=True)))
             self._advance(key)
 
     def _abandon(self, key: int, why: str) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from .._core.verdicts import Fault, FaultKind, Test
 from .._hunt.probing import Prober
 from .._util.errors import GraderError
-from .tracing import Request, Rewritten, Trace, trace_streak
+from .tracing import Instrumented, Request, Trace, trace_streak
 
 STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
 _STEPS_FOR_BEING_STUCK = 1_200_000
@@ -18,7 +18,7 @@ _MOST_UNFINISHED = 40
 
 class Experiment(NamedTuple):
     test: Test
-    change: int
+    mutant: int
     """Or 0 for none."""
     most_steps: int
 
@@ -34,7 +34,7 @@ class Result(NamedTuple):
         return all(fault.kind is FaultKind.ANSWER for fault in self.faults.values())
 
 
-class Laboratory:
+class ExperimentRunner:
     def __init__(self, prober: Prober, deadline: float) -> None:
         self._prober, self._deadline = prober, deadline
         self._results: dict[Experiment, Result | None] = {}
@@ -43,19 +43,19 @@ class Laboratory:
         """The cost so far, which is the same on any machine."""
 
     @property
-    def is_open(self) -> bool:
+    def can_run(self) -> bool:
         is_too_slow = self._stuck >= _MOST_STUCK or self._unfinished >= _MOST_UNFINISHED
         return not is_too_slow and time.monotonic() < self._deadline
 
-    def results(self, code: Rewritten, wanted: Iterable[Experiment]) -> dict[Experiment, Result]:
+    def results(self, code: Instrumented, wanted: Iterable[Experiment]) -> dict[Experiment, Result]:
         """Of those that can be traced. None is run twice."""
         wanted = list(dict.fromkeys(wanted))
-        while self.is_open and (waiting := [each for each in wanted if each not in self._results]):
+        while self.can_run and (waiting := [key for key in wanted if key not in self._results]):
             self._run(code, waiting)
-        return {each: result for each in wanted if (result := self._results.get(each))}
+        return {key: result for key in wanted if (result := self._results.get(key))}
 
-    def _run(self, code: Rewritten, waiting: list[Experiment]) -> None:
-        requests = [Request(test.trial, change, most_steps) for test, change, most_steps in waiting]
+    def _run(self, code: Instrumented, waiting: list[Experiment]) -> None:
+        requests = [Request(test.trial, mutant, most_steps) for test, mutant, most_steps in waiting]
         traces, stuck_at = trace_streak(self._prober.setup, self._prober.runs[0], code, requests)
         for experiment, trace in zip(waiting, traces, strict=False):
             self._results[experiment] = self._judged(experiment.test, trace)

@@ -15,8 +15,8 @@ from typing import Any
 from .._core.runs import Files
 from .._core.source import parse, quiet_compiler
 from .._core.verdicts import Suspect
-from .mutants import Change, Code, Site, replaced
-from .tracing import CHANGE, STEP, Rewritten
+from .mutants import Code, Mutant, Site, replaced
+from .tracing import MUTANT, STEP, Instrumented
 
 _MOST_BYTES = 128 << 10  # of code, in all
 # Fields whose code must keep its form, or is never run for its value.
@@ -25,7 +25,7 @@ _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
 _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 
-class Program:
+class Instrumenter:
     def __init__(self, files: Files) -> None:
         """Of `files`, the first that compile and fit are rewritten."""
         self._trees: dict[str, ast.Module] = {}
@@ -46,17 +46,17 @@ class Program:
                 self.lines[site.line].add(site.place)
         self._unchanged = self._files_with(())
 
-    def rewritten(self, chosen: Sequence[Change] = ()) -> Rewritten:
+    def instrument(self, chosen: Sequence[Mutant] = ()) -> Instrumented:
         changed = self._files_with(chosen) if chosen else {}
-        return Rewritten(len(self._places), self._unchanged | changed)
+        return Instrumented(len(self._places), self._unchanged | changed)
 
-    def _files_with(self, chosen: Sequence[Change]) -> dict[str, CodeType]:
+    def _files_with(self, chosen: Sequence[Mutant]) -> dict[str, CodeType]:
         """Those that the changes are in; or with no changes, all."""
         switches: dict[ast.AST, list[tuple[int, Code]]] = defaultdict(list)
         touched: set[ast.AST] = set()
-        for change in chosen:
-            switches[change.site.node].append((change.number, change.new))
-            node: ast.AST | None = change.site.node
+        for mutant in chosen:
+            switches[mutant.site.node].append((mutant.number, mutant.new))
+            node: ast.AST | None = mutant.site.node
             while node and node not in touched:
                 touched.add(node)
                 node = self._parents.get(node)
@@ -150,7 +150,7 @@ def _switch(number: int, new: Any, old: Any) -> Code:
         if isinstance(part, Code) and not hasattr(part, "lineno"):
             vars(part).update(at)
     is_on = ast.Compare(
-        ast.Name(CHANGE, ast.Load(), **at), [ast.Eq()], [ast.Constant(number, **at)], **at
+        ast.Name(MUTANT, ast.Load(), **at), [ast.Eq()], [ast.Constant(number, **at)], **at
     )
     if isinstance(old, ast.stmt):
         return ast.If(is_on, [new], [old], **at)

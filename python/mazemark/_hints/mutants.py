@@ -63,7 +63,7 @@ class Site(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Change:
+class Mutant:
     number: int
     """From 1."""
     site: Site
@@ -71,8 +71,8 @@ class Change:
     is_likely: bool
 
 
-def changes(sites: Sequence[Site], corrections: Sequence[Correction]) -> list[Change]:
-    sites, found = sites[:_MOST_SITES], list[Change]()
+def mutants(sites: Sequence[Site], corrections: Sequence[Correction]) -> list[Mutant]:
+    sites, found = sites[:_MOST_SITES], list[Mutant]()
     alternatives = _alternatives(sites)
     for site in sites:
         likely = [*_likely(site), *(new for c in corrections for new in _reworded(site.node, c))]
@@ -83,7 +83,7 @@ def changes(sites: Sequence[Site], corrections: Sequence[Correction]) -> list[Ch
             if not (isinstance(new, ast.Constant) and new.value in constants)
         ]
         for new in likely + others:
-            found.append(Change(len(found) + 1, site, new, is_likely=new in likely))
+            found.append(Mutant(len(found) + 1, site, new, is_likely=new in likely))
     return found
 
 

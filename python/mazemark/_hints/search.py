@@ -3,16 +3,16 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from statistics import median
 
 from .._core.verdicts import Suspect, Test
 from .contrast import overlap
-from .experiments import STEPS_FOR_A_RUN, Experiment, Laboratory, Result
-from .instrumenting import Program
-from .mutants import Change
-from .spectrum import Examples, Symptom, ochiai, spread
-from .tracing import Rewritten
+from .experiments import STEPS_FOR_A_RUN, Experiment, ExperimentRunner, Result
+from .instrumenting import Instrumenter
+from .mutants import Mutant
+from .spectrum import Examples, Spectrum, ochiai, spread
+from .tracing import Instrumented
 
 _STEPS_AT_ONCE = 450_000
 _FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a change
@@ -27,25 +27,29 @@ _HALVING = 5
 _IF_LESS_LIKELY, _IF_TRIED = 0.7, 0.25
 
 
-class Inquiry:
+class MutantSearch:
     def __init__(
-        self, symptom: Symptom, program: Program, changes: Sequence[Change], lab: Laboratory
+        self,
+        spectrum: Spectrum,
+        instrumenter: Instrumenter,
+        mutants: Sequence[Mutant],
+        runner: ExperimentRunner,
     ) -> None:
-        self.symptom, self._program, self._lab = symptom, program, lab
-        self._examples = symptom.failing | symptom.passing
-        self._first = next(iter(symptom.failing))
-        passing_steps = [each.trace.steps for each in symptom.passing.values()]
+        self.spectrum, self._instrumenter, self._runner = spectrum, instrumenter, runner
+        self._examples = spectrum.failing | spectrum.passing
+        self._first = next(iter(spectrum.failing))
+        passing_steps = [result.trace.steps for result in spectrum.passing.values()]
         self._usual_steps = int(median(passing_steps or [_QUICK_STEPS]))
-        failing = spread(self._quick(symptom.failing), _FAILING)
-        passing = spread(self._quick(symptom.passing), _PASSING)
+        failing = spread(self._quick(spectrum.failing), _FAILING)
+        passing = spread(self._quick(spectrum.passing), _PASSING)
         # Those of middling size catch more changes than the smallest.
         passing = passing[len(passing) // 2 :] + passing[: len(passing) // 2]
         self._panel = [test for pair in zip_longest(failing, passing) for test in pair if test]
         self._all_failing = len(failing)
-        counts = symptom.witness.trace.counts
-        reached = (change for change in changes if counts[change.site.place])
-        self._untried = sorted(reached, key=lambda change: not change.is_likely)
-        self.scores: dict[Change, float] = {}
+        counts = spectrum.first_failure.trace.counts
+        reached = (mutant for mutant in mutants if counts[mutant.site.place])
+        self._untried = sorted(reached, key=lambda mutant: not mutant.is_likely)
+        self.scores: dict[Mutant, float] = {}
         self._tried_on = Counter[Suspect]()
 
     @property
@@ -53,76 +57,76 @@ class Inquiry:
         """It is once a change has cured every failing test, and harmed no passing one."""
         return not self._untried or 1 in self.scores.values()
 
-    def leads(self) -> list[Change]:
+    def leads(self) -> list[Mutant]:
         """The changes to try on other symptoms too, since one fault often has several."""
-        return [change for change, score in self.scores.items() if score > _LEAD]
+        return [mutant for mutant, score in self.scores.items() if score > _LEAD]
 
     def line_scores(self) -> dict[Suspect, float]:
         best: dict[Suspect, float] = defaultdict(float)
-        for change, score in self.scores.items():
-            best[change.site.line] = max(best[change.site.line], score)
+        for mutant, score in self.scores.items():
+            best[mutant.site.line] = max(best[mutant.site.line], score)
         return best
 
-    def go_on(self, leads: set[Change], tried: set[Change]) -> None:
+    def try_batch(self, leads: set[Mutant], tried: set[Mutant]) -> None:
         """Tries one batch. `tried` has the changes tried on any symptom, and gains these."""
         batch = self._next_batch(leads, tried)
         chosen = set(batch)
-        self._untried = [change for change in self._untried if change not in chosen]
+        self._untried = [mutant for mutant in self._untried if mutant not in chosen]
         tried.update(batch)
-        self._tried_on.update(change.site.line for change in batch)
-        code = self._program.rewritten(batch)
+        self._tried_on.update(mutant.site.line for mutant in batch)
+        code = self._instrumenter.instrument(batch)
         self._score(code, batch, [self._first])
-        for most_changes, tests in _ROUNDS:
-            batch = self._best(batch)[:most_changes]
+        for most_mutants, tests in _ROUNDS:
+            batch = self._best(batch)[:most_mutants]
             self._score(code, batch, self._panel[:tests])
 
-    def _next_batch(self, leads: set[Change], tried: set[Change]) -> list[Change]:
+    def _next_batch(self, leads: set[Mutant], tried: set[Mutant]) -> list[Mutant]:
         """A few changes of every line at first, and then more of the lines that have mattered."""
         count = max(_STEPS_AT_ONCE // (STEPS_FOR_A_RUN + self._steps(self._first)), 1)
-        if new_leads := [change for change in self._untried if change in leads]:
+        if new_leads := [mutant for mutant in self._untried if mutant in leads]:
             return new_leads[:count]
         scores, earlier, promise = self.line_scores(), self._tried_on.copy(), {}
-        for change in self._untried:
-            line = change.site.line
+        for mutant in self._untried:
+            line = mutant.site.line
             earlier[line] += 1
-            suspicion = self.symptom.suspicion(change.site.place) + scores[line]
-            promise[change] = suspicion**2 / (_HALVING + earlier[line])
-            if not change.is_likely:
-                promise[change] *= _IF_LESS_LIKELY
-            if change in tried:
-                promise[change] *= _IF_TRIED
-        return sorted(promise, key=lambda change: -promise[change])[:count]
+            suspicion = self.spectrum.suspicion(mutant.site.place) + scores[line]
+            promise[mutant] = suspicion**2 / (_HALVING + earlier[line])
+            if not mutant.is_likely:
+                promise[mutant] *= _IF_LESS_LIKELY
+            if mutant in tried:
+                promise[mutant] *= _IF_TRIED
+        return sorted(promise, key=lambda mutant: -promise[mutant])[:count]
 
-    def _best(self, batch: list[Change]) -> list[Change]:
+    def _best(self, batch: list[Mutant]) -> list[Mutant]:
         best, of_line = [], Counter[Suspect]()
-        for change in sorted(batch, key=lambda change: -self.scores[change]):
-            of_line[change.site.line] += 1
-            if self.scores[change] and of_line[change.site.line] <= _MOST_OF_A_LINE:
-                best.append(change)
+        for mutant in sorted(batch, key=lambda mutant: -self.scores[mutant]):
+            of_line[mutant.site.line] += 1
+            if self.scores[mutant] and of_line[mutant.site.line] <= _MOST_OF_A_LINE:
+                best.append(mutant)
         return best
 
-    def _score(self, code: Rewritten, batch: list[Change], tests: list[Test]) -> None:
-        wanted = {change: list(self._experiments(change, tests)) for change in batch}
-        results = self._lab.results(code, (each for some in wanted.values() for each in some))
-        for change, experiments in wanted.items():
+    def _score(self, code: Instrumented, batch: list[Mutant], tests: list[Test]) -> None:
+        wanted = {mutant: list(self._experiments(mutant, tests)) for mutant in batch}
+        results = self._runner.results(code, chain.from_iterable(wanted.values()))
+        for mutant, experiments in wanted.items():
             # Until it has had the whole panel, it is taken to harm one test.
             helped = 0.0
             harmed = 1 if len(tests) < len(self._panel) else 0
             for experiment in experiments:
                 before, after = self._examples[experiment.test], results.get(experiment)
-                if experiment.test in self.symptom.failing:
-                    helped += _help(self.symptom, before, after) if after else 0
+                if experiment.test in self.spectrum.failing:
+                    helped += _help(self.spectrum, before, after) if after else 0
                 elif not after or not after.faults.keys() <= before.faults.keys():
                     harmed += 1
-            self.scores[change] = ochiai(helped, harmed, self._all_failing)
+            self.scores[mutant] = ochiai(helped, harmed, self._all_failing)
 
-    def _experiments(self, change: Change, tests: list[Test]) -> Iterator[Experiment]:
+    def _experiments(self, mutant: Mutant, tests: list[Test]) -> Iterator[Experiment]:
         """A change does nothing to a test that never comes to it."""
         for test in tests:
-            if self._examples[test].trace.counts[change.site.place]:
+            if self._examples[test].trace.counts[mutant.site.place]:
                 # A test that crashed may have much still to do.
                 most_steps = 3 * max(self._steps(test), self._usual_steps) + 500
-                yield Experiment(test, change.number, most_steps)
+                yield Experiment(test, mutant.number, most_steps)
 
     def _steps(self, test: Test) -> int:
         trace = self._examples[test].trace
@@ -133,15 +137,15 @@ class Inquiry:
         return [test for test in examples if self._steps(test) <= most]
 
 
-def _help(symptom: Symptom, before: Result, after: Result) -> float:
+def _help(spectrum: Spectrum, before: Result, after: Result) -> float:
     """How far a change has helped a failing test: 1 if it now passes."""
     has_new_fault = not after.faults.keys() <= before.faults.keys()
-    if not symptom.shows(after) and not has_new_fault:
+    if not spectrum.shows_symptom(after) and not has_new_fault:
         return 1 - _NO_CURE * len(after.faults) / len(before.faults)
     # Whatever makes the code stop early also takes the symptom away.
     if not after.has_answered or (after.trace.observation.raised and has_new_fault):
         return 0
     share = 1.0
-    if fault := after.faults.get(symptom.what):
-        share = math.sqrt(overlap(before.faults[symptom.what], fault.observed))
+    if fault := after.faults.get(spectrum.what):
+        share = math.sqrt(overlap(before.faults[spectrum.what], fault.observed))
     return share * (_NO_CURE / 4 if has_new_fault else _NO_CURE)

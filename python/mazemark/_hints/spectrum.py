@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from .._core.verdicts import FaultKind, Finding, Test
 from .._hunt.probing import Prober
-from .experiments import Experiment, Laboratory, Result
-from .tracing import Rewritten
+from .experiments import Experiment, ExperimentRunner, Result
+from .tracing import Instrumented
 
 Item = TypeVar("Item")
 Examples = dict[Test, Result]
@@ -18,22 +18,28 @@ _MOST_STEPS, _MOST_STEPS_OF_THE_FINDING = 20_000, 200_000
 _MAY_BE_ENDLESS = FaultKind.SLOW, FaultKind.LIMIT
 
 
-class Symptom:
-    def __init__(self, finding: Finding, prober: Prober, lab: Laboratory, code: Rewritten) -> None:
+class Spectrum:
+    def __init__(
+        self, finding: Finding, prober: Prober, runner: ExperimentRunner, code: Instrumented
+    ) -> None:
         self.what = finding.fault.what
         self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
         failing, passing = _candidates(finding, prober)
         most = _MOST_STEPS if self.is_endless else _MOST_STEPS_OF_THE_FINDING
         others = (Experiment(t, 0, _MOST_STEPS) for t in failing + passing if t != finding.test)
-        traced = lab.results(code, [Experiment(finding.test, 0, most), *others])
+        traced = runner.results(code, [Experiment(finding.test, 0, most), *others])
         results = {experiment.test: result for experiment, result in traced.items()}
         # A test counts only if its trace agrees with the hunt.
-        self.failing = {t: results[t] for t in failing if t in results and self.shows(results[t])}
+        self.failing = {
+            t: results[t] for t in failing if t in results and self.shows_symptom(results[t])
+        }
         """The finding's own is the first, then the smallest."""
         self.passing = {
             test: result
             for test in passing
-            if (result := results.get(test)) and result.has_answered and not self.shows(result)
+            if (result := results.get(test))
+            and result.has_answered
+            and not self.shows_symptom(result)
         }
         if self.is_endless and self.passing:
             # A large input runs out of steps long before it comes to what makes it slow.
@@ -43,13 +49,13 @@ class Symptom:
         self._has_contrast = any(test.group == finding.test.group for test in self.passing)
         self._suspicions = list(map(self._ochiai, range(code.places)))
 
-    def shows(self, result: Result) -> bool:
+    def shows_symptom(self, result: Result) -> bool:
         return self.what in result.faults or (
             self.is_endless and result.trace.observation.timed_out
         )
 
     @property
-    def witness(self) -> Result:
+    def first_failure(self) -> Result:
         """Of the first failing test."""
         return next(iter(self.failing.values()))
 

@@ -26,11 +26,11 @@ from .._core.verdicts import FaultKind, Finding, Suspect
 from .._hunt.probing import Prober
 from .._util.errors import GraderError
 from .contrast import correction
-from .experiments import Laboratory
-from .instrumenting import Program
-from .mutants import Change, changes
-from .search import Inquiry
-from .spectrum import Symptom
+from .experiments import ExperimentRunner
+from .instrumenting import Instrumenter
+from .mutants import Mutant, mutants
+from .search import MutantSearch
+from .spectrum import Spectrum
 
 MOST_LINES = 5
 _STEPS = 4_000_000
@@ -45,8 +45,9 @@ def with_suspects(
     traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
         return findings
+    own = _students_files(files, prober.assignment.scheme)
     try:
-        lines = dict(_suspects(prober, _own(files, prober.assignment.scheme), traced, deadline))
+        lines = dict(_suspects(prober, own, traced, deadline))
     except (RecursionError, SyntaxError, GraderError):
         # Code that cannot be rewritten, or that upsets its runner once changed, has no hints.
         return findings
@@ -60,7 +61,7 @@ def _may_have_a_line(finding: Finding) -> bool:
     return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
-def _own(files: Files, scheme: Scheme) -> Files:
+def _students_files(files: Files, scheme: Scheme) -> Files:
     """Without those that the assignment provides. The module is the first."""
     module = f"{scheme.module_name}.py"
     if isinstance(scheme, FolderScheme):
@@ -73,51 +74,52 @@ def _own(files: Files, scheme: Scheme) -> Files:
 def _suspects(
     prober: Prober, files: Files, findings: list[Finding], deadline: float
 ) -> Iterator[tuple[str, tuple[Suspect, ...]]]:
-    program, lab = Program(files), Laboratory(prober, deadline)
-    code = program.rewritten()
-    symptoms = [Symptom(finding, prober, lab, code) for finding in findings]
-    symptoms = [symptom for symptom in symptoms if symptom.failing]
+    instrumenter, runner = Instrumenter(files), ExperimentRunner(prober, deadline)
+    code = instrumenter.instrument()
+    spectra = [Spectrum(finding, prober, runner, code) for finding in findings]
+    spectra = [spectrum for spectrum in spectra if spectrum.failing]
     corrections = [correction(finding.fault) for finding in findings]
-    run = {line.file for line, at in program.lines.items() if any(s.reaches(at) for s in symptoms)}
-    sites = [site for site in program.sites if site.line.file in run]
+    places = instrumenter.lines
+    run = {line.file for line in places for spectrum in spectra if spectrum.reaches(places[line])}
+    sites = [site for site in instrumenter.sites if site.line.file in run]
     # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
-    to_try = changes(sites, corrections) if prober.setup.confined else []
-    inquiries = [Inquiry(symptom, program, to_try, lab) for symptom in symptoms]
-    _take_turns(inquiries, lab)
-    for inquiry in inquiries:
-        yield inquiry.symptom.what, _likeliest(_scores(inquiry, program))
+    to_try = mutants(sites, corrections) if prober.setup.confined else []
+    searches = [MutantSearch(spectrum, instrumenter, to_try, runner) for spectrum in spectra]
+    _search_in_rotation(searches, runner)
+    for search in searches:
+        yield search.spectrum.what, _likeliest(_scores(search, instrumenter))
 
 
-def _take_turns(inquiries: list[Inquiry], lab: Laboratory) -> None:
-    tried = set[Change]()
-    while unfinished := [inquiry for inquiry in inquiries if not inquiry.is_over]:
-        for inquiry in unfinished:
-            if lab.steps > _STEPS or not lab.is_open:
+def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) -> None:
+    tried = set[Mutant]()
+    while unfinished := [search for search in searches if not search.is_over]:
+        for search in unfinished:
+            if runner.steps > _STEPS or not runner.can_run:
                 return
-            inquiry.go_on({lead for each in inquiries for lead in each.leads()}, tried)
+            search.try_batch({lead for other in searches for lead in other.leads()}, tried)
 
 
-def _scores(inquiry: Inquiry, program: Program) -> dict[Suspect, float]:
+def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, float]:
     """Only of the lines against which there is some evidence."""
-    symptom, by_changes = inquiry.symptom, inquiry.line_scores()
-    trace = symptom.witness.trace
+    spectrum, by_mutants = search.spectrum, search.line_scores()
+    trace = spectrum.first_failure.trace
     raised, most_runs = trace.observation.raised, max(trace.counts, default=0)
     raised_at = raised.frames[-1][:2] if raised and raised.frames else None
-    lines = sorted(line for line, places in program.lines.items() if symptom.reaches(places))
+    lines = sorted(line for line, places in instrumenter.lines.items() if spectrum.reaches(places))
     scores = {}
     for at, line in enumerate(lines):
-        places = program.lines[line]
+        places = instrumenter.lines[line]
         neighbours = [*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2]]
-        score = by_changes[line] + _NEIGHBOUR * max(
-            (by_changes[each] for each in neighbours if each.file == line.file), default=0
+        score = by_mutants[line] + _NEIGHBOUR * max(
+            (by_mutants[other] for other in neighbours if other.file == line.file), default=0
         )
         if line == raised_at:
             score += _RAISED
         if trace.observation.timed_out:
             score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
-        spectrum = max(map(symptom.suspicion, places))
-        if score or symptom.stands_out(spectrum):
-            scores[line] = score + _SPECTRUM * spectrum
+        suspicion = max(map(spectrum.suspicion, places))
+        if score or spectrum.stands_out(suspicion):
+            scores[line] = score + _SPECTRUM * suspicion
     return scores
 
 

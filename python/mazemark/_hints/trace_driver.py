@@ -22,7 +22,7 @@ class _OutOfSteps(BaseException):
 class Tracer:
     def __init__(self, host: "dict[str, Any]", names: "tuple[str, str]") -> None:
         """`names` are the two that rewritten code uses: for a step, and for the change."""
-        self._host, (self._step_name, self._change_name) = host, names
+        self._host, (self._step_name, self._mutant_name) = host, names
 
     def install(self, places: int, files: "dict[str, str]") -> None:
         """Puts this code in place of the files' own, however they come to be run."""
@@ -35,15 +35,15 @@ class Tracer:
             host["_arguments"] = frames, codes.get(code.co_filename, code), names
         get_code, compiled = SourceFileLoader.get_code, host["_feeding"]["compiled"]
 
-        def get_rewritten(loader: "Any", name: str) -> "CodeType | None":
+        def get_instrumented(loader: "Any", name: str) -> "CodeType | None":
             return codes.get(loader.path) or get_code(loader, name)
 
-        SourceFileLoader.get_code = get_rewritten  # type: ignore[assignment]
+        SourceFileLoader.get_code = get_instrumented  # type: ignore[assignment]
         host["_feeding"]["compiled"] = lambda name: (
             codes.get(os.path.abspath(name)) or compiled(name)
         )
 
-    def start(self, change: int, most_steps: int) -> None:
+    def start(self, mutant: int, most_steps: int) -> None:
         counts, left = [0] * self._places, most_steps
 
         def step(place: int) -> None:
@@ -53,17 +53,19 @@ class Tracer:
             if left < 0:
                 raise _OutOfSteps
 
-        self._counts, self._is_changed = counts, bool(change)
+        self._counts, self._is_mutated = counts, bool(mutant)
         setattr(builtins, self._step_name, step)
-        setattr(builtins, self._change_name, change)
+        setattr(builtins, self._mutant_name, mutant)
 
     def report(self) -> bytes:
         """The number of steps; then, of code that is not changed, the number at each place."""
-        numbers = [sum(self._counts), *([] if self._is_changed else self._counts)]
+        numbers = [sum(self._counts), *([] if self._is_mutated else self._counts)]
         return " ".join(map(str, numbers)).encode()
 
 
 def _at(path: str, code: "CodeType") -> "CodeType":
     """The harness knows the submission's own frames by their folder."""
-    constants = (_at(path, each) if type(each) is type(code) else each for each in code.co_consts)
+    constants = (
+        _at(path, value) if type(value) is type(code) else value for value in code.co_consts
+    )
     return code.replace(co_filename=path, co_consts=tuple(constants))

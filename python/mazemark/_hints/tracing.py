@@ -14,17 +14,17 @@ from .._core import streaks
 from .._core.program import load
 from .._core.runs import Observation, Run, Setup, Trial
 
-STEP, CHANGE = "_mazemark_step", "_mazemark_change"
+STEP, MUTANT = "_mazemark_step", "_mazemark_mutant"
 
 
-class Rewritten(NamedTuple):
+class Instrumented(NamedTuple):
     places: int
     files: dict[str, CodeType]
 
 
 class Request(NamedTuple):
     trial: Trial
-    change: int
+    mutant: int
     most_steps: int
 
 
@@ -37,15 +37,15 @@ class Trace(NamedTuple):
 
 
 def trace_streak(
-    setup: Setup, run: Run, code: Rewritten, requests: Sequence[Request]
+    setup: Setup, run: Run, code: Instrumented, requests: Sequence[Request]
 ) -> tuple[list[Trace], int | None]:
     """The traces of the first requests, and the index of one that cannot be traced."""
     files = {name: marshal.dumps(compiled).hex() for name, compiled in code.files.items()}
     tracer = streaks.Tracer(
         load("trace_driver", __package__)
-        + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, CHANGE)!r})\n",
+        + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, MUTANT)!r})\n",
         (code.places, files),
-        [(request.change, request.most_steps) for request in requests],
+        [(request.mutant, request.most_steps) for request in requests],
     )
     streak = streaks.run_streak(setup, run, [request.trial for request in requests], 1, tracer)
     traces: list[Trace] = []
@@ -54,7 +54,7 @@ def trace_streak(
     ):
         # The submission can reach the tracer, and so may have chosen these.
         words = report.split()
-        length = 1 if request.change else 1 + code.places
+        length = 1 if request.mutant else 1 + code.places
         if len(words) != length or not all(word.isdigit() and len(word) < 10 for word in words):
             return traces, len(traces)
         steps, *counts = map(int, words)

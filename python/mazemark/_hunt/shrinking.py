@@ -26,7 +26,7 @@ def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
         seen.add(text)
         for test in (test for test in tests if test.group == finding.test.group):
             found = prober.probe(text, test)
-            is_slow = any(each.fault.kind is FaultKind.SLOW for each in found.values())
+            is_slow = any(shown.fault.kind is FaultKind.SLOW for shown in found.values())
             budget -= _SLOW_RUN if is_slow else 1 + assignment.size(text) // 200
             if finding.fault.what in found:
                 finding, has_shrunk = found[finding.fault.what], True

@@ -21,7 +21,7 @@ SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
 _GRADINGS = 6  # a search may run the tests so many times; marking the mend takes one more
 _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
-_MOST_PROBES = 12
+_MOST_SAMPLES = 12
 # A wrong edit can make an endless loop, so the search does not wait for slow tests.
 _IMPORT_SECONDS, _TEST_SECONDS = 3, 0.5
 _RUNS_FOR_A_TIME_OUT = 20
@@ -36,7 +36,7 @@ class Task(NamedTuple):
     void: frozenset[int] = frozenset()
 
 
-class SpentError(Exception):
+class OutOfRunsError(Exception):
     """The budget of runs is used up."""
 
 
@@ -55,7 +55,7 @@ class Version:
         return sources_of(self.files, self._module)
 
 
-class Bench:
+class VersionRunner:
     def __init__(self, assignment: Assignment, setup: Setup, task: Task) -> None:
         self.assignment, self.setup, self.open_tests = assignment, setup, task.open_tests
         self.tests, self._void = task.tests, task.void
@@ -74,21 +74,24 @@ class Bench:
 
     def failures(self, version: Version) -> list[Outcome]:
         """Of the tests that count, the smallest input first."""
-        counted = (each for index, each in enumerate(version.outcomes) if index not in self._void)
-        failed = (each for each in counted if not all(each.verdict.passed))
-        return sorted(failed, key=lambda each: len(each.test.trial.input))
+        failed = (
+            outcome
+            for index, outcome in enumerate(version.outcomes)
+            if index not in self._void and not all(outcome.verdict.passed)
+        )
+        return sorted(failed, key=lambda outcome: len(outcome.test.trial.input))
 
     def marks(self, version: Version) -> Fraction:
         passed = [
-            (True,) * len(each.verdict.passed) if index in self._void else each.verdict.passed
-            for index, each in enumerate(version.outcomes)
+            (True,) * len(outcome.verdict.passed) if index in self._void else outcome.verdict.passed
+            for index, outcome in enumerate(version.outcomes)
         ]
         return sum(self._worth.group_marks(passed).values(), Fraction())
 
     def is_perfect(self, version: Version) -> bool:
         return version.is_importable and not self.failures(version)
 
-    def probe(self, files: Files, trial: Trial) -> Observation:
+    def observe(self, files: Files, trial: Trial) -> Observation:
         self._spend(1)
         seconds = _IMPORT_SECONDS if trial == IMPORT_TEST.trial else self._test_seconds
         with hosted(self.setup, self.assignment.as_run(files)) as run:
@@ -97,7 +100,7 @@ class Bench:
             self._runs_left -= _RUNS_FOR_A_TIME_OUT
         return observation
 
-    def challenge(self, files: Files, base: Version, best: Version) -> Version | None:
+    def if_better(self, files: Files, base: Version, best: Version) -> Version | None:
         """The version with these files, if it beats `best` and does no harm to `base`."""
         version = self._imported(files)
         if not version.is_importable:
@@ -121,12 +124,12 @@ class Bench:
         """
         before, outcomes = dict(enumerate(base.outcomes)), {}
         slow: Observation | None = None
-        for index, test in sorted(enumerate(self.tests), key=lambda each: len(each[1].trial.input)):
+        for index, test in sorted(enumerate(self.tests), key=lambda pair: len(pair[1].trial.input)):
             old = before.get(index)
             if old and old.observation.timed_out:
                 outcomes[index] = old
                 continue
-            seen = slow or self.probe(version.files, test.trial)
+            seen = slow or self.observe(version.files, test.trial)
             if seen.timed_out:
                 slow, outcomes[index] = seen, old or self.outcome(test, seen)
                 continue
@@ -139,21 +142,21 @@ class Bench:
     def _imported(self, files: Files) -> Version:
         self._spend(_RUNS_FOR_A_VERSION)
         start = time.monotonic()
-        at_import = self.probe(files, IMPORT_TEST.trial)
+        at_import = self.observe(files, IMPORT_TEST.trial)
         self._test_seconds = _TEST_SECONDS + time.monotonic() - start  # each test imports it too
         return Version(files, self.setup.module, at_import)
 
     def _does_better_on_a_few(self, files: Files, base: Version, best: Version) -> bool:
         """Of the smallest tests that show each fault, the first that goes differently decides."""
-        probes: dict[tuple[str, str], Outcome] = {}
+        samples: dict[tuple[str, str], Outcome] = {}
         for failure in self.failures(best):
             if failure.observation.timed_out and best is base:
                 continue  # no slip is the cause, though a rival edit can be
             for fault in failure.verdict.faults:
-                probes.setdefault((failure.test.group, fault.what), failure)
-        distinct = {each.test.trial: each for each in probes.values()}
-        for before in islice(distinct.values(), _MOST_PROBES):
-            after = self.outcome(before.test, self.probe(files, before.test.trial))
+                samples.setdefault((failure.test.group, fault.what), failure)
+        distinct = {failure.test.trial: failure for failure in samples.values()}
+        for before in islice(distinct.values(), _MOST_SAMPLES):
+            after = self.outcome(before.test, self.observe(files, before.test.trial))
             if _distance(after) != _distance(before):
                 return _distance(after) < _distance(before)
         return False
@@ -180,7 +183,7 @@ class Bench:
     def _spend(self, runs: int) -> None:
         self._runs_left -= runs
         if self._runs_left < 0:
-            raise SpentError
+            raise OutOfRunsError
 
 
 class _Distance(NamedTuple):

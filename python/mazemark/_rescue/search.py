@@ -18,7 +18,7 @@ from .._assignment.wordings.differences import shape
 from .._core.runs import Files, Observation, Setup
 from .._core.verdicts import Test
 from .._sandbox.jobs import expect_environment
-from .runner import Bench, SpentError, Task, Version
+from .runner import OutOfRunsError, Task, Version, VersionRunner
 from .slips import rival_edits
 from .source import Edit, edited
 
@@ -61,37 +61,37 @@ def find_mend(
     assignment: Assignment, setup: Setup, task: Task, files: Files, seen: list[Observation]
 ) -> Found | None:
     """`seen` has what the files did at import, and then in each test."""
-    bench = Bench(assignment, setup, task)
-    outcomes = list(map(bench.outcome, task.tests, seen[1:]))
+    runner = VersionRunner(assignment, setup, task)
+    outcomes = list(map(runner.outcome, task.tests, seen[1:]))
     original = version = Version(files, setup.module, seen[0], outcomes)
     edits: list[Edit] = []
-    with suppress(SpentError, RecursionError):  # code can be nested too deeply to walk
-        while len(edits) < MOST_EDITS and not bench.is_perfect(version):
-            if not (step := _step(bench, version)):
+    with suppress(OutOfRunsError, RecursionError):  # code can be nested too deeply to walk
+        while len(edits) < MOST_EDITS and not runner.is_perfect(version):
+            if not (step := _step(runner, version)):
                 break
             edit, version = step
             edits.append(edit)
-    if bench.marks(version) <= bench.marks(original):
+    if runner.marks(version) <= runner.marks(original):
         return None
-    with suppress(SpentError):
+    with suppress(OutOfRunsError):
         for edit in reversed(edits[:]) if len(edits) > 1 else ():
             others = [other for other in edits if other is not edit]
             if not any(other.changes.keys() & edit.changes.keys() for other in others):
-                fewer = bench.attempt(edited(files, others), original)
-                if bench.marks(fewer) >= bench.marks(version):
+                fewer = runner.attempt(edited(files, others), original)
+                if runner.marks(fewer) >= runner.marks(version):
                     edits, version = others, fewer
     return Found(version.files, [edit.what for edit in edits])
 
 
-def _step(bench: Bench, base: Version) -> tuple[Edit, Version] | None:
+def _step(runner: VersionRunner, base: Version) -> tuple[Edit, Version] | None:
     """The best edit of the first slip that has one."""
-    for rivals in rival_edits(bench, base):
+    for rivals in rival_edits(runner, base):
         found, best = None, base
-        with suppress(SpentError):  # the next run will raise it again
+        with suppress(OutOfRunsError):  # the next run will raise it again
             for edit in rivals:
-                if better := bench.challenge(edited(base.files, [edit]), base, best):
+                if better := runner.if_better(edited(base.files, [edit]), base, best):
                     found, best = (edit, better), better
-                if bench.is_perfect(best):
+                if runner.is_perfect(best):
                     break
         if found:
             return found

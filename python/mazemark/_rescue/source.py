@@ -69,7 +69,7 @@ class Source:
 
     def without(self, statements: Iterable[ast.stmt]) -> Changes:
         """They are turned into comments where they have their lines to themselves."""
-        return self.replacing((each, self._silenced(each)) for each in statements)
+        return self.replacing((node, self._silenced(node)) for node in statements)
 
     def _silenced(self, statement: ast.stmt) -> str:
         before, after = self._around(statement)

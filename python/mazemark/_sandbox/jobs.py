@@ -14,7 +14,7 @@ from .._core.runs import Files, Limits, Observation, Run, Setup, Trial
 from .._util.errors import GraderError
 from . import confinement
 from .runners import hosted
-from .time_limits import Agenda
+from .time_limits import Schedule
 
 # A submission is slow once its tests have taken this much longer than quick ones would.
 _PATIENCE_SECONDS = 1.5
@@ -72,10 +72,10 @@ def observations(
     run: Run, limits: Limits, trials: list[Trial], *, fresh: bool, in_full: bool = False
 ) -> Iterator[Observation]:
     """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
-    agenda = Agenda[None](len(trials), limits, in_full=in_full)
-    while turn := agenda.take():
-        seen = _observation(run, limits, trials[turn.number], fresh=fresh, is_short=turn.is_short)
-        agenda.record(turn, None, timed_out=seen.timed_out)
+    schedule = Schedule[None](len(trials), limits, in_full=in_full)
+    while test := schedule.take():
+        seen = _observation(run, limits, trials[test.number], fresh=fresh, is_short=test.is_short)
+        schedule.record(test, None, timed_out=seen.timed_out)
         yield seen
 
 

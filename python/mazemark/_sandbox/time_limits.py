@@ -14,13 +14,13 @@ Result = TypeVar("Result")
 _TIME_OUTS_IN_A_ROW = 3
 
 
-class Turn(NamedTuple):
+class ScheduledTest(NamedTuple):
     number: int
     """Of the test, from 0."""
     is_short: bool
 
 
-class Agenda(Generic[Result]):
+class Schedule(Generic[Result]):
     def __init__(self, tests: int, limits: Limits, *, in_full: bool) -> None:
         self._tests = tests
         self._can_shorten = not in_full and limits.short_seconds < limits.seconds
@@ -34,17 +34,17 @@ class Agenda(Generic[Result]):
     def is_done(self) -> bool:
         return len(self.results) == self._tests
 
-    def take(self, *, may_speculate: bool = False) -> Turn | None:
+    def take(self, *, may_speculate: bool = False) -> ScheduledTest | None:
         """The next test to start, if there is one now."""
         if self._next == self._tests or (self._is_speculative() and not may_speculate):
             return None
         self._next += 1
-        return Turn(self._next - 1, self._is_short)
+        return ScheduledTest(self._next - 1, self._is_short)
 
-    def record(self, turn: Turn, result: Result, *, timed_out: bool) -> None:
-        if turn.is_short != self._is_short:
+    def record(self, test: ScheduledTest, result: Result, *, timed_out: bool) -> None:
+        if test.is_short != self._is_short:
             return
-        self._early[turn.number] = result, timed_out
+        self._early[test.number] = result, timed_out
         while len(self.results) in self._early:
             result, timed_out = self._early.pop(len(self.results))
             self.results.append(result)

@@ -63,9 +63,7 @@ class Comparison:
         self._scorer = Scorer([member.program for member in self.members], starter)
         self.has_starter = bool(starter)
         programs = dict(enumerate(member.program for member in self.members))
-        light = {
-            n for n, each in programs.items() if self._scorer.weights(each).sum() < LEAST_TO_TELL
-        }
+        light = {n for n in programs if self._scorer.weights(programs[n]).sum() < LEAST_TO_TELL}
         self.too_common = {n for n in light if self.own_statements(programs[n]) >= _LONG}
         """Long, but with nearly nothing that many others have not."""
         self.too_short = light - self.too_common
@@ -97,11 +95,11 @@ class Comparison:
         """Those that both have, each with how many have it in all."""
         most = max(_RARE_COUNT, _RARE_SHARE * self.in_class)
         shared = self.members[pair.a].wrong_answers & self.members[pair.b].wrong_answers
-        return [(each, n) for each in sorted(shared) if (n := self._fault_counts[each]) <= most]
+        return [(fault, n) for fault in sorted(shared) if (n := self._fault_counts[fault]) <= most]
 
     @cached_property
     def _fault_counts(self) -> Counter[WrongAnswer]:
-        return Counter(each for member in self.members for each in member.wrong_answers)
+        return Counter(fault for member in self.members for fault in member.wrong_answers)
 
     def _add(self, works: Iterator[Work], *, is_archive: bool) -> None:
         added = []

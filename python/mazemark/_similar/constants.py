@@ -36,9 +36,9 @@ def _names_set(node: ast.AST) -> Iterator[str]:
         case ast.Name(name) | ast.Attribute(attr=name):
             yield name
         case ast.Assign(inner) | ast.Tuple(inner) | ast.List(inner):
-            for each in inner:
-                yield from _names_set(each)
+            for child in inner:
+                yield from _names_set(child)
         case ast.AugAssign(target) | ast.AnnAssign(target) | ast.For(target):
             yield from _names_set(target)
         case ast.FunctionDef(args=arguments):
-            yield from (each.arg for each in arguments.args)
+            yield from (child.arg for child in arguments.args)

@@ -25,7 +25,7 @@ def junk_among(statements: list[Statement], shapers: list[Shaper]) -> set[int]:
         else:
             needed.append(index)
     for index in needed:  # which grows meanwhile
-        wanted = [each for name in shapers[index].read for each in setters.pop(name, ())]
+        wanted = [setter for name in shapers[index].read for setter in setters.pop(name, ())]
         for other in *wanted, statements[index].parent:
             if other is not None and other in junk:
                 junk.remove(other)

@@ -67,7 +67,7 @@ def read_program(
                 parsed[name] = _parsed(files[name], room)
                 room -= len(files[name])
     # Of all the files, since code can be moved away from its constants.
-    constants = named_constants([s for each in parsed.values() for s in each.statements])
+    constants = named_constants([s for file in parsed.values() for s in file.statements])
     reader, taken = _Reader(constants), Files()
     for name, (statements, is_whole) in parsed.items():
         with _passing_over(name, note):
@@ -125,7 +125,7 @@ class _Reader:
         """All of a file, or none. Junk can be told only in one that parses."""
         shapers = [Shaper(self._constants) for _ in statements]
         try:
-            shapes = [s.statement(each.node) for s, each in zip(shapers, statements, strict=True)]
+            shapes = list(map(Shaper.statement, shapers, (node for node, *_ in statements)))
         except RecursionError:
             raise TooDeepError from None
         junk = junk_among(statements, shapers) if drop_junk else set()
@@ -165,4 +165,4 @@ class _Reader:
             if definition := definitions.get(name):
                 found.add((hash((definition, shape)), shape[1] + definition[1]))
         step, passage = len(self.steps), self._passage
-        self.features += [(each, size, step, passage) for each, size in found]
+        self.features += [(digest, size, step, passage) for digest, size in found]

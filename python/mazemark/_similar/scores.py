@@ -30,7 +30,7 @@ _STEEPNESS = 3
 class Scorer:
     def __init__(self, programs: Sequence[Program], starter: Sequence[Program]) -> None:
         self._programs = programs
-        own = [np.unique(each.features["hash"]) for each in programs]
+        own = [np.unique(program.features["hash"]) for program in programs]
         owners = np.repeat(np.arange(len(programs), dtype=np.int32), list(map(len, own)))
         hashes = np.concatenate(own)
         order = np.argsort(hashes, kind="stable")
@@ -41,8 +41,8 @@ class Scorer:
         """From each of `_starts`, the programs that have that feature."""
         self._rarity = _rarity(self._counts, len(programs))
         self._of_the_starter = np.zeros(len(self._hashes), bool)
-        for each in starter:
-            self._of_the_starter |= np.isin(self._hashes, each.features["hash"])
+        for program in starter:
+            self._of_the_starter |= np.isin(self._hashes, program.features["hash"])
         self._rarity[self._of_the_starter] = 0
 
     def own_steps(self, program: Program) -> NDArray[np.bool]:

@@ -42,8 +42,8 @@ _VARIABLE, _STRING = (_word("variable"), 1), (_word("string"), 1)
 
 def _joined(kind: str, shapes: list[Shape]) -> Shape:
     size = 1
-    for _, each in shapes:
-        size += each
+    for _, nodes in shapes:
+        size += nodes
     return hash((_word(kind), *shapes)), size
 
 
@@ -132,9 +132,9 @@ class Shaper:
         of, relation, right = self._expression, _RELATIONS[type(node.ops[0])], node.comparators[0]
         if relation == "membership" and isinstance(right, ast.Tuple | ast.List | ast.Set):
             left = of(node.left)
-            each = [_joined("equality", sorted([left, of(item)])) for item in right.elts]
-            self.parts += [shape for shape in each if shape[1] >= _LEAST_PART]
-            return each[0] if len(each) == 1 else _joined("and", sorted(each))
+            tests = [_joined("equality", sorted([left, of(item)])) for item in right.elts]
+            self.parts += [shape for shape in tests if shape[1] >= _LEAST_PART]
+            return tests[0] if len(tests) == 1 else _joined("and", sorted(tests))
         return _joined(relation, sorted([of(node.left), *map(of, node.comparators)]))
 
     def _rarer(self, node: ast.AST) -> Shape:
@@ -147,7 +147,7 @@ class Shaper:
             case ast.IfExp(test, body, other):
                 return _joined("if", [of(test), *sorted([of(body), of(other)])])
             case ast.JoinedStr(pieces):
-                shapes = [of(each.value) for each in pieces if isinstance(each, ast.FormattedValue)]
+                shapes = [of(part.value) for part in pieces if isinstance(part, ast.FormattedValue)]
                 return _joined("f-string", shapes) if shapes else _STRING
         return self._any(node)
 
@@ -155,7 +155,7 @@ class Shaper:
         of, function = self._expression, node.func
         arguments = list(map(of, node.args))
         if node.keywords:
-            arguments += sorted(of(each.value) for each in node.keywords)
+            arguments += sorted(of(keyword.value) for keyword in node.keywords)
         if isinstance(function, ast.Name) and function.id in _FUNCTIONS:
             return _joined(function.id, arguments)
         if isinstance(function, ast.Attribute) and function.attr in _METHODS:
@@ -164,7 +164,7 @@ class Shaper:
 
     def _any(self, node: ast.AST) -> Shape:
         children = ast.iter_child_nodes(node)
-        inner = (each for each in children if isinstance(each, ast.expr | ast.comprehension))
+        inner = (child for child in children if isinstance(child, ast.expr | ast.comprehension))
         return _joined(type(node).__name__, list(map(self._expression, inner)))
 
 

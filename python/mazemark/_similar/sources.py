@@ -76,7 +76,7 @@ def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) ->
 
 def _label(path: Path, paths: Sequence[Path]) -> str:
     parts = path.resolve().parts
-    others = {each.resolve().parts for each in paths} - {parts}
+    others = {other.resolve().parts for other in paths} - {parts}
     count = 1
     while any(other[-count:] == parts[-count:] for other in others):
         count += 1
@@ -90,9 +90,14 @@ def _is_a_gradebook(source: Path) -> bool:
 def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
     module = reading.module or _commonest_module(_unpacked(entries))
     cohort = Cohort(entries, module, Layout.parse(reading.layout) if reading.layout else None, None)
-    for each in cohort:
-        files = each.files or _code_among(cohort.entries_of(each.student))
-        yield Work(each.student.id, each.student.name, _in_order(files, module), each.note)
+    for submission in cohort:
+        files = submission.files or _code_among(cohort.entries_of(submission.student))
+        yield Work(
+            submission.student.id,
+            submission.student.name,
+            _in_order(files, module),
+            submission.note,
+        )
 
 
 def _in_order(files: Files, module: str) -> Files:
@@ -139,17 +144,17 @@ def _in_a_gradebook(folder: Path) -> Iterator[Work]:
         record, evidence = book.record, book.evidence
         module = scheme_of(record.settings, evidence).module_name
         hunt_key = Graded(record, evidence, may_add=False).hunt_key if record.settings.hunt else 0
-        for each in record.submissions:
+        for submission in record.submissions:
             try:
-                files = evidence.files(each.files) if each.files else {}
+                files = evidence.files(submission.files) if submission.files else {}
             except GraderError as error:
-                yield Work(each.id, each.name, {}, str(error))
+                yield Work(submission.id, submission.name, {}, str(error))
                 continue
-            hunt = evidence.hunt(each.files, hunt_key) if each.files else None
+            hunt = evidence.hunt(submission.files, hunt_key) if submission.files else None
             wrong_answers = frozenset(
                 WrongAnswer(finding.test.group, finding.test.trial.input, finding.fault.observed)
                 for finding in (evidence.findings(hunt.findings) if hunt else ())
                 if finding.test != IMPORT_TEST
             )
             files = _in_order(files, module)
-            yield Work(each.id, each.name, files, each.note, wrong_answers)
+            yield Work(submission.id, submission.name, files, submission.note, wrong_answers)

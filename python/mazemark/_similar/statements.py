@@ -46,7 +46,7 @@ def parsed_statements(content: bytes) -> list[Statement] | None:
         if isinstance(node, _COMPOUND):
             inner = list(_blocks(node))
             last = max(node.lineno, inner[0].lineno - 1)
-            waiting += [(each, len(found)) for each in reversed(inner)]
+            waiting += [(child, len(found)) for child in reversed(inner)]
         found.append(Statement(node, node.lineno, last, parent))
     return found
 

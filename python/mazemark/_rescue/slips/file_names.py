@@ -5,36 +5,36 @@ import os
 from collections.abc import Iterator
 
 from ..._core.verdicts import Test
-from ..runner import Bench, Version
+from ..runner import Version, VersionRunner
 from ..source import Edit, Source, place_of
 
 _ERRORS_OF_A_PATH = "FileNotFoundError", "PermissionError", "NotADirectoryError"
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     unwritten = {
         name
-        for test, observation, _ in bench.failures(version)
-        for name in _names_asked_by(bench, test)
+        for test, observation, _ in runner.failures(version)
+        for name in _names_asked_by(runner, test)
         if observation.written is None and name not in observation.files
         if observation.ending == "exit"
         if not observation.raised or observation.raised.name in _ERRORS_OF_A_PATH
     }
     # A secret case may have a name of its own for the file.
-    known = {name for test in bench.open_tests for name in _names_asked_by(bench, test)}
-    known |= {command.writes or "" for command in bench.setup.commands.values()}
+    known = {name for test in runner.open_tests for name in _names_asked_by(runner, test)}
+    known |= {command.writes or "" for command in runner.setup.commands.values()}
     for name in sorted(unwritten & known):
         for source in version.sources.values():
             for path in _paths_written(source.tree):
                 what = f"the output file's name ({place_of(source, path.lineno)})"
-                rivals = _rewritten(source, path, name, bench.setup.input_name)
+                rivals = _rewritten(source, path, name, runner.setup.input_name)
                 yield [Edit(what, source.replacing([rival])) for rival in rivals]
 
 
-def _names_asked_by(bench: Bench, test: Test) -> list[str]:
-    command = bench.setup.command_of(test.trial)
+def _names_asked_by(runner: VersionRunner, test: Test) -> list[str]:
+    command = runner.setup.command_of(test.trial)
     is_a_file = command.writes and command.feed != "call"
-    return [command.writes or ""] if is_a_file else list(bench.answer(test).files)
+    return [command.writes or ""] if is_a_file else list(runner.answer(test).files)
 
 
 def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
@@ -42,7 +42,10 @@ def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
     for node in ast.walk(tree):
         match node:
             case ast.Call(func=ast.Name("open"), args=[path, *rest], keywords=keywords):
-                modes = [*rest[:1], *(each.value for each in keywords if each.arg == "mode")]
+                modes = [
+                    *rest[:1],
+                    *(named.value for named in keywords if named.arg == "mode"),
+                ]
                 if any(set(ast.unparse(mode)) & set("wax") for mode in modes):
                     yield path
 

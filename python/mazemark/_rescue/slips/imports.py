@@ -4,30 +4,30 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from ..runner import Bench, Version
+from ..runner import Version, VersionRunner
 from ..source import Edit, Source, place_of
 from .trial_code import is_guarded, spare_statements
 
 Import = ast.Import | ast.ImportFrom
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    runs = [version.at_import, *(each.observation for each in bench.failures(version))]
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    runs = [version.at_import, *(failure.observation for failure in runner.failures(version))]
     # An import that fails further in, in the student's own code, is not the slip.
     last_frames = (run.raised.frames[-1] for run in runs if run.raised and run.raised.frames)
     for name, line in dict.fromkeys((name, line) for name, line, _ in last_frames):
         if source := version.sources.get(name):
             for node in ast.walk(source.tree):
                 if isinstance(node, Import) and node.lineno == line:
-                    yield list(_without_unused(source, node, _needed_part(bench, source.tree)))
+                    yield list(_without_unused(source, node, _needed_part(runner, source.tree)))
 
 
-def _needed_part(bench: Bench, tree: ast.Module) -> ast.Module:
+def _needed_part(runner: VersionRunner, tree: ast.Module) -> ast.Module:
     """Unless the file is run as a script, what only its own trials use is not needed."""
-    if any(command.script for command in bench.setup.commands.values()):
+    if any(command.script for command in runner.setup.commands.values()):
         return tree
     trials = {*spare_statements(tree), *filter(is_guarded, tree.body)}
-    return ast.Module([each for each in tree.body if each not in trials], [])
+    return ast.Module([node for node in tree.body if node not in trials], [])
 
 
 def _without_unused(source: Source, statement: Import, needed: ast.Module) -> Iterator[Edit]:

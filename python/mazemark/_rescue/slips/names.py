@@ -5,13 +5,13 @@ import tokenize
 from collections.abc import Iterator
 
 from ..._assignment.interface import misspellings, own_code
-from ..runner import Bench, Version
+from ..runner import Version, VersionRunner
 from ..source import Changes, Edit, Source, tokens_of
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    asked = bench.assignment.asked_names(bench.tests)
-    for wrong, right in misspellings(asked, own_code(version.files, bench.setup.module)):
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    asked = runner.assignment.asked_names(runner.tests)
+    for wrong, right in misspellings(asked, own_code(version.files, runner.setup.module)):
         changes: Changes = {}
         for source in version.sources.values():
             changes |= _renaming(source, wrong, right)

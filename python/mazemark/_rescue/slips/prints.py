@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ..._core.verdicts import Outcome
-from ..runner import Bench, Version
+from ..runner import Version, VersionRunner
 from ..source import Edit, Source, edited, place_of
 
 _PRINTERS = {"print", "pprint", "pprint.pprint", "sys.stdout.write"}
@@ -15,9 +15,9 @@ _MOST_TAGGED_RUNS, _MOST_SUSPECTS = 2, 4
 _MOST_COMPARED = 200  # characters
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    failures = [each for each in bench.failures(version) if _has_extra_output(bench, each)]
-    prints = [(source, each) for source in version.sources.values() for each in _prints(source)]
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    failures = [failed for failed in runner.failures(version) if _has_extra_output(runner, failed)]
+    prints = [(source, node) for source in version.sources.values() for node in _prints(source)]
     if not failures or not prints:
         return
     tagged = edited(
@@ -25,8 +25,8 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     )
     tried = set[int]()
     for failure in failures[:_MOST_TAGGED_RUNS]:
-        printed = _by_tag(bench.probe(tagged, failure.test.trial).stdout)
-        expected = bench.assignment.shown_answer(failure.test).splitlines()
+        printed = _by_tag(runner.observe(tagged, failure.test.trial).stdout)
+        expected = runner.assignment.shown_answer(failure.test).splitlines()
         likeness = {n: _likeness(text, expected) for n, text in printed.items() if n < len(prints)}
         for number in sorted(likeness, key=likeness.__getitem__)[:_MOST_SUSPECTS]:
             if number in tried:
@@ -37,11 +37,11 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
             yield [Edit(what, source.without([statement]))]
 
 
-def _has_extra_output(bench: Bench, failure: Outcome) -> bool:
-    printed, expected = failure.observation.stdout, bench.answer(failure.test).output
+def _has_extra_output(runner: VersionRunner, failure: Outcome) -> bool:
+    printed, expected = failure.observation.stdout, runner.answer(failure.test).output
     if failure.observation.ending == "output":
         return True
-    if not expected and bench.setup.command_of(failure.test.trial).writes:
+    if not expected and runner.setup.command_of(failure.test.trial).writes:
         return False  # what it prints costs nothing
     is_longer = len(printed.splitlines()) > len(expected.splitlines())
     characters = iter(printed)
@@ -77,5 +77,5 @@ def _by_tag(output: str) -> dict[int, str]:
 def _likeness(text: str, expected: list[str]) -> float:
     """Of its first line to the likest line of the answer."""
     line = text.partition("\n")[0][:_MOST_COMPARED]
-    matchers = (SequenceMatcher(None, line, each[:_MOST_COMPARED]) for each in expected[:100])
+    matchers = (SequenceMatcher(None, line, right[:_MOST_COMPARED]) for right in expected[:100])
     return max((matcher.ratio() for matcher in matchers), default=0)

@@ -83,7 +83,7 @@ def substituted(code: str, substitution: Substitution) -> str | None:
         piece.value = substitution.apply(str(piece.value))
     for node in ast.walk(wanted):
         if isinstance(node, ast.JoinedStr):  # the parser gives it no empty pieces
-            node.values = [each for each in node.values if getattr(each, "value", None) != ""]
+            node.values = [part for part in node.values if getattr(part, "value", None) != ""]
     if (goal := ast.dump(wanted)) == unchanged:
         return None
     for candidate in _respellings(code, substitution):

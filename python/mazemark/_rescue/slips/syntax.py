@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..._core.source import quiet_compiler
-from ..runner import SYNTAX_ERRORS, Bench, Version
+from ..runner import SYNTAX_ERRORS, Version, VersionRunner
 from ..source import Edit, Source, place_of
 from .typos import retypings
 
@@ -15,8 +15,8 @@ _MOST_PARSED = 3_000_000  # characters, over all the candidates
 _LINES_BEFORE, _LINES_AFTER = 2, 12  # Python reports an open bracket where it opens
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    runs = [version.at_import, *(each.observation for each in bench.failures(version))]
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    runs = [version.at_import, *(failure.observation for failure in runner.failures(version))]
     errors = (run.raised for run in runs if run.raised and run.raised.name in SYNTAX_ERRORS)
     for name in dict.fromkeys(error.frames[-1][0] for error in errors if error.frames):
         if (source := version.sources.get(name)) and (error := _error("".join(source.lines))):

@@ -5,20 +5,20 @@ from collections.abc import Iterator
 
 from ..._core.runs import Observation
 from ..._core.scopes import Names, Scope
-from ..runner import Bench, Version
+from ..runner import Version, VersionRunner
 from ..source import Edit, Source, place_of
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _FOR_TRIALS = {"print", "pprint", "input", "open", "exit", "quit"}
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    failures = bench.failures(version)
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    failures = runner.failures(version)
     # A script's top level is its answer.
-    imported = [each for each in failures if not bench.setup.command_of(each.test.trial).script]
+    imported = [run for run in failures if not runner.setup.command_of(run.test.trial).script]
     if version.is_importable and not imported:
         return
-    runs = [version.at_import, *(each.observation for each in imported)]
+    runs = [version.at_import, *(run.observation for run in imported)]
     own = {
         node.name
         for source in version.sources.values()
@@ -27,18 +27,18 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     }
     for source in version.sources.values():
         spare = spare_statements(source.tree)
-        trials = [each for each in spare if _called_in(each) & (own | _FOR_TRIALS)]
-        crashed = [each for each in spare if _has_crashed(source, each, runs)]
+        trials = [node for node in spare if _called_in(node) & (own | _FOR_TRIALS)]
+        crashed = [node for node in spare if _has_crashed(source, node, runs)]
         last_definition = max(
             (node.lineno for node in source.tree.body if isinstance(node, _DEFINITIONS)), default=0
         )
-        at_the_end = [each for each in trials if each.lineno > last_definition]
+        at_the_end = [node for node in trials if node.lineno > last_definition]
         choices = [crashed + at_the_end, crashed + trials, crashed]
         rivals = [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
         # A function may name a trial's variable, in code that never runs.
-        others = [each for each in source.tree.body if _is_plain(each)]
-        calls = [each for each in others if _called_in(each) & own and each not in spare]
-        if failing := [each for each in calls if _has_crashed(source, each, runs)]:
+        others = [node for node in source.tree.body if _is_plain(node)]
+        calls = [node for node in others if _called_in(node) & own and node not in spare]
+        if failing := [node for node in calls if _has_crashed(source, node, runs)]:
             rivals.append(_edit(source, _with_dependants(failing + at_the_end, others)))
         yield rivals
 
@@ -56,7 +56,7 @@ def spare_statements(tree: ast.Module) -> list[ast.stmt]:
         for read in reads
         if read.scope.node is not tree and _is_global(read.node.id, read.scope)
     }
-    return [each for each in tree.body if _is_plain(each) and not _set_in(each) & needed]
+    return [node for node in tree.body if _is_plain(node) and not _set_in(node) & needed]
 
 
 def _is_plain(statement: ast.stmt) -> bool:

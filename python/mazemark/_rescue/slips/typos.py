@@ -31,7 +31,7 @@ def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]
         for variant in _variants(line) if len(line) <= _LONGEST_LINE else ():
             unusual = [r for r in _short_runs(variant) if r in only_here or r not in in_file]
             found.append((len(unusual) - len(only_here), index, variant))
-    return [(index, variant) for _, index, variant in sorted(found, key=lambda each: each[0])]
+    return [(index, variant) for _, index, variant in sorted(found, key=lambda entry: entry[0])]
 
 
 def _short_runs(line: str) -> set[tuple[str, ...]]:
@@ -92,4 +92,4 @@ def _changed_code(code: str) -> Iterator[str]:
 
 def _keywords_like(word: str) -> list[str]:
     close = get_close_matches(word.lower(), keyword.kwlist, 2, 0.65)
-    return [each for each in close if abs(len(each) - len(word)) <= 1]
+    return [match for match in close if abs(len(match) - len(word)) <= 1]

@@ -18,7 +18,7 @@ from ..._assignment.wordings.differences import (
     wrong_line_break,
 )
 from ..._core.verdicts import Fault, Outcome
-from ..runner import Bench, Version
+from ..runner import Version, VersionRunner
 from ..source import Changes, Edit
 from .strings import String, Substitution, output_strings, substituted, texts_in
 
@@ -26,18 +26,18 @@ _MOST_WORDINGS, _MOST_RIVALS = 3, 3
 _MOST_CONTEXT = 3  # pieces, on each side
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    failures = bench.failures(version)
-    answers = map(bench.assignment.shown_answer, [*bench.tests, *bench.open_tests])
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    failures = runner.failures(version)
+    answers = map(runner.assignment.shown_answer, [*runner.tests, *runner.open_tests])
     right_shapes = {line for answer in answers for line in shape(answer).split("\n")}
     groups = {
-        each.test.group for each in failures if any(_wrong_wordings(bench, each, right_shapes))
+        each.test.group for each in failures if any(_wrong_wordings(runner, each, right_shapes))
     }
     examples: list[tuple[Rewording, Fault]] = []
-    for test in bench.open_tests:
+    for test in runner.open_tests:
         if test.group in groups:
-            outcome = bench.outcome(test, bench.probe(version.files, test.trial))
-            examples += _wrong_wordings(bench, outcome, right_shapes)
+            outcome = runner.outcome(test, runner.observe(version.files, test.trial))
+            examples += _wrong_wordings(runner, outcome, right_shapes)
     strings = (each for source in version.sources.values() for each in output_strings(source.tree))
     own_strings = {text.strip() for string in strings for text in texts_in(string)} - {""}
     rights, by_wording = defaultdict(set), defaultdict(list)
@@ -58,9 +58,9 @@ def _is_respelling(each: Rewording) -> bool:
 
 
 def _wrong_wordings(
-    bench: Bench, outcome: Outcome, right_shapes: set[str]
+    runner: VersionRunner, outcome: Outcome, right_shapes: set[str]
 ) -> Iterator[tuple[Rewording, Fault]]:
-    is_a_call = bench.setup.command_of(outcome.test.trial).feed == "call"
+    is_a_call = runner.setup.command_of(outcome.test.trial).feed == "call"
     if is_a_call and not outcome.observation.raised:
         return  # a string that is returned is a value, and so logic
     for fault in outcome.verdict.faults:
