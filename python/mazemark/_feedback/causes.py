@@ -13,11 +13,12 @@ from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
 from .._assignment.interface import Misspelling, misspellings, own_code
+from .._assignment.wordings.judge import Sentences, Wording
 from .._core.faults import breakdown, import_fault
 from .._core.runs import Files, Observation
 from .._core.verdicts import Fault, FaultKind, Flag, Outcome, Test
 from .secrecy import without_messages
-from .wordings import Sentences, Wording, Wordings, replace_lines, with_lines
+from .wordings import Wordings, replace_lines, with_lines
 
 WORDING_ADVICE = "Put it right and check again, since it can hide other faults."
 _LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
+from .._assignment.wordings.judge import Sentences
 from .._core.comparing import Answer
 from .._core.runs import Files, Observation, Setup, Trial
 from .._core.verdicts import IMPORT_TEST, FaultKind, Outcome, Test
@@ -59,6 +60,7 @@ class VersionRunner:
     def __init__(self, assignment: Assignment, setup: Setup, task: Task) -> None:
         self.assignment, self.setup, self.open_tests = assignment, setup, task.open_tests
         self.tests, self._void = task.tests, task.void
+        self.sentences = Sentences(assignment, [*task.tests, *task.open_tests])
         groups = [test.group for test in task.tests]
         self._worth = Worth(assignment.scheme, groups, assignment.parts)
         self._runs_left = max(_GRADINGS * len(task.tests), _FEWEST_RUNS)
@@ -99,6 +101,9 @@ class VersionRunner:
         if observation.timed_out:
             self._runs_left -= _RUNS_FOR_A_TIME_OUT
         return observation
+
+    def run(self, files: Files, test: Test) -> Outcome:
+        return self.outcome(test, self.observe(files, test.trial))
 
     def if_better(self, files: Files, base: Version, best: Version) -> Version | None:
         """The version with these files, if it beats `best` and does no harm to `base`."""
@@ -156,7 +161,7 @@ class VersionRunner:
                 samples.setdefault((failure.test.group, fault.what), failure)
         distinct = {failure.test.trial: failure for failure in samples.values()}
         for before in islice(distinct.values(), _MOST_SAMPLES):
-            after = self.outcome(before.test, self.observe(files, before.test.trial))
+            after = self.run(files, before.test)
             if _distance(after) != _distance(before):
                 return _distance(after) < _distance(before)
         return False

@@ -1,6 +1,6 @@
-"""Telling a wrong wording from a wrong answer.
+"""Finding the small differences between two texts, which may be wrong wordings.
 
-Two lines differ in wording if they are alike but for one run of at most three words, with no digit
+Two lines are near if they are alike but for one run of at most three words, with no digit
 in it. Their numbers are not compared, so a line can have both a wrong wording and a wrong number.
 The lines must have something in common, so "TODO" is no wording of "prime".
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-MOST_WORDS = 3
+_MOST_WORDS = 3
 _MOST_LINES, _LONGEST_LINE = 300, 500
 _LEAST_LIKENESS = 0.6
 _NUMBER = re.compile(r"\d+")
@@ -36,8 +36,8 @@ def shape(line: str) -> str:
     return _NUMBER.sub("0", line)
 
 
-def is_a_wording(text: str) -> bool:
-    return len(text.split()) <= MOST_WORDS and not _NUMBER.search(text)
+def could_be_a_wording(text: str) -> bool:
+    return len(text.split()) <= _MOST_WORDS and not _NUMBER.search(text)
 
 
 def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
@@ -71,7 +71,7 @@ def _rewording(right_line: str, given_line: str) -> Rewording | None:
     ending = common_start(right_shapes[start:][::-1], given_shapes[start:][::-1])
     end = len(given) - ending
     wrong, mended = "".join(given[start:end]), "".join(right[start : len(right) - ending])
-    if wrong == mended or not (is_a_wording(wrong) and is_a_wording(mended)):
+    if wrong == mended or not (could_be_a_wording(wrong) and could_be_a_wording(mended)):
         return None
     before, after = tuple(given[:start]), tuple(given[end:])
     if after and after[0].isdecimal() and wrong.endswith("-") != mended.endswith("-"):

@@ -1,0 +1,202 @@
+"""The rules for whether a wrong line has a wrong wording or a wrong answer.
+
+A wording is fixed text in both the submission and the right answer, and not something that the code
+works out. A line that is right for some other input is a wrong answer, and so is any line in doubt.
+"""
+
+import ast
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+from ..._core import comparing as answers
+from ..._core.runs import Files
+from ..._core.source import parse
+from ..._core.verdicts import Fault, FaultKind, Outcome, Test
+from ..assignment import Assignment
+from .differences import Rewording, rewordings, shape, wrong_line_break
+
+_LARGEST_FILE = 256 << 10
+_NEARBY = 3  # pieces of a line
+_WORD = re.compile(r"[^\W\d]+")
+
+
+class Wording(NamedTuple):
+    wrong: str
+    right: str
+
+
+class Sentences:
+    """The forms of line that right answers have, which are the same for a whole class."""
+
+    def __init__(self, assignment: Assignment, tests: Sequence[Test]) -> None:
+        self.assignment, self._tests = assignment, tests
+        self.shapes, self.words = cache(self._shapes), cache(self._words)
+        self.all_sentences = cache(assignment.all_sentences)
+        self.fixed_text = cache(self._fixed_text)
+
+    def _fixed_text(self, group: str) -> str:
+        """Return the text that right answers are made of, or "" if it is not known."""
+        return self.all_sentences(group) or _strings_in(self.assignment.model_code())
+
+    def _shapes(self, group: str) -> set[str]:
+        shown = (self.assignment.shown_answer(test) for test in self._tests if test.group == group)
+        return {line for text in (self.fixed_text(group), *shown) for line in _shapes_in(text)}
+
+    def _words(self, group: str) -> set[str]:
+        return {word for line in self.shapes(group) for word in _WORD.findall(line)}
+
+
+class WordingJudge:
+    """Judges the wrong lines in some outcomes of one submission."""
+
+    def __init__(self, sentences: Sentences, files: Files, outcomes: Iterable[Outcome]) -> None:
+        self._sentences, self._files = sentences, files
+        self._faults = [(run.test, fault) for run in outcomes for fault in self.text_faults(run)]
+        self._expected: dict[str, set[str]] = defaultdict(set)  # a hunt has answers of its own
+        for test, fault in self._faults:
+            self._expected[test.group].update(_shapes_in(fault.expected))
+
+    def text_faults(self, outcome: Outcome) -> list[Fault]:
+        """Return the faults that are in text. A string that a call returns is a value."""
+        if self._sentences.assignment.is_a_call(outcome.test) and not outcome.observation.raised:
+            return []
+        return [fault for fault in outcome.verdict.faults if fault.kind is FaultKind.ANSWER]
+
+    def is_right(self, group: str, line_shape: str) -> bool:
+        """Return whether a line of this shape is right for some input."""
+        return line_shape in self._expected[group] or line_shape in self._sentences.shapes(group)
+
+    def wordings(self, known: Wording | None = None) -> Counter[Wording]:
+        """Count the wrong wordings that are left once the `known` one is put right."""
+        by_line: dict[str, list[Wording | None]] = defaultdict(list)
+        for test, fault in self._faults:
+            given = _shapes_in(fault.observed)
+            if known:
+                given = tuple(
+                    line if self.is_right(test.group, line) else line.replace(*known, 1)
+                    for line in given
+                )
+            if all(self.is_right(test.group, line) for line in given):
+                continue
+            for change in _rewordings(_shapes_in(fault.expected), given):
+                if not self.is_right(test.group, change.wrong_shape):
+                    wording = _in_whole_words(change) if self._is_wording(test, change) else None
+                    by_line[change.wrong_shape].append(wording)
+        found = Counter[Wording]()
+        for seen in by_line.values():
+            likeliest, times = Counter(seen).most_common(1)[0]
+            if likeliest and 2 * times > len(seen):  # or else what is right depends on the input
+                found[likeliest] += times
+        return found
+
+    def near_misses(self) -> Iterator[tuple[Test, Fault, Rewording]]:
+        """Yield the lines that differ little from the expected ones, even in spacing alone."""
+        for test, fault in self._faults:
+            for change in rewordings(fault.expected, fault.observed):
+                is_spacing = not (change.wrong + change.right).strip()
+                if is_spacing or not self.is_right(test.group, change.wrong_shape.strip()):
+                    yield test, fault, change
+            if line_break := wrong_line_break(fault.expected, fault.observed):
+                yield test, fault, line_break
+
+    def mendable(self) -> Iterator[tuple[Rewording, Fault]]:
+        """Yield the near misses that can be put right without writing an answer into the code.
+
+        Case, signs and spacing always can. New words must be a wording beyond doubt: every test
+        asks for the same ones, and the code has no such string in another branch.
+        """
+        near_misses, rights = list(self.near_misses()), defaultdict(set)
+        for _, _, change in near_misses:
+            rights[change.wrong_shape].add((change.wrong, change.right))
+        own_strings = {line.strip() for line in self._strings.split("\n")} - {""}
+        for test, fault, change in near_misses:
+            is_sure = (
+                len(rights[change.wrong_shape]) == 1 and change.right.strip() not in own_strings
+            )
+            if _has_the_same_words(change) or (is_sure and self._is_wording(test, change)):
+                yield change, fault
+
+    def _is_wording(self, test: Test, change: Rewording) -> bool:
+        """Whether it is fixed text on both sides, and not something that the code works out."""
+        sentences, assignment = self._sentences, self._sentences.assignment
+        wrong, right = _WORD.findall(change.wrong), _WORD.findall(change.right)
+        stated = assignment.kit_answer(test)
+        ignored = {answers.WHITESPACE, *(stated.ignore if stated else ())}
+        if answers.normal(change.wrong, ignored) == answers.normal(change.right, ignored):
+            return False
+        if wrong and not _holds(self._strings, wrong):
+            return False
+        if not wrong and not self._is_beside_fixed_text(change):
+            return False
+        fixed = sentences.fixed_text(test.group)
+        if fixed and not _holds(fixed, right):
+            return False
+        if sentences.all_sentences(test.group):
+            return True
+        if {word.casefold() for word in right} & set(_WORD.findall(test.trial.input.casefold())):
+            return False
+        if not wrong and not right:
+            # A sign that is a whole string in both programs is repeated by their logic, as `*` is.
+            sign = (change.wrong or change.right).strip()[:1]
+            return not all(sign in text.split("\n") for text in (fixed, self._strings))
+        if _stems(wrong) == _stems(right):
+            return True
+        # Such words may be right for another input, as "odd" is for "even".
+        if wrong and sentences.words(test.group).issuperset(wrong):
+            return False
+        # Code that has the right words has taken a wrong branch.
+        return not right or not set(_WORD.findall(self._strings)).issuperset(right)
+
+    def _is_beside_fixed_text(self, change: Rewording) -> bool:
+        if change.after and change.after[0].isdecimal() and not _WORD.search(change.right):
+            return False  # it may be the number's sign
+        nearby = [*change.before[-_NEARBY:], *change.after[:_NEARBY]]
+        return any(_WORD.fullmatch(piece) and _holds(self._strings, [piece]) for piece in nearby)
+
+    @cached_property
+    def _strings(self) -> str:
+        return _strings_in(text for name, text in self._files.items() if name.endswith(".py"))
+
+
+def _strings_in(sources: Iterable[bytes]) -> str:
+    """Each on a line of its own, and without the docstrings."""
+    trees = filter(None, (parse(source) for source in sources if len(source) <= _LARGEST_FILE))
+    nodes = [node for tree in trees for node in ast.walk(tree)]
+    unused = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in unused)
+    return "\n".join(node.value for node in constants if isinstance(node.value, str))
+
+
+@lru_cache(1 << 10)
+def _shapes_in(text: str) -> tuple[str, ...]:
+    """Each once, so that a long drawing has only a few."""
+    return tuple(dict.fromkeys(line.strip() for line in shape(text).split("\n")))
+
+
+@lru_cache(1 << 10)
+def _rewordings(expected: tuple[str, ...], observed: tuple[str, ...]) -> list[Rewording]:
+    return list(rewordings("\n".join(expected), "\n".join(observed)))
+
+
+def _in_whole_words(change: Rewording) -> Wording:
+    """So that it is "cul de sac" for "cul-de-sac", and not " de " for "-de-"."""
+    before, after = "".join(change.before[-1:]), "".join(change.after[:1])
+    if _WORD.fullmatch(before) and _WORD.fullmatch(after):
+        return Wording(before + change.wrong + after, before + change.right + after)
+    return Wording(change.wrong, change.right)
+
+
+def _holds(text: str, words: list[str]) -> bool:
+    """Code often adds a plural's "s" by itself."""
+    return all((word.removesuffix("s") or word) in text for word in words)
+
+
+def _stems(words: list[str]) -> list[str]:
+    return [word.casefold().removesuffix("s") for word in words]
+
+
+def _has_the_same_words(change: Rewording) -> bool:
+    return _WORD.findall(change.wrong.casefold()) == _WORD.findall(change.right.casefold())
