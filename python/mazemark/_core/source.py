@@ -44,7 +44,8 @@ def source_encoding(content: bytes) -> str:
     head = io.BytesIO(content[:1_000].decode(errors="replace").encode())
     try:
         encoding = tokenize.detect_encoding(head.readline)[0]
-        b"#".decode(encoding, "replace")  # which fails for a codec such as `hex`
+        # This fails for a codec that cannot read any bytes as text, such as `hex` or `utf-16`.
+        io.TextIOWrapper(io.BytesIO(b"###\xff"), encoding, "replace").read()
     except (SyntaxError, LookupError, ValueError):
         return "utf-8"
     return encoding
