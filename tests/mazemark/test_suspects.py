@@ -318,6 +318,15 @@ def test_a_hint_names_the_functions_and_shows_only_lines_that_exist():
     assert hint_text(pointing_at(), SHOWN) == []
 
 
+@pytest.mark.parametrize(
+    ("declared", "saved"),
+    [("utf-8", "utf-8-sig"), ("cp1252", "cp1252"), ("utf-16", "utf-8"), ("punycode", "utf-8")],
+)
+def test_a_hint_reads_and_counts_lines_as_python_does(declared, saved):
+    files = {"a.py": f"# coding: {declared}\r\f\r\nx = 'é'\n".encode(saved)}
+    assert hint_text(pointing_at(("a.py", 3)), files)[-1] == "> 3  x = 'é'"
+
+
 def test_on_a_page_the_code_stays_text():
     templates = Environment(loader=PackageLoader("mazemark._feedback.pages"), autoescape=True)
     where_to_look = templates.get_template("hint.html").module.where_to_look

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mazemark_common.text import for_terminal
 
 from .runs import Files, Observation
+from .source import source_text
 from .verdicts import Fault, Finding
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
@@ -105,6 +106,6 @@ def as_text(finding: Finding, files: Files) -> str:
 
 def source_line(files: Files, file: str, number: int) -> str:
     """Empty if there is no such line, or if it is blank or a comment."""
-    lines = files.get(file, b"").splitlines()
-    line = lines[number - 1].decode(errors="replace").strip() if 0 < number <= len(lines) else ""
+    lines = source_text(files.get(file, b"")).split("\n")
+    line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
     return "" if line.startswith("#") else line

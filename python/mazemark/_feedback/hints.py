@@ -35,7 +35,7 @@ def hints(finding: Finding, files: Files) -> list[Hint]:
     trees = {file: parse(files.get(file, b"")) for file in {file for file, _ in finding.lines}}
     by_place: dict[str, list[HintLine]] = {}
     for file, number in finding.lines:
-        if code := source_line(files, file, number).removeprefix("\ufeff"):
+        if code := source_line(files, file, number):
             function = ".".join(_names_around(trees[file], number))
             place = f"{function}, in {file}" if function else f"The top level of {file}"
             code = code if len(code) <= _LONGEST_LINE else code[:_LONGEST_LINE] + "…"

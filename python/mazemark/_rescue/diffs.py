@@ -1,9 +1,9 @@
 """A mend, as people read it."""
 
-import codecs
 import difflib
 
 from .._core.runs import Files
+from .._core.source import source_text
 
 
 def unified_diff(old: Files, new: Files) -> str:
@@ -11,14 +11,10 @@ def unified_diff(old: Files, new: Files) -> str:
     lines: list[str] = []
     for name in sorted(new):
         if old.get(name) != new[name]:
-            before, after = _texts(old.get(name, b"")), _texts(new[name])
+            before, after = _lines(old.get(name, b"")), _lines(new[name])
             lines += difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
     return "".join(line + "\n" for line in lines)
 
 
-def lines_of(content: bytes) -> list[bytes]:
-    return content.removeprefix(codecs.BOM_UTF8).splitlines()
-
-
-def _texts(content: bytes) -> list[str]:
-    return [line.decode(errors="replace") for line in lines_of(content)]
+def _lines(content: bytes) -> list[str]:
+    return source_text(content).removesuffix("\n").split("\n") if content else []

@@ -1,5 +1,6 @@
 """A tutor's own mend from a file."""
 
+import codecs
 from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
@@ -9,7 +10,6 @@ from mazemark_common.files import read_file
 
 from .._core.runs import Files
 from .._util.errors import GraderError
-from .diffs import lines_of
 
 _LARGEST_PATCH = 1 << 20
 
@@ -23,7 +23,7 @@ def patched(files: Files, module: str, patch: Path) -> Files:
         return files | {patch.name if patch.name in files else f"{module}.py": content}
     try:
         # In Latin-1 each byte is a character, so the code may be in any encoding.
-        changes = PatchSet([line.decode("latin-1") + "\n" for line in lines_of(content)])
+        changes = PatchSet([line.decode("latin-1") + "\n" for line in _lines(content)])
     except UnidiffParseError as error:
         raise GraderError(f"{patch} is a damaged diff: {str(error).strip()}") from None
     if not any(changes):
@@ -36,13 +36,17 @@ def patched(files: Files, module: str, patch: Path) -> Files:
             name = f"{module}.py"
         if not name:
             raise GraderError(f"{patch} changes {change.path}, which the submission does not have")
-        lines = lines_of(mended[name])
+        lines = _lines(mended[name])
         for hunk in reversed(change):
             if not _apply(hunk, lines):
                 raise GraderError(f"{patch} does not fit {name} at line {hunk.source_start}")
         line_end = b"\r\n" if b"\r\n" in files[name] else b"\n"
         mended[name] = b"".join(line + line_end for line in lines)
     return mended
+
+
+def _lines(content: bytes) -> list[bytes]:
+    return content.removeprefix(codecs.BOM_UTF8).splitlines()
 
 
 def _file_named(files: Files, change: PatchedFile) -> str | None:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from .._assignment.interface import own_code
 from .._core.runs import Files
-from .._core.source import parse
+from .._core.source import parse, source_encoding
 
 Changes = dict[tuple[str, int], str]
 """By file and line number, the new line with its end."""
@@ -30,9 +30,8 @@ class Source:
     def __init__(self, name: str, content: bytes) -> None:
         self.name = name
         self._saved = content.splitlines(keepends=True)
-        # Python takes any bytes in a comment, so they must not stop a mend either.
-        readable = io.BytesIO(content.decode(errors="replace").encode())
-        self._encoding = tokenize.detect_encoding(readable.readline)[0].removesuffix("-sig")
+        self._encoding = source_encoding(content).removesuffix("-sig")
+        # Line by line, so that each stays paired with its bytes.
         self.lines = [line.decode(self._encoding, "replace") for line in self._saved]
         self.lines[:1] = [line.removeprefix("\ufeff") for line in self.lines[:1]]
 
@@ -89,12 +88,8 @@ class Source:
 
 
 def sources_of(files: Files, module: str) -> dict[str, Source]:
-    """The module first. What cannot be read as Python's text is left out."""
-    sources = {}
-    for name, content in own_code(files, module).items():
-        with suppress(SyntaxError, ValueError, LookupError):
-            sources[name] = Source(name, content)
-    return sources
+    """Return the files that a mend may change, the module first."""
+    return {name: Source(name, content) for name, content in own_code(files, module).items()}
 
 
 def edited(files: Files, edits: Iterable[Edit]) -> Files:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._core.runs import Files
+from .._core.source import source_text
 from .._intake.names import is_python
 from .._util.errors import GraderError
 from .constants import named_constants
@@ -50,7 +51,7 @@ class Program(NamedTuple):
 
 
 def lines_of(content: bytes) -> list[str]:
-    return b"\n".join(content.splitlines()).decode("utf-8-sig", "replace").split("\n")
+    return source_text(content).removesuffix("\n").split("\n")
 
 
 def read_program(

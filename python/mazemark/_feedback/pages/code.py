@@ -12,6 +12,7 @@ from pygments.lexers.special import TextLexer
 from mazemark_common.text import for_terminal
 
 from ..._core.runs import Files
+from ..._core.source import source_text
 
 _MOST_SHOWN = 256 << 10  # bytes of code on one page
 _LONGEST_COLOURED_LINE = 2_000  # the lexer is slower than linear on some lines
@@ -37,7 +38,7 @@ def listings(files: Files, module: str) -> list[Listing]:
 
 @lru_cache(32)
 def _coloured(content: bytes) -> Markup:
-    lines = [line.decode("utf-8-sig", "replace") for line in content.splitlines()]
+    lines = source_text(content).split("\n")
     is_usual = all(len(line) <= _LONGEST_COLOURED_LINE for line in lines)
     lexer = PythonLexer(stripnl=False) if is_usual else TextLexer(stripnl=False)
     text = "\n".join(for_terminal(line.expandtabs()) for line in lines)
