@@ -7,7 +7,7 @@ a run that is interrupted counts time-outs in a row as any other does.
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._core.runs import Files, Observation
 from .._sandbox.jobs import observe_one, observe_while_quick
@@ -32,7 +32,7 @@ class Testing:
     ) -> None:
         """`advance` is told of each set of files that is done with, even if `fail` was too."""
         self._graded, self._advance, self._fail = graded, advance, fail
-        self._environment, self._fresh = environment, graded.record.settings.fresh
+        self._digest, self._fresh = environment, graded.record.settings.fresh
         self._unfinished: dict[int, _Unfinished] = {}
         self._files = lru_cache(4)(self._read_files)
 
@@ -46,16 +46,9 @@ class Testing:
                 assert test  # since the worker kept the same schedule
                 self._record(key, test, observation)
 
-        work = partial(
-            observe_while_quick,
-            setup=self._graded.setup,
-            digest=self._environment,
-            files=self._files(key),
-            trials=[self._graded.trials[trial] for trial in trials],
-            fresh=self._fresh,
-            in_full=in_full,
-        )
-        return Job(work, observed, partial(self._abandon, key))
+        to_run = [self._graded.trials[trial] for trial in trials]
+        observe = partial(observe_while_quick, trials=to_run, in_full=in_full)
+        return self._job(key, observe, observed)
 
     def pending(self) -> set[int]:
         return set(self._unfinished)
@@ -69,17 +62,15 @@ class Testing:
     def _next_job(self, *, may_speculate: bool) -> Job | None:
         for key, (trials, schedule) in self._unfinished.items():
             if test := schedule.take(may_speculate=may_speculate):
-                work = partial(
-                    observe_one,
-                    setup=self._graded.setup,
-                    digest=self._environment,
-                    files=self._files(key),
-                    trial=self._graded.trials[trials[test.number]],
-                    fresh=self._fresh,
-                    is_short=test.is_short,
-                )
-                return Job(work, partial(self._record, key, test), partial(self._abandon, key))
+                trial = self._graded.trials[trials[test.number]]
+                observe = partial(observe_one, trial=trial, is_short=test.is_short)
+                return self._job(key, observe, partial(self._record, key, test))
         return None
+
+    def _job(self, key: int, observe: Callable[..., object], done: Callable[[Any], object]) -> Job:
+        setup, files = self._graded.setup, self._files(key)
+        work = partial(observe, setup=setup, digest=self._digest, files=files, fresh=self._fresh)
+        return Job(work, done, partial(self._abandon, key))
 
     def _record(self, key: int, test: ScheduledTest, observation: Observation) -> None:
         if key not in self._unfinished:

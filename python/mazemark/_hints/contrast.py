@@ -1,19 +1,12 @@
 """Where a wrong output differs from the right one."""
 
-from .._assignment.wordings.differences import common_start
+from .._assignment.wordings.differences import span
 from .._core.verdicts import Fault
 
 _CONTEXTS = (3, 3), (3, 0), (0, 3)  # characters before and after
 
 Correction = list[tuple[str, str]]
 """Pairs of a wrong text and the right one, with less and less of what is around them."""
-
-
-def span(text: str, other: str) -> range:
-    """The part of `text` that is left without what both begin and end with."""
-    start = common_start(text, other)
-    alike_at_end = common_start(text[start:][::-1], other[start:][::-1])
-    return range(start, len(text) - alike_at_end)
 
 
 def overlap(fault: Fault, observed: str) -> float:

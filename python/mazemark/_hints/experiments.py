@@ -7,20 +7,13 @@ from typing import NamedTuple
 from .._core.verdicts import Fault, FaultKind, Test
 from .._hunt.probing import Prober
 from .._util.errors import GraderError
-from .tracing import Instrumented, Request, Trace, trace_streak
+from .tracing import Experiment, Instrumented, Trace, trace_streak
 
 STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
 _STEPS_FOR_BEING_STUCK = 1_200_000
 # These bound the time that goes where steps are not counted: in libraries, or asleep.
 _MOST_STUCK = 4
 _MOST_UNFINISHED = 40
-
-
-class Experiment(NamedTuple):
-    test: Test
-    mutant: int
-    """Or 0 for none."""
-    most_steps: int
 
 
 class Result(NamedTuple):
@@ -55,8 +48,7 @@ class ExperimentRunner:
         return {key: result for key in wanted if (result := self._results.get(key))}
 
     def _run(self, code: Instrumented, waiting: list[Experiment]) -> None:
-        requests = [Request(test.trial, mutant, most_steps) for test, mutant, most_steps in waiting]
-        traces, stuck_at = trace_streak(self._prober.setup, self._prober.runs[0], code, requests)
+        traces, stuck_at = trace_streak(self._prober.setup, self._prober.runs[0], code, waiting)
         for experiment, trace in zip(waiting, traces, strict=False):
             self._results[experiment] = self._judged(experiment.test, trace)
             self.steps += STEPS_FOR_A_RUN + trace.steps

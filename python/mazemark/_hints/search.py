@@ -8,11 +8,11 @@ from statistics import median
 
 from .._core.verdicts import Suspect, Test
 from .contrast import overlap
-from .experiments import STEPS_FOR_A_RUN, Experiment, ExperimentRunner, Result
+from .experiments import STEPS_FOR_A_RUN, ExperimentRunner, Result
 from .instrumenting import Instrumenter
 from .mutants import Mutant
 from .spectrum import Examples, Spectrum, ochiai, spread
-from .tracing import Instrumented
+from .tracing import Experiment, Instrumented
 
 _STEPS_AT_ONCE = 450_000
 _FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a change
@@ -140,7 +140,7 @@ class MutantSearch:
 def _help(spectrum: Spectrum, before: Result, after: Result) -> float:
     """How far a change has helped a failing test: 1 if it now passes."""
     has_new_fault = not after.faults.keys() <= before.faults.keys()
-    if not spectrum.shows_symptom(after) and not has_new_fault:
+    if not spectrum.shows_fault(after) and not has_new_fault:
         return 1 - _NO_CURE * len(after.faults) / len(before.faults)
     # Whatever makes the code stop early also takes the symptom away.
     if not after.has_answered or (after.trace.observation.raised and has_new_fault):

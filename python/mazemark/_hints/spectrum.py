@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from .._core.verdicts import FaultKind, Finding, Test
 from .._hunt.probing import Prober
-from .experiments import Experiment, ExperimentRunner, Result
-from .tracing import Instrumented
+from .experiments import ExperimentRunner, Result
+from .tracing import Experiment, Instrumented
 
 Item = TypeVar("Item")
 Examples = dict[Test, Result]
@@ -30,17 +30,11 @@ class Spectrum:
         traced = runner.results(code, [Experiment(finding.test, 0, most), *others])
         results = {experiment.test: result for experiment, result in traced.items()}
         # A test counts only if its trace agrees with the hunt.
-        self.failing = {
-            t: results[t] for t in failing if t in results and self.shows_symptom(results[t])
-        }
+        shown = {test for test, result in results.items() if self.shows_fault(result)}
+        answered = {test for test, result in results.items() if result.has_answered} - shown
+        self.failing = {test: results[test] for test in failing if test in shown}
         """The finding's own is the first, then the smallest."""
-        self.passing = {
-            test: result
-            for test in passing
-            if (result := results.get(test))
-            and result.has_answered
-            and not self.shows_symptom(result)
-        }
+        self.passing = {test: results[test] for test in passing if test in answered}
         if self.is_endless and self.passing:
             # A large input runs out of steps long before it comes to what makes it slow.
             largest = max(len(test.trial.input) for test in self.passing)
@@ -49,7 +43,7 @@ class Spectrum:
         self._has_contrast = any(test.group == finding.test.group for test in self.passing)
         self._suspicions = list(map(self._ochiai, range(code.places)))
 
-    def shows_symptom(self, result: Result) -> bool:
+    def shows_fault(self, result: Result) -> bool:
         return self.what in result.faults or (
             self.is_endless and result.trace.observation.timed_out
         )

@@ -65,7 +65,5 @@ class Tracer:
 
 def _at(path: str, code: "CodeType") -> "CodeType":
     """The harness knows the submission's own frames by their folder."""
-    constants = (
-        _at(path, value) if type(value) is type(code) else value for value in code.co_consts
-    )
+    constants = (_at(path, item) if type(item) is type(code) else item for item in code.co_consts)
     return code.replace(co_filename=path, co_consts=tuple(constants))

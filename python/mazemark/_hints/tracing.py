@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from .._core import streaks
 from .._core.program import load
-from .._core.runs import Observation, Run, Setup, Trial
+from .._core.runs import Observation, Run, Setup
+from .._core.verdicts import Test
 
 STEP, MUTANT = "_mazemark_step", "_mazemark_mutant"
 
@@ -22,9 +23,10 @@ class Instrumented(NamedTuple):
     files: dict[str, CodeType]
 
 
-class Request(NamedTuple):
-    trial: Trial
+class Experiment(NamedTuple):
+    test: Test
     mutant: int
+    """Or 0 for none."""
     most_steps: int
 
 
@@ -37,7 +39,7 @@ class Trace(NamedTuple):
 
 
 def trace_streak(
-    setup: Setup, run: Run, code: Instrumented, requests: Sequence[Request]
+    setup: Setup, run: Run, code: Instrumented, wanted: Sequence[Experiment]
 ) -> tuple[list[Trace], int | None]:
     """The traces of the first requests, and the index of one that cannot be traced."""
     files = {name: marshal.dumps(compiled).hex() for name, compiled in code.files.items()}
@@ -45,20 +47,19 @@ def trace_streak(
         load("trace_driver", __package__)
         + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, MUTANT)!r})\n",
         (code.places, files),
-        [(request.mutant, request.most_steps) for request in requests],
+        [(mutant, most_steps) for _, mutant, most_steps in wanted],
     )
-    streak = streaks.run_streak(setup, run, [request.trial for request in requests], 1, tracer)
+    streak = streaks.run_streak(setup, run, [test.trial for test, _, _ in wanted], 1, tracer)
     traces: list[Trace] = []
-    for request, observation, report in zip(
-        requests, streak.observations, streak.reports, strict=False
-    ):
+    runs = zip(wanted, streak.observations, streak.reports, strict=False)
+    for (_, mutant, most_steps), observation, report in runs:
         # The submission can reach the tracer, and so may have chosen these.
         words = report.split()
-        length = 1 if request.mutant else 1 + code.places
+        length = 1 if mutant else 1 + code.places
         if len(words) != length or not all(word.isdigit() and len(word) < 10 for word in words):
             return traces, len(traces)
         steps, *counts = map(int, words)
-        if steps > request.most_steps:
-            observation, steps = Observation("time"), request.most_steps
+        if steps > most_steps:
+            observation, steps = Observation("time"), most_steps
         traces.append(Trace(observation, steps, tuple(counts)))
     return traces, streak.stuck_at

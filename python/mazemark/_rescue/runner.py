@@ -76,11 +76,8 @@ class VersionRunner:
 
     def failures(self, version: Version) -> list[Outcome]:
         """Of the tests that count, the smallest input first."""
-        failed = (
-            outcome
-            for index, outcome in enumerate(version.outcomes)
-            if index not in self._void and not all(outcome.verdict.passed)
-        )
+        counted = (run for index, run in enumerate(version.outcomes) if index not in self._void)
+        failed = (outcome for outcome in counted if not all(outcome.verdict.passed))
         return sorted(failed, key=lambda outcome: len(outcome.test.trial.input))
 
     def marks(self, version: Version) -> Fraction:

@@ -48,6 +48,9 @@ class Source:
                 lines[number - 1] = line.encode(self._encoding, "backslashreplace")
         return b"".join(lines)
 
+    def place(self, line: int) -> str:
+        return f"{self.name}, line {line}"
+
     def text_of(self, node: Placed) -> str:
         before, after = self._around(node)
         whole = "".join(self.lines[node.lineno - 1 : node.end_lineno])
@@ -57,7 +60,7 @@ class Source:
         """The nodes may not overlap, and no text may have more lines than its node."""
         lines = dict(enumerate(self.lines, 1))
         # From the end, so that the columns of the others stay true.
-        for node, text in sorted(texts, key=lambda pair: _start(pair[0]), reverse=True):
+        for node, text in sorted(texts, key=lambda pair: (-pair[0].lineno, -pair[0].col_offset)):
             numbers = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             before = lines[numbers[0]].encode()[: node.col_offset].decode()
             after = lines[numbers[-1]].encode()[node.end_col_offset :].decode()
@@ -102,14 +105,6 @@ def tokens_of(text: str) -> Iterator[tokenize.TokenInfo]:
     """As far as they can be told apart."""
     with suppress(tokenize.TokenError, SyntaxError, ValueError):
         yield from tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
-
-
-def place_of(source: Source, line: int) -> str:
-    return f"{source.name}, line {line}"
-
-
-def _start(node: Placed) -> tuple[int, int]:
-    return node.lineno, node.col_offset
 
 
 def _line_end(line: str) -> str:

@@ -91,13 +91,9 @@ def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
     module = reading.module or _commonest_module(_unpacked(entries))
     cohort = Cohort(entries, module, Layout.parse(reading.layout) if reading.layout else None, None)
     for submission in cohort:
-        files = submission.files or _code_among(cohort.entries_of(submission.student))
-        yield Work(
-            submission.student.id,
-            submission.student.name,
-            _in_order(files, module),
-            submission.note,
-        )
+        student = submission.student
+        files = submission.files or _code_among(cohort.entries_of(student))
+        yield Work(student.id, student.name, _in_order(files, module), submission.note)
 
 
 def _in_order(files: Files, module: str) -> Files:

@@ -67,10 +67,9 @@ def _lines(text: str) -> list[str]:
 def _rewording(right_line: str, given_line: str) -> Rewording | None:
     right, given = _PIECE.findall(right_line + "\n"), _PIECE.findall(given_line + "\n")
     right_shapes, given_shapes = [*map(shape, right)], [*map(shape, given)]
-    start = common_start(right_shapes, given_shapes)
-    ending = common_start(right_shapes[start:][::-1], given_shapes[start:][::-1])
-    end = len(given) - ending
-    wrong, mended = "".join(given[start:end]), "".join(right[start : len(right) - ending])
+    in_right, in_given = span(right_shapes, given_shapes), span(given_shapes, right_shapes)
+    start, end = in_given.start, in_given.stop
+    wrong, mended = "".join(given[start:end]), "".join(right[start : in_right.stop])
     if wrong == mended or not (could_be_a_wording(wrong) and could_be_a_wording(mended)):
         return None
     before, after = tuple(given[:start]), tuple(given[end:])
@@ -81,6 +80,12 @@ def _rewording(right_line: str, given_line: str) -> Rewording | None:
         if likeness < _LEAST_LIKENESS:
             return None
     return Rewording(wrong, mended, before, after)
+
+
+def span(one: Sequence[str], other: Sequence[str]) -> range:
+    """Return the indices of `one` that are left without what both begin and end with."""
+    start = common_start(one, other)
+    return range(start, len(one) - common_start(one[start:][::-1], other[start:][::-1]))
 
 
 def common_start(one: Sequence[str], other: Sequence[str]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..._core.verdicts import Test
 from ..runner import Version, VersionRunner
-from ..source import Edit, Source, place_of
+from ..source import Edit, Source
 
 _ERRORS_OF_A_PATH = "FileNotFoundError", "PermissionError", "NotADirectoryError"
 
@@ -26,7 +26,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     for name in sorted(unwritten & known):
         for source in version.sources.values():
             for path in _paths_written(source.tree):
-                what = f"the output file's name ({place_of(source, path.lineno)})"
+                what = f"the output file's name ({source.place(path.lineno)})"
                 rivals = _rewritten(source, path, name, runner.setup.input_name)
                 yield [Edit(what, source.replacing([rival])) for rival in rivals]
 

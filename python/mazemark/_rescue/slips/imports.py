@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator
 
 from ..runner import Version, VersionRunner
-from ..source import Edit, Source, place_of
+from ..source import Edit, Source
 from .trial_code import is_guarded, spare_statements
 
 Import = ast.Import | ast.ImportFrom
@@ -34,7 +34,7 @@ def _without_unused(source: Source, statement: Import, needed: ast.Module) -> It
     used = [alias for alias in statement.names if _is_used(alias, needed)]
     if len(used) == len(statement.names):
         return
-    what = f"an unused import that fails ({place_of(source, statement.lineno)})"
+    what = f"an unused import that fails ({source.place(statement.lineno)})"
     if not used:
         yield Edit(what, source.without([statement]))
     elif isinstance(statement, ast.Import):

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from ..._core.verdicts import Outcome
 from ..runner import Version, VersionRunner
-from ..source import Edit, Source, edited, place_of
+from ..source import Edit, Source, edited
 
 _PRINTERS = {"print", "pprint", "pprint.pprint", "sys.stdout.write"}
 _TAG_START, _TAG_END = "\x01", "\x02"
@@ -33,7 +33,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
                 continue
             tried.add(number)
             source, statement = prints[number]
-            what = f"a debugging print ({place_of(source, statement.lineno)})"
+            what = f"a debugging print ({source.place(statement.lineno)})"
             yield [Edit(what, source.without([statement]))]
 
 

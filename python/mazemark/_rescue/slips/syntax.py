@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..._core.source import quiet_compiler
 from ..runner import SYNTAX_ERRORS, Version, VersionRunner
-from ..source import Edit, Source, place_of
+from ..source import Edit, Source
 from .typos import retypings
 
 _MOST_RIVALS = 10
@@ -66,7 +66,7 @@ def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
         text = window.text_with(index, line)
         if (room := room - len(text)) < 0:
             break
-        what = f"a slip of one character ({place_of(source, index + 1)})"
+        what = f"a slip of one character ({source.place(index + 1)})"
         edit = Edit(what, {(source.name, index + 1): line})
         if not (left := _error(text)):
             has_parsed = True

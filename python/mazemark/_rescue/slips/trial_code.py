@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..._core.runs import Observation
 from ..._core.scopes import Names, Scope
 from ..runner import Version, VersionRunner
-from ..source import Edit, Source, place_of
+from ..source import Edit, Source
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _FOR_TRIALS = {"print", "pprint", "input", "open", "exit", "quit"}
@@ -19,19 +19,12 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     if version.is_importable and not imported:
         return
     runs = [version.at_import, *(run.observation for run in imported)]
-    own = {
-        node.name
-        for source in version.sources.values()
-        for node in source.tree.body
-        if isinstance(node, _DEFINITIONS)
-    }
+    own = {node.name for source in version.sources.values() for node in _definitions(source)}
     for source in version.sources.values():
         spare = spare_statements(source.tree)
         trials = [node for node in spare if _called_in(node) & (own | _FOR_TRIALS)]
         crashed = [node for node in spare if _has_crashed(source, node, runs)]
-        last_definition = max(
-            (node.lineno for node in source.tree.body if isinstance(node, _DEFINITIONS)), default=0
-        )
+        last_definition = max((node.lineno for node in _definitions(source)), default=0)
         at_the_end = [node for node in trials if node.lineno > last_definition]
         choices = [crashed + at_the_end, crashed + trials, crashed]
         rivals = [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
@@ -43,8 +36,12 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
         yield rivals
 
 
+def _definitions(source: Source) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
+    return [node for node in source.tree.body if isinstance(node, _DEFINITIONS)]
+
+
 def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
-    what = f"trial code at import ({place_of(source, statements[0].lineno)})"
+    what = f"trial code at import ({source.place(statements[0].lineno)})"
     return Edit(what, source.without(statements))
 
 
@@ -79,9 +76,8 @@ def _is_global(name: str, scope: Scope) -> bool:
 def is_guarded(statement: ast.stmt) -> bool:
     match statement:
         case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test, orelse=[]):
-            return {"__name__", "'__main__'"} == set(
-                map(ast.unparse, [test.left, *test.comparators])
-            )
+            sides = map(ast.unparse, [test.left, *test.comparators])
+            return set(sides) == {"__name__", "'__main__'"}
     return False
 
 
