@@ -1,4 +1,4 @@
-"""Running a hunt's tests ahead of it, in streaks, so that few of them need a fork."""
+"""Run a hunt's tests ahead of it, in streaks, so that few of them need a fork."""
 
 import math
 import time
@@ -17,7 +17,7 @@ _BLOCK = 7  # tests in a row for one core, so that each core gets tests of every
 
 class Forecaster:
     def __init__(self, setup: Setup, runs: Sequence[Run], seconds: float) -> None:
-        """Each of `runs` has a streak at a time."""
+        """Each of `runs` carries one streak at a time."""
         self._setup, self._runs, self._seconds = setup, runs, seconds
         # A streak has been stuck on an input of this size, so larger ones are left to forks.
         self._too_large = math.inf if streaks.ARE_POSSIBLE else -math.inf
@@ -26,7 +26,7 @@ class Forecaster:
     def forecasts(
         self, tests: Sequence[Test], sizes: Sequence[int], deadline: float
     ) -> Iterator[Observation | None]:
-        """For each test, what it will probably give, if that is known. It runs them as needed."""
+        """Yield what each test will probably give, or `None`. Streaks run as they are needed."""
         known: dict[int, Observation] = {}
 
         def is_wanted(index: int) -> bool:
@@ -50,7 +50,7 @@ class Forecaster:
             yield known.get(index)
 
     def is_to_be_checked(self, test: Test) -> bool:
-        """Of each group's forecasts: the second, fourth, eighth and so on, then a steady sample."""
+        """Pick a group's second, fourth, eighth forecast and so on, and then a steady sample."""
         self._made[test.group] += 1
         number = self._made[test.group]
         is_power_of_two = number.bit_count() == 1

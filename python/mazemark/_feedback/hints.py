@@ -1,4 +1,4 @@
-"""Where to look: the lines that a hunt suspects, as a student is shown them."""
+"""Show a student where to look: the lines that a hunt suspects."""
 
 import ast
 from typing import NamedTuple
@@ -18,20 +18,20 @@ _LONGEST_LINE = 160
 class HintLine(NamedTuple):
     number: int
     code: str
-    """Safe to print."""
+    """The code is safe to print."""
     is_likeliest: bool
 
 
 class Hint(NamedTuple):
-    """The suspect lines of one function."""
+    """A hint holds the suspect lines of one function."""
 
     place: str
-    """Such as "Maze.analyse, in maze.py". Safe to print."""
+    """The place reads like "Maze.analyse, in maze.py", and is safe to print."""
     lines: list[HintLine]
 
 
 def hints(finding: Finding, files: Files) -> list[Hint]:
-    """The likeliest function first, with its lines in order. Empty if there is no hint."""
+    """Group the suspect lines by function, the likeliest function first and its lines in order."""
     trees = {file: parse(files.get(file, b"")) for file in {file for file, _ in finding.lines}}
     by_place: dict[str, list[HintLine]] = {}
     for file, number in finding.lines:
@@ -45,7 +45,7 @@ def hints(finding: Finding, files: Files) -> list[Hint]:
 
 
 def hint_text(finding: Finding, files: Files) -> list[str]:
-    """The lines to print under `TITLE`, if there are any."""
+    """Return the lines to print under `TITLE`, if there are any."""
     found = hints(finding, files)
     width = max((len(str(line.number)) for hint in found for line in hint.lines), default=0)
     text = [CAUTION] if found else []
@@ -56,7 +56,7 @@ def hint_text(finding: Finding, files: Files) -> list[str]:
 
 
 def _names_around(tree: ast.Module | None, line: int) -> list[str]:
-    """Of the classes and functions that hold it, the outermost first."""
+    """Return the names of the classes and functions around a line, the outermost first."""
     return [
         node.name
         for node in (ast.walk(tree) if tree else ())

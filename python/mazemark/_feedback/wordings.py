@@ -1,4 +1,4 @@
-"""What a submission's runs would have given without its wrong wordings.
+"""Work out what a submission's runs would have given without its wrong wordings.
 
 A wording explains each line that it turns into a right sentence, whether or not that is the
 expected one. So a line can have both a wrong wording and a wrong answer.
@@ -51,7 +51,7 @@ class Wordings:
         return self._mended.get((group, line_shape))
 
     def _nearest_sentence(self, group: str, line_shape: str) -> Mended | None:
-        """With one wording or two: those that change least, and then the commonest."""
+        """Reach a right sentence by one wording or two, preferring the shortest, then commonest."""
         once = list(self._substituted(Mended(line_shape, ())))
         twice = (two for one in once if one.wordings[0].wrong for two in self._substituted(one))
         tries = islice(chain(once, twice), _MOST_TRIES)
@@ -74,7 +74,7 @@ class Wordings:
 
 
 def with_lines(observation: Observation, lines: dict[str, str]) -> Observation:
-    """As if it had printed, written or raised these lines in place of their keys."""
+    """Return the run as if it had printed, written or raised these lines in place of their keys."""
     raised, written = observation.raised, observation.written
     for old, new in lines.items():
         if raised and raised.message and old.endswith(raised.message):
@@ -94,6 +94,6 @@ def replace_lines(text: str, lines: dict[str, str]) -> str:
 
 
 def _with_numbers(line_shape: str, line: str) -> str:
-    """A wording has no digit, so the numbers keep their order."""
+    """Put the line's numbers into the shape. A wording has no digit, so they keep their order."""
     numbers = iter(re.findall(r"\d+", line))
     return re.sub("0", lambda match: next(numbers), line_shape)

@@ -1,4 +1,4 @@
-"""The jobs that run a class's tests.
+"""Make the jobs that run a class's tests.
 
 A submission's first job runs them all, unless it proves slow. It is then put off, and each test
 that is left becomes a job of its own. Its observations are stored together, once all are final, so
@@ -19,7 +19,7 @@ from .graded import Graded
 class _Unfinished(NamedTuple):
     trials: list[int]
     schedule: Schedule[int]
-    """Its results are the ids of observations, so that a slow class takes little memory."""
+    """The results are the ids of observations, so that a slow class takes little memory."""
 
 
 class Testing:
@@ -30,7 +30,7 @@ class Testing:
         advance: Callable[[int], object],
         fail: Callable[[int, str], object],
     ) -> None:
-        """`advance` is told of each set of files that is done with, even if `fail` was too."""
+        """`advance` is called for each set of files that is done with, even after `fail`."""
         self._graded, self._advance, self._fail = graded, advance, fail
         self._digest, self._fresh = environment, graded.record.settings.fresh
         self._unfinished: dict[int, _Unfinished] = {}
@@ -54,7 +54,7 @@ class Testing:
         return set(self._unfinished)
 
     def slow_jobs(self, *, may_speculate: bool) -> Iterator[Job | None]:
-        """A test that may have to be run again goes only to a worker with nothing else to do."""
+        """Yield a job for each test left. One that may need a rerun goes only to an idle worker."""
         while self._unfinished:
             job = self._next_job(may_speculate=False)
             yield job or (self._next_job(may_speculate=True) if may_speculate else None)

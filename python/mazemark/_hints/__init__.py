@@ -1,1 +1,1 @@
-"""Finding the lines of a student's code that probably cause a fault."""
+"""Find the lines of a student's code that probably cause a fault."""

@@ -1,4 +1,4 @@
-"""Where a wrong output differs from the right one."""
+"""Locate where a wrong output differs from the right one."""
 
 from .._assignment.wordings.differences import span
 from .._core.verdicts import Fault
@@ -6,11 +6,11 @@ from .._core.verdicts import Fault
 _CONTEXTS = (3, 3), (3, 0), (0, 3)  # characters before and after
 
 Correction = list[tuple[str, str]]
-"""Pairs of a wrong text and the right one, with less and less of what is around them."""
+"""Each pair is a wrong text and the right one, with less context than the pair before."""
 
 
 def overlap(fault: Fault, observed: str) -> float:
-    """From 0 to 1: how nearly the part that has become `observed` is the part that was wrong."""
+    """Return, from 0 to 1, how nearly a mutant altered just the wrong part of the output."""
     if observed == fault.observed:
         return 0
     wrong, altered = span(fault.observed, fault.expected), span(fault.observed, observed)
@@ -21,7 +21,7 @@ def overlap(fault: Fault, observed: str) -> float:
 
 
 def correction(fault: Fault) -> Correction:
-    """Of the first line that is wrong."""
+    """Return replacements that would put the first wrong line of the output right."""
     pairs = zip(fault.observed.split("\n"), fault.expected.split("\n"), strict=False)
     observed, expected = next((pair for pair in pairs if pair[0] != pair[1]), ("", ""))
     wrong, right = span(observed, expected), span(expected, observed)

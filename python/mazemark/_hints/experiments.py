@@ -1,4 +1,4 @@
-"""Running a submission's rewritten code on a hunt's tests, and keeping count of the cost."""
+"""Run a submission's instrumented code on a hunt's tests, cache the results and count the cost."""
 
 import time
 from collections.abc import Iterable
@@ -18,12 +18,12 @@ _MOST_UNFINISHED = 40
 
 class Result(NamedTuple):
     faults: dict[str, Fault]
-    """By their `what`."""
+    """The key is the fault's `what`."""
     trace: Trace
 
     @property
     def has_answered(self) -> bool:
-        """Rightly or wrongly."""
+        """Return whether the run gave an answer, right or wrong."""
         return all(fault.kind is FaultKind.ANSWER for fault in self.faults.values())
 
 
@@ -33,7 +33,7 @@ class ExperimentRunner:
         self._results: dict[Experiment, Result | None] = {}
         self._stuck = self._unfinished = 0
         self.steps = 0
-        """The cost so far, which is the same on any machine."""
+        """This is the cost so far, which is the same on any machine."""
 
     @property
     def can_run(self) -> bool:
@@ -41,7 +41,7 @@ class ExperimentRunner:
         return not is_too_slow and time.monotonic() < self._deadline
 
     def results(self, code: Instrumented, wanted: Iterable[Experiment]) -> dict[Experiment, Result]:
-        """Of those that can be traced. None is run twice."""
+        """Return the results of the experiments that can be traced. None is run twice."""
         wanted = list(dict.fromkeys(wanted))
         while self.can_run and (waiting := [key for key in wanted if key not in self._results]):
             self._run(code, waiting)

@@ -1,9 +1,9 @@
-"""A submission's code, rewritten to count its steps and to switch on one change at a time.
+"""Instrument a submission's code, to count its steps and to switch on one mutant at a time.
 
 A place is a statement, or a part of one that may not run with the rest: an arm of a conditional, a
 later operand of `and`, the body of a lambda or a comprehension. At each, the code takes a step.
-Change number 7 turns `a < b` into `a <= b if CHANGE == 7 else a < b`, so that one compiling serves
-hundreds of changes. Every line keeps its number. The code is compiled here, but never run.
+Mutant number 7 turns `a < b` into `a <= b if MUTANT == 7 else a < b`, so that one compiling serves
+hundreds of mutants. Every line keeps its number. The code is compiled here, but never run.
 """
 
 import ast
@@ -27,7 +27,7 @@ _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 class Instrumenter:
     def __init__(self, files: Files) -> None:
-        """Of `files`, the first that compile and fit are rewritten."""
+        """Instrument the first of the files that compile and fit in the size limit."""
         self._trees: dict[str, ast.Module] = {}
         self._places: dict[ast.AST, int] = {}
         self.sites: list[Site] = []
@@ -40,7 +40,7 @@ class Instrumenter:
                 self._trees[name] = tree
                 self._survey(tree, name, 0, tree)
         self.lines: dict[Suspect, set[int]] = defaultdict(set)
-        """The places that each line has a part of. A `def` or an `import` is no suspect."""
+        """This maps each line to its places. A `def` or an `import` is never a suspect."""
         for site in self.sites:
             if not isinstance(site.node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)):
                 self.lines[site.line].add(site.place)
@@ -51,7 +51,7 @@ class Instrumenter:
         return Instrumented(len(self._places), self._unchanged | changed)
 
     def _files_with(self, chosen: Sequence[Mutant]) -> dict[str, CodeType]:
-        """Those that the changes are in; or with no changes, all."""
+        """Compile the files that the mutants are in, or all files if there are no mutants."""
         switches: dict[ast.AST, list[tuple[int, Code]]] = defaultdict(list)
         touched: set[ast.AST] = set()
         for mutant in chosen:
@@ -62,7 +62,7 @@ class Instrumenter:
                 node = self._parents.get(node)
 
         def rewrite(node: Any) -> Any:
-            """The original is never altered, so that a change can share its parts."""
+            """Return an instrumented copy, since mutants share parts of the original."""
             if node in self._with_steps and node not in touched:
                 return self._with_steps[node]
             if not isinstance(node, ast.Module) and node not in self._parents:
@@ -130,7 +130,7 @@ def _must_stay_first(node: ast.AST) -> bool:
 
 
 def _is_a_value(node: Code, parent: ast.AST) -> bool:
-    """Whether other code could stand in its place."""
+    """Return whether other code could stand in the node's place."""
     is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
     is_part = isinstance(node, ast.Starred | ast.Slice) or isinstance(parent, ast.JoinedStr)
     return is_read and not is_part
@@ -158,7 +158,7 @@ def _switch(number: int, new: Any, old: Any) -> Code:
 
 
 def _with_step(place: int, node: Code) -> Code:
-    """A step gives `None`, so what follows it always runs."""
+    """Put a step before the node. A step returns `None`, so the node always runs."""
     at = _position(node)
     step = ast.Call(ast.Name(STEP, ast.Load(), **at), [ast.Constant(place, **at)], [], **at)
     if isinstance(node, ast.stmt):

@@ -1,4 +1,4 @@
-"""The small changes that are tried on a submission's code, to see which lines bear on a fault."""
+"""Make mutants: small changes to a submission's code, which show the lines that bear on a fault."""
 
 import ast
 from collections import defaultdict
@@ -50,14 +50,14 @@ _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 
 
 class Site(NamedTuple):
-    """A statement or a value that other code could stand in for."""
+    """A site is a statement or a value that other code could stand in for."""
 
     node: Code
     parent: ast.AST
     field: str
-    """Of the parent."""
+    """This field of the parent holds the node."""
     function: ast.AST
-    """Or the class or the module, if no function is nearer."""
+    """This is the nearest function, class or module around the node."""
     line: Suspect
     place: int
 
@@ -65,7 +65,7 @@ class Site(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Mutant:
     number: int
-    """From 1."""
+    """Mutants are numbered from 1."""
     site: Site
     new: Code
     is_likely: bool
@@ -94,7 +94,7 @@ def replaced(node: Node, **fields: Any) -> Node:
 
 
 def _likely(site: Site) -> Iterator[Code]:
-    """Another operator, constant or order; or something left out."""
+    """Yield the code with another operator, constant or order, or with something left out."""
     node = site.node
     is_condition = site.field in ("test", "ifs") or isinstance(site.parent, ast.BoolOp)
     if is_condition and isinstance(node, ast.expr) and not isinstance(node, ast.Compare):
@@ -150,7 +150,7 @@ def _likely(site: Site) -> Iterator[Code]:
 
 
 def _reworded(node: Code, correction: Correction) -> Iterator[Code]:
-    """A string that has what is wrong in the output, with that put right."""
+    """Yield the string with the correction made, if it holds the wrong text."""
     match node:
         case ast.Constant(value=str(value)):
             texts = (value.replace(wrong, right) for wrong, right in correction if wrong in value)
@@ -182,7 +182,7 @@ def _is_call_of(node: ast.AST, names: set[str]) -> bool:
 
 
 def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:
-    """For each variable, attribute, integer and short string, the nearest others."""
+    """Map each variable, attribute, integer and short string to the nearest others of its kind."""
     mentions: dict[tuple[ast.AST, str, type], list[Code]] = defaultdict(list)
     variables_of = cache(_variables)
     attributes = {
@@ -214,7 +214,7 @@ def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:
 
 
 def _variables(function: ast.AST) -> dict[str, None]:
-    """Its own, in order."""
+    """Return the function's local variables, in order."""
     names, shared = [], {"self"}
     for node in ast.walk(function):
         match node:
@@ -230,7 +230,7 @@ def _others(operator: ast.AST) -> list[ast.AST]:
 
 
 def _swapped(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
-    """With each item and the next changing places."""
+    """Yield the list with each pair of neighbours swapped in turn."""
     if len(items) <= _MOST_OPERANDS:
         for at in range(len(items) - 1):
             yield [*items[:at], items[at + 1], items[at], *items[at + 2 :]]

@@ -1,4 +1,4 @@
-"""Trying changes to the code, to find those that bear on one symptom."""
+"""Search for the mutants that bear on one symptom."""
 
 import math
 from collections import Counter, defaultdict
@@ -15,14 +15,14 @@ from .spectrum import Examples, Spectrum, ochiai, spread
 from .tracing import Experiment, Instrumented
 
 _STEPS_AT_ONCE = 450_000
-_FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a change
+_FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a mutant
 _QUICK_STEPS = 3_000
-# How many of the best changes go on to each round, and how many tests they have had by its end.
+# How many of the best mutants go on to each round, and how many tests they have had by its end.
 _ROUNDS = (20, 3), (8, 7), (3, _FAILING + _PASSING)
 _MOST_OF_A_LINE = 3  # in a round
-_NO_CURE = 0.5  # the most that a change can help a test that still has the symptom
-_LEAD = 0.6  # a change that scores more is tried on the other symptoms too
-# A change's promise halves once so many of its line have been tried, and is scaled by these.
+_NO_CURE = 0.5  # the most that a mutant can help a test that still has the symptom
+_LEAD = 0.6  # a mutant that scores more is tried on the other symptoms too
+# A mutant's promise halves once so many of its line have been tried, and is scaled by these.
 _HALVING = 5
 _IF_LESS_LIKELY, _IF_TRIED = 0.7, 0.25
 
@@ -42,7 +42,7 @@ class MutantSearch:
         self._usual_steps = int(median(passing_steps or [_QUICK_STEPS]))
         failing = spread(self._quick(spectrum.failing), _FAILING)
         passing = spread(self._quick(spectrum.passing), _PASSING)
-        # Those of middling size catch more changes than the smallest.
+        # Those of middling size catch more mutants than the smallest.
         passing = passing[len(passing) // 2 :] + passing[: len(passing) // 2]
         self._panel = [test for pair in zip_longest(failing, passing) for test in pair if test]
         self._all_failing = len(failing)
@@ -54,11 +54,11 @@ class MutantSearch:
 
     @property
     def is_over(self) -> bool:
-        """It is once a change has cured every failing test, and harmed no passing one."""
+        """Return whether no mutant is left, or one cures every failing test and harms no other."""
         return not self._untried or 1 in self.scores.values()
 
     def leads(self) -> list[Mutant]:
-        """The changes to try on other symptoms too, since one fault often has several."""
+        """Return the mutants to try on other symptoms too, since one fault often has several."""
         return [mutant for mutant, score in self.scores.items() if score > _LEAD]
 
     def line_scores(self) -> dict[Suspect, float]:
@@ -68,7 +68,7 @@ class MutantSearch:
         return best
 
     def try_batch(self, leads: set[Mutant], tried: set[Mutant]) -> None:
-        """Tries one batch. `tried` has the changes tried on any symptom, and gains these."""
+        """Score the next batch, and add it to `tried`, which the searches of all symptoms share."""
         batch = self._next_batch(leads, tried)
         chosen = set(batch)
         self._untried = [mutant for mutant in self._untried if mutant not in chosen]
@@ -81,7 +81,7 @@ class MutantSearch:
             self._score(code, batch, self._panel[:tests])
 
     def _next_batch(self, leads: set[Mutant], tried: set[Mutant]) -> list[Mutant]:
-        """A few changes of every line at first, and then more of the lines that have mattered."""
+        """Choose a few mutants of every line at first, then more of the lines that mattered."""
         count = max(_STEPS_AT_ONCE // (STEPS_FOR_A_RUN + self._steps(self._first)), 1)
         if new_leads := [mutant for mutant in self._untried if mutant in leads]:
             return new_leads[:count]
@@ -121,7 +121,7 @@ class MutantSearch:
             self.scores[mutant] = ochiai(helped, harmed, self._all_failing)
 
     def _experiments(self, mutant: Mutant, tests: list[Test]) -> Iterator[Experiment]:
-        """A change does nothing to a test that never comes to it."""
+        """Yield an experiment for each test that reaches the mutant."""
         for test in tests:
             if self._examples[test].trace.counts[mutant.site.place]:
                 # A test that crashed may have much still to do.
@@ -138,7 +138,7 @@ class MutantSearch:
 
 
 def _help(spectrum: Spectrum, before: Result, after: Result) -> float:
-    """How far a change has helped a failing test: 1 if it now passes."""
+    """Return how far a mutant has helped a failing test, up to 1 if the test now passes."""
     has_new_fault = not after.faults.keys() <= before.faults.keys()
     if not spectrum.shows_fault(after) and not has_new_fault:
         return 1 - _NO_CURE * len(after.faults) / len(before.faults)

@@ -1,4 +1,4 @@
-"""One symptom: tests that show it, tests that do not, and the places that they run."""
+"""Score each place in the code by the tests that run it, with one symptom and without."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,7 +33,7 @@ class Spectrum:
         shown = {test for test, result in results.items() if self.shows_fault(result)}
         answered = {test for test, result in results.items() if result.has_answered} - shown
         self.failing = {test: results[test] for test in failing if test in shown}
-        """The finding's own is the first, then the smallest."""
+        """The finding's own test comes first, then the smallest."""
         self.passing = {test: results[test] for test in passing if test in answered}
         if self.is_endless and self.passing:
             # A large input runs out of steps long before it comes to what makes it slow.
@@ -50,11 +50,10 @@ class Spectrum:
 
     @property
     def first_failure(self) -> Result:
-        """Of the first failing test."""
         return next(iter(self.failing.values()))
 
     def stands_out(self, suspicion: float) -> bool:
-        """Whether it is above that of a place which every test runs.
+        """Return whether the suspicion is above that of a place which every test runs.
 
         Never if the whole group fails, since all the code of that group would then stand out.
         """
@@ -62,7 +61,7 @@ class Spectrum:
         return self._has_contrast and suspicion > usual
 
     def reaches(self, places: Iterable[int]) -> bool:
-        """Whether any failing test runs any of them."""
+        """Return whether any failing test runs any of the places."""
         return any(map(self.suspicion, places))
 
     def suspicion(self, place: int) -> float:
@@ -77,12 +76,12 @@ class Spectrum:
 
 
 def ochiai(failing: float, passing: float, all_failing: int) -> float:
-    """From 0 to 1, which is for what all the failing tests have and no passing test has."""
+    """Return Ochiai's score: 1 for what all failing tests have and no passing test has."""
     return failing / math.sqrt(all_failing * (failing + passing)) if failing else 0
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """Evenly, from the first."""
+    """Pick at most `most` evenly spaced items, starting with the first."""
     count = min(most, len(items))
     return [items[at * len(items) // count] for at in range(count)]
 
@@ -102,13 +101,13 @@ def _candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test
 
 
 def _sample(sizes: dict[Test, int], most: int) -> list[Test]:
-    """The largest third is left out, if there are enough without it: it would cost most."""
+    """Pick tests of varied sizes. The costly largest third is left out if there are enough."""
     tests = sorted(sizes, key=sizes.__getitem__)
     return spread(tests[: max(most, 2 * len(tests) // 3)], most)
 
 
 def _near_misses(finding: Finding, prober: Prober) -> Iterator[Test]:
-    """The finding is as small as it gets, so those a step smaller differ in what matters."""
+    """Yield tests a step smaller than the shrunk finding, which differ in just what matters."""
     assignment = prober.assignment
     for text in spread(list(islice(assignment.smaller(finding.text), 100)), _NEAR_MISSES):
         yield from (test for test in assignment.tests("", text) if test.group == finding.test.group)

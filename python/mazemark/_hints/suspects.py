@@ -1,17 +1,17 @@
-"""Which of a student's lines to suspect, for each symptom that a hunt has found.
+"""Choose the student's lines to suspect, for each symptom that a hunt has found.
 
 1. The spectrum. Some of the hunt's tests are traced: those with the symptom, and those without.
    Ochiai's formula scores each line by how nearly it is run by all of the first and none of the
    second. That finds a wrong branch, but cannot tell apart lines that every test runs.
-2. Experiments. Small changes are made to the lines that the smallest failing test runs, one at a
-   time: `<` for `<=`, another variable, a statement left out. A change helps a failing test fully
+2. Experiments. Mutants of the lines that the smallest failing test runs are tried, one at a
+   time: `<` for `<=`, another variable, a statement left out. A mutant helps a failing test fully
    if it cures it, and in part if it alters the piece of the output that is wrong. The same formula
-   then scores the change, by the failing tests that it helps and the passing ones that it harms.
-   This is the idea of mutation-based fault localisation. No change is ever shown, or kept.
-3. A line's score is that of its best change, with shares of its spectrum and of its neighbours'
+   then scores the mutant, by the failing tests that it helps and the passing ones that it harms.
+   This is the idea of mutation-based fault localisation. No mutant is ever shown, or kept.
+3. A line's score is that of its best mutant, with shares of its spectrum and of its neighbours'
    best. The line that raised an exception gains, and so does one that an endless loop repeats.
 
-The experiments end once a change cures all the failing tests and harms none, or at a budget that is
+The experiments end once a mutant cures all the failing tests and harms none, or at a budget that is
 counted in steps of the code, so that the hints are the same on any machine.
 """
 
@@ -34,14 +34,14 @@ from .spectrum import Spectrum
 
 MOST_LINES = 5
 _STEPS = 4_000_000
-# What each of these can add to a line's score. A change that cures gives 1.
+# What each of these can add to a line's score. A mutant that cures gives 1.
 _SPECTRUM, _NEIGHBOUR, _RAISED, _REPEATED = 0.6, 0.25, 0.4, 0.5
 
 
 def with_suspects(
     prober: Prober, files: Files, findings: list[Finding], deadline: float
 ) -> list[Finding]:
-    """The same findings, with their lines. `files` are those that the prober runs."""
+    """Return the findings with their suspect lines. `files` are the files that the prober runs."""
     traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
         return findings
@@ -49,7 +49,7 @@ def with_suspects(
     try:
         lines = dict(_suspects(prober, own, traced, deadline))
     except (RecursionError, SyntaxError, GraderError):
-        # Code that cannot be rewritten, or that upsets its runner once changed, has no hints.
+        # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
         return findings
     return [replace(finding, lines=lines.get(finding.fault.what, ())) for finding in findings]
 
@@ -62,7 +62,7 @@ def _may_have_a_line(finding: Finding) -> bool:
 
 
 def _students_files(files: Files, scheme: Scheme) -> Files:
-    """Without those that the assignment provides. The module is the first."""
+    """Return the files that the assignment does not provide, the module first."""
     module = f"{scheme.module_name}.py"
     if isinstance(scheme, FolderScheme):
         provided = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
@@ -100,7 +100,7 @@ def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) 
 
 
 def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, float]:
-    """Only of the lines against which there is some evidence."""
+    """Score the lines against which there is some evidence."""
     spectrum, by_mutants = search.spectrum, search.line_scores()
     trace = spectrum.first_failure.trace
     raised, most_runs = trace.observation.raised, max(trace.counts, default=0)
@@ -124,7 +124,7 @@ def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, f
 
 
 def _likeliest(scores: dict[Suspect, float]) -> tuple[Suspect, ...]:
-    """Five lines out of dozens that score alike would be noise, so those are left out."""
+    """Return the top lines, except those that tie with many others and so would be noise."""
     ranked = sorted(scores, key=lambda line: -scores[line])
     crowded = scores[ranked[2 * MOST_LINES]] if len(ranked) > 2 * MOST_LINES else 0
     return tuple(line for line in ranked[:MOST_LINES] if scores[line] > crowded)

@@ -1,4 +1,4 @@
-"""Runs inside a traced streak, and counts the steps of code that the grader has rewritten.
+"""Count the steps of instrumented code, from inside a traced streak.
 
 Like the harness, this file is passed as source, and imports only what is always loaded.
 `tracing.py` is the grader's end.
@@ -16,16 +16,16 @@ if TYPE_CHECKING:
 
 
 class _OutOfSteps(BaseException):
-    """Code that catches this meets it again at its next step."""
+    """The run has used up its steps. Code that catches this meets it again at its next step."""
 
 
 class Tracer:
     def __init__(self, host: "dict[str, Any]", names: "tuple[str, str]") -> None:
-        """`names` are the two that rewritten code uses: for a step, and for the change."""
+        """Take the two names that instrumented code uses: for a step, and for the mutant."""
         self._host, (self._step_name, self._mutant_name) = host, names
 
     def install(self, places: int, files: "dict[str, str]") -> None:
-        """Puts this code in place of the files' own, however they come to be run."""
+        """Put the instrumented code in place of the files' own, however they come to be run."""
         self._places, host, codes = places, self._host, {}
         for name, text in files.items():
             path = os.path.abspath(name)
@@ -58,12 +58,12 @@ class Tracer:
         setattr(builtins, self._mutant_name, mutant)
 
     def report(self) -> bytes:
-        """The number of steps; then, of code that is not changed, the number at each place."""
+        """Return the number of steps and, if no mutant is on, the number at each place."""
         numbers = [sum(self._counts), *([] if self._is_mutated else self._counts)]
         return " ".join(map(str, numbers)).encode()
 
 
 def _at(path: str, code: "CodeType") -> "CodeType":
-    """The harness knows the submission's own frames by their folder."""
+    """Give the code its file's path, by which the harness knows the submission's frames."""
     constants = (_at(path, item) if type(item) is type(code) else item for item in code.co_consts)
     return code.replace(co_filename=path, co_consts=tuple(constants))

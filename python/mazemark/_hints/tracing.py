@@ -1,7 +1,7 @@
-"""Traced streaks, which run rewritten code in place of a submission's own.
+"""Run traced streaks, in which instrumented code stands in for a submission's own.
 
-Such code calls `STEP` with a number at each place that it passes, and reads in `CHANGE` which of
-its changes to make, or 0 for none. A run is ended by its number of steps, not by the clock, so it
+Such code calls `STEP` with a number at each place that it passes, and reads in `MUTANT` which of
+its mutants is on, or 0 for none. A run is ended by its number of steps, not by the clock, so it
 gives the same on any machine. That needs no trace function, and adds one frame to the stack.
 """
 
@@ -26,22 +26,22 @@ class Instrumented(NamedTuple):
 class Experiment(NamedTuple):
     test: Test
     mutant: int
-    """Or 0 for none."""
+    """This is the mutant's number, or 0 for none."""
     most_steps: int
 
 
 class Trace(NamedTuple):
     observation: Observation
-    """A run that was out of steps has timed out."""
+    """A run that used up its steps counts as timed out."""
     steps: int
     counts: tuple[int, ...]
-    """Of the steps at each place, if no change was made."""
+    """These are the steps taken at each place, if no mutant was on."""
 
 
 def trace_streak(
     setup: Setup, run: Run, code: Instrumented, wanted: Sequence[Experiment]
 ) -> tuple[list[Trace], int | None]:
-    """The traces of the first requests, and the index of one that cannot be traced."""
+    """Return the traces of the first experiments, and the index of one that cannot be traced."""
     files = {name: marshal.dumps(compiled).hex() for name, compiled in code.files.items()}
     tracer = streaks.Tracer(
         load("trace_driver", __package__)

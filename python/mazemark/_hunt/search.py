@@ -1,4 +1,4 @@
-"""Going through an assignment's inputs, and keeping the smallest that shows each fault.
+"""Go through an assignment's inputs, and keep the smallest that shows each fault.
 
 Most tests are only forecast, in a streak. A fork runs each one whose forecast shows a new
 fault or a smaller input for one, and a sample of the others. If a fork ever contradicts a forecast,
@@ -24,7 +24,7 @@ _MOST_SECONDS_AHEAD = 0.2  # a model can be slow to give the answers
 
 class _Step(NamedTuple):
     number: int
-    """Of its input, from 1."""
+    """This is the number of the test's input, from 1."""
     text: str
     size: int
     test: Test
@@ -37,7 +37,7 @@ class _MisledError(Exception):
 def search(
     prober: Prober, seed: int, count: int | None, deadline: float, most_failures: float
 ) -> tuple[list[Finding], int]:
-    """The smallest input met for each fault, and how many inputs were tried."""
+    """Return the smallest finding of each fault, and how many inputs were tried."""
     state = _Search(prober, deadline, most_failures)
     try:
         state.go_through(inputs(prober.assignment, seed, count))
@@ -48,7 +48,7 @@ def search(
 
 
 def inputs(assignment: Assignment, seed: int, count: int | None) -> Iterator[str]:
-    """A hunt by time also has the sweep. That waits, since larger inputs show more faults."""
+    """Return the inputs. A hunt by time adds the sweep late, as larger inputs show more faults."""
     ground = assignment.hunting_ground(seed)
     if count is not None:
         return islice(ground, count)
@@ -79,7 +79,7 @@ class _Search:
                 return
 
     def _in_chunks(self, texts: Iterator[str]) -> Iterator[tuple[list[_Step], int]]:
-        """Each with the number of its last input, since an input can give no test."""
+        """Yield chunks of steps with their last input's number, since an input may give no test."""
         assignment, number = self._prober.assignment, 0
         steps: list[_Step] = []
         end = time.monotonic() + _MOST_SECONDS_AHEAD

@@ -1,4 +1,4 @@
-"""From a failing input to the simplest one like it that fails in the same way."""
+"""Shrink a failing input to the simplest one like it that fails in the same way."""
 
 import time
 from itertools import islice
@@ -12,7 +12,7 @@ _SLOW_RUN = 100
 
 
 def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
-    """Takes each simpler input that shows the same fault, in passes, until none does."""
+    """Take each simpler input that shows the same fault, in passes, until none does."""
     assignment, budget = prober.assignment, _SHRINKING_RUNS
     seen, position, has_shrunk = {finding.text}, 0, False
     candidates = assignment.smaller(finding.text)

@@ -1,1 +1,1 @@
-"""Mending the one-line slips that cost many marks."""
+"""Mend the one-line slips that cost many marks."""

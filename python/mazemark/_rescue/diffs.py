@@ -1,4 +1,4 @@
-"""A mend, as people read it."""
+"""Show a mend as a diff."""
 
 import difflib
 
@@ -7,7 +7,7 @@ from .._core.source import source_text
 
 
 def unified_diff(old: Files, new: Files) -> str:
-    """With LF line ends, whatever the files have."""
+    """Return the diff with LF line ends, whatever the files have."""
     lines: list[str] = []
     for name in sorted(new):
         if old.get(name) != new[name]:

@@ -1,4 +1,4 @@
-"""A tutor's own mend from a file."""
+"""Apply a tutor's own mend from a file."""
 
 import codecs
 from pathlib import Path
@@ -15,7 +15,7 @@ _LARGEST_PATCH = 1 << 20
 
 
 def patched(files: Files, module: str, patch: Path) -> Files:
-    """`patch` is a unified diff; or a mended `.py`, which replaces its namesake or the module."""
+    """Apply a unified diff, or a mended `.py` that replaces its namesake or else the module."""
     content = read_file(patch, _LARGEST_PATCH)
     if len(content) > _LARGEST_PATCH:
         raise GraderError(f"{patch}: more than {_LARGEST_PATCH:,} bytes")
@@ -57,7 +57,7 @@ def _file_named(files: Files, change: PatchedFile) -> str | None:
 
 
 def _apply(hunk: Hunk, lines: list[bytes]) -> bool:
-    """Where the hunk says, or else at the one place that it fits."""
+    """Apply the hunk where it says, or else at the one place it fits. Return whether it fitted."""
     old, new = (
         [line.value.removesuffix("\n").encode("latin-1") for line in side]
         for side in (hunk.source_lines(), hunk.target_lines())

@@ -1,4 +1,4 @@
-"""Running versions of one submission, and telling which is nearest to right."""
+"""Run versions of one submission within a budget, and tell which is nearest to right."""
 
 import time
 from collections import Counter
@@ -29,10 +29,10 @@ _RUNS_FOR_A_TIME_OUT = 20
 
 
 class Task(NamedTuple):
-    """What is the same for every rescue of one grading."""
+    """A task holds the tests, which are the same for every rescue of one grading."""
 
     tests: list[Test]
-    """Those that earn marks. They may be secret, so no mend takes any text from them."""
+    """These tests earn marks. They may be secret, so no mend takes any text from them."""
     open_tests: list[Test]
     void: frozenset[int] = frozenset()
 
@@ -42,7 +42,7 @@ class OutOfRunsError(Exception):
 
 
 class Version:
-    """Some files, and what they did. If they cannot be imported, they have no outcomes."""
+    """A version is some files and what they did. It has no outcomes if it cannot be imported."""
 
     def __init__(
         self, files: Files, module: str, at_import: Observation, outcomes: Sequence[Outcome] = ()
@@ -70,12 +70,12 @@ class VersionRunner:
         return Outcome(test, observation, self.assignment.judge(test, observation))
 
     def answer(self, test: Test) -> Answer:
-        """Empty if the assignment cannot say."""
+        """Return the right answer, or an empty one if the assignment cannot state it."""
         stated = self.assignment.kit_answer(test)
         return stated.answer if stated else Answer()
 
     def failures(self, version: Version) -> list[Outcome]:
-        """Of the tests that count, the smallest input first."""
+        """Return the failed tests that are not void, the smallest input first."""
         counted = (run for index, run in enumerate(version.outcomes) if index not in self._void)
         failed = (outcome for outcome in counted if not all(outcome.verdict.passed))
         return sorted(failed, key=lambda outcome: len(outcome.test.trial.input))
@@ -103,7 +103,7 @@ class VersionRunner:
         return self.outcome(test, self.observe(files, test.trial))
 
     def if_better(self, files: Files, base: Version, best: Version) -> Version | None:
-        """The version with these files, if it beats `best` and does no harm to `base`."""
+        """Return the version with these files, if it beats `best` and does no harm to `base`."""
         version = self._imported(files)
         if not version.is_importable:
             return version if self._rank(version) > self._rank(best) else None
@@ -120,7 +120,7 @@ class VersionRunner:
         return self.tested(version, base) if version.is_importable else version
 
     def tested(self, version: Version, base: Version) -> Version:
-        """With no outcomes if it does harm.
+        """Return the version with its outcomes, or with none if it does harm.
 
         The smallest inputs come first. From the first that is slow, all go as they did in `base`.
         """
@@ -149,7 +149,7 @@ class VersionRunner:
         return Version(files, self.setup.module, at_import)
 
     def _does_better_on_a_few(self, files: Files, base: Version, best: Version) -> bool:
-        """Of the smallest tests that show each fault, the first that goes differently decides."""
+        """Try the smallest test of each fault, and let the first that goes differently decide."""
         samples: dict[tuple[str, str], Outcome] = {}
         for failure in self.failures(best):
             if failure.observation.timed_out and best is base:
@@ -164,7 +164,7 @@ class VersionRunner:
         return False
 
     def _is_harm(self, before: Outcome, after: Outcome) -> bool:
-        """Whether it fails a part that it passed, or has lost a line of the answer."""
+        """Return whether the test fails a part that it passed, or lacks a line of the answer."""
         parts = zip(before.verdict.passed, after.verdict.passed, strict=True)
         if any(had and not has for had, has in parts):
             return True
@@ -174,7 +174,7 @@ class VersionRunner:
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
 
     def _rank(self, version: Version) -> tuple[Fraction | int, ...]:
-        """The higher, the nearer to right."""
+        """Return a key that is higher the nearer the version is to right."""
         if version.is_importable:
             by_kind = zip(_Distance(), *map(_distance, self.failures(version)), strict=True)
             return 2, self.marks(version), *(-sum(counts) for counts in by_kind)
@@ -189,7 +189,7 @@ class VersionRunner:
 
 
 class _Distance(NamedTuple):
-    """From passing. A mend can turn a failure of one kind into one of a later kind."""
+    """This measures how far a test is from passing. A mend can turn one kind into a later one."""
 
     name_errors: int = 0
     attribute_errors: int = 0

@@ -1,4 +1,4 @@
-"""Finding the fewest edits that win a submission marks.
+"""Find the fewest edits that win a submission marks.
 
 Each step looks at how the code fails now, and asks each kind of slip for edits. One slip can have
 rival edits, such as the places where a missing bracket might go, and the tests choose among them. A
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 
 
 def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
-    """Of the public and the hunted tests, a few that have each form of line in their answers."""
+    """Choose a few public and hunted tests whose answers have each form of line among them."""
     candidates = [test for test in tests if assignment.is_public(test.case)]
     if assignment.can_hunt:
         with assignment.at_work():
@@ -52,7 +52,7 @@ def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
 def rescue_job(
     scheme: Scheme, setup: Setup, digest: str, task: Task, files: Files, seen: list[Observation]
 ) -> Found | None:
-    """For an executor."""
+    """Run `find_mend` on a worker, which may be on another machine."""
     expect_environment(setup, digest)
     return find_mend(assignment_for(scheme, confined=setup.confined), setup, task, files, seen)
 
@@ -60,7 +60,7 @@ def rescue_job(
 def find_mend(
     assignment: Assignment, setup: Setup, task: Task, files: Files, seen: list[Observation]
 ) -> Found | None:
-    """`seen` has what the files did at import, and then in each test."""
+    """Search for a mend. `seen` holds what the files did at import, and then in each test."""
     runner = VersionRunner(assignment, setup, task)
     outcomes = list(map(runner.outcome, task.tests, seen[1:]))
     original = version = Version(files, setup.module, seen[0], outcomes)
@@ -84,7 +84,7 @@ def find_mend(
 
 
 def _step(runner: VersionRunner, base: Version) -> tuple[Edit, Version] | None:
-    """The best edit of the first slip that has one."""
+    """Return the best edit of the first slip that has one, and the version that it gives."""
     for rivals in rival_edits(runner, base):
         found, best = None, base
         with suppress(OutOfRunsError):  # the next run will raise it again

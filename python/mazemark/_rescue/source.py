@@ -1,4 +1,4 @@
-"""A submission's code as lines to edit.
+"""Edit a submission's code line by line.
 
 No edit adds or drops a line. So each can be left out again, and a line keeps its number.
 """
@@ -16,13 +16,13 @@ from .._core.runs import Files
 from .._core.source import parse, source_encoding
 
 Changes = dict[tuple[str, int], str]
-"""By file and line number, the new line with its end."""
+"""This maps a file and a line number to the new line, with its line end."""
 Placed = ast.stmt | ast.expr
 
 
 class Edit(NamedTuple):
     what: str
-    """For the marker and the student."""
+    """This describes the slip to the marker and the student."""
     changes: Changes
 
 
@@ -37,11 +37,11 @@ class Source:
 
     @cached_property
     def tree(self) -> ast.Module:
-        """Empty if the file does not parse."""
+        """Return the syntax tree, which is empty if the file does not parse."""
         return parse("".join(self.lines)) or ast.Module([], [])
 
     def with_changes(self, changes: Changes) -> bytes:
-        """The other lines keep their bytes."""
+        """Return the file with the changes made. The other lines keep their bytes."""
         lines = list(self._saved)
         for (name, number), line in changes.items():
             if name == self.name:
@@ -57,7 +57,7 @@ class Source:
         return whole[len(before) : len(whole) - len(after)]
 
     def replacing(self, texts: Iterable[tuple[Placed, str]]) -> Changes:
-        """The nodes may not overlap, and no text may have more lines than its node."""
+        """Replace nodes by texts. The nodes may not overlap, and no text may add a line."""
         lines = dict(enumerate(self.lines, 1))
         # From the end, so that the columns of the others stay true.
         for node, text in sorted(texts, key=lambda pair: (-pair[0].lineno, -pair[0].col_offset)):
@@ -70,7 +70,7 @@ class Source:
         return {(self.name, n): line for n, line in lines.items() if line != self.lines[n - 1]}
 
     def without(self, statements: Iterable[ast.stmt]) -> Changes:
-        """They are turned into comments where they have their lines to themselves."""
+        """Turn the statements into comments, or into `pass` where they share a line."""
         return self.replacing((node, self._silenced(node)) for node in statements)
 
     def _silenced(self, statement: ast.stmt) -> str:
@@ -82,7 +82,7 @@ class Source:
         return opening + first + "".join(f"{before}# {line.removeprefix(before)}" for line in rest)
 
     def _around(self, node: Placed) -> tuple[str, str]:
-        """The rest of its first line, and of its last."""
+        """Return the text before the node on its first line, and after it on its last."""
         first, last = self.lines[node.lineno - 1], self.lines[(node.end_lineno or node.lineno) - 1]
         return (
             first.encode()[: node.col_offset].decode(),
@@ -102,7 +102,7 @@ def edited(files: Files, edits: Iterable[Edit]) -> Files:
 
 
 def tokens_of(text: str) -> Iterator[tokenize.TokenInfo]:
-    """As far as they can be told apart."""
+    """Yield the text's tokens, up to the first error."""
     with suppress(tokenize.TokenError, SyntaxError, ValueError):
         yield from tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
 

@@ -1,4 +1,4 @@
-"""An executor on a Dask cluster."""
+"""Run jobs on a Dask cluster."""
 
 import logging
 import threading
@@ -26,7 +26,7 @@ class _LostError(GraderError, BrokenExecutor):
 
 @contextmanager
 def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
-    """The executor, and how many threads its workers have now."""
+    """Connect to a scheduler, and yield an executor and how many threads its workers have now."""
     try:
         from distributed import Client
     except ImportError:
@@ -44,7 +44,7 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
 
 
 class _Watched(Executor):
-    """Dask's own executor waits for ever once its scheduler or its last worker has gone."""
+    """This executor fails once the scheduler or last worker has gone. Dask's waits for ever."""
 
     def __init__(self, client: "Client", address: str) -> None:
         self._client, self._address = client, address

@@ -1,4 +1,4 @@
-"""What a submission may do, as a Landlock ruleset and two seccomp filters.
+"""State what a submission may do, as a Landlock ruleset and two seccomp filters.
 
 They are built here, by libraries. The zygote only hands them to the kernel.
 """
@@ -46,7 +46,7 @@ _OWN_PID = 0x7EEDFACE  # no process has it: each test puts its own in
 
 
 def require() -> None:
-    """Raises `GraderError` unless this machine can confine a submission."""
+    """Raise `GraderError` unless this machine can confine a submission."""
     if sys.platform != "linux":
         raise _unavailable("this system is not Linux")
     import landlockpy
@@ -78,7 +78,7 @@ def allow(
     path: Iterable[str],
     hidden: Iterable[str],
 ) -> None:
-    """Lets a test own `folder`, write to files in `streams`, and import from `path`."""
+    """Let a test own `folder`, write to files in `streams`, and import from `path`."""
     from landlockpy import AccessFS as Right
 
     write = Right.WRITE_FILE | Right.TRUNCATE
@@ -101,7 +101,7 @@ def allow(
 
 
 def _all_but(secrets: set[Path], places: list[Path]) -> Iterator[Path]:
-    """Landlock has no rule that denies, so a folder with a secret is allowed entry by entry."""
+    """Yield the places without the secrets. Landlock cannot deny, so their folders are split up."""
     holders = {parent for secret in secrets for parent in secret.parents}
     seen = set(secrets)
     while places:
@@ -118,7 +118,7 @@ def _all_but(secrets: set[Path], places: list[Path]) -> Iterator[Path]:
 
 @cache
 def host_filter() -> bytes:
-    """An allow-list, which a host installs once for all the tests of a submission."""
+    """Return the allow-list that a host installs once for all the tests of a submission."""
     import fcntl
     import mmap
     import socket
@@ -157,7 +157,7 @@ def host_filter() -> bytes:
 
 @cache
 def test_filter() -> tuple[bytes, bytes]:
-    """What a host needs and a test may not have, and the bytes that stand for the test's id.
+    """Return a filter of calls that only a host may make, and the bytes for a test's pid in it.
 
     It is short, because installing it is part of the cost of every test.
     """

@@ -1,4 +1,4 @@
-"""What an executor is given to do. It needs no disk in common with the grader."""
+"""These jobs run tests on a worker, which needs no disk in common with the grader."""
 
 import hashlib
 import platform
@@ -23,7 +23,7 @@ _QUICK_TEST_SECONDS = 0.1
 
 @cache
 def environment(*, confined: bool) -> str:
-    """A digest of the interpreter and its packages. Raises if they cannot run the tests."""
+    """Return a digest of the interpreter and its packages, or raise if they cannot run tests."""
     from importlib.metadata import distributions  # which is slow to load
 
     if confined:
@@ -50,7 +50,7 @@ def observe(
 def observe_while_quick(
     setup: Setup, digest: str, files: Files, trials: list[Trial], *, fresh: bool, in_full: bool
 ) -> list[Observation]:
-    """As `observe`, but of the first trials only if the submission proves slow."""
+    """Run the trials as `observe` does, but stop early if the submission proves slow."""
     expect_environment(setup, digest)
     seen: list[Observation] = []
     with hosted(setup, files) as run, suppress(_SlowError):
@@ -71,7 +71,7 @@ def observe_one(
 def observations(
     run: Run, limits: Limits, trials: list[Trial], *, fresh: bool, in_full: bool = False
 ) -> Iterator[Observation]:
-    """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
+    """Run each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
     schedule = Schedule[None](len(trials), limits, in_full=in_full)
     while test := schedule.take():
         seen = _observation(run, limits, trials[test.number], fresh=fresh, is_short=test.is_short)
@@ -93,7 +93,7 @@ class _SlowError(Exception):
 
 
 def _impatient(run: Run) -> Run:
-    """Raises `_SlowError` in place of a long wait. Whatever it returns, `run` would have."""
+    """Wrap `run` to raise `_SlowError` in place of a long wait. Its results are unchanged."""
     waited = 0.0
 
     def run_if_quick(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:

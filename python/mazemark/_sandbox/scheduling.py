@@ -1,4 +1,4 @@
-"""Keeping an executor fed, and handing on each result as it comes."""
+"""Keep an executor fed with jobs, and hand on each result as it comes."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -12,16 +12,16 @@ _log = logging.getLogger(__name__)
 
 class Job(NamedTuple):
     work: Callable[[], Any]
-    """For a worker, which may be on another machine."""
+    """This runs on a worker, which may be on another machine."""
     done: Callable[[Any], object]
     failed: Callable[[str], object]
-    """Is told why. That is never the submission's doing: all that it does is an observation."""
+    """This gets the reason, which is never the submission's doing: that would be an observation."""
 
 
 def run_jobs(
     jobs: Iterable[Job | None], executor: Executor, window: int, meanwhile: Callable[[], object]
 ) -> None:
-    """At most `window` jobs are held at once, so that memory does not grow with the class.
+    """Run the jobs, at most `window` at once, so that memory does not grow with the class.
 
     A job is asked for only when there is room for it. `None` says to wait for a result first.
     """

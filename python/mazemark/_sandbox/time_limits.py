@@ -1,4 +1,4 @@
-"""Which time limit each of a submission's tests gets, whatever order they run in.
+"""Decide which time limit each of a submission's tests gets, whatever order they run in.
 
 The rule is stated in the tests' order: after three time-outs in a row, all the later tests get the
 short limit. So a test that runs early, with the full limit, is speculative. If the tests before it
@@ -16,7 +16,7 @@ _TIME_OUTS_IN_A_ROW = 3
 
 class ScheduledTest(NamedTuple):
     number: int
-    """Of the test, from 0."""
+    """Tests are numbered from 0."""
     is_short: bool
 
 
@@ -28,14 +28,14 @@ class Schedule(Generic[Result]):
         self._is_short = False
         self._early: dict[int, tuple[Result, bool]] = {}
         self.results: list[Result] = []
-        """Of the first tests. These are final."""
+        """These are the results of the first tests, and are final."""
 
     @property
     def is_done(self) -> bool:
         return len(self.results) == self._tests
 
     def take(self, *, may_speculate: bool = False) -> ScheduledTest | None:
-        """The next test to start, if there is one now."""
+        """Return the next test to start, or `None` if none may start now."""
         if self._next == self._tests or (self._is_speculative() and not may_speculate):
             return None
         self._next += 1
@@ -53,6 +53,6 @@ class Schedule(Generic[Result]):
                 self._is_short, self._next, self._early = True, len(self.results), {}
 
     def _is_speculative(self) -> bool:
-        """Whether the tests that are not final yet could bring on the short limit."""
+        """Return whether the tests that are not final yet could bring on the short limit."""
         at_worst = self._time_outs + self._next - len(self.results)
         return self._can_shorten and not self._is_short and at_worst >= _TIME_OUTS_IN_A_ROW

@@ -1,1 +1,1 @@
-"""Finding copied work. It reads code, and never runs it."""
+"""Find copied work, by reading code and never running it."""

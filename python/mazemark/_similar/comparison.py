@@ -1,4 +1,4 @@
-"""A class, compared with itself and with its archives."""
+"""Compare a class with itself and with its archives."""
 
 import gc
 from collections import Counter
@@ -20,7 +20,7 @@ from .scores import LEAST_TO_TELL, Scorer
 from .sources import Reading, Work, WrongAnswer, archived_works, starter_files, works_in
 
 RELATED = 0.25
-"""The least score of a pair in a group."""
+"""A pair in a group has at least this score."""
 MOST_PAIRS = 200_000
 _MOST_PROGRAMS = 5_000
 _LONG = 60  # statements
@@ -46,7 +46,7 @@ class Comparison:
     ) -> None:
         self.notes: list[Note] = []
         self.members: list[Member] = []
-        """The class, and then the archives."""
+        """The class comes first, and then the archives."""
         with _collector_paused():
             starter = [program for path in starters for program in self._starter(path)]
             self._add(works_in(source, reading), is_archive=False)
@@ -65,19 +65,19 @@ class Comparison:
         programs = dict(enumerate(member.program for member in self.members))
         light = {n for n in programs if self._scorer.weights(programs[n]).sum() < LEAST_TO_TELL}
         self.too_common = {n for n in light if self.own_statements(programs[n]) >= _LONG}
-        """Long, but with nearly nothing that many others have not."""
+        """These programs are long, but nearly all their code is in many others too."""
         self.too_short = light - self.too_common
         scores = self._scorer.scores(self.in_class)
         is_a_pair = np.triu(np.ones(scores.shape, bool), 1)
         self.scores = np.sort(scores[is_a_pair])
-        """Of all the pairs."""
+        """These are the scores of all the pairs, the lowest first."""
         self.pairs = _highest(scores, is_a_pair, self.scores[-MOST_PAIRS:][0])
         is_telling = ~np.isin(np.arange(len(self.members)), list(light))
         is_a_link = (scores >= RELATED) & is_telling & is_telling[: self.in_class, np.newaxis]
         self.groups = groups_of(np.where(is_a_link, scores, 0))
 
     def standing(self, pair: Pair) -> str:
-        """Among all the pairs."""
+        """Describe the pair's rank among all the pairs."""
         count, score = len(self.scores), np.float32(pair.score)
         first = count - self.scores.searchsorted(score, "right") + 1
         last = count - self.scores.searchsorted(score, "left")
@@ -92,7 +92,7 @@ class Comparison:
         return int(self._scorer.own_steps(program).sum())
 
     def rare_faults(self, pair: Pair) -> list[tuple[WrongAnswer, int]]:
-        """Those that both have, each with how many have it in all."""
+        """Return the rare faults that both have, each with how many programs have it."""
         most = max(_RARE_COUNT, _RARE_SHARE * self.in_class)
         shared = self.members[pair.a].wrong_answers & self.members[pair.b].wrong_answers
         return [(fault, n) for fault in sorted(shared) if (n := self._fault_counts[fault]) <= most]
@@ -136,7 +136,7 @@ def _highest(scores: NDArray[np.float32], is_a_pair: NDArray[np.bool], cut: floa
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Syntax trees have no cycles, and looking for some takes a fifth of the time."""
+    """Pause the garbage collector, which takes a fifth of the time though trees have no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""The names that only stand for a number or a string, so that naming one disguises nothing."""
+"""Find the names that only stand for a number or a string, so that they disguise nothing."""
 
 import ast
 from collections import Counter
@@ -8,7 +8,7 @@ from .statements import Statement
 
 
 def named_constants(statements: list[Statement]) -> dict[str, object]:
-    """Those that are set at the top level, and nowhere else in the program."""
+    """Return the constants that are set at the top level, and nowhere else in the program."""
     values = {
         target.id: value.value
         for statement in statements

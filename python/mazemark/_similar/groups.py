@@ -1,4 +1,4 @@
-"""Groups of related programs: those that a chain of high scores joins."""
+"""Group the programs that a chain of high scores joins."""
 
 from typing import NamedTuple
 
@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 class Pair(NamedTuple):
     a: int
     b: int
-    """Indices of programs. `a` is the lower, and so is in the class."""
+    """`a` and `b` are indices of programs. `a` is the lower, and so is in the class."""
     score: float
 
 
 def groups_of(links: NDArray[np.float32]) -> list[list[Pair]]:
-    """Each as the fewest and highest pairs that join it, by Prim's algorithm. The highest first.
+    """Return the groups, highest first, each as its maximum spanning tree (Prim's algorithm).
 
     `links` has a row for each program of the class, a column for each of all, and 0 for no link.
     """

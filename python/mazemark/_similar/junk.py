@@ -1,4 +1,4 @@
-"""Which of a function's statements lead nowhere, so that two copies with other junk still match.
+"""Find the statements that lead nowhere, so that two copies with different junk still match.
 
 An assignment to plain variables is needed only if a needed statement reads one of them. An `if` or
 a loop is needed only if it holds a needed statement. All others are needed.

@@ -1,4 +1,4 @@
-"""The runs of statements that two programs share, to show side by side.
+"""Find the runs of statements that two programs share, to show side by side.
 
 A run starts from a statement with the same shape in both, the heaviest first. It grows both ways,
 and steps over a few statements that only one of them has.
@@ -19,14 +19,14 @@ _REACH = 6
 
 
 class Match(NamedTuple):
-    """Indices of steps."""
+    """A match holds the indices of the steps in each program."""
 
     in_a: list[int]
     in_b: list[int]
 
 
 def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
-    """In the order of `a`. They step over the starter's statements."""
+    """Return the matches in the order of `a`. They step over the starter's statements."""
     shared = scorer.weights(a) * np.isin(a.features["hash"], b.features["hash"])
     weights = np.bincount(a.features["step"], shared, len(a.steps))
     one_side, other_side = _Side(a), _Side(b)
@@ -50,7 +50,7 @@ def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
 class _Side:
     def __init__(self, program: Program) -> None:
         self.shapes: list[int | None] = program.steps["shape"].tolist()
-        """`None` for a step that is in a match already, or is the starter's."""
+        """A shape is `None` if its step is in a match already, or is the starter's."""
         self.files = program.steps["file"].tolist()
         self._places: dict[int | None, list[int]] = defaultdict(list)
         for index, shape in enumerate(self.shapes):
@@ -61,7 +61,7 @@ class _Side:
         return [index for index in places if self.shapes[index] is not None]
 
     def near(self, index: int, direction: int) -> list[int | None]:
-        """The shapes of the next few steps that way."""
+        """Return the shapes of the next few steps in that direction."""
         if direction > 0:
             return self.shapes[index + 1 : index + 1 + _REACH]
         return self.shapes[max(index - _REACH, 0) : index][::-1]
@@ -86,7 +86,7 @@ def _onwards(a: _Side, one: int, b: _Side, other: int, direction: int) -> Iterat
 
 
 def _nearest_alike(ones: list[int | None], others: list[int | None]) -> tuple[int, int] | None:
-    """How many steps on each side."""
+    """Return how many steps away the nearest shared shape is, on each side."""
     alike = {*ones}.intersection(others) - {None}
     return min(((ones.index(s) + 1, others.index(s) + 1) for s in alike), key=_length, default=None)
 

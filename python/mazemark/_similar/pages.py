@@ -1,4 +1,4 @@
-"""`pairs.csv`, and the pages for a person to judge by."""
+"""Write `pairs.csv`, and the pages for a person to judge by."""
 
 import html
 import math
@@ -29,11 +29,11 @@ class Bar(NamedTuple):
     start: float
     pairs: int
     height: float
-    """Up to 1, on a logarithmic scale, or the few high pairs would not show."""
+    """The height is up to 1, on a logarithmic scale, or the few high pairs would not show."""
 
 
 def check_folder(folder: Path) -> None:
-    """That nothing of anyone else's would be written over."""
+    """Raise `GraderError` if the pages would overwrite anything that is not ours."""
     if folder.exists() and not folder.is_dir():
         raise GraderError(f"{folder} is not a folder")
     index = folder / INDEX_FILE
@@ -90,9 +90,9 @@ def _bars(comparison: Comparison) -> list[Bar]:
 
 class Side(NamedTuple):
     listings: list[tuple[str, Markup]]
-    """Each file's name and code."""
+    """Each pair is a file's name and its code."""
     places: list[str]
-    """Of each match."""
+    """These say which lines each match covers."""
     matched: int
     statements: int
 
@@ -118,7 +118,7 @@ def _side(
 
 
 def _lines(content: bytes, marks: dict[int, str]) -> Iterator[str]:
-    """With no colours for the syntax, which would hide those of the matches."""
+    """Yield each line as HTML. Colours for the syntax would hide those of the matches."""
     visible = "\n".join(for_terminal(line.expandtabs(4)) for line in lines_of(content))
     for number, text in enumerate(html.escape(visible, quote=False).split("\n"), 1):
         yield f"<a {marks[number]}>{text}</a>" if number in marks else f"<span>{text}</span>"

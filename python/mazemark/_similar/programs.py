@@ -1,4 +1,4 @@
-"""A submission's code as a bag of features, each tied to its statement.
+"""Read a submission's code as a bag of features, each tied to its statement.
 
 A statement has a feature for its shape, and for each larger expression in it. It has one for its
 shape under the nearest `if`, and one for its shape with that of the first assignment to each
@@ -38,14 +38,14 @@ _LEAST_DEFINITION = 5  # nodes
 _SCOPES = *FUNCTIONS, ast.ClassDef
 
 STEP = np.dtype([("shape", "i8"), ("file", "i2"), ("first", "i4"), ("last", "i4")])
-"""A statement that does something, with its lines."""
+"""A step is a statement that does something, with its lines."""
 FEATURE = np.dtype([("hash", "i8"), ("size", "f4"), ("step", "i4"), ("passage", "i4")])
 """`size` is up to 1. A passage is a function, a few short ones, or a part of a long one."""
 
 
 class Program(NamedTuple):
     files: Files
-    """Those that are compared."""
+    """These are only the files that are compared."""
     steps: NDArray[np.void]
     features: NDArray[np.void]
 
@@ -57,7 +57,7 @@ def lines_of(content: bytes) -> list[str]:
 def read_program(
     files: Files, note: Callable[[str], object], *, is_starter: bool = False
 ) -> Program:
-    """`note` is told of each file that is passed over, or does not parse.
+    """Read the files, and tell `note` of each that is passed over or does not parse.
 
     A starter has no junk: what nothing reads yet is there for the students' code to read.
     """
@@ -107,10 +107,10 @@ def _passing_over(name: str, note: Callable[[str], object]) -> Iterator[None]:
 
 
 class _Context(NamedTuple):
-    """Of the statements in one block."""
+    """A context is what the statements of one block share."""
 
     definitions: dict[str, Shape]
-    """The function's own, by variable."""
+    """This maps each of the function's variables to its first assignment."""
     condition: Shape | None = None
     loops: int = 0
 
@@ -123,7 +123,7 @@ class _Reader:
         self._passage, self._passage_start = 0, 0
 
     def add(self, statements: list[Statement], file: int, *, drop_junk: bool) -> None:
-        """All of a file, or none. Junk can be told only in one that parses."""
+        """Add all of a file's statements, or none. Junk can be told only in a file that parses."""
         shapers = [Shaper(self._constants) for _ in statements]
         try:
             shapes = list(map(Shaper.statement, shapers, (node for node, *_ in statements)))

@@ -1,4 +1,4 @@
-"""How much of one program stands in another, from 0 to 1.
+"""Score how much of one program stands in another, from 0 to 1.
 
 A feature weighs more the fewer programs have it, and nothing if the starter has it. Each passage
 of A is looked for in the whole of B. Junk that B adds thus changes nothing, nor does it matter how
@@ -38,7 +38,7 @@ class Scorer:
             hashes[order], return_index=True, return_counts=True
         )
         self._owners = owners[order]
-        """From each of `_starts`, the programs that have that feature."""
+        """The programs that have a feature are listed from its entry in `_starts` on."""
         self._rarity = _rarity(self._counts, len(programs))
         self._of_the_starter = np.zeros(len(self._hashes), bool)
         for program in starter:
@@ -46,12 +46,12 @@ class Scorer:
         self._rarity[self._of_the_starter] = 0
 
     def own_steps(self, program: Program) -> NDArray[np.bool]:
-        """Whether each has anything that the starter has not."""
+        """Return, for each step, whether it has anything that the starter lacks."""
         is_own = ~self._of_the_starter[np.searchsorted(self._hashes, program.features["hash"])]
         return np.bincount(program.features["step"], is_own, len(program.steps)) > 0
 
     def weights(self, program: Program) -> Weights:
-        """Of its features. One that it repeats counts once in all."""
+        """Return the weights of the program's features. A repeated one counts once in all."""
         hashes = program.features["hash"]
         _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
         rarity = self._rarity[np.searchsorted(self._hashes, hashes)]
@@ -59,7 +59,7 @@ class Scorer:
         return weights
 
     def shares(self, program: Program) -> Weights:
-        """How much of it stands in each of the programs."""
+        """Return how much of this program stands in each of the programs."""
         weights = self.weights(program)
         features, weights = program.features[weights > 0], weights[weights > 0]
         which = np.searchsorted(self._hashes, features["hash"])
@@ -82,7 +82,7 @@ class Scorer:
         return scores
 
     def scores(self, in_class: int) -> NDArray[np.float32]:
-        """Of each of the first so many programs, with each program."""
+        """Score each of the first `in_class` programs against every program."""
         scores = np.zeros((in_class, len(self._programs)), np.float32)
         for index, program in enumerate(self._programs):
             shares = self.shares(program)
@@ -93,7 +93,7 @@ class Scorer:
 
 
 def _rarity(counts: NDArray[np.intp], programs: int) -> Weights:
-    """From 1, for what only a pair has, to nearly 0, for what most have."""
+    """Weigh features from 1, if only a pair has one, down to nearly 0, if most programs do."""
     others = np.maximum(counts - 2, 0)
     surprise = np.log((programs + 1) / (others + 1)) / np.log(programs + 1)
     rarity: Weights = surprise * (1 - others / programs) ** 2

@@ -1,4 +1,4 @@
-"""The shape of a statement: a hash of what is left of it when all that is easy to change is gone.
+"""Hash a statement into its shape: what is left when all that is easy to change is gone.
 
 - Every variable, and every function or attribute of the student's own, looks the same. So does
   every string. Numbers stay, even behind a name, and so do built-in functions and methods.
@@ -18,7 +18,7 @@ from typing import Any
 from zlib import crc32
 
 Shape = tuple[int, int]
-"""A hash, and about how many nodes it stands for."""
+"""A shape is a hash, and about how many nodes it stands for."""
 
 _LEAST_PART = 5  # nodes
 _FUNCTIONS = {*dir(builtins)}
@@ -48,17 +48,17 @@ def _joined(kind: str, shapes: list[Shape]) -> Shape:
 
 
 class Shaper:
-    """For one statement."""
+    """A shaper hashes one statement, and notes the names that it reads and binds."""
 
     def __init__(self, constants: Mapping[str, object]) -> None:
         self._constants = constants
         self.parts: list[Shape] = []
-        """Those of its larger expressions."""
+        """These are the shapes of the statement's larger expressions."""
         self.read: set[str] = set()
         self.bound: set[str] = set()
 
     def statement(self, node: ast.stmt) -> Shape | None:
-        """`None` for one that does nothing of its own."""
+        """Return the statement's shape, or `None` if it does nothing of its own."""
         of = self._expression
         match node:
             case ast.Assign(targets, value):
@@ -84,7 +84,7 @@ class Shaper:
         return None
 
     def _for(self, items: ast.expr) -> Shape:
-        """As small as a `while` leaves it, with only the larger expressions to tell it by."""
+        """Shape a `for` by only its larger expressions, which a rewrite as `while` would keep."""
         match items:
             case ast.Call(ast.Name("range" | "enumerate"), arguments):
                 for argument in arguments:

@@ -1,4 +1,4 @@
-"""The work to compare: from anything that `grade` takes, from a gradebook, or from one file."""
+"""Gather the work to compare, from anything that `grade` takes, a gradebook or one file."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -33,13 +33,13 @@ class Work(NamedTuple):
     name: str
     files: Files
     note: str = ""
-    """Why there are no files."""
+    """The note says why there are no files."""
     wrong_answers: frozenset[WrongAnswer] = frozenset()
-    """Those that a hunt found."""
+    """These are the wrong answers that a hunt found."""
 
 
 class Reading(NamedTuple):
-    """How to tell a batch's students and their modules. What is `None` goes by the names."""
+    """A reading says how to tell students and modules apart. `None` means to go by the names."""
 
     module: str | None = None
     layout: str | None = None
@@ -57,7 +57,7 @@ def works_in(source: Path, reading: Reading) -> Iterator[Work]:
 
 
 def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) -> Iterator[Work]:
-    """Each is named by as much of the archive's path as tells it from the others."""
+    """Yield an archive's works, named by as much of its path as tells it from the others."""
     label = _label(archive, archives)
     if _is_one_file(archive):
         yield Work(label, "", starter_files(archive))
@@ -97,7 +97,7 @@ def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
 
 
 def _in_order(files: Files, module: str) -> Files:
-    """The module first and the deepest last, as the last are left out if there is too much."""
+    """Put the module first and the deepest files last, where they are left out if too large."""
     order = sorted(files, key=lambda name: (name != f"{module}.py", name.count("/"), name))
     return {name: files[name] for name in order}
 
@@ -107,7 +107,7 @@ def _unpacked(entries: list[Entry]) -> list[Entry]:
 
 
 def starter_files(source: Path) -> Files:
-    """All the Python in a file, a folder or a zip."""
+    """Return all the Python in a file, a folder or a zip."""
     if _is_one_file(source):
         return _code_among([file_entry((source.name,), str(source.resolve()), source.stat())])
     with listing(source, ()) as entries:
@@ -119,13 +119,13 @@ def _is_one_file(source: Path) -> bool:
 
 
 def _code_among(entries: list[Entry]) -> Files:
-    """With no module to go by. A huge file stands as blanks, to be passed over like any other."""
+    """Return all the Python files. A huge one stands as blanks, to be passed over later."""
     code = (e for e in _unpacked(entries) if e.kind is Kind.FILE and names.is_python(e.parts[-1]))
     return {e.path: e.read() if e.size <= LARGEST_FILE else _TOO_LARGE for e in code}
 
 
 def _commonest_module(entries: list[Entry]) -> str:
-    """A flat export puts the student in front of it."""
+    """Guess the module from the files' names, where a flat export puts the student in front."""
     stems = (names.stem(e.parts[-1]) for e in entries if names.is_python(e.parts[-1]))
     whole = Counter(stems).most_common()
     if not whole or whole[0][1] > 1:
@@ -135,7 +135,7 @@ def _commonest_module(entries: list[Entry]) -> str:
 
 
 def _in_a_gradebook(folder: Path) -> Iterator[Work]:
-    """Each as it was handed in, whatever mend it has."""
+    """Yield each submission as it was handed in, whatever mend it has."""
     with open_finished(folder) as book:
         record, evidence = book.record, book.evidence
         module = scheme_of(record.settings, evidence).module_name

@@ -1,4 +1,4 @@
-"""A file's statements in order, each with the block that holds it, whether or not it parses."""
+"""List a file's statements in order, each with its block, whether or not the file parses."""
 
 import ast
 import re
@@ -28,13 +28,13 @@ class Statement(NamedTuple):
     node: ast.stmt
     first: int
     last: int
-    """Of its lines, without those of its block."""
+    """`first` and `last` are the statement's own lines, without those of its block."""
     parent: int | None
-    """The index of the statement whose block it is in."""
+    """This is the index of the statement whose block holds this one."""
 
 
 def parsed_statements(content: bytes) -> list[Statement] | None:
-    """`None` if the file does not parse."""
+    """Return the file's statements, or `None` if it does not parse."""
     tree = _parse(content)
     if isinstance(tree, SyntaxError):
         return None
@@ -61,7 +61,7 @@ def _blocks(node: ast.AST) -> Iterator[ast.stmt]:
 
 
 def salvaged_statements(lines: list[str]) -> list[Statement]:
-    """Those that parse alone. The indentation says which block each is in."""
+    """Return the statements that parse alone. The indentation says which block each is in."""
     found: list[Statement] = []
     open_blocks: list[tuple[int, int]] = []
     at, room = 0, _MOST_PARSED
@@ -91,7 +91,7 @@ def _closes(code: str, indent: int, block_indent: int) -> bool:
 
 
 def _statement_from(lines: list[str]) -> tuple[list[ast.stmt], int, int]:
-    """What starts at the first line, how many lines it has, and how much text was parsed."""
+    """Return the statements that start at the first line, their lines, and the parser's cost."""
     text, parsed = "", 0
     for length, line in enumerate(lines, 1):
         text = f"{text}\n{line}" if length > 1 else re.sub(r"^elif\b", "if", line)

@@ -1,1 +1,1 @@
-"""Telling a wrong wording from a wrong answer, for the feedback and the rescue alike."""
+"""Tell a wrong wording from a wrong answer, for the feedback and the rescue alike."""

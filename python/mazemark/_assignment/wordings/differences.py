@@ -1,4 +1,4 @@
-"""Finding the small differences between two texts, which may be wrong wordings.
+"""Find the small differences between two texts, which may be wrong wordings.
 
 Two lines are near if they are alike but for one run of at most three words, with no digit
 in it. Their numbers are not compared, so a line can have both a wrong wording and a wrong number.
@@ -18,13 +18,13 @@ _PIECE = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 
 
 class Rewording(NamedTuple):
-    """One wrong line. Either text may be empty."""
+    """A rewording turns one wrong line into the right one. Either text may be empty."""
 
     wrong: str
     right: str
     before: tuple[str, ...]
     after: tuple[str, ...]
-    """The words, numbers and single characters on each side, with the line's end."""
+    """Each side holds words, numbers and single characters. The line's end is in `after`."""
 
     @property
     def wrong_shape(self) -> str:
@@ -32,7 +32,7 @@ class Rewording(NamedTuple):
 
 
 def shape(line: str) -> str:
-    """What is left of a line without its numbers."""
+    """Return the line with each number replaced by 0."""
     return _NUMBER.sub("0", line)
 
 
@@ -41,7 +41,7 @@ def could_be_a_wording(text: str) -> bool:
 
 
 def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
-    """One for each line that differs in wording from the line in its place."""
+    """Yield a rewording for each line that is near the expected line in its place."""
     right, given = _lines(expected), _lines(observed)
     matcher = SequenceMatcher(None, [*map(shape, right)], [*map(shape, given)], autojunk=False)
     for kind, start, end, given_start, given_end in matcher.get_opcodes():
@@ -51,7 +51,7 @@ def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
 
 
 def wrong_line_break(expected: str, observed: str) -> Rewording | None:
-    """The first that is spare or missing, if nothing else differs."""
+    """Return the first line break that is spare or missing, if nothing else differs."""
     if expected == observed or expected.replace("\n", "") != observed.replace("\n", ""):
         return None
     at = common_start(expected, observed)
@@ -89,6 +89,6 @@ def span(one: Sequence[str], other: Sequence[str]) -> range:
 
 
 def common_start(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many of their first items are the same."""
+    """Return how many items the two sequences have in common at their start."""
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

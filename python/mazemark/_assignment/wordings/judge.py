@@ -1,4 +1,4 @@
-"""The rules for whether a wrong line has a wrong wording or a wrong answer.
+"""Judge whether a wrong line has a wrong wording or a wrong answer.
 
 A wording is fixed text in both the submission and the right answer, and not something that the code
 works out. A line that is right for some other input is a wrong answer, and so is any line in doubt.
@@ -29,7 +29,7 @@ class Wording(NamedTuple):
 
 
 class Sentences:
-    """The forms of line that right answers have, which are the same for a whole class."""
+    """This knows the forms of line in right answers, which are the same for a whole class."""
 
     def __init__(self, assignment: Assignment, tests: Sequence[Test]) -> None:
         self.assignment, self._tests = assignment, tests
@@ -50,7 +50,7 @@ class Sentences:
 
 
 class WordingJudge:
-    """Judges the wrong lines in some outcomes of one submission."""
+    """This judges the wrong lines in some outcomes of one submission."""
 
     def __init__(self, sentences: Sentences, files: Files, outcomes: Iterable[Outcome]) -> None:
         self._sentences, self._files = sentences, files
@@ -120,7 +120,7 @@ class WordingJudge:
                 yield change, fault
 
     def _is_wording(self, test: Test, change: Rewording) -> bool:
-        """Whether it is fixed text on both sides, and not something that the code works out."""
+        """Return whether the change is of fixed text on both sides, and not of a computed value."""
         sentences, assignment = self._sentences, self._sentences.assignment
         wrong, right = _WORD.findall(change.wrong), _WORD.findall(change.right)
         stated = assignment.kit_answer(test)
@@ -162,7 +162,7 @@ class WordingJudge:
 
 
 def _strings_in(sources: Iterable[bytes]) -> str:
-    """Each on a line of its own, and without the docstrings."""
+    """Return the code's strings, each on a line of its own, without the docstrings."""
     trees = filter(None, (parse(source) for source in sources if len(source) <= _LARGEST_FILE))
     nodes = [node for tree in trees for node in ast.walk(tree)]
     unused = {node.value for node in nodes if isinstance(node, ast.Expr)}
@@ -172,7 +172,7 @@ def _strings_in(sources: Iterable[bytes]) -> str:
 
 @lru_cache(1 << 10)
 def _shapes_in(text: str) -> tuple[str, ...]:
-    """Each once, so that a long drawing has only a few."""
+    """Return the distinct shapes of the text's lines, so that a long drawing has only a few."""
     return tuple(dict.fromkeys(line.strip() for line in shape(text).split("\n")))
 
 
@@ -182,7 +182,7 @@ def _rewordings(expected: tuple[str, ...], observed: tuple[str, ...]) -> list[Re
 
 
 def _in_whole_words(change: Rewording) -> Wording:
-    """So that it is "cul de sac" for "cul-de-sac", and not " de " for "-de-"."""
+    """Widen a change to whole words: "cul de sac" for "cul-de-sac", not " de " for "-de-"."""
     before, after = "".join(change.before[-1:]), "".join(change.after[:1])
     if _WORD.fullmatch(before) and _WORD.fullmatch(after):
         return Wording(before + change.wrong + after, before + change.right + after)
@@ -190,7 +190,7 @@ def _in_whole_words(change: Rewording) -> Wording:
 
 
 def _holds(text: str, words: list[str]) -> bool:
-    """Code often adds a plural's "s" by itself."""
+    """Return whether the text has all the words, but for a plural's "s", which code often adds."""
     return all((word.removesuffix("s") or word) in text for word in words)
 
 

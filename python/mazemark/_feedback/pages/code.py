@@ -1,4 +1,4 @@
-"""A submission's files, as the marker sees them."""
+"""Highlight a submission's files for the marker."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -22,11 +22,11 @@ class Listing(NamedTuple):
     name: str
     size: int
     html: Markup | None
-    """`None` for what is not Python, or does not fit."""
+    """This is `None` for a file that is not Python, or does not fit on the page."""
 
 
 def listings(files: Files, module: str) -> list[Listing]:
-    """The module first."""
+    """Return a listing of each file, the module first."""
     found, room = [], _MOST_SHOWN
     for name in sorted(files, key=lambda name: (name != f"{module}.py", name)):
         content = files[name]

@@ -1,4 +1,4 @@
-"""The kinds of slip. Each module yields, for each slip that it suspects, a list of rival edits."""
+"""Each kind of slip has a module, which yields a list of rival edits for each slip it suspects."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from . import file_names, imports, names, prints, syntax, trial_code, wordings
 
 
 def rival_edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
-    """Those that stop the code come first, and those that need runs to find come last."""
+    """Yield each slip's edits: first for slips that stop the code, last for those found by runs."""
     for kind in syntax, imports, trial_code, names, file_names, prints, wordings:
         for rivals in kind.edits(runner, version):
             distinct = {frozenset(edit.changes.items()): edit for edit in rivals if edit.changes}

@@ -1,4 +1,4 @@
-"""An output file under another name than the one asked for."""
+"""Mend an output file that is written under another name than the one asked for."""
 
 import ast
 import os
@@ -38,7 +38,7 @@ def _names_asked_by(runner: VersionRunner, test: Test) -> list[str]:
 
 
 def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
-    """The first argument of each `open` for writing."""
+    """Yield the first argument of each `open` for writing."""
     for node in ast.walk(tree):
         match node:
             case ast.Call(func=ast.Name("open"), args=[path, *rest], keywords=keywords):
@@ -53,7 +53,7 @@ def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
 def _rewritten(
     source: Source, path: ast.expr, name: str, input_name: str
 ) -> Iterator[tuple[ast.expr, str]]:
-    """Where the name follows the input's, a mend must work for any input."""
+    """Yield nodes with their new code. A name that follows the input's must do so for any input."""
     stem, suffix = os.path.splitext(name)
     if stem == os.path.splitext(input_name)[0]:
         for ending in _endings(source.tree, path):
@@ -65,7 +65,7 @@ def _rewritten(
 
 
 def _endings(tree: ast.Module, path: ast.expr) -> Iterator[ast.Constant]:
-    """The string that is added last, in the path or where its variable is set."""
+    """Yield the string that is added last, in the path or where its variable is set."""
     values, variable = [path], ast.unparse(path)
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign) and variable in map(ast.unparse, node.targets):
@@ -77,7 +77,7 @@ def _endings(tree: ast.Module, path: ast.expr) -> Iterator[ast.Constant]:
 
 
 def _kept_arguments(tree: ast.Module) -> Iterator[str]:
-    """The attributes that a constructor sets from its first argument, such as `self.filename`."""
+    """Yield the attributes that a constructor sets from its first argument, as `self.filename`."""
     for function in ast.walk(tree):
         match function:
             case ast.FunctionDef("__init__", ast.arguments(args=[_, first, *_])):

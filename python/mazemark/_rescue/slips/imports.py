@@ -1,4 +1,4 @@
-"""An import that fails, of names that the file never uses."""
+"""Drop an import that fails, if the file never uses its names."""
 
 import ast
 import builtins
@@ -23,7 +23,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
 
 
 def _needed_part(runner: VersionRunner, tree: ast.Module) -> ast.Module:
-    """Unless the file is run as a script, what only its own trials use is not needed."""
+    """Return the code without the student's own trials, unless the file is run as a script."""
     if any(command.script for command in runner.setup.commands.values()):
         return tree
     trials = {*spare_statements(tree), *filter(is_guarded, tree.body)}
@@ -45,7 +45,7 @@ def _without_unused(source: Source, statement: Import, needed: ast.Module) -> It
 
 
 def _is_used(alias: ast.alias, tree: ast.Module) -> bool:
-    """For `*`, whether the file reads any name that it does not bind in another way."""
+    """Return whether the code reads the import. For `*`, any name that it never binds counts."""
     read, bound, stars = set[str](), {*dir(builtins), "__file__"}, 0
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):

@@ -1,4 +1,4 @@
-"""A misspelt name of the interface, which is spelt anew wherever it stands."""
+"""Mend a misspelt name of the interface, wherever it stands."""
 
 import re
 import tokenize
@@ -35,6 +35,6 @@ def _renaming(source: Source, wrong: str, right: str) -> Changes:
 
 
 def _is_whole_f_string(token: tokenize.TokenInfo) -> bool:
-    """Before Python 3.12, the code in its braces has no tokens of its own."""
+    """Return whether the token is a one-line f-string, code and all, as before Python 3.12."""
     is_one_line = token.start[0] == token.end[0]
     return token.type == tokenize.STRING and token.string[0] in "fF" and is_one_line

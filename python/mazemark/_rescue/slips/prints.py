@@ -1,4 +1,4 @@
-"""A debugging `print`. To find which one, each is made to print a tag before its own output."""
+"""Silence a debugging `print`. To find it, each one is made to print a tag before its output."""
 
 import ast
 from collections import defaultdict
@@ -75,7 +75,7 @@ def _by_tag(output: str) -> dict[int, str]:
 
 
 def _likeness(text: str, expected: list[str]) -> float:
-    """Of its first line to the likest line of the answer."""
+    """Return, from 0 to 1, how alike the text's first line is to the nearest expected line."""
     line = text.partition("\n")[0][:_MOST_COMPARED]
     matchers = (SequenceMatcher(None, line, right[:_MOST_COMPARED]) for right in expected[:100])
     return max((matcher.ratio() for matcher in matchers), default=0)

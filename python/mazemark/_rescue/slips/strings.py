@@ -1,4 +1,4 @@
-"""Changing the text of a string in the code, and nothing else."""
+"""Change the text of a string in the code, and nothing else."""
 
 import ast
 import re
@@ -22,7 +22,7 @@ class Substitution(NamedTuple):
     new: str
 
     def apply(self, text: str) -> str:
-        """To whole words only, and not to text that is right already."""
+        """Substitute whole words only, and leave text that is right already."""
         start = r"(?<![^\W\d])" if self.old[0].isalpha() else ""
         end = r"(?![^\W\d])" if self.old[-1].isalpha() else ""
         right = re.escape(self.new) + "|" if self.old in self.new else ""
@@ -30,7 +30,7 @@ class Substitution(NamedTuple):
 
 
 def output_strings(tree: ast.Module) -> Iterator[String]:
-    """Those that may be printed, written or raised: all but those that help to decide something."""
+    """Yield the strings that may be printed, written or raised, and that decide nothing."""
     parts = (part for node in ast.walk(tree) for part in _deciding_parts(node))
     variables = {ast.unparse(part) for part in parts if isinstance(part, ast.Name | ast.Attribute)}
     return _undeciding_strings(tree, variables)
@@ -73,7 +73,7 @@ def texts_in(string: ast.AST) -> list[str]:
 
 
 def substituted(code: str, substitution: Substitution) -> str | None:
-    """The code of a string, with its quotes and its layout kept. `None` if that cannot be done."""
+    """Substitute in a string's code, keeping its quotes and layout, or else return `None`."""
     if not any(spelling in code for spelling in _spellings(substitution.old)):
         return None
     if not (wanted := parse(f"({code})")):
@@ -94,7 +94,7 @@ def substituted(code: str, substitution: Substitution) -> str | None:
 
 
 def _respellings(code: str, substitution: Substitution) -> Iterator[str]:
-    """A word may also stand inside an f-string's braces, or follow an escape such as `\\n`."""
+    """Yield ways to substitute, since a word may also be in an f-string's braces or after `\\n`."""
     for old, new in zip(*map(_spellings, substitution), strict=True):
         yield Substitution(old, new).apply(code)
         yield code.replace(old, new)
@@ -109,7 +109,7 @@ def _spellings(text: str) -> list[str]:
 
 
 def _pieces(node: ast.AST) -> Iterator[ast.Constant]:
-    """Of fixed text. Inside an f-string's braces, only those that may be output."""
+    """Yield the pieces of fixed text. In an f-string's braces, only possible output counts."""
     if isinstance(node, ast.Constant) and _is_text(node):
         yield node
     elif isinstance(node, ast.FormattedValue):

@@ -1,4 +1,4 @@
-"""One character too many, too few or wrong; or tabs mixed with spaces."""
+"""Mend a syntax error: one character too many, too few or wrong, or tabs mixed with spaces."""
 
 import ast
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def _error(text: str) -> SyntaxError | None:
 
 
 class _Window(NamedTuple):
-    """The lines of one definition, which are quicker to parse than the whole file."""
+    """A window is the lines of one definition, which are quicker to parse than the whole file."""
 
     lines: list[str]
     indices: range
@@ -45,18 +45,18 @@ class _Window(NamedTuple):
         return "".join([self._header, *before, line, *after[: self.indices.stop - index - 1]])
 
     def index_of(self, error: SyntaxError) -> int:
-        """In the file, for an error in the window's text."""
+        """Return the index in the file of the line of an error in the window's text."""
         return self.indices.start + (error.lineno or 0) - 1 - self._header.count("\n")
 
     @property
     def _header(self) -> str:
-        """It makes a block of a definition that is indented."""
+        """Return a line to put first, so that an indented definition parses."""
         start = self.indices.start
         return "if True:\n" if start and self.lines[start][:1].isspace() else ""
 
 
 def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
-    """Those that parse. If there are none, those that move the error further on."""
+    """Yield the edits that parse or, if there are none, those that move the error further on."""
     yield from _with_even_indentation(source, error)
     at = min(error.lineno or 1, len(source.lines)) - 1
     window = _window(source.lines, at)
@@ -78,7 +78,7 @@ def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
 
 
 def _window(lines: list[str], at: int) -> _Window:
-    """The definition that holds the line `at`, if the error shows there too. Or else the file."""
+    """Return the definition that holds line `at` if the error shows there too, or else the file."""
     starts = [i for i, line in enumerate(lines) if line.lstrip().startswith(("def ", "class "))]
     start = max((i for i in starts if i < at - _LINES_BEFORE), default=0)
     window = _Window(lines, range(start, min((i for i in starts if i > at), default=len(lines))))
@@ -98,7 +98,7 @@ def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
 
 
 def _with_even_indentation(source: Source, error: SyntaxError) -> Iterator[Edit]:
-    """In spaces or in tabs, whichever changes fewer lines."""
+    """Yield edits that indent with only spaces or only tabs, the smallest edit first."""
     indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in source.lines]
     if not {" ", "\t"} <= set("".join(indents)):
         return

@@ -1,4 +1,4 @@
-"""A student's own trials, left at the top level of a file that is imported."""
+"""Silence a student's own trials, left at the top level of a file that is imported."""
 
 import ast
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
 
 
 def spare_statements(tree: ast.Module) -> list[ast.stmt]:
-    """Those of the top level that define and import nothing, and set nothing a function reads."""
+    """Return the top-level statements that define, import and set nothing that a function needs."""
     reads = Names(tree).reads
     needed = {
         read.node.id
@@ -62,7 +62,7 @@ def _is_plain(statement: ast.stmt) -> bool:
 
 
 def _is_global(name: str, scope: Scope) -> bool:
-    """Whether a function reads it from the top level."""
+    """Return whether the scope is in a function and gets the name from the top level."""
     is_in_a_function = False
     while scope.parent:
         if isinstance(scope.node, _DEFINITIONS | ast.Lambda):
@@ -88,7 +88,7 @@ def _has_crashed(source: Source, statement: ast.stmt, runs: list[Observation]) -
 
 
 def _with_dependants(seeds: list[ast.stmt], spare: list[ast.stmt]) -> list[ast.stmt]:
-    """And the later statements that read what they set."""
+    """Return the seeds, with the later statements that read what they set."""
     chosen, lost = [], set[str]()
     for statement in spare:
         names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}

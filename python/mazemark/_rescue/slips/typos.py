@@ -1,4 +1,4 @@
-"""The lines that are one character away from a line, and which of them look most like the file."""
+"""Find the lines that are one character away from a line, and rank them by the rest of the file."""
 
 import keyword
 import re
@@ -17,7 +17,7 @@ _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
 def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]]:
-    """A line's index and its new text, the likeliest first.
+    """Return pairs of a line's index and its new text, the likeliest first.
 
     People repeat themselves. So the likeliest leaves the fewest short runs of words and signs that
     the rest of the file does not have.
@@ -35,7 +35,7 @@ def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]
 
 
 def _short_runs(line: str) -> set[tuple[str, ...]]:
-    """Each word, each pair of pieces, and each three pieces with all words taken as alike."""
+    """Return each piece, each pair of pieces, and each triple with all words taken as alike."""
     pieces = ["\n", *(piece for piece in _pieces(line) if not piece.isspace()), "\n"]
     kinds = ["word" if _is_in_a_word(piece[0]) else piece for piece in pieces]
     pairs = pairwise(pieces)
@@ -43,7 +43,7 @@ def _short_runs(line: str) -> set[tuple[str, ...]]:
 
 
 def _pieces(code: str) -> list[str]:
-    """Numbers, words, and other characters singly. No tokenizer takes a line with a slip in it."""
+    """Split code into numbers, words and single characters. No tokenizer takes a broken line."""
     return re.findall(r"(?s)\d+|\w+|.", code)
 
 

@@ -1,4 +1,4 @@
-"""A wrong wording: one substitution in the strings that reach the output.
+"""Mend a wrong wording, by one substitution in the strings that reach the output.
 
 It is learnt from the open tests alone. The secret ones only say which groups to look at, and which
 lines are right for some input.
@@ -35,7 +35,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
 
 
 def _rivals(version: Version, examples: list[tuple[Rewording, Fault]]) -> list[Edit]:
-    """Those that would put most of the examples right, each in three sets of strings."""
+    """Return the edits that put most examples right, each made in up to three sets of strings."""
     distinct = list({change.wrong_shape: change for change, _ in examples}.values())
     candidates = dict.fromkeys(s for change in distinct for s in _substitutions(change))
     put_right = {s: sum(_is_put_right(s, change) for change in distinct) for s in candidates}
@@ -65,7 +65,7 @@ def _rivals(version: Version, examples: list[tuple[Rewording, Fault]]) -> list[E
 
 
 def _substitutions(change: Rewording) -> Iterator[Substitution]:
-    """With more and more of the text around it."""
+    """Yield the change as a substitution, with more and more of the text around it."""
     places = [change]
     if not change.right and change.before[-1:] == (
         change.wrong,
@@ -83,7 +83,7 @@ def _substitutions(change: Rewording) -> Iterator[Substitution]:
 
 
 def _is_put_right(substitution: Substitution, change: Rewording) -> bool:
-    """At any one place, since the rest of the line may come from other strings."""
+    """Return whether substituting at one place mends the line, whose rest may be other strings."""
     before, after = "".join(change.before), "".join(change.after)
     given, right = before + change.wrong + after, before + change.right + after
     old, new = substitution
@@ -107,5 +107,5 @@ def _changes(
 
 
 def _words(text: str) -> list[str]:
-    """A single letter may belong to a placeholder, as in `%d`."""
+    """Return the words of two letters or more. One letter may be a placeholder, as in `%d`."""
     return re.findall(r"[^\W\d]{2,}", text)
