@@ -226,6 +226,11 @@ def test_a_mend_writes_no_answer(quiz, model, source):
     assert quiz("stdin", model, source, dict(SUM_CASES)) is None
 
 
+def test_a_word_of_the_input_is_no_wording_as_in_the_feedback(quiz):
+    cases = {"cases/public/a.txt": "Ann\n"}
+    assert quiz("stdin", "print('Hello', input())", "print('Hello', 'Someone')", cases) is None
+
+
 def test_another_function_is_no_misspelling(quiz):
     sources = (f"def {name}_value(x): return {name}(x)" for name in ("max", "min"))
     assert quiz("call", *sources, {"cases/a.txt": "max_value([1])\n"}) is None

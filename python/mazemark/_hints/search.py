@@ -89,7 +89,7 @@ class MutantSearch:
         for mutant in self._untried:
             line = mutant.site.line
             earlier[line] += 1
-            suspicion = self.spectrum.suspicion(mutant.site.place) + scores[line]
+            suspicion = self.spectrum.suspicions[mutant.site.place] + scores[line]
             promise[mutant] = suspicion**2 / (_HALVING + earlier[line])
             if not mutant.is_likely:
                 promise[mutant] *= _IF_LESS_LIKELY

@@ -41,7 +41,7 @@ class Spectrum:
             if len(finding.test.trial.input) > 2 * largest:
                 self.failing = {}
         self._has_contrast = any(test.group == finding.test.group for test in self.passing)
-        self._suspicions = list(map(self._ochiai, range(code.places)))
+        self.suspicions = list(map(self._ochiai, range(code.places)))
 
     def shows_fault(self, result: Result) -> bool:
         return self.what in result.faults or (
@@ -62,10 +62,7 @@ class Spectrum:
 
     def reaches(self, places: Iterable[int]) -> bool:
         """Return whether any failing test runs any of the places."""
-        return any(map(self.suspicion, places))
-
-    def suspicion(self, place: int) -> float:
-        return self._suspicions[place]
+        return any(self.suspicions[place] for place in places)
 
     def _ochiai(self, place: int) -> float:
         failing, passing = (

@@ -117,7 +117,7 @@ def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, f
             score += _RAISED
         if trace.observation.timed_out:
             score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
-        suspicion = max(map(spectrum.suspicion, places))
+        suspicion = max(spectrum.suspicions[place] for place in places)
         if score or spectrum.stands_out(suspicion):
             scores[line] = score + _SPECTRUM * suspicion
     return scores

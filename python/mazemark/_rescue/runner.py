@@ -104,7 +104,7 @@ class VersionRunner:
 
     def if_better(self, files: Files, base: Version, best: Version) -> Version | None:
         """Return the version with these files, if it beats `best` and does no harm to `base`."""
-        version = self._imported(files)
+        version = self.imported(files)
         if not version.is_importable:
             return version if self._rank(version) > self._rank(best) else None
         if best.is_importable and not self._does_better_on_a_few(files, base, best):
@@ -115,15 +115,13 @@ class VersionRunner:
         is_better = is_a_step or self._rank(version) > self._rank(best)
         return version if version.outcomes and is_better else None
 
-    def attempt(self, files: Files, base: Version) -> Version:
-        version = self._imported(files)
-        return self.tested(version, base) if version.is_importable else version
-
     def tested(self, version: Version, base: Version) -> Version:
         """Return the version with its outcomes, or with none if it does harm.
 
         The smallest inputs come first. From the first that is slow, all go as they did in `base`.
         """
+        if not version.is_importable:
+            return version
         before, outcomes = dict(enumerate(base.outcomes)), {}
         slow: Observation | None = None
         for index, test in sorted(enumerate(self.tests), key=lambda pair: len(pair[1].trial.input)):
@@ -141,7 +139,7 @@ class VersionRunner:
         in_order = [outcome for _, outcome in sorted(outcomes.items())]
         return Version(version.files, self.setup.module, version.at_import, in_order)
 
-    def _imported(self, files: Files) -> Version:
+    def imported(self, files: Files) -> Version:
         self._spend(_RUNS_FOR_A_VERSION)
         start = time.monotonic()
         at_import = self.observe(files, IMPORT_TEST.trial)

@@ -77,7 +77,7 @@ def find_mend(
         for edit in reversed(edits[:]) if len(edits) > 1 else ():
             others = [other for other in edits if other is not edit]
             if not any(other.changes.keys() & edit.changes.keys() for other in others):
-                fewer = runner.attempt(edited(files, others), original)
+                fewer = runner.tested(runner.imported(edited(files, others)), original)
                 if runner.marks(fewer) >= runner.marks(version):
                     edits, version = others, fewer
     return Found(version.files, [edit.what for edit in edits])

@@ -113,10 +113,9 @@ class WordingJudge:
             rights[change.wrong_shape].add((change.wrong, change.right))
         own_strings = {line.strip() for line in self._strings.split("\n")} - {""}
         for test, fault, change in near_misses:
-            is_sure = (
-                len(rights[change.wrong_shape]) == 1 and change.right.strip() not in own_strings
-            )
-            if _has_the_same_words(change) or (is_sure and self._is_wording(test, change)):
+            words = [_WORD.findall(text.casefold()) for text in (change.wrong, change.right)]
+            is_in_doubt = len(rights[change.wrong_shape]) > 1 or change.right.strip() in own_strings
+            if words[0] == words[1] or (not is_in_doubt and self._is_wording(test, change)):
                 yield change, fault
 
     def _is_wording(self, test: Test, change: Rewording) -> bool:
@@ -196,7 +195,3 @@ def _holds(text: str, words: list[str]) -> bool:
 
 def _stems(words: list[str]) -> list[str]:
     return [word.casefold().removesuffix("s") for word in words]
-
-
-def _has_the_same_words(change: Rewording) -> bool:
-    return _WORD.findall(change.wrong.casefold()) == _WORD.findall(change.right.casefold())

@@ -42,10 +42,7 @@ def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
     for node in ast.walk(tree):
         match node:
             case ast.Call(func=ast.Name("open"), args=[path, *rest], keywords=keywords):
-                modes = [
-                    *rest[:1],
-                    *(named.value for named in keywords if named.arg == "mode"),
-                ]
+                modes = [*rest[:1], *(named.value for named in keywords if named.arg == "mode")]
                 if any(set(ast.unparse(mode)) & set("wax") for mode in modes):
                     yield path
 

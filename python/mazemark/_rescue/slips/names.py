@@ -6,31 +6,27 @@ from collections.abc import Iterator
 
 from ..._assignment.interface import misspellings, own_code
 from ..runner import Version, VersionRunner
-from ..source import Changes, Edit, Source, tokens_of
+from ..source import Changes, Edit, tokens_of
 
 
 def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     asked = runner.assignment.asked_names(runner.tests)
     for wrong, right in misspellings(asked, own_code(version.files, runner.setup.module)):
-        changes: Changes = {}
-        for source in version.sources.values():
-            changes |= _renaming(source, wrong, right)
-        yield [Edit(f"the name {wrong} → {right}", changes)]
+        yield [Edit(f"the name {wrong} → {right}", _renaming(version, wrong, right))]
 
 
-def _renaming(source: Source, wrong: str, right: str) -> Changes:
+def _renaming(version: Version, wrong: str, right: str) -> Changes:
     changes: Changes = {}
-    for token in reversed(list(tokens_of("".join(source.lines)))):
-        if token.type == tokenize.NAME and token.string == wrong:
-            text = right
-        elif _is_whole_f_string(token):
-            text = re.sub(rf"\b{wrong}(?=\()", right, token.string)
-        else:
-            continue
-        (number, start), (_, end) = token.start, token.end
-        line = changes.get((source.name, number), source.lines[number - 1])
-        if text != token.string:
-            changes[source.name, number] = line[:start] + text + line[end:]
+    for source in version.sources.values():
+        for token in reversed(list(tokens_of("".join(source.lines)))):
+            is_the_name = token.type == tokenize.NAME and token.string == wrong
+            text = right if is_the_name else token.string
+            if _is_whole_f_string(token):
+                text = re.sub(rf"\b{wrong}(?=\()", right, text)
+            if text != token.string:
+                (number, start), (_, end) = token.start, token.end
+                line = changes.get((source.name, number), source.lines[number - 1])
+                changes[source.name, number] = line[:start] + text + line[end:]
     return changes
 
 

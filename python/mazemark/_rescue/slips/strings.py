@@ -37,11 +37,10 @@ def output_strings(tree: ast.Module) -> Iterator[String]:
 
 
 def _undeciding_strings(node: ast.AST, deciding_variables: set[str]) -> Iterator[String]:
-    if isinstance(node, ast.JoinedStr) or _is_text(node):
-        assert isinstance(node, String)
-        yield node
-        return
     match node:
+        case ast.JoinedStr() | ast.Constant(str()):
+            yield node
+            return
         case ast.pattern() | ast.Expr(ast.Constant()):
             return
         case ast.Assign(targets, ast.Constant() | ast.List() | ast.Tuple() | ast.Set()):
@@ -110,7 +109,7 @@ def _spellings(text: str) -> list[str]:
 
 def _pieces(node: ast.AST) -> Iterator[ast.Constant]:
     """Yield the pieces of fixed text. In an f-string's braces, only possible output counts."""
-    if isinstance(node, ast.Constant) and _is_text(node):
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node
     elif isinstance(node, ast.FormattedValue):
         for string in _undeciding_strings(node.value, set()):
@@ -118,7 +117,3 @@ def _pieces(node: ast.AST) -> Iterator[ast.Constant]:
     else:
         for child in ast.iter_child_nodes(node):
             yield from _pieces(child)
-
-
-def _is_text(node: ast.AST) -> bool:
-    return isinstance(node, ast.Constant) and isinstance(node.value, str)
