@@ -217,6 +217,7 @@ def test_a_beginners_slips(quiz, old, new):
         ("print('prime')", "print('TODO')"),
         ("print('It is', 'big' if input() > '0' else 'small')", "print('It is unknown')"),
         ("print('It is', 'low')", "print('It is', 'low' if input() < '0' else 'unknown')"),
+        ("print('It is low')", "print('It is low' if input() < '0' else 'It is unknown')"),
         ("print('Owes: -' + str(7))", "print('Owes: ' + str(7))"),
         ("print('not one', input() == 'one')", "BAD = 'two'\nprint('not', BAD, input() == BAD)"),
         ("print(int(input()) < 1)", "print(int(input()) <> 1)"),
@@ -224,6 +225,12 @@ def test_a_beginners_slips(quiz, old, new):
 )
 def test_a_mend_writes_no_answer(quiz, model, source):
     assert quiz("stdin", model, source, dict(SUM_CASES)) is None
+
+
+def test_the_right_word_in_another_sentence_is_no_wrong_branch(quiz):
+    model = SUM + "print('That is all')\n"
+    offer = quiz("stdin", model, changed("sum is", "sum was", model), dict(SUM_CASES))
+    assert offer["mended_mark"] == 4
 
 
 def test_a_word_of_the_input_is_no_wording_as_in_the_feedback(quiz):

@@ -146,8 +146,10 @@ class WordingJudge:
         # Such words may be right for another input, as "odd" is for "even".
         if wrong and sentences.words(test.group).issuperset(wrong):
             return False
-        # Code that has the right words has taken a wrong branch.
-        return not right or not set(_WORD.findall(self._strings)).issuperset(right)
+        # Code with the right words, in a string that fits this line, has taken a wrong branch.
+        line = {*change.before, *right, *change.after}
+        strings = (set(_WORD.findall(text)) for text in self._strings.split("\n"))
+        return not right or not any(set(right) <= words <= line for words in strings)
 
     def _is_beside_fixed_text(self, change: Rewording) -> bool:
         if change.after and change.after[0].isdecimal() and not _WORD.search(change.right):
