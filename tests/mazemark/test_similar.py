@@ -22,7 +22,7 @@ from submissions import (
 )
 
 SOURCE = Path(package.__file__).parent
-NAMES = "_formats/times", "_intake/roster", "_setting/transcript", "_running/scratch"
+NAMES = "_util/times", "_lms/roster", "_assignment/importers/transcript", "_core/scratch"
 HONEST = {f"z{n}": (SOURCE / f"{name}.py").read_text() for n, name in enumerate(NAMES, 1)}
 CLASS = HONEST | {"z5": CORRECT}
 
