@@ -1,17 +1,17 @@
-"""Which of a student's lines to suspect, for each symptom that a hunt has found.
+"""Choose the student's lines to suspect, for each symptom that a hunt has found.
 
 1. The spectrum. Some of the hunt's tests are traced: those with the symptom, and those without.
    Ochiai's formula scores each line by how nearly it is run by all of the first and none of the
    second. That finds a wrong branch, but cannot tell apart lines that every test runs.
-2. Experiments. Small changes are made to the lines that the smallest failing test runs, one at a
-   time: `<` for `<=`, another variable, a statement left out. A change helps a failing test fully
+2. Experiments. Mutants of the lines that the smallest failing test runs are tried, one at a
+   time: `<` for `<=`, another variable, a statement left out. A mutant helps a failing test fully
    if it cures it, and in part if it alters the piece of the output that is wrong. The same formula
-   then scores the change, by the failing tests that it helps and the passing ones that it harms.
-   This is the idea of mutation-based fault localisation. No change is ever shown, or kept.
-3. A line's score is that of its best change, with shares of its spectrum and of its neighbours'
+   then scores the mutant, by the failing tests that it helps and the passing ones that it harms.
+   This is the idea of mutation-based fault localisation. No mutant is ever shown, or kept.
+3. A line's score is that of its best mutant, with shares of its spectrum and of its neighbours'
    best. The line that raised an exception gains, and so does one that an endless loop repeats.
 
-The experiments end once a change cures all the failing tests and harms none, or at a budget that is
+The experiments end once a mutant cures all the failing tests and harms none, or at a budget that is
 counted in steps of the code, so that the hints are the same on any machine.
 """
 
@@ -25,30 +25,31 @@ from .._core.runs import Files
 from .._core.verdicts import FaultKind, Finding, Suspect
 from .._hunt.probing import Prober
 from .._util.errors import GraderError
-from .changes import Change, changes
 from .contrast import correction
-from .experiments import Laboratory
-from .inquiry import Inquiry
-from .rewriting import Program
-from .symptoms import Symptom
+from .experiments import ExperimentRunner
+from .instrumenting import Instrumenter
+from .mutants import Mutant, mutants
+from .search import MutantSearch
+from .spectrum import Spectrum
 
 MOST_LINES = 5
 _STEPS = 4_000_000
-# What each of these can add to a line's score. A change that cures gives 1.
+# What each of these can add to a line's score. A mutant that cures gives 1.
 _SPECTRUM, _NEIGHBOUR, _RAISED, _REPEATED = 0.6, 0.25, 0.4, 0.5
 
 
 def with_suspects(
     prober: Prober, files: Files, findings: list[Finding], deadline: float
 ) -> list[Finding]:
-    """The same findings, with their lines. `files` are those that the prober runs."""
+    """Return the findings with their suspect lines. `files` are the files that the prober runs."""
     traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
         return findings
+    own = _students_files(files, prober.assignment.scheme)
     try:
-        lines = dict(_suspects(prober, _own(files, prober.assignment.scheme), traced, deadline))
+        lines = dict(_suspects(prober, own, traced, deadline))
     except (RecursionError, SyntaxError, GraderError):
-        # Code that cannot be rewritten, or that upsets its runner once changed, has no hints.
+        # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
         return findings
     return [replace(finding, lines=lines.get(finding.fault.what, ())) for finding in findings]
 
@@ -60,8 +61,8 @@ def _may_have_a_line(finding: Finding) -> bool:
     return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
-def _own(files: Files, scheme: Scheme) -> Files:
-    """Without those that the assignment provides. The module is the first."""
+def _students_files(files: Files, scheme: Scheme) -> Files:
+    """Return the files that the assignment does not provide, the module first."""
     module = f"{scheme.module_name}.py"
     if isinstance(scheme, FolderScheme):
         provided = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
@@ -73,56 +74,57 @@ def _own(files: Files, scheme: Scheme) -> Files:
 def _suspects(
     prober: Prober, files: Files, findings: list[Finding], deadline: float
 ) -> Iterator[tuple[str, tuple[Suspect, ...]]]:
-    program, lab = Program(files), Laboratory(prober, deadline)
-    code = program.rewritten()
-    symptoms = [Symptom(finding, prober, lab, code) for finding in findings]
-    symptoms = [symptom for symptom in symptoms if symptom.failing]
+    instrumenter, runner = Instrumenter(files), ExperimentRunner(prober, deadline)
+    code = instrumenter.instrument()
+    spectra = [Spectrum(finding, prober, runner, code) for finding in findings]
+    spectra = [spectrum for spectrum in spectra if spectrum.failing]
     corrections = [correction(finding.fault) for finding in findings]
-    run = {line.file for line, at in program.lines.items() if any(s.reaches(at) for s in symptoms)}
-    sites = [site for site in program.sites if site.line.file in run]
+    places = instrumenter.lines
+    run = {line.file for line in places for spectrum in spectra if spectrum.reaches(places[line])}
+    sites = [site for site in instrumenter.sites if site.line.file in run]
     # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
-    to_try = changes(sites, corrections) if prober.setup.confined else []
-    inquiries = [Inquiry(symptom, program, to_try, lab) for symptom in symptoms]
-    _take_turns(inquiries, lab)
-    for inquiry in inquiries:
-        yield inquiry.symptom.what, _likeliest(_scores(inquiry, program))
+    to_try = mutants(sites, corrections) if prober.setup.confined else []
+    searches = [MutantSearch(spectrum, instrumenter, to_try, runner) for spectrum in spectra]
+    _search_in_rotation(searches, runner)
+    for search in searches:
+        yield search.spectrum.what, _likeliest(_scores(search, instrumenter))
 
 
-def _take_turns(inquiries: list[Inquiry], lab: Laboratory) -> None:
-    tried = set[Change]()
-    while unfinished := [inquiry for inquiry in inquiries if not inquiry.is_over]:
-        for inquiry in unfinished:
-            if lab.steps > _STEPS or not lab.is_open:
+def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) -> None:
+    tried = set[Mutant]()
+    while unfinished := [search for search in searches if not search.is_over]:
+        for search in unfinished:
+            if runner.steps > _STEPS or not runner.can_run:
                 return
-            inquiry.go_on({lead for each in inquiries for lead in each.leads()}, tried)
+            search.try_batch({lead for other in searches for lead in other.leads()}, tried)
 
 
-def _scores(inquiry: Inquiry, program: Program) -> dict[Suspect, float]:
-    """Only of the lines against which there is some evidence."""
-    symptom, by_changes = inquiry.symptom, inquiry.line_scores()
-    trace = symptom.witness.trace
+def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, float]:
+    """Score the lines against which there is some evidence."""
+    spectrum, by_mutants = search.spectrum, search.line_scores()
+    trace = spectrum.first_failure.trace
     raised, most_runs = trace.observation.raised, max(trace.counts, default=0)
     raised_at = raised.frames[-1][:2] if raised and raised.frames else None
-    lines = sorted(line for line, places in program.lines.items() if symptom.reaches(places))
+    lines = sorted(line for line, places in instrumenter.lines.items() if spectrum.reaches(places))
     scores = {}
     for at, line in enumerate(lines):
-        places = program.lines[line]
+        places = instrumenter.lines[line]
         neighbours = [*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2]]
-        score = by_changes[line] + _NEIGHBOUR * max(
-            (by_changes[each] for each in neighbours if each.file == line.file), default=0
+        score = by_mutants[line] + _NEIGHBOUR * max(
+            (by_mutants[other] for other in neighbours if other.file == line.file), default=0
         )
         if line == raised_at:
             score += _RAISED
         if trace.observation.timed_out:
             score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
-        spectrum = max(map(symptom.suspicion, places))
-        if score or symptom.stands_out(spectrum):
-            scores[line] = score + _SPECTRUM * spectrum
+        suspicion = max(spectrum.suspicions[place] for place in places)
+        if score or spectrum.stands_out(suspicion):
+            scores[line] = score + _SPECTRUM * suspicion
     return scores
 
 
 def _likeliest(scores: dict[Suspect, float]) -> tuple[Suspect, ...]:
-    """Five lines out of dozens that score alike would be noise, so those are left out."""
+    """Return the top lines, except those that tie with many others and so would be noise."""
     ranked = sorted(scores, key=lambda line: -scores[line])
     crowded = scores[ranked[2 * MOST_LINES]] if len(ranked) > 2 * MOST_LINES else 0
     return tuple(line for line in ranked[:MOST_LINES] if scores[line] > crowded)

@@ -1,7 +1,7 @@
-"""Traced streaks, which run rewritten code in place of a submission's own.
+"""Run traced streaks, in which instrumented code stands in for a submission's own.
 
-Such code calls `STEP` with a number at each place that it passes, and reads in `CHANGE` which of
-its changes to make, or 0 for none. A run is ended by its number of steps, not by the clock, so it
+Such code calls `STEP` with a number at each place that it passes, and reads in `MUTANT` which of
+its mutants is on, or 0 for none. A run is ended by its number of steps, not by the clock, so it
 gives the same on any machine. That needs no trace function, and adds one frame to the stack.
 """
 
@@ -12,53 +12,54 @@ from typing import NamedTuple
 
 from .._core import streaks
 from .._core.program import load
-from .._core.runs import Observation, Run, Setup, Trial
+from .._core.runs import Observation, Run, Setup
+from .._core.verdicts import Test
 
-STEP, CHANGE = "_mazemark_step", "_mazemark_change"
+STEP, MUTANT = "_mazemark_step", "_mazemark_mutant"
 
 
-class Rewritten(NamedTuple):
+class Instrumented(NamedTuple):
     places: int
     files: dict[str, CodeType]
 
 
-class Request(NamedTuple):
-    trial: Trial
-    change: int
+class Experiment(NamedTuple):
+    test: Test
+    mutant: int
+    """This is the mutant's number, or 0 for none."""
     most_steps: int
 
 
 class Trace(NamedTuple):
     observation: Observation
-    """A run that was out of steps has timed out."""
+    """A run that used up its steps counts as timed out."""
     steps: int
     counts: tuple[int, ...]
-    """Of the steps at each place, if no change was made."""
+    """These are the steps taken at each place, if no mutant was on."""
 
 
 def trace_streak(
-    setup: Setup, run: Run, code: Rewritten, requests: Sequence[Request]
+    setup: Setup, run: Run, code: Instrumented, wanted: Sequence[Experiment]
 ) -> tuple[list[Trace], int | None]:
-    """The traces of the first requests, and the index of one that cannot be traced."""
+    """Return the traces of the first experiments, and the index of one that cannot be traced."""
     files = {name: marshal.dumps(compiled).hex() for name, compiled in code.files.items()}
     tracer = streaks.Tracer(
         load("trace_driver", __package__)
-        + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, CHANGE)!r})\n",
+        + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, MUTANT)!r})\n",
         (code.places, files),
-        [(request.change, request.most_steps) for request in requests],
+        [(mutant, most_steps) for _, mutant, most_steps in wanted],
     )
-    streak = streaks.run_streak(setup, run, [request.trial for request in requests], 1, tracer)
+    streak = streaks.run_streak(setup, run, [test.trial for test, _, _ in wanted], 1, tracer)
     traces: list[Trace] = []
-    for request, observation, report in zip(
-        requests, streak.observations, streak.reports, strict=False
-    ):
+    runs = zip(wanted, streak.observations, streak.reports, strict=False)
+    for (_, mutant, most_steps), observation, report in runs:
         # The submission can reach the tracer, and so may have chosen these.
         words = report.split()
-        length = 1 if request.change else 1 + code.places
+        length = 1 if mutant else 1 + code.places
         if len(words) != length or not all(word.isdigit() and len(word) < 10 for word in words):
             return traces, len(traces)
         steps, *counts = map(int, words)
-        if steps > request.most_steps:
-            observation, steps = Observation("time"), request.most_steps
+        if steps > most_steps:
+            observation, steps = Observation("time"), most_steps
         traces.append(Trace(observation, steps, tuple(counts)))
     return traces, streak.stuck_at

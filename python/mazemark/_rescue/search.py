@@ -1,4 +1,4 @@
-"""Finding the fewest edits that win a submission marks.
+"""Find the fewest edits that win a submission marks.
 
 Each step looks at how the code fails now, and asks each kind of slip for edits. One slip can have
 rival edits, such as the places where a missing bracket might go, and the tests choose among them. A
@@ -11,14 +11,14 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from .._assignment import wording
 from .._assignment.assignment import Assignment
 from .._assignment.loading import assignment_for
 from .._assignment.scheme import Scheme
+from .._assignment.wordings.differences import shape
 from .._core.runs import Files, Observation, Setup
 from .._core.verdicts import Test
 from .._sandbox.jobs import expect_environment
-from .bench import Bench, SpentError, Task, Version
+from .runner import OutOfRunsError, Task, Version, VersionRunner
 from .slips import rival_edits
 from .source import Edit, edited
 
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 
 
 def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
-    """Of the public and the hunted tests, a few that have each form of line in their answers."""
+    """Choose a few public and hunted tests whose answers have each form of line among them."""
     candidates = [test for test in tests if assignment.is_public(test.case)]
     if assignment.can_hunt:
         with assignment.at_work():
@@ -42,7 +42,7 @@ def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
     chosen, seen = [], set[tuple[str, str]]()
     for test in candidates:
         if len(test.expected) <= _LONGEST_OPEN_ANSWER:
-            lines = wording.shape(assignment.shown_answer(test)).split("\n")
+            lines = shape(assignment.shown_answer(test)).split("\n")
             if not seen.issuperset(shapes := {(test.group, line) for line in lines}):
                 seen |= shapes
                 chosen.append(test)
@@ -52,7 +52,7 @@ def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
 def rescue_job(
     scheme: Scheme, setup: Setup, digest: str, task: Task, files: Files, seen: list[Observation]
 ) -> Found | None:
-    """For an executor."""
+    """Run `find_mend` on a worker, which may be on another machine."""
     expect_environment(setup, digest)
     return find_mend(assignment_for(scheme, confined=setup.confined), setup, task, files, seen)
 
@@ -60,38 +60,38 @@ def rescue_job(
 def find_mend(
     assignment: Assignment, setup: Setup, task: Task, files: Files, seen: list[Observation]
 ) -> Found | None:
-    """`seen` has what the files did at import, and then in each test."""
-    bench = Bench(assignment, setup, task)
-    outcomes = list(map(bench.outcome, task.tests, seen[1:]))
+    """Search for a mend. `seen` holds what the files did at import, and then in each test."""
+    runner = VersionRunner(assignment, setup, task)
+    outcomes = list(map(runner.outcome, task.tests, seen[1:]))
     original = version = Version(files, setup.module, seen[0], outcomes)
     edits: list[Edit] = []
-    with suppress(SpentError, RecursionError):  # code can be nested too deeply to walk
-        while len(edits) < MOST_EDITS and not bench.is_perfect(version):
-            if not (step := _step(bench, version)):
+    with suppress(OutOfRunsError, RecursionError):  # code can be nested too deeply to walk
+        while len(edits) < MOST_EDITS and not runner.is_perfect(version):
+            if not (step := _step(runner, version)):
                 break
             edit, version = step
             edits.append(edit)
-    if bench.marks(version) <= bench.marks(original):
+    if runner.marks(version) <= runner.marks(original):
         return None
-    with suppress(SpentError):
+    with suppress(OutOfRunsError):
         for edit in reversed(edits[:]) if len(edits) > 1 else ():
             others = [other for other in edits if other is not edit]
             if not any(other.changes.keys() & edit.changes.keys() for other in others):
-                fewer = bench.attempt(edited(files, others), original)
-                if bench.marks(fewer) >= bench.marks(version):
+                fewer = runner.tested(runner.imported(edited(files, others)), original)
+                if runner.marks(fewer) >= runner.marks(version):
                     edits, version = others, fewer
     return Found(version.files, [edit.what for edit in edits])
 
 
-def _step(bench: Bench, base: Version) -> tuple[Edit, Version] | None:
-    """The best edit of the first slip that has one."""
-    for rivals in rival_edits(bench, base):
+def _step(runner: VersionRunner, base: Version) -> tuple[Edit, Version] | None:
+    """Return the best edit of the first slip that has one, and the version that it gives."""
+    for rivals in rival_edits(runner, base):
         found, best = None, base
-        with suppress(SpentError):  # the next run will raise it again
+        with suppress(OutOfRunsError):  # the next run will raise it again
             for edit in rivals:
-                if better := bench.challenge(edited(base.files, [edit]), base, best):
+                if better := runner.if_better(edited(base.files, [edit]), base, best):
                     found, best = (edit, better), better
-                if bench.is_perfect(best):
+                if runner.is_perfect(best):
                     break
         if found:
             return found

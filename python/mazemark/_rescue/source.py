@@ -1,4 +1,4 @@
-"""A submission's code as lines to edit.
+"""Edit a submission's code line by line.
 
 No edit adds or drops a line. So each can be left out again, and a line keeps its number.
 """
@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 from .._assignment.interface import own_code
 from .._core.runs import Files
-from .._core.source import parse
+from .._core.source import parse, source_encoding
 
 Changes = dict[tuple[str, int], str]
-"""By file and line number, the new line with its end."""
+"""This maps a file and a line number to the new line, with its line end."""
 Placed = ast.stmt | ast.expr
 
 
 class Edit(NamedTuple):
     what: str
-    """For the marker and the student."""
+    """This describes the slip to the marker and the student."""
     changes: Changes
 
 
@@ -30,24 +30,26 @@ class Source:
     def __init__(self, name: str, content: bytes) -> None:
         self.name = name
         self._saved = content.splitlines(keepends=True)
-        # Python takes any bytes in a comment, so they must not stop a mend either.
-        readable = io.BytesIO(content.decode(errors="replace").encode())
-        self._encoding = tokenize.detect_encoding(readable.readline)[0].removesuffix("-sig")
+        self._encoding = source_encoding(content).removesuffix("-sig")
+        # Line by line, so that each stays paired with its bytes.
         self.lines = [line.decode(self._encoding, "replace") for line in self._saved]
         self.lines[:1] = [line.removeprefix("\ufeff") for line in self.lines[:1]]
 
     @cached_property
     def tree(self) -> ast.Module:
-        """Empty if the file does not parse."""
+        """Return the syntax tree, which is empty if the file does not parse."""
         return parse("".join(self.lines)) or ast.Module([], [])
 
     def with_changes(self, changes: Changes) -> bytes:
-        """The other lines keep their bytes."""
+        """Return the file with the changes made. The other lines keep their bytes."""
         lines = list(self._saved)
         for (name, number), line in changes.items():
             if name == self.name:
                 lines[number - 1] = line.encode(self._encoding, "backslashreplace")
         return b"".join(lines)
+
+    def place(self, line: int) -> str:
+        return f"{self.name}, line {line}"
 
     def text_of(self, node: Placed) -> str:
         before, after = self._around(node)
@@ -55,10 +57,10 @@ class Source:
         return whole[len(before) : len(whole) - len(after)]
 
     def replacing(self, texts: Iterable[tuple[Placed, str]]) -> Changes:
-        """The nodes may not overlap, and no text may have more lines than its node."""
+        """Replace nodes by texts. The nodes may not overlap, and no text may add a line."""
         lines = dict(enumerate(self.lines, 1))
         # From the end, so that the columns of the others stay true.
-        for node, text in sorted(texts, key=lambda pair: _start(pair[0]), reverse=True):
+        for node, text in sorted(texts, key=lambda pair: (-pair[0].lineno, -pair[0].col_offset)):
             numbers = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             before = lines[numbers[0]].encode()[: node.col_offset].decode()
             after = lines[numbers[-1]].encode()[node.end_col_offset :].decode()
@@ -68,8 +70,8 @@ class Source:
         return {(self.name, n): line for n, line in lines.items() if line != self.lines[n - 1]}
 
     def without(self, statements: Iterable[ast.stmt]) -> Changes:
-        """They are turned into comments where they have their lines to themselves."""
-        return self.replacing((each, self._silenced(each)) for each in statements)
+        """Turn the statements into comments, or into `pass` where they share a line."""
+        return self.replacing((node, self._silenced(node)) for node in statements)
 
     def _silenced(self, statement: ast.stmt) -> str:
         before, after = self._around(statement)
@@ -80,7 +82,7 @@ class Source:
         return opening + first + "".join(f"{before}# {line.removeprefix(before)}" for line in rest)
 
     def _around(self, node: Placed) -> tuple[str, str]:
-        """The rest of its first line, and of its last."""
+        """Return the text before the node on its first line, and after it on its last."""
         first, last = self.lines[node.lineno - 1], self.lines[(node.end_lineno or node.lineno) - 1]
         return (
             first.encode()[: node.col_offset].decode(),
@@ -89,12 +91,8 @@ class Source:
 
 
 def sources_of(files: Files, module: str) -> dict[str, Source]:
-    """The module first. What cannot be read as Python's text is left out."""
-    sources = {}
-    for name, content in own_code(files, module).items():
-        with suppress(SyntaxError, ValueError, LookupError):
-            sources[name] = Source(name, content)
-    return sources
+    """Return the files that a mend may change, the module first."""
+    return {name: Source(name, content) for name, content in own_code(files, module).items()}
 
 
 def edited(files: Files, edits: Iterable[Edit]) -> Files:
@@ -104,17 +102,9 @@ def edited(files: Files, edits: Iterable[Edit]) -> Files:
 
 
 def tokens_of(text: str) -> Iterator[tokenize.TokenInfo]:
-    """As far as they can be told apart."""
+    """Yield the text's tokens, up to the first error."""
     with suppress(tokenize.TokenError, SyntaxError, ValueError):
         yield from tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
-
-
-def place_of(source: Source, line: int) -> str:
-    return f"{source.name}, line {line}"
-
-
-def _start(node: Placed) -> tuple[int, int]:
-    return node.lineno, node.col_offset
 
 
 def _line_end(line: str) -> str:

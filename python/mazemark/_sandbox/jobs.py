@@ -1,4 +1,4 @@
-"""What an executor is given to do. It needs no disk in common with the grader."""
+"""These jobs run tests on a worker, which needs no disk in common with the grader."""
 
 import hashlib
 import platform
@@ -14,7 +14,7 @@ from .._core.runs import Files, Limits, Observation, Run, Setup, Trial
 from .._util.errors import GraderError
 from . import confinement
 from .runners import hosted
-from .time_limits import Agenda
+from .time_limits import Schedule
 
 # A submission is slow once its tests have taken this much longer than quick ones would.
 _PATIENCE_SECONDS = 1.5
@@ -23,7 +23,7 @@ _QUICK_TEST_SECONDS = 0.1
 
 @cache
 def environment(*, confined: bool) -> str:
-    """A digest of the interpreter and its packages. Raises if they cannot run the tests."""
+    """Return a digest of the interpreter and its packages, or raise if they cannot run tests."""
     from importlib.metadata import distributions  # which is slow to load
 
     if confined:
@@ -50,7 +50,7 @@ def observe(
 def observe_while_quick(
     setup: Setup, digest: str, files: Files, trials: list[Trial], *, fresh: bool, in_full: bool
 ) -> list[Observation]:
-    """As `observe`, but of the first trials only if the submission proves slow."""
+    """Run the trials as `observe` does, but stop early if the submission proves slow."""
     expect_environment(setup, digest)
     seen: list[Observation] = []
     with hosted(setup, files) as run, suppress(_SlowError):
@@ -71,11 +71,11 @@ def observe_one(
 def observations(
     run: Run, limits: Limits, trials: list[Trial], *, fresh: bool, in_full: bool = False
 ) -> Iterator[Observation]:
-    """Runs each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
-    agenda = Agenda[None](len(trials), limits, in_full=in_full)
-    while turn := agenda.take():
-        seen = _observation(run, limits, trials[turn.number], fresh=fresh, is_short=turn.is_short)
-        agenda.record(turn, None, timed_out=seen.timed_out)
+    """Run each trial. Unless `in_full`, a submission that keeps timing out gets a short limit."""
+    schedule = Schedule[None](len(trials), limits, in_full=in_full)
+    while test := schedule.take():
+        seen = _observation(run, limits, trials[test.number], fresh=fresh, is_short=test.is_short)
+        schedule.record(test, None, timed_out=seen.timed_out)
         yield seen
 
 
@@ -93,7 +93,7 @@ class _SlowError(Exception):
 
 
 def _impatient(run: Run) -> Run:
-    """Raises `_SlowError` in place of a long wait. Whatever it returns, `run` would have."""
+    """Wrap `run` to raise `_SlowError` in place of a long wait. Its results are unchanged."""
     waited = 0.0
 
     def run_if_quick(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:

@@ -1,4 +1,4 @@
-"""The names that only stand for a number or a string, so that naming one disguises nothing."""
+"""Find the names that only stand for a number or a string, so that they disguise nothing."""
 
 import ast
 from collections import Counter
@@ -8,7 +8,7 @@ from .statements import Statement
 
 
 def named_constants(statements: list[Statement]) -> dict[str, object]:
-    """Those that are set at the top level, and nowhere else in the program."""
+    """Return the constants that are set at the top level, and nowhere else in the program."""
     values = {
         target.id: value.value
         for statement in statements
@@ -36,9 +36,9 @@ def _names_set(node: ast.AST) -> Iterator[str]:
         case ast.Name(name) | ast.Attribute(attr=name):
             yield name
         case ast.Assign(inner) | ast.Tuple(inner) | ast.List(inner):
-            for each in inner:
-                yield from _names_set(each)
+            for child in inner:
+                yield from _names_set(child)
         case ast.AugAssign(target) | ast.AnnAssign(target) | ast.For(target):
             yield from _names_set(target)
         case ast.FunctionDef(args=arguments):
-            yield from (each.arg for each in arguments.args)
+            yield from (child.arg for child in arguments.args)

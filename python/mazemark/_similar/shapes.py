@@ -1,4 +1,4 @@
-"""The shape of a statement: a hash of what is left of it when all that is easy to change is gone.
+"""Hash a statement into its shape: what is left when all that is easy to change is gone.
 
 - Every variable, and every function or attribute of the student's own, looks the same. So does
   every string. Numbers stay, even behind a name, and so do built-in functions and methods.
@@ -18,7 +18,7 @@ from typing import Any
 from zlib import crc32
 
 Shape = tuple[int, int]
-"""A hash, and about how many nodes it stands for."""
+"""A shape is a hash, and about how many nodes it stands for."""
 
 _LEAST_PART = 5  # nodes
 _FUNCTIONS = {*dir(builtins)}
@@ -42,23 +42,23 @@ _VARIABLE, _STRING = (_word("variable"), 1), (_word("string"), 1)
 
 def _joined(kind: str, shapes: list[Shape]) -> Shape:
     size = 1
-    for _, each in shapes:
-        size += each
+    for _, nodes in shapes:
+        size += nodes
     return hash((_word(kind), *shapes)), size
 
 
 class Shaper:
-    """For one statement."""
+    """A shaper hashes one statement, and notes the names that it reads and binds."""
 
     def __init__(self, constants: Mapping[str, object]) -> None:
         self._constants = constants
         self.parts: list[Shape] = []
-        """Those of its larger expressions."""
+        """These are the shapes of the statement's larger expressions."""
         self.read: set[str] = set()
         self.bound: set[str] = set()
 
     def statement(self, node: ast.stmt) -> Shape | None:
-        """`None` for one that does nothing of its own."""
+        """Return the statement's shape, or `None` if it does nothing of its own."""
         of = self._expression
         match node:
             case ast.Assign(targets, value):
@@ -84,7 +84,7 @@ class Shaper:
         return None
 
     def _for(self, items: ast.expr) -> Shape:
-        """As small as a `while` leaves it, with only the larger expressions to tell it by."""
+        """Shape a `for` by only its larger expressions, which a rewrite as `while` would keep."""
         match items:
             case ast.Call(ast.Name("range" | "enumerate"), arguments):
                 for argument in arguments:
@@ -132,9 +132,9 @@ class Shaper:
         of, relation, right = self._expression, _RELATIONS[type(node.ops[0])], node.comparators[0]
         if relation == "membership" and isinstance(right, ast.Tuple | ast.List | ast.Set):
             left = of(node.left)
-            each = [_joined("equality", sorted([left, of(item)])) for item in right.elts]
-            self.parts += [shape for shape in each if shape[1] >= _LEAST_PART]
-            return each[0] if len(each) == 1 else _joined("and", sorted(each))
+            tests = [_joined("equality", sorted([left, of(item)])) for item in right.elts]
+            self.parts += [shape for shape in tests if shape[1] >= _LEAST_PART]
+            return tests[0] if len(tests) == 1 else _joined("and", sorted(tests))
         return _joined(relation, sorted([of(node.left), *map(of, node.comparators)]))
 
     def _rarer(self, node: ast.AST) -> Shape:
@@ -147,7 +147,7 @@ class Shaper:
             case ast.IfExp(test, body, other):
                 return _joined("if", [of(test), *sorted([of(body), of(other)])])
             case ast.JoinedStr(pieces):
-                shapes = [of(each.value) for each in pieces if isinstance(each, ast.FormattedValue)]
+                shapes = [of(part.value) for part in pieces if isinstance(part, ast.FormattedValue)]
                 return _joined("f-string", shapes) if shapes else _STRING
         return self._any(node)
 
@@ -155,7 +155,7 @@ class Shaper:
         of, function = self._expression, node.func
         arguments = list(map(of, node.args))
         if node.keywords:
-            arguments += sorted(of(each.value) for each in node.keywords)
+            arguments += sorted(of(keyword.value) for keyword in node.keywords)
         if isinstance(function, ast.Name) and function.id in _FUNCTIONS:
             return _joined(function.id, arguments)
         if isinstance(function, ast.Attribute) and function.attr in _METHODS:
@@ -164,7 +164,7 @@ class Shaper:
 
     def _any(self, node: ast.AST) -> Shape:
         children = ast.iter_child_nodes(node)
-        inner = (each for each in children if isinstance(each, ast.expr | ast.comprehension))
+        inner = (child for child in children if isinstance(child, ast.expr | ast.comprehension))
         return _joined(type(node).__name__, list(map(self._expression, inner)))
 
 

@@ -1,4 +1,4 @@
-"""The work to compare: from anything that `grade` takes, from a gradebook, or from one file."""
+"""Gather the work to compare, from anything that `grade` takes, a gradebook or one file."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -33,13 +33,13 @@ class Work(NamedTuple):
     name: str
     files: Files
     note: str = ""
-    """Why there are no files."""
+    """The note says why there are no files."""
     wrong_answers: frozenset[WrongAnswer] = frozenset()
-    """Those that a hunt found."""
+    """These are the wrong answers that a hunt found."""
 
 
 class Reading(NamedTuple):
-    """How to tell a batch's students and their modules. What is `None` goes by the names."""
+    """A reading says how to tell students and modules apart. `None` means to go by the names."""
 
     module: str | None = None
     layout: str | None = None
@@ -57,7 +57,7 @@ def works_in(source: Path, reading: Reading) -> Iterator[Work]:
 
 
 def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) -> Iterator[Work]:
-    """Each is named by as much of the archive's path as tells it from the others."""
+    """Yield an archive's works, named by as much of its path as tells it from the others."""
     label = _label(archive, archives)
     if _is_one_file(archive):
         yield Work(label, "", starter_files(archive))
@@ -76,7 +76,7 @@ def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) ->
 
 def _label(path: Path, paths: Sequence[Path]) -> str:
     parts = path.resolve().parts
-    others = {each.resolve().parts for each in paths} - {parts}
+    others = {other.resolve().parts for other in paths} - {parts}
     count = 1
     while any(other[-count:] == parts[-count:] for other in others):
         count += 1
@@ -89,16 +89,16 @@ def _is_a_gradebook(source: Path) -> bool:
 
 def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
     module = reading.module or _commonest_module(_unpacked(entries))
-    cohort = Cohort(
-        entries, (module,), Layout.parse(reading.layout) if reading.layout else None, None
-    )
-    for each in cohort:
-        files = each.files or _code_among(cohort.entries_of(each.student))
-        yield Work(each.student.id, each.student.name, _in_order(files, module), each.note)
+    layout = Layout.parse(reading.layout) if reading.layout else None
+    cohort = Cohort(entries, (module,), layout, None)
+    for hand_in in cohort:
+        student = hand_in.student
+        files = hand_in.files or _code_among(cohort.entries_of(student))
+        yield Work(student.id, student.name, _in_order(files, module), hand_in.note)
 
 
 def _in_order(files: Files, module: str) -> Files:
-    """The module first and the deepest last, as the last are left out if there is too much."""
+    """Put the module first and the deepest files last, where they are left out if too large."""
     order = sorted(files, key=lambda name: (name != f"{module}.py", name.count("/"), name))
     return {name: files[name] for name in order}
 
@@ -108,7 +108,7 @@ def _unpacked(entries: list[Entry]) -> list[Entry]:
 
 
 def starter_files(source: Path) -> Files:
-    """All the Python in a file, a folder or a zip."""
+    """Return all the Python in a file, a folder or a zip."""
     if _is_one_file(source):
         return _code_among([file_entry((source.name,), str(source.resolve()), source.stat())])
     with listing(source, ()) as entries:
@@ -120,13 +120,13 @@ def _is_one_file(source: Path) -> bool:
 
 
 def _code_among(entries: list[Entry]) -> Files:
-    """With no module to go by. A huge file stands as blanks, to be passed over like any other."""
+    """Return all the Python files. A huge one stands as blanks, to be passed over later."""
     code = (e for e in _unpacked(entries) if e.kind is Kind.FILE and names.is_python(e.parts[-1]))
     return {e.path: e.read() if e.size <= LARGEST_FILE else _TOO_LARGE for e in code}
 
 
 def _commonest_module(entries: list[Entry]) -> str:
-    """A flat export puts the student in front of it."""
+    """Guess the module from the files' names, where a flat export puts the student in front."""
     stems = (names.stem(e.parts[-1]) for e in entries if names.is_python(e.parts[-1]))
     whole = Counter(stems).most_common()
     if not whole or whole[0][1] > 1:
@@ -136,22 +136,22 @@ def _commonest_module(entries: list[Entry]) -> str:
 
 
 def _in_a_gradebook(folder: Path) -> Iterator[Work]:
-    """Each as it was handed in, whatever mend it has."""
+    """Yield each submission as it was handed in, whatever mend it has."""
     with open_finished(folder) as book:
         record, evidence = book.record, book.evidence
         module = scheme_of(record.settings, evidence).module_name
         hunt_key = Graded(record, evidence, may_add=False).hunt_key if record.settings.hunt else 0
-        for each in record.submissions:
+        for submission in record.submissions:
             try:
-                files = evidence.files(each.files) if each.files else {}
+                files = evidence.files(submission.files) if submission.files else {}
             except GraderError as error:
-                yield Work(each.id, each.name, {}, str(error))
+                yield Work(submission.id, submission.name, {}, str(error))
                 continue
-            hunt = evidence.hunt(each.files, hunt_key) if each.files else None
+            hunt = evidence.hunt(submission.files, hunt_key) if submission.files else None
             wrong_answers = frozenset(
                 WrongAnswer(finding.test.group, finding.test.trial.input, finding.fault.observed)
                 for finding in (evidence.findings(hunt.findings) if hunt else ())
                 if finding.test != IMPORT_TEST
             )
             files = _in_order(files, module)
-            yield Work(each.id, each.name, files, each.note, wrong_answers)
+            yield Work(submission.id, submission.name, files, submission.note, wrong_answers)

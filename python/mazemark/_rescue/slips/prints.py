@@ -1,4 +1,4 @@
-"""A debugging `print`. To find which one, each is made to print a tag before its own output."""
+"""Silence a debugging `print`. To find it, each one is made to print a tag before its output."""
 
 import ast
 from collections import defaultdict
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ..._core.verdicts import Outcome
-from ..bench import Bench, Version
-from ..source import Edit, Source, edited, place_of
+from ..runner import Version, VersionRunner
+from ..source import Edit, Source, edited
 
 _PRINTERS = {"print", "pprint", "pprint.pprint", "sys.stdout.write"}
 _TAG_START, _TAG_END = "\x01", "\x02"
@@ -15,9 +15,9 @@ _MOST_TAGGED_RUNS, _MOST_SUSPECTS = 2, 4
 _MOST_COMPARED = 200  # characters
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    failures = [each for each in bench.failures(version) if _has_extra_output(bench, each)]
-    prints = [(source, each) for source in version.sources.values() for each in _prints(source)]
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    failures = [failed for failed in runner.failures(version) if _has_extra_output(runner, failed)]
+    prints = [(source, node) for source in version.sources.values() for node in _prints(source)]
     if not failures or not prints:
         return
     tagged = edited(
@@ -25,23 +25,23 @@ def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
     )
     tried = set[int]()
     for failure in failures[:_MOST_TAGGED_RUNS]:
-        printed = _by_tag(bench.probe(tagged, failure.test.trial).stdout)
-        expected = bench.assignment.shown_answer(failure.test).splitlines()
+        printed = _by_tag(runner.observe(tagged, failure.test.trial).stdout)
+        expected = runner.assignment.shown_answer(failure.test).splitlines()
         likeness = {n: _likeness(text, expected) for n, text in printed.items() if n < len(prints)}
         for number in sorted(likeness, key=likeness.__getitem__)[:_MOST_SUSPECTS]:
             if number in tried:
                 continue
             tried.add(number)
             source, statement = prints[number]
-            what = f"a debugging print ({place_of(source, statement.lineno)})"
+            what = f"a debugging print ({source.place(statement.lineno)})"
             yield [Edit(what, source.without([statement]))]
 
 
-def _has_extra_output(bench: Bench, failure: Outcome) -> bool:
-    printed, expected = failure.observation.stdout, bench.answer(failure.test).output
+def _has_extra_output(runner: VersionRunner, failure: Outcome) -> bool:
+    printed, expected = failure.observation.stdout, runner.answer(failure.test).output
     if failure.observation.ending == "output":
         return True
-    if not expected and bench.setup.command_of(failure.test.trial).writes:
+    if not expected and runner.setup.command_of(failure.test.trial).writes:
         return False  # what it prints costs nothing
     is_longer = len(printed.splitlines()) > len(expected.splitlines())
     characters = iter(printed)
@@ -75,7 +75,7 @@ def _by_tag(output: str) -> dict[int, str]:
 
 
 def _likeness(text: str, expected: list[str]) -> float:
-    """Of its first line to the likest line of the answer."""
+    """Return, from 0 to 1, how alike the text's first line is to the nearest expected line."""
     line = text.partition("\n")[0][:_MOST_COMPARED]
-    matchers = (SequenceMatcher(None, line, each[:_MOST_COMPARED]) for each in expected[:100])
+    matchers = (SequenceMatcher(None, line, right[:_MOST_COMPARED]) for right in expected[:100])
     return max((matcher.ratio() for matcher in matchers), default=0)

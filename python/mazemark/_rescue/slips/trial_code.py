@@ -1,62 +1,59 @@
-"""A student's own trials, left at the top level of a file that is imported."""
+"""Silence a student's own trials, left at the top level of a file that is imported."""
 
 import ast
 from collections.abc import Iterator
 
 from ..._core.runs import Observation
 from ..._core.scopes import Names, Scope
-from ..bench import Bench, Version
-from ..source import Edit, Source, place_of
+from ..runner import Version, VersionRunner
+from ..source import Edit, Source
 
 _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _FOR_TRIALS = {"print", "pprint", "input", "open", "exit", "quit"}
 
 
-def edits(bench: Bench, version: Version) -> Iterator[list[Edit]]:
-    failures = bench.failures(version)
+def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
+    failures = runner.failures(version)
     # A script's top level is its answer.
-    imported = [each for each in failures if not bench.setup.command_of(each.test.trial).script]
+    imported = [run for run in failures if not runner.setup.command_of(run.test.trial).script]
     if version.is_importable and not imported:
         return
-    runs = [version.at_import, *(each.observation for each in imported)]
-    own = {
-        node.name
-        for source in version.sources.values()
-        for node in source.tree.body
-        if isinstance(node, _DEFINITIONS)
-    }
+    runs = [version.at_import, *(run.observation for run in imported)]
+    own = {node.name for source in version.sources.values() for node in _definitions(source)}
     for source in version.sources.values():
         spare = spare_statements(source.tree)
-        trials = [each for each in spare if _called_in(each) & (own | _FOR_TRIALS)]
-        crashed = [each for each in spare if _has_crashed(source, each, runs)]
-        last_definition = max(
-            (node.lineno for node in source.tree.body if isinstance(node, _DEFINITIONS)), default=0
-        )
-        at_the_end = [each for each in trials if each.lineno > last_definition]
+        trials = [node for node in spare if _called_in(node) & (own | _FOR_TRIALS)]
+        crashed = [node for node in spare if _has_crashed(source, node, runs)]
+        last_definition = max((node.lineno for node in _definitions(source)), default=0)
+        at_the_end = [node for node in trials if node.lineno > last_definition]
         choices = [crashed + at_the_end, crashed + trials, crashed]
         rivals = [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
         # A function may name a trial's variable, in code that never runs.
-        others = [each for each in source.tree.body if _is_plain(each)]
-        calls = [each for each in others if _called_in(each) & own and each not in spare]
-        if failing := [each for each in calls if _has_crashed(source, each, runs)]:
+        others = [node for node in source.tree.body if _is_plain(node)]
+        calls = [node for node in others if _called_in(node) & own and node not in spare]
+        if failing := [node for node in calls if _has_crashed(source, node, runs)]:
             rivals.append(_edit(source, _with_dependants(failing + at_the_end, others)))
         yield rivals
 
 
+def _definitions(source: Source) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
+    return [node for node in source.tree.body if isinstance(node, _DEFINITIONS)]
+
+
 def _edit(source: Source, statements: list[ast.stmt]) -> Edit:
-    what = f"trial code at import ({place_of(source, statements[0].lineno)})"
+    what = f"trial code at import ({source.place(statements[0].lineno)})"
     return Edit(what, source.without(statements))
 
 
 def spare_statements(tree: ast.Module) -> list[ast.stmt]:
-    """Those of the top level that define and import nothing, and set nothing a function reads."""
+    """Return the top-level statements that define, import and set nothing that a function needs."""
     reads = Names(tree).reads
     needed = {
         read.node.id
         for read in reads
         if read.scope.node is not tree and _is_global(read.node.id, read.scope)
     }
-    return [each for each in tree.body if _is_plain(each) and not _set_in(each) & needed]
+    return [node for node in tree.body if _is_plain(node) and not _set_in(node) & needed]
 
 
 def _is_plain(statement: ast.stmt) -> bool:
@@ -65,7 +62,7 @@ def _is_plain(statement: ast.stmt) -> bool:
 
 
 def _is_global(name: str, scope: Scope) -> bool:
-    """Whether a function reads it from the top level."""
+    """Return whether the scope is in a function and gets the name from the top level."""
     is_in_a_function = False
     while scope.parent:
         if isinstance(scope.node, _DEFINITIONS | ast.Lambda):
@@ -79,9 +76,8 @@ def _is_global(name: str, scope: Scope) -> bool:
 def is_guarded(statement: ast.stmt) -> bool:
     match statement:
         case ast.If(test=ast.Compare(ops=[ast.Eq()]) as test, orelse=[]):
-            return {"__name__", "'__main__'"} == set(
-                map(ast.unparse, [test.left, *test.comparators])
-            )
+            sides = map(ast.unparse, [test.left, *test.comparators])
+            return set(sides) == {"__name__", "'__main__'"}
     return False
 
 
@@ -92,7 +88,7 @@ def _has_crashed(source: Source, statement: ast.stmt, runs: list[Observation]) -
 
 
 def _with_dependants(seeds: list[ast.stmt], spare: list[ast.stmt]) -> list[ast.stmt]:
-    """And the later statements that read what they set."""
+    """Return the seeds, with the later statements that read what they set."""
     chosen, lost = [], set[str]()
     for statement in spare:
         names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}

@@ -1,4 +1,4 @@
-"""Running versions of one submission, and telling which is nearest to right."""
+"""Run versions of one submission within a budget, and tell which is nearest to right."""
 
 import time
 from collections import Counter
@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
+from .._assignment.wordings.judge import Sentences
 from .._core.comparing import Answer
 from .._core.runs import Files, Observation, Setup, Trial
 from .._core.verdicts import IMPORT_TEST, FaultKind, Outcome, Test
@@ -21,27 +22,27 @@ SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
 _GRADINGS = 6  # a search may run the tests so many times; marking the mend takes one more
 _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
-_MOST_PROBES = 12
+_MOST_SAMPLES = 12
 # A wrong edit can make an endless loop, so the search does not wait for slow tests.
 _IMPORT_SECONDS, _TEST_SECONDS = 3, 0.5
 _RUNS_FOR_A_TIME_OUT = 20
 
 
 class Task(NamedTuple):
-    """What is the same for every rescue of one grading."""
+    """A task holds the tests, which are the same for every rescue of one grading."""
 
     tests: list[Test]
-    """Those that earn marks. They may be secret, so no mend takes any text from them."""
+    """These tests earn marks. They may be secret, so no mend takes any text from them."""
     open_tests: list[Test]
     void: frozenset[int] = frozenset()
 
 
-class SpentError(Exception):
+class OutOfRunsError(Exception):
     """The budget of runs is used up."""
 
 
 class Version:
-    """Some files, and what they did. If they cannot be imported, they have no outcomes."""
+    """A version is some files and what they did. It has no outcomes if it cannot be imported."""
 
     def __init__(
         self, files: Files, module: str, at_import: Observation, outcomes: Sequence[Outcome] = ()
@@ -55,10 +56,11 @@ class Version:
         return sources_of(self.files, self._module)
 
 
-class Bench:
+class VersionRunner:
     def __init__(self, assignment: Assignment, setup: Setup, task: Task) -> None:
         self.assignment, self.setup, self.open_tests = assignment, setup, task.open_tests
         self.tests, self._void = task.tests, task.void
+        self.sentences = Sentences(assignment, [*task.tests, *task.open_tests])
         groups = [test.group for test in task.tests]
         self._worth = Worth(assignment.scheme, groups, assignment.parts)
         self._runs_left = max(_GRADINGS * len(task.tests), _FEWEST_RUNS)
@@ -68,27 +70,27 @@ class Bench:
         return Outcome(test, observation, self.assignment.judge(test, observation))
 
     def answer(self, test: Test) -> Answer:
-        """Empty if the assignment cannot say."""
+        """Return the right answer, or an empty one if the assignment cannot state it."""
         stated = self.assignment.kit_answer(test)
         return stated.answer if stated else Answer()
 
     def failures(self, version: Version) -> list[Outcome]:
-        """Of the tests that count, the smallest input first."""
-        counted = (each for index, each in enumerate(version.outcomes) if index not in self._void)
-        failed = (each for each in counted if not all(each.verdict.passed))
-        return sorted(failed, key=lambda each: len(each.test.trial.input))
+        """Return the failed tests that are not void, the smallest input first."""
+        counted = (run for index, run in enumerate(version.outcomes) if index not in self._void)
+        failed = (outcome for outcome in counted if not all(outcome.verdict.passed))
+        return sorted(failed, key=lambda outcome: len(outcome.test.trial.input))
 
     def marks(self, version: Version) -> Fraction:
         passed = [
-            (True,) * len(each.verdict.passed) if index in self._void else each.verdict.passed
-            for index, each in enumerate(version.outcomes)
+            (True,) * len(outcome.verdict.passed) if index in self._void else outcome.verdict.passed
+            for index, outcome in enumerate(version.outcomes)
         ]
         return sum(self._worth.group_marks(passed).values(), Fraction())
 
     def is_perfect(self, version: Version) -> bool:
         return version.is_importable and not self.failures(version)
 
-    def probe(self, files: Files, trial: Trial) -> Observation:
+    def observe(self, files: Files, trial: Trial) -> Observation:
         self._spend(1)
         seconds = _IMPORT_SECONDS if trial == IMPORT_TEST.trial else self._test_seconds
         with hosted(self.setup, self.assignment.as_run(files)) as run:
@@ -97,9 +99,12 @@ class Bench:
             self._runs_left -= _RUNS_FOR_A_TIME_OUT
         return observation
 
-    def challenge(self, files: Files, base: Version, best: Version) -> Version | None:
-        """The version with these files, if it beats `best` and does no harm to `base`."""
-        version = self._imported(files)
+    def run(self, files: Files, test: Test) -> Outcome:
+        return self.outcome(test, self.observe(files, test.trial))
+
+    def if_better(self, files: Files, base: Version, best: Version) -> Version | None:
+        """Return the version with these files, if it beats `best` and does no harm to `base`."""
+        version = self.imported(files)
         if not version.is_importable:
             return version if self._rank(version) > self._rank(best) else None
         if best.is_importable and not self._does_better_on_a_few(files, base, best):
@@ -110,23 +115,21 @@ class Bench:
         is_better = is_a_step or self._rank(version) > self._rank(best)
         return version if version.outcomes and is_better else None
 
-    def attempt(self, files: Files, base: Version) -> Version:
-        version = self._imported(files)
-        return self.tested(version, base) if version.is_importable else version
-
     def tested(self, version: Version, base: Version) -> Version:
-        """With no outcomes if it does harm.
+        """Return the version with its outcomes, or with none if it does harm.
 
         The smallest inputs come first. From the first that is slow, all go as they did in `base`.
         """
+        if not version.is_importable:
+            return version
         before, outcomes = dict(enumerate(base.outcomes)), {}
         slow: Observation | None = None
-        for index, test in sorted(enumerate(self.tests), key=lambda each: len(each[1].trial.input)):
+        for index, test in sorted(enumerate(self.tests), key=lambda pair: len(pair[1].trial.input)):
             old = before.get(index)
             if old and old.observation.timed_out:
                 outcomes[index] = old
                 continue
-            seen = slow or self.probe(version.files, test.trial)
+            seen = slow or self.observe(version.files, test.trial)
             if seen.timed_out:
                 slow, outcomes[index] = seen, old or self.outcome(test, seen)
                 continue
@@ -136,30 +139,30 @@ class Bench:
         in_order = [outcome for _, outcome in sorted(outcomes.items())]
         return Version(version.files, self.setup.module, version.at_import, in_order)
 
-    def _imported(self, files: Files) -> Version:
+    def imported(self, files: Files) -> Version:
         self._spend(_RUNS_FOR_A_VERSION)
         start = time.monotonic()
-        at_import = self.probe(files, IMPORT_TEST.trial)
+        at_import = self.observe(files, IMPORT_TEST.trial)
         self._test_seconds = _TEST_SECONDS + time.monotonic() - start  # each test imports it too
         return Version(files, self.setup.module, at_import)
 
     def _does_better_on_a_few(self, files: Files, base: Version, best: Version) -> bool:
-        """Of the smallest tests that show each fault, the first that goes differently decides."""
-        probes: dict[tuple[str, str], Outcome] = {}
+        """Try the smallest test of each fault, and let the first that goes differently decide."""
+        samples: dict[tuple[str, str], Outcome] = {}
         for failure in self.failures(best):
             if failure.observation.timed_out and best is base:
                 continue  # no slip is the cause, though a rival edit can be
             for fault in failure.verdict.faults:
-                probes.setdefault((failure.test.group, fault.what), failure)
-        distinct = {each.test.trial: each for each in probes.values()}
-        for before in islice(distinct.values(), _MOST_PROBES):
-            after = self.outcome(before.test, self.probe(files, before.test.trial))
+                samples.setdefault((failure.test.group, fault.what), failure)
+        distinct = {failure.test.trial: failure for failure in samples.values()}
+        for before in islice(distinct.values(), _MOST_SAMPLES):
+            after = self.run(files, before.test)
             if _distance(after) != _distance(before):
                 return _distance(after) < _distance(before)
         return False
 
     def _is_harm(self, before: Outcome, after: Outcome) -> bool:
-        """Whether it fails a part that it passed, or has lost a line of the answer."""
+        """Return whether the test fails a part that it passed, or lacks a line of the answer."""
         parts = zip(before.verdict.passed, after.verdict.passed, strict=True)
         if any(had and not has for had, has in parts):
             return True
@@ -169,7 +172,7 @@ class Bench:
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
 
     def _rank(self, version: Version) -> tuple[Fraction | int, ...]:
-        """The higher, the nearer to right."""
+        """Return a key that is higher the nearer the version is to right."""
         if version.is_importable:
             by_kind = zip(_Distance(), *map(_distance, self.failures(version)), strict=True)
             return 2, self.marks(version), *(-sum(counts) for counts in by_kind)
@@ -180,11 +183,11 @@ class Bench:
     def _spend(self, runs: int) -> None:
         self._runs_left -= runs
         if self._runs_left < 0:
-            raise SpentError
+            raise OutOfRunsError
 
 
 class _Distance(NamedTuple):
-    """From passing. A mend can turn a failure of one kind into one of a later kind."""
+    """This measures how far a test is from passing. A mend can turn one kind into a later one."""
 
     name_errors: int = 0
     attribute_errors: int = 0

@@ -1,6 +1,6 @@
-"""Telling a wrong wording from a wrong answer.
+"""Find the small differences between two texts, which may be wrong wordings.
 
-Two lines differ in wording if they are alike but for one run of at most three words, with no digit
+Two lines are near if they are alike but for one run of at most three words, with no digit
 in it. Their numbers are not compared, so a line can have both a wrong wording and a wrong number.
 The lines must have something in common, so "TODO" is no wording of "prime".
 """
@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-MOST_WORDS = 3
+_MOST_WORDS = 3
 _MOST_LINES, _LONGEST_LINE = 300, 500
 _LEAST_LIKENESS = 0.6
 _NUMBER = re.compile(r"\d+")
@@ -18,13 +18,13 @@ _PIECE = re.compile(r"\d+|[^\W\d]+|.", re.DOTALL)
 
 
 class Rewording(NamedTuple):
-    """One wrong line. Either text may be empty."""
+    """A rewording turns one wrong line into the right one. Either text may be empty."""
 
     wrong: str
     right: str
     before: tuple[str, ...]
     after: tuple[str, ...]
-    """The words, numbers and single characters on each side, with the line's end."""
+    """Each side holds words, numbers and single characters. The line's end is in `after`."""
 
     @property
     def wrong_shape(self) -> str:
@@ -32,16 +32,16 @@ class Rewording(NamedTuple):
 
 
 def shape(line: str) -> str:
-    """What is left of a line without its numbers."""
+    """Return the line with each number replaced by 0."""
     return _NUMBER.sub("0", line)
 
 
-def is_a_wording(text: str) -> bool:
-    return len(text.split()) <= MOST_WORDS and not _NUMBER.search(text)
+def could_be_a_wording(text: str) -> bool:
+    return len(text.split()) <= _MOST_WORDS and not _NUMBER.search(text)
 
 
 def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
-    """One for each line that differs in wording from the line in its place."""
+    """Yield a rewording for each line that is near the expected line in its place."""
     right, given = _lines(expected), _lines(observed)
     matcher = SequenceMatcher(None, [*map(shape, right)], [*map(shape, given)], autojunk=False)
     for kind, start, end, given_start, given_end in matcher.get_opcodes():
@@ -51,7 +51,7 @@ def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
 
 
 def wrong_line_break(expected: str, observed: str) -> Rewording | None:
-    """The first that is spare or missing, if nothing else differs."""
+    """Return the first line break that is spare or missing, if nothing else differs."""
     if expected == observed or expected.replace("\n", "") != observed.replace("\n", ""):
         return None
     at = common_start(expected, observed)
@@ -67,11 +67,10 @@ def _lines(text: str) -> list[str]:
 def _rewording(right_line: str, given_line: str) -> Rewording | None:
     right, given = _PIECE.findall(right_line + "\n"), _PIECE.findall(given_line + "\n")
     right_shapes, given_shapes = [*map(shape, right)], [*map(shape, given)]
-    start = common_start(right_shapes, given_shapes)
-    ending = common_start(right_shapes[start:][::-1], given_shapes[start:][::-1])
-    end = len(given) - ending
-    wrong, mended = "".join(given[start:end]), "".join(right[start : len(right) - ending])
-    if wrong == mended or not (is_a_wording(wrong) and is_a_wording(mended)):
+    in_right, in_given = span(right_shapes, given_shapes), span(given_shapes, right_shapes)
+    start, end = in_given.start, in_given.stop
+    wrong, mended = "".join(given[start:end]), "".join(right[start : in_right.stop])
+    if wrong == mended or not (could_be_a_wording(wrong) and could_be_a_wording(mended)):
         return None
     before, after = tuple(given[:start]), tuple(given[end:])
     if after and after[0].isdecimal() and wrong.endswith("-") != mended.endswith("-"):
@@ -83,7 +82,13 @@ def _rewording(right_line: str, given_line: str) -> Rewording | None:
     return Rewording(wrong, mended, before, after)
 
 
+def span(one: Sequence[str], other: Sequence[str]) -> range:
+    """Return the indices of `one` that are left without what both begin and end with."""
+    start = common_start(one, other)
+    return range(start, len(one) - common_start(one[start:][::-1], other[start:][::-1]))
+
+
 def common_start(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many of their first items are the same."""
+    """Return how many items the two sequences have in common at their start."""
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

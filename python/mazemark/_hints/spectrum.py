@@ -1,4 +1,4 @@
-"""One symptom: tests that show it, tests that do not, and the places that they run."""
+"""Score each place in the code by the tests that run it, with one symptom and without."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from .._core.verdicts import FaultKind, Finding, Test
 from .._hunt.probing import Prober
-from .experiments import Experiment, Laboratory, Result
-from .tracing import Rewritten
+from .experiments import ExperimentRunner, Result
+from .tracing import Experiment, Instrumented
 
 Item = TypeVar("Item")
 Examples = dict[Test, Result]
@@ -18,43 +18,42 @@ _MOST_STEPS, _MOST_STEPS_OF_THE_FINDING = 20_000, 200_000
 _MAY_BE_ENDLESS = FaultKind.SLOW, FaultKind.LIMIT
 
 
-class Symptom:
-    def __init__(self, finding: Finding, prober: Prober, lab: Laboratory, code: Rewritten) -> None:
+class Spectrum:
+    def __init__(
+        self, finding: Finding, prober: Prober, runner: ExperimentRunner, code: Instrumented
+    ) -> None:
         self.what = finding.fault.what
         self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
         failing, passing = _candidates(finding, prober)
         most = _MOST_STEPS if self.is_endless else _MOST_STEPS_OF_THE_FINDING
         others = (Experiment(t, 0, _MOST_STEPS) for t in failing + passing if t != finding.test)
-        traced = lab.results(code, [Experiment(finding.test, 0, most), *others])
+        traced = runner.results(code, [Experiment(finding.test, 0, most), *others])
         results = {experiment.test: result for experiment, result in traced.items()}
         # A test counts only if its trace agrees with the hunt.
-        self.failing = {t: results[t] for t in failing if t in results and self.shows(results[t])}
-        """The finding's own is the first, then the smallest."""
-        self.passing = {
-            test: result
-            for test in passing
-            if (result := results.get(test)) and result.has_answered and not self.shows(result)
-        }
+        shown = {test for test, result in results.items() if self.shows_fault(result)}
+        answered = {test for test, result in results.items() if result.has_answered} - shown
+        self.failing = {test: results[test] for test in failing if test in shown}
+        """The finding's own test comes first, then the smallest."""
+        self.passing = {test: results[test] for test in passing if test in answered}
         if self.is_endless and self.passing:
             # A large input runs out of steps long before it comes to what makes it slow.
             largest = max(len(test.trial.input) for test in self.passing)
             if len(finding.test.trial.input) > 2 * largest:
                 self.failing = {}
         self._has_contrast = any(test.group == finding.test.group for test in self.passing)
-        self._suspicions = list(map(self._ochiai, range(code.places)))
+        self.suspicions = list(map(self._ochiai, range(code.places)))
 
-    def shows(self, result: Result) -> bool:
+    def shows_fault(self, result: Result) -> bool:
         return self.what in result.faults or (
             self.is_endless and result.trace.observation.timed_out
         )
 
     @property
-    def witness(self) -> Result:
-        """Of the first failing test."""
+    def first_failure(self) -> Result:
         return next(iter(self.failing.values()))
 
     def stands_out(self, suspicion: float) -> bool:
-        """Whether it is above that of a place which every test runs.
+        """Return whether the suspicion is above that of a place which every test runs.
 
         Never if the whole group fails, since all the code of that group would then stand out.
         """
@@ -62,11 +61,8 @@ class Symptom:
         return self._has_contrast and suspicion > usual
 
     def reaches(self, places: Iterable[int]) -> bool:
-        """Whether any failing test runs any of them."""
-        return any(map(self.suspicion, places))
-
-    def suspicion(self, place: int) -> float:
-        return self._suspicions[place]
+        """Return whether any failing test runs any of the places."""
+        return any(self.suspicions[place] for place in places)
 
     def _ochiai(self, place: int) -> float:
         failing, passing = (
@@ -77,12 +73,12 @@ class Symptom:
 
 
 def ochiai(failing: float, passing: float, all_failing: int) -> float:
-    """From 0 to 1, which is for what all the failing tests have and no passing test has."""
+    """Return Ochiai's score: 1 for what all failing tests have and no passing test has."""
     return failing / math.sqrt(all_failing * (failing + passing)) if failing else 0
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
-    """Evenly, from the first."""
+    """Pick at most `most` evenly spaced items, starting with the first."""
     count = min(most, len(items))
     return [items[at * len(items) // count] for at in range(count)]
 
@@ -102,13 +98,13 @@ def _candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test
 
 
 def _sample(sizes: dict[Test, int], most: int) -> list[Test]:
-    """The largest third is left out, if there are enough without it: it would cost most."""
+    """Pick tests of varied sizes. The costly largest third is left out if there are enough."""
     tests = sorted(sizes, key=sizes.__getitem__)
     return spread(tests[: max(most, 2 * len(tests) // 3)], most)
 
 
 def _near_misses(finding: Finding, prober: Prober) -> Iterator[Test]:
-    """The finding is as small as it gets, so those a step smaller differ in what matters."""
+    """Yield tests a step smaller than the shrunk finding, which differ in just what matters."""
     assignment = prober.assignment
     for text in spread(list(islice(assignment.smaller(finding.text), 100)), _NEAR_MISSES):
         yield from (test for test in assignment.tests("", text) if test.group == finding.test.group)

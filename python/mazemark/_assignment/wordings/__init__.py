@@ -1,0 +1,1 @@
+"""Tell a wrong wording from a wrong answer, for the feedback and the rescue alike."""
