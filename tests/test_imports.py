@@ -1,4 +1,4 @@
-"""Imports go one way."""
+"""The rules for imports that import-linter's contracts, in pyproject.toml, cannot state."""
 
 import ast
 import sys
@@ -40,32 +40,6 @@ def used_by(package):
     return {name for name in used if inside(name, *OURS) and not inside(name, package)}
 
 
-@pytest.mark.parametrize(
-    ("package", "users"),
-    [
-        ("mazemark", ["mazemark"]),
-        ("maze", ["maze", "labyrinth", "mazemark.builtin"]),
-        ("tangram", ["tangram", "mazemark.builtin"]),
-        ("maze.layers", ["maze.layers", "maze._cli"]),
-        ("maze._twin", ["maze._twin", "maze._backend"]),
-        ("maze._cli", ["maze._cli", "maze.__main__"]),
-        ("tangram._cli", ["tangram.__main__"]),
-        ("mazemark.builtin", ["mazemark.builtin"]),
-        ("mazemark._cli", ["mazemark._cli", "mazemark.__main__"]),
-        (
-            "mazemark._feedback",
-            [f"mazemark.{p}" for p in ("_feedback", "_export", "_similar", "_cli")],
-        ),
-        ("mazemark._similar", ["mazemark._similar", "mazemark._cli.similar"]),
-        ("sqlite3", ["mazemark._store", "mazemark._grading.migrations"]),
-    ],
-)
-def test_who_may_use_a_package(package, users):
-    found = {module for module, name in IMPORTS if inside(name, package)}
-    assert found
-    assert [module for module in found if not inside(module, *users)] == []
-
-
 @pytest.mark.parametrize("package", OURS)
 def test_no_package_reaches_into_anothers_private_modules(package):
     assert [name for name in used_by(package) if "._" in name] == []
@@ -84,3 +58,10 @@ def test_the_built_in_assignments_use_only_the_public_interface():
 def test_the_plumbing_has_no_dependencies():
     used = {name.partition(".")[0] for module, name in IMPORTS if inside(module, "mazemark_common")}
     assert used - sys.stdlib_module_names == {"mazemark_common"}
+
+
+def test_the_core_needs_only_the_standard_library_and_what_a_kit_carries():
+    used = {name for module, name in IMPORTS if inside(module, "mazemark._core")}
+    others = {name for name in used if name.partition(".")[0] not in sys.stdlib_module_names}
+    carried = "mazemark._core", "mazemark._util.errors", "mazemark_common.text"
+    assert [name for name in others if not inside(name, *carried)] == []

@@ -1,17 +1,15 @@
-"""What an assignment is, and loading one by name or by path.
+"""What an assignment's hooks are written against, and loading an assignment.
 
 The built-in assignments use nothing else of the grader.
 """
 
 import os
 
-from ._assignment.assignment import Assignment
-from ._assignment.explanation import Explanation
+from ._assignment.assignment import Assignment, Explanation, KitAnswer
 from ._assignment.folder import read_definition
-from ._assignment.folder_assignment import FolderAssignment
 from ._assignment.loading import assignment_for
-from ._assignment.scheme import BuiltInScheme, parse_scheme
-from ._core.comparing import Answer, KitAnswer
+from ._assignment.scheme import Scheme
+from ._core.answers import Answer
 from ._core.faults import debugging_fault, no_file_fault, whitespace_fault
 from ._core.runs import Command, Observation, Trial
 from ._core.verdicts import Fault, Test, Verdict
@@ -20,7 +18,6 @@ from ._util.errors import GraderError
 __all__ = [
     "Answer",
     "Assignment",
-    "BuiltInScheme",
     "Command",
     "Explanation",
     "Fault",
@@ -28,6 +25,7 @@ __all__ = [
     "GraderError",
     "KitAnswer",
     "Observation",
+    "Scheme",
     "Test",
     "Trial",
     "Verdict",
@@ -37,10 +35,11 @@ __all__ = [
     "whitespace_fault",
 ]
 
+FolderAssignment = Assignment  # the name in the hooks that gradebooks have stored
+
 
 def load(
     scheme: str | os.PathLike[str], *, module: str | None = None, sandbox: bool = True
 ) -> Assignment:
-    """The assignment of anything that `--scheme` takes."""
-    text, files, _ = read_definition(scheme, module)
-    return assignment_for(parse_scheme(text, files=files), confined=sandbox)
+    """Return the assignment of anything that `--scheme` takes."""
+    return assignment_for(read_definition(scheme, module).scheme, confined=sandbox)

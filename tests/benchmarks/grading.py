@@ -13,8 +13,7 @@ from pathlib import Path
 
 from mazemark import grade
 from mazemark._assignment.cases import read_cases
-from mazemark._assignment.loading import assignment_for
-from mazemark._assignment.scheme import parse_scheme, scheme_text
+from mazemark.assignment import load
 from measuring import best_times, memory_status
 
 CORES = len(os.sched_getaffinity(0))
@@ -79,7 +78,7 @@ def main():
     parser.add_argument("--cases", type=Path, help="in place of the built-in ones")
     arguments = parser.parse_args()
     peer, cases = arguments.peer.read_text(), arguments.cases
-    assignment = assignment_for(parse_scheme(scheme_text("maze")))
+    assignment = load("maze")
     inputs = read_cases(assignment, cases) if cases else assignment.built_in_cases(1)
     tests, setup = assignment.marking_tests(inputs, print), assignment.setup(confined=False)
 

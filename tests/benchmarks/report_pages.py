@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 from mazemark import grade
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.pages import write_report
-from mazemark._grading.graded import open_graded
+from mazemark._grading.opening import open_graded
 from measuring import best_times
 
 COHORT = Path(__file__).parents[2] / "docs" / "examples" / "cohort"

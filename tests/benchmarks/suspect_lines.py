@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 import psutil
 
-from mazemark._hunt import hunt as hunting
+from mazemark._grading import hunting
 from mazemark._sandbox.runners import hosted
 from mazemark.assignment import load
 from mazemark.builtin.maze.hooks import Mazes

@@ -19,14 +19,13 @@ from _fuzzing import fuzz
 
 with atheris.instrument_imports(include=["mazemark"]):
     from mazemark._assignment.feeds.shell import parse_command
-    from mazemark._assignment.folder_assignment import FolderAssignment
     from mazemark._assignment.importers.transcript import folder_of
-    from mazemark._assignment.scheme import parse_scheme
+    from mazemark._assignment.parsing import parse_scheme
     from mazemark._core.inside.values import describe, key_of
     from mazemark._core.program import forked_program
     from mazemark._core.runs import Observation
     from mazemark._core.scratch import as_text
-    from mazemark.assignment import Answer, GraderError
+    from mazemark.assignment import Answer, FolderAssignment, GraderError
 
 BESIDE = {
     "helper.py": b"import quiz\n",

@@ -8,11 +8,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from mazemark._assignment.loading import assignment_for
-from mazemark._assignment.scheme import parse_scheme, scheme_text
 from mazemark._core.runs import Trial
-from mazemark._core.unconfined import PlainRunner
+from mazemark._core.unconfined import UnconfinedRunner
 from mazemark._sandbox import runners
+from mazemark.assignment import load
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
 
 
@@ -22,16 +21,27 @@ def cases(tmp_path):
     return write_tree(tmp_path / "cases", FEW_CASES)
 
 
+@pytest.fixture(scope="session")
+def assignment(tmp_path_factory):
+    """An assignment's folder, as a lecturer gets it for the maze."""
+    folder = tmp_path_factory.mktemp("assignment")
+    mazemark("init", folder, "--from", "maze")
+    return folder
+
+
 @pytest.fixture
-def graded(tmp_path, cases):
-    """Marks a folder or a zip on those cases, into `tmp_path / "out"`. Returns `marks.csv`."""
+def grading(tmp_path, assignment, cases):
+    """The options that mark by that folder and those cases, into `tmp_path / "out"`."""
+    return "--out", tmp_path / "out", "--scheme", assignment, "--cases", cases
+
+
+@pytest.fixture
+def graded(tmp_path, grading):
+    """Marks a folder or a zip with those options, and returns `marks.csv`."""
 
     def graded(submissions, *options, status=0):
-        out = tmp_path / "out"
-        graded.run = mazemark(
-            "grade", submissions, "--out", out, "--cases", cases, *options, status=status
-        )
-        return marks_table(out)
+        graded.run = mazemark("grade", submissions, *grading, *options, status=status)
+        return marks_table(tmp_path / "out")
 
     return graded
 
@@ -42,18 +52,17 @@ def again(tmp_path):
 
     def again(*arguments, status=0):
         again.run = mazemark("grade", *arguments, "--out", tmp_path / "out", status=status)
-        return marks_table(tmp_path / "out")
+        return marks_table(tmp_path / "out") if (tmp_path / "out").exists() else None
 
     return again
 
 
 @pytest.fixture
-def refusal(tmp_path, cases):
+def refusal(grading):
     """The same, for a grading that must be refused. Returns the message."""
 
     def refusal(submissions, *options):
-        arguments = "grade", submissions, "--out", tmp_path / "out", "--cases", cases, *options
-        return mazemark(*arguments, status=1).stderr
+        return mazemark("grade", submissions, *grading, *options, status=1).stderr
 
     return refusal
 
@@ -62,7 +71,7 @@ def refusal(tmp_path, cases):
 def way(request, monkeypatch):
     """The options of `observe` for each way of running a test."""
     if request.param == "as on other systems":
-        monkeypatch.setattr(runners, "_new_runner", PlainRunner)
+        monkeypatch.setattr(runners, "_new_runner", UnconfinedRunner)
         runners.stop()
         return {"confined": False}
     return {"fresh": request.param == "fresh"}
@@ -82,13 +91,11 @@ def export(tmp_path, graded):
 
 
 @pytest.fixture
-def observe():
+def observe(assignment):
     """Runs the source of a `maze.py` on one test of the maze scheme."""
 
     def observe(source, *, group="report", fresh=False, confined=True, hidden=(), **limits):
-        setup = assignment_for(parse_scheme(scheme_text("maze"))).setup(
-            confined=confined, hidden=hidden
-        )
+        setup = load(assignment).setup(confined=confined, hidden=hidden)
         setup = replace(setup, limits=replace(setup.limits, **limits))
         with runners.hosted(setup, {"maze.py": source.encode()}) as run:
             return run(Trial(group, "00\n00\n"), setup.limits.seconds, fresh=fresh)
@@ -141,3 +148,26 @@ def visit(browser):
     yield lambda path: page.goto(path.as_uri()) and page
     page.close()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def python_3_9(need):
+    """The oldest Python on which a kit runs."""
+    program = shutil.which("python3.9")
+    runs = program and not subprocess.run([program, "-V"], capture_output=True).returncode
+    return need(runs and program, "python3.9")
+
+
+@pytest.fixture
+def mark(tmp_path):
+    """Marks sources by an assignment's files. Returns each one's mark and flags."""
+
+    def mark(files, *options, status=0, **sources):
+        write_tree(tmp_path / "in", {f"{name}.py": text for name, text in sources.items()})
+        scheme = "--scheme", write_tree(tmp_path / "quiz", files)
+        arguments = tmp_path / "in", "--out", tmp_path / "out", *scheme, *options
+        mark.run = mazemark("grade", *arguments, status=status)
+        table = {} if status else marks_table(tmp_path / "out")
+        return {name: f"{row['mark']} {row['flags']}".strip() for name, row in table.items()}
+
+    return mark

@@ -15,15 +15,23 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
 from mazemark import grade
-from mazemark._assignment.scheme import scheme_text
 from slips import SLIPS
-from submissions import CORRECT, FEW_CASES, changed, cohort, marks_table, mazemark, write_tree
+from submissions import (
+    CORRECT,
+    FEW_CASES,
+    changed,
+    cohort,
+    marks_table,
+    mazemark,
+    scheme_text,
+    write_tree,
+)
 
 SOURCES = [CORRECT, SLIPS["runs left unmerged"][1], SLIPS["one gate in the plural"][1], "1 / 0"]
 STUDENTS = ["z1", "z2", "z3", "z4"]
 FILES = {
     "s.toml": changed(
-        "[limits]", "style = { marks = 2, manual = true }\n[limits]", scheme_text("maze")
+        "[limits]", "[groups.style]\nmarks = 2\nmanual = true\n[limits]", scheme_text("maze")
     ),
     "roster.csv": "number,tutorial\n" + "".join(f"{student},T1\n" for student in STUDENTS),
     **{f"cases/{name}": text for name, text in FEW_CASES.items()},

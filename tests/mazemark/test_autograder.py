@@ -1,5 +1,6 @@
 """The Gradescope autograder, unpacked and run as Gradescope would."""
 
+import base64
 import json
 import os
 import subprocess
@@ -117,13 +118,20 @@ def test_a_breach_is_told_at_once_but_not_what_it_cost(made):
 def test_answers_are_stored_and_cannot_be_read(made):
     autograder = made()
     rules = autograder.root / "source/rules.json"
-    without_model = json.loads(rules.read_text())
-    without_model["files"]["model.py"] = ""
-    rules.write_text(json.dumps(without_model))
-    assert autograder.mark(MODEL)["score"] == 4
     results = autograder.mark(f"def double(n):\n    return open({str(rules)!r}) and 2 * n")
     assert results["score"] == 0
     assert "PermissionError" in results["tests"][0]["output"]
+
+
+def test_a_model_that_no_longer_gives_the_stored_answers_leaves_no_mark(made):
+    autograder, tripling = made(), MODEL.replace("2", "3")
+    rules = autograder.root / "source/rules.json"
+    drifted = json.loads(rules.read_text())
+    drifted["files"]["model.py"] = base64.b64encode(tripling.encode()).decode()
+    rules.write_text(json.dumps(drifted))
+    assert autograder.mark(MODEL)["score"] == 4
+    with autograder.start({"solution.py": tripling}) as process:
+        assert (process.wait(), autograder.file.exists()) == (1, False)
 
 
 def test_the_budget_ends_a_test_and_what_was_not_reached_says_so(made):

@@ -19,7 +19,7 @@ from mazemark._feedback.cards import Causes
 from mazemark._feedback.causes import Diagnosis, Failure
 from mazemark._feedback.costs import rounded
 from mazemark._feedback.feedback import Feedback
-from mazemark._grading.graded import open_graded
+from mazemark._grading.opening import open_graded
 from mazemark._marks.rules import Worth
 from mazemark._util.tables import decimal
 from mazemark.assignment import load

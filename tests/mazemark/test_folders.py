@@ -8,18 +8,16 @@ from itertools import islice
 import pytest
 
 from mazemark._assignment.folder import matching
-from mazemark._core.unconfined import PlainRunner
+from mazemark._core.unconfined import UnconfinedRunner
 from mazemark._hunt.probing import Prober
 from mazemark._hunt.shrinking import shrink
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from submissions import (
     CORRECT,
-    EXAMPLES,
     FEW_CASES,
     changed,
     cohort,
-    marks_table,
     mazemark,
     write_tree,
 )
@@ -30,25 +28,10 @@ SCRIPT = '[groups.script]\nfeed = "stdin"\nmarks = 4\n'
 DOUBLE = "def f(x): return 2 * x\n"
 
 
-@pytest.fixture
-def mark(tmp_path):
-    """Marks sources by an assignment's files. Returns each one's mark and flags."""
-
-    def mark(files, *options, status=0, **sources):
-        write_tree(tmp_path / "in", {f"{name}.py": text for name, text in sources.items()})
-        scheme = "--scheme", write_tree(tmp_path / "quiz", files)
-        arguments = tmp_path / "in", "--out", tmp_path / "out", *scheme, *options
-        mark.run = mazemark("grade", *arguments, status=status)
-        table = {} if status else marks_table(tmp_path / "out")
-        return {name: f"{row['mark']} {row['flags']}".strip() for name, row in table.items()}
-
-    return mark
-
-
 @pytest.fixture(params=["forked", "fresh", "as on other systems"])
 def way(request, monkeypatch):
     if request.param == "as on other systems":
-        monkeypatch.setattr(runners, "_new_runner", PlainRunner)
+        monkeypatch.setattr(runners, "_new_runner", UnconfinedRunner)
     return {"forked": [], "fresh": ["--fresh"]}.get(request.param, ["--no-sandbox"])
 
 
@@ -152,7 +135,13 @@ def test_written_files_and_provided_ones(tmp_path, mark):
 
 @pytest.mark.parametrize(
     ("ignore", "marks"),
-    [([], "...."), (["case"], "4..."), (["blank lines"], ".4.."), (["whitespace"], ".44.")],
+    [
+        ([], "...."),
+        (["case"], "4..."),
+        (["blank lines"], ".4.."),
+        (["whitespace"], ".4.."),
+        (["all whitespace"], ".44."),
+    ],
 )
 def test_what_is_ignored(mark, ignore, marks):
     files = {"assignment.toml": f"{HEAD}{SCRIPT}ignore = {ignore}", "model.py": "print('a b')"}
@@ -173,7 +162,7 @@ def test_errors_go_to_the_group_that_expects_them(mark):
         wording=changed("negative", "Negative", model),
         kind=changed("ValueError", "TypeError", model),
         early="raise ValueError('negative')",
-    ) == {"early": "0.00 import code", "kind": "4.00", "right": "5.00", "wording": "4.00"}
+    ) == {"early": "0.00 import code", "kind": "4.00", "right": "5.00", "wording": "5.00"}
 
 
 def test_expected_files_are_the_authority_without_a_model(mark):
@@ -224,10 +213,10 @@ GENERATOR = 'generator = "g.py"\n'
         ({"assignment.toml": HEAD + CALLS + GENERATOR}, "must stand above the first [table]"),
         ({"assignment.toml": HEAD + CALLS + 'ignore = "spaces"'}, "`groups.calls`: Invalid enum"),
         ({"assignment.toml": HEAD + "[groups.g]\nmarks = 1"}, "`groups.g`: it needs `run`"),
-        ({"assignment.toml": HEAD + "[groups.g]\nmarks = 1\nrun = 'f('"}, "`run` is no Python"),
+        ({"assignment.toml": HEAD + "[groups.g]\nmarks = 1\nrun = 'f('"}, "`run` is not Python"),
         (
             {"assignment.toml": f"{HEAD}{SCRIPT}run = 'from __future__ import annotations'"},
-            "`run` is no Python",
+            "`run` is not Python",
         ),
         ({"assignment.toml": HEAD + CALLS + 'cases = "none"'}, "`groups.calls.cases`: there is no"),
         ({"assignment.toml": HEAD + CALLS + 'cases = "../x"'}, "must be a path inside the folder"),
@@ -242,26 +231,22 @@ GENERATOR = 'generator = "g.py"\n'
         ),
         (
             {
-                "assignment.toml": HEAD + 'forbid = "f"\n' + CALLS,
-                "model.py": "import os; g = lambda: os.f()",
+                "assignment.toml": HEAD + 'forbid = "abs"\n' + CALLS,
+                "model.py": "f = abs",
             },
             "score 0",
         ),
-        ({"cases/a.txt": "f(1)\nf(2"}, "cases/a.txt, line 2: it is no Python expression"),
-        ({"cases/a.txt": "f(x=1, x=2)"}, "cases/a.txt, line 1: it is no Python expression"),
+        ({"cases/a.txt": "f(1)\nf(2"}, "cases/a.txt, line 2: it is not Python code"),
+        ({"cases/a.txt": "f(x=1, x=2)"}, "cases/a.txt, line 1: it is not Python code"),
         ({"cases/a.txt": "f(1)\n" * 5001 + "f("}, "more than 5,000 cases"),
-        ({"cases/a.out": "1" + "0" * 400 + "+1j"}, "value 1 of cases/a is no Python literal"),
+        ({"cases/a.out": "1" + "0" * 400 + "+1j"}, "value 1 of cases/a is not a Python literal"),
         ({"cases/a.txt": "f('('*1_100_000)"}, "on the case a#1: its value is too large"),
-        (
-            {"assignment.toml": HEAD[:28] + CALLS, "cases/a.out": repr([1e300] * 10_000)},
-            "on the case a#1: its value is too large",
-        ),
         ({"cases/a.txt": "f('é')".encode("cp1252")}, "cases/a.txt, line 1: not UTF-8"),
         ({"model.py": "def ("}, "`model`: model.py cannot be loaded: SyntaxError"),
         ({"model.py": "f = lambda x: x / 0"}, "on the case a#1: it raises ZeroDivisionError"),
         ({"model.py": "def f(x):\n while x: pass"}, "on the case a#1: no answer within"),
         ({"model.py": "import os; f = lambda x: os.getpid()"}, "differently on a second run"),
-        ({"assignment.toml": HEAD + GENERATOR + CALLS, "g.py": ""}, "has no `generate"),
+        ({"assignment.toml": HEAD + GENERATOR + CALLS, "g.py": ""}, "has no function `generate"),
         (
             {"assignment.toml": HEAD + GENERATOR + CALLS, "g.py": "generate = pow"},
             "g.py raises Type",
@@ -349,7 +334,7 @@ def test_provided_files_are_named_by_path_folder_or_pattern(patterns, found):
     ],
 )
 def test_checks_command_reproduces_the_fault(tmp_path, group, case, source, shown):
-    files = {"assignment.toml": f'{HEAD}prelude = "p.py"\n{group}', "model.py": "f = len"}
+    files = {"assignment.toml": f'{HEAD}prelude = "p.py"\n{group}', "model.py": "f = len; print()"}
     scheme = write_tree(tmp_path / "quiz", files | {"p.py": "P = 1", "cases/a.txt": case})
     file = write_tree(tmp_path / "mine", {"quiz.py": source}) / "quiz.py"
     output = mazemark("check", file, "--scheme", scheme, status=1).stdout
@@ -357,11 +342,22 @@ def test_checks_command_reproduces_the_fault(tmp_path, group, case, source, show
     assert subprocess.check_output(command, shell=True, text=True) == shown
 
 
+ANY_ORDER = """\
+from mazemark.assignment import Fault, FolderAssignment, Verdict
+
+class AnyOrder(FolderAssignment):
+    def compare(self, test, observation):
+        expected = self.shown_answer(test)
+        if sorted(observation.stdout.split()) == sorted(expected.split()):
+            return Verdict((True,))
+        return Verdict((False,), (Fault("wrong words", expected, observation.stdout),))
+"""
+
+
 def test_a_lecturers_own_comparing(mark):
-    manual = (EXAMPLES.parent / "assignments.md").read_text()
     files = {
         "assignment.toml": HEAD + 'assignment = "mine.py"\n' + SCRIPT,
-        "mine.py": manual.partition("```python\n")[2].partition("```")[0],
+        "mine.py": ANY_ORDER,
         "model.py": "print('a b')",
         "cases/a.txt": "",
     }
@@ -458,7 +454,7 @@ def test_a_students_variable_does_not_hide_a_built_in_from_a_call(mark):
 
 def test_the_message_of_an_exit_is_output(mark):
     files = quiz(SCRIPT, "raise SystemExit('No')", "")
-    marks = mark(files, prints="print('No')", silent="pass")
+    marks = mark(files, prints="print('No'); exit(1)", silent="exit(1)")
     assert marks_only(marks) == {"prints": "4.00", "silent": "0.00"}
 
 
@@ -488,7 +484,7 @@ def test_an_expected_file_may_lack_its_last_line_end(mark):
         (quiz(CALLS, "class f: __slots__ = 'x',", "[f()]"), "cannot be compared"),
         (quiz(CALLS, "def f(): return lambda: 1", "f()"), "cannot be compared"),
         (quiz('forbid = ["list.sort"]\n' + CALLS, DOUBLE, "f(1)"), "write 'sort'"),
-        (quiz('forbid = ["while"]\n' + CALLS, DOUBLE, "f(1)"), "'while' is no name"),
+        (quiz('forbid = ["lambda"]\n' + CALLS, DOUBLE, "f(1)"), "`forbid`: 'lambda'"),
         (quiz(CALLS + 'ignore = ["case"]', DOUBLE, "f(1)"), "`ignore` is for output"),
         (quiz('provided = ["*.py"]\n' + CALLS, DOUBLE, "f(1)"), "would give model.py"),
         (
@@ -514,8 +510,7 @@ def test_what_would_mark_wrongly_stops_the_run(mark, files, words):
 @pytest.mark.parametrize(
     ("files", "words"),
     [
-        (quiz(CALLS, "def f(): pass", "f()"), "code that does nothing passes"),
-        (quiz(CALLS, "import math", "math.floor(1.5)"), "the tests use `math`"),
+        (quiz(SCRIPT + 'run = "f(1)"', DOUBLE, ""), "code that does nothing may pass"),
         (quiz(CALLS, DOUBLE, "f(1)", more={"cases/hard/2.txt": "f(2)"}), "takes cases/hard/2.txt"),
         (quiz(CALLS + RAISING, CHECKED, "f(1)", more={"bad.txt": "f(-1)\nf(0)"}), "takes bad#2"),
     ],

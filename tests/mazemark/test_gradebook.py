@@ -1,13 +1,13 @@
 """The folder remembers, shows every change, and notices damage."""
 
 import shutil
+import sqlite3
 import threading
-from random import Random
+from contextlib import closing
 
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._assignment.scheme import scheme_text
 from slips import SLIPS
 from submissions import (
     CORRECT,
@@ -17,6 +17,7 @@ from submissions import (
     cohort,
     marks_table,
     mazemark,
+    scheme_text,
     snapshot,
     write_tree,
 )
@@ -195,41 +196,32 @@ def test_a_lost_database_does_not_start_anew(tmp_path, graded, refusal, spoil):
     assert marks_table(tmp_path / "out") == table
 
 
-def test_damage_anywhere_is_repaired_or_named(tmp_path):
-    """Every page is zeroed in turn, and bits are flipped among the bytes that are in use."""
+def test_a_damaged_page_is_named_and_the_backup_takes_its_place(tmp_path):
     write_tree(tmp_path, {"a.csv": "submission,mark\na,3"})
-    options = {
-        "cases": write_tree(tmp_path / "cases", FEW_CASES),
-        "adjustments": tmp_path / "a.csv",
-    }
+    cases = write_tree(tmp_path / "cases", FEW_CASES)
     submissions, out = cohort(tmp_path / "in", a=CORRECT, b=UNMERGED), tmp_path / "out"
-    marks = grade(submissions, out, **options)
-    file = out / "results.sqlite"
-    sound, rng = file.read_bytes(), Random(1)
-    blows = [(at, bytes(4096)) for at in range(0, len(sound), 4096)]
-    in_use = [at for at, byte in enumerate(sound) if byte]
-    blows += [(at, bytes([sound[at] ^ 1 << rng.randrange(8)])) for at in rng.sample(in_use, 150)]
-    repairs, stops = [], 0
-    for at, damage in blows:
-        file.write_bytes(sound[:at] + damage + sound[at + len(damage) :])
-        try:
-            assert grade(submissions, out, warn=repairs.append) == marks
-        except GraderError:
-            assert at < 4096  # the first page says what the file is, and which tables it has
-            stops += 1
-        else:
-            mazemark("export", out, "--to", "course", "--out", tmp_path / "sent")
-            assert (tmp_path / "sent/b.txt").read_text().endswith("7.00\n")
-    assert sum("it is repaired" in warning for warning in repairs) > 100 > stops
+    marks = grade(submissions, out, cases=cases, adjustments=tmp_path / "a.csv")
+    file, backup = out / "results.sqlite", out / "results.backup.sqlite"
+    sound = file.read_bytes()
+    for at in range(0, len(sound), 4096):
+        file.write_bytes(sound[:at] + bytes(4096) + sound[at + 4096 :])
+        with pytest.raises(
+            GraderError, match=r"is damaged .*: copy .*results.backup.sqlite over it"
+        ):
+            grade(out=out, rerun=True)
+    file.write_bytes(backup.read_bytes())
+    with Counting(1) as executor:
+        assert (grade(out=out, executor=executor), executor.runs) == (marks, 0)
 
 
-def test_nothing_is_exported_from_a_damaged_gradebook(tmp_path, graded, again):
+def test_a_flipped_bit_in_a_verdict_changes_no_mark(tmp_path, graded):
     graded(cohort(tmp_path / "in", a=CORRECT))
-    file = tmp_path / "out/results.sqlite"
-    file.write_bytes(file.read_bytes().replace(b"111111", b"111110"))
-    assert "repairs it" in mazemark("report", tmp_path / "out", status=1).stderr
-    assert again()["a"]["mark"] == "10.00"
-    mazemark("report", tmp_path / "out")
+    with closing(sqlite3.connect(tmp_path / "out/results.sqlite")) as database, database:
+        query = "SELECT id, content FROM contents, verdicts WHERE id = verdicts"
+        [(key, content)] = database.execute(query)
+        flipped = content[:9] + bytes([content[9] ^ 1]) + content[10:]
+        database.execute("UPDATE contents SET content = ? WHERE id = ?", (flipped, key))
+    assert "is damaged" in mazemark("report", tmp_path / "out", status=1).stderr
 
 
 def test_a_second_grader_says_why_not(tmp_path, cases, again):

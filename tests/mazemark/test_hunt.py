@@ -35,7 +35,9 @@ def hunt(tmp_path):
 @pytest.mark.parametrize("name", SLIPS)
 def test_the_hunt_finds_each_slip(hunt, name, monkeypatch):
     # The hints would double the time, and have tests of their own.
-    monkeypatch.setattr("mazemark._hunt.hunt.with_suspects", lambda _, __, findings, ___: findings)
+    monkeypatch.setattr(
+        "mazemark._grading.hunting.with_suspects", lambda _, __, findings, ___: findings
+    )
     what, source = SLIPS[name]
     rows = hunt(source)[what]["input"].replace(" ", "").split()
     if name in LOGIC:

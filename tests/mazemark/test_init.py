@@ -39,14 +39,23 @@ def test_a_built_in_scheme_marks_at_once_with_a_model(tmp_path):
         ("tangram", {"transformations": 3, "vertices": 4, "pieces": 3, "outline": 3}, "solver"),
     ],
 )
-def test_without_a_model_it_asks_for_one(tmp_path, name, groups, warning):
-    run = mazemark("init", name, "--from", name)
-    assert "Put your solution there as model.py" in run.stdout
+def test_a_model_takes_the_place_of_the_built_in_answers(tmp_path, name, groups, warning):
+    write_tree(tmp_path, {"mine.py": ""})
+    run = mazemark("init", name, "--from", name, "--model", "mine.py", "--module", "other")
     assert f"--scheme ./{name} " in run.stdout
     assert warning in run.stderr
     scheme = scheme_in(tmp_path / name)
-    assert (scheme["module"], scheme["like"]) == (name, name)
+    assert (scheme["module"], scheme["like"], "assignment" in scheme) == ("other", name, False)
     assert {title: group["marks"] for title, group in scheme["groups"].items()} == groups
+    assert all("from other import *" in group["run"] for group in scheme["groups"].values())
+
+
+def test_a_model_that_is_put_beside_the_built_in_hooks_is_said_to_be_unused(tmp_path):
+    mazemark("init", "new", "--from", "labyrinth")
+    write_tree(tmp_path, {"new/model.py": "", "in/a/labyrinth.py": ""})
+    assert (
+        "model.py is not used" in mazemark("grade", "in", "--scheme", "new", "--out", "out").stderr
+    )
 
 
 @pytest.mark.parametrize(

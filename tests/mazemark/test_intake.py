@@ -263,10 +263,11 @@ def test_a_helper_or_a_backup_is_not_the_submission(tmp_path, graded, older, new
 
 
 @pytest.mark.parametrize("name", ["{}/labyrinth.py", "{}_2_labyrinth-1.py", "{}.py"])
-def test_another_assignments_files_are_not_marked_as_mazes(tmp_path, refusal, graded, name):
+def test_another_assignments_files_are_not_marked_as_mazes(tmp_path, again, graded, name):
     files = {name.format(student): "class Labyrinth: pass" for student in ("a_7", "b_8")}
     source = write_tree(tmp_path / "in", files)
-    assert "--scheme labyrinth" in refusal(source)
+    again(source, status=1)
+    assert "--scheme labyrinth" in again.run.stderr
     assert len(graded(source, "--scheme", "maze")) == 2
 
 

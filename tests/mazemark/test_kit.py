@@ -2,6 +2,7 @@
 
 import ast
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -9,10 +10,9 @@ import zipfile
 
 import pytest
 
-from mazemark._grading.checking import run_tests
 from mazemark._kit import making
 from mazemark.assignment import load
-from submissions import CORRECT, changed, mazemark, write_tree
+from submissions import CORRECT, changed, mazemark, verdicts, write_tree
 
 MODEL = "def double(n):\n    return n * 2  # only the model says this\n"
 CALLS = {
@@ -34,7 +34,13 @@ seconds = 0.5
     "cases/public/a.txt": "double(100)",
     "cases/secret.txt": "double( 13 )\ndouble(7001)",
 }
-WITHOUT_FORK = "import os, runpy, sys; del os.fork, sys.argv[0]; runpy.run_path(sys.argv[0])"
+WITHOUT_STREAKS = """
+import runpy, sys
+sys.path.insert(0, sys.argv.pop(1))
+from mazemark._core import streaks
+streaks.ARE_POSSIBLE = False
+runpy.run_path(sys.path[0])
+"""
 
 
 def build(folder, files, *options, status=0):
@@ -54,7 +60,12 @@ def check(kit, source, *options, status, python=(sys.executable, "-I", "-S")):
 
 def members(kit):
     with zipfile.ZipFile(kit) as archive:
-        return {name: archive.read(name).decode() for name in archive.namelist()}
+        return {name: archive.read(name).decode(errors="replace") for name in archive.namelist()}
+
+
+def contents(kit):
+    with zipfile.ZipFile(kit) as archive:
+        return pickle.loads(archive.read("kit.pickle"))
 
 
 @pytest.fixture(scope="module")
@@ -89,22 +100,20 @@ def test_its_code_is_python_3_9s(calls):
             ast.parse(text, feature_version=(3, 9))
 
 
-def test_it_runs_on_python_3_9(calls):
-    python = shutil.which("python3.9")
-    if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
-        pytest.skip("there is no python3.9")
+def test_it_runs_on_python_3_9(calls, python_3_9):
+    python = python_3_9
     output = check(calls, "def double(n):\n    return eval('n')", status=1, python=[python, "-I"])
     assert "forbidden: eval" in output
-    assert "double: value" in output
+    assert "wrong value of double" in output
 
 
-@pytest.mark.parametrize("forks", [True, False])
-def test_it_shows_the_smallest_failure_of_each_kind(calls, forks):
+@pytest.mark.parametrize("streaks", [True, False])
+def test_it_shows_the_smallest_failure_of_each_kind(calls, streaks):
     source = "def double(n):\n    return 1 // (n - 12) * 0 + 2 * min(n, 8)"
-    python = [sys.executable] if forks else [sys.executable, "-c", WITHOUT_FORK]
+    python = [sys.executable] if streaks else [sys.executable, "-c", WITHOUT_STREAKS]
     output = check(calls, source, status=1, python=python)
-    assert "✗ double: value\nInput:\n  double(9)\nExpected:\n> 18\n" in output
-    assert "✗ crash: ZeroDivisionError in solution.py, line 2\nInput:\n  double(12)\n" in output
+    assert "✗ wrong value of double\nInput:\ndouble(9)\nExpected:\n> 18\n" in output
+    assert "✗ crash: ZeroDivisionError in solution.py, line 2\nInput:\ndouble(12)\n" in output
     assert output.endswith("2 faults found in 10 tests.\n")
 
 
@@ -115,11 +124,11 @@ def test_student_text_stays_text(calls):
 
 
 def test_a_breach_is_named(calls):
-    source = "def double(n):\n    return eval('2 * n')\ndef other():\n    import os, sympy"
+    source = "def double(n):\n    return eval('2 * n')\nimport os, numpy"
     output = check(calls, source, status=1)
     assert [line for line in output.splitlines() if "✗" in line] == [
         "✗ forbidden: eval (solution.py, line 2)",
-        "✗ forbidden: sympy (solution.py, line 4)",
+        "✗ forbidden: numpy (solution.py, line 3)",
     ]
 
 
@@ -162,9 +171,8 @@ MAZES = {
 def test_it_agrees_with_the_grader(mazes, name):
     assignment = load("maze")
     tests = assignment.tests("", "00\n04\n") + assignment.tests("", "11110\n32310\n11000\n")
-    files, setup = {"maze.py": MAZES[name].encode()}, assignment.setup(confined=False)
-    outcomes = run_tests(assignment, setup, files, tests, is_appeal=False)
-    check(mazes, MAZES[name], status=int(not all(all(each.verdict.passed) for each in outcomes)))
+    found = verdicts(assignment, tests, {"maze.py": MAZES[name]})
+    check(mazes, MAZES[name], status=int(not all(all(verdict.passed) for verdict in found)))
 
 
 def test_the_tangrams_solver_is_left_out_and_said_to_be(tmp_path):
@@ -197,10 +205,8 @@ marks = 1
 
 def test_only_provided_files_that_are_in_the_open_go_out(tmp_path):
     kit = build(tmp_path, FILES)
-    assert [n for n in members(kit) if "provided/" in n] == [
-        "provided/open.dat",
-        "provided/tools.py",
-    ]
+    assert list(contents(kit).provided) == ["open.dat", "tools.py"]
+    assert "closed content" not in "".join(members(kit).values())
     assert "Provided in the kit: open.dat, tools.py" in build.run.stdout
     assert "1 tests are left out" in build.run.stderr
     # It leaves the file open, and needs one of its own.
@@ -272,9 +278,10 @@ def test_files_that_only_secret_cases_reach_stay_out(tmp_path):
         "numbers_.py": "N = 3",
         "stray.py": "",
         "cases/public/a.txt": "double(open('data/open/in.csv').read())",
-        "cases/secret.txt": "open('data/shut/in.csv').read()\ndouble(__import__('checks').N)",
+        "cases/secret.txt": "double(open('data/shut/in.csv').read())",
+        "cases/secret_too.txt": "double(__import__('checks').N)",
     }
-    held = members(build(tmp_path, files))
+    held = contents(build(tmp_path, files)).provided
     names = "open/in.csv", "shut/in.csv", "checks.py", "numbers_.py", "stray.py"
     assert [name for name in names if any(m.endswith(name) for m in held)] == [
         "open/in.csv",

@@ -4,6 +4,7 @@ import inspect
 import re
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -11,18 +12,20 @@ import labyrinth
 from maze import _core
 from maze._input import COURSE_LIMITS
 from maze._report import _PHRASES
-from mazemark._assignment.loading import assignment_for
-from mazemark._assignment.scheme import parse_scheme, scheme_text
+from mazemark._assignment.parsing import parse_scheme
 from mazemark._marks.rules import after_lateness, days_late
+from mazemark.assignment import load
 from mazemark.builtin.maze.hooks import _RULES
-from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
+from submissions import CORRECT, changed, cohort, marks_table, mazemark, scheme_text, write_tree
+
+VERSION_1 = Path(__file__).parent / "stored/scheme-1.toml"
 
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_built_in_cases_have_every_sentence_and_the_largest_size(seed):
-    assignment = assignment_for(parse_scheme(scheme_text("maze")))
+    assignment = load("maze")
     cases = assignment.built_in_cases(seed)
     assert cases == assignment.built_in_cases(seed) != assignment.built_in_cases(seed + 1)
     expected = "".join(test.expected for test in assignment.marking_tests(cases, print))
@@ -64,14 +67,14 @@ def test_our_labyrinth_passes_its_scheme_but_never_stands_in_for_a_students(tmp_
         ("[late]", "[late", "line 2"),
     ],
 )
-def test_a_faulty_scheme_is_refused(tmp_path, refusal, old, new, message):
-    write_tree(tmp_path, {"s.toml": changed(old, new, scheme_text("maze"))})
+def test_a_faulty_scheme_of_version_1_is_refused(tmp_path, refusal, old, new, message):
+    write_tree(tmp_path, {"s.toml": changed(old, new, VERSION_1.read_text())})
     assert message in refusal(cohort(tmp_path / "in", a=""), "--scheme", tmp_path / "s.toml")
 
 
 def test_a_group_with_no_case_is_an_error(tmp_path, cases, refusal):
     (cases / "bad_1.txt").unlink()
-    assert "group 'errors'" in refusal(cohort(tmp_path / "in", a=""))
+    assert "`groups.errors` has no test" in refusal(cohort(tmp_path / "in", a=""))
 
 
 def test_cases_and_schemes_as_windows_saves_them(tmp_path, cases, graded):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.pages import Pages
-from mazemark._grading.graded import open_graded
+from mazemark._grading.opening import open_graded
 from mazemark._util.filenames import file_stem
 from slips import SLIPS
 from submissions import FEW_CASES, cohort, mazemark, write_tree

@@ -7,12 +7,11 @@ import sysconfig
 import pytest
 
 from maze.families import spiral
-from mazemark._assignment.scheme import scheme_text
 from mazemark._core.runs import Command, Limits, Setup, Trial
 from mazemark._sandbox import runners, warm
 from processes import python
 from slips import SLIPS
-from submissions import CORRECT, changed, cohort, marks_table, mazemark, write_tree
+from submissions import CORRECT, changed, cohort, marks_table, mazemark, scheme_text, write_tree
 
 ANALYSE = "    def analyse(self):\n"
 WRITING = CORRECT[CORRECT.index("        with open(os.path") :]
@@ -187,7 +186,7 @@ class Maze:
 def test_a_test_sees_what_a_command_typed_by_hand_would(tmp_path, observe, fresh):
     write_tree(tmp_path, {"maze.py": PROBE})
     by_hand = python(
-        *("-c", "from maze import *; maze = Maze('case_0.txt')"),
+        *("-c", "from maze import *; INPUT = 'case_0.txt'; maze = Maze(INPUT)"),
         cwd=tmp_path,
         env={"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LC_ALL": "C.UTF-8"},
         input="",
@@ -213,7 +212,7 @@ def test_no_library_is_loaded_sooner_than_in_a_fresh_process(observe, source):
 
 
 def test_a_later_test_finds_loaded_what_the_first_did():
-    setup = Setup("maze", "MazeError", "case_0.txt", {"": Command("pass")}, Limits(), confined=True)
+    setup = Setup("maze", "case_0.txt", {"": Command("pass")}, Limits(), confined=True)
     files = {"maze.py": b"import sys; print(sorted(sys.modules))", "resource.py": b"1 / 0"}
     with runners.hosted(setup, files) as run:
         first, second = (run(Trial("", ""), 30) for _ in range(2))
@@ -249,7 +248,7 @@ print(*sorted(word.decode() for word in found & {b"one", b"two", b"bad", b"fit"}
         "telltale_bad": Command("telltale_one = 1"),
         "telltale_fit": Command("telltale_two"),
     }
-    setup = Setup("maze", "MazeError", "case_0.txt", commands, Limits(), confined=False)
+    setup = Setup("maze", "case_0.txt", commands, Limits(), confined=False)
     with runners.hosted(setup, {"maze.py": spy.encode()}) as run:
         for fresh in False, True:
             assert [run(Trial(name, ""), 30, fresh=fresh).stdout for name in commands] == [

@@ -16,11 +16,10 @@ from types import SimpleNamespace
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._assignment.scheme import scheme_text
-from mazemark._grading.graded import open_graded
+from mazemark._grading.opening import open_graded
 from processes import python
 from slips import SLIPS
-from submissions import CORRECT, Counting, changed, cohort, marks_table, write_tree
+from submissions import CORRECT, Counting, changed, cohort, marks_table, scheme_text, write_tree
 
 pytestmark = pytest.mark.filterwarnings("ignore:submissions run with all your rights")
 
@@ -191,7 +190,7 @@ def test_a_dask_workers_death_is_survived(tmp_path, long_grading, cluster):
 @pytest.mark.parametrize("lost", ["scheduler", "last worker"])
 def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, cluster, lost):
     arguments, marks = long_grading
-    impatient = "from mazemark._running import cluster; cluster._ABSENCE_SECONDS = 4\n"
+    impatient = "from mazemark._sandbox import cluster; cluster._ABSENCE_SECONDS = 4\n"
     impatient += "from mazemark._cli import main; main()"
     words = "-c", impatient, *arguments[2:], "--scheduler", cluster.address
     grader = cluster.start(*words, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
@@ -210,7 +209,7 @@ def test_a_lost_cluster_stops_the_run_and_loses_nothing(tmp_path, long_grading, 
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
-        ("PRAGMA user_version = 3", "newer mazemark"),
+        ("PRAGMA user_version = 4", "newer mazemark"),
         ("PRAGMA application_id = 1", "not a mazemark"),
     ],
 )

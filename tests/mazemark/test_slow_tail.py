@@ -7,11 +7,10 @@ from random import Random
 import pytest
 
 from mazemark import grade
-from mazemark._assignment.scheme import scheme_text
 from mazemark._core.runs import Limits
 from mazemark._sandbox import jobs
 from mazemark._sandbox.time_limits import Schedule
-from submissions import CORRECT, cohort, marks_table, mazemark, write_tree
+from submissions import CORRECT, cohort, marks_table, mazemark, scheme_text, write_tree
 
 
 def in_order(costs, in_full):
@@ -43,8 +42,8 @@ def test_any_order_of_running_gives_the_results_of_the_tests_order(may_speculate
 
 
 SCHEME = re.sub(
-    r"(?s)\[groups\].*",
-    "[groups]\nreport = { marks = 8 }\n[limits]\nseconds = 0.5\nshort_seconds = 0.1\n",
+    r"(?s)\[groups.errors\].*(\[groups.report\].*)marks = 6.*",
+    "\\1marks = 8\n[limits]\nseconds = 0.5\nshort_seconds = 0.1\n",
     scheme_text("maze"),
 )
 SLEEP = "import time\ntime.sleep({}[len(open('case_0.txt').read().split())])\n"

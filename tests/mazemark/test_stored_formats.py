@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from mazemark import GraderError, grade
+from mazemark._grading.opening import open_graded
+from mazemark._marks.marks_csv import marks_csv
 from processes import python
 from submissions import (
     CORRECT,
@@ -34,17 +36,67 @@ def version(out):
         return database.execute("PRAGMA user_version").fetchone()[0]
 
 
-@pytest.mark.parametrize("name", [path.name for path in sorted(STORED.glob("results-*"))])
-def test_stored_results_give_the_same_marks_and_run_nothing(tmp_path, name):
+ALL = [path.name for path in sorted(STORED.glob("results-*"))]
+
+
+def stored_marks(name):
+    text = (STORED / name / "marks.csv").read_text()
+    # Version 1 gave this flag without full marks too.
+    return text.replace("known bug; ", "") if name == "results-1" else text
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_until_the_next_run_a_gradebook_shows_its_stored_marks(tmp_path, name):
     out = shutil.copytree(STORED / name, tmp_path / "out")
-    stored = (STORED / name / "marks.csv").read_text()
-    if name == "results-1":  # which gave this flag without full marks too
-        stored = stored.replace("known bug; ", "")
-    for _ in range(2):
+    with open_graded(out) as graded:
+        shown = marks_csv(graded.scheme, graded.rows)
+    assert shown.splitlines() == stored_marks(name).splitlines()
+    mazemark("report", out, "--show-cases")
+    mazemark("export", out, "--to", "gradescope", "--out", tmp_path / "sent")
+    assert (out / "results.sqlite").read_bytes() == (STORED / name / "results.sqlite").read_bytes()
+
+
+@pytest.mark.parametrize("name", [name for name in ALL if name != "results-2-folder"])
+def test_the_next_run_keeps_those_marks(tmp_path, name):
+    out = shutil.copytree(STORED / name, tmp_path / "out")
+    # The folder's submissions and its mend are each tested and hunted again, as calls now show more.
+    for runs in 8 if name == "results-2" else 0, 0:
         with Counting(1) as executor:
             grade(out=out, executor=executor)
-        assert (executor.runs, version(out)) == (0, 2)
-        assert (out / "marks.csv").read_text() == stored
+        assert (executor.runs, version(out)) == (runs, 3)
+        assert (out / "marks.csv").read_text() == stored_marks(name)
+
+
+def test_a_folders_stored_marks_keep_their_feedback(tmp_path):
+    out = shutil.copytree(STORED / "results-2-folder", tmp_path / "out")
+    mazemark("report", out)
+    pages = {path.stem: path.read_text() for path in (out / "report/students").iterdir()}
+    assert "Wrong value of mean" in pages["fmean"]
+    assert "Wrong value of root" in pages["wrong"]
+    assert "passed (UNLIKE when marked)" in mazemark("explain", out, "fmean").stdout
+    assert "first run `mazemark grade" in mazemark("rescue", out, status=1).stderr
+
+
+def test_the_next_run_judges_a_folder_anew_and_lists_each_mark_that_moves(tmp_path):
+    out = shutil.copytree(STORED / "results-2-folder", tmp_path / "out")
+    listed = mazemark("grade", "--out", out).stdout.partition("4 marks have changed:\n")[2]
+    moved = ["empty    7.00 → 6.00", "fmean    6.00 → 7.00"]
+    moved += ["message  6.00 → 7.00", "prompt   5.00 → 7.00"]
+    why = "this release's rules of comparing (see CHANGELOG.md)"
+    assert listed.splitlines()[:4] == [f"  {line}  {why}" for line in moved]
+    assert mazemark("history", out).stdout.count(why) == 4
+    table = marks_table(out)
+    # `double` gives a value and prints, and so is still compared by its value.
+    assert [table[name]["mark"] for name in ("quiet", "colon", "wrong")] == ["7.00", "6.00", "6.50"]
+    assert "changed" not in mazemark("grade", "--out", out, "--rerun").stdout.partition("marked")[2]
+
+
+def test_a_damaged_table_of_version_2_is_read_from_its_copy(tmp_path):
+    out = shutil.copytree(STORED / "results-2-transcript", tmp_path / "out")
+    with closing(sqlite3.connect(out / "results.sqlite")) as database, database:
+        database.execute("DELETE FROM submissions")
+        database.execute("UPDATE verdicts SET verdicts = replace(verdicts, '0', '1')")
+    assert grade(out=out) == {"ada": 2, "bo": 1}
 
 
 @pytest.mark.parametrize("is_migrated", [False, True])
@@ -58,7 +110,7 @@ def test_version_1_opens_whole(out, is_migrated):
     assert "agreed" in (out / "report/index.html").read_text()
     assert "(as when marked)" in mazemark("explain", out, "z5002").stdout
     assert "- → 9.50  kept from version 1" in mazemark("history", out, "z5001").stdout
-    assert version(out) == (2 if is_migrated else 1)
+    assert version(out) == (3 if is_migrated else 1)
 
 
 def test_the_command_that_made_version_1_runs_nothing_again(out):
@@ -114,7 +166,12 @@ def test_the_migration_survives_a_kill(out, call):
     run = python("-c", KILLED_AFTER_A_CALL, *call, cwd=out.parent)
     assert run.returncode == -9
     assert list(grade(out=out).values()) == [9.5, 1, 0, 1.5]
-    assert sorted(snapshot(out)) == [".lock", "marks.csv", "results.sqlite"]
+    assert sorted(snapshot(out)) == [
+        ".lock",
+        "marks.csv",
+        "results.backup.sqlite",
+        "results.sqlite",
+    ]
     assert mazemark("history", out).stdout.count("\n") == 4
 
 

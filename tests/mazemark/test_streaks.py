@@ -10,8 +10,8 @@ from maze.families import every_maze
 from mazemark._core import streaks
 from mazemark._core.forecasts import Forecaster
 from mazemark._core.runs import Command, Observation, Trial
+from mazemark._grading.hunting import hunt
 from mazemark._hunt import search
-from mazemark._hunt.hunt import hunt
 from mazemark._hunt.probing import Prober
 from mazemark._sandbox import runners
 from mazemark.assignment import load
@@ -21,7 +21,10 @@ from submissions import CORRECT, changed
 MAZES = load("maze")
 ANALYSE = "    def analyse(self):\n"
 TEXTS = ["00\n00\n", "04\n00\n", "32\n10\n", "11110\n32310\n11000\n"]
-TRIALS = [Trial(group, text) for text in TEXTS for group in ("report", "drawing", "errors")]
+DRAWING = (("case_0.tex", 1 << 20),)
+TRIALS = [
+    Trial(group, text, reads=DRAWING) for text in TEXTS for group in ("report", "drawing", "errors")
+]
 
 
 def at_analyse(line):
@@ -81,7 +84,9 @@ def test_a_streak_sees_what_forks_see(name):
     ],
 )
 def test_so_it_does_with_each_feed(source, command):
-    trials = [Trial("own", f"f({number})\n# and more\n") for number in range(3)]
+    # Each is what a call is fed, which will do as standard input too.
+    texts = (repr((("f",), "", [(f"f({number})", "eval")])) for number in range(3))
+    trials = [Trial("own", f"{text}\n# and more\n") for text in texts]
     streak, forked = both_ways({"maze.py": source}, trials, own=command)
     assert (streak.observations, len(forked)) == (forked, 3)
 
@@ -101,7 +106,7 @@ def test_so_it_does_with_each_feed(source, command):
 def test_what_cannot_be_undone_is_left_to_a_fork(line):
     source = at_analyse(f"if self.gates == 0: exec({line!r})")
     streak, forked = both_ways({"maze.py": source})
-    assert streak.stuck_at == TRIALS.index(Trial("report", "32\n10\n"))
+    assert streak.stuck_at == TRIALS.index(Trial("report", "32\n10\n", reads=DRAWING))
     assert streak.observations == forked
 
 

@@ -3,7 +3,6 @@
 import ast
 import builtins
 import io
-import json
 import re
 from contextlib import redirect_stdout
 from dataclasses import replace
@@ -18,13 +17,12 @@ from mazemark._core.runs import Observation
 from mazemark._core.verdicts import IMPORT_TEST, Fault, Finding, Suspect
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.hints import CAUTION, hint_text, hints
-from mazemark._grading.graded import open_graded
+from mazemark._grading.hunting import hunt
+from mazemark._grading.opening import open_graded
 from mazemark._hints import mutants as mutating
 from mazemark._hints.instrumenting import Instrumenter
 from mazemark._hints.tracing import MUTANT, STEP
-from mazemark._hunt.hunt import hunt
 from mazemark._sandbox import runners
-from mazemark._store import documents
 from mazemark.assignment import load
 from mutants import mutants
 from submissions import CORRECT, changed, mazemark, write_tree
@@ -294,12 +292,6 @@ def test_a_grading_stores_the_lines(tmp_path):
 def pointing_at(*lines):
     lines = tuple(Suspect(*line) for line in lines)
     return Finding(Fault("wrong", "", ""), "", IMPORT_TEST, Observation("exit"), lines)
-
-
-def test_a_finding_stored_without_lines_opens_with_none():
-    stored = json.loads(documents.to_bytes(documents.from_finding(pointing_at(("a.py", 1)))))
-    assert stored.pop("lines") == [["a.py", 1]]
-    assert documents.to_finding(stored) == pointing_at()
 
 
 SHOWN = {"a.py": b"class A:\r\n  def f(self):\r\n    x = '<b>\x1b'\r\n    return x\r\nA()\r\n"}

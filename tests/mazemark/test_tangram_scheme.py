@@ -9,15 +9,14 @@ from random import Random
 import pytest
 
 import tangram
-from mazemark._assignment.scheme import parse_scheme, scheme_text
 from mazemark._core.differences import compared
+from mazemark.assignment import load
 from mazemark.builtin.tangram.cases import _file, figures
-from mazemark.builtin.tangram.hooks import Tangrams, _drawing_fault
+from mazemark.builtin.tangram.hooks import _drawing_fault
 from submissions import marks_table, mazemark, write_tree
 from tangram.marking import is_fair, parse_puzzle, placements, random_puzzle
 from tangram_figures import WHALE
 
-SCHEME = parse_scheme(scheme_text("tangram"))
 # Section 2 of the assignment.
 NUMBER = r"(?:0|[1-9]\d*|\d+\.\d*|\.\d+)"
 COORDINATE = rf"(?:[+-]?{NUMBER}(?:[+-](?:{NUMBER}\*)?sqrt\(2\))?|[+-]?(?:{NUMBER}\*)?sqrt\(2\))"
@@ -114,8 +113,10 @@ def test_check_and_hunt_take_the_scheme_from_the_files_name(tmp_path):
     ("old", "new"), [("    ", ""), ("    ", "\t"), ("\n", " \n\n"), (", ", ","), ("\n", " ")]
 )
 def test_feedback_on_a_drawing_marks_no_line_for_its_whitespace(group, old, new):
-    [test] = [each for each in Tangrams(SCHEME).tests("", WHALE.read_text()) if each.group == group]
-    written = test.expected.replace("{5+sqrt(2)}", "{6+sqrt(2)}").replace(old, new)
+    [test] = [each for each in load("tangram").tests("", WHALE.read_text()) if each.group == group]
+    written = (
+        test.answer.files["drawing_0.tex"].replace("{5+sqrt(2)}", "{6+sqrt(2)}").replace(old, new)
+    )
     expected, observed = (
         [line.text for line in side if line.differs and "of the drawing" not in line.text]
         for side in compared(_drawing_fault(test, written))

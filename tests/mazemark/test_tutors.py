@@ -6,14 +6,13 @@ import zipfile
 
 import pytest
 
-from mazemark._assignment.scheme import scheme_text
 from slips import SLIPS
-from submissions import CORRECT, changed, cohort, mazemark, write_tree, zipped
+from submissions import CORRECT, changed, cohort, mazemark, scheme_text, write_tree, zipped
 
 UNMERGED = SLIPS["runs left unmerged"][1]
 DEADLINE = "--deadline", "2026-04-28 11:59 +10:00"
 WITH_STYLE = changed(
-    "[limits]", "style = { marks = 2, manual = true }\n[limits]", scheme_text("maze")
+    "[limits]", "[groups.style]\nmarks = 2\nmanual = true\n[limits]", scheme_text("maze")
 )
 
 

@@ -6,13 +6,13 @@ from types import SimpleNamespace
 import pytest
 
 from mazemark import GraderError
-from mazemark._assignment.scheme import parse_scheme, scheme_text
+from mazemark._assignment.parsing import parse_scheme
 from mazemark._export.worksheets import grade_of
 from mazemark._lms import read_worksheet
 from mazemark._lms.filling import fill_worksheet
 from mazemark._lms.roster import Person
 from slips import SLIPS
-from submissions import CORRECT, mazemark, write_tree
+from submissions import CORRECT, mazemark, scheme_text, write_tree
 
 UNMERGED = SLIPS["runs left unmerged"][1]
 MOODLE = {

@@ -8,11 +8,18 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from mazemark._assignment.folder import read_definition
 from mazemark._cli import main
+from mazemark._sandbox.runners import hosted
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 CORRECT = (EXAMPLES / "cohort" / "z5001" / "maze.py").read_text()
 FEW_CASES = {"bad_1.txt": "00\n04\n", "maze_1.txt": "11110\n32310\n11000\n"}
+
+
+def scheme_text(name):
+    """Return a built-in assignment's `assignment.toml`."""
+    return read_definition(name).text
 
 
 def changed(old, new, source=CORRECT):
@@ -65,3 +72,11 @@ class Counting(ThreadPoolExecutor):
     def submit(self, work, *arguments):
         self.runs += not arguments  # a question about the workers has one
         return super().submit(work, *arguments)
+
+
+def verdicts(assignment, tests, sources):
+    """Run a submission's sources on these tests, confined, and return the grader's verdicts."""
+    files = assignment.as_run({name: text.encode() for name, text in sources.items()})
+    setup = assignment.setup(confined=True)
+    with hosted(setup, files) as run:
+        return [assignment.judge(test, run(test.trial, setup.limits.seconds)) for test in tests]

@@ -1,186 +1,386 @@
-"""What all assignments have in common."""
+"""An assignment: its scheme, with the hooks that a lecturer's subclass may override."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from .._core.comparing import KitAnswer
-from .._core.faults import breakdown, denial_faults
+from .._core import comparing, judging
+from .._core.answers import Answer, Rules
+from .._core.forbidden import Ban
 from .._core.runs import Command, Files, Observation, Setup, Trial
+from .._core.scratch import MOST_READ
+from .._core.source import imported_files, imported_modules
 from .._core.verdicts import IMPORT_TEST, Fault, Test, Verdict
 from .._util.errors import GraderError, Warn
-from .explanation import Explanation
+from . import folder, pitfalls, proving
+from .authority import Authority, NoAnswerError, why_unusable
+from .bans import Breaches, bans_of, breaches_in
+from .cases import Case, cases_of
+from .expected import disagreements
+from .feeds import FEEDS, ModelAnswer
+from .generating import Generator
 from .interface import asked_names
-from .scheme import Scheme
+from .loading import lecturers_function, like_of
+from .rules import AllHabits, decide, habits_shown_by, rules_for
+from .scheme import SCHEME_FILE, Scheme
 
 
-class Assignment(ABC):
-    """Its roles are answers and comparing; and, if it likes, inputs for the hunt and pictures."""
+class Explanation(NamedTuple):
+    """A picture of why an answer is right."""
+
+    svg: str
+    terminal: str | None
+    """`None` for a picture that is too large for a terminal."""
+    rule: str
+    """In a sentence."""
+
+
+class KitAnswer(NamedTuple):
+    """What a kit checks in place of a lecturer's own `compare`."""
+
+    answer: Answer
+    ignore: Sequence[str] = ()
+    lines: int = 0
+    """If not 0, so many lines of the output are compared, and further lines are free."""
+    is_strict: bool = True
+    """If not, output or an error costs nothing unless the answer has some."""
+    subject: str = ""
+    """What a failure is said to be about, if not the group."""
+
+
+class Assignment:
+    """Runs, answers and judges the tests of one scheme.
+
+    The right answers are the model's, or else those of `all_tests`, or else the expected files'.
+    """
 
     input_name = "case_0.txt"
     """Neutral, so that it gives no answer away, and ending in a digit, as the course's do."""
-    parts: Mapping[str, int]
-    """Each group that a scheme may have, and how many parts one of its tests has."""
+    parts: Mapping[str, int] = {}
+    """For each group, how many parts of one test earn their own marks."""
     expected_suffixes: Mapping[str, str] = {}
-    """For each group with one right answer, the file beside a case that holds what is expected."""
+    """For each group, what follows a case's name in the file that holds its answer."""
     hunt_size = 200
     """How many inputs a hunt tries in marking."""
-    enough_failures: int | None = None
-    """A hunt in marking stops its search after so many."""
-    can_hunt = True
-    error_class = ""
-    """The name of the exception class that students define, if there is one."""
     confined = True
-    """Whether a model solution is."""
+    """Whether the model runs in the sandbox."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self.scheme = scheme
-        for name, group in scheme.tested.items():
-            if name not in self.parts:
-                raise GraderError(f"the scheme's group {name!r} is none of {', '.join(self.parts)}")
-            if group.weights and len(group.weights) != self.parts[name]:
-                raise GraderError(f"the scheme's group {name!r} takes {self.parts[name]} weights")
+        self.scheme, self._like = scheme, like_of(scheme.like) if scheme.like else None
+        if self._like:
+            self.input_name = self._like.input_name
+            self.hunt_size = self.hunt_size if scheme.generator else self._like.hunt_size
+        self.has_own_answers = self._overrides("all_tests") and not scheme.has_model
+        self.has_own_compare = self._overrides("compare") or self._overrides("judge")
+        has_inputs = bool(scheme.generator or scheme.like) or self._overrides("hunting_ground")
+        self.can_hunt = has_inputs and (scheme.has_model or self.has_own_answers)
+        self.parts = {n: len(group.weights) or 1 for n, group in scheme.tested.items()} | {
+            **self.parts
+        }
+        self.feeds = {
+            name: FEEDS[group.feed](
+                scheme, name, self.input_name, has_own_compare=self.has_own_compare
+            )
+            for name, group in scheme.tested.items()
+        }
+        self.habits: AllHabits = {}
+        self.bans: list[Ban] = []
 
-    def setup(self, *, confined: bool, hidden: Iterable[str] = ()) -> Setup:
-        commands = {IMPORT_TEST.group: Command("pass")} | self.commands()
+    def _overrides(self, method: str) -> bool:
+        return getattr(type(self), method) is not getattr(Assignment, method)
+
+    # How a submission is run
+
+    def commands(self) -> dict[str, Command]:
+        """Return what each group runs."""
+        return {name: feed.command() for name, feed in self.feeds.items()}
+
+    @cached_property
+    def _setup(self) -> Setup:
+        scheme, feeds = self.scheme, self.feeds.values()
+        # The least that any group does to the module, unless some groups do not need it at all.
+        choices = (feed.command_at_import() for feed in feeds)
+        at_import = min(choices, key=lambda command: (command.only_compiles, command.is_silent))
+        if len(scheme.modules) > 1:
+            at_import = Command("pass", imports=False)
         return Setup(
-            module=self.scheme.module_name,
-            error_class=self.error_class,
+            module=scheme.module,
             input_name=self.input_name,
-            commands=commands,
-            limits=self.scheme.limits,
-            confined=confined,
-            hidden=tuple(hidden),
+            commands={IMPORT_TEST.group: at_import} | self.commands(),
+            limits=scheme.limits,
+            confined=True,
+            prelude=next(iter(feeds)).prelude,
+            echo=scheme.echo,
+            provided={n: hashlib.sha256(code).hexdigest() for n, code in self.provided.items()},
         )
 
-    def trial(self, group: str, text: str) -> Trial:
-        return Trial(group, text)
+    def setup(self, *, confined: bool, hidden: Iterable[str] = ()) -> Setup:
+        return replace(self._setup, confined=confined, hidden=tuple(hidden))
+
+    @cached_property
+    def provided(self) -> Files:
+        """The files that are laid beside a submission: always, or if it imports them."""
+        scheme = self.scheme
+        names = folder.matching(scheme.files, (*scheme.provided, *scheme.if_imported))
+        return {name: scheme.files[name] for name in names}
 
     def as_run(self, files: Files) -> Files:
-        """A submission's files, with any that are provided."""
-        return files
+        """Return a submission's files, with those that are provided."""
+        files = files | self._always_provided
+        if not self.scheme.if_imported:
+            return files
+        everything = self.provided | files
+        needed = imported_files(self._modules_of_tests, everything, everything.__getitem__)
+        return files | {name: everything[name] for name in needed}
 
-    def breach(self, files: Files) -> str | None:
-        """A flag, if the files use what is forbidden."""
-        return None
+    @cached_property
+    def _always_provided(self) -> Files:
+        return {
+            name: self.provided[name]
+            for name in folder.matching(self.provided, self.scheme.provided)
+        }
 
-    def at_work(self) -> AbstractContextManager[None]:
-        """Around many calls of `tests`, to keep whatever makes them quick."""
-        return nullcontext()
+    @cached_property
+    def _modules_of_tests(self) -> list[str]:
+        """The students' modules, and all that the tests import or run."""
+        cases = self.cases(self.built_in_cases(0))
+        trials = (self.feeds[group].trial(case.text) for case in cases for group in case.groups)
+        commands = {self._setup.command_of(trial) for trial in trials}
+        modules = {command.script[0].removesuffix(".py") for command in commands if command.script}
+        modules.update(name for command in commands for name in imported_modules(command.code))
+        return [*self.scheme.modules, *sorted(modules)]
 
-    def marking_tests(self, cases: dict[str, str], warn: Warn) -> list[Test]:
-        """Group by group, as the course numbers them."""
-        tests = [test for name, text in cases.items() for test in self.tests(name, text)]
-        groups = list(self.scheme.tested)
-        for group in groups:
-            if not any(test.group == group for test in tests):
-                raise GraderError(f"no case gives a test in the scheme's group {group!r}")
-        return sorted(tests, key=lambda test: groups.index(test.group))
-
-    def asked_names(self, tests: Iterable[Test]) -> set[str]:
-        """The interface: the functions, classes and attributes that these tests use."""
-        return asked_names(self.setup(confined=self.confined), (test.trial for test in tests))
-
-    def optional_names(self, test: Test) -> set[str]:
-        """Those that a test uses only if they exist, so that a misspelt one raises nothing."""
-        return set()
+    def command_of(self, test: Test) -> Command:
+        return self._setup.command_of(test.trial)
 
     def is_a_call(self, test: Test) -> bool:
-        """Whether its answer is a value, and not text."""
-        return False
+        return self.command_of(test).feed == "call"
 
-    def all_sentences(self, group: str) -> str:
-        """Every line that a right answer can have, with any numbers; empty if that is not known."""
-        return ""
+    def code_of(self, test: Test) -> str:
+        """Return the lecturer's code that a test runs."""
+        return test.trial.input if self.is_a_call(test) else self.command_of(test).code
 
-    def model_code(self) -> list[bytes]:
-        """The sources whose strings right answers are made of."""
-        return []
+    def breaches(self, files: Files) -> Breaches:
+        return breaches_in(self, self.bans, files)
+
+    # Cases, and their right answers
+
+    def built_in_cases(self, seed: int) -> dict[str, str]:
+        """Return secret cases by name, drawn from the grading's seed. They add to the folder's."""
+        return {}
+
+    def all_tests(self, case: str, text: str) -> list[Test]:
+        """Return the tests of one case, each made by `test`. Override this to have no model."""
+        try:
+            return self.authority.generated_tests(case, text)
+        except NoAnswerError:
+            return []
+
+    def test(self, case: str, group: str, text: str, answer: Answer) -> Test:
+        """Return the test in which `group` gives `text` to a submission, and expects `answer`."""
+        feed = self.feeds[group]
+        key = group, feed.topic(text)
+        habits = self.habits.get(key)
+        habits = (
+            habits or decide(self.feeds, [ModelAnswer(group, text, answer)], may_guess=True)[key]
+        )
+        answer = answer.only(habits.rules.channels)
+        rules = rules_for(feed, text, answer, habits.rules)
+        return Test(case, self.trial(group, text, answer, rules), answer.shown(), answer, rules)
+
+    def trial(self, group: str, text: str, answer: Answer, rules: Rules) -> Trial:
+        """Return a trial that observes what this answer is compared with."""
+        sizes = dict.fromkeys([*rules.unwritten, *rules.cat], 0)
+        sizes |= {name: len(content.encode()) for name, content in answer.files.items()}
+        trial = self.feeds[group].trial(text, rules.channels)
+        # A right file may be longer than the model's, by its line ends, spaces or last digits.
+        reads = tuple(
+            (name, MOST_READ * (1 + 4 * size // MOST_READ)) for name, size in sizes.items()
+        )
+        return replace(trial, reads=reads) if reads else trial
+
+    def tests(self, case: str, text: str) -> list[Test]:
+        """Return the tests of one case, in the scheme's groups."""
+        return [test for test in self.all_tests(case, text) if test.group in self.feeds]
+
+    def cases(self, drawn: Mapping[str, str]) -> list[Case]:
+        suffix, endings = PurePosixPath(self.input_name).suffix, self.expected_suffixes.values()
+        return cases_of(self.scheme, self.feeds, suffix, drawn, tuple(endings))
+
+    @cached_property
+    def authority(self) -> Authority:
+        return Authority(self)
+
+    def at_work(self) -> AbstractContextManager[None]:
+        """Keep the model running, around many calls of `tests`."""
+        return self.authority.kept_running()
+
+    def marking_tests(
+        self, drawn: Mapping[str, str], warn: Warn, *, may_guess: bool = False
+    ) -> list[Test]:
+        """Return the tests of the folder's cases and of the `drawn` ones, group by group.
+
+        Raise `GraderError` for any mistake in the assignment. With `may_guess`, a function that
+        gives a value and does more is compared by its value.
+        """
+        scheme, cases = self.scheme, self.cases(drawn)
+        pitfalls.require_libraries(scheme)
+        pitfalls.refuse_useless_bans(scheme)
+        pitfalls.refuse_provided_answers(scheme, cases)
+        with self.at_work():
+            proving.check_that_it_loads(self)
+            if self.has_own_answers:
+                tests = [
+                    t for c in cases for t in self.tests(c.name, c.text) if t.group in c.groups
+                ]
+            else:
+                tests = self.authority.marking_tests(
+                    cases, may_guess=may_guess or self.has_own_compare
+                )
+            for test in tests:
+                if why := why_unusable(test):
+                    raise self.authority.refusal(test.case, test.group, why)
+            pitfalls.refuse_empty_tests(self, tests)
+            self.use_tests(tests)
+            if scheme.has_model:
+                proving.check_that_it_passes(self, tests)
+                proving.check_expected_files(self, cases, tests, warn)
+                proving.check_the_generator(self, warn)
+        for line in disagreements(scheme, self.expected_suffixes, cases, tests):
+            warn(f"{line}; marking follows the reference")
+        for warning in pitfalls.warnings(self, cases, tests):
+            warn(warning)
+        return sorted(tests, key=lambda test: list(self.feeds).index(test.group))
+
+    def use_tests(self, tests: Sequence[Test]) -> None:
+        """Go by these marking tests: in comparing generated ones, and in what a ban can reach."""
+        self.habits = habits_shown_by(self.feeds, tests) if self.scheme.has_model else {}
+        self.bans = list(bans_of(self, tests))
 
     def is_public(self, case: str) -> bool:
-        return False
+        return folder.is_public(case)
+
+    # Comparing
+
+    def judge(self, test: Test, observation: Observation) -> Verdict:
+        return judging.judge(
+            test, observation, self.parts[test.group], self._compare, self.breakdown
+        )
+
+    def _compare(self, test: Test, observation: Observation) -> Verdict:
+        try:
+            return self.compare(test, observation)
+        except GraderError:
+            raise
+        except Exception as error:  # it may be a lecturer's own
+            raise GraderError(
+                f"{type(self).__name__}.compare raises {type(error).__name__}: {error}, on the case"
+                f" {test.case or repr(test.trial.input[:200])} in `groups.{test.group}`"
+            ) from error
+
+    def compare(self, test: Test, observation: Observation) -> Verdict:
+        """Judge a run that stayed inside the limits."""
+        path, _, name = test.rules.check.rpartition(":")
+        checker = (
+            lecturers_function(self.scheme, f"groups.{test.group}.check", path, name)
+            if path
+            else None
+        )
+        verdict = comparing.compare(test, observation, checker)
+        if all(verdict.passed):
+            return verdict
+        return replace(verdict, faults=tuple(self.name_faults(test, observation, verdict.faults)))
+
+    def name_faults(
+        self, test: Test, observation: Observation, faults: Sequence[Fault]
+    ) -> Iterable[Fault]:
+        """Return more telling faults for a failed test than `faults`. This changes no mark."""
+        return faults
+
+    def breakdown(self, test: Test, observation: Observation) -> Fault | None:
+        """Return the fault of a failed run that crashed or passed a limit, as its only one."""
+        return judging.unexpected_breakdown(test, observation)
+
+    def kit_answer(self, test: Test) -> KitAnswer | None:
+        """Say how a kit can do what an overridden `compare` does, or leave the test out of it."""
+        return None
+
+    # What feedback may know
 
     def shown_answer(self, test: Test) -> str:
         return test.expected
 
-    def tests(self, case: str, text: str) -> list[Test]:
-        """The tests of this scheme that one input gives."""
-        return [test for test in self.all_tests(case, text) if test.group in self.scheme.tested]
+    def asked_names(self, tests: Iterable[Test], *, with_built_ins: bool = False) -> set[str]:
+        """Return the functions, classes and attributes that these tests use."""
+        codes = {code for t in tests for code in (self.code_of(t), t.answer.raised_class)}
+        return asked_names([self._setup.prelude, *codes], with_built_ins=with_built_ins)
 
-    def judge(self, test: Test, observation: Observation) -> Verdict:
-        if observation.ending in ("exit", "signal"):
-            try:
-                verdict = self.compare(test, observation)
-            except Exception as error:  # it may be a lecturer's own
-                case = test.case or repr(test.trial.input[:200])
-                raise GraderError(
-                    f"{type(self).__name__}.compare raises {type(error).__name__}: {error},"
-                    f" on the case {case} in `groups.{test.group}`"
-                ) from error
-            if all(verdict.passed):
-                return verdict
-        else:
-            verdict = Verdict((False,) * self.parts[test.group])
-        fault = self.breakdown(test, observation)
-        faults = (fault,) if fault else verdict.faults
-        is_at_import = observation.raised and observation.raised.at_import  # which has named them
-        denials = () if is_at_import else denial_faults(observation, self.shown_answer(test))
-        return Verdict(verdict.passed, (*denials, *faults))
+    def all_sentences(self, group: str) -> str:
+        """Return every line that a right answer can have, with any numbers, if that is known."""
+        return ""
 
-    def breakdown(self, test: Test, observation: Observation) -> Fault | None:
-        return breakdown(observation, self.shown_answer(test))
+    def model_code(self) -> list[bytes]:
+        """Return the sources whose strings right answers are made of."""
+        files = self.scheme.files.items() if self.scheme.has_model else ()
+        return [content for name, content in files if name.endswith(".py")]
 
-    def expected_file(self, test: Test) -> str:
-        return test.expected
+    # Inputs for the hunt, and pictures
 
-    def kit_answer(self, test: Test) -> KitAnswer | None:
-        """How a kit can do what `compare` does. With `None`, the test stays out of the kit."""
-        return None
-
-    @abstractmethod
-    def commands(self) -> dict[str, Command]:
-        """By group."""
-
-    @abstractmethod
-    def all_tests(self, case: str, text: str) -> list[Test]: ...
-
-    @abstractmethod
-    def compare(self, test: Test, observation: Observation) -> Verdict:
-        """Judges what a run gave, if it stayed inside the limits."""
-
-    @abstractmethod
-    def built_in_cases(self, seed: int) -> dict[str, str]:
-        """Inputs by name."""
+    @cached_property
+    def _generator(self) -> Generator | None:
+        path = self.scheme.generator
+        return (
+            Generator(lecturers_function(self.scheme, "generator", path, "generate"))
+            if path
+            else None
+        )
 
     def hunting_ground(self, seed: int) -> Iterator[str]:
-        """Inputs for the hunt, simple ones first."""
-        return iter(())
+        """Yield inputs for the hunt, simple ones first."""
+        if not self._generator:
+            yield from self._like.hunting_ground(seed) if self._like else ()
+            return
+        try:
+            yield from self._generator.cases(seed)
+        except Exception as error:
+            where = f"{SCHEME_FILE}: `generator`: {self.scheme.generator}"
+            raise GraderError(f"{where} raises {type(error).__name__}: {error}") from error
+
+    @property
+    def enough_failures(self) -> int | None:
+        """A hunt in marking stops its search after so many."""
+        return 25 if self.scheme.generator else None
 
     def sweep(self, seed: int) -> Iterator[str]:
-        """Every input of some small size, for a hunt by time."""
+        """Yield every input of some small size, for a hunt by time."""
         return iter(())
 
     def size(self, text: str) -> int:
-        """The lower, the simpler to a student."""
-        return len(text)
+        """Measure an input: the lower, the simpler to a student."""
+        return self._like.size(text) if self._like else len(text)
 
     def smaller(self, text: str) -> Iterator[str]:
-        """Simpler inputs like this one, the boldest first."""
-        return iter(())
+        """Yield simpler inputs like this one, the boldest first."""
+        source = self._generator or self._like
+        return source.smaller(text) if source else iter(())
 
     def terminal_picture(self, text: str) -> str | None:
-        return None
+        return self._like.terminal_picture(text) if self._like else None
 
     def picture(self, text: str) -> str | None:
-        """An input as SVG."""
-        return None
+        """Draw an input as SVG."""
+        return self._like.picture(text) if self._like else None
 
     def explanation(self, text: str, fault: Fault) -> Explanation | None:
-        """In place of an input's picture, one that shows why the expected answer is right."""
-        return None
+        """Draw why the expected answer is right, in place of the input's picture."""
+        return self._like.explanation(text, fault) if self._like else None
 
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
-        """The expected and the observed drawing as SVG, if the test is of one.
+        """Return the expected and the observed drawing as SVG, if the test is of one.
 
         These go into pages unescaped, so nothing of a submission's may reach them but numbers.
         """

@@ -1,225 +1,185 @@
-"""Where the right answers of a lecturer's assignment come from: the model, or else the files."""
+"""Where right answers come from: the model, or else the expected files."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from itertools import islice
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from .._core import comparing as answers
-from .._core.comparing import Answer
+from .._core.answers import Answer
+from .._core.comparing import answer_of, has_changed_arguments
 from .._core.faults import breakdown
-from .._core.inside.values import NO_KEY
+from .._core.inside.values import OBJECT, TOO_LARGE
 from .._core.runs import Observation, Trial
 from .._core.scratch import MOST_READ
-from .._core.verdicts import IMPORT_TEST, Test
-from .._util.errors import GraderError, Warn
-from . import pitfalls
-from .assignment import Assignment
-from .expected import Expected
-from .feeds.shell import parse_command
-from .folder_cases import FolderCase, calls_in, fault_of_call
+from .._core.source import source_text, words_in
+from .._core.texts import lines_of
+from .._core.verdicts import Test
+from .._util.errors import GraderError
+from .cases import Case
+from .expected import ExpectedFiles
+from .feeds import ModelAnswer
 from .model import Model
-from .scheme import FOLDER_FILE, FolderGroup, FolderScheme
+from .rules import allowing_a_cut_end, decide
+
+if TYPE_CHECKING:
+    from .assignment import Assignment
 
 _HUNT_SECONDS = 5  # a generated case that takes the model longer is passed over
-_TRIED_CASES = 20
 
 
-class _NoAnswerError(Exception):
+class NoAnswerError(Exception):
     """A case has no usable answer. The text says why."""
 
 
-def answer_in(observation: Observation, trial: Trial, group: FolderGroup) -> Answer:
-    left = Answer(observation.stdout, files=observation.files, value=observation.written or "")
-    cat = parse_command(trial.input).cat if group.feed == "command" else ()
-    return answers.of_run(left, observation.raised, group.feed, cat)
-
-
 class Authority:
-    def __init__(self, assignment: Assignment, scheme: FolderScheme) -> None:
-        self._assignment, self._scheme, self._groups = assignment, scheme, scheme.tested
-        self._hunted_groups = _hunted_groups(scheme)
-        self._model = None
-        if scheme.model:
-            self._files = {f"{scheme.module}.py": scheme.files[scheme.model]}
-            self._model = Model(assignment, assignment.as_run(self._files))
+    def __init__(self, assignment: "Assignment") -> None:
+        self._assignment, self._scheme = assignment, assignment.scheme
+        self._groups, self._feeds = assignment.scheme.tested, assignment.feeds
+        self.model = self.new_model() if self._scheme.has_model else None
+        words = (words_in(source_text(code)) for code in assignment.model_code())
+        self._model_words = {word for some in words for word in some}
+
+    def new_model(self, hash_seed: int = 0) -> Model:
+        assignment = self._assignment
+        files = assignment.as_run(self._scheme.model_files)
+        return Model(assignment.setup(confined=assignment.confined), files, hash_seed)
 
     def kept_running(self) -> AbstractContextManager[None]:
-        return self._model.kept_running() if self._model else nullcontext()
+        return self.model.kept_running() if self.model else nullcontext()
 
-    def marking_tests(self, cases: list[FolderCase], warn: Warn) -> list[Test]:
-        """Raises `GraderError` for any mistake in the assignment."""
-        expected = Expected(self._scheme, self._assignment.input_name)
-        pitfalls.refuse_provided_answers(self._scheme, cases)
-        with self.kept_running():
-            self._check_the_model()
-            tests = [test for case in cases for test in self._of_case(case, expected, warn)]
-            self._check_the_generator(warn)
-            self._check_own_comparing(tests)
-        for name, group in self._groups.items():
-            if not any(test.group == name for test in tests):
-                which = "no case raises an error" if group.raises else "all its cases raise errors"
-                raise GraderError(f"{FOLDER_FILE}: `groups.{name}` has no test, since {which}")
-        for warning in pitfalls.warnings(self._scheme, cases, tests):
-            warn(warning)
-        return sorted(tests, key=lambda test: list(self._groups).index(test.group))
+    def marking_tests(self, cases: list[Case], *, may_guess: bool) -> list[Test]:
+        """Answer the cases, and decide from all the answers how each topic is compared."""
+        files = ExpectedFiles(self._scheme, self._assignment.input_name)
+        answers = [(case, result) for case in cases for result in self._of_case(case, files)]
+        results = (result for _, result in answers)
+        self._assignment.habits = decide(self._feeds, results, may_guess=may_guess)
+        tests = [self._assignment.test(case.name, *result[:3]) for case, result in answers]
+        return tests if self.model else list(map(allowing_a_cut_end, tests))
+
+    def _of_case(self, case: Case, files: ExpectedFiles) -> list[ModelAnswer]:
+        def answer(group: str) -> ModelAnswer:
+            if self.model:
+                trial = self._feeds[group].trial(case.text)
+                return self._answer(trial, self.model.run(trial))
+            stated = files.answer(case, group)
+            if stated is None and not self._groups[group].raises:
+                raise NoAnswerError(f"there is no `model`, nor a file like {case.stem}.out")
+            return ModelAnswer(group, case.text, stated or Answer())
+
+        try:
+            return self._shared_out(case.groups, answer)
+        except NoAnswerError as error:
+            raise self.refusal(case.name, case.groups[0], str(error)) from None
+
+    def refusal(self, case: str, group: str, why: str) -> GraderError:
+        path = self._groups[group].model or self._scheme.model
+        who = f"the model {path}" if self.model else "the expected answer"
+        return GraderError(f"{who}, on the case {case}: {why}")
 
     def generated_tests(self, case: str, text: str) -> list[Test]:
-        try:
-            return self._of_generated(case, text)
-        except _NoAnswerError:
+        """Raise `NoAnswerError` for a case that would not be fair to test."""
+        if not (model := self.model):
             return []
-
-    def _check_the_model(self) -> None:
-        if not self._model:
-            return
-        where = f"{FOLDER_FILE}: `model`: {self._scheme.model}"
-        if raised := self._model.run(IMPORT_TEST.trial, self._scheme.limits.seconds).raised:
-            raise GraderError(f"{where} cannot be loaded: {raised}")
-        if flag := self._assignment.breach(self._files):
-            raise GraderError(f"{where} would score 0, as it is flagged `{flag}`")
-
-    def _check_own_comparing(self, tests: list[Test]) -> None:
-        if not self._model or not self._scheme.assignment:
-            return
-        for test in tests:
-            observation = self._model.run(test.trial, self._scheme.limits.seconds)
-            if not all(self._assignment.judge(test, observation).passed):
-                raise GraderError(
-                    f"{FOLDER_FILE}: `assignment`: {self._scheme.assignment} fails the model"
-                    f" on the case {test.case}, in `groups.{test.group}`"
-                )
-
-    def _check_the_generator(self, warn: Warn) -> None:
-        if not self._scheme.generator:
-            return
-        texts, faults = list(islice(self._assignment.hunting_ground(0), _TRIED_CASES)), []
-        for text in texts:
+        seconds, groups = min(_HUNT_SECONDS, self._scheme.limits.seconds), self._hunted_groups()
+        tests: list[Test] = []
+        for _, part in self._feeds[groups[0]].split(text):
             try:
-                self._of_generated("", text)
-            except _NoAnswerError as error:
-                faults.append(f"{text[:200]!r}: {error}")
-        problem = f"the model cannot answer {len(faults)} of its first {len(texts)} cases"
-        if len(faults) == len(texts):
-            raise GraderError(f"{FOLDER_FILE}: `generator`: {problem}, such as {faults[0]}")
-        if faults:
-            warn(f"{FOLDER_FILE}: `generator`: {problem}, which are passed over: {faults[0]}")
+                trials = {
+                    name: self._feeds[name].trial(part) for name in self._taking(part, groups)
+                }
+            except ValueError as error:
+                raise NoAnswerError(str(error)) from None
 
-    def _of_case(self, case: FolderCase, expected: Expected, warn: Warn) -> list[Test]:
-        stated = {name: expected.answer(case, name) for name in case.groups}
+            def answer(group: str, trials: dict[str, Trial] = trials) -> ModelAnswer:
+                return self._answer(trials[group], model.run_once(trials[group], seconds))
 
-        def answer(trial: Trial) -> Answer:
-            if self._model:
-                return self._twice(self._model, trial)
-            if stated[trial.command] is None and not self._groups[trial.command].raises:
-                raise _NoAnswerError(f"there is no `model`, nor a file like {case.stem}.out")
-            return stated[trial.command] or Answer()
-
-        try:
-            tests = self._tests(case.name, case.text, case.groups, answer)
-        except _NoAnswerError as error:
-            who = f"the model {self._scheme.model}" if self._model else "the expected answer"
-            raise GraderError(f"{who}, on the case {case.name}: {error}") from None
-        if not self._model:
-            return tests
-        for test in tests:
-            if (theirs := stated[test.group]) and self._disagree(test, theirs):
-                warn(
-                    f"the expected file of {case.name} is not the model's answer in"
-                    f" `groups.{test.group}`; marking follows the model"
-                )
+            tests += (self._generated_test(case, r) for r in self._shared_out([*trials], answer))
         return tests
 
-    def _disagree(self, test: Test, stated: Answer) -> bool:
-        """Output that the files leave out is no disagreement, and nor is a last line's end."""
-        model, ignore = Answer.from_text(test.expected), self._groups[test.group].ignore
-        if not stated.output or stated.output.rstrip("\n") == model.output.rstrip("\n"):
-            stated = stated._replace(output=model.output)
-        return bool(answers.compare(stated, model, ignore, lines=0).differences)
-
-    def _twice(self, model: Model, trial: Trial) -> Answer:
-        seconds, ignore = self._scheme.limits.seconds, self._groups[trial.command].ignore
-        first = self._answer(trial, model.run(trial, seconds))
-        second = self._answer(trial, model.run(trial, seconds, fresh=True))
-        if answers.compare(first, second, ignore, lines=0).differences:
-            raise _NoAnswerError(
-                f"it answers differently on a second run, in `groups.{trial.command}`"
-            )
-        return first
-
-    def _of_generated(self, case: str, text: str) -> list[Test]:
-        if not (model := self._model):
-            return []
-        seconds, names = min(_HUNT_SECONDS, self._scheme.limits.seconds), self._hunted_groups
-
-        def answer(trial: Trial) -> Answer:
-            return self._answer(trial, model.recall(trial, seconds))
-
-        texts = [text]
-        if self._groups[names[0]].feed == "call":
-            texts = [call for _, call in calls_in(text)]
-            for call in texts:
-                if why := fault_of_call(call):
-                    raise _NoAnswerError(why)
-        return [test for each in texts for test in self._tests(case, each, names, answer)]
-
-    def _answer(self, trial: Trial, observation: Observation) -> Answer:
-        if observation.ending != "exit" and (fault := breakdown(observation, "")):
-            raise _NoAnswerError(f"{fault.observed}, in `groups.{trial.command}`")
-        return answer_in(observation, trial, self._groups[trial.command])
-
-    def _tests(
-        self, case: str, text: str, names: list[str], answer: Callable[[Trial], Answer]
-    ) -> list[Test]:
-        """A case on which the model raises goes to the groups that expect it, and to no other."""
+    def _generated_test(self, case: str, result: ModelAnswer) -> Test:
+        key = result.group, self._feeds[result.group].topic(result.text)
         try:
-            trials = [self._assignment.trial(name, text) for name in names]
-        except ValueError as error:
-            raise _NoAnswerError(str(error)) from None
-        errors = {t: answer(t).error for t in trials if self._groups[t.command].raises}
-        for line in errors.values():
-            if line.startswith("NameError:"):  # which any program raises on a mistyped case
-                raise _NoAnswerError(f"it raises {line}")
-        if any(errors.values()):
-            return [Test(case, t, Answer(error=e).to_text()) for t, e in errors.items() if e]
-        return [
-            Test(case, trial, self._fitting(answer(trial), trial.command).to_text())
-            for trial in trials
-            if trial not in errors
+            habits = self._assignment.habits.get(key) or decide(
+                self._feeds, [result], may_guess=False
+            )[key]._replace(raises=False)
+        except GraderError as error:
+            raise NoAnswerError(str(error)) from None
+        if result.answer.error and not (habits.raises or self._groups[result.group].raises):
+            raise NoAnswerError(f"it raises {result.answer.error}, which no marking case expects")
+        test = self._assignment.test(case, *result[:3])
+        if why := why_unusable(test):
+            raise NoAnswerError(why)
+        return test
+
+    def _hunted_groups(self) -> list[str]:
+        """Return the groups that take the common cases, or else all, if they split a case alike."""
+        common = [name for name, group in self._groups.items() if not group.cases] or [
+            *self._groups
         ]
+        split = type(self._feeds[common[0]]).split
+        return [name for name in common if type(self._feeds[name]).split is split]
 
-    def _fitting(self, right: Answer, name: str) -> Answer:
-        group = self._groups[name]
-        if right.error and group.feed != "command":
-            raise _NoAnswerError(
-                f"it raises {right.error} in `groups.{name}`, and no group with `raises` takes it"
-            )
-        if len(right.value.encode()) >= MOST_READ:
-            raise _NoAnswerError(
-                f"its value is too large to compare: as text, it takes {MOST_READ >> 20} MiB or"
-                " more. Let the call give a part of it, or a sum"
-            )
-        key, _, shown = right.value.partition("\n")
-        if key == NO_KEY:
-            raise _NoAnswerError(
-                f"its value, {shown}, cannot be compared with another program's. Let the call"
-                " give an attribute, `repr(...)`, or the result of `==`"
-            )
-        lines = len(answers.output_lines(right.output, group.ignore))
-        if group.weights and lines != len(group.weights):
-            raise _NoAnswerError(
-                f"it prints {lines} lines, but `groups.{name}.weights` has {len(group.weights)}"
-            )
-        return right
+    def _taking(self, text: str, groups: list[str]) -> list[str]:
+        """Return the groups that mark this case's topic, and of those that run alike the first."""
+        habits, distinct = self._assignment.habits, dict[object, str]()
+        marking = [name for name in groups if (name, self._feeds[name].topic(text)) in habits]
+        for name in marking or groups:
+            group = self._groups[name]
+            distinct.setdefault((group.feed, group.run, group.raises, group.module), name)
+        return list(distinct.values())
+
+    def _shared_out(
+        self, groups: list[str], answer: Callable[[str], ModelAnswer]
+    ) -> list[ModelAnswer]:
+        """A case on which the model raises goes to the groups with `raises`, if there are any."""
+        tried = [answer(name) for name in groups if self._groups[name].raises]
+        errors = [result for result in tried if result.answer.error]
+        results = errors or [answer(name) for name in groups if not self._groups[name].raises]
+        for group, _, right, _ in results if self.model else ():
+            name = right.error.partition(":")[0]
+            # An exception that the model never names may be a slip in it, or in the case.
+            is_meant = bool(errors) or name in self._model_words or name == "SystemExit"
+            is_meant |= name == "AssertionError" and "assert" in self._model_words
+            if name == "NameError" and name not in self._model_words:
+                raise NoAnswerError(f"it raises {right.error}")
+            if name and not is_meant and self._groups[group].feed != "command":
+                raise NoAnswerError(
+                    f"it raises {right.error} in `groups.{group}`. If that is meant, give the case"
+                    " to a group with `raises = true`"
+                )
+        return results
+
+    def _answer(self, trial: Trial, observation: Observation) -> ModelAnswer:
+        feed, raised = self._feeds[trial.command], observation.raised
+        if observation.ending != "exit" and (fault := breakdown(observation, "")):
+            raise NoAnswerError(f"{fault.observed}, in `groups.{feed.name}`")
+        if raised and raised.at_import:
+            raise NoAnswerError(f"it cannot be loaded: {raised}")
+        answer = answer_of(observation, feed.own_rules(trial.input, feed.stated_rules))
+        if raised and answer.error:
+            # The model's own class goes by the name that its module has for it.
+            is_own = raised.module in (feed.module, "__main__") and raised.name in raised.classes
+            error_class = raised.name if is_own else raised.classes[0]
+            answer = replace(answer, error_class=error_class, statement=raised.statement)
+        return ModelAnswer(feed.name, trial.input, answer, has_changed_arguments(observation))
 
 
-def _hunted_groups(scheme: FolderScheme) -> list[str]:
-    """Those that take the common cases, or else all. Of those that run alike, the first."""
-    groups = scheme.tested
-    common = [name for name, group in groups.items() if not group.cases] or [*groups]
-    are_calls = groups[common[0]].feed == "call"
-    distinct: dict[object, str] = {}
-    for name in common:
-        group = groups[name]
-        if (group.feed == "call") == are_calls:
-            distinct.setdefault((group.feed, group.run, group.raises), name)
-    return list(distinct.values())
+def why_unusable(test: Test) -> str | None:
+    """Say why a run cannot be compared with this test's answer, if it cannot."""
+    answer, rules = test.answer, test.rules
+    for what, description in ("value", answer.value), ("argument", answer.arguments):
+        tree, _, shown = description.partition("\n")
+        if TOO_LARGE in tree or len(tree.encode()) >= MOST_READ:
+            return (
+                f"its {what} is too large to compare, or never ends. Let the case give a part of"
+                " it, as `itertools.islice` does, or a sum"
+            )
+        if OBJECT in tree:
+            return (
+                f"its {what}, {shown}, cannot be compared with another program's. Let the case end"
+                " in an attribute, `repr(...)`, or the result of `==`"
+            )
+    lines = len(lines_of(answer.output, rules))
+    if rules.lines and not answer.error and lines != rules.lines:
+        return f"it prints {lines} lines, but `groups.{test.group}.weights` has {rules.lines}"
+    return None

@@ -1,95 +1,86 @@
-"""Cases, built in or from a folder, and the tests that they give."""
+"""The cases of an assignment, and the groups that take each."""
 
-import re
-import tomllib
-from collections.abc import Iterator
-from itertools import zip_longest
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from mazemark_common.files import write_file
-
-from .._core.verdicts import Test
+from .._core.runs import Files
 from .._util.errors import GraderError
 from .._util.filenames import natural
-from .._util.text import plain, read_text
-from .assignment import Assignment
+from .feeds import Feed
+from .folder import CASES, PUBLIC, fits, is_a_glob, is_public, text_of
+from .scheme import SCHEME_FILE, Scheme
 
-_VERSION = 1
-_VERSION_FILE = "cases.toml"
-_LARGEST_FILE = 1 << 20
-_MOST_CASES = 1_000
+_MOST_CASES = 5_000
 
 
-def read_cases(assignment: Assignment, folder: Path) -> dict[str, str]:
-    _check_version(folder / _VERSION_FILE)
-    suffix = Path(assignment.input_name).suffix
-    paths = [
-        path
-        for path in sorted(folder.iterdir(), key=lambda path: natural(path.name))
-        if path.suffix.lower() == suffix and not path.name.startswith(".")
-        if not path.name.endswith(tuple(assignment.expected_suffixes.values()))
-    ]
-    if not 0 < len(paths) <= _MOST_CASES:
-        raise GraderError(f"{folder} has {len(paths):,} *{suffix} files, not 1 to {_MOST_CASES:,}")
-    # A submission gets only what the assignment promises it: spaces and LF.
-    return {path.stem: re.sub(r"[^\S\n]", " ", _read(path)) for path in paths}
+class Case(NamedTuple):
+    name: str
+    text: str
+    stem: str
+    """Its file's path without the suffix, or "" for a case that was drawn from a seed."""
+    place: int
+    """Which of its file's cases it is, from 1; or 0 if it is the whole file."""
+    groups: list[str]
 
 
-def disagreements(assignment: Assignment, folder: Path, tests: list[Test]) -> Iterator[str]:
-    """A line for each expected file in `folder` that our reference contradicts."""
-    ours = {(test.case, test.group): assignment.expected_file(test) for test in tests}
-    for case in dict.fromkeys(test.case for test in tests):
-        for group, suffix in assignment.expected_suffixes.items():
-            path = folder / (case + suffix)
-            if group not in assignment.scheme.tested or not path.exists():
-                continue
-            if (case, group) not in ours:
-                yield f"{path.name}: the reference gives no such result for this case"
-            elif (theirs := _read(path)).rstrip("\n") != ours[case, group].rstrip("\n"):
-                yield f"{path.name}, {_first_difference(theirs, ours[case, group])}"
-
-
-def prose(assignment: Assignment, folder: Path, cases: dict[str, str]) -> Iterator[str]:
-    """The files, such as a readme, that count as invalid inputs but may not be meant to."""
-    for name, text in cases.items():
-        is_meant = any(
-            (folder / (name + s)).exists() for s in assignment.expected_suffixes.values()
+def cases_of(
+    scheme: Scheme,
+    feeds: Mapping[str, Feed],
+    suffix: str,
+    drawn: Mapping[str, str],
+    not_ending_in: tuple[str, ...],
+) -> list[Case]:
+    """Return the folder's cases. The `drawn` ones go to the groups with none of their own."""
+    cases: dict[str, Case] = {}
+    for title, group in scheme.tested.items():
+        paths = _case_files(
+            scheme.files, group.cases, suffix, (f".expected{suffix}", *not_ending_in)
         )
-        is_wordy = sum(map(str.isalpha, text)) > sum(map(str.isdigit, text))
-        is_note = (is_wordy or "readme" in name.lower()) and not is_meant
-        if is_note and all(test.group == "errors" for test in assignment.tests(name, text)):
-            yield name + Path(assignment.input_name).suffix
+        in_files = (_split(feeds[title], text_of(scheme.files, path), path=path) for path in paths)
+        others = (_split(feeds[title], drawn[name], name) for name in drawn if not group.cases)
+        if not (found := list(islice(chain(*in_files, *others), _MOST_CASES + 1))):
+            where = group.cases or f"{CASES}/*{suffix}"
+            raise GraderError(f"{SCHEME_FILE}: `groups.{title}.cases`: there is no case in {where}")
+        for case in found:
+            if (known := cases.setdefault(case.name, case)).stem != case.stem:
+                raise GraderError(f"two cases would be called {case.name}; rename {known.stem}")
+            known.groups.append(title)
+        if len(cases) > _MOST_CASES:
+            raise GraderError(f"{SCHEME_FILE}: more than {_MOST_CASES:,} cases")
+    return list(cases.values())
 
 
-def write_cases(assignment: Assignment, cases: dict[str, str], folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()):
-        raise GraderError(f"{folder} is not empty")
-    folder.mkdir(parents=True, exist_ok=True)
-    write_file(folder / _VERSION_FILE, f"version = {_VERSION}\n".encode())
-    for name, text in cases.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)  # as for `public/small`
-        write_file(folder / (name + Path(assignment.input_name).suffix), text.encode())
-        for test in assignment.tests(name, text):
-            if suffix := assignment.expected_suffixes.get(test.group):
-                write_file(folder / (name + suffix), assignment.expected_file(test).encode())
+def _split(feed: Feed, text: str, name: str = "", path: str = "") -> Iterator[Case]:
+    stem = path.rpartition(".")[0]
+    name = name or stem.removeprefix(f"{CASES}/")
+    for place, (line, part) in enumerate(feed.split(text), 1):
+        try:
+            feed.trial(part)
+        except ValueError as error:
+            raise GraderError(
+                f"{path or name}{f', line {line}' if line else ''}: {error}"
+            ) from None
+        yield Case(f"{name}#{line}" if line else name, part, stem, place if line else 0, [])
 
 
-def _check_version(path: Path) -> None:
-    try:
-        version = tomllib.loads(_read(path)).get("version") if path.exists() else _VERSION
-    except tomllib.TOMLDecodeError as error:
-        raise GraderError(f"{path}: {error}") from None
-    if version != _VERSION:
-        raise GraderError(f"{path}: this mazemark reads cases with `version = {_VERSION}`")
-
-
-def _read(path: Path) -> str:
-    return plain(read_text(path, _LARGEST_FILE))
-
-
-def _first_difference(theirs: str, ours: str) -> str:
-    lines = enumerate(zip_longest(theirs.split("\n"), ours.split("\n")), 1)
-    number, (found, wanted) = next(item for item in lines if item[1][0] != item[1][1])
-    only_whitespace = "".join(theirs.split()) == "".join(ours.split())
-    kind = " (whitespace only)" if only_whitespace else ""
-    return f"line {number}: {found or ''!r}, but the reference has {wanted or ''!r}{kind}"
+def _case_files(files: Files, own: str, suffix: str, not_ending_in: tuple[str, ...]) -> list[str]:
+    """Return a group's files, the public ones first. Its `own` may be named from inside `cases`."""
+    for place in [own, f"{CASES}/{own}"] if own else [CASES]:
+        patterns = [f"{place}/*{suffix}", f"{place}/{PUBLIC}/*{suffix}"]
+        if not own:
+            patterns.append(f"{PUBLIC}/*{suffix}")
+        elif PurePosixPath(place).suffix or is_a_glob(place):
+            above, _, last = place.rpartition("/")
+            patterns += [place, f"{above}/{PUBLIC}/{last}".lstrip("/")]
+        found = [
+            name
+            for name in files
+            if any(fits(name, pattern) for pattern in patterns)
+            if name.lower().endswith(suffix) and not name.endswith(not_ending_in)
+            if not PurePosixPath(name).parent.name.endswith(".files")
+        ]
+        if found:
+            return sorted(found, key=lambda name: (not is_public(name), natural(name)))
+    return []

@@ -1,23 +1,25 @@
 """The expected files that a lecturer may keep beside a case."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import PurePosixPath
 
-from .._core.comparing import Answer
-from .._core.inside.values import describe
+from .._core.answers import Answer
 from .._core.source import quiet_compiler
+from .._core.texts import without_whitespace
+from .._core.verdicts import Test
 from .._util.errors import GraderError
+from .cases import Case
 from .folder import text_of
-from .folder_cases import FolderCase
-from .scheme import FolderScheme
+from .scheme import Scheme
 
 
-class Expected:
+class ExpectedFiles:
     """Those of one assignment. A `stem` is a case's path without its suffix."""
 
-    def __init__(self, scheme: FolderScheme, input_name: str) -> None:
+    def __init__(self, scheme: Scheme, input_name: str) -> None:
         self._scheme, self._files, self._input = scheme, scheme.files, PurePosixPath(input_name)
         self._text = lru_cache(8)(self._text_anew)  # all the calls of a file ask for the same
         self._beside: dict[str, list[str]] = {}
@@ -26,14 +28,12 @@ class Expected:
                 if sign in name:
                     self._beside.setdefault(name.partition(sign)[0], []).append(name)
 
-    def answer(self, case: FolderCase, group: str) -> Answer | None:
-        """What the files say of one group's test, if there are any."""
+    def answer(self, case: Case, group: str) -> Answer | None:
+        """Return what the files say of one group's test, if there are any."""
         groups, stem = self._scheme.tested, case.stem
         if error := (self._text(f"{stem}.error") or "").strip():
-            is_whole = groups[group].feed == "command"
-            return Answer(
-                error=error if is_whole else error.removeprefix(f"{self._scheme.module}.")
-            )
+            own = "" if groups[group].feed == "command" else f"{self._scheme.module_of(group)}."
+            return Answer(error=error.removeprefix(own))
         answering = [name for name in case.groups if not groups[name].raises]
         if group not in answering:
             return None
@@ -41,8 +41,8 @@ class Expected:
         if len(answering) == 1:
             names += [f"{stem}.out", f"{stem}.expected"]
         output = self._text(*names)
-        if case.call:
-            return None if output is None else _of_call(output, case.call, stem)
+        if case.place:
+            return None if output is None else _of_call(output, case.place, stem)
         # Of several groups, those with no expected output write the files.
         files = dict(self._written(stem)) if len(answering) == 1 or output is None else {}
         return None if output is None and not files else Answer(output or "", files=files)
@@ -56,17 +56,50 @@ class Expected:
             yield inside or str(self._input.with_suffix(PurePosixPath(name).suffix)), text
 
 
+def expected_file(scheme: Scheme, test: Test) -> str:
+    """Return the one file that holds a test's answer: its error, its written file or its output."""
+    answer = test.answer
+    if answer.error:
+        module = "" if "." in answer.raised_class else f"{scheme.module_of(test.group)}."
+        return f"{module}{answer.error}\n"
+    return next(iter(answer.files.values()), answer.output or test.expected)
+
+
+def disagreements(
+    scheme: Scheme, suffixes: Mapping[str, str], cases: list[Case], tests: list[Test]
+) -> Iterator[str]:
+    """Yield a line for each file with its group's suffix that contradicts the right answer."""
+    by_case = {(test.case, test.group): test for test in tests}
+    for case in cases:
+        for group in (group for group in case.groups if group in suffixes):
+            if (path := case.stem + suffixes[group]) not in scheme.files:
+                continue
+            name, theirs = PurePosixPath(path).name, text_of(scheme.files, path).rstrip("\n")
+            if not (test := by_case.get((case.name, group))):
+                yield f"{name}: the reference gives no such result for this case"
+            elif theirs != (ours := expected_file(scheme, test).rstrip("\n")):
+                yield f"{name}, {_first_difference(theirs, ours)}"
+
+
+def _first_difference(theirs: str, ours: str) -> str:
+    lines = enumerate(zip_longest(theirs.split("\n"), ours.split("\n")), 1)
+    number, (found, wanted) = next(item for item in lines if item[1][0] != item[1][1])
+    kind = " (whitespace only)" if without_whitespace(theirs) == without_whitespace(ours) else ""
+    return f"line {number}: {found or ''!r}, but the reference has {wanted or ''!r}{kind}"
+
+
 def _of_call(output: str, number: int, stem: str) -> Answer:
-    """From a file with one literal for each call, of which this is the `number`th."""
+    """Read the `number`th literal of a file that has one for each call."""
     literals = _literals(output)
     if number > len(literals):
         raise GraderError(f"the expected values of {stem} end before call {number}")
     try:
         with quiet_compiler():
-            value = ast.literal_eval(literals[number - 1])
+            return Answer.of_value(ast.literal_eval(literals[number - 1]))
     except (SyntaxError, ValueError, TypeError, OverflowError, MemoryError, RecursionError):
-        raise GraderError(f"the expected value {number} of {stem} is no Python literal") from None
-    return Answer(value=describe(value))
+        raise GraderError(
+            f"the expected value {number} of {stem} is not a Python literal"
+        ) from None
 
 
 @lru_cache(4)

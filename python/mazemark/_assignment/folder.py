@@ -1,6 +1,7 @@
 """Reading an assignment's folder into the files that it names, and no others."""
 
 import os
+import tomllib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import accumulate, islice
@@ -12,80 +13,93 @@ from mazemark_common.files import read_file
 from .._core.runs import Files
 from .._util.clutter import is_clutter
 from .._util.errors import GraderError, Warn
-from .._util.filenames import natural
+from .._util.packages import BUILT_IN_FOLDERS
 from .._util.text import decoded, plain, read_text
-from .scheme import (
-    BUILT_IN,
-    FOLDER_FILE,
-    LARGEST_SCHEME,
-    FolderGroup,
-    FolderScheme,
-    parse_scheme,
-    scheme_text,
-)
+from .parsing import parse_scheme
+from .scheme import BUILT_IN_HOOKS, SCHEME_FILE, Scheme
 
 CASES, PUBLIC = "cases", "public"
-LARGEST_CASE = 1 << 20
+CASES_VERSION, CASES_VERSION_FILE = 1, "cases.toml"
+_LARGEST_TEXT = 1 << 20
 _MOST_FILES, _MOST_BYTES = 20_000, 64 << 20
 
 
 class Definition(NamedTuple):
-    """A scheme's TOML and, for an assignment's folder, the files that it names."""
+    """A scheme's TOML, and the files that it names."""
 
     text: str
     files: Files
     path: Path | None = None
     """What tests must not read."""
 
+    @property
+    def scheme(self) -> Scheme:
+        return parse_scheme(self.text, files=self.files)
+
 
 def read_definition(
-    name: str | os.PathLike[str],
-    module: str | None = None,
-    warn: Warn | None = None,
+    name: str | os.PathLike[str], module: str | None = None, warn: Warn | None = None
 ) -> Definition:
-    """Of a built-in scheme, a scheme's file, an assignment's folder or the course's transcript."""
-    path = Path(name)
-    if name not in BUILT_IN and path.suffix.lower() == ".txt" and path.is_file():
+    """Read a built-in assignment, a folder, a scheme's file or the course's transcript."""
+    built_in = BUILT_IN_FOLDERS.get(name) if isinstance(name, str) else None
+    path = built_in or Path(name)
+    if path.suffix.lower() == ".txt" and path.is_file():
         from .importers.transcript import folder_of
 
         files = folder_of(path, module, warn)
-        return Definition(files.pop(FOLDER_FILE).decode(), files, path.parent)
+        return Definition(files.pop(SCHEME_FILE).decode(), files, path.parent)
     if module:
         raise GraderError("--module goes with a transcript as the --scheme")
-    if name not in BUILT_IN and path.is_dir():
-        path /= FOLDER_FILE
+    if path.is_dir():
+        path /= SCHEME_FILE
         if not path.is_file():
-            raise GraderError(f"{name} has no {FOLDER_FILE}; `mazemark init` starts one")
-    text = scheme_text(name) if name in BUILT_IN else _scheme_file(path)
-    scheme = parse_scheme(text, file=str(path) if path.exists() else None)
-    if not isinstance(scheme, FolderScheme):
-        return Definition(text, {})
-    return Definition(text, _read_all(path.parent, _named_files(scheme, path)), path.parent)
-
-
-def _scheme_file(path: Path) -> str:
+            raise GraderError(f"{name} has no {SCHEME_FILE}; `mazemark init` starts one")
     if not path.exists():
-        built_in = ", ".join(BUILT_IN)
-        raise GraderError(f"the scheme {path} is neither a file, a folder nor one of {built_in}")
-    return plain(read_text(path, LARGEST_SCHEME))
+        names = ", ".join(BUILT_IN_FOLDERS)
+        raise GraderError(f"the scheme {path} is neither a file, a folder nor one of {names}")
+    text = plain(read_text(path, _LARGEST_TEXT))
+    scheme = parse_scheme(text, file=str(path))
+    if tomllib.loads(text)["version"] == 1:  # which has no folder of its own
+        return Definition(text, {})
+    if warn and scheme.assignment in BUILT_IN_HOOKS and path.with_name("model.py").exists():
+        warn(f"{path}: model.py is not used; `mazemark init --model` makes a folder that uses one")
+    files = _read_all(path.parent, _named_files(scheme, path))
+    return Definition(text, files, None if built_in else path.parent)
 
 
-def with_cases(files: Files, folder: Path) -> Files:
-    """With that folder in place of `cases`."""
-    own = {name: content for name, content in files.items() if not name.startswith(f"{CASES}/")}
-    others = _read_all(folder, _below(folder, folder))
-    return own | {f"{CASES}/{name}": content for name, content in others.items()}
+def read_cases(folder: Path) -> Files:
+    """Read a folder that is to take the place of an assignment's `cases`."""
+    files = _read_all(folder, _below(folder, folder))
+    if CASES_VERSION_FILE in files:
+        try:
+            version = tomllib.loads(text_of(files, CASES_VERSION_FILE)).get("version")
+        except tomllib.TOMLDecodeError as error:
+            raise GraderError(f"{folder / CASES_VERSION_FILE}: {error}") from None
+        if version != CASES_VERSION:
+            raise GraderError(
+                f"{folder}: this mazemark reads cases with `version = {CASES_VERSION}`"
+            )
+    return {f"{CASES}/{name}": files[name] for name in files if name != CASES_VERSION_FILE}
 
 
-def _named_files(scheme: FolderScheme, path: Path) -> Iterator[str]:
+def with_cases(files: Files, cases: Files) -> Files:
+    return {name: files[name] for name in files if not name.startswith(f"{CASES}/")} | cases
+
+
+def _named_files(scheme: Scheme, path: Path) -> Iterator[str]:
     folder = path.parent
     single = {key: getattr(scheme, key) for key in ("model", "generator", "prelude", "assignment")}
+    for title, group in scheme.tested.items():
+        single |= {f"groups.{title}.model": group.model, f"groups.{title}.check": group.check_file}
     for key, name in single.items():
-        if not name:
+        if not name or (key == "assignment" and name in BUILT_IN_HOOKS):
             continue
-        if not (folder / name).is_file():
+        if key == "model" and (folder / name).is_dir():
+            yield from _below(folder / name, folder)
+        elif (folder / name).is_file():
+            yield name
+        else:
             raise GraderError(f"{path}: `{key}`: there is no file {name}")
-        yield name
     for key, patterns in ("provided", scheme.provided), ("if_imported", scheme.if_imported):
         for pattern in patterns:
             places = [folder / pattern] if (folder / pattern).exists() else folder.glob(pattern)
@@ -121,48 +135,27 @@ def _read_all(folder: Path, names: Iterator[str]) -> Files:
 
 
 def matching(files: Files, patterns: tuple[str, ...]) -> list[str]:
-    """The files that these names, folders or patterns stand for."""
+    """Return the files that these names, folders or patterns stand for."""
     # A transcript provides thousands of files by name, too many to try each on each.
     paths = {pattern.lower() for pattern in patterns}
-    globs = list(filter(_is_a_glob, patterns))
+    globs = list(filter(is_a_glob, patterns))
 
     def is_named(place: str) -> bool:
-        return place.lower() in paths or any(_fits(place, glob) for glob in globs)
+        return place.lower() in paths or any(fits(place, glob) for glob in globs)
 
     def places(name: str) -> Iterator[str]:
-        """The folders that hold it, and itself."""
+        """Return the folders that hold a file, and the file."""
         return accumulate(name.split("/"), "{}/{}".format)
 
     return [name for name in files if any(map(is_named, places(name)))]
 
 
-def _is_a_glob(pattern: str) -> bool:
+def is_a_glob(pattern: str) -> bool:
     return any(sign in pattern for sign in "*?[")
 
 
-def case_files(files: Files, group: FolderGroup, suffix: str) -> list[str]:
-    """The public ones first. A group's own folder or pattern may be named from inside `cases`."""
-    for place in [group.cases, f"{CASES}/{group.cases}"] if group.cases else [CASES]:
-        patterns = [f"{place}/*{suffix}", f"{place}/{PUBLIC}/*{suffix}"]
-        if not group.cases:
-            patterns.append(f"{PUBLIC}/*{suffix}")
-        elif PurePosixPath(place).suffix or _is_a_glob(place):
-            above, _, last = place.rpartition("/")
-            patterns += [place, f"{above}/{PUBLIC}/{last}".lstrip("/")]
-        found = [
-            name
-            for name in files
-            if any(_fits(name, pattern) for pattern in patterns)
-            if name.lower().endswith(suffix) and not name.endswith(f".expected{suffix}")
-            if not PurePosixPath(name).parent.name.endswith(".files")
-        ]
-        if found:
-            return sorted(found, key=lambda name: (not is_public(name), natural(name)))
-    return []
-
-
-def _fits(name: str, pattern: str) -> bool:
-    """As in a shell, `*` does not cross a slash, and `**` does."""
+def fits(name: str, pattern: str) -> bool:
+    """Match a path as a shell does: `*` does not cross a slash, and `**` does."""
     if "**" in pattern:
         return fnmatchcase(name, pattern.replace("**/", "*"))
     return name.count("/") == pattern.count("/") and fnmatchcase(name.lower(), pattern.lower())
@@ -173,6 +166,6 @@ def is_public(case: str) -> bool:
 
 
 def text_of(files: Files, name: str) -> str:
-    if len(files[name]) > LARGEST_CASE:
-        raise GraderError(f"{name}: more than {LARGEST_CASE:,} bytes")
+    if len(files[name]) > _LARGEST_TEXT:
+        raise GraderError(f"{name}: more than {_LARGEST_TEXT:,} bytes")
     return plain(decoded(files[name], name))

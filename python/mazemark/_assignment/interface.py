@@ -4,14 +4,16 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from .._core.runs import Files, Setup, Trial
-from .._core.source import parse
-from .wordings.differences import common_start
+from .._core.runs import Files
+from .._core.source import imported_files, parse
+from .._core.texts import common_start
 
 _SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]
 _MEANT_AS_THEY_ARE = {*dir(list), *dir(int)} - {"__int__"}
+_BY_STRING = "getattr", "eval", "exec"
 _FEWEST_LETTERS = 3  # `f` is no typo for `g`
 _LARGEST_FILE, _MOST_FILES = 256 << 10, 20
 
@@ -21,31 +23,21 @@ class Misspelling(NamedTuple):
     right: str
 
 
-def asked_names(setup: Setup, trials: Iterable[Trial]) -> set[str]:
-    """Of functions, classes and attributes. No text or number of a case is among them."""
-    codes = set()
-    for trial in trials:
-        command = setup.command_of(trial)
-        codes.add(trial.input if command.feed == "call" else command.code)
+def asked_names(codes: Iterable[str], *, with_built_ins: bool = False) -> set[str]:
+    """Return the functions, classes and attributes that tests use, but no text of a case."""
     names = {name for code in codes if (tree := parse(code)) for name in _used_in(tree)}
-    return (names | {setup.error_class}) - {"", *dir(builtins)}
+    return names if with_built_ins else names - {"builtins", *dir(builtins)}
 
 
-def own_code(files: Files, module: str) -> Files:
-    """The module, and then the Python files that it names, at any remove. None need parse."""
-    small = (name for name, text in files.items() if len(text) <= _LARGEST_FILE)
-    code = {name: files[name] for name in small if name.endswith(".py")}
-    named = [name for name in code if name == f"{module}.py"]
-    for name in named:  # which grows meanwhile
-        words = set(re.findall(r"\w+", code[name].decode(errors="replace")))
-        for other in sorted(code.keys() - named):
-            if other.removesuffix(".py").partition("/")[0] in words and len(named) < _MOST_FILES:
-                named.append(other)
-    return {name: code[name] for name in named}
+def own_code(files: Files, modules: Iterable[str]) -> Files:
+    """Return the modules' files, and then those that they import. None of them need parse."""
+    small = {name: content for name, content in files.items() if len(content) <= _LARGEST_FILE}
+    names = islice(imported_files(modules, small, small.__getitem__), _MOST_FILES)
+    return {name: files[name] for name in names}
 
 
 def misspellings(asked: set[str], code: Files) -> list[Misspelling]:
-    """Each name that the code lacks, though it defines one very like it."""
+    """Return each name that the code lacks, though it defines one very like it."""
     trees = list(filter(None, map(parse, code.values())))
     defined = {name for tree in trees for name in _defined_in(tree)}
     found = [
@@ -69,7 +61,7 @@ def _like(right: str, names: set[str]) -> list[str]:
 
 
 def _is_one_typo(one: str, other: str) -> bool:
-    """At most: a letter added, dropped or changed, or two exchanged."""
+    """Tell whether at most a letter is added, dropped or changed, or two are exchanged."""
     if min(len(one), len(other)) < _FEWEST_LETTERS:
         return one == other
     start = common_start(one, other)
@@ -89,6 +81,9 @@ def _used_in(tree: ast.Module) -> set[str]:
             (used if isinstance(node.ctx, ast.Load) else own).add(node.id)
         elif isinstance(node, ast.Attribute):
             used.add(node.attr)
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", "") in _BY_STRING:
+            texts = (ast.unparse(text) for text in node.args if isinstance(text, ast.Constant))
+            used.update(word for text in texts for word in re.findall(r"(\w+)(?=\(|'$)", text))
         elif isinstance(node, ast.ImportFrom):
             used.update(alias.name for alias in node.names if alias.name != "*")
     return used - own

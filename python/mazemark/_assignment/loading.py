@@ -1,64 +1,68 @@
-"""From a scheme to its assignment."""
+"""Loading a lecturer's own code: a class of hooks, a generator or a checker.
 
+That code is trusted. It runs in the grader's process, with the marker's rights.
+"""
+
+from collections.abc import Callable
 from functools import lru_cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._util.errors import GraderError
-from .assignment import Assignment
-from .scheme import FOLDER_FILE, BuiltInScheme, FolderScheme, Scheme, parse_scheme, scheme_text
+from .folder import read_definition
+from .scheme import BUILT_IN_HOOKS, SCHEME_FILE, Scheme
 
-_BUILT_IN = {"maze": ("maze.hooks", "Mazes"), "tangram": ("tangram.hooks", "Tangrams")}
+if TYPE_CHECKING:
+    from .assignment import Assignment
 
 
-def assignment_for(scheme: Scheme, *, confined: bool = True) -> Assignment:
-    """`confined` says how a model solution is run."""
-    from .folder_assignment import FolderAssignment
+def assignment_for(scheme: Scheme, *, confined: bool = True) -> "Assignment":
+    """Return a scheme's assignment. `confined` says whether its model runs in the sandbox."""
+    from .assignment import Assignment
 
-    kind: Any = FolderAssignment
-    if isinstance(scheme, BuiltInScheme):
-        module, name = _BUILT_IN[scheme.assignment]
-        kind = getattr(import_module(f"mazemark.builtin.{module}"), name)
-    elif isinstance(scheme, FolderScheme) and scheme.assignment:
-        kind = _own_class(scheme)
-    assignment: Assignment = kind(scheme)
+    kind = Assignment
+    if scheme.assignment in BUILT_IN_HOOKS:
+        kind = import_module(f"mazemark.builtin.{scheme.assignment}.hooks").Hooks
+    elif scheme.assignment:
+        classes = (
+            v
+            for v in _names(scheme, "assignment", scheme.assignment).values()
+            if isinstance(v, type)
+        )
+        found = {c for c in classes if issubclass(c, Assignment) and c.__module__ == __name__}
+        if len(found) != 1:
+            where = f"{SCHEME_FILE}: `assignment`: {scheme.assignment}"
+            raise GraderError(f"{where} must define one subclass of Assignment")
+        [kind] = found
+    assignment = kind(scheme)
     assignment.confined = confined
     return assignment
 
 
-def like_of(name: str) -> Assignment:
-    return assignment_for(parse_scheme(scheme_text(name)))
+def like_of(name: str) -> "Assignment":
+    """Return a built-in assignment."""
+    return assignment_for(read_definition(name).scheme)
 
 
-def lecturers_code(scheme: FolderScheme, key: str) -> dict[str, Any]:
-    """The names that the file under `key` defines. It runs here, with the marker's rights."""
-    name = getattr(scheme, key)
+def lecturers_function(scheme: Scheme, key: str, path: str, name: str) -> Callable[..., Any]:
+    """Return a function from the file that the scheme names under `key`."""
+    function: object = _names(scheme, key, path).get(name)
+    if not callable(function):
+        raise GraderError(f"{SCHEME_FILE}: `{key}`: {path} has no function `{name}`")
+    return function
+
+
+def _names(scheme: Scheme, key: str, path: str) -> dict[str, Any]:
     try:
-        return _run(name, scheme.files[name])
+        return _run(path, scheme.files[path])
     except Exception as error:
         raise GraderError(
-            f"{FOLDER_FILE}: `{key}`: {name} raises {type(error).__name__}: {error}"
+            f"{SCHEME_FILE}: `{key}`: {path} raises {type(error).__name__}: {error}"
         ) from error
 
 
-@lru_cache(16)
-def _run(name: str, source: bytes) -> dict[str, Any]:
+@lru_cache(64)
+def _run(path: str, source: bytes) -> dict[str, Any]:
     names = {"__name__": __name__}
-    exec(compile(source, name, "exec", dont_inherit=True), names)
+    exec(compile(source, path, "exec", dont_inherit=True), names)
     return names
-
-
-def _own_class(scheme: FolderScheme) -> type[Assignment]:
-    found = [
-        value
-        for value in lecturers_code(scheme, "assignment").values()
-        if isinstance(value, type)
-        and issubclass(value, Assignment)
-        and value.__module__ == __name__
-    ]
-    where = f"{FOLDER_FILE}: `assignment`: {scheme.assignment}"
-    if len(found) != 1:
-        raise GraderError(f"{where} must define one subclass of FolderAssignment or of Assignment")
-    if missing := sorted(found[0].__abstractmethods__):
-        raise GraderError(f"{where} lacks the methods {', '.join(missing)}")
-    return found[0]

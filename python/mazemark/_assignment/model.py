@@ -1,29 +1,27 @@
-"""Asking the model solution. It runs as a submission does: confined, and never in this process."""
+"""Running the model solution. It runs as a submission does: confined, and never in this process."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
-from .._core.runs import Files, Observation, Run, Trial
+from .._core.runs import Files, Observation, Run, Setup, Trial
 from .._sandbox.runners import hosted
-from .assignment import Assignment
 
-_MOST_REMEMBERED = 20_000
+_MOST_CACHED = 20_000
 # Every submission's hunt asks the same, so a worker keeps the answers. No test is forked from it.
-_remembered: dict[tuple[int, Trial], Observation] = {}
+_cache: dict[tuple[int, Trial], Observation] = {}
 
 
 class Model:
-    def __init__(self, assignment: Assignment, files: Files) -> None:
-        # With a set-up unlike any student's, it never shares a runner with one.
-        self._setup = assignment.setup(confined=assignment.confined, hidden=["/the model"])
-        self._files = files
+    def __init__(self, setup: Setup, files: Files, hash_seed: int = 0) -> None:
+        self._setup, self._files = replace(setup, is_for_model=True, hash_seed=hash_seed), files
         self._identity = hash(repr([self._setup, files]))
         self._hosting: ExitStack | None = None
         self._run: Run | None = None
 
     @contextmanager
     def kept_running(self) -> Iterator[None]:
-        """All the runs inside it share one host, which the first of them starts."""
+        """Let all the runs inside the block share one host, which the first of them starts."""
         if self._hosting:
             yield
             return
@@ -33,16 +31,17 @@ class Model:
         finally:
             self._hosting = self._run = None
 
-    def run(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
+    def run(self, trial: Trial, seconds: float | None = None) -> Observation:
         with self.kept_running():
             assert self._hosting
             self._run = self._run or self._hosting.enter_context(hosted(self._setup, self._files))
-            return self._run(trial, seconds, fresh=fresh)
+            return self._run(trial, seconds or self._setup.limits.seconds)
 
-    def recall(self, trial: Trial, seconds: float) -> Observation:
+    def run_once(self, trial: Trial, seconds: float) -> Observation:
+        """Run a trial, unless this process has already run the same model on it."""
         key = self._identity, trial
-        if (observation := _remembered.get(key)) is None:
-            if len(_remembered) >= _MOST_REMEMBERED:
-                _remembered.clear()
-            observation = _remembered[key] = self.run(trial, seconds)
+        if (observation := _cache.get(key)) is None:
+            if len(_cache) >= _MOST_CACHED:
+                _cache.clear()
+            observation = _cache[key] = self.run(trial, seconds)
         return observation

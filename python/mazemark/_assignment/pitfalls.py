@@ -1,72 +1,154 @@
 """What is valid in an assignment's folder, but would hardly mark as its author means."""
 
+import ast
+from collections import defaultdict
 from collections.abc import Iterator
+from importlib.machinery import PathFinder
+from typing import TYPE_CHECKING
 
-from .._core.comparing import Answer
-from .._core.inside.values import describe
-from .._core.scopes import Names
-from .._core.source import parse
+from .._core import answers
+from .._core.forbidden import why_it_never_matches
+from .._core.source import STANDARD_MODULES, parse, words_in
 from .._core.verdicts import Test
 from .._util.errors import GraderError
-from .folder import CASES, matching
-from .folder_cases import FolderCase
-from .scheme import FOLDER_FILE, FolderScheme
+from .cases import Case
+from .folder import CASES, is_public, matching
+from .scheme import SCHEME_FILE, Scheme
 
-_EMPTY = {Answer().to_text(), Answer(value=describe(None)).to_text()}
+if TYPE_CHECKING:
+    from .assignment import Assignment
+
 _MOST_NAMED = 5
 
 
-def refuse_provided_answers(scheme: FolderScheme, cases: list[FolderCase]) -> None:
+def require_libraries(scheme: Scheme) -> None:
+    for library in scheme.libraries or ():
+        top = library.partition(".")[0]
+        if top not in STANDARD_MODULES and not PathFinder.find_spec(top):
+            raise GraderError(f"{SCHEME_FILE}: `libraries`: {library} is not installed")
+
+
+def refuse_useless_bans(scheme: Scheme) -> None:
+    lists = {f"groups.{name}.forbid": group.forbid for name, group in scheme.tested.items()}
+    for key, entries in (lists | {"forbid": scheme.forbid}).items():
+        for why in filter(None, map(why_it_never_matches, entries)):
+            raise GraderError(f"{SCHEME_FILE}: `{key}`: {why}")
+
+
+def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
     stems = {case.stem for case in cases}
     endings = {"out", "error", "expected", "files", *scheme.tested}
+    checkers = (group.check_file for group in scheme.tested.values())
+    secret = {*scheme.model_paths.values(), scheme.assignment}
+    secret.update(name for name in checkers if not is_public(name))
     for key, patterns in ("provided", scheme.provided), ("if_imported", scheme.if_imported):
         for name in matching(scheme.files, patterns):
             is_expected = any(
                 stem in stems and rest.replace("/", ".").partition(".")[0] in endings
                 for stem, rest in _cuts_at_dots(name)
             )
-            if is_expected or name in (scheme.model, scheme.assignment):
-                raise GraderError(f"{FOLDER_FILE}: `{key}` would give {name} to every submission")
+            if is_expected or name in secret:
+                raise GraderError(f"{SCHEME_FILE}: `{key}` would give {name} to every submission")
 
 
-def warnings(scheme: FolderScheme, cases: list[FolderCase], tests: list[Test]) -> Iterator[str]:
-    if unused := _unused_files(scheme, cases):
+def refuse_empty_tests(assignment: "Assignment", tests: list[Test]) -> None:
+    """Refuse a group with no test, and tests that code which does nothing would pass."""
+    for name, feed in assignment.feeds.items():
+        own = [test for test in tests if test.group == name]
+        where, group = f"{SCHEME_FILE}: `groups.{name}`", feed.group
+        if not own:
+            which = "no case raises an error" if group.raises else "all its cases raise errors"
+            raise GraderError(f"{where} has no test, since {which}")
+        if assignment.has_own_answers or assignment.has_own_compare:
+            continue
+        if idle := next((test for test in own if not _uses_the_submission(assignment, test)), None):
+            raise GraderError(
+                f"{where}: the case {idle.case} uses nothing of the student's, so any program would"
+                f" pass. A test takes only the names that the model defines by `def`, `class` or"
+                f" assignment; write `{feed.module}.NAME` for any other"
+            )
+        if {*group.ignore} - {answers.ORDER, answers.CRASHES} and not any(map(_has_text, own)):
+            raise GraderError(
+                f"{where}: `ignore` is for output; let the call tidy its value, as `.lower()` does"
+            )
+        is_script = bool(assignment.command_of(own[0]).script) and group.feed != "command"
+        if (
+            is_script
+            and assignment.scheme.has_model
+            and group.compare is None
+            and all(map(_expects_nothing, own))
+        ):
+            raise GraderError(
+                f"{where}: the script prints and writes nothing, so an empty one would pass. Call"
+                ' its functions with `feed = "call"`, or with `run`'
+            )
+    if assignment.scheme.has_model and not assignment.has_own_compare:
+        _refuse_idle_functions(assignment, tests)
+
+
+def _refuse_idle_functions(assignment: "Assignment", tests: list[Test]) -> None:
+    by_function = defaultdict(list)
+    for test in filter(assignment.is_a_call, tests):
+        by_function[assignment.feeds[test.group].topic(test.trial.input)[:2]].append(test)
+    for (_, function), calls in by_function.items():
+        if not any(
+            test.rules.channels
+            or test.answer.error
+            or test.trial.input.count("assert ")
+            or assignment.scheme.groups[test.group].compare is not None
+            for test in calls
+        ):
+            raise GraderError(
+                f"{SCHEME_FILE}: `groups.{calls[0].group}`: in the model,"
+                f" `{function or calls[0].trial.input}` gives None and does nothing that a test can"
+                f" see, as in {calls[0].case}, so an empty function would pass. End the case in an"
+                ' expression that shows its effect, or write `compare = ["value"]` if None is right'
+            )
+
+
+def _uses_the_submission(assignment: "Assignment", test: Test) -> bool:
+    feed, code = assignment.feeds[test.group], assignment.code_of(test)
+    if not (assignment.is_a_call(test) or assignment.command_of(test).borrows):
+        return True
+    borrowed, imports = feed.namespace.borrowing(parse(code) or ast.Module([], []))
+    paths = [*assignment.scheme.modules, *assignment.provided]
+    modules = {path.replace("/", ".").partition(".")[0] for path in paths}  # which may import it
+    return bool(borrowed or modules.intersection(words_in(f"{code} {imports} {feed.prelude}")))
+
+
+def _has_text(test: Test) -> bool:
+    return bool(test.answer.error or {answers.OUTPUT, answers.FILES} & {*test.rules.channels})
+
+
+def _expects_nothing(test: Test) -> bool:
+    return test.answer == answers.Answer()
+
+
+def warnings(assignment: "Assignment", cases: list[Case], tests: list[Test]) -> Iterator[str]:
+    if unused := _unused_files(assignment, cases):
         yield f"no group takes {_some(unused)}; a group's cases are the `.txt` files in one folder"
+    if assignment.has_own_answers:
+        return
     tested = {test.case for test in tests}
     if untested := [case.name for case in cases if case.name not in tested]:
         yield f"only a group with `raises` takes {_some(untested)}, but no error is expected there"
-    for name in scheme.tested:
-        if all(test.expected in _EMPTY for test in tests if test.group == name):
-            yield f"`groups.{name}` expects no output or value, so code that does nothing passes"
-    for name in _imports_relied_on(scheme, cases):
-        yield (
-            f"the tests use `{name}`, which the model imports, so a student who does not fails;"
-            " import it in `prelude` or in `run`"
-        )
+    for name, group in assignment.scheme.tested.items():
+        is_silent = all(_expects_nothing(test) for test in tests if test.group == name)
+        if group.run and is_silent and not {"assert", "exit", "raise"} & {*words_in(group.run)}:
+            yield f"`groups.{name}` expects no output, so code that does nothing may pass"
 
 
-def _unused_files(scheme: FolderScheme, cases: list[FolderCase]) -> list[str]:
-    stems = {case.stem for case in cases}
-    provided = set(matching(scheme.files, (*scheme.provided, *scheme.if_imported)))
+def _unused_files(assignment: "Assignment", cases: list[Case]) -> list[str]:
+    scheme, stems = assignment.scheme, {case.stem for case in cases}
+    used = {stem + suffix for stem in stems for suffix in assignment.expected_suffixes.values()}
+    used.update(matching(scheme.files, (*scheme.provided, *scheme.if_imported)))
+    used.update(group.check_file for group in scheme.tested.values())
     return [
         name
         for name in scheme.files
-        if name.startswith(f"{CASES}/") and name not in provided
+        if name.startswith(f"{CASES}/") and name not in used
         if not any(stem in stems for stem, _ in _cuts_at_dots(name))
     ]
-
-
-def _imports_relied_on(scheme: FolderScheme, cases: list[FolderCase]) -> list[str]:
-    if not scheme.model or not (model := parse(scheme.files[scheme.model])):
-        return []
-    imported = {name for name, origins in Names(model).top.bindings.items() if all(origins)}
-    if scheme.prelude and (prelude := parse(scheme.files[scheme.prelude])):
-        imported -= Names(prelude).top.bindings.keys()
-    code = [group.run for group in scheme.tested.values()] + [c.text for c in cases if c.call]
-    used: set[str] = set()
-    for names in map(Names, filter(None, map(parse, code))):
-        used |= {read.node.id for read in names.reads if not list(names.bindings(read))}
-    return sorted(imported & used)
 
 
 def _cuts_at_dots(name: str) -> Iterator[tuple[str, str]]:

@@ -9,10 +9,11 @@ import click
 
 from .._api import parse_deadline
 from .._grading.enrolment import roll_of
+from .._grading.opening import open_as_stored
 from .._grading.options import CLEARABLE, Options
 from .._grading.run import run
 from .._sandbox.cluster import dask_executor
-from .._store.book import MARKS_FILE, open_gradebook
+from .._store.book import MARKS_FILE
 from .._util.errors import GraderError
 from . import options
 from .display import progress_bar, say, show_changes, show_history, show_summary, warn
@@ -116,7 +117,7 @@ def history(folder: Path, submission: str | None) -> None:
     Example:
       mazemark history marks z1234567
     """
-    with open_gradebook(folder) as book:
+    with open_as_stored(folder) as book:
         record = book.record
     events = record.history
     if submission:

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from .._assignment.importers.init import draft, write_folder
-from .._assignment.scheme import BUILT_IN
+from .._util.packages import BUILT_IN_FOLDERS
 from . import options
 from .display import say, warn
 
@@ -18,7 +18,7 @@ from .display import say, warn
     "source",
     metavar="NAME|FILE",
     required=True,
-    help=f"A model solution, a transcript, or one of {', '.join(BUILT_IN)}.",
+    help=f"A model solution, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
 )
 @click.option("--module", metavar="NAME", help="What students hand in, without .py.")
 @click.option("--model", type=options.FILE, help="With a built-in scheme: your solution.")
@@ -35,7 +35,7 @@ def init(folder: Path, source: str, module: str | None, model: Path | None) -> N
     write_folder(folder, files)
     for warning in warnings:
         warn(warning)
-    say(f"Wrote {len(files)} files to {folder}. Next:")
-    scheme = shlex.quote(f"./{folder}" if str(folder) in BUILT_IN else str(folder))
+    say(f"Wrote {len(files)} file{'s' * (len(files) > 1)} to {folder}. Next:")
+    scheme = shlex.quote(f"./{folder}" if str(folder) in BUILT_IN_FOLDERS else str(folder))
     for step in *steps, f"mazemark grade SUBMISSIONS --scheme {scheme} --out marks":
         say(f"  {step}")

@@ -6,7 +6,6 @@ import click
 
 from mazemark_common.files import write_file
 
-from .._assignment.scheme import FolderScheme
 from .._kit.making import make_kit
 from .._sandbox import confinement
 from ..assignment import load
@@ -30,7 +29,7 @@ def kit(
       mazemark kit --scheme maze --out check.pyz
     """
     assignment = load(scheme or "maze", module=module, sandbox=not no_sandbox)
-    if isinstance(assignment.scheme, FolderScheme) and assignment.scheme.model and not no_sandbox:
+    if assignment.scheme.has_model and not no_sandbox:
         confinement.require()
     with errors.status("Answering"):
         made = make_kit(assignment, count, warn)

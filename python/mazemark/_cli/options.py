@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from .._assignment.scheme import BUILT_IN
 from .._lms import layouts
+from .._util.packages import BUILT_IN_FOLDERS
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
@@ -26,7 +26,7 @@ layout = click.option(
 scheme = click.option(
     "--scheme",
     metavar="NAME|PATH",
-    help=f"An assignment's folder, a transcript, a TOML file, or one of {', '.join(BUILT_IN)}.",
+    help=f"An assignment's folder, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
 )
 module = click.option("--module", metavar="NAME", help="With a transcript: what students hand in.")
 encoding = click.option("--encoding", metavar="NAME", help="Of the CSV files.  [default: UTF-8]")

@@ -7,13 +7,13 @@ import click
 
 from mazemark_common.files import write_file
 
-from .._assignment.cases import write_cases
 from .._core.verdicts import Flag, NamingFlag
 from .._export import results, worksheets
 from .._export.autograder import write_autograder
-from .._export.suite import covering_cases
+from .._export.suite import covering_cases, write_cases
 from .._feedback.feedback import Feedback
-from .._grading.graded import open_graded
+from .._grading.graded import Graded
+from .._grading.opening import open_finished, open_graded, ready_to_run
 from .._lms.filling import fill_worksheet
 from .._marks.rules import Row
 from .._util.tables import read_csv_text
@@ -81,10 +81,11 @@ def export(
     """
     if (target in _WORKSHEETS) != bool(worksheet):
         raise click.UsageError("--worksheet goes with --to moodle and --to canvas, which need it")
-    with open_graded(folder) as graded:
+    with open_finished(folder) as book:
+        graded = Graded(book.record, book.evidence, may_add=False)
         feedback = Feedback(graded, show_cases=show_cases)
         if target == "autograder":
-            write_autograder(graded, out, show_cases=show_cases, sandbox=not no_sandbox)
+            write_autograder(ready_to_run(book), out, show_cases=show_cases, sandbox=not no_sandbox)
         elif worksheet:
             text, rows = read_csv_text(worksheet, encoding), _marked(graded.rows)
             grades = list(map(worksheets.grade_of, rows))
@@ -135,6 +136,7 @@ def suite(out: Path, source: Path | None, scheme: str | None, seed: int | None) 
             assignment, cases = graded.assignment, covering_cases(Feedback(graded, show_cases=True))
     else:
         assignment = load(scheme or "maze")
-        cases = assignment.built_in_cases(secrets.randbits(64) if seed is None else seed)
+        drawn = assignment.built_in_cases(secrets.randbits(64) if seed is None else seed)
+        cases = {case.name: case.text for case in assignment.cases(drawn)}
     write_cases(assignment, cases, out)
     say(f"Wrote {len(cases)} cases to {out}")

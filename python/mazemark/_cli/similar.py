@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from .._assignment.folder import read_definition
-from .._assignment.scheme import parse_scheme
 from .._util.errors import GraderError
 from .._util.phrases import listed
 from . import options
@@ -62,8 +61,7 @@ def similar(
         raise GraderError(f"{out} is among what is read: give --out a folder of its own")
     check_folder(out)
     if scheme:
-        text, files, _ = read_definition(scheme, module)
-        module = parse_scheme(text, files=files).module_name
+        module = read_definition(scheme, module).scheme.module
     skip = tuple(map(str, [out, *starters, *archives]))
     with errors.status("Comparing"):
         reading = Reading(module and module.removesuffix(".py"), layout, skip)

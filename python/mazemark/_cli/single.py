@@ -2,7 +2,9 @@
 
 import json
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from fractions import Fraction
 from pathlib import Path
 
 import click
@@ -10,20 +12,27 @@ import click
 from mazemark_common import cores
 
 from .._assignment.folder import read_definition
-from .._assignment.loading import assignment_for
-from .._assignment.scheme import BUILT_IN, FolderScheme, parse_scheme, scheme_text
-from .._core.verdicts import IMPORT_TEST, Finding
-from .._feedback.cards import Card, Causes
-from .._feedback.causes import Diagnosis, Failure
+from .._core.source import module_file
+from .._core.verdicts import Finding, NamingFlag
+from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
 from .._feedback.reproduction import reproduction
-from .._grading.checking import Checked, rerun
-from .._grading.graded import open_graded
-from .._hunt import hunt as hunting
+from .._feedback.texts import of_breaches
+from .._grading import hunting
+from .._grading.answering import answered, ask_here
+from .._grading.appeals import rerun
+from .._grading.graded import Graded
+from .._grading.opening import open_finished, ready_to_run
+from .._grading.single import SingleRun
 from .._intake.gathering import own_files
+from .._intake.hand_in import HandIn
+from .._intake.upload import Student
 from .._sandbox import confinement
-from .._sandbox.runners import hosted
+from .._store.evidence import Evidence
+from .._store.record import Record, Settings
+from .._store.tables import new_database
 from .._util.errors import GraderError
+from .._util.packages import BUILT_IN_FOLDERS
 from .._util.tables import decimal
 from . import options
 from .display import errors, say, show_card, show_finding, show_marks, warn
@@ -38,89 +47,73 @@ _seconds = click.option(
 )
 
 
-class _Candidate:
-    """A file named on the command line."""
-
-    def __init__(
-        self, file: Path, scheme: str | None, module: str | None, *, confined: bool
-    ) -> None:
-        text, files, folder = read_definition(
-            scheme or (file.stem if file.stem in BUILT_IN else "maze"), module
+@contextmanager
+def _single_run(
+    file: Path, scheme: str | None, module: str | None, seed: int, *, confined: bool
+) -> Iterator[SingleRun]:
+    """Get ready to mark a file that was named on the command line."""
+    definition = read_definition(
+        scheme or (file.stem if file.stem in BUILT_IN_FOLDERS else "maze"), module
+    )
+    rules, folder, skip = definition.scheme, definition.path, []
+    hidden = (str(folder.absolute()),) if folder else ()
+    if folder and file.parent.samefile(folder):  # where the files beside it are the answers
+        skip = [str(file.parent / name.partition("/")[0]) for name in definition.files]
+    if folder and rules.like and (folder / rules.model).samefile(file):
+        errors.print(f"This is the model, so it is compared with the built-in {rules.like}.")
+        definition = read_definition(rules.like)
+        rules = definition.scheme
+    files = own_files(file, rules.modules, [*hidden, *skip]).files
+    with closing(new_database()) as database:
+        evidence = Evidence(database)
+        key = evidence.add_files(definition.files)
+        settings = Settings(
+            definition.text, key, seed=str(seed), confined=confined, scheme_paths=hidden
         )
-        rules = parse_scheme(text, files=files)
-        if (
-            folder
-            and isinstance(rules, FolderScheme)
-            and rules.like
-            and (folder / rules.model).samefile(file)
-        ):
-            errors.print(f"This is the model, so it is compared with the built-in {rules.like}.")
-            rules = parse_scheme(scheme_text(rules.like))
-        hidden = [str(folder.absolute())] if folder else []
-        self.file = file
-        self.assignment = assignment_for(rules, confined=confined)
-        self.setup = self.assignment.setup(confined=confined, hidden=hidden)
-        # In the assignment's own folder, the files beside it are the answers.
-        is_among_answers = folder and file.parent.samefile(folder)
-        skip = (
-            [str(file.parent / name.partition("/")[0]) for name in files]
-            if is_among_answers
-            else []
+        record = answered(Record(settings), rules, None, ask_here, warn=len)
+        yield SingleRun(record, evidence, HandIn(Student(""), files, []))
+
+
+def _hunt(single: SingleRun, seed: int, count: int | None, seconds: float | None) -> hunting.Hunt:
+    seconds = seconds or (None if count else hunting.SECONDS)
+    with errors.status("Hunting"), ExitStack() as stack:
+        hosts = range(min(cores(), _MOST_HUNTING_CORES))
+        run, *spare = (stack.enter_context(single.hosted()) for _ in hosts)
+        found = hunting.hunt(
+            single.graded.assignment,
+            run,
+            seed=seed,
+            count=count,
+            seconds=seconds,
+            spare_runs=spare,
+            files=single.files_as_run,
         )
-        self.files = own_files(file, (self.setup.module,), [*hidden, *skip]).files
+    single.add_findings(found.findings)
+    return found
 
-    def hunt(self, seed: int, count: int | None, seconds: float | None) -> hunting.Hunt:
-        seconds = seconds or (None if count else hunting.SECONDS)
-        files = self.assignment.as_run(self.files)
-        with errors.status("Hunting"), ExitStack() as stack:
-            run, *spare = (
-                stack.enter_context(hosted(self.setup, files))
-                for _ in range(min(cores(), _MOST_HUNTING_CORES))
-            )
-            return hunting.hunt(
-                self.assignment,
-                run,
-                seed=seed,
-                count=count,
-                seconds=seconds,
-                spare_runs=spare,
-                files=files,
-            )
 
-    def as_json(self, finding: Finding) -> dict[str, object]:
-        own_names = {f"{self.setup.module}.py": self.file.name}
-        return {
-            "input": finding.test.trial.input,
-            "what": finding.fault.what,
-            "expected": finding.fault.expected,
-            "observed": finding.fault.observed,
-            "lines": [{"file": own_names.get(file, file), "line": n} for file, n in finding.lines],
-        }
+def _as_json(single: SingleRun, file: Path, finding: Finding) -> dict[str, object]:
+    modules = single.graded.scheme.modules
+    own_names = {module_file(modules[0]): file.name} if len(modules) == 1 else {}
+    return {
+        "input": finding.test.trial.input,
+        "what": finding.fault.what,
+        "expected": finding.fault.expected,
+        "observed": finding.fault.observed,
+        "lines": [{"file": own_names.get(name, name), "line": n} for name, n in finding.lines],
+    }
 
-    def cards(self, findings: list[Finding], checked: Checked | None) -> list[Card]:
-        failures: list[Failure] = []
-        tests = [finding.test for finding in findings if finding.test != IMPORT_TEST]
-        if checked:
-            tests += (outcome.test for outcome in checked.outcomes)
-            failures = [
-                Failure(
-                    each,
-                    checked.cases[each.test.case],
-                    place=index,
-                    worth=checked.worth.of_parts[index],
-                )
-                for index, each in enumerate(checked.outcomes)
-                if not all(each.verdict.passed)
-            ]
-        return Causes(Diagnosis(self.assignment, tests), self.files, failures, findings).cards()
 
-    def show(self, cards: list[Card], tried: int, *, with_costs: bool) -> None:
-        for card in cards:
-            command = reproduction(self.setup, self.file, card.example.test) if card.example else ""
-            show_card(self.assignment, card, self.files, command, card.price if with_costs else "")
-        faults = {0: "No fault", 1: "1 fault"}.get(len(cards), f"{len(cards)} faults")
-        say()
-        say(f"{faults} found" + (f" in {tried:,} inputs." if tried else "."), "bold")
+def _show_cards(single: SingleRun, file: Path, tried: int) -> list[Card]:
+    assignment, row = single.graded.assignment, single.row
+    cards = Feedback(single.graded, show_cases=True).cards(row, single.files)
+    for card in cards:
+        command = reproduction(assignment, file, card.example.test) if card.example else ""
+        show_card(assignment, card, single.files, command, card.price if row.passed else "")
+    faults = {0: "No fault", 1: "1 fault"}.get(len(cards), f"{len(cards)} faults")
+    say()
+    say(f"{faults} found" + (f" in {tried:,} inputs." if tried else "."), "bold")
+    return cards
 
 
 @click.command()
@@ -151,14 +144,15 @@ def hunt(
     """
     if not no_sandbox:
         confinement.require()
-    candidate = _Candidate(file, scheme, module, confined=not no_sandbox)
-    if not candidate.assignment.can_hunt:
-        raise GraderError("this assignment has no `generator`, so there are no inputs to try")
-    findings, tried = candidate.hunt(seed, count, seconds)
-    if as_json:
-        click.echo(json.dumps({"failures": list(map(candidate.as_json, findings))}, indent=1))
-    else:
-        candidate.show(candidate.cards(findings, checked=None), tried, with_costs=False)
+    with _single_run(file, scheme, module, seed, confined=not no_sandbox) as single:
+        if not single.graded.assignment.can_hunt:
+            raise GraderError("this assignment has no `generator`, so there are no inputs to try")
+        findings, tried = _hunt(single, seed, count, seconds)
+        if as_json:
+            failures = [_as_json(single, file, finding) for finding in findings]
+            click.echo(json.dumps({"failures": failures}, indent=1))
+        else:
+            _show_cards(single, file, tried)
     sys.exit(1 if findings else 0)
 
 
@@ -183,27 +177,31 @@ def check(
     Example:
       mazemark check maze.py
     """
+    confined = True
     try:
         confinement.require()
     except GraderError:
         warn("this system cannot confine code, so yours runs with all your rights")
-        candidate = _Candidate(file, scheme, module, confined=False)
-    else:
-        candidate = _Candidate(file, scheme, module, confined=True)
-    with errors.status("Marking"):
-        checked = Checked(candidate.assignment, candidate.setup, candidate.files, seed)
-    breach = candidate.assignment.breach(candidate.files)
-    show_marks(candidate.assignment.scheme, checked.marks)
-    if breach:
-        say(f"✗ {breach}, so it scores 0", "bold red")
-    findings, tried = candidate.hunt(seed, count, seconds)
-    cards = candidate.cards(findings, checked)
-    candidate.show(cards, tried, with_costs=True)
-    with errors.status("Looking for a slip"):
-        mend = checked.mend()
+        confined = False
+    with _single_run(file, scheme, module, seed, confined=confined) as single:
+        with errors.status("Marking"):
+            single.test()
+        row, rules = single.row, single.graded.scheme
+        marks = {
+            name: Fraction() if name in row.lost_groups else row.groups[name]
+            for name in rules.tested
+        }
+        show_marks(rules, marks)
+        for line in of_breaches(row):
+            say(f"✗ {line}", "bold red")
+        for flag in filter(NamingFlag.MAYBE_FORBIDDEN.name_in, row.flags):
+            warn(f"{flag}; this costs nothing, but your marker will see it")
+        cards = _show_cards(single, file, _hunt(single, seed, count, seconds).tried)
+        with errors.status("Looking for a slip"):
+            mend = single.mend()
     if mend:
-        show_own_mend(candidate.files, *mend)
-    sys.exit(1 if cards or breach else 0)
+        show_own_mend(single.files, *mend)
+    sys.exit(1 if cards or row.lost_groups else 0)
 
 
 @click.command()
@@ -219,9 +217,10 @@ def explain(folder: Path, submission: str, case: str | None) -> None:
     Example:
       mazemark explain marks z1234567 largest_spiral
     """
-    with open_graded(folder) as graded:
+    with open_finished(folder) as book:
+        graded = Graded(book.record, book.evidence, may_add=False)
         row, feedback = graded.row(submission), Feedback(graded, show_cases=True)
-        outcomes, files = rerun(graded, row, case), graded.files(row)
+        outcomes, files = rerun(graded, ready_to_run(book), row, case), graded.files(row)
     mark = "no mark" if row.mark is None else decimal(row.mark)
     say("; ".join(filter(None, [f"{row.submission} has {mark}", *row.flags, row.notes])), "bold")
     if not outcomes:

@@ -1,156 +1,213 @@
-"""The right answer to a test of a lecturer's assignment, and comparing a run with it.
+"""The one comparer, for the grader, `check`, the hunt, the autograder and the kit.
 
-The kit carries this file, so it needs only the standard library of Python 3.9.
+A test carries its right `Answer` and its `Rules`, and nothing else decides a verdict.
+
+1. If the right answer is an error, only the error is compared.
+2. Otherwise each channel that the rules name is compared: values by `values.py`, and output and
+   files by `texts.py`. A lecturer's checker takes the place of the first such comparison.
+3. A crash fails the test, unless the rules ignore crashes.
+4. Where each line earns its own marks, a wrong value or file costs every line. Whatever goes wrong
+   after the last line costs that line: further lines, a crash, or the exit status.
 """
 
 from __future__ import annotations
 
-import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
-WHITESPACE, CASE, BLANK_LINES = "whitespace", "case", "blank lines"
-LAST_LINE_ENDS = "last line ends"
-VALUE = "value"  # the `what` of a difference in a call's value
-VALUE_FILE = ".value"  # where a test leaves that value
+from .._util.errors import GraderError
+from . import texts, values
+from .answers import (
+    ARGUMENTS,
+    CRASHES,
+    EXTRA_LINES,
+    FILES,
+    ORDER,
+    OUTPUT,
+    STATUS,
+    VALUE,
+    Answer,
+    Rules,
+)
+from .faults import debugging_fault, whitespace_fault
+from .runs import Observation, Raised
+from .verdicts import Fault, Flag, Test, Verdict
 
+Checker = Callable[[str, Any, Any], object]
 
-class Answer(NamedTuple):
-    """What a run gave, or should give."""
-
-    output: str = ""
-    error: str = ""
-    """The last line of the traceback."""
-    files: Mapping[str, str] = {}
-    value: str = ""
-    """Of a call: its key on one line, and then its `repr`."""
-
-    def to_text(self) -> str:
-        return json.dumps({name: part for name, part in self._asdict().items() if part})
-
-    @classmethod
-    def from_text(cls, text: str) -> Answer:
-        return cls(**json.loads(text))
-
-    def shown(self) -> str:
-        parts = [self.output.removesuffix("\n"), self.error, self.value.partition("\n")[2]]
-        parts += [f"{name}:\n{text}" for name, text in self.files.items()]
-        return "\n".join(part for part in parts if part) or "(nothing)"
+_CHECKED = VALUE, OUTPUT, FILES, ARGUMENTS
+_ONE_OF_MANY = "Expected shows one right answer. There may be others."
 
 
-class KitAnswer(NamedTuple):
-    """A test's answer as a kit stores it, with how a run is compared with it."""
-
-    answer: Answer
-    ignore: Sequence[str] = ()
-    """Any of "whitespace", "case", "blank lines" and "last line ends"."""
-    lines: int = 0
-    """If not 0, so many lines of the output are compared, and further lines are free."""
-    is_strict: bool = True
-    """If not, output or an error costs nothing unless the answer has some."""
-    subject: str = ""
-    """What a failure is said to be about, if not the group."""
-
-
-class Error(Protocol):
-    """An exception that a run ended with. As a string, it is its name and its message."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def message(self) -> str: ...
-    @property
-    def origin(self) -> str: ...
-    @property
-    def at_import(self) -> bool: ...
-
-
-def of_run(left: Answer, raised: Error | None, feed: str, cat: Collection[str]) -> Answer:
-    """What a run `left`, with its exception. For a command, as a terminal would have shown it."""
-    output, error, files, is_command = left.output, "", dict(left.files), feed == "command"
-    if raised and raised.name == "SystemExit" and feed != "call":
-        if raised.message not in ("", "None") and not raised.message.lstrip("-").isdecimal():
-            output += raised.message + "\n"
-    elif raised and is_command:
-        error = f"{raised.origin}.{raised}".removeprefix(".").rstrip("\n").rpartition("\n")[2]
+def answer_of(observation: Observation, rules: Rules) -> Answer:
+    """Return what a run gave, on every channel."""
+    output, error, files, raised = observation.stdout, "", observation.files, observation.raised
+    if raised and raised.name == "SystemExit" and not rules.exit_is_error:
+        if raised.message not in ("", str(observation.status)) and CRASHES not in rules.ignore:
+            output += raised.message + "\n"  # as a terminal shows it
     elif raised:
-        error = f"at import: {raised}" if raised.at_import else str(raised)
-    for name in cat:
+        error = _last_line(raised) if rules.error_by == "last line" else str(raised)
+    elif observation.ending == "signal":
+        error = "(Python crashed)"
+    for name in rules.cat:
+        files = dict(files)
         output += files.pop(name, f"cat: {name}: No such file or directory\n")
-    return Answer(output, error, files, left.value)
+    value, arguments, *_ = [*(observation.written or "").split("\0"), ""]
+    return Answer(output, error, files, value, arguments, observation.status)
 
 
-class Difference(NamedTuple):
-    what: str
-    """It has nothing of the case or of the answer, since students see it for secret cases too."""
-    expected: str
-    observed: str
+def has_changed_arguments(observation: Observation) -> bool:
+    return (observation.written or "").endswith("\0changed")
 
 
-class Comparison(NamedTuple):
-    passed: tuple[bool, ...]
-    differences: list[Difference]
-    has_extra_lines: bool = False
+def _last_line(raised: Raised) -> str:
+    module = "" if raised.module in ("", "builtins", "__main__") else f"{raised.module}."
+    return f"{module}{raised}".rstrip("\n").rpartition("\n")[2]
 
 
-def compare(right: Answer, given: Answer, ignore: Collection[str], lines: int) -> Comparison:
-    """With `lines`, each of so many lines of the output is a part, and further lines are free."""
+def compare(test: Test, observation: Observation, checker: Checker | None = None) -> Verdict:
+    """Judge a run that stayed inside the limits. `checker` is the one that the rules name."""
+    right, rules = test.answer, test.rules
+    given = answer_of(observation, rules)
     if right.error:
-        if normal(right.error, ignore) == normal(given.error, ignore):
-            return Comparison((True,) * (lines or 1), [])
-        what = "wrong error" if given.error else "no error"
-        difference = Difference(what, right.error, given.error or f"(no error)\n{given.shown()}")
-        return Comparison((False,) * (lines or 1), [difference])
+        fault = _error_fault(test, given, observation.raised)
+        return Verdict((not fault,) * (rules.lines or 1), (fault,) if fault else ())
 
-    differences = list(_besides_output(right, given, ignore))
-    if not lines:
-        if normal(right.output, ignore) != normal(given.output, ignore):
-            differences.append(Difference("output", right.output, given.output))
-        if given.error and not differences:
-            differences.append(Difference("error", "(no error)", given.error))
-        return Comparison((not differences,), differences)
-
-    wanted, found = output_lines(right.output, ignore), output_lines(given.output, ignore)
-    is_right = [
-        at < len(found) and normal(line, ignore) == normal(found[at], ignore)
-        for at, line in enumerate(wanted)
-    ]
-    passed = tuple(each and not differences for each in is_right)
-    if given.error and all(passed):
-        passed = (*passed[:-1], False)
-        differences.append(Difference("error", "(no error)", given.error))
-    elif len(found) != len(wanted) and not all(is_right):
-        differences.append(Difference("output", right.output, given.output))
-    else:
-        wrong = (at for at, each in enumerate(is_right) if not each)
-        differences += [Difference(f"line {at + 1}", wanted[at], found[at]) for at in wrong]
-    return Comparison(passed, differences, all(passed) and len(found) > len(wanted))
+    faults: list[Fault] = []
+    channels = [channel for channel in _CHECKED if channel in rules.channels]
+    has_crashed = bool(given.error) and CRASHES not in rules.ignore
+    if checker and channels and not has_crashed:
+        faults += _checked(test, given, channels.pop(0), checker)
+    for channel in channels:
+        if channel != OUTPUT or not rules.lines:
+            faults += _faults_in(channel, test, given)
+    at_the_end = []
+    if has_crashed:
+        at_the_end.append(_fault(test, "error", "(no error)", given.error))
+    elif STATUS in rules.channels and bool(right.status) != bool(given.status):
+        wanted = "an exit status other than 0" if right.status else "exit status 0"
+        at_the_end.append(_fault(test, "exit status", wanted, f"exit status {given.status}"))
+    flags = []
+    if has_changed_arguments(observation) and rules.flags_changed_arguments:
+        flags.append(Flag.CHANGES_ARGUMENTS)
+    if rules.lines:
+        return _by_lines(test, given, faults, at_the_end, flags)
+    faults += [] if faults and has_crashed else at_the_end
+    return Verdict((not faults,), tuple(faults), tuple(flags))
 
 
-def _besides_output(right: Answer, given: Answer, ignore: Collection[str]) -> Iterator[Difference]:
-    right_key, _, right_value = right.value.partition("\n")
-    given_key, _, given_value = given.value.partition("\n")
-    if right_key != given_key:
-        yield Difference(VALUE, right_value, given_value or "(no value)")
-    for name, text in right.files.items():
+def _by_lines(
+    test: Test, given: Answer, faults: list[Fault], at_the_end: list[Fault], flags: list[Flag]
+) -> Verdict:
+    rules, right = test.rules, test.answer.output
+    wanted, found = texts.lines_of(right, rules), texts.lines_of(given.output, rules)
+    is_right = [texts.is_same_text(*pair, rules) for pair in zip(wanted, found)]
+    is_right += [False] * (len(wanted) - len(found))
+    passed = [line_is_right and not faults for line_is_right in is_right]
+    has_extra_lines = len(found) > len(wanted)
+    if at_the_end or (has_extra_lines and EXTRA_LINES not in rules.ignore):
+        passed[-1] = False
+    if all(passed):
+        return Verdict(tuple(passed), (), (*flags, *[Flag.EXTRA_LINES] * has_extra_lines))
+    if len(found) == len(wanted):
+        wrong = (at for at, line_is_right in enumerate(is_right) if not line_is_right)
+        faults += (_text_fault(test, f"line {at + 1}", wanted[at], found[at]) for at in wrong)
+    elif not all(is_right) or EXTRA_LINES not in rules.ignore:
+        faults.append(_text_fault(test, OUTPUT, right, given.output))
+    return Verdict(tuple(passed), (*faults, *at_the_end), tuple(flags))
+
+
+def _faults_in(channel: str, test: Test, given: Answer) -> Iterator[Fault]:
+    right, rules = test.answer, test.rules
+    if channel == OUTPUT:
+        if not texts.is_same_text(right.output, given.output, rules):
+            yield _text_fault(test, OUTPUT, right.output, given.output)
+    elif channel == FILES:
+        yield from _missing_files(test, given)
+        for name, text in right.files.items():
+            if not texts.is_same_text(text, given.files.get(name, text), rules):
+                yield _text_fault(test, "file", text, given.files[name])
+        for name in given.files.keys() & rules.unwritten:
+            yield _fault(test, "extra file", f"(no file named {name})", f"{name} is written")
+    elif shown := values.difference(
+        getattr(right, channel),
+        getattr(given, channel),
+        texts.tolerance_of(rules),
+        unordered_at=(0 if channel == VALUE else 1) if ORDER in rules.ignore else -1,
+    ):
+        title = "wrong value of {}" if channel == VALUE else "wrong arguments after {}"
+        yield replace(_fault(test, channel, *shown), what=title.format(test.subject))
+
+
+def _missing_files(test: Test, given: Answer) -> Iterator[Fault]:
+    for name, text in test.answer.files.items():
         if name not in given.files:
-            yield Difference("no file", text, f"(no file named {name})")
-        elif normal(text, ignore) != normal(given.files[name], ignore):
-            yield Difference("file", text, given.files[name])
+            yield _fault(test, "no file", text, f"(no file named {name})")
 
 
-def output_lines(text: str, ignore: Collection[str]) -> list[str]:
-    lines = text.removesuffix("\n").split("\n") if text else []
-    if WHITESPACE in ignore or BLANK_LINES in ignore:
-        return [line for line in lines if line.strip()]
-    return lines
+def _checked(test: Test, given: Answer, channel: str, checker: Checker) -> list[Fault]:
+    if channel == FILES and (missing := list(_missing_files(test, given))):
+        return missing
+    answer, expected = (_for_a_checker(each, channel, test.rules) for each in (given, test.answer))
+    flag = ""
+    try:
+        said = checker(test.trial.input, answer, expected)
+    except Exception as error:  # as most will on `None`, or on a value of another type
+        said, flag = f"The checker raised {type(error).__name__}: {error}", Flag.CHECKER_RAISED
+    if not isinstance(said, str) and repr(said) not in ("True", "False", "np.True_", "np.False_"):
+        raise GraderError(
+            f"`groups.{test.group}.check`: {test.rules.check} gives {said!r:.50} on the case"
+            f" {test.case or test.trial.input[:200]}; let it give True, False or a sentence"
+        )
+    if said and not isinstance(said, str):
+        return []
+    # The sentence may quote a secret case, so it cannot be the advice, which is always shown.
+    observed = (
+        f"({said or 'This was not accepted.'})\n{replace(given, error='').only([channel]).shown()}"
+    )
+    fault = _fault(test, "wrong answer", test.answer.only([channel]).shown(), observed)
+    return [replace(fault, advice=_ONE_OF_MANY, flag=flag)]
 
 
-def normal(text: str, ignore: Collection[str]) -> str:
-    if CASE in ignore:
-        text = text.casefold()
-    if LAST_LINE_ENDS in ignore:
-        text = text.rstrip("\n")
-    if WHITESPACE in ignore:
-        return "".join(text.split())
-    return "\n".join(output_lines(text, ignore)) if BLANK_LINES in ignore else text
+def _for_a_checker(answer: Answer, channel: str, rules: Rules) -> object:
+    if channel == OUTPUT:
+        return texts.with_line_ends(answer.output, rules)
+    if channel == FILES:
+        return {name: texts.with_line_ends(text, rules) for name, text in answer.files.items()}
+    return values.plain_value(getattr(answer, channel))
+
+
+def _error_fault(test: Test, given: Answer, raised: Raised | None) -> Fault | None:
+    right, rules = test.answer, test.rules
+    if not (given.error and raised):
+        observed = given.only(rules.channels).shown()
+        return _fault(test, "no error", right.error, f"(no error)\n{observed}")
+    if rules.error_by == "last line":
+        is_right = texts.is_same_text(right.error, given.error, rules)
+        return None if is_right else _text_fault(test, "wrong error", right.error, given.error)
+    if raised.at_import:
+        remark = "(raised at import)"
+    elif right.raised_class not in raised.classes:
+        remark = "(of another class)" if given.error == right.error else ""
+    elif right.statement not in (None, raised.statement):
+        remark = f"(raised by statement {raised.statement + 1}, and not {right.statement + 1})"
+    elif raised.name == "SystemExit" and bool(right.status) != bool(given.status):
+        remark = f"(exit status {given.status})"
+    elif rules.error_by == "class" or texts.is_same_text(right.message, raised.message, rules):
+        return None
+    else:
+        remark = ""
+    return _text_fault(test, "wrong error", right.error, f"{given.error}\n{remark}".strip("\n"))
+
+
+def _text_fault(test: Test, part: str, right: str, given: str) -> Fault:
+    if given and (fault := whitespace_fault(f"the {part} of {test.subject}", right, given)):
+        return fault
+    if part == OUTPUT and texts.has_debugging_lines(right, given):
+        return debugging_fault(right, given)
+    return _fault(test, part, right or "(nothing)", given or "(nothing)")
+
+
+def _fault(test: Test, part: str, expected: str, observed: str) -> Fault:
+    return Fault(f"{test.subject}: {part}", expected, observed, key=f"{test.subject}/{part}")

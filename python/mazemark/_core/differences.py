@@ -1,16 +1,21 @@
 """A fault as lines to show in a terminal, a page or an export."""
 
+from __future__ import annotations
+
 import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
+from unicodedata import normalize
 
 from mazemark_common.text import for_terminal
 
 from .runs import Files, Observation
 from .source import source_text
+from .texts import common_start
 from .verdicts import Fault, Finding
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
+_CONTEXT = 40  # characters
 _LEAST_LIKENESS = 0.6
 _PIECE = re.compile(r"\w+|.")
 
@@ -27,8 +32,16 @@ class Worded(NamedTuple):
 
 
 def compared(fault: Fault) -> tuple[list[Line], list[Line]]:
-    """The expected and the observed lines around their first differences, safe to print."""
-    expected, observed = _lines(fault.expected), _lines(fault.observed)
+    """Return the expected and the observed lines around their first difference, safe to print.
+
+    If the two texts differ at all, so does what is shown of them.
+    """
+    expected, observed = _told_apart(fault.expected, fault.observed)
+    alike = common_start(expected, observed)
+    if alike < min(len(expected), len(observed)):
+        expected[alike], observed[alike] = _showing_the_difference(expected[alike], observed[alike])
+    skipped = max(alike - _MOST_SHOWN, 0)
+    expected, observed = expected[skipped:][:_MOST_COMPARED], observed[skipped:][:_MOST_COMPARED]
     whole = [("equal", 0, len(expected), 0, len(observed))]
     change = next(iter(SequenceMatcher(None, expected, observed).get_grouped_opcodes(5)), whole)
     return (
@@ -37,8 +50,25 @@ def compared(fault: Fault) -> tuple[list[Line], list[Line]]:
     )
 
 
+def _told_apart(expected: str, observed: str) -> tuple[list[str], list[str]]:
+    """Split two texts into lines. If only the last line's end differs, say so in words."""
+    right, given = (text.removesuffix("\n").split("\n") for text in (expected, observed))
+    if right == given and expected != observed:
+        (given if expected.endswith("\n") else right).append("(the last line has no line end)")
+    return right, given
+
+
+def _showing_the_difference(right: str, given: str) -> tuple[str, str]:
+    """Cut two lines so that their first difference is in view, and spell out what looks alike."""
+    if (column := common_start(right, given)) > _LONGEST_LINE - _CONTEXT:
+        right, given = (f"…{line[column - _CONTEXT :]}" for line in (right, given))
+    if normalize("NFKC", _visible(right)) == normalize("NFKC", _visible(given)):
+        return ascii(right), ascii(given)
+    return right, given
+
+
 def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
-    """Both sides again. Where two wrong lines are much alike, their words are compared too."""
+    """Split both sides' lines into pieces, by word where two wrong lines are much alike."""
     sides = [
         [Worded([(text, False)], differs) for text, differs in side]
         for side in (expected, observed)
@@ -46,7 +76,7 @@ def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
     places = [[at for at, line in enumerate(side) if line.differs] for side in sides]
     if len(places[0]) != len(places[1]):
         return sides
-    for left, right in zip(*places, strict=True):
+    for left, right in zip(*places):
         wanted, given = _PIECE.findall(expected[left].text), _PIECE.findall(observed[right].text)
         matcher = SequenceMatcher(None, wanted, given)
         if matcher.ratio() > _LEAST_LIKENESS:
@@ -58,10 +88,6 @@ def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
                 ("".join(given[a:b]), kind != "equal") for kind, _, _, a, b in runs
             )
     return sides
-
-
-def _lines(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n")[:_MOST_COMPARED]
 
 
 def _excerpt(lines: list[str], spans: list[tuple[str, range]]) -> list[Line]:
@@ -80,7 +106,7 @@ def _visible(line: str) -> str:
 
 
 def traceback(observation: Observation, files: Files) -> list[str]:
-    """Cut to the submission's own code."""
+    """Return the traceback, cut to the submission's own code."""
     if not (raised := observation.raised) or not raised.frames:
         return []
     lines = []
@@ -93,11 +119,11 @@ def traceback(observation: Observation, files: Files) -> list[str]:
 
 
 def as_text(finding: Finding, files: Files) -> str:
-    """The example alone, for an export, which has no colour."""
+    """Return the example as plain text, for an export or a kit."""
     fault, parts = finding.fault, []
     if finding.test.trial.input:
         parts.append(f"Input:\n{finding.test.trial.input.rstrip()}")
-    for title, lines in zip(("Expected", "Observed"), compared(fault), strict=True):
+    for title, lines in zip(("Expected", "Observed"), compared(fault)):
         marked = (f"{'>' if line.differs else ' '} {line.text}" for line in lines)
         parts.append("\n".join([f"{title}:", *marked]))
     parts.append("\n".join(traceback(finding.observation, files)))
@@ -105,7 +131,7 @@ def as_text(finding: Finding, files: Files) -> str:
 
 
 def source_line(files: Files, file: str, number: int) -> str:
-    """Empty if there is no such line, or if it is blank or a comment."""
+    """Return a line of code, or "" if there is no such line, or if it is blank or a comment."""
     lines = source_text(files.get(file, b"")).split("\n")
     line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
     return "" if line.startswith("#") else line

@@ -1,5 +1,7 @@
 """The faults that any assignment's submissions can have, and the flags that they raise."""
 
+from __future__ import annotations
+
 from .runs import Observation
 from .verdicts import Fault, FaultKind, Flag, NamingFlag, Verdict
 
@@ -23,7 +25,7 @@ _IMPORT_ADVICE = (
 
 
 def breakdown(observation: Observation, expected: str) -> Fault | None:
-    """The fault of a run that did not get to its end."""
+    """Return the fault of a run that did not get to its end."""
     if observation.ending != "exit":
         what, observed, flag = _LIMITS[observation.ending]
         kind = FaultKind.SLOW if observation.timed_out else FaultKind.LIMIT
@@ -41,7 +43,7 @@ def breakdown(observation: Observation, expected: str) -> Fault | None:
 
 
 def denial_faults(observation: Observation, expected: str) -> list[Fault]:
-    """What a failed run was denied here, though the student's own computer may have allowed it."""
+    """Name what a failed run was denied here, which the student's own computer may allow."""
     observed, faults = str(observation.raised or "(no error)"), []
     if library := observation.missing:
         advice = (
@@ -58,7 +60,7 @@ def denial_faults(observation: Observation, expected: str) -> list[Fault]:
 
 
 def import_fault(observation: Observation) -> Fault | None:
-    """The fault, if any, that a run of `IMPORT_TEST` shows."""
+    """Return the fault, if any, that a run of `IMPORT_TEST` shows."""
     expected, advice = "(nothing happens)", _IMPORT_ADVICE
     if raised := observation.raised:
         observed = str(raised)
@@ -84,6 +86,7 @@ def import_fault(observation: Observation) -> Fault | None:
 
 
 def whitespace_fault(what: str, expected: str, observed: str) -> Fault | None:
+    """Return a fault titled "whitespace in `what`", if the texts differ in nothing else."""
     if "".join(expected.split()) != "".join(observed.split()):
         return None
     advice = "Only whitespace differs: look at spaces, line ends and blank lines."
@@ -91,20 +94,20 @@ def whitespace_fault(what: str, expected: str, observed: str) -> Fault | None:
 
 
 def debugging_fault(expected: str, observed: str) -> Fault:
+    """Return the fault of printing more than the answer."""
     advice = "Your code prints lines that are no part of the answer. Remove the debugging output."
     return Fault("debugging output", expected, observed, advice, Flag.DEBUGGING_OUTPUT)
 
 
 def no_file_fault(name: str | None, expected: str) -> Fault:
+    """Return the fault of not writing a drawing."""
     return Fault("no drawing", expected, f"(no file named {name})")
 
 
 def flags_of_test(observation: Observation, verdict: Verdict) -> frozenset[str]:
-    flags = {fault.flag for fault in verdict.faults if fault.flag}
+    flags = {*verdict.flags, *(fault.flag for fault in verdict.faults if fault.flag)}
     if not all(verdict.passed):
         flags |= {fault.flag for fault in denial_faults(observation, "")}
-    if verdict.has_extra_lines:
-        flags.add(Flag.EXTRA_LINES)
     if observation.ending == "cut short":
         flags.add(Flag.PROVISIONAL)
     return frozenset(flags)

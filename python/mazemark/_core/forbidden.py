@@ -1,197 +1,225 @@
 """Finding, without running it, where a submission uses what the assignment forbids.
 
-A breach scores 0, so every doubt goes the student's way. A name is followed through scopes and
-imports to its origin, such as `math.gcd` or `builtins.sorted`, and has none if the student or a
-provided file may have made it. An object's type is unknown, so `x.sort` counts only if none of
-those files defines an attribute `sort`. What is reached through a string is not found.
-
-The kit carries this file, so it needs only the standard library of Python 3.9.
+A certain breach costs marks, so it needs a certain use in code that a test certainly reaches.
+Any doubt about either makes the breach uncertain, which only flags it for the marker.
 """
 
 from __future__ import annotations
 
 import ast
 import builtins
-import re
-import sys
-from collections.abc import Collection, Iterator, Sequence
+import keyword
+import pkgutil
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
 from typing import NamedTuple
 
-from .scopes import Names
-from .source import parse
+from .origins import BUILT_IN_METHODS, Codebase, with_packages
+from .reachability import reached
+from .recursion import recursive_calls
+from .scopes import COMPREHENSIONS, Block, Import, Names, last_name
+from .source import STANDARD_MODULES, words_in
 
-_STANDARD = {*getattr(sys, "stdlib_module_names", ()), "__main__", "test"}  # 3.9 has no such list
-_METHODS = {name for kind in (list, dict, set, str, bytes, tuple, int) for name in dir(kind)}
+_CONSTRUCTS = {
+    "for": (ast.For, ast.AsyncFor),
+    "while": (ast.While,),
+    "comprehension": COMPREHENSIONS,
+    "recursion": (),
+}
+_NEAR_MISSES = {
+    "recursion": "'recursion'", "recursive": "'recursion'", "recurse": "'recursion'",
+    "loop": "'for' and 'while'", "for": "'for'", "while": "'while'",
+    "comprehension": "'comprehension'",
+}  # fmt: skip
+# These reach code through a string, so they may reach anything.
+_DYNAMIC = {
+    "builtins.eval", "builtins.exec", "builtins.__import__", "builtins.globals",
+    "builtins.__builtins__", "builtins.__dict__", "importlib.import_module", "importlib.__import__",
+    "importlib.util.module_from_spec",
+}  # fmt: skip
+# These look up an attribute by the name in that argument.
+_LOOKUPS = {"builtins.getattr": 1, "operator.attrgetter": 0, "operator.methodcaller": 0}
 _MAKERS_OF_FIELDS = {
     "namedtuple", "NamedTuple", "SimpleNamespace", "make_dataclass", "setattr", "add_argument",
     "Enum", "IntEnum",
 }  # fmt: skip
+_MISSING = object()
+
+
+@dataclass(frozen=True)
+class Ban:
+    """What the code may not use, and how the tests come to that code."""
+
+    forbid: tuple[str, ...] = ()
+    libraries: tuple[str, ...] | None = None  # None if anything may be imported
+    group: str = ""  # the one group that a breach costs, or "" for the whole assignment
+    imported: tuple[str, ...] = ()  # the dotted modules that the tests import
+    scripts: tuple[str, ...] = ()  # the dotted modules that the tests run as `__main__`
+    names: tuple[str, ...] = ()  # the functions, classes and attributes that the tests' code uses
 
 
 class Breach(NamedTuple):
-    """`name` is an entry of `forbid`, or a library that is not allowed."""
+    """`name` is an entry of `forbid`, a library, or a means to hide either, such as `eval`."""
 
     name: str
     file: str
     line: int
+    is_certain: bool
 
 
-def breaches(
-    files: dict[str, bytes],
-    module: str,
-    forbid: Sequence[str],
-    libraries: Sequence[str] | None,
-    provided: Collection[str],
-) -> list[Breach]:
-    """The first use of each name in each file. `provided` has the paths of the lecturer's files.
+class _Use(NamedTuple):
+    name: str
+    line: int
+    block: Block
+    is_certain: bool
 
-    Those that are also in `files` are read only to learn what they define.
+
+def breaches(files: dict[str, bytes], ban: Ban, provided: Collection[str]) -> list[Breach]:
+    """Return the first certain use of each name in each file, or else the first uncertain one.
+
+    `provided` has the paths of the lecturer's files, which may use anything.
     """
-    if not forbid and libraries is None:
+    if not ban.forbid and ban.libraries is None:
         return []
-    program = _Program(files, module, provided)
-    allowed = _STANDARD | {_top(library) for library in libraries or ()}
-    found: list[Breach] = []
-    for file in program.students_files:
-        names = program.names[file]
-        for line, origin in program.uses(names):
-            found += [Breach(name, file, line) for name in forbid if _is_named(origin, name)]
-        for module_name, _, line, is_optional in names.imports:
-            if program.is_local(module_name):
-                continue
-            found += [Breach(name, file, line) for name in forbid if _is_within(module_name, name)]
-            library = _top(module_name)
-            if libraries is not None and library not in allowed and not is_optional:
-                found.append(Breach(library, file, line))
     first: dict[tuple[str, str], Breach] = {}
-    for breach in sorted(found, key=lambda breach: (breach.file, breach.line)):
+    found = [
+        *_Search(Codebase(files, ban.imported, False, provided), ban).breaches(),
+        *_Search(Codebase(files, ban.scripts, True, provided), ban).breaches(),
+    ]
+    for breach in sorted(found, key=lambda breach: (not breach.is_certain, breach.line)):
         first.setdefault((breach.name, breach.file), breach)
-    return list(first.values())
+    return sorted(first.values(), key=lambda breach: (breach.file, breach.line, breach.name))
 
 
-class _Program:
-    """The module, and the files beside it that it imports."""
+class _Search:
+    def __init__(self, code: Codebase, ban: Ban) -> None:
+        self._code, self._ban = code, ban
+        self._names = [name for name in ban.forbid if name not in _CONSTRUCTS]
+        self._allowed = {*STANDARD_MODULES, "__main__", "test"}
+        self._allowed |= {library.partition(".")[0] for library in ban.libraries or ()}
+        self._reached = reached(code, ban.names, bool(ban.group))
+        self._recursive = recursive_calls(code) if "recursion" in ban.forbid else {}
+        self._attributes = {*code.stored, *_fields(code)}
+        self._attributes |= {name for scope in code.classes for name in scope.latest}
+        # For each origin, the block that the tests most surely reach among those that read it.
+        reads = [(at, code.places[n].block) for n, means in code.meanings.items() for at in means]
+        self._readers = dict(sorted(reads, key=lambda read: self._reached.get(read[1], -1)))
 
-    def __init__(self, files: dict[str, bytes], module: str, provided: Collection[str]) -> None:
-        self._files = files
-        paths = [path for path in (*files, *provided) if path.endswith(".py")]
-        self._local = {path.removesuffix(".py").partition("/")[0] for path in paths} | {""}
-        self.names: dict[str, Names] = {}
-        self.students_files: list[str] = []
-        waiting = [module]
-        seen = set()
-        while waiting:
-            file = self._file_of(waiting.pop())
-            if file is None or file in seen:
+    def breaches(self) -> Iterator[Breach]:
+        for file, names in self._code.files.items():
+            if names in self._code.provided:
                 continue
-            seen.add(file)
-            if tree := parse(files[file]):
-                names = self.names[file] = Names(tree, ".".join(file.split("/")[:-1]))
-                if file not in provided:
-                    self.students_files.append(file)
-                waiting += _modules_loaded(names)
-        self._attributes = {
-            attribute
-            for names in self.names.values()
-            for attribute in (*names.attributes, *_fields(names.tree))
-        }
+            for name, line, block, is_certain in self._uses(names):
+                # What a group does not reach may be another group's answer.
+                if block in self._reached or block is None or not self._ban.group:
+                    yield Breach(name, file, line, is_certain and self._reached.get(block, False))
 
-    def is_local(self, module: str) -> bool:
-        return _top(module) in self._local
+    def _uses(self, names: Names) -> Iterator[_Use]:
+        for statement in names.imports:
+            if not self._code.is_local(statement.module):
+                yield from self._uses_of_import(statement)
+        for node, place in names.places.items():
+            line = getattr(node, "end_lineno" if isinstance(node, ast.Attribute) else "lineno", 0)
+            for name in self._ban.forbid:
+                if isinstance(node, _CONSTRUCTS.get(name, ())):
+                    yield _Use(name, line, place.block, True)
+            if node in self._recursive:
+                yield _Use("recursion", line, place.block, self._recursive[node])
+            for origin, is_certain in self._origins(node):
+                for name in self._names:
+                    if origin == name or origin.endswith(f".{name}"):
+                        yield _Use(name, line, place.block, is_certain)
+                if place.block in self._reached:
+                    yield from (
+                        _Use(n, line, place.block, False) for n in self._hidden(node, origin)
+                    )
 
-    def uses(self, names: Names) -> Iterator[tuple[int, str]]:
-        """Lines and origins. A method of an object of unknown type has one such as `?.sort`."""
-        origins: dict[ast.expr, set[str]] = {}
-        known: dict[tuple[str, tuple[str | None, ...]], set[str]] = {}
-        for read in names.reads:
-            name, bindings = key = read.node.id, tuple(names.bindings(read))
-            if key not in known:
-                known[key] = self._origins(names, name, bindings, set())
-            origins[read.node] = known[key]
-        nodes = list(ast.walk(names.tree))
-        called = {node.func for node in nodes if isinstance(node, ast.Call)}
-        for node in reversed(nodes):  # an attribute after its owner
-            if not (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)):
-                continue
-            if owners := origins.get(node.value):
-                origins[node] = self._followed([f"{o}.{node.attr}" for o in owners], set())
-            elif node.attr not in self._attributes and (node in called or node.attr in _METHODS):
-                yield node.end_lineno or node.lineno, f"?.{node.attr}"
-        for node, dotted_names in origins.items():
-            yield from ((node.lineno, name) for name in dotted_names if not self.is_local(name))
+    def _origins(self, node: ast.AST) -> Iterator[tuple[str, bool]]:
+        """Yield what it may be outside the submission. For `x.sort`, that is `?.sort`."""
+        meaning = self._code.meanings.get(node)
+        for origin, is_certain in (meaning or {}).items():
+            if isinstance(origin, str) and not self._code.is_local(origin):
+                yield origin, is_certain
+        if isinstance(node, ast.Attribute) and meaning == {}:
+            is_own = node.attr in self._attributes
+            if node in self._code.calls or (node.attr in BUILT_IN_METHODS and not is_own):
+                yield f"?.{node.attr}", not is_own
 
-    def _origins(
-        self, names: Names, name: str, bindings: Sequence[str | None], seen: set[str]
-    ) -> set[str]:
-        if None in bindings:
-            return set()
-        if bindings:
-            return self._followed([dotted for dotted in bindings if dotted], seen)
-        outside = []
-        for giver in self._with_stars(names):
-            if giver is not names and name in giver.top.bindings:
-                return self._origins(giver, name, giver.top.bindings[name], seen)
-            outside += [module for module in giver.starred if not self.is_local(module)]
-        if hasattr(builtins, name):
-            outside.append("builtins")
-        return {f"{module}.{name}" for module in outside}
+    def _hidden(self, node: ast.AST, origin: str) -> list[str]:
+        """Return what it may reach through a string, or its own name if that may be anything."""
+        if origin in _LOOKUPS and self._ban.forbid:
+            arguments = self._code.calls[node].args if node in self._code.calls else []
+            for argument in arguments[_LOOKUPS[origin] :][:1]:
+                if isinstance(argument, ast.Constant):
+                    words = words_in(str(argument.value))
+                    return [name for name in self._names if name.rpartition(".")[2] in words]
+        elif origin not in _DYNAMIC:
+            return []
+        return [origin.removeprefix("builtins.")]
 
-    def _followed(self, dotted_names: Sequence[str], seen: set[str]) -> set[str]:
-        """Looks inside local modules. `seen` ends a circle of imports."""
-        origins: set[str] = set()
-        for dotted in dotted_names:
-            module, _, name = dotted.rpartition(".")
-            giver = self.names.get(self._file_of(module) or "")
-            if giver is None or self._file_of(dotted):
-                origins.add(dotted)
-            elif dotted not in seen and len(seen) < 100:  # and keeps within Python's stack
-                seen.add(dotted)
-                origins |= self._origins(giver, name, giver.top.bindings.get(name, []), seen)
-        return origins
-
-    def _with_stars(self, names: Names) -> list[Names]:
-        """A file, and the local files whose names reach it by `import *`."""
-        givers = [names]
-        for giver in givers:
-            for module in giver.starred:
-                other = self.names.get(self._file_of(module) or "")
-                if other and other not in givers:
-                    givers.append(other)
-        return givers
-
-    def _file_of(self, module: str) -> str | None:
-        stem = module.strip(".").replace(".", "/")
-        return next((f for f in (f"{stem}/__init__.py", f"{stem}.py") if f in self._files), None)
+    def _uses_of_import(self, statement: Import) -> Iterator[_Use]:
+        module, origin, line, place = statement
+        packages = with_packages(module)
+        banned = {name: False for name in self._names if name in packages}
+        if self._ban.libraries is not None and packages[0] not in self._allowed:
+            banned.setdefault(packages[0], place.is_optional)
+        is_at_top = isinstance(place.block, ast.AST)
+        runs = not place.is_fallback and (is_at_top or self._reached.get(place.block, False))
+        for name, is_optional in banned.items():
+            if not (self._ban.group and is_at_top):  # where it may be for another group
+                yield _Use(name, line, place.block, runs and not is_optional)
+            if origin in self._readers:
+                works = not is_optional or PathFinder.find_spec(packages[0]) is not None
+                is_certain = runs and works and not origin.endswith("*")
+                yield _Use(name, line, self._readers[origin], is_certain)
 
 
-def _modules_loaded(names: Names) -> Iterator[str]:
-    for module, imported, _, _ in names.imports:
-        parts = module.split(".")
-        yield from (".".join(parts[:end]) for end in range(1, len(parts) + 1))
-        yield from (f"{module}.{name}" for name in imported)
+def _fields(code: Codebase) -> Iterator[str]:
+    """Yield the attributes that calls such as `namedtuple("Range", "min max")` define."""
+    for function, call in code.calls.items():
+        for part in ast.walk(call) if last_name(function) in _MAKERS_OF_FIELDS else ():
+            if isinstance(part, ast.Constant) and isinstance(part.value, str):
+                yield from words_in(part.value)
+            elif isinstance(part, ast.keyword) and part.arg:
+                yield part.arg
 
 
-def _fields(tree: ast.Module) -> Iterator[str]:
-    """The attributes that calls such as `namedtuple("Range", "min max")` define."""
-    for node in ast.walk(tree):
-        if not isinstance(node, ast.Call):
-            continue
-        if getattr(node.func, "id", getattr(node.func, "attr", None)) in _MAKERS_OF_FIELDS:
-            for part in ast.walk(node):
-                if isinstance(part, ast.Constant) and isinstance(part.value, str):
-                    yield from re.findall(r"\w+", part.value)
-                elif isinstance(part, ast.keyword) and part.arg:
-                    yield part.arg
+def why_it_never_matches(entry: str) -> str | None:
+    """Return why no code can match this entry of `forbid`, and what to write instead."""
+    if entry in _CONSTRUCTS:
+        return None
+    if meant := _NEAR_MISSES.get(entry.lower().removesuffix("s")):
+        return f"{entry!r} would be read as the name of a function: write {meant}"
+    parts = entry.split(".")
+    if not all(part.isidentifier() and not keyword.iskeyword(part) for part in parts):
+        cause = "a keyword" if keyword.iskeyword(entry) else "not a name"
+        constructs = ", ".join(map(repr, _CONSTRUCTS))
+        return f"{entry!r} is {cause}: write a name such as 'math.gcd', or one of {constructs}"
+    return _why_dotted_name_never_matches(entry) if len(parts) > 1 else None
 
 
-def _is_named(origin: str, name: str) -> bool:
-    """Whether `name` is the whole of `origin`, or its end."""
-    return origin == name or origin.endswith("." + name)
+def _why_dotted_name_never_matches(entry: str) -> str | None:
+    top = entry.partition(".")[0]
+    owner, _, name = entry.rpartition(".")
+    if isinstance(getattr(builtins, top, None), type):
+        start = "builtins."
+    elif top not in STANDARD_MODULES or top in ("antigravity", "this"):  # which act when imported
+        return None
+    else:  # An entry may be the end of a longer name, as `datetime.now` is.
+        start = f"{top}." if _resolved(entry) is _MISSING else ""
+    if (found := _resolved(start + entry)) is _MISSING:
+        if _resolved(top) is _MISSING and top in STANDARD_MODULES:  # such as `winreg`, on Linux
+            return None
+        return f"{owner} has no {name!r}: correct the spelling, or remove the entry"
+    is_method = isinstance(_resolved(start + owner), type) and callable(found)
+    if is_method and not hasattr(found, "__self__"):  # a class method is called on its class
+        return f"{entry!r} is a method: write {name!r}, as an object's type is not known"
+    return None
 
 
-def _is_within(module: str, package: str) -> bool:
-    return module == package or module.startswith(package + ".")
-
-
-def _top(module: str) -> str:
-    return module.partition(".")[0]
+def _resolved(dotted: str) -> object:
+    try:
+        return pkgutil.resolve_name(dotted)
+    except (ImportError, AttributeError, ValueError):
+        return _MISSING

@@ -1,5 +1,7 @@
 """Run a hunt's tests ahead of it, in streaks, so that few of them need a fork."""
 
+from __future__ import annotations
+
 import math
 import time
 from collections import Counter
@@ -43,8 +45,8 @@ class Forecaster:
                 shares = _round_robin(ahead, cores)
                 with ThreadPoolExecutor(len(shares)) as pool:
                     results = list(pool.map(streak_of, self._runs, shares))
-                for share, (observations, stuck_at, _) in zip(shares, results, strict=True):
-                    known.update(zip(share, observations, strict=False))
+                for share, (observations, stuck_at, _) in zip(shares, results):
+                    known.update(zip(share, observations))
                     if stuck_at is not None:
                         self._too_large = min(self._too_large, sizes[share[stuck_at]])
             yield known.get(index)
@@ -53,7 +55,7 @@ class Forecaster:
         """Pick a group's second, fourth, eighth forecast and so on, and then a steady sample."""
         self._made[test.group] += 1
         number = self._made[test.group]
-        is_power_of_two = number.bit_count() == 1
+        is_power_of_two = number & (number - 1) == 0
         return number > 1 and (is_power_of_two or number % _CHECK_ONE_IN == 0)
 
     def give_up(self) -> None:

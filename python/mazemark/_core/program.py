@@ -5,8 +5,11 @@ in the same way, as one typed by hand. A test is given its own command's code, b
 command's name, and nothing of any other.
 """
 
+from __future__ import annotations
+
 import ast
 import marshal
+import re
 import sys
 from collections.abc import Iterator, Set
 from functools import cache, lru_cache
@@ -16,26 +19,27 @@ from typing import NamedTuple
 
 from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
 from .runs import Command, Raised, Setup
-from .source import quiet_compiler
+from .source import module_file, quiet_compiler
 
+_INSIDE = "mazemark._core.inside"
 _HELPERS = "harness", "feeding", "values"
 
 
 @cache
-def source(name: str, package: str = f"{__package__}.inside") -> str:
+def source(name: str, package: str = _INSIDE) -> str:
     return files(package).joinpath(f"{name}.py").read_text("utf-8")
 
 
-def load(name: str, package: str = f"{__package__}.inside") -> str:
-    """Code that runs the source `name` in a namespace of its own, the dictionary `_name`."""
+def load(name: str, package: str = _INSIDE) -> str:
+    """Return code that runs the source `name` in its own namespace, the dictionary `_name`."""
     return f"exec({source(name, package)!r}, _{name} := {{}})\n"
 
 
 @lru_cache(1 << 13)  # more than an assignment has cases
 def indentable(code: str) -> str:
-    """The same code with no string that spans lines, since a test's program indents it.
+    """Return the same code with no string that spans lines, since a test's program indents it.
 
-    Raises `ValueError` for code that would not compile there.
+    Raise `ValueError` for code that would not compile there.
     """
     try:
         with quiet_compiler():
@@ -60,59 +64,80 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
     before += _feeding(setup, command)
     loading, running = _steps(setup, command, is_forked=is_forked)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
+    module = "__main__" if command.script else command.module or setup.module
     return f"""\
 _notes, _has_imported = _harness["start"](), False
 {preparation}
 try:
 {indent(body, "    ")}
 except BaseException:
-    _harness["note_exception"](_notes, {setup.module!r}, {setup.error_class!r}, _has_imported)
+    _harness["note_exception"](_notes, {module!r}, _has_imported)
 """
 
 
 def _feeding(setup: Setup, command: Command) -> Iterator[str]:
     if command.feed == "stdin":
         yield f'_feeding["as_standard_input"]({setup.input_name!r})'
-        if setup.echo:
-            yield '_feeding["echo_input"]()'
     if command.feed == "call":
-        yield f'_call = _feeding["take"]({setup.input_name!r})'
+        yield f'_borrowed, *_call = _feeding["take"]({setup.input_name!r})'
+    echoes = setup.echo and command.feed == "stdin"
+    if echoes or command.hides_prompts:
+        yield f'_feeding["replace_input"]({not command.hides_prompts}, {echoes})'
     if command.is_silent:
         yield '_feeding["silence"]()'
 
 
 def _steps(setup: Setup, command: Command, *, is_forked: bool) -> tuple[list[str], str]:
-    """What loads the module, and what then runs.
+    """Return the code that loads the module, and the code that then runs.
 
-    A zygote leaves `_arguments` empty, or else with the compiled module, which it has registered.
+    A zygote leaves `_arguments` empty, or else with the main module, which it has compiled and
+    registered but not run.
     """
-    module, file = setup.module, f"{setup.module}.py"
+    module = command.module or setup.module
+    file = module_file(module)
     if command.only_compiles:
         return [f'_feeding["compiled"]({file!r})'], "pass"
-    if command.script or not command.imports:
-        forget = [f'_arguments and _feeding["sys"].modules.pop({module!r})'] if is_forked else []
-        if not command.script:
-            return forget, command.code
-        code = "_arguments and _arguments[1]" if is_forked and command.script[0] == file else None
+    forget = [f'_arguments and _feeding["sys"].modules.pop({setup.module!r})'] if is_forked else []
+    if command.script:
+        is_compiled = is_forked and command.script[0] == module_file(setup.module)
+        code = "_arguments and _arguments[1]" if is_compiled else None
         return forget, f'_feeding["run_script"]({[*command.script]!r}, {setup.prelude!r}, {code})'
-    loading = []
-    if setup.prelude:
-        is_prepared = "_arguments != ()" if is_forked else False
-        loading.append(f'_feeding["import_after"]({setup.prelude!r}, {module!r}, {is_prepared})')
-    if is_forked:
-        loading.append("_begin(*_arguments)")
-    loading.append(f"from {module} import *")
+    if not command.imports:
+        return forget, command.code
+
+    is_prepared = is_forked and module == setup.module
+    loading = list(_import(setup, command, module, is_prepared=is_prepared))
+    if command.hides_import_output:
+        loading = ['with _feeding["Silenced"]():', *(f"    {line}" for line in loading)]
+    loading = loading if is_prepared else [*forget, *loading]
     if command.feed == "call":
-        return (
-            loading,
-            f'_feeding["call"](_call, {module!r}, _values["describe"], {command.writes!r})',
-        )
+        begin = 'lambda number: _harness["note_statement"](_notes, number)'
+        rest = f"{command.writes!r}, {command.keeps_arguments}"
+        return loading, f'_feeding["call"](_names, *_call, _values, {begin}, {rest})'
+    if command.borrows:
+        return loading, f"_names.lend_to(globals(), {command.borrows.imports!r})\n{command.code}"
     return loading, command.code
+
+
+def _import(setup: Setup, command: Command, module: str, *, is_prepared: bool) -> Iterator[str]:
+    file, is_compiled = module_file(module), "_arguments != ()" if is_prepared else False
+    takes_all = not (command.borrows or command.feed == "call")
+    yield f'{is_compiled} or _feeding["require"]({file!r})'
+    if setup.prelude or not takes_all:
+        borrowed = (
+            "_borrowed" if command.feed == "call" else command.borrows and command.borrows.names
+        )
+        yield f'_names = _feeding["TestNames"]({module!r}, {borrowed or ()})'
+    if setup.prelude:
+        yield f"_names.run_prelude({setup.prelude!r}, {file!r}, {is_compiled})"
+    if is_prepared:
+        yield "_begin(*_arguments)"
+    yield f"from {module} import *" if takes_all else f"from {module} import __name__ as _module"
 
 
 def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:
     test = _test(setup, command, words, is_forked=False)
-    program = "".join(load(name) for name in _HELPERS if f"_{name}[" in test) + test
+    program = "".join(load(name) for name in _HELPERS if f"_{name}" in test) + test
     if setup.confined and sys.version_info >= (3, 14):
         return f"{load('stack')}_stack['correct']()\n{program}"
     return program
@@ -123,13 +148,14 @@ def helpers_program() -> str:
 
 
 def hosted_program(setup: Setup, command: Command) -> str:
-    """For a kit's host or a streak, which has the helpers and stands in for a zygote."""
+    """Return a test's code for a streak, which has the helpers and stands in for a zygote."""
     return _test(setup, command, frozenset(), is_forked=True)
 
 
 def forked_program(setup: Setup, command: Command, words: Set[str]) -> bytes:
-    """Compiled, for a test of the zygote's."""
-    return _compiled(_test(setup, command, words, is_forked=True) + "_zygote['finish']()\n")
+    """Return a test's compiled code, for a fork of the zygote."""
+    ending = "_harness['note_end'](_notes)\n_zygote['finish']()\n"
+    return _compiled(_test(setup, command, words, is_forked=True) + ending)
 
 
 @lru_cache(256)
@@ -140,23 +166,30 @@ def _compiled(program: str) -> bytes:
 class Notes(NamedTuple):
     started: bool
     raised: Raised | None
+    status: int | None
+    """The exit status, if it is not the process's own."""
     errors: list[tuple[str, str]]
     """Those that may be the machine's doing or confinement's, each as a kind and a detail."""
 
 
 def read_notes(content: bytes) -> Notes:
-    """The submission may have scribbled on them."""
-    raised, errors = None, []
+    """Read what the harness noted. The submission may have scribbled on it."""
+    raised, errors, numbers = None, [], {"statement": 0}
     for note in content.split(b"\xff"):
         kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
         if kind == "error" and len(fields) == 2:
             errors.append((fields[0], fields[1]))
-        elif kind == "raised" and len(fields) >= 5:
-            name, origin, message, is_own, at_import, *rest = fields
+        elif kind == "end":
+            numbers.setdefault("exit", 0)
+        elif kind in ("statement", "exit") and re.fullmatch(r"-?[0-9]{1,18}", "".join(fields)):
+            numbers[kind] = int("".join(fields))
+        elif kind == "raised" and len(fields) >= 4:
+            name, classes, message, at_import, *rest = fields
             frames = tuple(
                 (file, int(line), function)
                 for file, line, function in zip(rest[::3], rest[1::3], rest[2::3])
                 if line.isdecimal() and len(line) < 10
             )
-            raised = Raised(name, message, is_own == "True", at_import == "True", frames, origin)
-    return Notes(bool(content), raised, errors)
+            is_at_import, statement = at_import == "True", numbers["statement"]
+            raised = Raised(name, message, is_at_import, frames, (*classes.split(),), statement)
+    return Notes(bool(content), raised, numbers.get("exit"), errors)

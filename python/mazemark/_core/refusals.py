@@ -8,7 +8,7 @@ import errno
 from collections.abc import Iterable, Set
 
 from .interference import Interference
-from .words import words_in
+from .source import words_in
 
 _PROCESS, _NETWORK = "starting a process", "the network"
 _ATTRIBUTES, _SPECIAL_FILE = "setting a file's mode, owner or times", "a link, FIFO or device"

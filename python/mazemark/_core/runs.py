@@ -1,9 +1,11 @@
-"""What goes into a run, and what comes out."""
+"""What goes into a run of a submission, and what comes out."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
+
+from .values import plain_value
 
 Files = dict[str, bytes]
 """A submission's files, by relative path with `/`."""
@@ -18,23 +20,37 @@ class Limits:
     disk_mb: int = 16
 
 
+class Borrowing(NamedTuple):
+    """Where the names in a test's code come from."""
+
+    names: tuple[str, ...]
+    """Those that it takes from the submission."""
+    imports: str
+    """Code that binds the others, such as `import math`."""
+
+
 @dataclass(frozen=True)
 class Command:
     code: str
-    """Runs after `from MODULE import *`."""
+    """Runs once the module is imported."""
     writes: str | None = None
-    """The file that it should leave behind."""
+    """A file that is read into `Observation.written`."""
     feed: Literal["file", "stdin", "call"] = "file"
-    """How the input reaches the code. A call is evaluated in place of `code`, into `writes`."""
-    stdin: str | None = None
-    """Is fed in place of the trial's input."""
+    """How the input reaches the code. A call runs in place of `code`, and reports to `writes`."""
+    module: str = ""
+    """The module to import, if not the main one."""
+    borrows: Borrowing | None = None
+    """With `None`, the code follows `from MODULE import *`."""
     script: tuple[str, ...] = ()
     """A file and its arguments, to run in place of the import and the code."""
     imports: bool = True
     only_compiles: bool = False
     is_silent: bool = False
+    hides_import_output: bool = False
+    hides_prompts: bool = False
+    keeps_arguments: bool = False
     collects: bool = False
-    """Whether every file that it writes is observed."""
+    """Whether the files that it writes are observed, beyond those that its trial reads."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +58,6 @@ class Setup:
     """All that is the same for every run of one grading."""
 
     module: str
-    error_class: str
     input_name: str
     commands: dict[str, Command]
     limits: Limits
@@ -52,37 +67,51 @@ class Setup:
     prelude: str = ""
     echo: bool = False
     """Whether `input` prints the line that it reads."""
-    beside: str = ""
-    """A digest of the files that the assignment lays beside each submission."""
+    provided: dict[str, str] = field(default_factory=dict)
+    """The files that the assignment may lay beside a submission, each with a digest."""
+    hash_seed: int = 0
+    is_for_model: bool = False
+    """If so, every written file is read whole, and no student's code ever shares its runner."""
 
     def command_of(self, trial: Trial) -> Command:
         return trial.own or self.commands[trial.command]
 
-    def input_of(self, trial: Trial) -> str:
-        stdin = self.command_of(trial).stdin
-        return trial.input if stdin is None else stdin
-
 
 @dataclass(frozen=True)
 class Trial:
+    """A test without its answer."""
+
     command: str
     """A key of `Setup.commands`."""
     input: str
     own: Command | None = None
     """Runs in place of the command of that key."""
+    prepared: str | None = None
+    """What the command is fed, if that is not the input as it stands."""
+    reads: tuple[tuple[str, int], ...] = ()
+    """The files to read afterwards, each with the most bytes that a right one could have."""
+
+    @property
+    def fed(self) -> str:
+        return self.input if self.prepared is None else self.prepared
 
 
 @dataclass(frozen=True)
 class Raised:
     name: str
     message: str
-    is_own: bool
-    """Whether it is an instance of the submission's own error class."""
-    at_import: bool
-    frames: tuple[tuple[str, int, str], ...]
+    at_import: bool = False
+    frames: tuple[tuple[str, int, str], ...] = ()
     """File, line and function, in the submission's own code only."""
-    origin: str = ""
-    """The module of its class, where a traceback would name that."""
+    classes: tuple[str, ...] = ()
+    """Its class and that class's bases, as in `builtins.ValueError`. Then, with no dot, each name
+    that the submission's module has for one of them."""
+    statement: int = 0
+    """Which statement of a call's case raised it, from 0."""
+
+    @property
+    def module(self) -> str:
+        return self.classes[0].rpartition(".")[0] if self.classes else ""
 
     def __str__(self) -> str:
         return f"{self.name}: {self.message}" if self.message else self.name
@@ -104,13 +133,19 @@ class Observation:
     missing: str = ""
     """A library that it could not import, as its own source names it."""
     files: dict[str, str] = field(default_factory=dict)
-    """Those that it wrote, if its command collects them."""
+    status: int = 0
+    """The exit status that it asked for."""
 
     @property
     def timed_out(self) -> bool:
         return self.ending in ("time", "cut short")
 
+    @property
+    def value(self) -> Any:
+        """A call's value, as a plain Python value. It is `None` if the call raised."""
+        return plain_value(self.written) if self.written else None
+
 
 class Run(Protocol):
     def __call__(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
-        """Runs one submission on a trial. With `fresh`, in a new Python and not in a fork."""
+        """Run one submission on a trial. With `fresh`, use a new Python and not a fork."""

@@ -3,6 +3,8 @@
 All that a test leaves behind is untrusted.
 """
 
+from __future__ import annotations
+
 import errno
 import os
 import shutil
@@ -21,6 +23,7 @@ from .program import read_notes
 from .runs import Ending, Files, Observation, Setup, Trial
 
 MOST_READ = 2 << 20
+_LARGEST_WRITTEN = 9 << 20  # room for the descriptions of a value and of its arguments
 _MOST_ENTRIES = 2_000
 _MOST_COLLECTED = 100
 _LONG_AGO = 1_000_000_000  # the time of a file that was laid out, so that writing to it shows
@@ -62,7 +65,7 @@ class Scratch:
         self.streams_folder = os.path.join(self.root, "streams")
         self.streams = [f"{self.streams_folder}/{name}" for name in _STREAMS]
         self._reserved = {setup.input_name, *(c.writes for c in setup.commands.values())}
-        self._collects = any(command.collects for command in setup.commands.values())
+        self._collects = setup.is_for_model or any(c.collects for c in setup.commands.values())
         try:
             os.mkdir(self.folder)
             os.mkdir(self.streams_folder)
@@ -80,7 +83,7 @@ class Scratch:
             "PATH": os.defpath,
             "LC_ALL": "C.UTF-8",
             "PYTHONUTF8": "1",
-            "PYTHONHASHSEED": "0",
+            "PYTHONHASHSEED": str(self._setup.hash_seed),
             "PYTHONDONTWRITEBYTECODE": "1",
             "OPENBLAS_NUM_THREADS": "1",  # or NumPy starts a thread, which a fork would lose
             "MALLOC_ARENA_MAX": "1",  # or each thread reserves 64 MB of the memory limit
@@ -90,13 +93,17 @@ class Scratch:
             variables["PYTHONUSERBASE"] = site.USER_BASE
         return variables
 
-    def lay_out(self, files: Files, input_text: str) -> None:
-        """Leaves only `files` and the input in the folder, and nothing in the streams."""
+    def lay_out(self, files: Files, trial: Trial) -> None:
+        """Leave only `files` and the input in the folder, and nothing in the streams.
+
+        A file that the test must write is left out, so that handing one in gains nothing.
+        """
         self._empty()
+        to_write = {name for name, _ in trial.reads if name not in self._setup.provided}
         for name, content in files.items():
-            if name.partition("/")[0] not in self._reserved:
+            if name.partition("/")[0] not in self._reserved and name not in to_write:
                 self._lay(name, content)
-        self._lay(self._setup.input_name, input_text.encode())
+        self._lay(self._setup.input_name, trial.fed.encode())
         for stream in self.streams:
             if os.path.getsize(stream):
                 os.remove(stream)  # ext4 would flush a truncated file to the disk
@@ -126,15 +133,16 @@ class Scratch:
             return "disk"  # a folder that it has made unreadable, or nested too deep to name
         return None
 
-    def observe(self, trial: Trial, ending: Ending, signal: int | None, words: Set[str]) -> Attempt:
-        """What the test left. Raises `Interference` if the machine, not the test, was at fault.
+    def observe(self, trial: Trial, ending: Ending, status: int, words: Set[str]) -> Attempt:
+        """Read what the test left. Raise `Interference` if the machine was at fault.
 
-        `signal` ended the test or left it stopped, and `words` are those of its code.
+        A negative `status` is the signal that ended the test or left it stopped. `words` are those
+        of its code.
         """
         if ending in ("exit", "signal", "time"):
             ending = self.limit_passed() or ending
         handled = _read_stream(self.streams[3], MOST_READ)
-        signals = frozenset([*handled, signal] if signal else handled)
+        signals = frozenset([*handled, -status] if status < 0 else handled)
         stdout = as_text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
         notes = read_notes(_read_stream(self.streams[2], 1 << 17))
         if ending == "disk":  # so it may have filled the disk itself
@@ -148,21 +156,33 @@ class Scratch:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
         command = self._setup.command_of(trial)
         writes = command.writes
-        written = read_regular_file(f"{self.folder}/{writes}", MOST_READ) if writes else None
+        written = self._read(writes, _LARGEST_WRITTEN) if writes else None
+        files = self._written_files() if command.collects or self._setup.is_for_model else {}
+        for name, most_bytes in trial.reads:
+            if (text := self._read(name, most_bytes)) is not None:
+                files[name] = text
         observation = Observation(
             ending,
             stdout,
             stderr.replace(self.folder + os.sep, ""),
-            written=None if written is None else as_text(written),
+            written=written,
             raised=notes.raised,
             refused=refused,
             missing=refusals.missing_library(notes.errors, words),
-            files=self._written_files() if command.collects else {},
+            files={name: text for name, text in files.items() if name != writes},
+            status=max(status, 0) if notes.status is None else notes.status,
         )
         return Attempt(observation, signals)
 
+    def _read(self, name: str, most_bytes: int) -> str | None:
+        path = f"{self.folder}/{name}"
+        if "/" in name and os.path.realpath(path) != os.path.normpath(path):
+            return None  # one of its folders is a link
+        content = read_regular_file(path, most_bytes)
+        return None if content is None else as_text(content)
+
     def _written_files(self) -> dict[str, str]:
-        """The smallest first, so that a long log cannot crowd out an answer."""
+        """Read all of a model's files. Of a submission's, read the smallest, up to a limit."""
         found, folders = [], [self.folder]
         for folder in folders:
             for entry in os.scandir(folder):
@@ -172,8 +192,9 @@ class Scratch:
                 elif stat.S_ISREG(status.st_mode) and status.st_mtime != _LONG_AGO:
                     found.append((status.st_size, entry.path))
         files, room = {}, MOST_READ
-        for size, path in sorted(found)[:_MOST_COLLECTED]:
-            if (room := room - size) >= 0:
+        for number, (size, path) in enumerate(sorted(found)):
+            room -= size
+            if self._setup.is_for_model or (room >= 0 and number < _MOST_COLLECTED):
                 name = as_text(os.fsencode(os.path.relpath(path, self.folder))).replace(os.sep, "/")
                 files[name] = as_text(read_regular_file(path, size) or b"")
         return dict(sorted(files.items()))

@@ -9,7 +9,9 @@ in hexadecimal: a tracer's report, the output, the harness's notes, then the nam
 each file written.
 """
 
-import sys
+from __future__ import annotations
+
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,7 +20,7 @@ from .program import hosted_program, load, read_notes
 from .runs import Command, Observation, Run, Setup, Trial
 from .scratch import as_text
 
-ARE_POSSIBLE = sys.platform == "linux"
+ARE_POSSIBLE = os.name == "posix"
 _RECORDS_FILE = ".streak"
 _MOST_SECONDS = 0.5  # for a streak, and so the most that a trial which hangs can waste
 _SHARE_FOR_STARTS = 0.5  # of that time, in which trials start; the last has the rest to finish
@@ -50,20 +52,22 @@ def run_streak(
     commands = list(map(setup.command_of, trials))
     numbers = {command: number for number, command in enumerate(dict.fromkeys(commands))}
     programs = [hosted_program(setup, command) for command in numbers]
-    inputs = [(numbers[c], setup.input_of(t)) for c, t in zip(commands, trials, strict=True)]
+    inputs = [(numbers[c], t.fed) for c, t in zip(commands, trials)]
     arguments = setup.module, setup.input_name, _RECORDS_FILE, seconds * _SHARE_FOR_STARTS
     code = (tracer.code if tracer else "_tracer = None\n") + load("streak_driver")
     code += f"_streak_driver['run'](globals(), _tracer, *{arguments!r})"
     tracing = (tracer.installed, tracer.started) if tracer else ((), ())
     command = Command(code, writes=_RECORDS_FILE, imports=False)
-    whole = run(Trial("", ascii((programs, inputs, *tracing)), command), seconds)
+    unlaid = {(name, 0) for trial in trials for name, _ in trial.reads}
+    text = ascii((programs, inputs, *tracing))
+    whole = run(Trial("", text, command, reads=tuple(unlaid)), seconds)
 
     last_started = min(max(len(whole.stdout), 1), len(trials)) - 1
     if whole.ending != "exit" or whole.written is None:  # so its records are lost
         return Streak([], last_started)
     observations, reports = [], []
     with suppress(ValueError):  # the submission may have scribbled on the file
-        for trial, record in zip(trials, whole.written.split("\n")[:-1], strict=False):
+        for trial, record in zip(trials, whole.written.split("\n")[:-1]):
             report, *fields = map(bytes.fromhex, record.split(","))
             observations.append(_observation(setup, trial, fields))
             reports.append(report)
@@ -75,12 +79,18 @@ def _observation(setup: Setup, trial: Trial, fields: list[bytes]) -> Observation
     stdout, notes, *rest = fields
     if len(stdout) > setup.limits.output_bytes:
         return Observation("output", as_text(stdout[: setup.limits.output_bytes]))
-    files = dict(sorted(zip(map(as_text, rest[::2]), map(as_text, rest[1::2]), strict=True)))
+    files = dict(sorted(zip(map(as_text, rest[::2]), map(as_text, rest[1::2]))))
     command = setup.command_of(trial)
+    written, noted, wanted = (
+        files.pop(command.writes or "", None),
+        read_notes(notes),
+        dict(trial.reads),
+    )
     return Observation(
         "exit",
         as_text(stdout),
-        written=files.get(command.writes or ""),
-        raised=read_notes(notes).raised,
-        files=files if command.collects else {},
+        written=written,
+        raised=noted.raised,
+        files={name: text for name, text in files.items() if command.collects or name in wanted},
+        status=noted.status or 0,
     )

@@ -1,19 +1,21 @@
-"""A fresh, unconfined process for each test: the way on every system but Linux."""
+"""A fresh, unconfined process for each test: the way of the kit, and of every system but Linux."""
+
+from __future__ import annotations
 
 import os
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
-from .._sandbox.watch import LONGEST_STOP_SECONDS, PERIOD_SECONDS, Stopwatch
 from .._util.errors import GraderError
 from . import ulimits
 from .interference import Attempt
 from .program import fresh_program
 from .runs import Ending, Files, Setup, Trial
 from .scratch import Scratch
+from .stopwatch import LONGEST_STOP_SECONDS, PERIOD_SECONDS, Stopwatch
 
 _START_UP_SECONDS = 1  # wall time is all that there is to limit here, so be generous
 _LEAST_SHARE = 0.02  # of a core; a test that uses less is taken to be asleep
@@ -22,7 +24,7 @@ _LEAST_SHARE = 0.02  # of a core; a test that uses less is taken to be asleep
 class _Test:
     """A child process. Unlike `Popen`, it tells of stops and of CPU time, where the system does."""
 
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
         self._process = process
         self.stopped_by: int | None = None
         self.used = 0.0
@@ -47,8 +49,9 @@ class _Test:
             time.sleep(0.001)
 
 
-class PlainRunner:
-    def __init__(self, setup: Setup) -> None:
+class UnconfinedRunner:
+    def __init__(self, setup: Setup, inherited: Mapping[str, str] = {}) -> None:
+        """Tests see the `inherited` environment variables, beside the grader's own."""
         limits = setup.limits
         ulimits.require(
             can_raise=False,
@@ -59,6 +62,9 @@ class PlainRunner:
         self._setup = setup
         self._scratch = Scratch(setup)
         self._interrupted = False
+        # Python cannot start on Windows without this variable.
+        needed = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
+        self._environment = {**inherited, **self._scratch.environment(), **needed}
 
     def admit(self, files: Files, words: Set[str]) -> None:
         self._files, self._words = files, words
@@ -72,49 +78,47 @@ class PlainRunner:
         while True:
             test = self._start(trial)
             try:
-                ending, signal_number = self._wait(test, allowed)
+                ending, status = self._wait(test, allowed)
             finally:
                 test.end()
             # One that sleeps uses next to no CPU time, or no more when it is given longer.
             was_working = test.used > max(allowed * _LEAST_SHARE, used_before * 1.1)
-            if ending != "time" or signal_number or not was_working or test.used > seconds:
-                return self._scratch.observe(trial, ending, signal_number, self._words)
+            if ending != "time" or status or not was_working or test.used > seconds:
+                return self._scratch.observe(trial, ending, status, self._words)
             allowed, used_before = allowed * 2, test.used
 
     def _start(self, trial: Trial) -> _Test:
         setup, scratch = self._setup, self._scratch
-        scratch.lay_out(self._files, setup.input_of(trial))
-        # Python cannot start on Windows without this variable.
-        needed = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
+        scratch.lay_out(self._files, trial)
         with open(scratch.streams[0], "wb") as stdout, open(scratch.streams[1], "wb") as stderr:
             process = subprocess.Popen(
                 [sys.executable, "-c", fresh_program(setup, setup.command_of(trial), self._words)],
                 cwd=scratch.folder,
-                env=scratch.environment() | needed,
+                env=self._environment,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
             )
         return _Test(process)
 
-    def _wait(self, test: _Test, allowed: float) -> tuple[Ending, int | None]:
-        """How the test ended, and the signal that ended it or left it stopped."""
+    def _wait(self, test: _Test, allowed: float) -> tuple[Ending, int]:
+        """Return how the test ended, and its status, which is negative for a signal."""
         stopwatch, charged, stopped = Stopwatch(), 0.0, 0.0
         while charged < allowed:
             time.sleep(PERIOD_SECONDS / 4)
             if self._interrupted:
                 raise GraderError("the test runner was stopped")
             if (status := test.status()) is not None:
-                return ("signal", -status) if status < 0 else ("exit", None)
+                return "signal" if status < 0 else "exit", status
             if passed := self._scratch.limit_passed():
-                return passed, None
+                return passed, 0
             if test.stopped_by:
                 stopped += stopwatch.lap()
             else:
                 charged, stopped = charged + stopwatch.lap(), 0
             if stopped > LONGEST_STOP_SECONDS:
-                return "time", test.stopped_by
-        return "time", None
+                return "time", -(test.stopped_by or 0)
+        return "time", 0
 
     def interrupt(self) -> None:
         self._interrupted = True

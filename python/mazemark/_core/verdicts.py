@@ -1,11 +1,12 @@
-"""The grader's nouns. The manual's glossary has them all."""
+"""Tests, and what is said of a run of one. The manual's glossary has these words."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
+from .answers import Answer, Rules
 from .runs import Observation, Trial
 
 
@@ -27,6 +28,8 @@ class Flag(_Text):
     DEBUGGING_OUTPUT = "debugging output"
     WHITESPACE = "whitespace"
     EXTRA_LINES = "extra lines"
+    CHANGES_ARGUMENTS = "changes its arguments"
+    CHECKER_RAISED = "checker raised"
     TIME_OUT = "time-out"
     PROVISIONAL = "provisional"
     KNOWN_BUG = "known bug"
@@ -49,6 +52,7 @@ class NamingFlag(_Text):
     REFUSED = "refused: "
     AWAITING = "awaiting "
     FORBIDDEN = "forbidden: "
+    MAYBE_FORBIDDEN = "maybe forbidden: "
 
     def of(self, name: str) -> str:
         return self + name
@@ -76,10 +80,17 @@ class Test:
     case: str
     trial: Trial
     expected: str
+    """The right answer, as students are shown it."""
+    answer: Answer = field(default=Answer(), hash=False)
+    rules: Rules = field(default=Rules(), hash=False)
 
     @property
     def group(self) -> str:
         return self.trial.command
+
+    @property
+    def subject(self) -> str:
+        return self.rules.subject or self.group
 
 
 IMPORT_TEST = Test("", Trial("import", ""), "")
@@ -89,13 +100,18 @@ IMPORT_TEST = Test("", Trial("import", ""), "")
 @dataclass(frozen=True)
 class Fault:
     what: str
-    """The same for all failures that probably have one cause."""
+    """Its title. Students see it for secret cases too."""
     expected: str
     observed: str
     advice: str = ""
     flag: str = ""
     """Set if a marker may want to look at it."""
     kind: FaultKind = FaultKind.ANSWER
+    key: str = ""
+    """The same for all failures that probably have one cause. By default it is the title."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", self.key or self.what)
 
 
 @dataclass(frozen=True)
@@ -103,7 +119,8 @@ class Verdict:
     passed: tuple[bool, ...]
     """For each part of the test."""
     faults: tuple[Fault, ...] = ()
-    has_extra_lines: bool = False
+    flags: tuple[str, ...] = ()
+    """What costs nothing, but a marker may want to know."""
 
 
 class Outcome(NamedTuple):

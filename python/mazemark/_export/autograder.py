@@ -9,7 +9,6 @@ import msgspec
 
 from mazemark_common.files import write_file
 
-from .._assignment.scheme import FolderScheme
 from .._grading.graded import Graded
 from .._util.packages import ALL_PACKAGES
 from .autograder_rules import RULES_FILE, Rules
@@ -39,11 +38,11 @@ PYTHONPATH=source/packages exec venv/bin/python -P -m mazemark._export.autograde
 
 
 def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: bool) -> None:
-    """It carries these packages with it, so it needs no Rust and marks just as they do."""
+    """Write the zip. It carries these packages, so it needs no Rust and marks as they do."""
     record, scheme = graded.record, graded.scheme
     rules = Rules(
         scheme=record.settings.scheme,
-        files=scheme.files if isinstance(scheme, FolderScheme) else None,
+        files=scheme.files,
         timeout=record.settings.timeout,
         fresh=record.settings.fresh,
         confined=sandbox,
@@ -67,11 +66,11 @@ def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: b
 
 
 def _needs(graded: Graded) -> list[str]:
-    """Our own, and the distributions that give the assignment's `libraries` here."""
+    """Return our own requirements, and the distributions that give `libraries` here."""
     from importlib.metadata import packages_distributions, requires  # which is slow to load
 
     needs = [line for line in requires("mazemark") or () if "extra ==" not in line]
-    if isinstance(graded.scheme, FolderScheme) and graded.scheme.libraries:
+    if graded.scheme.libraries:
         tops = {name.partition(".")[0] for name in graded.scheme.libraries}
         installed = packages_distributions()
         for top in sorted(tops - sys.stdlib_module_names):

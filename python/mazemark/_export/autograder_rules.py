@@ -10,8 +10,8 @@ RULES_FILE = "rules.json"
 
 class Rules(Struct, frozen=True):
     scheme: str
-    files: Files | None
-    """Those of an assignment's folder."""
+    files: Files
+    """Those that the scheme names."""
     timeout: float | None
     fresh: bool
     confined: bool

@@ -1,13 +1,19 @@
-"""A small set of cases that catches every fault seen in a cohort."""
+"""Writing a folder of cases, such as a small set that catches every fault seen in a class."""
 
 from collections import defaultdict
+from pathlib import Path
 
+from mazemark_common.files import write_file
+
+from .._assignment.assignment import Assignment
+from .._assignment.expected import expected_file
+from .._assignment.folder import CASES_VERSION, CASES_VERSION_FILE
 from .._feedback.feedback import Feedback
 from .._util.errors import GraderError
 
 
 def covering_cases(feedback: Feedback) -> dict[str, str]:
-    """Greedy set cover, over the marking cases and the inputs that the hunts found."""
+    """Choose among the marking cases and the hunts' findings, by greedy set cover."""
     assignment = feedback.graded.assignment
     if not assignment.can_hunt:
         raise GraderError("a suite needs an assignment with a `model` and a `generator`")
@@ -16,10 +22,10 @@ def covering_cases(feedback: Feedback) -> dict[str, str]:
         failed = (index for index, parts in enumerate(row.passed) if not all(parts))
         for test, _, verdict in (feedback.outcome(row, index) for index in failed):
             if text := feedback.graded.cases[test.case]:
-                catches[text] |= {(row.files, fault.what) for fault in verdict.faults}
+                catches[text] |= {(row.files, fault.key) for fault in verdict.faults}
         for finding in feedback.findings(row):
             if finding.text:
-                catches[finding.text].add((row.files, finding.fault.what))
+                catches[finding.text].add((row.files, finding.fault.key))
     # A scheme cannot be marked unless each of its groups has a case.
     for text in {*catches, *feedback.graded.cases.values()}:
         catches[text] |= {(None, test.group) for test in assignment.tests("", text)}
@@ -31,3 +37,18 @@ def covering_cases(feedback: Feedback) -> dict[str, str]:
         uncaught -= catches[chosen[-1]]
     chosen.sort(key=simplest_first.index)
     return {f"case_{number}": text for number, text in enumerate(chosen, 1)}
+
+
+def write_cases(assignment: Assignment, cases: dict[str, str], folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise GraderError(f"{folder} is not empty")
+    folder.mkdir(parents=True, exist_ok=True)
+    write_file(folder / CASES_VERSION_FILE, f"version = {CASES_VERSION}\n".encode())
+    for name, text in cases.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)  # as for `public/small`
+        write_file(folder / (name + Path(assignment.input_name).suffix), text.encode())
+        for test in assignment.tests(name, text) if assignment.expected_suffixes else ():
+            if suffix := assignment.expected_suffixes.get(test.group):
+                write_file(
+                    folder / (name + suffix), expected_file(assignment.scheme, test).encode()
+                )

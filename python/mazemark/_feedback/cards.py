@@ -65,7 +65,7 @@ class Causes:
         self._at_import = next((each for each in findings if each.test == IMPORT_TEST), None)
         self._import_cause = import_cause(self._at_import.fault) if self._at_import else None
         self._hunted = {
-            (each.test, each.fault.what): each for each in findings if each.test != IMPORT_TEST
+            (each.test, each.fault.key): each for each in findings if each.test != IMPORT_TEST
         }
         hunted = {each.test: self._as_failure(each) for each in self._hunted.values()}
         self._symptoms = diagnosis.symptoms(
@@ -87,7 +87,7 @@ class Causes:
         return found
 
     def cards(self) -> list[Card]:
-        """Dearest first."""
+        """Return the cards, the costliest first."""
         quotable = {each.cause for each in self._symptoms if self._may_be_quoted(each)}
         named = {
             each.cause: each.cause if each.cause in quotable else _UNQUOTED
@@ -107,10 +107,8 @@ class Causes:
 
     def _as_failure(self, finding: Finding) -> Failure:
         test, observation = finding.test, finding.observation
-        # A stored finding has only the group and the input of its trial.
-        whole = replace(test, trial=self._assignment.trial(test.group, test.trial.input))
-        verdict = self._assignment.judge(whole, observation)
-        return Failure(Outcome(whole, observation, verdict), finding.text)
+        verdict = self._assignment.judge(test, observation)
+        return Failure(Outcome(test, observation, verdict), finding.text)
 
     def _grouped(self, symptoms: list[Symptom]) -> dict[Cause, list[Symptom]]:
         grouped: dict[Cause, list[Symptom]] = defaultdict(list)
@@ -155,7 +153,7 @@ class Causes:
         test, observation, _ = symptom.failure.outcome
         if not symptom.failure.is_shown:
             return None
-        if hunted := self._hunted.get((test, symptom.fault.what)):
+        if hunted := self._hunted.get((test, symptom.fault.key)):
             return replace(hunted, fault=symptom.fault)
         return Finding(symptom.fault, symptom.failure.text, test, observation)
 
@@ -169,7 +167,7 @@ class Causes:
                 failure.place is not None,
                 not self._is_alone(symptom),
                 symptom.fault.what != cause.title,
-                (failure.outcome.test, symptom.fault.what) not in self._hunted,
+                (failure.outcome.test, symptom.fault.key) not in self._hunted,
                 len("".join(failure.outcome.test.trial.input.split())),
             )
 

@@ -5,6 +5,7 @@ wrong name, and a wrong wording. Where a run still has an answer, such a cause i
 and the rest is judged again, so that it hides no other.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -145,7 +146,7 @@ class _Submission:
 
     @cached_property
     def _misspellings(self) -> list[Misspelling]:
-        code = own_code(self._files, self._assignment.scheme.module_name)
+        code = own_code(self._files, self._assignment.scheme.modules)
         return misspellings(self._diagnosis.asked_names, code)
 
     def _wrong_name(self, failure: Failure) -> Cause | None:
@@ -179,7 +180,10 @@ class _Submission:
         if name.right in ("__str__", "__repr__"):
             return " object at 0x" in observation.stdout
         is_silent = observation.ending == "exit" and not observation.stdout
-        return is_silent and name.right in self._assignment.optional_names(test)
+        # A test that first asks `hasattr` raises nothing for a misspelt name.
+        return is_silent and bool(
+            re.search(rf"hasattr\(.*'{name.right}'", self._assignment.code_of(test))
+        )
 
     # Crashes
 

@@ -67,7 +67,7 @@ class Feedback:
         """A hunt's, or else at least the fault at import."""
         evidence = self.graded.evidence
         if row.findings:
-            return evidence.findings(row.findings)
+            return self.graded.findings(row.findings)
         if not row.passed:
             return []
         observation = evidence.observation(self.graded.observation_id(row, IMPORT_TEST))

@@ -1,60 +1,92 @@
 """A command that shows a fault without the grader, and can be pasted into any shell."""
 
+import ast
 import re
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .._core.runs import Command, Setup
+from .._assignment.assignment import Assignment
+from .._core.runs import Command
+from .._core.source import module_file
 from .._core.verdicts import IMPORT_TEST, Test
 
 # What means something between double quotes to sh, cmd or PowerShell.
 _SPECIAL = re.compile(r'["$`!%]|\\\\')
 
 
-def reproduction(setup: Setup, file: Path, test: Test) -> str:
-    command, steps = setup.command_of(test.trial), []
-    if (folder := file.parent.absolute()) != Path.cwd():
+def reproduction(assignment: Assignment, file: Path, test: Test) -> str:
+    setup, command, steps = assignment.setup(confined=False), assignment.command_of(test), []
+    module, folder = command.module or setup.module, file.parent.absolute()
+    name = file.name
+    if len(assignment.scheme.modules) > 1 or "." in module:  # so its files have their own names
+        name, folder = module_file(module), _top_folder(file.absolute(), assignment.scheme.modules)
+    if folder != Path.cwd():
         steps.append(f"import os; os.chdir({_literal(str(folder))})")
-    text = _literal(setup.input_of(test.trial))
+    text = _literal(test.trial.fed)
     if command.feed == "stdin":
         steps.append(f"import io, sys; sys.stdin = io.StringIO({text})")
     elif command.feed == "file" and test.group != IMPORT_TEST.group:
         steps.append(f"open({setup.input_name!r}, 'w').write({text})")
-    steps += _running(setup, command, file, text)
+    if setup.prelude:
+        steps.append(f"exec({_literal(setup.prelude)})")
+    steps += _loading(command, module, name, has_prelude=bool(setup.prelude))
+    steps += map(_as_a_step, filter(None, _code(assignment, test)))
+    steps += (f"print(open({_literal(written)}).read())" for written in test.answer.files)
     return f'{_python()} -c "{"; ".join(steps)}"'
 
 
-def _running(setup: Setup, command: Command, file: Path, text: str) -> Iterator[str]:
-    source = f"open({_literal(file.name)}, 'rb').read()"
-    if setup.prelude:
-        yield f"exec({_literal(setup.prelude)})"
+def _top_folder(file: Path, modules: Iterable[str]) -> Path:
+    paths = (Path(module_file(module)).parts for module in modules)
+    return next(
+        (file.parents[len(p) - 1] for p in paths if file.parts[-len(p) :] == p), file.parent
+    )
+
+
+def _loading(command: Command, module: str, name: str, *, has_prelude: bool) -> Iterator[str]:
+    """Yield the steps that import or run the module, whose file is `name`."""
+    source, dotted = (
+        f"open({_literal(name)}, 'rb').read()",
+        name.removesuffix(".py").replace("/", "."),
+    )
     if command.only_compiles:
-        yield f"compile({source}, {_literal(file.name)}, 'exec')"
+        yield f"compile({source}, {_literal(name)}, 'exec')"
     elif command.script:
         script, *arguments = command.script
-        words = map(_literal, [file.name if script == f"{setup.module}.py" else script, *arguments])
+        words = map(_literal, [name if script == module_file(module) else script, *arguments])
         yield f"import runpy, sys; sys.argv = [{', '.join(words)}]"
         yield "runpy.run_path(sys.argv[0], globals(), '__main__')"
-    elif command.imports and setup.prelude:
-        yield f"__name__ = {setup.module!r}; exec({source})"
-    elif command.imports and file.suffix == ".py" and file.stem.isidentifier():
-        yield f"from {file.stem} import *"
+    elif command.imports and has_prelude:
+        yield f"__name__ = {module!r}; exec({source})"
+    elif command.imports and (
+        name == module_file(module) or (name.endswith(".py") and dotted.isidentifier())
+    ):
+        yield f"from {dotted} import *"
     elif command.imports:
-        yield f"import runpy; globals().update(runpy.run_path({_literal(file.name)}))"
-    if command.feed == "call":
-        yield f"print(repr(eval({text})))"
-        return
-    if command.code:
-        is_simple = command.code.isascii() and not re.search(r'["$`!%\\\n:]', command.code)
-        yield command.code if is_simple else f"exec({_literal(command.code)})"
-    if command.writes:
-        yield f"print(open({command.writes!r}).read())"
+        yield f"import runpy; globals().update(runpy.run_path({_literal(name)}))"
+
+
+def _code(assignment: Assignment, test: Test) -> list[str]:
+    """Return the test's own code, after the imports that it needs. A call prints its value."""
+    command = assignment.command_of(test)
+    if not assignment.is_a_call(test):
+        return [command.borrows.imports if command.borrows else "", command.code]
+    tree = ast.parse(test.trial.input)
+    imports = assignment.feeds[test.group].namespace.borrowing(tree).imports
+    statements = list(map(ast.unparse, tree.body))
+    if isinstance(tree.body[-1], ast.Expr):
+        statements[-1] = f"print(repr({ast.unparse(tree.body[-1].value)}))"
+    return [imports, *statements]
+
+
+def _as_a_step(code: str) -> str:
+    is_simple = code.isascii() and not re.search(r'["$`!%\\:@]', code)
+    return code.replace("\n", "; ") if is_simple else f"exec({_literal(code)})"
 
 
 def _literal(text: str) -> str:
-    """A string in Python, spelled with nothing that a shell would change."""
+    """Return a string's literal, spelled with nothing that a shell would change."""
     body = text.encode("unicode_escape").decode()
     body = _SPECIAL.sub(lambda match: f"\\x{ord(match[0][0]):02x}", body)
     return "'" + body.replace("'", r"\x27") + "'"

@@ -4,6 +4,7 @@ from mazemark_common.text import for_terminal
 
 from .._core.differences import as_text
 from .._core.runs import Files
+from .._core.verdicts import NamingFlag
 from .._marks.rules import Row
 from .._util.tables import decimal
 from . import hints
@@ -51,3 +52,10 @@ def of_mend(feedback: Feedback, row: Row) -> str:
     if len(diff) > _MOST_LINES_OF_A_DIFF:
         lines.append(f"    … and {len(diff) - _MOST_LINES_OF_A_DIFF} more lines")
     return "\n".join(map(for_terminal, lines))
+
+
+def of_breaches(row: Row) -> list[str]:
+    """Return a line for each use of what is forbidden that has cost marks."""
+    groups = ", ".join(name for name in row.groups if name in row.lost_groups)
+    cost = "it scores 0" if row.lost_groups == row.groups.keys() else f"it scores 0 in {groups}"
+    return [f"{for_terminal(f)}, so {cost}" for f in row.flags if NamingFlag.FORBIDDEN.name_in(f)]

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._assignment.scheme import Scheme, parse_scheme
+from .._assignment.parsing import parse_scheme
+from .._assignment.scheme import Scheme
 from .._intake.adjustments import TIMES, check_agreement, check_amounts, read_adjustments, time_of
 from .._intake.roll import Roll
 from .._store.record import Adjustment, Field, Record

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from .._assignment.scheme import BUILT_IN, BuiltInScheme, parse_scheme, scheme_text
+from .._assignment.parsing import parse_scheme
+from .._core.source import module_file
 from .._intake.listing import Entry, listing
 from .._intake.names import stem
 from .._lms.cohort import Cohort, likeliest_module
@@ -18,15 +19,17 @@ from .._util.phrases import listed
 from .merging import Renamed, merged
 from .options import Options
 
+_BUILT_IN_CLASSES = {"maze": "Maze", "labyrinth": "Labyrinth", "tangram": "TangramPuzzle"}
+
 _log = logging.getLogger(__name__)
 
 
 def with_batch(
     record: Record, old: Record, options: Options, evidence: Evidence, warn: Warn
 ) -> tuple[Record, Renamed]:
-    """`record` has this run's rules, and `old` the last one's."""
+    """Add the batch to the class. `record` has this run's rules, and `old` the last one's."""
     settings = record.settings
-    module = parse_scheme(settings.scheme).module_name
+    modules = _modules(record)
     if "submissions" in options.clear:
         record = replace(record, submissions=[], deliveries=[])
     batch: list[Submission] = []
@@ -35,7 +38,7 @@ def with_batch(
         with listing(source, skip=[*settings.other_paths, *settings.scheme_paths]) as entries:
             if options.scheme is None and not old.settings.scheme:
                 _expect_mazes(entries)
-            cohort = _cohort(source, entries, module, options.layout, settings.layout)
+            cohort = _cohort(source, entries, modules, options.layout, settings.layout)
             batch = list(_stored(cohort, record.submissions, evidence))
         if options.layout:
             record = replace(record, settings=replace(settings, layout=str(cohort.layout)))
@@ -45,34 +48,31 @@ def with_batch(
         raise GraderError("there are no submissions yet: give a folder or a zip of them")
 
     arrived = {submission.files for submission in batch}
-    if (
-        any(s.files and s.files not in arrived for s in record.submissions)
-        and _module(old) != module
-    ):
+    if any(s.files and s.files not in arrived for s in record.submissions) and {*_modules(old)} != {
+        *modules
+    }:
+        before, now = (", ".join(map(module_file, names)) for names in (_modules(old), modules))
         raise GraderError(
-            f"the stored submissions were taken in as {_module(old)}.py, not {module}.py:"
+            f"the stored submissions were taken in as {before}, not {now}:"
             " give them all again, with --clear submissions"
         )
     return record, renamed
 
 
-def _module(record: Record) -> str:
-    return parse_scheme(record.settings.scheme).module_name
+def _modules(record: Record) -> tuple[str, ...]:
+    return parse_scheme(record.settings.scheme).modules
 
 
 def _expect_mazes(entries: list[Entry]) -> None:
-    schemes = (parse_scheme(scheme_text(name)) for name in ("maze", *BUILT_IN))
-    names = (scheme.names for scheme in schemes if isinstance(scheme, BuiltInScheme))
-    found = likeliest_module(entries, {each.module: each.main_class for each in names})
-    if found != "maze":
+    if (found := likeliest_module(entries, _BUILT_IN_CLASSES)) != "maze":
         raise GraderError(f"these look like {found}.py: give --scheme {found}, or --scheme maze")
 
 
 def _cohort(
-    source: Path, entries: list[Entry], module: str, given: str | None, last: str
+    source: Path, entries: list[Entry], modules: tuple[str, ...], given: str | None, last: str
 ) -> Cohort:
     layout = Layout.parse(given) if given else None
-    cohort = Cohort(entries, (module,), layout, Layout.parse(last) if last else None)
+    cohort = Cohort(entries, modules, layout, Layout.parse(last) if last else None)
     if not cohort.students:
         in_layout = f" in the layout {given}" if given else ""
         found = f", only {listed(cohort.passed_over)}" if cohort.passed_over else ""

@@ -7,18 +7,17 @@ from collections.abc import Callable, Collection, Set
 from functools import partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from .._core.verdicts import Finding, NamingFlag
-from .._hunt.hunt import hunt_job
 from .._sandbox.jobs import environment
 from .._sandbox.scheduling import Job, run_jobs
+from .answering import check_the_model
 from .graded import Graded
+from .hunting import hunt_job
 from .progress import Progress
 from .testing import Testing
 from .workers import Workers
-
-Answer = TypeVar("Answer")
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +32,15 @@ class _Task(NamedTuple):
 class Observer:
     """Making one only finds what is to be done, and whether the workers can do it."""
 
-    def __init__(self, graded: Graded, workers: Workers, to_rerun: Collection[str]) -> None:
+    def __init__(
+        self,
+        graded: Graded,
+        workers: Workers,
+        to_rerun: Collection[str],
+        *,
+        is_answered: bool = False,
+    ) -> None:
+        """`is_answered` says that the model has just given the tests' answers."""
         self._graded, self._workers = graded, workers
         self._hunts = graded.record.settings.hunt and graded.assignment.can_hunt
         work = [(each.id, each.files) for each in graded.record.submissions]
@@ -50,7 +57,9 @@ class Observer:
         self.python = self._environment = ""
         """The workers' version, if they have anything to do."""
         if self._tasks:
-            self.python, self._environment = self._ask(_describe, graded.setup.confined)
+            self.python, self._environment = self._workers.ask(_describe, graded.setup.confined)
+        if self._tasks and graded.scheme.has_model and not is_answered:
+            workers.ask(check_the_model, graded.scheme, graded.record.tests, graded.setup.confined)
 
     def run(
         self,
@@ -58,7 +67,7 @@ class Observer:
         report: Callable[[int, int], object],
         publish: Callable[[Set[int]], object],
     ) -> None:
-        """Tests the quick submissions, then the slow ones, and then hunts.
+        """Test the quick submissions, then the slow ones, and then hunt.
 
         `report` counts each submission's tests as one step, and its hunt as another. Before a long
         wait, `publish` is given the files whose tests are still to come.
@@ -90,21 +99,21 @@ class Observer:
         run_jobs(hunts, executor, window, progress.log)
 
     def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
-        """Of those that the flags name."""
+        """Return those of the libraries that the flags name which are not installed."""
         needed = sorted(filter(None, map(NamingFlag.NEEDS.name_in, flags)))
-        return tuple(self._ask(_absent, needed)) if needed else ()
+        return tuple(self._workers.ask(_absent, needed)) if needed else ()
 
     def _with_a_library_now(self) -> set[int]:
-        """The files that failed for want of a library which has since been installed."""
+        """Return the files that failed for want of a library which has since been installed."""
         if not (before := self._graded.record.settings.absent_libraries):
             return set()
-        if not (installed := set(before) - set(self._ask(_absent, list(before)))):
+        if not (installed := set(before) - set(self._workers.ask(_absent, list(before)))):
             return set()
         flags = set(map(NamingFlag.NEEDS.of, installed))
         return {
             files
             for files in self._copies
-            if any(flags & verdict.flags for verdict in self._graded.results(files).verdicts)
+            if any(flags & verdict.flags for verdict in self._graded.results(files).verdicts.tests)
         }
 
     def _task(self, files: int, *, again: bool, in_full: bool) -> _Task:
@@ -129,15 +138,17 @@ class Observer:
 
         files = graded.assignment.as_run(evidence.files(key))
         work = partial(
-            hunt_job, graded.scheme, setup=graded.setup, digest=self._environment, files=files
+            hunt_job,
+            graded.scheme,
+            graded.assignment.habits,
+            setup=graded.setup,
+            digest=self._environment,
+            files=files,
         )
         return Job(work, hunted, failed)
 
     def _fail(self, files: int, why: str) -> None:
         self.failures[files] = why.encode(errors="backslashreplace").decode()
-
-    def _ask(self, question: Callable[[Any], Answer], argument: object) -> Answer:
-        return self._workers.executor.submit(question, argument).result()
 
 
 def _describe(confined: bool) -> tuple[str, str]:

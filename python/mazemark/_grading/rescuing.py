@@ -19,13 +19,14 @@ from .._sandbox import runners
 from .._sandbox.jobs import environment
 from .._sandbox.scheduling import Job, run_jobs
 from .._store.book import Gradebook
-from .._store.documents import identify, to_bytes
+from .._store.documents import digest
 from .._store.record import Event, Mend
 from .._util.errors import GraderError, Warn
 from .enrolment import roll_of
-from .graded import Graded, open_finished
+from .graded import Graded
 from .log import folder_log
 from .observing import Observer
+from .opening import open_finished
 from .progress import Progress
 from .run import complete
 from .workers import Workers, workers_for
@@ -178,13 +179,12 @@ class _Rescuer:
         open_tests = [(test.group, test.trial.input) for test in self._task.open_tests]
         observed = sorted(self._book.evidence.observed(files).values())
         parts = [self.unmended.verdicts_key, sorted(self._task.void), open_tests, observed]
-        return identify(to_bytes(parts))
+        return digest(parts)
 
     def _search(self, ids: list[str]) -> None:
         if not ids:
             return
         graded, evidence = self.unmended, self._book.evidence
-        digest = environment(confined=graded.setup.confined)
         progress = Progress(0, len(ids), self._report)
         copies: dict[int, list[str]] = {}
         for id in ids:
@@ -206,7 +206,7 @@ class _Rescuer:
                 rescue_job,
                 graded.scheme,
                 setup=graded.setup,
-                digest=digest,
+                digest=environment(confined=graded.setup.confined),
                 task=self._task,
                 files=evidence.files(files),
                 seen=graded.observations(files),

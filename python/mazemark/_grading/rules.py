@@ -1,6 +1,5 @@
 """Applying the options that hold for the whole class: the settings, the cases and the voids."""
 
-import logging
 import os
 import secrets
 from datetime import datetime, timedelta, timezone
@@ -9,24 +8,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .._assignment.answering import answer_cases
-from .._assignment.assignment import Assignment
-from .._assignment.cases import disagreements, prose, read_cases
-from .._assignment.folder import matching, read_definition, with_cases
+from .._assignment.folder import read_cases, read_definition
 from .._assignment.loading import assignment_for
-from .._assignment.scheme import BuiltInScheme, FolderScheme, Scheme, parse_scheme
-from .._core.verdicts import Test
+from .._assignment.scheme import Scheme
 from .._store.book import Gradebook
-from .._store.evidence import Evidence
-from .._store.record import Case, Record, Settings, StoredTest
+from .._store.record import Record, Settings, StoredTest
 from .._util.errors import GraderError, Warn
+from .answering import Ask, answered, check_the_model, log_provided_files, scheme_of
 from .options import Options
-from .workers import Workers
-
-_log = logging.getLogger(__name__)
 
 _SETTINGS_OF = {
-    "cases": ["has_own_cases"],
+    "cases": ["case_files"],
     "deadline": ["deadline", "zone"],
     "fresh": ["fresh"],
     "hunt": ["hunt"],
@@ -38,76 +30,74 @@ _SETTINGS_OF = {
 }
 
 
-def scheme_of(settings: Settings, evidence: Evidence) -> Scheme:
-    if settings.scheme_files and not evidence.has_files(settings.scheme_files):
-        raise GraderError("the stored files of the assignment were damaged: give --scheme again")
-    files = evidence.files(settings.scheme_files) if settings.scheme_files else {}
-    return parse_scheme(settings.scheme, settings.timeout, files=files)
-
-
-def with_rules(book: Gradebook, options: Options, workers: Workers, warn: Warn) -> Record:
+def with_rules(book: Gradebook, options: Options, ask: Ask, warn: Warn) -> tuple[Record, bool]:
+    """Return the revised record, and whether its tests have just been answered."""
     old = book.record
-    settings = _settings(_with_scheme(book, options, warn), options, book.folder)
-    assignment = assignment_for(scheme_of(settings, book.evidence), confined=settings.confined)
-    if settings.hunt and options.hunt and not assignment.can_hunt:
+    settings = _with_files(_settings(old.settings, options, book.folder), book, options, warn)
+    scheme, record = scheme_of(settings, book.evidence), replace(old, settings=settings)
+    if settings.hunt and options.hunt and not assignment_for(scheme).can_hunt:
         warn("this assignment has no `generator`, so --hunt has no inputs to try")
-    is_same = (settings.scheme, settings.scheme_files) == (
-        old.settings.scheme,
-        old.settings.scheme_files,
-    )
-    if settings.scheme_files and is_same:
-        cases, tests = old.cases, old.tests
-    elif settings.scheme_files:
-        cases, tests = _answered(assignment, settings, workers, warn)
-    else:
-        cases, tests = _cases(old, settings, assignment, options, warn), old.tests
-        if options.cases or cases != old.cases or not is_same:
-            tests = _tests(assignment, cases, options.cases, warn)
-    return replace(old, settings=settings, cases=cases, tests=_voided(tests, old, options, warn))
+    if settings.case_files and options.seed is not None and not options.cases:
+        warn("the seed is unused while there are cases from a folder; --clear cases drops them")
+    runs_all = book.has_outdated_rules or options.rerun is True
+    if is_answered := runs_all or _sources(settings) != _sources(old.settings):
+        before = scheme_of(old.settings, book.evidence) if old.tests else None
+        log_provided_files(scheme)
+        record = answered(record, scheme, _kept_cases(old, before, settings, scheme), ask, warn)
+    record = replace(record, tests=_voided(record.tests, old, options, warn))
+    if is_answered and not runs_all and before and _model_of(before) == _model_of(scheme):
+        # Stored observations will meet the new answers, so the same model must not have drifted.
+        now = {(t.group_name, t.input, t.rules): t.answer for t in record.tests if not t.is_void}
+        drifted = [
+            t for t in old.tests if now.get((t.group_name, t.input, t.rules), t.answer) != t.answer
+        ]
+        if drifted and scheme.has_model:
+            ask(check_the_model, scheme, drifted, settings.confined)
+    return record, is_answered
 
 
-def _with_scheme(book: Gradebook, options: Options, warn: Warn) -> Settings:
-    """An assignment's folder is kept whole. `--cases` takes the place of its own."""
-    settings, evidence = book.record.settings, book.evidence
-    if options.scheme is not None:
-        text, files, path = read_definition(options.scheme, options.module, warn)
-    elif not settings.scheme or "scheme" in options.clear:
-        text, files, path = read_definition("maze")
-    elif settings.scheme_files and options.cases:
-        text, files, path = settings.scheme, evidence.files(settings.scheme_files), None
-    else:
+def _sources(settings: Settings) -> tuple[object, ...]:
+    return settings.scheme, settings.scheme_files, settings.case_files, settings.seed
+
+
+def _model_of(scheme: Scheme) -> list[object]:
+    """Return all that decides what the model does with a case."""
+    assignment = assignment_for(scheme)
+    setup = assignment.setup(confined=True)
+    return [scheme.model_files, setup.commands, setup.prelude, setup.echo, setup.provided]
+
+
+def _kept_cases(
+    old: Record, before: Scheme | None, settings: Settings, scheme: Scheme
+) -> dict[str, str] | None:
+    """Return the cases that were drawn last time, which a later release might not draw again."""
+    if not before or settings.case_files or settings.seed != old.settings.seed:
+        return None
+    hooks = [(each.assignment, each.files.get(each.assignment)) for each in (before, scheme)]
+    drawn = {case.name: case.text for case in old.cases if case.is_drawn}
+    are_whole = not any("#" in name for name in drawn)  # and not the single calls of a case
+    return drawn if drawn and are_whole and hooks[0] == hooks[1] else None
+
+
+def _with_files(settings: Settings, book: Gradebook, options: Options, warn: Warn) -> Settings:
+    """Store the assignment's folder and the cases that were given, whole."""
+    if book.has_outdated_rules:
+        settings = replace(settings, may_guess=True)
+    if options.cases:
+        if not (cases := read_cases(options.cases)):
+            raise GraderError(f"{options.cases} holds no case")
+        settings = replace(settings, case_files=book.evidence.add_files(cases))
+    if options.scheme is None and settings.scheme and "scheme" not in options.clear:
         return settings
-    is_folder = isinstance(parse_scheme(text), FolderScheme)
-    if is_folder and options.cases:
-        files = with_cases(files, options.cases)
+    text, files, path = read_definition(options.scheme or "maze", options.module, warn)
+    key = book.evidence.add_files(files) if files else None
     return replace(
         settings,
         scheme=text,
-        scheme_files=evidence.add_files(files) if is_folder else None,
-        has_own_cases=settings.has_own_cases and not settings.scheme_files,
+        scheme_files=key,
+        may_guess=settings.may_guess and (text, key) == (settings.scheme, settings.scheme_files),
         scheme_paths=_with_paths(settings.scheme_paths, path),
     )
-
-
-def _answered(
-    assignment: Assignment, settings: Settings, workers: Workers, warn: Warn
-) -> tuple[list[Case], list[StoredTest]]:
-    """The model runs where the submissions will, which may be on another machine."""
-    scheme = assignment.scheme
-    assert isinstance(scheme, FolderScheme)
-    for title, patterns in (
-        ("Provided", scheme.provided),
-        ("Provided if imported", scheme.if_imported),
-    ):
-        if names := matching(scheme.files, patterns):
-            _log.info("%s: %s", title, ", ".join(names))
-    job = workers.executor.submit(
-        answer_cases, scheme, int(settings.seed), confined=settings.confined
-    )
-    cases, tests, warnings = job.result()
-    for warning in warnings:
-        warn(warning)
-    return [Case(name, text) for name, text in cases.items()], _stored(tests)
 
 
 def _settings(old: Settings, options: Options, folder: Path) -> Settings:
@@ -118,8 +108,6 @@ def _settings(old: Settings, options: Options, folder: Path) -> Settings:
             changes[name] = value
     if options.seed is not None:
         changes["seed"] = str(options.seed)
-    if options.cases:
-        changes["has_own_cases"] = True
     if options.deadline:
         changes |= _deadline(options.deadline)
     settings = replace(old, **changes)
@@ -142,52 +130,8 @@ def _with_paths(known: tuple[str, ...], *paths: Path | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*known, *(os.path.abspath(path) for path in paths if path)]))
 
 
-def _cases(
-    old: Record, settings: Settings, assignment: Assignment, options: Options, warn: Warn
-) -> list[Case]:
-    if options.cases:
-        cases = read_cases(assignment, options.cases)
-    elif settings.has_own_cases:
-        if options.seed is not None:
-            warn("the seed is unused while there are cases from a folder; --clear cases drops them")
-        return old.cases
-    elif _still_has_its_built_in_cases(old, settings, assignment):
-        return old.cases  # which a later version might not draw from that seed
-    else:
-        cases = assignment.built_in_cases(int(settings.seed))
-    return [Case(name, text) for name, text in cases.items()]
-
-
-def _still_has_its_built_in_cases(old: Record, settings: Settings, assignment: Assignment) -> bool:
-    if not old.cases or old.settings.has_own_cases or settings.seed != old.settings.seed:
-        return False
-    before, now = parse_scheme(old.settings.scheme), assignment.scheme
-    assert isinstance(now, BuiltInScheme)
-    return isinstance(before, BuiltInScheme) and before.assignment == now.assignment
-
-
-def _tests(
-    assignment: Assignment, cases: list[Case], folder: Path | None, warn: Warn
-) -> list[StoredTest]:
-    texts = {case.name: case.text for case in cases}
-    tests = assignment.marking_tests(texts, warn)
-    if folder:
-        for line in disagreements(assignment, folder, tests):
-            warn(f"{line}; marking follows the reference")
-        for name in prose(assignment, folder, texts):
-            warn(f"{name} reads like a note, but is marked as a case; move it out if it is none")
-    return _stored(tests)
-
-
-def _stored(tests: list[Test]) -> list[StoredTest]:
-    return [
-        StoredTest(number, test.case, test.group, test.trial.input, test.expected)
-        for number, test in enumerate(tests, 1)
-    ]
-
-
 def _voided(tests: list[StoredTest], old: Record, options: Options, warn: Warn) -> list[StoredTest]:
-    """Voids add up, since one that lapsed would lower marks. One ends if its test is mended."""
+    """Mark the void tests. Voids add up, as one that lapsed would lower marks."""
 
     def identity(test: StoredTest) -> tuple[str, str, str]:
         return test.case_name, test.group_name, test.input
@@ -201,7 +145,7 @@ def _voided(tests: list[StoredTest], old: Record, options: Options, warn: Warn) 
 
 
 def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) -> list[StoredTest]:
-    """By a case's name or file, by `CASE:GROUP`, or by a test's number.
+    """Find tests by a case's name or file, by `CASE:GROUP`, or by a test's number.
 
     A number that is a case's name too is refused, unless `or_both`.
     """

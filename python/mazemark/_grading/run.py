@@ -20,7 +20,7 @@ from .._marks import history
 from .._marks.marks_csv import marks_csv
 from .._marks.rules import Row
 from .._sandbox import runners
-from .._store.book import MARKS_FILE, Gradebook, open_gradebook
+from .._store.book import MARKS_FILE, Gradebook
 from .._store.record import Event, Record
 from .._util.errors import Warn
 from .._util.phrases import listed
@@ -31,9 +31,10 @@ from .graded import Graded
 from .log import FolderLog, folder_log
 from .merging import Renamed
 from .observing import Observer
+from .opening import open_to_grade
 from .options import Options
 from .rules import with_rules
-from .workers import Workers, workers_for
+from .workers import workers_for
 
 _log = logging.getLogger(__name__)
 
@@ -64,12 +65,13 @@ def run(
         log = stack.enter_context(folder_log(folder))
         workers = stack.enter_context(workers_for(executor, jobs))
         may_create = options.submissions is not None
-        book = stack.enter_context(open_gradebook(folder, to_change=True, may_create=may_create))
-        record = _revised(book, options, workers, logged_warn)
+        book = stack.enter_context(open_to_grade(folder, may_create=may_create))
+        record, is_answered = with_rules(book, options, workers.ask, logged_warn)
+        record = _with_class(record, book, options, logged_warn)
         graded = Graded(record, book.evidence, may_add=True)
         stack.callback(runners.stop, graded.setup)  # before the pool waits for its threads
         to_rerun = _to_rerun(record, options)
-        observer = Observer(graded, workers, to_rerun)
+        observer = Observer(graded, workers, to_rerun, is_answered=is_answered)
         _warn_of_conditions(record, options, observer.python, logged_warn)
 
         # Nothing is refused past this point.
@@ -86,7 +88,7 @@ def complete(
     *,
     reruns: tuple[str, ...] = (),
 ) -> Run:
-    """Saves the revised `record`, runs what it lacks, and writes its marks."""
+    """Save the revised `record`, run what it lacks, and write its marks."""
     python = observer.python or record.settings.python
     settings = replace(record.settings, is_finished=False, python=python, reruns=reruns)
     book.save(replace(record, settings=settings))
@@ -95,12 +97,9 @@ def complete(
     return _finish(book, observer)
 
 
-def _revised(book: Gradebook, options: Options, workers: Workers, warn: Warn) -> Record:
+def _with_class(record: Record, book: Gradebook, options: Options, warn: Warn) -> Record:
+    """Take in the batch, the roster and the adjustments."""
     old = book.record
-    if book.damage:
-        where = ", ".join(sorted(book.damage))
-        warn(f"the gradebook was damaged ({where}); it is repaired, and what was lost is run again")
-    record = with_rules(book, options, workers, warn)
     deadline = options.deadline or record.settings.zoned_deadline
     zone = deadline.tzinfo if deadline and record.settings.zone is not None else None
     record, by_batch = with_batch(record, old, options, book.evidence, warn)
@@ -143,7 +142,7 @@ def _with_mends_kept(record: Record, renamed: Renamed, warn: Warn) -> Record:
 
 
 def _to_rerun(record: Record, options: Options) -> tuple[str, ...]:
-    """With those that an interrupted run was asked for."""
+    """Return the submissions to run again, with those that an interrupted run was asked for."""
     asked: set[str] = set()
     if options.rerun is True:
         asked = {submission.id for submission in record.submissions}
@@ -173,7 +172,7 @@ def _with_failures(record: Record, failures: dict[int, str]) -> Record:
 
 
 def _publish_early(book: Gradebook, observer: Observer, warn: Warn, pending: Set[int]) -> None:
-    """Writes the marks so far. The history waits for the end."""
+    """Write the marks so far. The history waits for the end."""
     graded = Graded(_with_failures(book.record, observer.failures), book.evidence, may_add=True)
     rows, path = graded.rows_so_far(pending), book.folder / MARKS_FILE
     try:
@@ -202,6 +201,7 @@ def _finish(book: Gradebook, observer: Observer) -> Run:
     write_file(book.folder / MARKS_FILE, marks_csv(graded.scheme, rows).encode())
     marks = list(map(history.last_mark, rows))
     book.save(replace(record, settings=settings, marks=marks, history=record.history + events))
+    book.back_up()
     _log.debug("Finished, with %d rows, of which %d are new or have moved", len(rows), len(events))
 
     handed_in = {each.id: each for each in record.submissions}

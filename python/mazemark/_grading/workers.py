@@ -1,13 +1,15 @@
 """Who runs the tests."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from mazemark_common import cores
 
 from .._util.errors import GraderError
+
+Answer = TypeVar("Answer")
 
 _OTHER_EXECUTORS_JOBS = 32
 
@@ -16,6 +18,10 @@ class Workers(NamedTuple):
     executor: Executor
     threads: int | None
     """How many jobs it does at once, if that is known."""
+
+    def ask(self, question: Callable[..., Answer], *arguments: object) -> Answer:
+        """Call a function on a worker, and wait for its result."""
+        return self.executor.submit(question, *arguments).result()
 
     @property
     def window(self) -> int:

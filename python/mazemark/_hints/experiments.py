@@ -64,4 +64,4 @@ class ExperimentRunner:
             faults = self._prober.faults(test, trace.observation)
         except GraderError:  # a lecturer's own comparing need not expect what changed code gives
             return None
-        return Result({fault.what: fault for fault in faults}, trace)
+        return Result({fault.key: fault for fault in faults}, trace)

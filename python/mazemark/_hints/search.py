@@ -146,6 +146,6 @@ def _help(spectrum: Spectrum, before: Result, after: Result) -> float:
     if not after.has_answered or (after.trace.observation.raised and has_new_fault):
         return 0
     share = 1.0
-    if fault := after.faults.get(spectrum.what):
-        share = math.sqrt(overlap(before.faults[spectrum.what], fault.observed))
+    if fault := after.faults.get(spectrum.key):
+        share = math.sqrt(overlap(before.faults[spectrum.key], fault.observed))
     return share * (_NO_CURE / 4 if has_new_fault else _NO_CURE)

@@ -22,7 +22,7 @@ class Spectrum:
     def __init__(
         self, finding: Finding, prober: Prober, runner: ExperimentRunner, code: Instrumented
     ) -> None:
-        self.what = finding.fault.what
+        self.key = finding.fault.key
         self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
         failing, passing = _candidates(finding, prober)
         most = _MOST_STEPS if self.is_endless else _MOST_STEPS_OF_THE_FINDING
@@ -44,9 +44,7 @@ class Spectrum:
         self.suspicions = list(map(self._ochiai, range(code.places)))
 
     def shows_fault(self, result: Result) -> bool:
-        return self.what in result.faults or (
-            self.is_endless and result.trace.observation.timed_out
-        )
+        return self.key in result.faults or (self.is_endless and result.trace.observation.timed_out)
 
     @property
     def first_failure(self) -> Result:
@@ -86,8 +84,8 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
 def _candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test]]:
     failing: dict[Test, int] = {}
     by_group: dict[str, dict[Test, int]] = {}
-    for (group, whats), sizes in prober.met.items():
-        if finding.fault.what in whats:
+    for (group, keys), sizes in prober.met.items():
+        if finding.fault.key in keys:
             failing |= sizes
         else:
             by_group.setdefault(group, {}).update(sizes)

@@ -18,10 +18,10 @@ counted in steps of the code, so that the hints are the same on any machine.
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._assignment.folder import matching
-from .._assignment.scheme import FolderScheme, Scheme
+from .._assignment.assignment import Assignment
 from .._core import streaks
 from .._core.runs import Files
+from .._core.source import module_file
 from .._core.verdicts import FaultKind, Finding, Suspect
 from .._hunt.probing import Prober
 from .._util.errors import GraderError
@@ -45,13 +45,13 @@ def with_suspects(
     traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
         return findings
-    own = _students_files(files, prober.assignment.scheme)
+    own = _students_files(files, prober.assignment)
     try:
         lines = dict(_suspects(prober, own, traced, deadline))
     except (RecursionError, SyntaxError, GraderError):
         # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
         return findings
-    return [replace(finding, lines=lines.get(finding.fault.what, ())) for finding in findings]
+    return [replace(finding, lines=lines.get(finding.fault.key, ())) for finding in findings]
 
 
 def _may_have_a_line(finding: Finding) -> bool:
@@ -61,13 +61,10 @@ def _may_have_a_line(finding: Finding) -> bool:
     return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
-def _students_files(files: Files, scheme: Scheme) -> Files:
+def _students_files(files: Files, assignment: Assignment) -> Files:
     """Return the files that the assignment does not provide, the module first."""
-    module = f"{scheme.module_name}.py"
-    if isinstance(scheme, FolderScheme):
-        provided = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
-        theirs = {name for name in provided if files.get(name) == scheme.files[name]}
-        files = {name: content for name, content in files.items() if name not in theirs}
+    module, provided = module_file(assignment.scheme.module), assignment.provided
+    files = {name: content for name, content in files.items() if provided.get(name) != content}
     return dict(sorted(files.items(), key=lambda file: (file[0] != module, file[0])))
 
 
@@ -87,7 +84,7 @@ def _suspects(
     searches = [MutantSearch(spectrum, instrumenter, to_try, runner) for spectrum in spectra]
     _search_in_rotation(searches, runner)
     for search in searches:
-        yield search.spectrum.what, _likeliest(_scores(search, instrumenter))
+        yield search.spectrum.key, _likeliest(_scores(search, instrumenter))
 
 
 def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) -> None:

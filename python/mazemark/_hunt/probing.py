@@ -12,7 +12,7 @@ _CASE_SECONDS = 1.0
 _MOST_KEPT_ALIKE = 600
 
 Findings = dict[str, Finding]
-"""By their faults' `what`."""
+"""By their faults' keys."""
 
 
 class Prober:
@@ -22,20 +22,18 @@ class Prober:
         self.seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self._printed_at_import = printed_at_import
         self.met: dict[tuple[str, frozenset[str]], dict[Test, int]] = defaultdict(dict)
-        """By their group and their faults' `what`, the first tests judged, with their sizes."""
+        """By their group and their faults' keys, the first tests judged, with their sizes."""
 
     def probe(self, text: str, test: Test, *, fresh: bool = False) -> Findings:
-        """Runs the test in a process of its own."""
+        """Run the test in a process of its own."""
         return self.judge(text, test, self.runs[0](test.trial, self.seconds, fresh=fresh))
 
     def again(self, finding: Finding) -> Finding | None:
-        """The same fault as a fresh process shows it."""
-        return self.probe(finding.text, finding.test, fresh=True).get(finding.fault.what)
+        """Return the same fault as a fresh process shows it, if it does."""
+        return self.probe(finding.text, finding.test, fresh=True).get(finding.fault.key)
 
     def judge(self, text: str, test: Test, observation: Observation) -> Findings:
-        found = {
-            f.what: Finding(f, text, test, observation) for f in self.faults(test, observation)
-        }
+        found = {f.key: Finding(f, text, test, observation) for f in self.faults(test, observation)}
         if len(alike := self.met[test.group, frozenset(found)]) < _MOST_KEPT_ALIKE:
             alike[test] = self.assignment.size(text)
         return found

@@ -98,7 +98,7 @@ class _Search:
         if forecast is None:
             return self._fork(step)
         expected = self._prober.judge(step.text, step.test, forecast)
-        is_smallest = any(self._is_smallest(what, step.size) for what in expected)
+        is_smallest = any(self._is_smallest(key, step.size) for key in expected)
         if not self.forecaster.is_to_be_checked(step.test) and not is_smallest:
             return expected
         found = self._fork(step)
@@ -109,12 +109,12 @@ class _Search:
 
     def _fork(self, step: _Step) -> Findings:
         found = self._prober.probe(step.text, step.test)
-        for what, finding in found.items():
-            if self._is_smallest(what, step.size):
-                self.smallest[what] = step.size, finding
+        for key, finding in found.items():
+            if self._is_smallest(key, step.size):
+                self.smallest[key] = step.size, finding
             if finding.observation.timed_out:
                 self._slow_sizes[step.test.group].append(step.size)
         return found
 
-    def _is_smallest(self, what: str, size: int) -> bool:
-        return what not in self.smallest or size < self.smallest[what][0]
+    def _is_smallest(self, key: str, size: int) -> bool:
+        return key not in self.smallest or size < self.smallest[key][0]

@@ -28,8 +28,8 @@ def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
             found = prober.probe(text, test)
             is_slow = any(shown.fault.kind is FaultKind.SLOW for shown in found.values())
             budget -= _SLOW_RUN if is_slow else 1 + assignment.size(text) // 200
-            if finding.fault.what in found:
-                finding, has_shrunk = found[finding.fault.what], True
+            if finding.fault.key in found:
+                finding, has_shrunk = found[finding.fault.key], True
                 # The candidates before this one have just failed, so do not start over.
                 candidates = islice(assignment.smaller(text), position, None)
                 break

@@ -1,110 +1,92 @@
-"""Judging a kit's tests, and keeping the first failure of each kind."""
+"""Running and judging a kit's tests, and keeping the smallest failure of each kind."""
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator
-from typing import NamedTuple
+from contextlib import closing
+from functools import cache, partial
+from typing import Any, NamedTuple
 
-from .._core import comparing as answers
-from .._core.comparing import Answer
-from .contents import Kit, KitTest
-from .running import LONGEST_WAIT, Outcome, Runner
+from .._core.comparing import compare
+from .._core.forecasts import Forecaster
+from .._core.interference import undisturbed
+from .._core.judging import judge
+from .._core.runs import Files, Observation, Run, Trial
+from .._core.unconfined import UnconfinedRunner
+from .._core.verdicts import FaultKind, Finding, Test, Verdict
+from .._core.words import words_of
+from .contents import Kit
 
-_SLOW = "slow"
-
-
-class Failure(NamedTuple):
-    what: str
-    test: KitTest
-    expected: str
-    observed: str
-    is_last: bool = False
-    """Whether going on would only take long, or show the same again."""
+LONGEST_WAIT = 30
+_TESTS_AHEAD = 500
+# After one of these, going on would only take long, or show the same again.
+_FINAL = FaultKind.SLOW, FaultKind.LIMIT, FaultKind.IMPORT
 
 
 class Checked(NamedTuple):
-    failures: list[Failure]
+    findings: list[Finding]
     tests_run: int
+    has_stopped: bool
 
 
-def check(kit: Kit, runner: Runner, seconds: float) -> Checked:
-    """Runs the public cases, and then generated inputs for so long."""
-    found: dict[tuple[str, bool], Failure] = {}
-    deadline, tests_run = time.monotonic() + seconds, 0
+def verdict_of(kit: Kit, test: Test, observation: Observation) -> Verdict:
+    checker = None
+    if test.rules.check:
+        path, _, name = test.rules.check.rpartition(":")
+        checker = _names_in(path, kit.checkers[path])[name]
+    return judge(test, observation, test.rules.lines or 1, partial(compare, checker=checker))
 
-    def new_failures(test: KitTest, *, fresh: bool) -> list[Failure]:
-        failures = _failures(kit, test, runner.run(test, fresh=fresh))
-        return [each for each in failures if (each.what, bool(test.case)) not in found]
 
-    for test in kit.tests:
-        if test.case:
-            failures, deadline = new_failures(test, fresh=False), time.monotonic() + seconds
-        elif time.monotonic() < deadline:
-            failures = new_failures(test, fresh=False)
-        else:
+@cache
+def _names_in(path: str, source: bytes) -> dict[str, Any]:
+    names: dict[str, Any] = {"__name__": __name__}
+    exec(compile(source, path, "exec", dont_inherit=True), names)
+    return names
+
+
+def check(kit: Kit, files: Files, seconds: float) -> Checked:
+    """Run the public cases, and then generated inputs for so long."""
+    words = words_of(kit.setup, files)
+    with closing(UnconfinedRunner(kit.setup, os.environ)) as runner:
+        runner.admit(files, words)
+
+        def run(trial: Trial, seconds: float, *, fresh: bool = True) -> Observation:
+            return undisturbed(lambda: runner.run(trial, seconds, fresh=True), words)
+
+        return _check(kit, run, seconds)
+
+
+def _check(kit: Kit, run: Run, seconds: float) -> Checked:
+    found: dict[tuple[str, bool], Finding] = {}
+    limit, tests_run, has_stopped = min(kit.setup.limits.seconds, LONGEST_WAIT), 0, False
+    for test, forecast in _forecasts(kit, run, seconds):
+        tests_run, is_public = tests_run + 1, bool(test.case)
+        faults = verdict_of(kit, test, forecast).faults if forecast else None
+        if faults is not None and all((fault.key, is_public) in found for fault in faults):
+            continue
+        observation = run(test.trial, limit)  # only a process of its own is believed
+        for fault in verdict_of(kit, test, observation).faults:
+            found.setdefault((fault.key, is_public), Finding(fault, "", test, observation))
+            has_stopped |= fault.kind in _FINAL and observation.ending != "signal"
+        if has_stopped:
             break
-        tests_run += 1
-        # Only what a fresh process shows is believed, though no time-out is sat through twice.
-        if failures and runner.can_fork and failures[0].what != _SLOW:
-            failures = new_failures(test, fresh=True)
-            if not failures:  # so the fork was misled, perhaps by a file that was left open
-                runner.skips_shutdown = False
-        found.update(((each.what, bool(test.case)), each) for each in failures)
-        if any(each.is_last for each in failures):
-            break
-    smallest: dict[str, Failure] = {}
-    for failure in sorted(found.values(), key=lambda each: len(each.test.text)):
-        smallest.setdefault(failure.what, failure)
-    return Checked(list(smallest.values()), tests_run)
+    smallest: dict[str, Finding] = {}
+    for finding in sorted(found.values(), key=lambda finding: len(finding.test.trial.input)):
+        smallest.setdefault(finding.fault.key, finding)
+    return Checked(list(smallest.values()), tests_run, has_stopped)
 
 
-def _failures(kit: Kit, test: KitTest, outcome: Outcome) -> Iterator[Failure]:
-    right, raised = test.right, outcome.raised
-    expected = right.answer.shown()
-    if outcome.ending == "time":
-        observed = f"no answer in {min(kit.seconds, LONGEST_WAIT):g} s"
-        if kit.seconds > LONGEST_WAIT:
-            observed += f", though marking waits for {kit.seconds:g} s"
-        yield Failure(_SLOW, test, expected, observed, is_last=True)
-        return
-    if outcome.ending == "output":
-        yield Failure("too much output", test, expected, outcome.stdout, is_last=True)
-        return
-    given = _given(kit, test, outcome)
-    compared = given
-    if not right.is_strict:
-        compared = given._replace(
-            output=right.answer.output and given.output, error=right.answer.error and given.error
-        )
-    differences = answers.compare(right.answer, compared, right.ignore, right.lines).differences
-    if differences and raised and raised.at_import:
-        observed = f"{raised}\n{raised.site.strip()}"
-        yield Failure("cannot be imported", test, "(no error)", observed, is_last=True)
-    elif differences and given.error and not right.answer.error:
-        # Which line a recursion reaches last is chance.
-        site = raised.site if raised and raised.name != "RecursionError" else ""
-        what = f"crash: {raised.name}{site}" if raised else "crash of the interpreter"
-        yield Failure(what, test, expected, given.error)
-    else:
-        for what, wanted, observed in differences:
-            yield Failure(f"{_subject(test)}: {what}", test, wanted, observed)
-
-
-def _given(kit: Kit, test: KitTest, outcome: Outcome) -> Answer:
-    raised, expects_error = outcome.raised, bool(test.right.answer.error)
-    value = outcome.files.get(answers.VALUE_FILE, "") if test.feed == "call" else ""
-    left = Answer(outcome.stdout, files=outcome.files, value=value)
-    given = answers.of_run(left, raised, test.feed, test.cat)
-    if raised and raised.is_own:
-        return given._replace(error=f"{kit.error_class}: {raised.message}")
-    if raised and kit.error_class and expects_error:
-        return given._replace(error=f"{raised}\n(which is not your {kit.error_class})")
-    if outcome.ending == "signal":
-        return given._replace(error="(Python crashed)")
-    return given
-
-
-def _subject(test: KitTest) -> str:
-    function = test.text.partition("(")[0].strip() if test.feed == "call" else ""
-    return test.right.subject or (function if function.isidentifier() else test.group)
+def _forecasts(kit: Kit, run: Run, seconds: float) -> Iterator[tuple[Test, Observation | None]]:
+    """Yield each test that there is time for, with what it gave in a streak if it was in one."""
+    yield from ((test, None) for test in kit.tests if test.case)
+    generated, deadline = [test for test in kit.tests if not test.case], time.monotonic() + seconds
+    forecaster = Forecaster(kit.setup, [run], kit.setup.limits.seconds)
+    for start in range(0, len(generated), _TESTS_AHEAD):
+        tests = generated[start : start + _TESTS_AHEAD]
+        sizes = [len(test.trial.input) for test in tests]
+        for test, forecast in zip(tests, forecaster.forecasts(tests, sizes, deadline)):
+            if time.monotonic() > deadline:
+                return
+            yield test, forecast

@@ -6,26 +6,28 @@ import argparse
 import json
 import math
 import os
-import re
+import pickle
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing
-from itertools import zip_longest
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
 from mazemark_common.text import for_terminal, print_anything
 
+from .._core.differences import as_text
 from .._core.forbidden import breaches
-from .checking import Checked, Failure, check
-from .contents import HOST, IF_IMPORTED, PROVIDED, Kit, files_under, read_kit
-from .running import Runner, fast_folder
+from .._core.runs import Files
+from .._core.source import imported_files, module_file, source_text, words_in
+from .._core.verdicts import FaultKind, Finding
+from .._util.errors import GraderError
+from .checking import LONGEST_WAIT, Checked, check
+from .contents import CONTENTS, Kit
 
 _SECONDS = 20
 _MOST_FILES, _MOST_BYTES = 200, 4 << 20
-_MOST_LINES, _LINES_BEFORE, _LONGEST_LINE = 12, 3, 240
+_MEMORY_MARGIN = 4  # the limit is only to spare the student's computer, as systems count unalike
 _FOR_FEEDBACK = "This is feedback, and no mark: the code that it checks can read its answers."
 
 
@@ -35,22 +37,18 @@ class _Problem(NamedTuple):
 
 
 def main(path: str) -> int:
-    """`path` is the kit's own. Returns the exit status."""
+    """Run the kit at `path`, and return the exit status."""
     with ZipFile(path) as archive:
-        kit, host = read_kit(archive), archive.read(HOST)
-        provided, spare = files_under(archive, PROVIDED), files_under(archive, IF_IMPORTED)
+        kit: Kit = pickle.loads(archive.read(CONTENTS))
     parser = _parser(kit)
     options = parser.parse_args()
     print_anything()
+    _limit_memory(_MEMORY_MARGIN * kit.setup.limits.memory_mb << 20)
     try:
-        own = _own_files(options.file, kit.module)
-        files = {**spare, **own, **provided}
-        lecturers = [name for name in files if name in provided or name not in own]
-        with tempfile.TemporaryDirectory(dir=fast_folder()) as root:
-            runner = Runner(kit, host, files, Path(root).resolve())
-            with closing(runner):
-                checked = check(kit, runner, math.inf if options.all else _SECONDS)
-    except OSError as error:
+        own = _own_files(options.file, kit.modules)
+        files = {**kit.if_imported, **own, **kit.provided}
+        checked = check(kit, files, math.inf if options.all else _SECONDS)
+    except (OSError, GraderError) as error:
         message = f"Cannot check {for_terminal(str(options.file))}: {for_terminal(str(error))}"
         if options.ed:
             _print_for_ed([_Problem("Not checked", message)], None)
@@ -58,11 +56,17 @@ def main(path: str) -> int:
     except KeyboardInterrupt:
         return 130
 
+    lecturers = [name for name in files if name in kit.provided or name not in own]
     problems = [
-        _Problem(for_terminal(f"forbidden: {name} ({file}, line {line})"), "This would score 0.")
-        for name, file, line in breaches(files, kit.module, kit.forbid, kit.libraries, lecturers)
+        _Problem(
+            for_terminal(f"forbidden: {name} ({file}, line {line})"),
+            f"The group `{ban.group}` would score 0." if ban.group else "This would score 0.",
+        )
+        for ban in kit.bans
+        for name, file, line, is_certain in breaches(files, ban, lecturers)
+        if is_certain
     ]
-    problems += (_Problem(for_terminal(each.what), _shown(each)) for each in checked.failures)
+    problems += (_problem(kit, finding, files) for finding in checked.findings)
     summary = "\n".join(_summary(kit, checked, len(problems)))
     if options.ed:
         _print_for_ed(problems, summary)
@@ -75,78 +79,73 @@ def _parser(kit: Kit) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description="Shows the smallest inputs that your code gets wrong. Exits with 1 if any."
     )
-    name = f"{kit.module}.py"
+    names = [module_file(module) for module in kit.modules]
+    name = next(filter(os.path.exists, names), names[0])
     parser.add_argument("file", nargs="?", type=Path, default=name, help=f"default: {name}")
     parser.add_argument("--all", action="store_true", help=f"go on past {_SECONDS} seconds")
     parser.add_argument("--ed", action="store_true", help="print Ed's JSON, for feedback only")
     return parser
 
 
-def _own_files(main_file: Path, module: str) -> dict[str, bytes]:
-    """The file under the module's name, with as many of those beside it as marking would take."""
-    files, folder = {f"{module}.py": main_file.read_bytes()}, main_file.parent
-    words = _words(main_file, set())
-    beside = [path for path in folder.iterdir() if path.name != main_file.name]
-    below = {path for top in beside if top.name in words for path in top.rglob("*")}
-    paths = [path for path in (*beside, *below) if path.is_file() and path.name[0] != "."]
+def _limit_memory(most_bytes: int) -> None:
+    """Set a limit that the tests inherit, unless it is lower already, or the system has none."""
+    if sys.platform != "win32":
+        import resource
 
-    def urgency(path: Path) -> tuple[bool, bool, int]:
-        return path not in below and path.stem not in words, path.suffix != ".py", _size(path)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (most_bytes, most_bytes))
+
+
+def _own_files(file: Path, modules: tuple[str, ...]) -> Files:
+    """Read a file as its module, with as many of those around it as marking would take."""
+    names = [module_file(module) for module in modules]
+    name = next((name for name in names if Path(name).name == file.name), names[0])
+    file, parts = file.absolute(), Path(name).parts
+    folder = file.parents[len(parts) - 1] if file.parts[-len(parts) :] == parts else file.parent
+    files, paths = {name: file.read_bytes()}, _files_in(folder, "*")
+    words, read = {module.partition(".")[0] for module in modules}, set[str]()
+
+    def content(name: str) -> bytes:
+        return files[name] if name in files else paths[name].read_bytes()
+
+    # A folder is looked into only if the code names it, as this may be a home folder.
+    while True:
+        known = {*paths, *files}
+        code = list(imported_files(modules, known, content))
+        for unread in set(code) - read:
+            words.update(words_in(source_text(content(unread))))
+        read.update(code)
+        for top in words & {*os.listdir(folder)}:
+            paths |= _files_in(folder, f"{top}/**/*")
+        if known.issuperset(paths):
+            break
+
+    def urgency(name: str) -> tuple[bool, bool, int]:
+        is_named = name in code or Path(Path(name).parts[0]).stem in words
+        return not is_named, not name.endswith(".py"), paths[name].stat().st_size
 
     room = _MOST_BYTES
-    for path in sorted(paths, key=urgency)[:_MOST_FILES]:
-        if _size(path) <= room and os.access(path, os.R_OK):
-            files.setdefault(path.relative_to(folder).as_posix(), path.read_bytes())
-            room -= _size(path)
+    for other in sorted(paths, key=urgency)[:_MOST_FILES]:
+        if paths[other] != file and (size := paths[other].stat().st_size) <= room:
+            files.setdefault(other, paths[other].read_bytes())
+            room -= size
     return files
 
 
-def _words(file: Path, words: set[str]) -> set[str]:
-    """Adds those of a file, and of the code beside it that they name."""
-    new = set(re.findall(r"\w+", file.read_bytes().decode(errors="replace"))) - words
-    words |= new
-    for path in file.parent.glob("*.py"):
-        if path.stem in new and path.is_file() and os.access(path, os.R_OK):
-            _words(path, words)
-    return words
+def _files_in(folder: Path, pattern: str) -> dict[str, Path]:
+    paths = (path for path in folder.glob(pattern) if path.is_file() and path.name[0] != ".")
+    return {path.relative_to(folder).as_posix(): path for path in paths if os.access(path, os.R_OK)}
 
 
-def _size(path: Path) -> int:
-    return path.stat().st_size
-
-
-def _shown(failure: Failure) -> str:
-    expected, observed = _lines(failure.expected), _lines(failure.observed)
-    pairs = enumerate(zip_longest(expected, observed))
-    first = next((at for at, (wanted, found) in pairs if wanted != found), 0)
-    start, test = max(0, first - _LINES_BEFORE), failure.test
-    text = _lines(test.text)
-    lines = [
-        f"Input ({for_terminal(test.case)}):" if test.case else "Input:",
-        *_excerpt(text, 0, len(text) if not test.case else _MOST_LINES),
-        "Expected:",
-        *_excerpt(expected, start, _MOST_LINES, first),
-        "Observed:",
-        *_excerpt(observed, start, _MOST_LINES, first),
-    ]
-    if failure.expected.split() == failure.observed.split():
-        lines.append("Only whitespace differs: look at spaces, line ends and blank lines.")
-    return "\n".join(lines)
-
-
-def _lines(text: str) -> list[str]:
-    return (text or "(nothing)").removesuffix("\n").split("\n")
-
-
-def _excerpt(lines: list[str], start: int, count: int, marked: int = -1) -> Iterator[str]:
-    if start:
-        yield "  …"
-    for at, line in enumerate(lines[start : start + count], start):
-        body = line[:_LONGEST_LINE].rstrip(" ")
-        rest = "…" if len(line) > _LONGEST_LINE else "·" * (len(line) - len(body))
-        yield f"{'>' if at == marked else ' '} {for_terminal(body)}{rest}"
-    if start + count < len(lines):
-        yield "  …"
+def _problem(kit: Kit, finding: Finding, files: Files) -> _Problem:
+    fault, seconds = finding.fault, kit.setup.limits.seconds
+    advice = fault.advice
+    if fault.kind is FaultKind.SLOW and seconds > LONGEST_WAIT:
+        advice = f"This kit waits for {LONGEST_WAIT} s, though marking waits for {seconds:g} s."
+    lines = [advice, *as_text(finding, files).split("\n")]
+    return _Problem(
+        for_terminal(fault.what), "\n".join(for_terminal(line) for line in lines if line)
+    )
 
 
 def _summary(kit: Kit, checked: Checked, problems: int) -> Iterator[str]:
@@ -154,7 +153,7 @@ def _summary(kit: Kit, checked: Checked, problems: int) -> Iterator[str]:
     run, total = checked.tests_run, len(kit.tests)
     if run == total:
         yield f"{faults} found in {total:,} test{'' if total == 1 else 's'}."
-    elif any(failure.is_last for failure in checked.failures):
+    elif checked.has_stopped:
         yield f"{faults} found. It stopped at test {run:,} of {total:,}: mend this, and try again."
     else:
         yield f"{faults} found in {run:,} of {total:,} tests; --all runs the rest too."

@@ -1,43 +1,39 @@
 """Making a kit: one file with which students check their code, and no solution in it."""
 
-import io
-import json
+import pickle
 import re
-import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib.resources import files as package_files
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from .._assignment.assignment import Assignment
-from .._assignment.feeds.shell import parse_command
-from .._assignment.folder import matching
+from .._assignment.folder import is_public, matching
 from .._assignment.model import Model
-from .._assignment.scheme import FolderScheme
-from .._core.program import helpers_program, hosted_program
+from .._core import answers
+from .._core.answers import Rules
 from .._core.runs import Files
+from .._core.source import STANDARD_MODULES, module_file, source_text
 from .._core.verdicts import Test
 from .._export.essence import essence
 from .._util.errors import GraderError, Warn
-from .contents import CONTENTS, HOST, IF_IMPORTED, PROVIDED, Kit, KitTest
+from .._util.zips import zipped
+from .contents import CONTENTS, Kit
 
 LARGEST_KIT = 1_000_000
 _MOST_INPUTS, _HUNTS = 2_000, 10  # by default, a kit has as many inputs as so many hunts try
 _SEED = 0x6B6974  # one that no lecturer would choose for the secret cases
-# Under another name, so that the kit takes nothing from a mazemark that is installed.
-_PACKAGE = "_check"
-_SOURCES = [
-    *(f"_kit/{name}.py" for name in ("checking", "contents", "main", "running")),
-    *(f"_core/{name}.py" for name in ("comparing", "forbidden", "scopes", "source")),
-]
-_MAIN = f"""\
+# Beside these it has all of `_core`. Its packages' own files are empty.
+_SOURCES = "_kit/checking.py", "_kit/contents.py", "_kit/main.py", "_util/errors.py"
+_MAIN = """\
 import os
 import sys
 
 if sys.version_info < (3, 9):
     sys.exit("This needs Python 3.9 or later.")
-from {_PACKAGE}._kit.main import main
+from mazemark._kit.main import main
 
 sys.exit(main(os.path.dirname(__file__)))
 """
@@ -56,7 +52,7 @@ class Made(NamedTuple):
 
 
 def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
-    """With up to `count` generated inputs. Raises `GraderError` for a mistake in the assignment."""
+    """Make a kit with up to `count` generated inputs."""
     with assignment.at_work():
         cases = assignment.built_in_cases(_SEED)
         marking = assignment.marking_tests(cases, warn)
@@ -66,10 +62,11 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
         generated = _generated(assignment, count, marking) if assignment.can_hunt else []
     if not (tests := public + generated):
         raise GraderError(_NOTHING_TO_RUN)
-    if not (carried := [test for test in tests if assignment.kit_answer(test)]):
+    if not (carried := list(filter(None, (_for_a_kit(assignment, test) for test in tests)))):
         raise GraderError(
-            "the kit would have nothing to run, as it cannot carry the assignment's own `compare`;"
-            " give the class a `kit_answer` method"
+            "the kit would have nothing to run, as it cannot carry the assignment's own `compare`,"
+            " nor a checker that is not under public/. Move the checker there, or give the class a"
+            " `kit_answer` method"
         )
     beside, is_any_withheld = _provided(assignment, carried, secret, warn)
     runnable = _runnable(assignment, carried, beside) if is_any_withheld else carried
@@ -86,7 +83,7 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
 
 
 def _generated(assignment: Assignment, count: int, marking: list[Test]) -> list[Test]:
-    """From the smallest. None is like a marking case, or like another."""
+    """Return generated tests, the smallest first. None is like a marking case, or like another."""
     taken = {essence(test.trial.input) for test in marking}
     texts = dict.fromkeys(islice(assignment.hunting_ground(_SEED), count))
     tests = {
@@ -96,6 +93,28 @@ def _generated(assignment: Assignment, count: int, marking: list[Test]) -> list[
         if essence(test.trial.input) not in taken
     }
     return list(tests.values())
+
+
+def _for_a_kit(assignment: Assignment, test: Test) -> Test | None:
+    """Return the test as a kit can judge it, if one can."""
+    if not assignment.has_own_compare:
+        return test if not test.rules.check or is_public(test.rules.check) else None
+    if not (stated := assignment.kit_answer(test)):
+        return None
+    answer, channels = stated.answer, [answers.FILES, *[answers.VALUE] * bool(stated.answer.value)]
+    if answer.output or (stated.is_strict and not assignment.is_a_call(test)):
+        channels.append(answers.OUTPUT)
+    ignore = [
+        answers.ALL_WHITESPACE if word == answers.WHITESPACE else word for word in stated.ignore
+    ]
+    ignore += [answers.EXTRA_LINES] * bool(stated.lines) + [answers.CRASHES] * (
+        not stated.is_strict
+    )
+    rules = Rules(tuple(channels), tuple(ignore), stated.lines, error_by="class and message")
+    rules = assignment.feeds[test.group].own_rules(test.trial.input, rules)
+    rules = replace(rules, subject=stated.subject or rules.subject)
+    trial = assignment.trial(test.group, test.trial.input, answer, rules)
+    return Test(test.case, trial, answer.shown(), answer, rules)
 
 
 def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> Iterator[str]:
@@ -109,21 +128,19 @@ def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> I
 def _provided(
     assignment: Assignment, tests: list[Test], secret: list[Test], warn: Warn
 ) -> tuple[Files, bool]:
-    """The provided files that may be handed out, and whether there are others.
+    """Return the provided files that may be handed out, and whether there are others.
 
     Code goes unless only secret cases name it. Other files go if something in the open names them.
     """
-    if not isinstance(scheme := assignment.scheme, FolderScheme):
-        return {}, False
-    names = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
-    never = {scheme.model, scheme.generator, scheme.assignment, f"{scheme.module}.py"}
+    scheme, names = assignment.scheme, list(assignment.provided)
+    never = {scheme.generator, *map(module_file, scheme.modules)}
     offered = [name for name in names if name not in never]
 
     def source(name: str) -> str:
-        return scheme.files.get(name, b"").decode(errors="replace")
+        return source_text(scheme.files.get(name, b""))
 
     def reached(texts: Iterable[str]) -> set[str]:
-        """The files that these texts name, and those that such code names in turn."""
+        """Return the files that these texts name, and those that such code names in turn."""
         text, found = "\n".join(texts), set[str]()
         while more := {name for name in offered if _is_named(name, text, names)} - found:
             found |= more
@@ -134,14 +151,14 @@ def _provided(
     in_open = reached([*(test.trial.input for test in tests), *runs, source(scheme.prelude)])
     in_secret = reached(test.trial.input for test in secret)
     code = [name for name in offered if name.endswith(".py") and name not in in_secret]
-    others = {*code, *reached(map(source, [scheme.model, *code]))} - in_open
+    others = {*code, *reached(map(source, [*scheme.model_paths.values(), *code]))} - in_open
     if others:
         warn(
             f"the kit holds {', '.join(sorted(others))}, which no public case names; is it secret?"
         )
     given = {name: scheme.files[name] for name in offered if name in in_open or name in others}
     unexplained = [name for name in offered if name not in given and name not in in_secret]
-    if unexplained and not scheme.model:
+    if unexplained and not scheme.has_model:
         raise GraderError(
             f"no case names the provided file {unexplained[0]}, and there is no `model` to show"
             f" whether the public ones need it. Take it out of `provided`; or, {_TO_HAND_OUT}"
@@ -150,7 +167,7 @@ def _provided(
 
 
 def _is_named(file: str, text: str, files: list[str]) -> bool:
-    """By its own name; but data that shares it with another file, by its path."""
+    """Tell whether the text has a file's name; or its path, if other data has that name too."""
     name = file.rpartition("/")[2]
     is_shared = sum(f"/{other}".endswith(f"/{name}") for other in files) > 1
     if is_shared and not name.endswith(".py"):
@@ -160,91 +177,63 @@ def _is_named(file: str, text: str, files: list[str]) -> bool:
 
 
 def _runnable(assignment: Assignment, tests: list[Test], beside: Files) -> list[Test]:
-    """Those that the model still passes with only these files."""
-    scheme = assignment.scheme
-    if not (isinstance(scheme, FolderScheme) and scheme.model):
+    """Return the tests that the model still passes with only these files."""
+    if not assignment.scheme.has_model:
         return tests
-    model = Model(assignment, beside | {f"{scheme.module}.py": scheme.files[scheme.model]})
+    setup = assignment.setup(confined=assignment.confined)
+    model = Model(setup, beside | assignment.scheme.model_files)
     with model.kept_running():
-        return [
-            test
-            for test in tests
-            if all(assignment.judge(test, model.run(test.trial, scheme.limits.seconds)).passed)
-        ]
+        return [test for test in tests if all(assignment.judge(test, model.run(test.trial)).passed)]
 
 
 def _fitted(assignment: Assignment, tests: list[Test], beside: Files, omissions: list[str]) -> Made:
-    """Drops the largest generated inputs until it fits."""
-    public, scheme = sum(bool(test.case) for test in tests), assignment.scheme
-    always = matching(beside, scheme.provided) if isinstance(scheme, FolderScheme) else []
-    members = _code() | {
-        (PROVIDED if name in always else IF_IMPORTED) + name: content
-        for name, content in beside.items()
-    }
-    kit = _kit(assignment, tests, omissions)
-    sizes = [len(json.dumps(test)) for test in kit.tests]
-    while len(content := _zipped(members | {CONTENTS: json.dumps(kit).encode()})) >= LARGEST_KIT:
-        if len(sizes) <= max(public, 1):
+    """Pack a kit, and drop the largest generated inputs until it fits."""
+    kit, code = _kit(assignment, tests, beside, omissions), _code()
+    fewest = max(sum(bool(test.case) for test in tests), 1)
+    sizes = [len(test.trial.input) + len(test.expected) for test in tests]
+    while len(content := zipped([*code.items(), (CONTENTS, pickle.dumps(kit, 4))])) >= LARGEST_KIT:
+        if len(sizes) <= fewest:
             raise GraderError(
                 "the public cases and the provided files do not fit in a kit, which is under 1 MB"
             )
         excess = sum(sizes) * (1.02 - LARGEST_KIT / len(content))
-        while excess > 0 and len(sizes) > max(public, 1):
+        while excess > 0 and len(sizes) > fewest:
             excess -= sizes.pop()
-        kit = kit._replace(tests=kit.tests[: len(sizes)])
+        kit = kit._replace(tests=tests[: len(sizes)])
     cases = {test.case for test in kit.tests if test.case}
-    inputs = {test.text for test in kit.tests if not test.case}
+    inputs = {test.trial.input for test in kit.tests if not test.case}
     return Made(content, len(cases), len(inputs), sorted(beside))
 
 
-def _kit(assignment: Assignment, tests: Iterable[Test], omissions: list[str]) -> Kit:
-    scheme, setup = assignment.scheme, assignment.setup(confined=False)
-    own = scheme if isinstance(scheme, FolderScheme) else None
-    programs: dict[str, int] = {}
-    stored = []
-    for test in tests:
-        trial, right = test.trial, assignment.kit_answer(test)
-        assert right
-        command = setup.command_of(trial)
-        program = programs.setdefault(hosted_program(setup, command), len(programs))
-        feed = own.tested[test.group].feed if own else command.feed
-        cat = parse_command(trial.input).cat if feed == "command" else ()
-        fed = setup.input_of(trial)
-        stored.append(KitTest(test.case, test.group, trial.input, fed, program, feed, cat, right))
-    libraries = own.libraries if own else None
+def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: list[str]) -> Kit:
+    scheme, always = assignment.scheme, matching(beside, assignment.scheme.provided)
+    checkers = {test.rules.check.rpartition(":")[0] for test in tests if test.rules.check}
     return Kit(
-        module=setup.module,
-        error_class=setup.error_class,
-        input_name=setup.input_name,
-        seconds=setup.limits.seconds,
-        memory_mb=setup.limits.memory_mb,
-        output_bytes=setup.limits.output_bytes,
-        disk_mb=setup.limits.disk_mb,
-        forbid=own.forbid if own else (),
-        libraries=None if libraries is None else sorted({*libraries, *sys.stdlib_module_names}),
+        setup=replace(assignment.setup(confined=False), provided=dict.fromkeys(beside, "")),
+        modules=scheme.modules,
+        bans=[
+            # With the standard modules of the Python that marks, as Python 3.9 cannot list its own.
+            ban
+            if ban.libraries is None
+            else replace(ban, libraries=(*ban.libraries, *sorted(STANDARD_MODULES)))
+            for ban in assignment.bans
+        ],
+        provided={name: beside[name] for name in always},
+        if_imported={name: content for name, content in beside.items() if name not in always},
+        checkers={path: scheme.files[path] for path in checkers},
         omissions=omissions,
-        programs=list(programs),
-        tests=stored,
+        tests=tests,
     )
 
 
 def _code() -> Files:
-    ours = package_files("mazemark")
-    host = ours.joinpath("_kit/host.py").read_text("utf-8")
-    folders = sorted({name.partition("/")[0] for name in _SOURCES})
-    packages = _PACKAGE, *(f"{_PACKAGE}/{folder}" for folder in folders), "mazemark_common"
+    ours = Path(__file__).parents[1]
+    paths = [*sorted(ours.glob("_core/**/*.py")), *(ours / name for name in _SOURCES)]
+    code = {path.relative_to(ours.parent).as_posix(): path.read_bytes() for path in paths}
+    code["mazemark_common/text.py"] = (package_files("mazemark_common") / "text.py").read_bytes()
+    packages = "mazemark", "mazemark/_kit", "mazemark/_util", "mazemark_common"
     return {
         "__main__.py": _MAIN.encode(),
-        HOST: f"exec({host!r}, _host := {{}})\n{helpers_program()}".encode(),
-        "mazemark_common/text.py": (package_files("mazemark_common") / "text.py").read_bytes(),
-        **{f"{package}/__init__.py": b"" for package in packages},
-        **{f"{_PACKAGE}/{name}": ours.joinpath(name).read_bytes() for name in _SOURCES},
+        **{f"{name}/__init__.py": b"" for name in packages},
+        **code,
     }
-
-
-def _zipped(members: Files) -> bytes:
-    content = io.BytesIO()
-    with ZipFile(content, "w") as archive:
-        for name, data in members.items():
-            archive.writestr(ZipInfo(name), data, ZIP_DEFLATED)
-    return content.getvalue()

@@ -10,17 +10,19 @@ from .._store.record import Event, LastMark, Mend, Record
 from .._util.tables import decimal, signed
 from .rules import Row
 
+NEW_COMPARING = "this release's rules of comparing (see CHANGELOG.md)"
 _VOIDED = "voided"
 
 
 def rules_of(record: Record) -> dict[str, str]:
-    """By the words for a change in it, each thing that can move the marks of all the tests."""
+    """Return a digest of each thing that can move every mark, by the words for its change."""
     settings = record.settings
     rules = {
         "another scheme": [settings.scheme, settings.scheme_files],
         "other cases": [(case.name, case.text) for case in record.cases],
         "another time limit": settings.timeout and float(settings.timeout),
         "another way of running": [settings.fresh, settings.confined],
+        NEW_COMPARING: 2,
     }
     voided = "\n".join(f"{t.case_name}:{t.group_name}" for t in record.tests if t.is_void)
     return {name: str(identify(to_bytes(rule))) for name, rule in rules.items()} | {_VOIDED: voided}
@@ -46,7 +48,7 @@ def _mend_in_words(mend: Mend) -> str:
 
 
 def events(record: Record, rows: list[Row], time: datetime) -> list[Event]:
-    """From `record.marks` to `rows`."""
+    """Return the changes that lead from `record.marks` to `rows`."""
     before = {mark.submission: mark for mark in record.marks}
     rules = list(_changed_rules(record.settings.rules_of_marks, rules_of(record)))
     found = []

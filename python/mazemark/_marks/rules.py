@@ -5,8 +5,9 @@ A mark is made in this order.
 1. A group's marks are spread evenly over its tests, and a test's over its parts by their weights.
    A void test counts as passed by all who were run, so that voiding lowers no mark.
 2. A manual group has the mark that a tutor gave, and 0 while it awaits one.
-3. Code that uses what is forbidden scores 0. Late work is capped, and loses its bonus. Its time is
-   the adjustments', or else the export's, or else the roster's.
+3. Code that uses what is forbidden loses all its marks, or those of the group that forbids it. Late
+   work is capped, and loses its bonus. Its time is the adjustments', or else the export's, or else
+   the roster's.
 4. Tutors' changes are added, within 0 and the highest mark.
 5. With an accepted mend, all that is done for the mended files too. If that gives more, it counts,
    less the deduction, but never less than the original files' mark.
@@ -30,7 +31,7 @@ from msgspec.structs import replace
 
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag, NamingFlag
-from .._store.evidence import Hunted, Judged
+from .._store.evidence import Hunted, Judged, Verdicts
 from .._store.record import Adjustment, Enrolment, Field, Mend, Record, Submission
 
 _ZERO = Fraction()
@@ -39,8 +40,7 @@ _ZERO = Fraction()
 class Results(NamedTuple):
     """What one set of files did. It has no verdicts unless it has been through every test."""
 
-    verdicts: Sequence[Judged] = ()
-    import_flags: frozenset[str] = frozenset()
+    verdicts: Verdicts = Verdicts()
     hunt: Hunted | None = None
     is_pending: bool = False
 
@@ -80,6 +80,8 @@ class Row(Struct, frozen=True):
     files: int | None
     findings: int | None
     """This and `files` are ids in the evidence."""
+    lost_groups: frozenset[str] = frozenset()
+    """Those whose marks an addition takes away, for using what is forbidden."""
     mend: Mend | None = None
     """If there is one, the files and all that came of them are the mended ones."""
 
@@ -88,7 +90,7 @@ class Row(Struct, frozen=True):
         return "; ".join(filter(None, [self.note, self.private_note]))
 
     def shown_groups(self, scheme: Scheme) -> dict[str, Fraction | None]:
-        """`None` for one that has not been marked, although it counts as 0."""
+        """Return each group's mark, or `None` if it has none yet, although that counts as 0."""
         tested = self.groups if self.passed else {}
         return {
             name: (self.manual if group.manual else tested).get(name)
@@ -126,7 +128,7 @@ def earned(parts: Iterable[Fraction], passed: Iterable[bool]) -> Fraction:
 
 
 def days_late(time: datetime, deadline: datetime) -> int:
-    """Periods of 24 hours, rounded up."""
+    """Count the periods of 24 hours, rounded up."""
     days, rest = divmod(time.astimezone(UTC) - deadline.astimezone(UTC), timedelta(days=1))
     return max(0, days + 1 if rest else days)
 
@@ -144,7 +146,7 @@ def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days: int) -> Fr
 def rows(
     record: Record, scheme: Scheme, worth: Worth, results: Callable[[int], Results]
 ) -> list[Row]:
-    """One for each submission, and for each person of the roster who has none."""
+    """Return a row for each submission, and for each person of the roster who has none."""
     people = defaultdict(list)
     adjustments: dict[str, _Adjustments] = defaultdict(_Adjustments)
     for person in record.roster:
@@ -195,7 +197,7 @@ def _absence(person: Enrolment) -> Submission:
 
 
 class _Adjustments:
-    """One student's. Those that cannot be added or joined are known to agree."""
+    """One student's adjustments. Those that cannot be added or joined are known to agree."""
 
     def __init__(self) -> None:
         self._cells: dict[str, list[Adjustment]] = {}
@@ -243,7 +245,7 @@ class _Marker:
         people: list[Enrolment],
         adjustments: _Adjustments,
     ) -> Row:
-        tested = self._tested(*results.verdicts)
+        tested = self._tested(*results.verdicts.tests)
         manual = {name: mark for name in self._manual_groups for mark in adjustments.amounts(name)}
         groups = dict.fromkeys(self._scheme.groups, _ZERO) | tested.groups | manual
         days, lateness = self._lateness(submission, people, adjustments)
@@ -255,12 +257,11 @@ class _Marker:
         if override is not None:
             total = _Total(override, [Addition("Set by your marker", override - subtotal)])
         elif is_marked:
-            is_breach = any(map(NamingFlag.FORBIDDEN.name_in, results.import_flags))
-            total = self._total(groups, subtotal, days, change, is_breach=is_breach)
+            total = self._total(groups, subtotal, days, change, results.verdicts.lost_groups)
         else:
             total = _Total(None, [])
 
-        flags = {*tested.flags, *results.import_flags, *submission.flags.splitlines(), *lateness}
+        flags = {*tested.flags, *results.verdicts.flags, *submission.flags.splitlines(), *lateness}
         if results.hunt and results.hunt.has_bug and self._has_full_marks(tested):
             flags.add(Flag.KNOWN_BUG)
         if results.is_pending:
@@ -298,10 +299,11 @@ class _Marker:
             passed=tested.passed,
             files=submission.files,
             findings=results.hunt.findings if results.hunt else None,
+            lost_groups=results.verdicts.lost_groups,
         )
 
     def _has_full_marks(self, tested: _Tested) -> bool:
-        """From the tests, the bonus aside."""
+        """Tell whether the tests gave full marks, the bonus aside."""
         groups = self._scheme.tested.items()
         return all(g.bonus or tested.groups[name] == Fraction(g.marks) for name, g in groups)
 
@@ -320,16 +322,16 @@ class _Marker:
         subtotal: Fraction,
         days: int,
         change: Fraction,
-        *,
-        is_breach: bool,
+        lost_groups: frozenset[str],
     ) -> _Total:
         mark, additions, penalty = subtotal, [], _ZERO
-        if is_breach:
-            mark = _ZERO
-            additions.append(Addition("Use of what is forbidden", -subtotal))
-        elif days:
-            mark = after_lateness(self._scheme, groups, days)
-            penalty = subtotal - mark
+        if lost_groups:
+            groups = {name: marks for name, marks in groups.items() if name not in lost_groups}
+            mark = sum(groups.values(), _ZERO)
+            additions.append(Addition("Use of what is forbidden", mark - subtotal))
+        if days and groups:
+            penalty = mark - after_lateness(self._scheme, groups, days)
+            mark -= penalty
             additions.append(Addition("1 day late" if days == 1 else f"{days} days late", -penalty))
         if change:
             before, mark = mark, min(max(mark + change, _ZERO), self._scheme.total_with_bonus)

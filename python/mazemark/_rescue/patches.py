@@ -9,6 +9,7 @@ from unidiff.patch import Hunk, PatchedFile, PatchSet
 from mazemark_common.files import read_file
 
 from .._core.runs import Files
+from .._core.source import module_file
 from .._util.errors import GraderError
 
 _LARGEST_PATCH = 1 << 20
@@ -20,7 +21,7 @@ def patched(files: Files, module: str, patch: Path) -> Files:
     if len(content) > _LARGEST_PATCH:
         raise GraderError(f"{patch}: more than {_LARGEST_PATCH:,} bytes")
     if patch.suffix.lower() == ".py":
-        return files | {patch.name if patch.name in files else f"{module}.py": content}
+        return files | {patch.name if patch.name in files else module_file(module): content}
     try:
         # In Latin-1 each byte is a character, so the code may be in any encoding.
         changes = PatchSet([line.decode("latin-1") + "\n" for line in _lines(content)])
@@ -33,7 +34,7 @@ def patched(files: Files, module: str, patch: Path) -> Files:
         name = _file_named(files, change)
         # A lone file may have been handed in, or copied, under another name. Its lines must fit.
         if not name and len(changes) == 1 and not change.is_added_file:
-            name = f"{module}.py"
+            name = module_file(module)
         if not name:
             raise GraderError(f"{patch} changes {change.path}, which the submission does not have")
         lines = _lines(mended[name])

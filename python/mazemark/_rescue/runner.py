@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
 from .._assignment.wordings.judge import Sentences
-from .._core.comparing import Answer
 from .._core.runs import Files, Observation, Setup, Trial
 from .._core.verdicts import IMPORT_TEST, FaultKind, Outcome, Test
 from .._marks.rules import Worth
@@ -45,15 +44,19 @@ class Version:
     """A version is some files and what they did. It has no outcomes if it cannot be imported."""
 
     def __init__(
-        self, files: Files, module: str, at_import: Observation, outcomes: Sequence[Outcome] = ()
+        self,
+        files: Files,
+        modules: Sequence[str],
+        at_import: Observation,
+        outcomes: Sequence[Outcome] = (),
     ) -> None:
-        self.files, self._module, self.at_import = files, module, at_import
+        self.files, self._modules, self.at_import = files, modules, at_import
         self.is_importable = at_import.ending == "exit" and not at_import.raised
         self.outcomes = outcomes if self.is_importable else ()
 
     @cached_property
     def sources(self) -> dict[str, Source]:
-        return sources_of(self.files, self._module)
+        return sources_of(self.files, self._modules)
 
 
 class VersionRunner:
@@ -68,11 +71,6 @@ class VersionRunner:
 
     def outcome(self, test: Test, observation: Observation) -> Outcome:
         return Outcome(test, observation, self.assignment.judge(test, observation))
-
-    def answer(self, test: Test) -> Answer:
-        """Return the right answer, or an empty one if the assignment cannot state it."""
-        stated = self.assignment.kit_answer(test)
-        return stated.answer if stated else Answer()
 
     def failures(self, version: Version) -> list[Outcome]:
         """Return the failed tests that are not void, the smallest input first."""
@@ -137,14 +135,14 @@ class VersionRunner:
             if old and index not in self._void and self._is_harm(old, outcomes[index]):
                 return version
         in_order = [outcome for _, outcome in sorted(outcomes.items())]
-        return Version(version.files, self.setup.module, version.at_import, in_order)
+        return Version(version.files, self.assignment.scheme.modules, version.at_import, in_order)
 
     def imported(self, files: Files) -> Version:
         self._spend(_RUNS_FOR_A_VERSION)
         start = time.monotonic()
         at_import = self.observe(files, IMPORT_TEST.trial)
         self._test_seconds = _TEST_SECONDS + time.monotonic() - start  # each test imports it too
-        return Version(files, self.setup.module, at_import)
+        return Version(files, self.assignment.scheme.modules, at_import)
 
     def _does_better_on_a_few(self, files: Files, base: Version, best: Version) -> bool:
         """Try the smallest test of each fault, and let the first that goes differently decide."""
@@ -153,7 +151,7 @@ class VersionRunner:
             if failure.observation.timed_out and best is base:
                 continue  # no slip is the cause, though a rival edit can be
             for fault in failure.verdict.faults:
-                samples.setdefault((failure.test.group, fault.what), failure)
+                samples.setdefault((failure.test.group, fault.key), failure)
         distinct = {failure.test.trial: failure for failure in samples.values()}
         for before in islice(distinct.values(), _MOST_SAMPLES):
             after = self.run(files, before.test)
@@ -168,7 +166,7 @@ class VersionRunner:
             return True
         if all(after.verdict.passed) or after.observation.raised:
             return False  # a run that is cut short may have printed only a debugging line
-        texts = before.observation.stdout, self.answer(after.test).output
+        texts = before.observation.stdout, after.test.answer.output
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
 
     def _rank(self, version: Version) -> tuple[Fraction | int, ...]:

@@ -63,7 +63,7 @@ def find_mend(
     """Search for a mend. `seen` holds what the files did at import, and then in each test."""
     runner = VersionRunner(assignment, setup, task)
     outcomes = list(map(runner.outcome, task.tests, seen[1:]))
-    original = version = Version(files, setup.module, seen[0], outcomes)
+    original = version = Version(files, assignment.scheme.modules, seen[0], outcomes)
     edits: list[Edit] = []
     with suppress(OutOfRunsError, RecursionError):  # code can be nested too deeply to walk
         while len(edits) < MOST_EDITS and not runner.is_perfect(version):

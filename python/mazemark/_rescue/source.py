@@ -90,9 +90,9 @@ class Source:
         )
 
 
-def sources_of(files: Files, module: str) -> dict[str, Source]:
+def sources_of(files: Files, modules: Iterable[str]) -> dict[str, Source]:
     """Return the files that a mend may change, the module first."""
-    return {name: Source(name, content) for name, content in own_code(files, module).items()}
+    return {name: Source(name, content) for name, content in own_code(files, modules).items()}
 
 
 def edited(files: Files, edits: Iterable[Edit]) -> Files:

@@ -19,9 +19,10 @@ from .._core.interference import Attempt, Interference
 from .._core.program import forked_program, fresh_program, helpers_program, load
 from .._core.runs import Command, Files, Setup, Trial
 from .._core.scratch import Scratch
+from .._core.stopwatch import PERIOD_SECONDS, Stopwatch
 from .._util.errors import GraderError
 from . import confinement, warm
-from .watch import MOST_THREADS, PERIOD_SECONDS, Stopwatch, Watch
+from .watch import MOST_THREADS, Watch
 
 _LONGEST_START_SECONDS = 300
 _MOST_OPEN_FILES = 128
@@ -86,7 +87,7 @@ class ForkedRunner:
             # Stacks are address space, but mostly not memory. The watch limits what is used.
             room = limits["AS"] + MOST_THREADS * _reserved_by_a_thread()
             limits["AS"] = _lower(resource.getrlimit(resource.RLIMIT_AS)[1], room)
-        self._scratch.lay_out(files, "")
+        self._scratch.lay_out(files, Trial("", ""))
         self._send(
             {
                 "limits": [(getattr(resource, f"RLIMIT_{name}"), limits[name]) for name in limits],
@@ -106,7 +107,7 @@ class ForkedRunner:
 
     def run(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
         setup, scratch = self._setup, self._scratch
-        scratch.lay_out(self._files, setup.input_of(trial))
+        scratch.lay_out(self._files, trial)
         process = self._start_test(setup.command_of(trial), seconds, fresh=fresh)
         watch = Watch(process, seconds, setup.limits, scratch.folder)
         passed = None
@@ -120,10 +121,10 @@ class ForkedRunner:
         if not passed and peak_kib > setup.limits.memory_mb << 10:
             passed = "memory"
         if passed == "stopped":
-            return scratch.observe(trial, "time", signal.SIGSTOP, self._words)
+            return scratch.observe(trial, "time", -signal.SIGSTOP, self._words)
         if not passed and status < 0:
-            return scratch.observe(trial, "signal", -status, self._words)
-        return scratch.observe(trial, passed or "exit", None, self._words)
+            return scratch.observe(trial, "signal", status, self._words)
+        return scratch.observe(trial, passed or "exit", max(status, 0), self._words)
 
     def _start_test(self, command: Command, seconds: float, *, fresh: bool) -> int:
         if fresh:

@@ -45,9 +45,9 @@ def _new_runner(setup: Setup) -> Runner:
         from .forked import ForkedRunner
 
         return ForkedRunner(setup)
-    from .._core.unconfined import PlainRunner
+    from .._core.unconfined import UnconfinedRunner
 
-    return PlainRunner(setup)
+    return UnconfinedRunner(setup)
 
 
 def _borrow(setup: Setup, files: Files) -> _Idle | None:

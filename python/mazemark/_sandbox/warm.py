@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import pairwise, takewhile
 
 from .._core.runs import Files
+from .._core.source import module_file
 
 # Importing these prints nothing and starts nothing.
 _HARMLESS = """
@@ -30,7 +31,8 @@ def libraries(files: Files, module: str, prelude: str = "") -> list[str]:
     if own & {"numpy", *sys.stdlib_module_names}:
         return []  # one of its files would have been imported in a library's place
     harmless = _HARMLESS.split()
-    source = prelude.encode() + b"\n" + files[f"{module}.py"] if prelude else files[f"{module}.py"]
+    source = files.get(module_file(module), b"")
+    source = prelude.encode() + b"\n" + source if prelude else source
     names = takewhile(lambda name: name in harmless, _first_imports(source))
     return list(dict.fromkeys(names))
 

@@ -5,36 +5,19 @@ it waits for a core or a disk, or is stopped, or while the grader itself is not 
 """
 
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from .._core.runs import Ending, Limits
+from .._core.stopwatch import LONGEST_STOP_SECONDS, Stopwatch
 from .._util.errors import GraderError
 
 MOST_THREADS = 256
-PERIOD_SECONDS = 0.02
-LONGEST_STOP_SECONDS = 0.5
 _BUSIEST = 20  # a machine that gives a test less than one part in this many is not waited for
 _LEAST_PATIENCE_SECONDS = 30
 # Fields of /proc/PID/stat, counted from the one after the program's name.
 _STATE, _USER_TICKS, _SYSTEM_TICKS, _RESIDENT_PAGES = 0, 11, 12, 21
-
-
-class Stopwatch:
-    """Wall time, less the gaps in which the grader was stopped or suspended."""
-
-    def __init__(self) -> None:
-        self.seconds = 0.0
-        self._last = time.monotonic()
-
-    def lap(self) -> float:
-        """The time since the last lap, which should be about one period."""
-        now = time.monotonic()
-        lap, self._last = min(now - self._last, 5 * PERIOD_SECONDS), now
-        self.seconds += lap
-        return lap
 
 
 class Watch:

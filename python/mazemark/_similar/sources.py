@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from .._core.runs import Files
 from .._core.verdicts import IMPORT_TEST
-from .._grading.graded import Graded, open_finished
-from .._grading.rules import scheme_of
+from .._grading.answering import scheme_of
+from .._grading.graded import Graded
+from .._grading.opening import open_finished
 from .._intake import names
 from .._intake.hand_in import with_zips_opened
 from .._intake.listing import Entry, Kind, file_entry, listing
@@ -139,7 +140,7 @@ def _in_a_gradebook(folder: Path) -> Iterator[Work]:
     """Yield each submission as it was handed in, whatever mend it has."""
     with open_finished(folder) as book:
         record, evidence = book.record, book.evidence
-        module = scheme_of(record.settings, evidence).module_name
+        module = scheme_of(record.settings, evidence).module
         hunt_key = Graded(record, evidence, may_add=False).hunt_key if record.settings.hunt else 0
         for submission in record.submissions:
             try:

@@ -1,54 +1,57 @@
 """Opening and saving `results.sqlite`.
 
-A gradebook that is new, migrated or repaired is built in a temporary database, which takes the
-file's place, whole, when it is first saved. So a refusal or a kill before then changes nothing.
+A gradebook that is new or migrated is built in a temporary database, which takes the file's place,
+whole, when it is first saved. So a refusal or a kill before then changes nothing.
 """
 
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from .._util.errors import GraderError
 from . import tables
 from .evidence import Evidence
-from .record import Record, Submission
+from .record import Record
 
-FILE, MARKS_FILE = "results.sqlite", "marks.csv"
+FILE, BACKUP_FILE, MARKS_FILE = "results.sqlite", "results.backup.sqlite", "marks.csv"
 _LOCK_FILE = ".lock"
 _PATIENCE_SECONDS = 30
-_REMEDY = "put back a copy of it, or mark into a new folder"
+_FAULTS_OF_THE_MACHINE = {
+    getattr(sqlite3, f"SQLITE_{name}")
+    for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PERM", "READONLY")
+}
+
+Migration = Callable[[sqlite3.Connection, int, Evidence], tuple[Record, bool]]
+"""Reads a database of an earlier version into new evidence, and returns its record.
+
+It also says whether the stored marks were given by rules that have since changed.
+"""
 
 
 class Gradebook:
-    """`record` is as it was last saved. `damage` names the tables that had to be repaired."""
+    """One grading's database. `record` is as it was last saved."""
 
     def __init__(self, folder: Path, resources: ExitStack) -> None:
         self.folder, self._resources = folder, resources
         self._path = folder / FILE
         self._is_locked = self._is_saved = self._is_in_place = False
-        self.is_new = False
-        self.damage: set[str] = set()
+        self.has_outdated_rules = False
 
-    def load(self, *, may_create: bool) -> None:
-        version = self._version()
-        if version is None:
+    def load(self, migrate: Migration, *, may_create: bool) -> None:
+        if (version := self._version()) is None:
             self._create(may_create=may_create)
-        elif version == 1:
-            from .._grading.migrations.version_1 import migrate
-
+        elif version < tables.VERSION:
             self._use_new_database()
             with closing(self._connect()) as old:
-                self.record = migrate(old, self.evidence)
+                self.record, self.has_outdated_rules = migrate(old, version, self.evidence)
         else:
             self._read()
 
     def save(self, record: Record) -> None:
-        """With all the evidence that has been added."""
+        """Store the record, with all the evidence that has been added."""
         for table in tables.RECORD_TABLES:
             if not self._is_in_place or getattr(record, table) is not getattr(self.record, table):
                 tables.write_table(self.evidence.database, table, record)
@@ -61,7 +64,7 @@ class Gradebook:
         self.evidence.database.commit()
 
     def lock(self) -> None:
-        """SQLite's lock works on any system and file server, and ends with its process."""
+        """Take the folder's lock. SQLite's works on any system, and ends with its process."""
         path = self.folder / _LOCK_FILE
         is_ours = not path.exists()
         holder = sqlite3.connect(path, timeout=0)
@@ -89,7 +92,7 @@ class Gradebook:
         return sqlite3.connect(self._path, timeout=_PATIENCE_SECONDS)
 
     def _version(self) -> int | None:
-        """`None` if there is no file, or an empty one."""
+        """Return the format's version, or `None` if there is no file, or an empty one."""
         if not self._path.is_file():
             return None
         with closing(self._connect()) as database:
@@ -112,46 +115,30 @@ class Gradebook:
         if (self.folder / MARKS_FILE).exists():
             raise GraderError(
                 f"{self._path} is empty or gone, but {MARKS_FILE} is there, and starting anew would"
-                f" lose any adjustments in it: {_REMEDY}"
+                f" lose any adjustments in it: {_remedy(self.folder)}"
             )
         if not may_create:
             raise GraderError(
                 f"{self.folder} holds no results: `mazemark grade SUBMISSIONS --out DIR` makes them"
             )
         self._use_new_database()
-        self.record, self.is_new = Record(), True
+        self.record = Record()
 
-    def _use_new_database(self, salvage: tables.Reader | None = None) -> None:
-        database = self._resources.enter_context(closing(tables.new_database()))
-        if salvage:
-            salvage.copy_evidence(database)
-        self.evidence = Evidence(database, tables.Reader(database))
+    def _use_new_database(self) -> None:
+        self.evidence = Evidence(self._resources.enter_context(closing(tables.new_database())))
 
     def _read(self) -> None:
         database = self._resources.enter_context(closing(self._connect()))
-        reader = tables.Reader(database)
         database.execute("BEGIN")  # so that a grader at work cannot change it half way
-        reader.check_structure()
-        reader.check_observations()
-        self.record = tables.to_record(reader.record())
-        self.evidence = Evidence(database, reader)
+        if (found := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+            raise sqlite3.DatabaseError(found.rpartition("\n")[2])
+        rows = {table: tables.read_table(database, table) for table in tables.RECORD_TABLES}
+        self.record, self.evidence = tables.to_record(rows), Evidence(database)
         database.rollback()
-        self.damage = reader.damaged
-        self._is_in_place = not self.damage
-        if self.damage:
-            self._use_new_database(salvage=reader)
-            database.close()
-            submissions = list(map(self._with_files_checked, self.record.submissions))
-            mends = [
-                m for m in self.record.mends if not m.mended or self.evidence.has_files(m.mended)
-            ]
-            self.record = replace(self.record, submissions=submissions, mends=mends)
+        self._is_in_place = True
 
-    def _with_files_checked(self, submission: Submission) -> Submission:
-        if submission.files is None or self.evidence.has_files(submission.files):
-            return submission
-        note = "its stored files were damaged: give the submissions again"
-        return replace(submission, files=None, is_unreadable=True, note=note)
+    def back_up(self) -> None:
+        self._copy_to(self.folder / BACKUP_FILE)
 
     def _put_in_place(self) -> None:
         if not self._is_locked:
@@ -159,6 +146,13 @@ class Gradebook:
             self.lock()
             if self._version() is not None:
                 raise self._in_use()
+        self._copy_to(self._path)
+        self.evidence.database.close()
+        self.evidence.database = self._resources.enter_context(closing(self._connect()))
+        self._is_in_place = True
+
+    def _copy_to(self, path: Path) -> None:
+        """Replace a file by a copy of the database, whole or not at all."""
         draft = self.folder / f"{FILE}.draft"
         draft.unlink(missing_ok=True)
         try:
@@ -167,17 +161,20 @@ class Gradebook:
                 self.evidence.database.backup(copy)
             if self._path.exists():
                 shutil.copymode(self._path, draft)
-            os.replace(draft, self._path)
+            os.replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
-        self.evidence.database.close()
-        self.evidence.database = self._resources.enter_context(closing(self._connect()))
-        self._is_in_place = True
+
+
+def _remedy(folder: Path) -> str:
+    if (folder / BACKUP_FILE).exists():
+        return f"copy {folder / BACKUP_FILE} over it, which is as the last finished run left it"
+    return "put back a copy of it, or mark into a new folder"
 
 
 @contextmanager
 def open_gradebook(
-    folder: Path, *, to_change: bool = False, may_create: bool = False
+    folder: Path, migrate: Migration, *, to_change: bool = False, may_create: bool = False
 ) -> Iterator[Gradebook]:
     """Only one may be open `to_change` at a time. Whatever is not saved or committed is dropped."""
     path = folder / FILE
@@ -186,12 +183,10 @@ def open_gradebook(
             book = Gradebook(folder, resources)
             if to_change and path.exists():
                 book.lock()
-            book.load(may_create=may_create)
+            book.load(migrate, may_create=may_create)
             yield book
-    except tables.BeyondRepairError as error:
-        raise GraderError(f"{path} is damaged in its {error}: {_REMEDY}") from error
-    except sqlite3.OperationalError as error:
-        advice = "what was stored is safe, and the same command carries on"
-        raise GraderError(f"{path}: {error}; {advice}") from error
     except sqlite3.DatabaseError as error:
-        raise GraderError(f"{path} is damaged ({error}): {_REMEDY}") from error
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _FAULTS_OF_THE_MACHINE:
+            advice = "what was stored is safe, and the same command carries on"
+            raise GraderError(f"{path}: {error}; {advice}") from error
+        raise GraderError(f"{path} is damaged ({error}): {_remedy(folder)}") from error

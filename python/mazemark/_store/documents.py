@@ -1,95 +1,37 @@
-"""The JSON that the table `contents` holds. Its keys are part of the stored format."""
+"""Data classes as JSON. The names of their fields are a part of the stored format."""
 
 import hashlib
 import json
-from typing import Any
+from dataclasses import MISSING, fields
+from typing import Any, TypeVar
 
-from .._core.runs import Observation, Raised, Trial
-from .._core.verdicts import Fault, FaultKind, Finding, Suspect, Test
+import msgspec
 
-Document = dict[str, Any]
+Kind = TypeVar("Kind")
 
 
 def identify(content: bytes) -> int:
-    """63 bits of its SHA-256, which SQLite keeps as an integer."""
+    """Return 63 bits of the content's SHA-256, which SQLite keeps as an integer."""
     return int.from_bytes(hashlib.sha256(content).digest()[:8]) >> 1
 
 
+def digest(*parts: object) -> int:
+    return identify(to_bytes(parts))
+
+
 def to_bytes(document: object) -> bytes:
-    return json.dumps(document, sort_keys=True).encode()
+    """Encode a document. Fields at their defaults are left out, so a new one changes no digest."""
+    return json.dumps(document, sort_keys=True, default=_changed_fields).encode()
 
 
-def from_observation(observation: Observation) -> Document:
-    raised = observation.raised
+def from_json(text: str | bytes, kind: type[Kind]) -> Kind:
+    return msgspec.convert(json.loads(text), kind)  # msgspec's own parser refuses lone surrogates
+
+
+def _changed_fields(instance: Any) -> dict[str, object]:
+    pairs = ((field, getattr(instance, field.name)) for field in fields(instance))
     return {
-        "ending": observation.ending,
-        "stdout": observation.stdout,
-        "stderr": observation.stderr,
-        "written": observation.written,
-        "raised": raised
-        and {
-            "name": raised.name,
-            "message": raised.message,
-            "is_own": raised.is_own,
-            "at_import": raised.at_import,
-            "frames": raised.frames,
-            "origin": raised.origin,
-        },
-        "refused": observation.refused,
-        "missing": observation.missing,
-        "files": observation.files,
+        field.name: value
+        for field, value in pairs
+        if value != (field.default if field.default_factory is MISSING else field.default_factory())
     }
-
-
-def to_observation(document: Document) -> Observation:
-    raised = document["raised"]
-    return Observation(
-        ending=document["ending"],
-        stdout=document["stdout"],
-        stderr=document["stderr"],
-        written=document["written"],
-        raised=raised
-        and Raised(
-            name=raised["name"],
-            message=raised["message"],
-            is_own=raised["is_own"],
-            at_import=raised["at_import"],
-            frames=tuple(map(tuple, raised["frames"])),
-            origin=raised.get("origin", ""),
-        ),
-        refused=tuple(document.get("refused", ())),
-        missing=document.get("missing", ""),
-        files=document.get("files", {}),
-    )
-
-
-def from_finding(finding: Finding) -> Document:
-    fault, test = finding.fault, finding.test
-    return {
-        "kind": fault.kind,
-        "what": fault.what,
-        "expected": fault.expected,
-        "observed": fault.observed,
-        "advice": fault.advice,
-        "flag": fault.flag,
-        "case": finding.text,
-        "group": test.group,
-        "input": test.trial.input,
-        "answer": test.expected,
-        "observation": from_observation(finding.observation),
-        "lines": finding.lines,
-    }
-
-
-def to_finding(document: Document) -> Finding:
-    fault = Fault(
-        what=document["what"],
-        expected=document["expected"],
-        observed=document["observed"],
-        advice=document["advice"],
-        flag=document["flag"],
-        kind=FaultKind(document["kind"]),
-    )
-    test = Test("", Trial(document["group"], document["input"]), document["answer"])
-    lines = tuple(Suspect(file, line) for file, line in document.get("lines", ()))
-    return Finding(fault, document["case"], test, to_observation(document["observation"]), lines)

@@ -4,17 +4,16 @@ import json
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from .._core.runs import Files, Observation
+from .._core.runs import Files, Observation, Trial
 from .._core.verdicts import FaultKind, Finding
-from .._util.errors import GraderError
-from . import documents
-from .tables import Reader, insert, insert_observations
+from .documents import from_json, identify, to_bytes
 
 
 class Judged(Struct, frozen=True, eq=False):
@@ -24,108 +23,122 @@ class Judged(Struct, frozen=True, eq=False):
     flags: frozenset[str]
 
 
+class Verdicts(NamedTuple):
+    """All that is judged of one set of files."""
+
+    tests: tuple[Judged, ...] = ()
+    flags: frozenset[str] = frozenset()
+    """Those that belong to no one test."""
+    lost_groups: frozenset[str] = frozenset()
+    """Those whose marks it loses, for using what is forbidden."""
+
+
 class Hunted(NamedTuple):
     findings: int
     has_bug: bool
 
 
 class Evidence:
-    """Verdicts are in memory. Files and observations are read when they are asked for."""
+    """The indexes are in memory. Files, observations and verdicts are read when asked for."""
 
-    def __init__(self, database: sqlite3.Connection, reader: Reader) -> None:
+    def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
-        self._contents = contents = {key for key, _ in reader.evidence("contents")}
-        self._verdicts: dict[int, dict[int, str]] = defaultdict(dict)
-        for files, tests, verdicts in reader.evidence("verdicts"):
-            self._verdicts[files][tests] = verdicts
+        self._contents = {key for (key,) in database.execute("SELECT id FROM contents")}
+        self._verdicts: dict[int, dict[int, int]] = defaultdict(dict)
+        for files, tests, key in database.execute("SELECT * FROM verdicts"):
+            self._verdicts[files][tests] = key
         self._hunts = {
             (files, hunt): Hunted(findings, bool(has_bug))
-            for files, hunt, findings, has_bug in reader.evidence("hunts")
-            if findings in contents
+            for files, hunt, findings, has_bug in database.execute("SELECT * FROM hunts")
         }
+        self._read_verdicts = lru_cache(1 << 13)(self._read_verdicts_anew)
 
     def add_files(self, files: Files) -> int:
-        listing = {path: self._put(content) for path, content in files.items()}
-        return self._put(documents.to_bytes(listing))
+        return self.put(to_bytes({path: self.put(content) for path, content in files.items()}))
 
     def files(self, key: int) -> Files:
-        return {path: self._get(content) for path, content in self._document(key).items()}
-
-    def has_files(self, key: int) -> bool:
-        return key in self._contents and self._contents.issuperset(self._document(key).values())
+        return {path: self.get(content) for path, content in json.loads(self.get(key)).items()}
 
     def add_observations(self, files: int, by_trial: Mapping[int, Observation]) -> None:
         keys = {trial: self.put_observation(seen) for trial, seen in by_trial.items()}
         self.link_observations(files, keys)
 
     def put_observation(self, observation: Observation) -> int:
-        """It counts for nothing until it is linked."""
-        return self._put(documents.to_bytes(documents.from_observation(observation)))
+        """Store an observation, which counts for nothing until it is linked."""
+        return self.put(to_bytes(observation))
 
     def link_observations(self, files: int, keys: dict[int, int]) -> None:
-        """`keys` has the id of an observation for each trial."""
-        insert_observations(self.database, files, keys)
+        """Record, for each trial in `keys`, the id of what these files did in it."""
+        rows = ((files, trial, observation) for trial, observation in keys.items())
+        self.database.executemany("REPLACE INTO observations VALUES (?, ?, ?)", rows)
         self.database.execute("DELETE FROM verdicts WHERE files = ?", [files])
         self._verdicts.pop(files, None)
 
     def observed(self, files: int) -> dict[int, int]:
-        """For each trial that these files have been run on, the id of the observation."""
+        """Return, for each trial that these files have been run on, the id of the observation."""
         query = "SELECT trial, observation FROM observations WHERE files = ?"
         return dict(self.database.execute(query, [files]))
 
+    def observation_id(self, files: int, trial: int) -> int:
+        query = "SELECT observation FROM observations WHERE files = ? AND trial = ?"
+        return int(self.database.execute(query, [files, trial]).fetchone()[0])
+
     def observation(self, key: int) -> Observation:
-        return documents.to_observation(self._document(key))
+        return from_json(self.get(key), Observation)
 
-    def add_verdicts(self, files: int, tests: int, verdicts: Sequence[Judged]) -> None:
-        """One for each test of the list that has the key `tests`."""
-        text = "\n".join(map(_line, verdicts))
-        insert(self.database, "verdicts", [(files, tests, text)])
-        self._verdicts[files][tests] = text
+    def add_verdicts(self, files: int, tests: int, verdicts: Verdicts) -> None:
+        """Store the verdicts of the list of tests that has the key `tests`."""
+        rows = [
+            ("".join(str(int(part)) for part in t.passed), *sorted(t.flags)) for t in verdicts.tests
+        ]
+        key = self.put(to_bytes([rows, sorted(verdicts.flags), sorted(verdicts.lost_groups)]))
+        self.database.execute("REPLACE INTO verdicts VALUES (?, ?, ?)", (files, tests, key))
+        self._verdicts[files][tests] = key
 
-    def verdicts(self, files: int, tests: int) -> tuple[Judged, ...] | None:
-        text = self._verdicts[files].get(tests)
-        return None if text is None else _verdicts(text)
+    def verdicts(self, files: int, tests: int) -> Verdicts | None:
+        key = self._verdicts[files].get(tests)
+        return None if key is None else self._read_verdicts(key)
+
+    def _read_verdicts_anew(self, key: int) -> Verdicts:
+        rows, flags, lost_groups = json.loads(self.get(key))
+        return Verdicts(
+            tuple(judged(*row) for row in rows), frozenset(flags), frozenset(lost_groups)
+        )
 
     def add_hunt(self, files: int, hunt: int, findings: list[Finding]) -> None:
-        key = self._put(documents.to_bytes(list(map(documents.from_finding, findings))))
+        """Store findings. Of a trial only the input is kept, as the scheme gives the rest."""
+        bare = [
+            replace(f, test=replace(f.test, trial=Trial(f.test.group, f.test.trial.input)))
+            for f in findings
+        ]
         has_bug = any(finding.fault.kind is not FaultKind.SLOW for finding in findings)
-        insert(self.database, "hunts", [(files, hunt, key, int(has_bug))])
-        self._hunts[files, hunt] = Hunted(key, has_bug)
+        self._hunts[files, hunt] = hunted = Hunted(self.put(to_bytes(bare)), has_bug)
+        self.database.execute("REPLACE INTO hunts VALUES (?, ?, ?, ?)", (files, hunt, *hunted))
 
     def hunt(self, files: int, hunt: int) -> Hunted | None:
         return self._hunts.get((files, hunt))
 
     def findings(self, key: int) -> list[Finding]:
-        return list(map(documents.to_finding, self._document(key)))
+        return from_json(self.get(key), list[Finding])
 
-    def _put(self, content: bytes) -> int:
-        key = documents.identify(content)
-        if key not in self._contents:
-            insert(self.database, "contents", [(key, zlib.compress(content, 1))])
+    def put(self, content: bytes) -> int:
+        if (key := identify(content)) not in self._contents:
+            self.database.execute(
+                "REPLACE INTO contents VALUES (?, ?)", (key, zlib.compress(content, 1))
+            )
             self._contents.add(key)
         return key
 
-    def _get(self, key: int) -> bytes:
-        rows = self.database.execute("SELECT content FROM contents WHERE id = ?", [key]).fetchall()
-        if not rows:
-            raise GraderError("some stored files are lost: give the submissions again")
-        return zlib.decompress(rows[0][0])
-
-    def _document(self, key: int) -> Any:
-        return json.loads(self._get(key))
-
-
-def _line(judged: Judged) -> str:
-    passed = "".join("1" if part else "0" for part in judged.passed)
-    return "\t".join([passed, *sorted(judged.flags)])
-
-
-@lru_cache(1 << 10)
-def _verdicts(text: str) -> tuple[Judged, ...]:
-    return tuple(map(_judged, text.split("\n")))
+    def get(self, key: int) -> bytes:
+        """Read a content. SQLite's check does not look inside it, but zlib's does."""
+        try:
+            [(packed,)] = self.database.execute("SELECT content FROM contents WHERE id = ?", [key])
+            return zlib.decompress(packed)
+        except (ValueError, TypeError, zlib.error) as error:
+            raise sqlite3.DatabaseError("a stored file or result cannot be read") from error
 
 
 @cache
-def _judged(line: str) -> Judged:
-    passed, *flags = line.split("\t")
+def judged(passed: str, *flags: str) -> Judged:
+    """Read one test's verdict: a 1 or a 0 for each part, and then its flags."""
     return Judged(tuple(part == "1" for part in passed), frozenset(flags))

@@ -12,10 +12,14 @@ class Settings(Struct, frozen=True):
     scheme: str = ""
     """Its TOML."""
     scheme_files: int | None = None
-    """For an assignment's folder, the id of the files that it names."""
+    """The id of the files that it names."""
+    case_files: int | None = None
+    """The id of the files from `--cases`, which take the place of the assignment's own cases."""
+    may_guess: bool = False
+    """Whether a function that gives a value and does more is compared by its value, as it was
+    when an earlier release stored this scheme."""
     timeout: float | None = None
     seed: str = ""
-    has_own_cases: bool = False
     deadline: datetime | None = None
     zone: str | None = ""
     """The deadline's: a name, or empty for its offset. `None` if version 1 stored the deadline."""
@@ -51,6 +55,8 @@ class Settings(Struct, frozen=True):
 class Case(Struct, frozen=True, array_like=True):
     name: str
     text: str
+    is_drawn: bool = False
+    """Whether it was drawn from the seed."""
 
 
 class StoredTest(Struct, frozen=True, array_like=True):
@@ -60,6 +66,9 @@ class StoredTest(Struct, frozen=True, array_like=True):
     input: str
     expected: str
     is_void: bool = False
+    answer: str = "{}"
+    rules: str = "{}"
+    """This and `answer` are JSON."""
 
 
 class Submission(Struct, frozen=True, array_like=True):

@@ -1,12 +1,13 @@
--- Version 2 of results.sqlite. docs/gradebook.md describes it. A change here needs a new version.
+-- Version 3 of results.sqlite. docs/gradebook.md describes it. A change here needs a new version.
 -- Amounts are exact fractions, such as '19/2'. Times are ISO 8601, with their offsets.
 
 -- The record: what the marker gave, and the marks that came of it. Rows are in order of rowid.
 CREATE TABLE settings (name TEXT NOT NULL, value TEXT NOT NULL);
-CREATE TABLE cases (name TEXT NOT NULL, text TEXT NOT NULL);
+CREATE TABLE cases (name TEXT NOT NULL, text TEXT NOT NULL, is_drawn INTEGER NOT NULL);
 CREATE TABLE tests (
     number INTEGER NOT NULL, case_name TEXT NOT NULL, group_name TEXT NOT NULL,
-    input TEXT NOT NULL, expected TEXT NOT NULL, is_void INTEGER NOT NULL
+    input TEXT NOT NULL, expected TEXT NOT NULL, is_void INTEGER NOT NULL,
+    answer TEXT NOT NULL, rules TEXT NOT NULL
 );
 CREATE TABLE submissions (
     id TEXT NOT NULL, name TEXT NOT NULL, key TEXT NOT NULL, batch INTEGER NOT NULL,
@@ -34,21 +35,16 @@ CREATE TABLE marks (
 CREATE TABLE history (
     time TEXT NOT NULL, submission TEXT NOT NULL, old_mark TEXT, new_mark TEXT, why TEXT NOT NULL
 );
--- A second copy of each of those tables, which shows damage to it and repairs it.
-CREATE TABLE copies (name TEXT PRIMARY KEY, content BLOB NOT NULL, checksum INTEGER NOT NULL)
-    WITHOUT ROWID;
 
--- The evidence: what the submissions are and did. A row that fails its checksum is made again.
-CREATE TABLE contents (id INTEGER PRIMARY KEY, content BLOB NOT NULL, checksum INTEGER NOT NULL);
+-- The evidence: what the submissions are and did. All but `content` are ids or digests.
+CREATE TABLE contents (id INTEGER PRIMARY KEY, content BLOB NOT NULL);
 CREATE TABLE observations (
-    files INTEGER, trial INTEGER, observation INTEGER NOT NULL, checksum INTEGER NOT NULL,
-    PRIMARY KEY (files, trial)
+    files INTEGER, trial INTEGER, observation INTEGER NOT NULL, PRIMARY KEY (files, trial)
 ) WITHOUT ROWID;
 CREATE TABLE verdicts (
-    files INTEGER, tests INTEGER, verdicts TEXT NOT NULL, checksum INTEGER NOT NULL,
-    PRIMARY KEY (files, tests)
+    files INTEGER, tests INTEGER, verdicts INTEGER NOT NULL, PRIMARY KEY (files, tests)
 ) WITHOUT ROWID;
 CREATE TABLE hunts (
     files INTEGER, hunt INTEGER, findings INTEGER NOT NULL, has_bug INTEGER NOT NULL,
-    checksum INTEGER NOT NULL, PRIMARY KEY (files, hunt)
+    PRIMARY KEY (files, hunt)
 ) WITHOUT ROWID;

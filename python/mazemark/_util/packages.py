@@ -7,3 +7,8 @@ _HOME = Path(__file__).resolve().parents[2]
 PACKAGES = [_HOME / name for name in ("labyrinth", "maze", "mazemark", "tangram")]
 """Those that hold answers."""
 ALL_PACKAGES = [*PACKAGES, _HOME / "mazemark_common"]
+
+BUILT_IN_FOLDERS = {
+    name: _HOME / "mazemark" / "builtin" / name for name in ("labyrinth", "maze", "tangram")
+}
+"""The folder of each built-in assignment."""

@@ -1,1 +1,1 @@
-"""The built-in assignments. Only these import `maze` and `tangram`, and only when asked for."""
+"""The built-in assignments, each an assignment's folder. Only they import `maze` and `tangram`."""

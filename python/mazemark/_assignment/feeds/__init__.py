@@ -1,1 +1,15 @@
-"""The ways in which a case reaches a submission."""
+"""The ways in which a case reaches a submission. A group's `feed` chooses one."""
+
+from .base import Feed, Habits, ModelAnswer, Topic
+from .calls import CallFeed
+from .commands import CommandFeed
+from .programs import FileFeed, StdinFeed
+
+__all__ = ["FEEDS", "Feed", "Habits", "ModelAnswer", "Topic"]
+
+FEEDS: dict[str, type[Feed]] = {
+    "file": FileFeed,
+    "stdin": StdinFeed,
+    "call": CallFeed,
+    "command": CommandFeed,
+}

@@ -8,20 +8,20 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import asdict
-
 from mazemark_common.files import write_file
 
 from ..._core.runs import Files
 from ..._core.scopes import Names
 from ..._core.source import parse
 from ..._util.errors import GraderError
+from ..._util.packages import BUILT_IN_FOLDERS
 from ..._util.text import plain, read_text
 from ..._util.toml import toml_value
 from ..assignment import Assignment
-from ..folder import CASES, PUBLIC
+from ..folder import CASES, PUBLIC, read_definition
 from ..loading import like_of
-from ..scheme import BUILT_IN, FOLDER_FILE, parse_scheme
+from ..parsing import parse_scheme
+from ..scheme import SCHEME_FILE
 from .beside import suggests_a_solution
 from .transcript import folder_of
 
@@ -47,12 +47,12 @@ class _Proposal(NamedTuple):
 
 def draft(source: str, module: str | None, model: Path | None) -> Draft:
     path = Path(source)
-    if source in BUILT_IN:
-        made = _from_scheme(source, module, model)
+    if source in BUILT_IN_FOLDERS:
+        made = _from_built_in(source, module, model)
     elif not path.is_file() or path.suffix.lower() not in (".py", ".txt"):
         raise GraderError(
             f"{source} is neither a model's .py file, a transcript's .txt file, "
-            f"nor one of {', '.join(BUILT_IN)}"
+            f"nor one of {', '.join(BUILT_IN_FOLDERS)}"
         )
     elif model:
         raise GraderError("--model goes with a built-in scheme")
@@ -61,20 +61,20 @@ def draft(source: str, module: str | None, model: Path | None) -> Draft:
     else:
         warnings: list[str] = []
         files = folder_of(path, module, warnings.append)
-        made = Draft(files, [f"Each test has one mark; change that in {FOLDER_FILE}."], warnings)
-    parse_scheme(made.files[FOLDER_FILE].decode(), file=FOLDER_FILE)  # checks the module's name
+        made = Draft(files, [f"Each test has one mark; change that in {SCHEME_FILE}."], warnings)
+    parse_scheme(made.files[SCHEME_FILE].decode(), file=SCHEME_FILE)  # checks the module's name
     return made
 
 
 def write_folder(folder: Path, files: Files) -> None:
-    """Whole or not at all. It writes in place, since the folder may be the working directory."""
+    """Write a folder whole or not at all. It does so in place, as that may be the current one."""
     is_new = not folder.exists()
     if not is_new and (not folder.is_dir() or any(folder.iterdir())):
         raise GraderError(f"{folder} is there already, and is not an empty folder")
     try:
         (folder / CASES / PUBLIC).mkdir(parents=True)
         # Even after a kill, a folder with its scheme in it is whole.
-        for name in sorted(files, key=lambda name: name == FOLDER_FILE):
+        for name in sorted(files, key=lambda name: name == SCHEME_FILE):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             write_file(folder / name, files[name])
     except BaseException:
@@ -86,39 +86,28 @@ def write_folder(folder: Path, files: Files) -> None:
         raise
 
 
-def _from_scheme(name: str, module: str | None, model: Path | None) -> Draft:
-    assignment = like_of(name)
-    scheme, commands = assignment.scheme, assignment.commands()
-    module = (module or scheme.module_name).removesuffix(".py")
-    lines = [
-        _heading(module),
-        f"like = {toml_value(name)}  # its inputs and pictures, for the hunt",
-    ]
-    warnings = []
-    for title, group in scheme.tested.items():
-        if title not in assignment.expected_suffixes:
+def _from_built_in(name: str, module: str | None, model: Path | None) -> Draft:
+    text, files, _ = read_definition(name)
+    module = _checked(module or name)
+    text = text.replace(f'module = "{name}"', f"module = {toml_value(module)}")
+    text = text.replace(f"from {name} import", f"from {module} import")
+    if not model:
+        step = f"It marks as --scheme {name} does. For another edition, give `init` your --model."
+        return Draft({SCHEME_FILE: text.encode(), **files}, [step], [])
+    keys = f'model = "{MODEL}"  # its answers are the right ones\n'
+    keys += f'like = "{name}"  # its inputs and pictures, for the hunt\n\n'
+    text = re.sub(r"(?ms)^assignment = .*?(?=^\[groups)", keys, text)
+    built_in, warnings = like_of(name), []
+    for title, group in built_in.scheme.tested.items():
+        if group.check:
+            text = re.sub(rf"(?ms)^\[groups\.{title}\].*?\n\n", "", text)
             warnings.append(f"the group {title} is left out, as it has more than one right answer")
-            continue
-        run = commands[title].code.replace(repr(assignment.input_name), "INPUT")
-        lines += ["", f"[groups.{title}]", f"run = {toml_value(run)}"]
-        if assignment.expected_suffixes[title] == ".error":
-            lines.append("raises = true  # takes the cases on which the model raises")
-        if group.weights:
-            weights = ", ".join(map(str, group.weights))
-            lines.append(f"weights = [{weights}]  # of the lines of the output")
-        lines.append(f"marks = {group.marks}")
-    for title, table in ("limits", vars(scheme.limits)), ("late", asdict(scheme.late)):
-        lines += ["", f"[{title}]"]
-        lines += [f"{key} = {value}" for key, value in table.items()]
-    files = {FOLDER_FILE: "\n".join([*lines, ""]).encode(), **_built_in_cases(assignment)}
-    if model:
-        return Draft(files | {MODEL: _read_model(model)[0].encode()}, [], warnings)
-    step = f"Put your solution there as {MODEL}. The built-in one is no single file to copy."
-    return Draft(files, [step], warnings)
+    files = {SCHEME_FILE: text.encode(), MODEL: _read_model(model)[0].encode()}
+    return Draft(files | _built_in_cases(built_in), [], warnings)
 
 
 def _built_in_cases(assignment: Assignment) -> Files:
-    """The first few of each kind are public, so that every group has some."""
+    """Draw cases. The first few of each kind are public, so that every group has some."""
     files = {}
     kinds: Counter[tuple[str, ...]] = Counter()
     for name, text in assignment.built_in_cases(secrets.randbits(64)).items():
@@ -133,13 +122,13 @@ def _from_model(path: Path, module: str | None) -> Draft:
     source, tree = _read_model(path)
     if not module and (path.name == MODEL or suggests_a_solution(path.name)):
         raise GraderError(f"students will not hand in {path.name}; name their file with --module")
-    module = (module or path.stem).removesuffix(".py")
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", module):
-        raise GraderError(f"{module!r} is no name for a module; give one with --module")
+    module = _checked(module or path.stem)
     proposal = _propose(tree)
-    run = f"run = {toml_value(proposal.run)}  # follows `from {module} import *`\n"
+    run = f"run = {toml_value(proposal.run)}  # Python, with the names that the model defines\n"
     scheme = f"""\
-{_heading(module)}
+version = 2
+module = {toml_value(module)}  # the file that students hand in, without .py
+model = "{MODEL}"  # its answers are the right ones
 # generator = "{GENERATOR}"  # turns on the hunt, once it makes cases that the model accepts
 # provided = ["data.csv"]  # laid beside every submission
 # forbid = ["sorted", "numpy"]  # to use one scores 0
@@ -149,8 +138,6 @@ feed = "{proposal.feed}"  # {proposal.meaning}
 {run if proposal.run else ""}\
 # ignore = ["whitespace"]  # or "case", or "blank lines"
 marks = 10
-
-# The model may raise only on cases that a group like the one above takes, with `raises = true`.
 """
     generator = f'''\
 """Makes cases for the hunt. This is a start: change it to fit the assignment."""
@@ -162,9 +149,9 @@ def generate(random, size):
     return {proposal.generated}
 '''
     steps = [
-        f'Check the proposed feed = "{proposal.feed}" in {FOLDER_FILE}: {proposal.meaning}.',
+        f'Check the proposed feed = "{proposal.feed}" in {SCHEME_FILE}: {proposal.meaning}.',
         f"Write cases as {CASES}/NAME.txt, and those that students may see in {CASES}/{PUBLIC}/.",
-        f"For the hunt, adapt {GENERATOR}, and turn on its line in {FOLDER_FILE}.",
+        f"For the hunt, adapt {GENERATOR}, and turn on its line in {SCHEME_FILE}.",
     ]
     imported = sorted({statement.module.partition(".")[0] for statement in Names(tree).imports})
     warnings = [
@@ -172,15 +159,14 @@ def generate(random, size):
         for name in imported
         if name and path.with_name(f"{name}.py").is_file()
     ]
-    texts = {FOLDER_FILE: scheme, MODEL: source, GENERATOR: generator}
+    texts = {SCHEME_FILE: scheme, MODEL: source, GENERATOR: generator}
     return Draft({name: text.encode() for name, text in texts.items()}, steps, warnings)
 
 
-def _heading(module: str) -> str:
-    return f"""\
-version = 2
-module = {toml_value(module)}  # the file that students hand in, without .py
-model = "{MODEL}"  # its answers are the right ones"""
+def _checked(module: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", module := module.removesuffix(".py")):
+        raise GraderError(f"{module!r} is no name for a module; give one with --module")
+    return module
 
 
 def _read_model(path: Path) -> tuple[str, ast.Module]:

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from ..._core.texts import common_start
+
 _MOST_WORDS = 3
 _MOST_LINES, _LONGEST_LINE = 300, 500
 _LEAST_LIKENESS = 0.6
@@ -86,9 +88,3 @@ def span(one: Sequence[str], other: Sequence[str]) -> range:
     """Return the indices of `one` that are left without what both begin and end with."""
     start = common_start(one, other)
     return range(start, len(one) - common_start(one[start:][::-1], other[start:][::-1]))
-
-
-def common_start(one: Sequence[str], other: Sequence[str]) -> int:
-    """Return how many items the two sequences have in common at their start."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))

@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from ..._core import comparing as answers
+from ..._core.answers import OUTPUT
 from ..._core.runs import Files
 from ..._core.source import parse
+from ..._core.texts import normal, without_whitespace
 from ..._core.verdicts import Fault, FaultKind, Outcome, Test
 from ..assignment import Assignment
 from .differences import Rewording, rewordings, shape, wrong_line_break
@@ -61,9 +62,15 @@ class WordingJudge:
 
     def text_faults(self, outcome: Outcome) -> list[Fault]:
         """Return the faults that are in text. A string that a call returns is a value."""
-        if self._sentences.assignment.is_a_call(outcome.test) and not outcome.observation.raised:
+        test, observation, verdict = outcome
+        is_a_call = self._sentences.assignment.is_a_call(test)
+        if (
+            is_a_call
+            and not observation.raised
+            and (test.answer.value or OUTPUT not in test.rules.channels)
+        ):
             return []
-        return [fault for fault in outcome.verdict.faults if fault.kind is FaultKind.ANSWER]
+        return [fault for fault in verdict.faults if fault.kind is FaultKind.ANSWER]
 
     def is_right(self, group: str, line_shape: str) -> bool:
         """Return whether a line of this shape is right for some input."""
@@ -120,11 +127,10 @@ class WordingJudge:
 
     def _is_wording(self, test: Test, change: Rewording) -> bool:
         """Return whether the change is of fixed text on both sides, and not of a computed value."""
-        sentences, assignment = self._sentences, self._sentences.assignment
+        sentences = self._sentences
         wrong, right = _WORD.findall(change.wrong), _WORD.findall(change.right)
-        stated = assignment.kit_answer(test)
-        ignored = {answers.WHITESPACE, *(stated.ignore if stated else ())}
-        if answers.normal(change.wrong, ignored) == answers.normal(change.right, ignored):
+        ignore = test.rules.ignore
+        if len({without_whitespace(normal(text, ignore)) for text in change[:2]}) == 1:
             return False
         if wrong and not _holds(self._strings, wrong):
             return False

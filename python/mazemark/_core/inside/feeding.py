@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FOLDER = os.getcwd()
+_IMMUTABLE = int, float, str, bool, type(None)
+_ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
+_Function: "Any" = type(lambda: None)
 
 
 def as_standard_input(file: str) -> None:
@@ -23,13 +26,14 @@ def as_standard_input(file: str) -> None:
         os.remove(file)
 
 
-def echo_input() -> None:
-    """Makes `input` show the line that it reads, as a terminal does."""
+def replace_input(shows_prompt: bool, echoes: bool) -> None:
+    """Make `input` drop its prompt, or show the line that it reads, as a terminal does."""
     read = builtins.input
 
-    def input(prompt: object = "") -> str:
-        line = read(prompt)
-        print(line)
+    def input(prompt: object = "", /) -> str:
+        line = read(prompt if shows_prompt else "")
+        if echoes:
+            print(line)
         return line
 
     builtins.input = input
@@ -40,52 +44,135 @@ def silence() -> None:
         os.dup2(null.fileno(), 1)
 
 
-def take(file: str) -> str:
+class Silenced:
+    """Drops what is printed inside a `with` block."""
+
+    def __enter__(self) -> None:
+        self._output, self._stream = os.dup(1), sys.stdout
+        silence()
+
+    def __exit__(self, *error: object) -> None:
+        for stream in self._stream, sys.stdout:
+            try:  # noqa: SIM105
+                stream.flush()
+            except Exception:
+                pass  # the submission has closed it, or replaced it
+        os.dup2(self._output, 1)
+        os.close(self._output)
+
+
+def take(file: str) -> "Any":
+    """Read the literal in a file, and remove the file."""
     with open(file, encoding="utf-8") as stream:
         text = stream.read()
     os.remove(file)
-    return text
+    return eval(text)
 
 
-def import_after(prelude: str, name: str, is_prepared: bool) -> None:
-    """Runs `prelude` in the module's namespace; then its code, unless a zygote is about to."""
-    if not is_prepared:
-        from importlib.util import module_from_spec, spec_from_file_location
+def require(file: str) -> str:
+    """Return a module's path. If it is missing, no library of its name may stand in for it."""
+    if not os.path.exists(path := os.path.join(_FOLDER, file)):
+        raise ModuleNotFoundError(f"{file} was not handed in")
+    return path
 
-        spec: Any = spec_from_file_location(name, os.path.join(_FOLDER, f"{name}.py"))
-        sys.modules[name] = module_from_spec(spec)
-    exec(compile(prelude, "<prelude>", "exec"), vars(sys.modules[name]))
-    if not is_prepared:
-        spec.loader.exec_module(sys.modules[name])
+
+class TestNames(dict):  # type: ignore[type-arg]
+    """The globals of the lecturer's code. Only the `borrowed` names come from the submission."""
+
+    def __init__(self, module: str, borrowed: "tuple[str, ...]") -> None:
+        self.update(__name__=module, __builtins__=builtins)
+        self._module, self._borrowed = module, borrowed
+
+    def __missing__(self, name: str) -> object:
+        if name not in self._borrowed:
+            raise KeyError(name)
+        own = getattr(sys.modules.get(self._module), "__dict__", {})
+        if name not in own:  # a built-in of that name must not do the student's work
+            raise NameError(f"name {name!r} is not defined")
+        return own[name]
+
+    def run_prelude(self, prelude: str, file: str, is_prepared: bool) -> None:
+        """Give the module the prelude's names. Then run its code, unless a zygote is about to."""
+        self["__file__"] = os.path.join(_FOLDER, file)
+        if not is_prepared:
+            from importlib.util import module_from_spec, spec_from_file_location
+
+            spec: Any = spec_from_file_location(self._module, self["__file__"])
+            sys.modules[self._module] = module_from_spec(spec)
+        exec(compile(prelude, "<prelude>", "exec"), self)
+        self.copy_to(vars(sys.modules[self._module]))
+        if not is_prepared:
+            spec.loader.exec_module(sys.modules[self._module])
+
+    def copy_to(self, names: "dict[str, Any]") -> None:
+        names.update((name, value) for name, value in self.items() if not name.startswith("__"))
+
+    def lend_to(self, main: "dict[str, Any]", imports: str) -> None:
+        """Give all these names to a test that runs as the main program."""
+        exec(imports, self)
+        self.copy_to(main)
+        for name in self._borrowed:
+            if name in vars(sys.modules[self._module]) or hasattr(builtins, name):
+                main[name] = self[name]
 
 
 def compiled(script: str) -> "CodeType":
-    path = os.path.join(_FOLDER, script)
-    with open(path, "rb") as stream:
+    with open(path := require(script), "rb") as stream:
         return compile(stream.read(), path, "exec", dont_inherit=True)
 
 
 def run_script(arguments: list[str], prelude: str, code: "CodeType | None") -> None:
-    """As `python SCRIPT ARGUMENTS` does. `code` is the script's, if a zygote has compiled it."""
+    """Do as `python SCRIPT ARGUMENTS`. `code` is the script's, if a zygote has compiled it."""
     main = vars(sys.modules["__main__"])
     sys.argv[:], main["__file__"] = arguments, os.path.join(_FOLDER, arguments[0])
+    if "/" in arguments[0]:
+        sys.path.insert(0, os.path.dirname(main["__file__"]))
     exec(compile(prelude, "<prelude>", "exec"), main)
-    exec(code or compiled(arguments[0]), main)
+    script = _Function(code or compiled(arguments[0]), main)
+    _give_back_the_stack()
+    script()
 
 
-class _CallNames(dict):  # type: ignore[type-arg]
-    """A module's names, but for its variables that hide a built-in, such as `sum = 0`."""
+def call(
+    names: TestNames,
+    imports: str,
+    statements: "list[tuple[str, str]]",
+    values: "dict[str, Any]",
+    begin: "Callable[[int], None]",
+    file: str,
+    keeps_arguments: bool,
+) -> None:
+    """Run a case's statements. Write its value, its arguments and whether they have changed."""
+    room = values["MOST_CHARACTERS"] if keeps_arguments else _ROOM_TO_NOTICE_A_CHANGE
+    arguments, before, value = [], [], None
 
-    def __init__(self, module: str) -> None:
-        self._own = vars(sys.modules[module])
+    def watch(argument: object) -> object:
+        if type(argument) in _IMMUTABLE:
+            return argument
+        if values["OBJECT"] not in (text := values["encode"](argument, room)):
+            arguments.append(argument)
+            before.append(text)
+        return argument
 
-    def __missing__(self, name: str) -> object:
-        if hasattr(builtins, name) and not callable(self._own.get(name)):
-            return getattr(builtins, name)
-        return self._own[name]
-
-
-def call(expression: str, module: str, describe: "Callable[[object], str]", file: str) -> None:
-    description = describe(eval(expression, _CallNames(module)))
+    exec(imports, names)
+    names["_watch"] = watch
+    _give_back_the_stack()
+    for number, (source, mode) in enumerate(statements):
+        begin(number)
+        value = _Function(compile(source, "<string>", mode), names)()
+    description = values["describe"](value)
+    after = [values["encode"](argument, room) for argument in arguments]
+    kept = ""
+    if keeps_arguments:
+        kept = f"[{','.join(after)}]\n{', '.join(map(values['shown'], arguments))}"
+    fields = description, kept, "changed" if after != before else ""
     with open(os.path.join(_FOLDER, file), "wb") as stream:
-        stream.write(description.encode("utf-8", "backslashreplace"))
+        stream.write("\0".join(fields).encode("utf-8", "backslashreplace"))
+
+
+def _give_back_the_stack() -> None:
+    """Let what the caller runs next recurse as deep as a main program can."""
+    frame: Any = sys._getframe(1)
+    while frame:
+        sys.setrecursionlimit(sys.getrecursionlimit() + 1)
+        frame = frame.f_back

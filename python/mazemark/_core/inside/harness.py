@@ -88,8 +88,18 @@ def note_failed_imports(notes: int) -> None:
     sys.meta_path.append(Last)
 
 
-def note_exception(notes: int, module: str, error_class: str, has_imported: bool) -> None:
-    kind, error, traceback = sys.exc_info()
+def note_statement(notes: int, number: int) -> None:
+    if number:
+        _note(notes, "statement", number)
+
+
+def note_end(notes: int) -> None:
+    """Note that the code has ended. A zygote's fork that shuts down in full always exits with 1."""
+    _note(notes, "end")
+
+
+def note_exception(notes: int, module: str, has_imported: bool) -> None:
+    _, error, traceback = sys.exc_info()
     frames = []
     while traceback:
         code = traceback.tb_frame.f_code
@@ -102,13 +112,20 @@ def note_exception(notes: int, module: str, error_class: str, has_imported: bool
         message = str(error)
     except Exception:
         message = "<exception str() failed>"
-    own = getattr(sys.modules.get(module), error_class, None)
-    is_own = has_imported and isinstance(own, type) and isinstance(error, own)
+    if isinstance(error, SystemExit):
+        if error.code is None or isinstance(error.code, int):
+            message = "" if error.code is None else str(int(error.code))
+            _note(notes, "exit", message or 0)
+        else:
+            _note(notes, "exit", 1)
 
-    origin = getattr(kind, "__module__", "")
-    origin = "" if origin in ("builtins", "__main__") else origin
+    ancestors = type(error).__mro__[:-1]
+    classes = [f"{ancestor.__module__}.{ancestor.__name__}" for ancestor in ancestors]
+    for name, value in list(getattr(sys.modules.get(module), "__dict__", {}).items()):
+        if isinstance(value, type) and any(value is ancestor for ancestor in ancestors):
+            classes.append(name)
 
-    fields: list[object] = [kind and kind.__name__, origin, message, is_own, not has_imported]
+    fields: list[object] = [type(error).__name__, " ".join(classes), message, not has_imported]
     for file, line, function in frames[-_MOST_FRAMES:]:
         fields += file.removeprefix(_FOLDER).replace(os.sep, "/"), line, function
     _note(notes, "raised", *fields)
@@ -120,7 +137,7 @@ def note_exception(notes: int, module: str, error_class: str, has_imported: bool
 
 
 def _note_if_denied(notes: int, error: BaseException) -> None:
-    if isinstance(error, ModuleNotFoundError):
+    if isinstance(error, ModuleNotFoundError) and error.name:
         _note(notes, "error", "import", error.name)
     elif isinstance(error, MemoryError):
         _note(notes, "error", "memory", "")

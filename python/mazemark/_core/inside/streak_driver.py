@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FOLDER = os.getcwd()
-_HELPERS = "_feeding", "_values", "_begin"
+_HELPERS = "_feeding", "_values"
 _MOST_BYTES = 1 << 19  # of records, after which it starts no further trial
 _Module: "type[ModuleType]" = type(sys)
 
@@ -41,9 +41,11 @@ class _Capture:
 class _Streak:
     def __init__(self, host: "dict[str, Any]", module: str, input_name: str) -> None:
         """`host` has the names that a test's program expects."""
-        self._module, self._input_name, self._arguments = module, input_name, host["_arguments"]
+        self._module, self._input_name = module, input_name
+        self._arguments = host.get("_arguments", ())  # which only a zygote gives
         self._null, self._output, self._notes = os.open(os.devnull, 0), _Capture(), _Capture()
         self._names = {name: host[name] for name in _HELPERS}
+        self._names["_begin"] = host.get("_begin", lambda: None)
         self._names["_harness"] = host["_harness"] | {"start": lambda: self._notes.file}
         self._builtins, self._path = dict(vars(builtins)), sys.path[:]
         self._depth, self._exit_handlers = sys.getrecursionlimit(), atexit._ncallbacks()

@@ -1,7 +1,4 @@
-"""The migration from version 1, which kept MessagePack in three tables.
-
-It is read here as plain dictionaries, so that today's classes are free to change.
-"""
+"""The migration from version 1, which kept MessagePack in three tables."""
 
 import hashlib
 import sqlite3
@@ -14,14 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from ..._assignment.loading import assignment_for
-from ..._assignment.scheme import Scheme, parse_scheme
-from ..._core.runs import Trial
-from ..._core.verdicts import IMPORT_TEST, Fault, FaultKind, Finding, Flag, Test
+from ..._assignment.parsing import parse_scheme
+from ..._core.verdicts import IMPORT_TEST, FaultKind, Flag
 from ..._intake.adjustments import read_adjustments
 from ..._intake.roll import Roll
 from ..._intake.upload import Student
 from ..._marks.history import rules_of
-from ..._store import documents, keys
 from ..._store.evidence import Evidence
 from ..._store.record import (
     Adjustment,
@@ -36,22 +31,18 @@ from ..._store.record import (
     Submission,
 )
 from ..._util.errors import GraderError
-
-Stored = dict[str, Any]
+from ..graded import Graded
+from .converting import Stored, converted_finding, converted_observation, with_tests_converted
 
 _ADJUSTMENTS_FILE = "the stored adjustments"
 _INTAKE_FLAGS = Flag.DOUBLED, Flag.MISNAMED, Flag.MISSING, Flag.OVERSIZED
 
 
 def migrate(old: sqlite3.Connection, evidence: Evidence) -> Record:
-    """Adds the old evidence to `evidence`. What is damaged is left out, to be run again."""
-    try:
-        stored = {n: msgspec.msgpack.decode(v) for n, v in old.execute("SELECT * FROM settings")}
-        if "grading" not in stored:
-            return _unfinished(stored)
-        return _finished(stored, _Blobs(old), evidence)
-    except (ValueError, LookupError, TypeError, AttributeError, ZeroDivisionError) as error:
-        raise sqlite3.DatabaseError(f"its settings cannot be read: {error!r}") from error
+    stored = {n: msgspec.msgpack.decode(v) for n, v in old.execute("SELECT * FROM settings")}
+    if "grading" not in stored:
+        return _unfinished(stored)
+    return _finished(stored, _Blobs(old), evidence)
 
 
 class _Blobs:
@@ -78,20 +69,22 @@ def _unfinished(stored: Stored) -> Record:
 def _finished(stored: Stored, blobs: _Blobs, evidence: Evidence) -> Record:
     grading, rows = stored["grading"], stored["rows"]
     cases = [Case(name, text) for name, text in grading["cases"].items()]
-    tests = [_test(test) for test in grading["tests"]]
-    settings = _settings(stored)
-    scheme = parse_scheme(settings.scheme, settings.timeout)
-    mover = _Mover(blobs, evidence, scheme, tests, confined=settings.confined)
+    tests = [
+        StoredTest(number, t["case"], t["trial"]["command"], t["trial"]["input"], t["expected"])
+        for number, t in enumerate(grading["tests"], 1)
+    ]
+    settings, seed = _settings(stored), stored.get("seed", "")
+    drawn = seed and assignment_for(parse_scheme(settings.scheme)).built_in_cases(int(seed))
+    has_own_cases = drawn != grading["cases"]
+    record = with_tests_converted(
+        Record(settings, cases, tests), evidence, has_own_cases=has_own_cases
+    )
+    mover = _Mover(blobs, Graded(record, evidence, may_add=True))
     submissions = [mover.submission(row, has_deadline=bool(settings.deadline)) for row in rows]
     marks = [_last_mark(row, each) for row, each in zip(rows, submissions, strict=True)]
     now = datetime.now(UTC).replace(microsecond=0)
-    record = Record(
-        settings=settings,
-        cases=cases,
-        tests=[
-            StoredTest(number, test.case, test.group, test.trial.input, test.expected)
-            for number, test in enumerate(tests, 1)
-        ],
+    record = replace(
+        record,
         submissions=submissions,
         deliveries=[
             Delivery(path, each.id, each.files)
@@ -102,19 +95,17 @@ def _finished(stored: Stored, blobs: _Blobs, evidence: Evidence) -> Record:
         marks=marks,
         history=[Event(now, m.submission, None, m.mark, "kept from version 1") for m in marks],
     )
-    return replace(record, settings=replace(settings, rules_of_marks=rules_of(record)))
+    return replace(record, settings=replace(record.settings, rules_of_marks=rules_of(record)))
 
 
 def _settings(stored: Stored) -> Settings:
     grading, seed = stored["grading"], stored.get("seed", "")
     scheme = parse_scheme(grading["scheme_text"])
     seconds = grading["scheme"]["limits"]["seconds"]
-    is_built_in = seed and assignment_for(scheme).built_in_cases(int(seed)) == grading["cases"]
     return Settings(
         scheme=grading["scheme_text"],
         timeout=None if seconds == scheme.limits.seconds else seconds,
         seed=seed,
-        has_own_cases=not is_built_in,
         deadline=grading["deadline"],
         zone=None if grading["deadline"] else "",
         hunt=any(row["findings"] for row in stored["rows"]),
@@ -126,20 +117,8 @@ def _settings(stored: Stored) -> Settings:
 
 
 class _Mover:
-    def __init__(
-        self,
-        blobs: _Blobs,
-        evidence: Evidence,
-        scheme: Scheme,
-        tests: list[Test],
-        *,
-        confined: bool,
-    ) -> None:
-        self._blobs, self._evidence = blobs, evidence
-        setup = assignment_for(scheme).setup(confined=confined)
-        # Whether they ran with --fresh was not kept.
-        self._trials = [keys.trial_key(setup, t.trial, fresh=False) for t in [IMPORT_TEST, *tests]]
-        self._hunt = keys.hunt_key(setup, scheme)
+    def __init__(self, blobs: _Blobs, graded: Graded) -> None:
+        self._blobs, self._graded, self._evidence = blobs, graded, graded.evidence
 
     def submission(self, row: Stored, *, has_deadline: bool) -> Submission:
         flags, note = row["flags"], row["note"]
@@ -167,12 +146,13 @@ class _Mover:
             return None
         files = self._evidence.add_files(content)
         blobs = map(self._blobs.get, [row["at_import"], *row["observations"]])
-        by_trial = zip(self._trials, blobs, strict=False)
-        self._evidence.add_observations(
-            files, {t: documents.to_observation(o) for t, o in by_trial if o}
-        )
+        graded, assignment = self._graded, self._graded.assignment
+        found = zip(graded.trial_keys, graded.all_tests, blobs, strict=False)
+        seen = {key: converted_observation(assignment, test, o) for key, test, o in found if o}
+        self._evidence.add_observations(files, seen)
         if (findings := self._blobs.get(row["findings"])) is not None:
-            self._evidence.add_hunt(files, self._hunt, list(map(_finding, findings)))
+            converted = [converted_finding(assignment, _in_version_2(each)) for each in findings]
+            self._evidence.add_hunt(files, graded.hunt_key, converted)
         return files
 
 
@@ -180,21 +160,21 @@ def _has_failed(row: Stored) -> bool:
     return Flag.NOT_MARKED in row["flags"] or Flag.RUN_FAILED in row["flags"]
 
 
-def _test(stored: Stored) -> Test:
-    trial = stored["trial"]
-    return Test(stored["case"], Trial(trial["command"], trial["input"]), stored["expected"])
-
-
-def _finding(stored: Stored) -> Finding:
-    fault, test = stored["fault"], _test(stored["test"])
-    observation = documents.to_observation(stored["observation"])
-    if test.group == IMPORT_TEST.group:
+def _in_version_2(finding: Stored) -> Stored:
+    fault, trial, observation = finding["fault"], finding["test"]["trial"], finding["observation"]
+    if trial["command"] == IMPORT_TEST.group:
         kind = FaultKind.IMPORT
-    elif observation.timed_out:
+    elif observation["ending"] in ("time", "cut short"):
         kind = FaultKind.SLOW
     else:
         kind = FaultKind.CRASH if fault["what"].startswith("crash") else FaultKind.ANSWER
-    return Finding(Fault(**fault, kind=kind), stored["text"], test, observation)
+    test = {
+        "case": finding["text"],
+        "group": trial["command"],
+        "input": trial["input"],
+        "answer": "",
+    }
+    return {**fault, **test, "kind": kind, "observation": observation}
 
 
 def _last_mark(row: Stored, submission: Submission) -> LastMark:

@@ -4,7 +4,6 @@ import ast
 import os
 from collections.abc import Iterator
 
-from ..._core.verdicts import Test
 from ..runner import Version, VersionRunner
 from ..source import Edit, Source
 
@@ -15,26 +14,19 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     unwritten = {
         name
         for test, observation, _ in runner.failures(version)
-        for name in _names_asked_by(runner, test)
-        if observation.written is None and name not in observation.files
+        for name in test.answer.files
+        if name not in observation.files
         if observation.ending == "exit"
         if not observation.raised or observation.raised.name in _ERRORS_OF_A_PATH
     }
     # A secret case may have a name of its own for the file.
-    known = {name for test in runner.open_tests for name in _names_asked_by(runner, test)}
-    known |= {command.writes or "" for command in runner.setup.commands.values()}
+    known = {name for test in runner.open_tests for name in test.answer.files}
     for name in sorted(unwritten & known):
         for source in version.sources.values():
             for path in _paths_written(source.tree):
                 what = f"the output file's name ({source.place(path.lineno)})"
                 rivals = _rewritten(source, path, name, runner.setup.input_name)
                 yield [Edit(what, source.replacing([rival])) for rival in rivals]
-
-
-def _names_asked_by(runner: VersionRunner, test: Test) -> list[str]:
-    command = runner.setup.command_of(test.trial)
-    is_a_file = command.writes and command.feed != "call"
-    return [command.writes or ""] if is_a_file else list(runner.answer(test).files)
 
 
 def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:

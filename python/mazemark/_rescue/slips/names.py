@@ -11,7 +11,9 @@ from ..source import Changes, Edit, tokens_of
 
 def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     asked = runner.assignment.asked_names(runner.tests)
-    for wrong, right in misspellings(asked, own_code(version.files, runner.setup.module)):
+    for wrong, right in misspellings(
+        asked, own_code(version.files, runner.assignment.scheme.modules)
+    ):
         yield [Edit(f"the name {wrong} → {right}", _renaming(version, wrong, right))]
 
 

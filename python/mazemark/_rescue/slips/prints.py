@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
+from ..._core.answers import OUTPUT
 from ..._core.verdicts import Outcome
 from ..runner import Version, VersionRunner
 from ..source import Edit, Source, edited
@@ -16,7 +17,7 @@ _MOST_COMPARED = 200  # characters
 
 
 def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
-    failures = [failed for failed in runner.failures(version) if _has_extra_output(runner, failed)]
+    failures = [failed for failed in runner.failures(version) if _has_extra_output(failed)]
     prints = [(source, node) for source in version.sources.values() for node in _prints(source)]
     if not failures or not prints:
         return
@@ -37,11 +38,11 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
             yield [Edit(what, source.without([statement]))]
 
 
-def _has_extra_output(runner: VersionRunner, failure: Outcome) -> bool:
-    printed, expected = failure.observation.stdout, runner.answer(failure.test).output
+def _has_extra_output(failure: Outcome) -> bool:
+    printed, expected = failure.observation.stdout, failure.test.answer.output
     if failure.observation.ending == "output":
         return True
-    if not expected and runner.setup.command_of(failure.test.trial).writes:
+    if OUTPUT not in failure.test.rules.channels:
         return False  # what it prints costs nothing
     is_longer = len(printed.splitlines()) > len(expected.splitlines())
     characters = iter(printed)

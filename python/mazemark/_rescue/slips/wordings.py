@@ -24,7 +24,9 @@ _MOST_CONTEXT = 3  # pieces, on each side
 
 
 def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
-    judge = partial(WordingJudge, runner.sentences, own_code(version.files, runner.setup.module))
+    judge = partial(
+        WordingJudge, runner.sentences, own_code(version.files, runner.assignment.scheme.modules)
+    )
     groups = {test.group for test, _, _ in judge(runner.failures(version)).near_misses()}
     tests = [test for test in runner.open_tests if test.group in groups]
     by_wording = defaultdict(list)

@@ -1,7 +1,8 @@
-"""The maze assignment."""
+"""The maze's hooks: its secret cases, its right answers, the names of its faults, and pictures."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from maze import Maze, MazeError
 from maze.marking import broken_rule, explain, side_by_side, terminal_picture
@@ -9,21 +10,16 @@ from maze.marking import broken_rule, explain, side_by_side, terminal_picture
 from ...assignment import (
     Answer,
     Assignment,
-    BuiltInScheme,
-    Command,
     Explanation,
     Fault,
-    KitAnswer,
     Observation,
+    Scheme,
     Test,
-    Trial,
-    Verdict,
     debugging_fault,
     no_file_fault,
     whitespace_fault,
 )
-from . import cases as _maze_cases
-from . import shrinking as _maze_shrinking
+from . import cases, shrinking
 
 _LINES = ("gates", "walls", "inaccessible points", "areas", "cul-de-sacs", "paths")
 _SECTIONS = ("opening lines", "walls", "pillars", "cul-de-sacs", "paths", "closing lines")
@@ -37,101 +33,91 @@ _RULES = {
     "link off the right": "a row that ends in 1 or 3",
     "link off the bottom": "a 2 or a 3 in the last row",
 }
+_OTHER_SPACE = re.compile(r"[^\S\n ]")
 _DRAWING = "case_0.tex"
 _LARGEST_IN_A_TERMINAL = 18 * 18
 
 
-class Mazes(Assignment):
-    input_name = "case_0.txt"
+class Hooks(Assignment):
     hunt_size = 600
-    parts = {"errors": 1, "report": len(_LINES), "drawing": 1}
-    expected_suffixes = {
-        "errors": ".error",
-        "report": ".report",
-        "drawing": ".expected.tex",
-    }
+    expected_suffixes = {"errors": ".error", "report": ".report", "drawing": ".expected.tex"}
 
-    def __init__(self, scheme: BuiltInScheme) -> None:
+    def __init__(self, scheme: Scheme) -> None:
         super().__init__(scheme)
-        self.names, self.error_class = scheme.names, scheme.names.error
-
-    def commands(self) -> dict[str, Command]:
-        build, report = f"{self.names.main_class}({self.input_name!r})", self.names.report
-        return {
-            "errors": Command(build),
-            "report": Command(f"maze = {build}; hasattr(maze, {report!r}) and maze.{report}()"),
-            "drawing": Command(f"maze = {build}; maze.display()", _DRAWING),
-        }
+        self._error = scheme.options.get("error", "MazeError")
+        self._noun = scheme.options.get("noun", "maze")
 
     def all_tests(self, case: str, text: str) -> list[Test]:
+        if self.scheme.has_model:
+            return super().all_tests(case, text)
+        text = _OTHER_SPACE.sub(" ", text)  # the assignment promises only spaces and LF
         try:
             maze = Maze.from_text(text)
         except MazeError as error:
-            expected = {"errors": f"{self.names.error}: {self._reworded(str(error))}"}
+            answers = {"errors": Answer(error=f"{self._error}: {self._reworded(str(error))}")}
         else:
-            expected = {"report": self._reworded(maze.report), "drawing": maze.to_tex()}
-        return [Test(case, Trial(group, text), answer) for group, answer in expected.items()]
+            report, drawing = self._reworded(maze.report), {_DRAWING: maze.to_tex()}
+            answers = {"report": Answer(report), "drawing": Answer(files=drawing)}
+        tests = (
+            self.test(case, name, text, answers[name]) for name in answers if name in self.feeds
+        )
+        return [_about_its_rule(test) if test.answer.error else test for test in tests]
 
     def _reworded(self, text: str) -> str:
-        return text.replace("maze", self.names.noun)
+        return text.replace("maze", self._noun)
 
-    def optional_names(self, test: Test) -> set[str]:
-        return {self.names.report} if test.group == "report" else set()
+    def marking_tests(
+        self, drawn: Mapping[str, str], warn: Callable[[str], object], *, may_guess: bool = False
+    ) -> list[Test]:
+        """Also warn of a file, such as a readme, that counts as an invalid input."""
+        for case in self.cases(drawn):
+            is_wordy = sum(map(str.isalpha, case.text)) > sum(map(str.isdigit, case.text))
+            is_note = (is_wordy or "readme" in case.name.lower()) and not cases.as_maze(case.text)
+            if is_note and f"{case.stem}.error" not in self.scheme.files:
+                warn(
+                    f"{case.name}.txt reads like a note, but is marked as a case;"
+                    " move it out if it is none"
+                )
+        return super().marking_tests(drawn, warn, may_guess=may_guess)
 
     def all_sentences(self, group: str) -> str:
         """The built-in cases have each sentence, whatever the seed."""
         tests = (test for text in self.built_in_cases(0).values() for test in self.tests("", text))
         return "\n".join(test.expected for test in tests if test.group == group)
 
-    def expected_file(self, test: Test) -> str:
-        return f"{self.names.module}.{test.expected}\n" if test.group == "errors" else test.expected
-
-    def compare(self, test: Test, observation: Observation) -> Verdict:
+    def name_faults(
+        self, test: Test, observation: Observation, faults: Sequence[Fault]
+    ) -> Iterable[Fault]:
         if test.group == "errors":
-            return self._compare_error(test, observation)
+            return [self._error_fault(test, observation)]
         if test.group == "report":
-            return self._compare_report(test.expected, observation.stdout)
-        if observation.written == test.expected:
-            return Verdict((True,))
-        return Verdict((False,), _drawing_faults(test.expected, observation.written))
-
-    def kit_answer(self, test: Test) -> KitAnswer:
-        if test.group == "errors":
-            rule = broken_rule(test.trial.input) or ""
-            return KitAnswer(Answer(error=test.expected), subject=_RULES.get(rule, rule))
-        if test.group == "report":
-            return KitAnswer(Answer(test.expected), lines=len(_LINES), is_strict=False)
-        return KitAnswer(Answer(files={_DRAWING: test.expected}), is_strict=False)
+            return list(self._report_faults(test.answer.output, observation.stdout)) or faults
+        return (
+            _drawing_faults(test.answer.files[_DRAWING], observation.files.get(_DRAWING)) or faults
+        )
 
     def breakdown(self, test: Test, observation: Observation) -> Fault | None:
         raised = observation.raised
-        if raised and not raised.at_import and test.group == "errors":
-            return None  # whatever it raised, the fault is with the rule that it missed
-        if raised and not raised.at_import and raised.is_own:
-            what = f"a valid {self.names.noun} is refused"
-            return Fault(what, test.expected, str(raised))
+        if (
+            raised
+            and not raised.at_import
+            and not test.answer.error
+            and self._error in raised.classes
+        ):
+            return Fault(f"a valid {self._noun} is refused", test.expected, str(raised))
         return super().breakdown(test, observation)
 
-    def _compare_error(self, test: Test, observation: Observation) -> Verdict:
-        message, raised = test.expected.partition(": ")[2], observation.raised
-        if raised and raised.is_own and not raised.at_import and raised.message == message:
-            return Verdict((True,))
+    def _error_fault(self, test: Test, observation: Observation) -> Fault:
+        raised = observation.raised
         observed = str(raised) if raised else "(no error)"
-        if not (raised and raised.is_own) and message in observation.stdout + observed:
-            advice = f"The message is right, but it must be raised as your {self.names.error}."
-            fault = Fault("error not raised", test.expected, observation.stdout + observed, advice)
-        else:
-            rule = broken_rule(test.trial.input) or ""
-            fault = Fault(f"error for {_RULES.get(rule, rule)}", test.expected, observed)
-            fault = whitespace_fault("an error's message", test.expected, observed) or fault
-        return Verdict((False,), (fault,))
-
-    def _compare_report(self, expected: str, printed: str) -> Verdict:
-        wanted, lines = expected.splitlines(), printed.removesuffix("\n").split("\n")
-        passed = tuple(lines[at : at + 1] == [line] for at, line in enumerate(wanted))
-        if all(passed):
-            return Verdict(passed, has_extra_lines=len(lines) > len(wanted))
-        return Verdict(passed, tuple(self._report_faults(expected, printed)))
+        is_own = raised and self._error in raised.classes
+        if not is_own and test.answer.message in observation.stdout + observed:
+            advice = f"The message is right, but it must be raised as your {self._error}."
+            if observed == test.expected:
+                observed += "\n(of another class)"
+            return Fault("error not raised", test.expected, observation.stdout + observed, advice)
+        fault = whitespace_fault("an error's message", test.expected, observed)
+        return fault or Fault(f"error for {test.subject}", test.expected, observed)
 
     def _report_faults(self, expected: str, printed: str) -> Iterator[Fault]:
         wanted, lines = expected.splitlines(), printed.removesuffix("\n").split("\n")
@@ -157,31 +143,31 @@ class Mazes(Assignment):
                     yield fault or Fault(f"report: {name}", want, line)
 
     def built_in_cases(self, seed: int) -> dict[str, str]:
-        return _maze_cases.built_in(seed)
+        return cases.built_in(seed)
 
     def hunting_ground(self, seed: int) -> Iterator[str]:
-        return _maze_cases.hunting_ground(seed)
+        return cases.hunting_ground(seed)
 
     def sweep(self, seed: int) -> Iterator[str]:
-        return _maze_cases.sweep(seed)
+        return cases.sweep(seed)
 
     def size(self, text: str) -> int:
         return len("".join(text.split()))
 
     def smaller(self, text: str) -> Iterator[str]:
-        return _maze_shrinking.smaller(text)
+        return shrinking.smaller(text)
 
     def terminal_picture(self, text: str) -> str | None:
-        maze = _maze_cases.as_maze(text) if self.size(text) <= _LARGEST_IN_A_TERMINAL else None
+        maze = cases.as_maze(text) if self.size(text) <= _LARGEST_IN_A_TERMINAL else None
         return terminal_picture(maze) if maze else None
 
     def picture(self, text: str) -> str | None:
-        maze = _maze_cases.as_maze(text)
+        maze = cases.as_maze(text)
         return maze.to_svg() if maze else None
 
     def explanation(self, text: str, fault: Fault) -> Explanation | None:
-        """Of the first count whose line is wrong."""
-        maze = _maze_cases.as_maze(text)
+        """Explain the first count whose line is wrong."""
+        maze = cases.as_maze(text)
         expected, observed = fault.expected.splitlines(), fault.observed.splitlines()
         if not maze or fault.flag or len(observed) != len(expected):
             return None
@@ -194,9 +180,15 @@ class Mazes(Assignment):
         return None
 
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
-        if test.group != "drawing" or observation.written is None:
+        if test.group != "drawing" or _DRAWING not in observation.files:
             return None
-        return side_by_side(Maze.from_text(test.trial.input), observation.written)
+        return side_by_side(Maze.from_text(test.trial.input), observation.files[_DRAWING])
+
+
+def _about_its_rule(test: Test) -> Test:
+    """Name a test of an invalid input after the rule that the input breaks."""
+    rule = broken_rule(test.trial.input) or ""
+    return replace(test, rules=replace(test.rules, subject=_RULES.get(rule, rule)))
 
 
 def _drawing_faults(expected: str, written: str | None) -> tuple[Fault, ...]:

@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
 from .._assignment.loading import assignment_for
+from .._assignment.rules import AllHabits
 from .._assignment.scheme import Scheme
 from .._core.faults import import_fault
 from .._core.runs import Files, Run, Setup
 from .._core.verdicts import IMPORT_TEST, Finding
 from .._hints.suspects import with_suspects
+from .._hunt.probing import Prober
+from .._hunt.search import search
+from .._hunt.shrinking import shrink
 from .._sandbox.jobs import expect_environment
 from .._sandbox.runners import hosted
-from .probing import Prober
-from .search import search
-from .shrinking import shrink
 
 SECONDS = 8
 # Students see what a hunt finds, so in marking it must not use the secret seed of the cases.
@@ -39,7 +40,7 @@ def hunt(
     spare_runs: Sequence[Run] = (),
     files: Files | None = None,
 ) -> Hunt:
-    """Tries inputs until `count`, `seconds` or `failures` is reached, then shrinks what failed.
+    """Try inputs until `count`, `seconds` or `failures` is reached, then shrink what failed.
 
     With `spare_runs` of the same files, the search uses more cores. Given those `files`, it also
     looks for the lines to suspect.
@@ -67,10 +68,13 @@ def hunt(
     return Hunt(findings, tried)
 
 
-def hunt_job(scheme: Scheme, setup: Setup, digest: str, files: Files) -> list[Finding]:
-    """For an executor: the hunt of one submission in marking."""
+def hunt_job(
+    scheme: Scheme, habits: AllHabits, setup: Setup, digest: str, files: Files
+) -> list[Finding]:
+    """Hunt one submission in marking, on a worker."""
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
+    assignment.habits = habits
     with hosted(setup, files) as run:
         return hunt_in_marking(assignment, run, None, files)
 

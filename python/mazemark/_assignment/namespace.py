@@ -1,0 +1,95 @@
+"""Which names in a test's code are the student's, and what the others mean.
+
+A test takes from the student only what the model defines. So nothing else that a student imports or
+defines can change what the lecturer's code does. With no model, a name is the student's unless it
+is the prelude's, a built-in, or a module before a dot.
+"""
+
+import ast
+import builtins
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from .._core.runs import Borrowing
+from .._core.scopes import Names
+from .._core.source import STANDARD_MODULES, absolute_module, parse, words_in
+
+_DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+class Namespace:
+    def __init__(
+        self, module: str, model: bytes | None, prelude: str, others: Sequence[str]
+    ) -> None:
+        """`others` are the modules that a test may name without importing them."""
+        self._has_model = model is not None
+        self._modules = {*STANDARD_MODULES, *(name.partition(".")[0] for name in others)}
+        self._prelude = parse(prelude) or ast.Module([], [])
+        self._of_prelude = set(Names(self._prelude).top.bindings)
+
+        tree = parse(model or b"") or ast.Module([], [])
+        self._imports: dict[str, list[str]] = defaultdict(list)
+        for name, statement in _imports_in(tree, module.rpartition(".")[0]):
+            self._imports[name].append(statement)
+        self._functions = {node.name for node in ast.walk(tree) if isinstance(node, _DEFINITIONS)}
+        imported = ast.Module([node for node in tree.body if not _is_main_guard(node)], [])
+        self._defined = {
+            name
+            for name, origins in Names(imported).top.bindings.items()
+            if None in origins and (name in self._functions or not any(origins))
+        }
+
+    def borrowing(self, code: ast.Module) -> Borrowing:
+        """Work out the names of this code and of the prelude."""
+        nodes = [*ast.walk(code), *ast.walk(self._prelude)]
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        own = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
+        own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+        free = {node.id for node in names} - own - self._of_prelude - self._defined
+        dotted = {
+            (node.value.id, node.attr)
+            for node in nodes
+            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
+        }
+        modules = {name for name, _ in dotted} & free & self._modules - self._imports.keys()
+        unknown = free - modules - self._imports.keys() - vars(builtins).keys()
+
+        imports = [f"import {name}" for name in sorted(modules)]
+        imports += (f"import {name}.{part}" for name, part in sorted(dotted) if name in modules)
+        imports += (line for name in sorted(free) for line in self._imports.get(name, ()))
+        starred = self._imports.get("*", ())
+        imports += (line.replace("*", name) for name in sorted(unknown) for line in starred)
+        lines = [f"try: {line}\nexcept ImportError: pass" for line in imports]
+        if not self._has_model:
+            return Borrowing(tuple(sorted(unknown)), "\n".join(lines))
+
+        texts = (node.value for node in nodes if isinstance(node, ast.Constant))
+        quoted = {word for text in texts if isinstance(text, str) for word in words_in(text)}
+        borrowed = sorted(({node.id for node in names} | quoted) & self._defined)
+        lines += (f"globals().pop({name!r}, None)" for name in borrowed if name in self._of_prelude)
+        return Borrowing(tuple(borrowed), "\n".join(lines))
+
+    def called_name(self, call: ast.Call, borrowed: Sequence[str]) -> str | None:
+        """Return the name of the student's function or method that this calls, if any."""
+        match call.func:
+            case ast.Name(name) if name in borrowed:
+                return name
+            case ast.Attribute(attr=name) if name in self._functions:
+                return name
+        return None
+
+
+def _imports_in(tree: ast.Module, package: str) -> Iterator[tuple[str, str]]:
+    """Yield each name that the code imports, with a statement that imports only that."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield alias.asname or alias.name.partition(".")[0], f"import {ast.unparse(alias)}"
+        elif isinstance(node, ast.ImportFrom) and node.module != "__future__":
+            module = absolute_module(node, package)
+            for alias in node.names if module else ():
+                yield alias.asname or alias.name, f"from {module} import {ast.unparse(alias)}"
+
+
+def _is_main_guard(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test)

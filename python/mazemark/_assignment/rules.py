@@ -1,0 +1,101 @@
+"""Deciding how each test is compared: by its group's keys, and else by what the model does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from .._core.answers import ARGUMENTS, FILES, LAST_LINE_ENDS, Answer, Rules
+from .._core.texts import floats_in_text
+from .._core.values import floats_in
+from .._core.verdicts import Test
+from .._util.errors import GraderError
+from .feeds import Feed, Habits, ModelAnswer, Topic
+from .scheme import SCHEME_FILE
+
+AllHabits = dict[tuple[str, Topic], Habits]
+"""By group and topic."""
+
+_TINY = 1e-6
+_MOST_FIXED_FILE_NAMES = 10  # a model that writes more takes their names from its cases
+
+
+def decide(
+    feeds: Mapping[str, Feed], answers: Iterable[ModelAnswer], *, may_guess: bool
+) -> AllHabits:
+    """Raise `GraderError` where the model leaves a doubt, unless `may_guess`."""
+    by_topic = defaultdict(list)
+    for result in answers:
+        by_topic[feeds[result.group].topic(result.text)].append(result)
+    return {
+        (group, topic): _habits(feeds[group], topic, results, may_guess=may_guess)
+        for topic, results in by_topic.items()
+        for group in dict.fromkeys(result.group for result in results)
+    }
+
+
+def _habits(feed: Feed, topic: Topic, results: Sequence[ModelAnswer], *, may_guess: bool) -> Habits:
+    group, channels = feed.group, feed.stated_rules.channels
+    raised = [bool(result.answer.error) for result in results if result.group == feed.name]
+    if group.compare is None:
+        try:
+            channels = (*feed.default_channels(results, may_guess=may_guess or all(raised)),)
+        except ValueError as error:
+            what = f"`{topic.function}`" if topic.function else results[0].text
+            raise GraderError(
+                f"{SCHEME_FILE}: `groups.{feed.name}`: in the model, {what} {error}"
+            ) from None
+    answers = [result.answer for result in results]
+    largest = 0 if group.tolerance == 0 else max(_largest_float(a.only(channels)) for a in answers)
+    files = {name for answer in answers for name in answer.files} if FILES in channels else set()
+    files -= {feed.input_name, *feed.scheme.files}  # which are there beforehand
+    is_left_alone = feed.scheme.has_model and not any(r.has_changed_arguments for r in results)
+    are_fixed = feed.scheme.has_model and len(files) <= _MOST_FIXED_FILE_NAMES
+    rules = replace(
+        feed.stated_rules,
+        channels=channels,
+        is_tiny=0 < largest < max(_TINY, group.tolerance or 0),
+        flags_changed_arguments=is_left_alone and ARGUMENTS not in channels,
+        unwritten=tuple(sorted(files)) if are_fixed else (),
+    )
+    return Habits(rules, any(raised))
+
+
+def _largest_float(answer: Answer) -> float:
+    texts, described = [answer.output, *answer.files.values()], [answer.value, answer.arguments]
+    floats = [number for text in texts for number in floats_in_text(text)]
+    floats += (number for text in described if text for number in floats_in(text))
+    return max(map(abs, floats), default=0)
+
+
+def habits_shown_by(feeds: Mapping[str, Feed], tests: Iterable[Test]) -> AllHabits:
+    """Recover from stored tests what was decided when they were answered."""
+    found: AllHabits = {}
+    for test in tests:
+        key = test.group, feeds[test.group].topic(test.trial.input)
+        rules, raises = found.get(key) or (test.rules, False)
+        unwritten = tuple(sorted({*rules.unwritten, *test.rules.unwritten}))
+        found[key] = Habits(replace(rules, unwritten=unwritten), raises or bool(test.answer.error))
+    return found
+
+
+def rules_for(feed: Feed, text: str, answer: Answer, usual: Rules) -> Rules:
+    """Return one test's rules, given the `usual` ones of its topic."""
+    message = feed.group.message
+    if message is None:
+        module = answer.raised_class.rpartition(".")[0]
+        is_own = module in ("", "__main__", *feed.scheme.modules)
+        message = bool(answer.error) and (is_own or answer.raised_class == "builtins.Exception")
+    rules = replace(
+        usual,
+        error_by="class and message" if message else "class",
+        unwritten=tuple(name for name in usual.unwritten if name not in answer.files),
+    )
+    return feed.own_rules(text, rules)
+
+
+def allowing_a_cut_end(test: Test) -> Test:
+    """An expected file is often saved without its last line's end."""
+    texts = test.answer.output, *test.answer.files.values()
+    if all(text.endswith("\n") for text in texts if text):
+        return test
+    return replace(test, rules=replace(test.rules, ignore=(*test.rules.ignore, LAST_LINE_ENDS)))

@@ -1,0 +1,93 @@
+"""A test's right answer, and the rules by which a run is compared with it."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from .inside.values import describe
+
+VALUE, OUTPUT, PROMPTS, IMPORT = "value", "output", "prompts", "import"
+ARGUMENTS, FILES, STATUS = "arguments", "files", "status"
+
+WHITESPACE, ALL_WHITESPACE, TRAILING_SPACE = "whitespace", "all whitespace", "trailing space"
+CASE, BLANK_LINES, LAST_LINE_ENDS = "case", "blank lines", "last line ends"
+ORDER, EXTRA_LINES, CRASHES = "order", "extra lines", "crashes"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a run gave, or should give."""
+
+    output: str = ""
+    error: str = ""
+    """The last line of the traceback, such as `ValueError: negative`."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    value: str = ""
+    """A call's value, as `inside/values.py` describes it."""
+    arguments: str = ""
+    """A call's arguments after the call, described likewise."""
+    status: int = 0
+    error_class: str = ""
+    """One of `Raised.classes`, if the name in `error` does not tell which."""
+    statement: int | None = None
+    """Which statement of a call's case raises the error, if that is known."""
+
+    @classmethod
+    def of_value(cls, value: object) -> Answer:
+        """Return the answer of a call that gives this value."""
+        return cls(value=describe(value))
+
+    @property
+    def raised_class(self) -> str:
+        """The error's class, in the form that `Raised.classes` has."""
+        name = self.error.partition(":")[0].strip()
+        return self.error_class or (f"builtins.{name}" if hasattr(builtins, name) else name)
+
+    @property
+    def message(self) -> str:
+        return self.error.partition(": ")[2]
+
+    def only(self, channels: Collection[str]) -> Answer:
+        """Return the parts that count. If there is an error, it alone does."""
+        if self.error:
+            return replace(self, output="", files={}, value="", arguments="")
+        parts = OUTPUT, FILES, VALUE, ARGUMENTS, STATUS
+        return Answer(**{name: getattr(self, name) for name in parts if name in channels})
+
+    def shown(self) -> str:
+        parts = [self.output.removesuffix("\n"), self.error, self.value.partition("\n")[2]]
+        parts += [f"{name}:\n{text}" for name, text in self.files.items()]
+        if arguments := self.arguments.partition("\n")[2]:
+            parts.append(f"(afterwards, its arguments are {arguments})")
+        if self.status and not self.error:
+            parts.append(f"(exit status {self.status})")
+        return "\n".join(part for part in parts if part) or "(nothing)"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How one test is compared. The gradebook stores it, and a kit carries it."""
+
+    channels: tuple[str, ...] = (OUTPUT, FILES)
+    ignore: tuple[str, ...] = ()
+    lines: int = 0
+    """If not 0, the output has so many lines, and each earns its own marks."""
+    tolerance: float | None = None
+    """For floats. `None` stands for the default."""
+    is_tiny: bool = False
+    """Whether the right floats are all so near 0 that only a relative tolerance makes sense."""
+    exact_line_ends: bool = False
+    error_by: Literal["class", "class and message", "last line"] = "class"
+    exit_is_error: bool = False
+    flags_changed_arguments: bool = False
+    cat: tuple[str, ...] = ()
+    """Files whose content counts as the end of the output."""
+    unwritten: tuple[str, ...] = ()
+    """Files that other tests write, and this one must not."""
+    check: str = ""
+    """The lecturer's checker, as in `checks.py:valid`."""
+    subject: str = ""
+    """What a failure is said to be about, if not the test's group."""

@@ -1,0 +1,268 @@
+"""Reading the values that `inside/values.py` has described, and comparing them.
+
+Two values are equal if `==` says so, but that `nan` equals itself, and that a float of the model's
+has a tolerance. An array equals only an array of its shape. The comparing works on the parsed JSON,
+called a tree, so it needs neither NumPy nor pandas, and hashes nothing that a submission chose.
+"""
+
+from __future__ import annotations
+
+import cmath
+import datetime
+import json
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+from importlib import import_module
+from pathlib import PurePosixPath
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+Tree = Any
+# What reading a description can raise, if a submission has tampered with it.
+_MALFORMED = ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError
+_NUMBERS = int, float, complex, Fraction, Decimal
+_MAPPINGS = "dict", "ordered dict", "counter"
+_SETS = "set", "frozenset"
+# For NumPy's less precise floats, the relative and the absolute tolerance.
+_WIDER = {"float32": (1e-5, 1e-6), "complex64": (1e-5, 1e-6), "float16": (1e-2, 1e-3)}
+_ATOMS: dict[str, Callable[[Any], object]] = {
+    "int": lambda digits: int(digits, 16),
+    "bytes": bytes.fromhex,
+    "decimal": lambda text: float("nan") if "NaN" in text else Decimal(text),
+    "fraction": lambda parts: Fraction(*map(_plain, parts)),
+    "complex": lambda parts: complex(*parts),
+    "range": lambda parts: range(*map(_plain, parts)),
+    "date": datetime.date.fromisoformat,
+    "time": datetime.time.fromisoformat,
+    "datetime": datetime.datetime.fromisoformat,
+    "timedelta": lambda parts: datetime.timedelta(*parts),
+    "path": PurePosixPath,
+}
+_CONTAINERS: dict[str, Callable[[Any], object]] = {
+    "list": list,
+    "tuple": tuple,
+    "set": set,
+    "frozenset": frozenset,
+    "deque": deque,
+    "values": list,
+    "typed array": list,
+    "iterator": iter,
+    "dict": dict,
+    "ordered dict": OrderedDict,
+    "counter": lambda pairs: Counter(dict(pairs)),
+    "record": lambda parts: SimpleNamespace(**parts[1]),
+    "enum": lambda parts: SimpleNamespace(name=parts[1]),
+    "scalar": lambda parts: parts[1],
+    "array": lambda parts: _array(*parts),
+    "series": lambda parts: _series(*parts),
+    "frame": lambda parts: _frame(*parts),
+}
+
+
+class Tolerance(NamedTuple):
+    relative: float
+    absolute: float
+
+    def allows(self, right: complex, given: complex) -> bool:
+        try:
+            return cmath.isclose(right, given, rel_tol=self.relative, abs_tol=self.absolute)
+        except OverflowError:  # an integer that no float can hold
+            return False
+
+    def widened(self, dtype: str) -> Tolerance:
+        """Return the tolerance for NumPy's type of that name. One of 0 stays 0."""
+        least = _WIDER.get(dtype, (0, 0))
+        return Tolerance(*(mine and max(mine, wider) for mine, wider in zip(self, least)))
+
+
+class Mismatch(NamedTuple):
+    """The first place at which two values differ, such as `[3]['a']`, and what each has there."""
+
+    place: str
+    right: Tree
+    given: Tree
+
+
+class Unreadable:
+    """Stands for an object that cannot be rebuilt outside its test. It equals nothing else."""
+
+    def __init__(self, name: object) -> None:
+        self._name = name
+
+    def __repr__(self) -> str:
+        return f"<{self._name}>"
+
+
+def plain_value(description: str) -> Any:
+    """Rebuild a described value from the standard library's types, NumPy's and pandas's."""
+    try:
+        return _plain(_tree(description))
+    except _MALFORMED:
+        return Unreadable("value")
+
+
+def is_none(description: str) -> bool:
+    return description.startswith("null\n")
+
+
+def is_among(value: str, arguments: str) -> bool:
+    """Tell whether a call's value is one of its arguments, as they are afterwards."""
+    return _tree(value) in _tree(arguments)
+
+
+def floats_in(description: str) -> list[float]:
+    found: list[float] = []
+    json.loads(description.partition("\n")[0], parse_float=lambda text: found.append(float(text)))
+    return found
+
+
+def difference(
+    right: str, given: str, tolerance: Tolerance, unordered_at: int = -1
+) -> tuple[str, str] | None:
+    """Compare two descriptions. If they differ, return how each value is to be shown.
+
+    At the depth `unordered_at`, the items of a sequence may be in any order.
+    """
+    (right_json, _, right_shown), (given_json, _, given_shown) = (
+        description.partition("\n") for description in (right, given)
+    )
+    if right_json == given_json:
+        return None
+    try:
+        found = _mismatch(_tree(right), _tree(given), tolerance, unordered_at)
+        if not found:
+            return None
+        is_cut = any(dots in right_shown + given_shown for dots in ("…", "..."))
+        if right_shown == given_shown or (found.place and is_cut):
+            place = f"At {found.place}" if found.place else "It"
+            right_shown += f"\n{place} is {_in_brief(found.right)}"
+            given_shown += f"\n{place} is {_in_brief(found.given)}"
+    except _MALFORMED:
+        pass
+    return right_shown, given_shown or "(no value)"
+
+
+def _tree(description: str) -> Tree:
+    return json.loads(description.partition("\n")[0])
+
+
+def _opened(tree: Tree) -> tuple[str, Any]:
+    """Return a tree's kind and its content. A number, a text or a time is of the kind "atom"."""
+    if not isinstance(tree, dict):
+        return "list" if isinstance(tree, list) else "atom", tree
+    [(kind, content)] = tree.items()
+    if kind == "scalar":
+        return _opened(content[1])
+    return ("atom", _ATOMS[kind](content)) if kind in _ATOMS else (kind, content)
+
+
+def _plain(tree: Tree) -> Any:
+    kind, content = _opened(tree)
+    if kind in _CONTAINERS:
+        return _CONTAINERS[kind](list(map(_plain, content)))
+    return content if kind == "atom" else Unreadable(content if kind != "too large" else kind)
+
+
+def _array(dtype: str, shape: list[int], items: list[object]) -> Any:
+    numpy = import_module("numpy")
+    kind = object if None in items or dtype not in numpy.sctypeDict else dtype
+    return numpy.fromiter(items, kind, len(items)).reshape(shape)
+
+
+def _series(index: Any, items: Any) -> Any:
+    return import_module("pandas").Series(items.tolist(), index.tolist())
+
+
+def _frame(titles: Any, index: Any, columns: list[Any]) -> Any:
+    content = {number: column.tolist() for number, column in enumerate(columns)}
+    return import_module("pandas").DataFrame(content, index.tolist()).set_axis(list(titles), axis=1)
+
+
+def _in_brief(tree: Tree) -> str:
+    kind, content = _opened(tree)
+    if kind == "atom":
+        return f"{content!r:.200}"
+    if kind == "array":
+        return f"an array of shape {tuple(content[1])}"
+    if kind in ("object", "repr"):
+        return f"another kind of object: {content:.200}"
+    is_sized = kind in _CONTAINERS and kind not in ("record", "enum", "series", "frame")
+    return f"of the kind {kind}" + (f", with {len(content):,} items" if is_sized else "")
+
+
+def _mismatch(
+    right: Tree, given: Tree, tolerance: Tolerance, unordered_at: int = -1
+) -> Mismatch | None:
+    if isinstance(right, dict) and "scalar" in right:
+        tolerance = tolerance.widened(right["scalar"][0])
+    (kind, wanted), (given_kind, found) = _opened(right), _opened(given)
+    here = Mismatch("", right, given)
+    in_any_order = unordered_at == 0 and kind not in ("record", "enum", "series", "frame")
+    if kind in _MAPPINGS and given_kind in _MAPPINGS:
+        if kind == given_kind == "counter":  # which takes a missing count for 0
+            wanted, found = (
+                [p for p in pairs if _opened(p[1])[1] != 0] for pairs in (wanted, found)
+            )
+        in_any_order = in_any_order or not kind == given_kind == "ordered dict"
+    elif kind in _SETS and given_kind in _SETS:
+        in_any_order = True
+    elif kind != given_kind or kind in ("object", "too large"):
+        return here
+    elif kind == "atom":
+        return None if _is_same_atom(wanted, found, tolerance) else here
+    elif kind == "repr":
+        return None if wanted == found else here
+    elif kind == "array":
+        if wanted[1] != found[1]:
+            return here
+        tolerance, wanted, found = tolerance.widened(wanted[0]), wanted[2], found[2]
+
+    if len(wanted) != len(found):
+        return here
+    if in_any_order:
+        return _unpaired(wanted, found, tolerance)
+    for index, pair in enumerate(zip(wanted, found)):
+        if inner := _mismatch(*pair, tolerance, unordered_at - 1):
+            return inner._replace(place=f"[{index}]{inner.place}")
+    return None
+
+
+def _is_same_atom(right: Any, given: Any, tolerance: Tolerance) -> bool:
+    if right == given:
+        return True
+    if not (isinstance(right, (float, complex)) and isinstance(given, _NUMBERS)):
+        return False
+    is_nan = right != right and given != given
+    return is_nan or (any(tolerance) and tolerance.allows(right, given))  # type: ignore[arg-type]
+
+
+def _unpaired(wanted: list[Tree], found: list[Tree], tolerance: Tolerance) -> Mismatch | None:
+    """Find an item that has no partner. Once both are sorted, a partner is mostly the next one."""
+    left = sorted(found, key=_order)[::-1]
+    for item in sorted(wanted, key=_order):
+        places = range(len(left) - 1, -1, -1)
+        partner = next((at for at in places if not _mismatch(item, left[at], tolerance)), None)
+        if partner is None:
+            inner = _mismatch(item, left[-1], tolerance)
+            return inner and inner._replace(place=f"an item{inner.place}")
+        del left[partner]
+    return None
+
+
+def _order(tree: Tree) -> list[tuple[int, Any]]:
+    """Return a key that sorts any trees, and puts those that are nearly equal side by side."""
+    return list(_atoms(tree))
+
+
+def _atoms(tree: Tree) -> Iterator[tuple[int, Any]]:
+    kind, content = _opened(tree)
+    if kind in _SETS or kind in _MAPPINGS:
+        yield from sorted(atom for item in content for atom in _atoms(item))
+    elif isinstance(content, list):
+        yield from (atom for item in content for atom in _atoms(item))
+    elif isinstance(content, _NUMBERS):
+        yield (0, content.real) if content == content else (1, 0)
+    else:
+        yield 2, str(content)
