@@ -12,8 +12,8 @@ from functools import partial
 from pathlib import Path
 
 from mazemark import grade
-from mazemark._assignment.cases import read_cases
-from mazemark.assignment import load
+from mazemark._assignment.folder import read_cases, read_definition, with_cases
+from mazemark._assignment.loading import assignment_for
 from measuring import best_times, memory_status
 
 CORES = len(os.sched_getaffinity(0))
@@ -78,9 +78,12 @@ def main():
     parser.add_argument("--cases", type=Path, help="in place of the built-in ones")
     arguments = parser.parse_args()
     peer, cases = arguments.peer.read_text(), arguments.cases
-    assignment = load("maze")
-    inputs = read_cases(assignment, cases) if cases else assignment.built_in_cases(1)
-    tests, setup = assignment.marking_tests(inputs, print), assignment.setup(confined=False)
+    maze = read_definition("maze")
+    if cases:
+        maze = maze._replace(files=with_cases(maze.files, read_cases(cases)))
+    assignment = assignment_for(maze.scheme)
+    drawn = {} if cases else assignment.built_in_cases(1)
+    tests, setup = assignment.marking_tests(drawn, print), assignment.setup(confined=False)
 
     [bare] = best_times({"": partial(fresh_processes, IDLE, setup, tests)}, 3).values()
     print(f"a fresh process, for a submission that does nothing: {bare / len(tests) * 1e3:.1f} ms")

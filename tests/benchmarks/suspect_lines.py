@@ -22,7 +22,7 @@ import psutil
 from mazemark._grading import hunting
 from mazemark._sandbox.runners import hosted
 from mazemark.assignment import load
-from mazemark.builtin.maze.hooks import Mazes
+from mazemark.builtin.maze.hooks import Hooks
 
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 from mutants import Mutant, mutants
@@ -31,7 +31,7 @@ OURS = Path(__file__).parents[2] / "docs/examples/cohort/z5001/maze.py"
 SETUP = load("maze").setup(confined=True)
 
 
-class WhereRight(Mazes):
+class WhereRight(Hooks):
     def __init__(self, unharmed):
         super().__init__(load("maze").scheme)
         self.passes = cache(lambda t: all(self.judge(t, unharmed(t.trial, 0.1, False)).passed))

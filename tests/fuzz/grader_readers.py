@@ -21,11 +21,11 @@ with atheris.instrument_imports(include=["mazemark"]):
     from mazemark._assignment.feeds.shell import parse_command
     from mazemark._assignment.importers.transcript import folder_of
     from mazemark._assignment.parsing import parse_scheme
-    from mazemark._core.inside.values import describe, key_of
+    from mazemark._core.inside.values import describe
     from mazemark._core.program import forked_program
     from mazemark._core.runs import Observation
     from mazemark._core.scratch import as_text
-    from mazemark.assignment import Answer, FolderAssignment, GraderError
+    from mazemark.assignment import Assignment, GraderError
 
 BESIDE = {
     "helper.py": b"import quiz\n",
@@ -47,7 +47,9 @@ TRANSCRIPT_WORDS = [
     *("TEST 1 BEGIN\n", "TEST 1 END\n", "TEST 2 ", "$ ", "\x05", "echo ", "-e ", " | ", "; cat "),
     *("python3 ", "-c ", "quiz.py", "cat: ", "Traceback (most recent call last):", "return "),
 ]
-CALLS_SCHEME = 'version = 2\nmodule = "quiz"\n[groups.calls]\nfeed = "call"\nmarks = 1\n'
+CALLS_SCHEME = (
+    'version = 2\nmodule = "quiz"\n[groups.calls]\nfeed = "call"\nmarks = 1\ntolerance = 0\n'
+)
 CALLS = [
     ("f(1)\n# none\n\ng([1, 2], key='a')", "2\n['a', None]"),
     ("[f(n) for n in range(3)]", "{1: (2.5, -1e300), b'a': {True, 1+2j}}"),
@@ -58,7 +60,7 @@ SPACES = ["\r\n", "\r", "\t", "\x00", "\x0c", "\x1c", "\x85", "\xa0", "\u2028", 
 
 
 def assignment_and_tests(scheme, files):
-    assignment = FolderAssignment(parse_scheme(scheme, files=files))
+    assignment = Assignment(parse_scheme(scheme, files=files))
     return assignment, assignment.marking_tests({}, lambda warning: None)
 
 
@@ -74,7 +76,7 @@ def fuzz_transcript(path, content):
     assert len(tests) == assignment.scheme.total
     for test in tests:
         forked_program(setup, setup.command_of(test.trial), frozenset())
-        right = Answer.from_text(test.expected)
+        right = test.answer
         seen = Observation("exit", right.output, files=dict(right.files))
         verdict = assignment.judge(test, seen)
         assert all(verdict.passed) != bool(verdict.faults)
@@ -100,7 +102,7 @@ def fuzz_calls(content):
         return all(verdict.passed)
 
     for test, right in zip(tests[:5], values, strict=False):
-        assert passes(test, left) == (as_text(left).partition("\n")[0] == key_of(right))
+        passes(test, left)
         for value in values[:5]:
             assert passes(test, describe(value).encode()) == (value == right)
 

@@ -59,7 +59,7 @@ def test_until_the_next_run_a_gradebook_shows_its_stored_marks(tmp_path, name):
 @pytest.mark.parametrize("name", [name for name in ALL if name != "results-2-folder"])
 def test_the_next_run_keeps_those_marks(tmp_path, name):
     out = shutil.copytree(STORED / name, tmp_path / "out")
-    # The folder's submissions and its mend are each tested and hunted again, as calls now show more.
+    # The folder's submissions and its mend are tested and hunted again, as calls now show more.
     for runs in 8 if name == "results-2" else 0, 0:
         with Counting(1) as executor:
             grade(out=out, executor=executor)
