@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from ..._core.answers import FILES, IMPORT, OUTPUT, PROMPTS, STATUS, Answer, Rules
@@ -11,6 +11,8 @@ from ..._core.source import module_file
 from ..folder import text_of
 from ..namespace import Namespace
 from ..scheme import Scheme
+
+_shared_namespace = lru_cache(Namespace)  # a worker loads the assignment anew for each submission
 
 
 class Topic(NamedTuple):
@@ -57,9 +59,8 @@ class Feed(ABC):
     def namespace(self) -> Namespace:
         scheme = self.scheme
         model = scheme.model_files.get(module_file(self.module))
-        return Namespace(
-            self.module, model, self.prelude, [*scheme.modules, *(scheme.libraries or ())]
-        )
+        others = *scheme.modules, *(scheme.libraries or ())
+        return _shared_namespace(self.module, model, self.prelude, others)
 
     @cached_property
     def stated_rules(self) -> Rules:

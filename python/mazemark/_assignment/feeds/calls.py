@@ -1,7 +1,7 @@
 """The feed in which a case is one line of Python: a call, or several statements."""
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from ..._core.answers import ARGUMENTS, FILES, IMPORT, OUTPUT, PROMPTS, VALUE, R
 from ..._core.runs import Command, Trial
 from ..._core.source import quiet_compiler
 from ..._core.values import is_among, is_none
+from ..namespace import Namespace
 from .base import Feed, ModelAnswer, Topic
 
 _REPORT_FILE = ".value"
@@ -78,31 +79,28 @@ class CallFeed(Feed):
     def own_rules(self, text: str, rules: Rules) -> Rules:
         return replace(rules, exit_is_error=True, subject=self._plan(text).subject)
 
-    @cached_property
-    def _plan(self) -> Callable[[str], _Plan]:
-        return lru_cache(1 << 13)(self._new_plan)
+    def _plan(self, text: str) -> _Plan:
+        return _plan(self.namespace, self.module, text)
 
-    def _new_plan(self, text: str) -> _Plan:
-        tree = _parsed(text)
-        borrowed, imports = self.namespace.borrowing(tree)
-        calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
-        calls.sort(
-            key=lambda call: (call.end_col_offset, -call.col_offset)
-        )  # in the order of running
-        names = {
-            call: name for call in calls if (name := self.namespace.called_name(call, borrowed))
-        }
-        last_call, last = next(reversed(names), None), tree.body[-1]
-        function = names[last_call] if last_call else ""
-        is_direct = isinstance(last, ast.Expr) and last.value is last_call
-        if last_call and is_direct:
-            _watch_arguments(last_call)
-        statements = [(ast.unparse(statement), "exec") for statement in tree.body]
-        if isinstance(last, ast.Expr):
-            statements[-1] = ast.unparse(last.value), "eval"
-        subject = function if last_call and last_call.col_offset >= last.col_offset else ""
-        topic = Topic(self.module, function, is_direct)
-        return _Plan(repr((borrowed, imports, statements)), topic, subject)
+
+@lru_cache(1 << 13)  # every submission's hunt tries the same cases
+def _plan(namespace: Namespace, module: str, text: str) -> _Plan:
+    tree = _parsed(text)
+    borrowed, imports = namespace.borrowing(tree)
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    calls.sort(key=lambda call: (call.end_col_offset, -call.col_offset))  # as they are run
+    names = {call: name for call in calls if (name := namespace.called_name(call, borrowed))}
+    last_call, last = next(reversed(names), None), tree.body[-1]
+    function = names[last_call] if last_call else ""
+    is_direct = isinstance(last, ast.Expr) and last.value is last_call
+    if last_call and is_direct:
+        _watch_arguments(last_call)
+    statements = [(ast.unparse(statement), "exec") for statement in tree.body]
+    if isinstance(last, ast.Expr):
+        statements[-1] = ast.unparse(last.value), "eval"
+    subject = function if last_call and last_call.col_offset >= last.col_offset else ""
+    topic = Topic(module, function, is_direct)
+    return _Plan(repr((borrowed, imports, statements)), topic, subject)
 
 
 def _doubt(does: str, channel: str) -> str:
