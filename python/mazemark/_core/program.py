@@ -154,7 +154,7 @@ def hosted_program(setup: Setup, command: Command) -> str:
 
 def forked_program(setup: Setup, command: Command, words: Set[str]) -> bytes:
     """Return a test's compiled code, for a fork of the zygote."""
-    ending = "_harness['note_end'](_notes)\n_zygote['finish']()\n"
+    ending = "_zygote['finish']()\n_harness['note_end'](_notes)\n"
     return _compiled(_test(setup, command, words, is_forked=True) + ending)
 
 

@@ -29,7 +29,7 @@ def environment(*, confined: bool) -> str:
     if confined:
         confinement.require()
     packages = sorted({f"{package.name} {package.version}" for package in distributions()})
-    sources = map(source, ["feeding", "harness", "stack", "values"])
+    sources = *map(source, ["feeding", "harness", "stack", "values"]), source("zygote", __package__)
     parts = sys.version, platform.machine(), *packages, *sources
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 

@@ -182,6 +182,8 @@ def _host(
     gc.freeze()  # so that a test's collections touch, and so copy, none of this memory
     narrowing = _Filter(*test_filter) if ruleset is not None else None
     _needs_shutdown()  # fills the interpreter's caches, which a test would have to copy
+    if hasattr(_LIBC, "malloc_trim"):  # only glibc has it
+        _LIBC.malloc_trim(0)  # the memory that compiling has freed would make every fork slower
     _send(channel, "ready")
 
     while request := _receive(channel):

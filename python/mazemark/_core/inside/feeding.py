@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any
 
-_FOLDER = os.getcwd()
+_FOLDER = os.getcwd() + os.sep
 _IMMUTABLE = int, float, str, bool, type(None)
 _ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
 _Function: "Any" = type(lambda: None)
@@ -40,8 +40,8 @@ def replace_input(shows_prompt: bool, echoes: bool) -> None:
 
 
 def silence() -> None:
-    with open(os.devnull, "wb") as null:
-        os.dup2(null.fileno(), 1)
+    os.dup2(null := os.open(os.devnull, os.O_WRONLY), 1)
+    os.close(null)
 
 
 class Silenced:
@@ -63,8 +63,8 @@ class Silenced:
 
 def take(file: str) -> "Any":
     """Read the literal in a file, and remove the file."""
-    with open(file, encoding="utf-8") as stream:
-        text = stream.read()
+    with open(file, "rb", buffering=0) as stream:
+        text = stream.readall()
     os.remove(file)
     return eval(text)
 
@@ -154,7 +154,8 @@ def call(
             before.append(text)
         return argument
 
-    exec(imports, names)
+    if imports:
+        exec(imports, names)
     names["_watch"] = watch
     _give_back_the_stack()
     for number, (source, mode) in enumerate(statements):
@@ -166,7 +167,7 @@ def call(
     if keeps_arguments:
         kept = f"[{','.join(after)}]\n{', '.join(map(values['shown'], arguments))}"
     fields = description, kept, "changed" if after != before else ""
-    with open(os.path.join(_FOLDER, file), "wb") as stream:
+    with open(_FOLDER + file, "wb") as stream:
         stream.write("\0".join(fields).encode("utf-8", "backslashreplace"))
 
 
