@@ -142,6 +142,22 @@ ROWS = {
         ["print(int(input('Give the side: ')) ** 2)", "print(int(input()) ** 2)"],
         ["print(int(input('Side: ')) * 2)"],
     ),
+    "a prompt that is printed": (
+        folder(SCRIPT, "print(*(input('Word: ') * 2 for _ in 'ab'), '')", "é\nb\n"),
+        [
+            "print(*(print('Word é: ', end='') or input() * 2 for _ in 'ab'), '')",
+            "for _ in 'ab': print(input() * 2, end=' ')\nprint()",
+        ],
+        [
+            "print('éé bb ', end=''); input(); input(); print('ab')",
+            "print('Word:'); print(input() * 2, input() * 2, '')",
+        ],
+    ),
+    "an answer between two reads, as the key asks": (
+        folder(SCRIPT + 'compare = ["output"]', "for _ in 'ab': print(end=input())", "a\nb\n"),
+        ["print(end=input('First: ') + input('Second: '))"],
+        ["input(); print(end=input())"],
+    ),
     "a prompt, as the key asks": (
         folder(SCRIPT + 'compare = ["output", "prompts"]', "print(input('Side: '))", "3\n"),
         [],
@@ -324,6 +340,7 @@ def test_right_programs_pass_and_wrong_ones_fail(mark, name):
         (folder(CALL, f("list(set(*x))"), "f('ab')"), 'write `ignore = ["order"]`'),
         (folder(CALL, "def f(): print(1); return 2", "f()"), '`compare = ["value", "output"]`'),
         (folder(CALL, "def f(xs): return xs.pop()", "f([1, 1])"), '["value", "arguments"]'),
+        (folder(SCRIPT, "print(end='Word: '); print(input())", "a\n"), "give it to `input()`"),
         (folder(CALL, "def f(): pass", "f()"), "so an empty function would pass"),
         (folder(SCRIPT, f("1"), ""), "so an empty one would pass"),
         (folder(CALL, "from statistics import mean", "mean([1])"), "uses nothing of the student's"),

@@ -135,7 +135,7 @@ class Authority:
         tried = [answer(name) for name in groups if self._groups[name].raises]
         errors = [result for result in tried if result.answer.error]
         results = errors or [answer(name) for name in groups if not self._groups[name].raises]
-        for group, _, right, _ in results if self.model else ():
+        for group, _, right, *_ in results if self.model else ():
             name = right.error.partition(":")[0]
             # An exception that the model never names may be a slip in it, or in the case.
             is_meant = bool(errors) or name in self._model_words or name == "SystemExit"
@@ -161,7 +161,9 @@ class Authority:
             is_own = raised.module in (feed.module, "__main__") and raised.name in raised.classes
             error_class = raised.name if is_own else raised.classes[0]
             answer = replace(answer, error_class=error_class, statement=raised.statement)
-        return ModelAnswer(feed.name, trial.input, answer, has_changed_arguments(observation))
+        has_changed = has_changed_arguments(observation)
+        may_prompt = observation.without_prompts is not None
+        return ModelAnswer(feed.name, trial.input, answer, has_changed, may_prompt)
 
 
 def why_unusable(test: Test) -> str | None:

@@ -1,10 +1,11 @@
 """Deciding how each test is compared: by its group's keys, and else by what the model does."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from .._core.answers import ARGUMENTS, FILES, LAST_LINE_ENDS, Answer, Rules
+from .._core.answers import ARGUMENTS, FILES, LAST_LINE_ENDS, OUTPUT, Answer, Rules
 from .._core.texts import floats_in_text
 from .._core.values import floats_in
 from .._core.verdicts import Test
@@ -44,6 +45,12 @@ def _habits(feed: Feed, topic: Topic, results: Sequence[ModelAnswer], *, may_gue
             raise GraderError(
                 f"{SCHEME_FILE}: `groups.{feed.name}`: in the model, {what} {error}"
             ) from None
+        if OUTPUT in channels and not may_guess and any(r.may_print_a_prompt for r in results):
+            raise GraderError(
+                f"{SCHEME_FILE}: `groups.{feed.name}`: the model prints a part of a line, and then"
+                " calls `input()`. If that is a prompt, give it to `input()`. If it is a part of"
+                f" the answer, write `compare = {json.dumps(channels)}`"
+            )
     answers = [result.answer for result in results]
     largest = 0 if group.tolerance == 0 else max(_largest_float(a.only(channels)) for a in answers)
     files = {name for answer in answers for name in answer.files} if FILES in channels else set()

@@ -8,6 +8,8 @@ A test carries its right `Answer` and its `Rules`, and nothing else decides a ve
 3. A crash fails the test, unless the rules ignore crashes.
 4. Where each line earns its own marks, a wrong value or file costs every line. Whatever goes wrong
    after the last line costs that line: further lines, a crash, or the exit status.
+5. Where prompts do not count, a line left unfinished at `input()` may be a prompt or a part of the
+   answer. The run is judged both ways, and gets the better verdict.
 """
 
 from __future__ import annotations
@@ -68,6 +70,15 @@ def _last_line(raised: Raised) -> str:
 
 def compare(test: Test, observation: Observation, checker: Checker | None = None) -> Verdict:
     """Judge a run that stayed inside the limits. `checker` is the one that the rules name."""
+    if observation.without_prompts is None:
+        return _compare(test, observation, checker)
+    runs = observation, replace(observation, stdout=observation.without_prompts)
+    # If neither does better, the faults are those of the one that is more like the right output.
+    likelier = sorted(runs, key=lambda run: abs(len(run.stdout) - len(test.answer.output)))
+    return max((_compare(test, run, checker) for run in likelier), key=lambda v: sum(v.passed))
+
+
+def _compare(test: Test, observation: Observation, checker: Checker | None) -> Verdict:
     right, rules = test.answer, test.rules
     given = answer_of(observation, rules)
     if right.error:

@@ -80,9 +80,10 @@ def _feeding(setup: Setup, command: Command) -> Iterator[str]:
         yield f'_feeding["as_standard_input"]({setup.input_name!r})'
     if command.feed == "call":
         yield f'_borrowed, *_call = _feeding["take"]({setup.input_name!r})'
-    echoes = setup.echo and command.feed == "stdin"
-    if echoes or command.hides_prompts:
-        yield f'_feeding["replace_input"]({not command.hides_prompts}, {echoes})'
+    if setup.echo and command.feed == "stdin":
+        yield '_feeding["echo_input"]()'
+    if command.hides_prompts:
+        yield '_feeding["hide_prompts"](lambda size: _harness["note_read"](_notes, size))'
     if command.is_silent:
         yield '_feeding["silence"]()'
 
@@ -170,15 +171,26 @@ class Notes(NamedTuple):
     """The exit status, if it is not the process's own."""
     errors: list[tuple[str, str]]
     """Those that may be the machine's doing or confinement's, each as a kind and a detail."""
+    reads: list[int]
+    """How many bytes it had printed at each `input()`, if its prompts do not count."""
+
+    def without_prompts(self, stdout: bytes) -> bytes | None:
+        """Drop what stands on the line at each `input()`. Return `None` if nothing ever does."""
+        ends = sorted({0, *self.reads})
+        parts = (stdout[start:end] for start, end in zip(ends, ends[1:]))
+        kept = b"".join(part[: part.rfind(b"\n") + 1] for part in parts) + stdout[ends[-1] :]
+        return None if kept == stdout else kept
 
 
 def read_notes(content: bytes) -> Notes:
     """Read what the harness noted. The submission may have scribbled on it."""
-    raised, errors, numbers = None, [], {"statement": 0}
+    raised, errors, reads, numbers = None, [], [], {"statement": 0}
     for note in content.split(b"\xff"):
         kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
         if kind == "error" and len(fields) == 2:
             errors.append((fields[0], fields[1]))
+        elif kind == "read" and re.fullmatch(r"[0-9]{1,18}", "".join(fields)):
+            reads.append(int("".join(fields)))
         elif kind == "end":
             numbers.setdefault("exit", 0)
         elif kind in ("statement", "exit") and re.fullmatch(r"-?[0-9]{1,18}", "".join(fields)):
@@ -192,4 +204,4 @@ def read_notes(content: bytes) -> Notes:
             )
             is_at_import, statement = at_import == "True", numbers["statement"]
             raised = Raised(name, message, is_at_import, frames, (*classes.split(),), statement)
-    return Notes(bool(content), raised, numbers.get("exit"), errors)
+    return Notes(bool(content), raised, numbers.get("exit"), errors, reads)

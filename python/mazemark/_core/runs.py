@@ -135,6 +135,8 @@ class Observation:
     files: dict[str, str] = field(default_factory=dict)
     status: int = 0
     """The exit status that it asked for."""
+    without_prompts: str | None = None
+    """`stdout` less what may be prompts, if it has any: each line left unfinished at `input()`."""
 
     @property
     def timed_out(self) -> bool:

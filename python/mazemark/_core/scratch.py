@@ -143,7 +143,7 @@ class Scratch:
             ending = self.limit_passed() or ending
         handled = _read_stream(self.streams[3], MOST_READ)
         signals = frozenset([*handled, -status] if status < 0 else handled)
-        stdout = as_text(_read_stream(self.streams[0], self._setup.limits.output_bytes))
+        stdout = as_text(printed := _read_stream(self.streams[0], self._setup.limits.output_bytes))
         notes = read_notes(_read_stream(self.streams[2], 1 << 17))
         if ending == "disk":  # so it may have filled the disk itself
             return Attempt(Observation(ending, stdout), signals)
@@ -161,6 +161,7 @@ class Scratch:
         for name, most_bytes in trial.reads:
             if (text := self._read(name, most_bytes)) is not None:
                 files[name] = text
+        unprompted = notes.without_prompts(printed)
         observation = Observation(
             ending,
             stdout,
@@ -171,6 +172,7 @@ class Scratch:
             missing=refusals.missing_library(notes.errors, words),
             files={name: text for name, text in files.items() if name != writes},
             status=max(status, 0) if notes.status is None else notes.status,
+            without_prompts=None if unprompted is None else as_text(unprompted),
         )
         return Attempt(observation, signals)
 

@@ -81,11 +81,9 @@ def _observation(setup: Setup, trial: Trial, fields: list[bytes]) -> Observation
         return Observation("output", as_text(stdout[: setup.limits.output_bytes]))
     files = dict(sorted(zip(map(as_text, rest[::2]), map(as_text, rest[1::2]))))
     command = setup.command_of(trial)
-    written, noted, wanted = (
-        files.pop(command.writes or "", None),
-        read_notes(notes),
-        dict(trial.reads),
-    )
+    written = files.pop(command.writes or "", None)
+    noted, wanted = read_notes(notes), dict(trial.reads)
+    unprompted = noted.without_prompts(stdout)
     return Observation(
         "exit",
         as_text(stdout),
@@ -93,4 +91,5 @@ def _observation(setup: Setup, trial: Trial, fields: list[bytes]) -> Observation
         raised=noted.raised,
         files={name: text for name, text in files.items() if command.collects or name in wanted},
         status=noted.status or 0,
+        without_prompts=None if unprompted is None else as_text(unprompted),
     )

@@ -32,6 +32,7 @@ class ModelAnswer(NamedTuple):
     text: str
     answer: Answer
     has_changed_arguments: bool = False
+    may_print_a_prompt: bool = False
 
 
 class Habits(NamedTuple):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FOLDER = os.getcwd() + os.sep
 _IMMUTABLE = int, float, str, bool, type(None)
+_MOST_NOTED_READS = 2_000
 _ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
 _Function: "Any" = type(lambda: None)
 
@@ -26,14 +27,26 @@ def as_standard_input(file: str) -> None:
         os.remove(file)
 
 
-def replace_input(shows_prompt: bool, echoes: bool) -> None:
-    """Make `input` drop its prompt, or show the line that it reads, as a terminal does."""
+def echo_input() -> None:
+    """Make `input` show the line that it reads, as a terminal does."""
     read = builtins.input
 
     def input(prompt: object = "", /) -> str:
-        line = read(prompt if shows_prompt else "")
-        if echoes:
-            print(line)
+        print(line := read(prompt))
+        return line
+
+    builtins.input = input
+
+
+def hide_prompts(note: "Callable[[int], None]") -> None:
+    """Make `input` drop its prompt, and note the size that the output has at each read."""
+    read, sizes = builtins.input, {0}
+
+    def input(prompt: object = "", /) -> str:
+        line = read()  # which flushes the output
+        if len(sizes) <= _MOST_NOTED_READS and (size := os.fstat(1).st_size) not in sizes:
+            sizes.add(size)
+            note(size)
         return line
 
     builtins.input = input

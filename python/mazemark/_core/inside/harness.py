@@ -93,6 +93,10 @@ def note_statement(notes: int, number: int) -> None:
         _note(notes, "statement", number)
 
 
+def note_read(notes: int, output_size: int) -> None:
+    _note(notes, "read", output_size)
+
+
 def note_end(notes: int) -> None:
     """Note that the code has ended. A zygote's fork that shuts down in full always exits with 1."""
     _note(notes, "end")
