@@ -21,6 +21,15 @@ class Jar:
         self.size += n
     def __str__(self): return "*" * self.size
 """
+FIND = """
+def f(xs, x):
+    if not xs: raise ValueError
+    return xs.index(x) if x in xs else {}
+""".format
+ITEM = "class Item:\n    def __init__(self, price): self.price = price\n"
+RECORD = "from dataclasses import dataclass\n@dataclass\nclass Item:\n    price: int\n"
+BILL = "def f(item, bill): bill.append(item.price)"
+TO_STDERR = "import sys\nprint({!r}, file=sys.stderr); sys.exit(1)".format
 DEEP = "def f(n): return n and f(n - 1) + 1\n"
 MANUAL = (EXAMPLES.parent / "assignments.md").read_text()
 PAIR, HOOKS = re.findall(r"(?s)```python\n(.*?)```", MANUAL)
@@ -136,6 +145,73 @@ ROWS = {
         folder(CALL, JAR, "j = Jar(); j.deposit(1); str(j)\nj = Jar(0); j.deposit(1)\nJar(-1)"),
         [JAR.replace("full", "no room")],
         [JAR.replace("capacity < 0", "capacity < 1"), JAR.replace("+= n", "+= 0")],
+    ),
+    "None, where the function gives values too": (
+        folder(CALL, FIND(None), "f([1], 1)\nr = f([1], 2); r"),
+        [],
+        [FIND(-1)],
+    ),
+    "None, where no case shows the function's values": (
+        folder(CALL, FIND(None), "f([], 1)\nf([1], 2)"),
+        [],
+        [FIND(-1)],
+    ),
+    "a case that prints": (
+        folder(CALL, f("x[0]"), "f(1)\nprint(f(2))\nprint(f(3)); f(1)"),
+        [],
+        [f("1 if x[0] == 2 else x[0]"), f("1 if x[0] == 3 else x[0]")],
+    ),
+    "a float that is nearly 0, among larger ones": (
+        folder(CALL, f("[0.1 + 0.2 - x[0]]"), "f(0.1)\nf(0.3)[0]"),
+        [f("[0.3 - x[0]]")],
+        [f("[0.3001 - x[0]]")],
+    ),
+    "an argument of a plain class": (
+        folder(CALL, ITEM + BILL, "f(Item(3), [])"),
+        [RECORD + BILL],
+        [ITEM + "def f(item, bill): bill.append(0)"],
+    ),
+    "an argument of a data class": (
+        folder(CALL, RECORD + BILL, "f(Item(3), [])"),
+        [ITEM + BILL],
+        [ITEM + BILL + "; item.price = 0"],
+    ),
+    "a data class": (
+        folder(CALL, f("[Item(*x)]", RECORD), "f(3)"),
+        [f("[Item(*x)]", ITEM.replace("self.price =", "self._cache = self.price ="))],
+        [f("[Item(4)]", ITEM), f("[Item(*x)]", ITEM.replace(".price", ".cost"))],
+    ),
+    "the rows of an array in any order": (
+        folder(
+            CALL + 'ignore = "order"', f("np.array([[1, 2], [3, 4]])", "import numpy as np"), "f()"
+        ),
+        [f("np.array([[3, 4], [1, 2]])", "import numpy as np")],
+        [f("np.array([[1, 4], [3, 2]])", "import numpy as np")],
+    ),
+    "a stub, where a RuntimeError is right": (
+        folder(CALL, RAISES("RuntimeError"), "f(-1)"),
+        [],
+        ["def f(x): raise NotImplementedError", "def f(x): f(x)"],
+    ),
+    "a wrong signature, where a TypeError is right": (
+        folder(CALL, RAISES("TypeError"), "f(-1)"),
+        ["f = len"],
+        ["def f(): pass", "f = None", "class f: pass"],
+    ),
+    "a message on leaving": (
+        folder(SCRIPT, "import sys\nsys.exit('No')", ""),
+        [TO_STDERR("No"), "import sys\nprint('oh', file=sys.stderr); print('No'); exit(2)"],
+        [TO_STDERR("Yes"), "exit(1)", "print('No')"],
+    ),
+    "a message on standard error": (
+        folder(SCRIPT, TO_STDERR("No"), ""),
+        ["exit('No')"],
+        ["print('No')"],
+    ),
+    "a built-in's name inside a string": (
+        folder("run = 'print(\"format:\", f(INPUT))'", f("1", "def format(): pass"), ""),
+        [f("1")],
+        [f("2")],
     ),
     "a prompt": (
         folder(SCRIPT, "print(int(input('Side: ')) ** 2)", "3\n"),
@@ -341,6 +417,11 @@ def test_right_programs_pass_and_wrong_ones_fail(mark, name):
         (folder(CALL, "def f(): print(1); return 2", "f()"), '`compare = ["value", "output"]`'),
         (folder(CALL, "def f(xs): return xs.pop()", "f([1, 1])"), '["value", "arguments"]'),
         (folder(SCRIPT, "print(end='Word: '); print(input())", "a\n"), "give it to `input()`"),
+        (folder(CALL, "def f(x): assert x; return x", "assert f(2) == 4"), "test's own `assert`"),
+        (folder(CALL + "raises = true", f("1"), "f().rel"), "the test itself raises Attribute"),
+        (folder(CALL, ITEM + BILL + "; item.price = 0", "f(Item(3), [])"), "end in an attribute"),
+        (folder(CALL, FIND(None), "f([1], 2)\nr = f([1], 3); r"), "an empty function would pass"),
+        (folder(CALL + 'module = "a b"', f("1"), "f()"), "'a b' is not a module's name"),
         (folder(CALL, "def f(): pass", "f()"), "so an empty function would pass"),
         (folder(SCRIPT, f("1"), ""), "so an empty one would pass"),
         (folder(CALL, "from statistics import mean", "mean([1])"), "uses nothing of the student's"),
@@ -382,6 +463,18 @@ def test_a_model_that_reads_the_clock_stops_a_later_run(tmp_path, mark, again):
     mark({"assignment.toml": files["assignment.toml"] + "# edited"}, status=1)
     assert "no longer gives the stored answer" in mark.run.stderr
     assert [row["mark"] for row in again(late, "--rerun").values()] == ["1.00", "1.00"]
+
+
+@pytest.mark.parametrize("options", [[], ["--no-sandbox"]])
+def test_marking_in_an_ascii_locale(tmp_path, monkeypatch, options):
+    write_tree(tmp_path / "quiz", folder("run = 'print(f(), \"é\")'", f("'…'"), ""))
+    write_tree(tmp_path / "in", {"ada/quiz.py": f("'…'"), "bob/quiz.py": f("'.'")})
+    for name, value in {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}.items():
+        monkeypatch.setenv(name, value)
+    python(
+        "-m", "mazemark", "grade", "in", "--scheme", "quiz", "--out", "out", *options, cwd=tmp_path
+    )
+    assert [row["mark"] for row in marks_table(tmp_path / "out").values()] == ["1.00", "0.00"]
 
 
 def test_changing_an_argument_is_flagged_and_costs_nothing(mark):

@@ -24,6 +24,7 @@ from .rules import allowing_a_cut_end, decide
 if TYPE_CHECKING:
     from .assignment import Assignment
 
+_SLIPS = "TypeError", "AttributeError"  # what a mistyped case raises
 _HUNT_SECONDS = 5  # a generated case that takes the model longer is passed over
 
 
@@ -109,6 +110,8 @@ class Authority:
         test = self._assignment.test(case, *result[:3])
         if why := why_unusable(test):
             raise NoAnswerError(why)
+        if key not in self._assignment.habits:  # one answer near 0 does not show that all are tiny
+            return replace(test, rules=replace(test.rules, is_tiny=False))
         return test
 
     def _hunted_groups(self) -> list[str]:
@@ -135,19 +138,31 @@ class Authority:
         tried = [answer(name) for name in groups if self._groups[name].raises]
         errors = [result for result in tried if result.answer.error]
         results = errors or [answer(name) for name in groups if not self._groups[name].raises]
-        for group, _, right, *_ in results if self.model else ():
-            name = right.error.partition(":")[0]
-            # An exception that the model never names may be a slip in it, or in the case.
-            is_meant = bool(errors) or name in self._model_words or name == "SystemExit"
-            is_meant |= name == "AssertionError" and "assert" in self._model_words
-            if name == "NameError" and name not in self._model_words:
-                raise NoAnswerError(f"it raises {right.error}")
-            if name and not is_meant and self._groups[group].feed != "command":
-                raise NoAnswerError(
-                    f"it raises {right.error} in `groups.{group}`. If that is meant, give the case"
-                    " to a group with `raises = true`"
-                )
+        for result in results if self.model else ():
+            self._refuse_an_unmeant_error(result)
         return results
+
+    def _refuse_an_unmeant_error(self, result: ModelAnswer) -> None:
+        """An exception that the model never names may be a slip in it, or in the case."""
+        group, error = self._groups[result.group], result.answer.error
+        name, where = error.partition(":")[0], f"`groups.{result.group}`"
+        if name == "NameError" and name not in self._model_words:
+            raise NoAnswerError(f"it raises {error}")
+        if name in ("", "SystemExit") or group.feed == "command":
+            return
+        if result.is_raised_by_the_case and name == "AssertionError":
+            raise NoAnswerError(f"it fails the test's own `assert`, in {where}")
+        if result.is_raised_by_the_case and name in _SLIPS and not (group.raises and group.cases):
+            raise NoAnswerError(
+                f"the test itself raises {error}, in {where}. If that is meant, put the case in the"
+                " own `cases` of a group with `raises = true`"
+            )
+        word = "assert" if name == "AssertionError" else name
+        if not (group.raises or self._model_words & {name, word}):
+            raise NoAnswerError(
+                f"it raises {error} in {where}. If that is meant, give the case to a group with"
+                " `raises = true`"
+            )
 
     def _answer(self, trial: Trial, observation: Observation) -> ModelAnswer:
         feed, raised = self._feeds[trial.command], observation.raised
@@ -163,7 +178,8 @@ class Authority:
             answer = replace(answer, error_class=error_class, statement=raised.statement)
         has_changed = has_changed_arguments(observation)
         may_prompt = observation.without_prompts is not None
-        return ModelAnswer(feed.name, trial.input, answer, has_changed, may_prompt)
+        is_the_cases = bool(raised and not raised.frames)
+        return ModelAnswer(feed.name, trial.input, answer, has_changed, may_prompt, is_the_cases)
 
 
 def why_unusable(test: Test) -> str | None:

@@ -32,6 +32,11 @@ class Namespace:
         for name, statement in _imports_in(tree, module.rpartition(".")[0]):
             self._imports[name].append(statement)
         self._functions = {node.name for node in ast.walk(tree) if isinstance(node, _DEFINITIONS)}
+        self.giving_values = {
+            node.name
+            for node in ast.walk(tree)
+            if isinstance(node, ast.FunctionDef) and any(map(_returns_a_value, ast.walk(node)))
+        }
         imported = ast.Module([node for node in tree.body if not _is_main_guard(node)], [])
         self._defined = {
             name
@@ -65,6 +70,7 @@ class Namespace:
 
         texts = (node.value for node in nodes if isinstance(node, ast.Constant))
         quoted = {word for text in texts if isinstance(text, str) for word in words_in(text)}
+        quoted -= vars(builtins).keys()  # for want of which a test would fail, used or not
         borrowed = sorted(({node.id for node in names} | quoted) & self._defined)
         lines += (f"globals().pop({name!r}, None)" for name in borrowed if name in self._of_prelude)
         return Borrowing(tuple(borrowed), "\n".join(lines))
@@ -89,6 +95,10 @@ def _imports_in(tree: ast.Module, package: str) -> Iterator[tuple[str, str]]:
             module = absolute_module(node, package)
             for alias in node.names if module else ():
                 yield alias.asname or alias.name, f"from {module} import {ast.unparse(alias)}"
+
+
+def _returns_a_value(node: ast.AST) -> bool:
+    return isinstance(node, ast.Return) and ast.unparse(node) not in ("return", "return None")
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:

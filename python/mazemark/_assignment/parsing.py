@@ -1,5 +1,6 @@
 """From the text of `assignment.toml` to a scheme."""
 
+import re
 import tomllib
 from pathlib import PurePosixPath
 from typing import Any
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from .._core.runs import Files, Limits
 from .._util.errors import GraderError
 from .importers import version_1
-from .scheme import Group, Scheme
+from .scheme import MODULE_PATTERN, Group, Scheme
 
 _LISTS = {"provided", "if_imported", "forbid", "libraries", "ignore", "compare"}
 _PATHS = {"model", "generator", "prelude", "cases", "provided", "check"}
@@ -64,6 +65,10 @@ def _tidy(table: dict[str, Any]) -> None:
     """Take one name for a list of one, `maze.py` for `maze`, and `./a/` for `a`."""
     if isinstance(module := table.get("module"), str):
         table["module"] = module.removesuffix(".py").replace("/", ".")
+        if not re.fullmatch(MODULE_PATTERN, table["module"]):
+            raise ValueError(
+                f"`module`: {module!r} is not a module's name, such as `fuel` or `shapes.circle`"
+            )
     for key in table.keys() & _LISTS:
         table[key] = [table[key]] if isinstance(table[key], str) else table[key]
     for key in table.keys() & _PATHS:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from .._core import answers
 from .._core.forbidden import why_it_never_matches
 from .._core.source import STANDARD_MODULES, parse, words_in
+from .._core.values import is_none
 from .._core.verdicts import Test
 from .._util.errors import GraderError
 from .cases import Case
@@ -92,7 +93,8 @@ def _refuse_idle_functions(assignment: "Assignment", tests: list[Test]) -> None:
         by_function[assignment.feeds[test.group].topic(test.trial.input)[:2]].append(test)
     for (_, function), calls in by_function.items():
         if not any(
-            test.rules.channels
+            {*test.rules.channels} - {answers.VALUE}
+            or (test.answer.value and not is_none(test.answer.value))
             or test.answer.error
             or test.trial.input.count("assert ")
             or assignment.scheme.groups[test.group].compare is not None

@@ -24,17 +24,27 @@ def decide(
     feeds: Mapping[str, Feed], answers: Iterable[ModelAnswer], *, may_guess: bool
 ) -> AllHabits:
     """Raise `GraderError` where the model leaves a doubt, unless `may_guess`."""
-    by_topic = defaultdict(list)
+    by_topic, by_function = defaultdict(list), defaultdict(list)
     for result in answers:
-        by_topic[feeds[result.group].topic(result.text)].append(result)
+        by_topic[topic := feeds[result.group].topic(result.text)].append(result)
+        by_function[topic[:2]].append(result.answer)
     return {
-        (group, topic): _habits(feeds[group], topic, results, may_guess=may_guess)
+        (group, topic): _habits(
+            feeds[group], topic, results, by_function[topic[:2]], may_guess=may_guess
+        )
         for topic, results in by_topic.items()
         for group in dict.fromkeys(result.group for result in results)
     }
 
 
-def _habits(feed: Feed, topic: Topic, results: Sequence[ModelAnswer], *, may_guess: bool) -> Habits:
+def _habits(
+    feed: Feed,
+    topic: Topic,
+    results: Sequence[ModelAnswer],
+    of_its_function: Sequence[Answer],
+    *,
+    may_guess: bool,
+) -> Habits:
     group, channels = feed.group, feed.stated_rules.channels
     raised = [bool(result.answer.error) for result in results if result.group == feed.name]
     if group.compare is None:
@@ -52,7 +62,8 @@ def _habits(feed: Feed, topic: Topic, results: Sequence[ModelAnswer], *, may_gue
                 f" the answer, write `compare = {json.dumps(channels)}`"
             )
     answers = [result.answer for result in results]
-    largest = 0 if group.tolerance == 0 else max(_largest_float(a.only(channels)) for a in answers)
+    sizes = (_largest_float(answer.only(channels)) for answer in of_its_function)
+    largest = 0 if group.tolerance == 0 else max(sizes)
     files = {name for answer in answers for name in answer.files} if FILES in channels else set()
     files -= {feed.input_name, *feed.scheme.files}  # which are there beforehand
     is_left_alone = feed.scheme.has_model and not any(r.has_changed_arguments for r in results)

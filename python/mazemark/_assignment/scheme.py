@@ -22,7 +22,8 @@ _TAKEN = (
     *("days_late", "name", "flags", "number", "tutorial"),
 )
 
-Module = Annotated[str, Meta(pattern=r"\A[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z][A-Za-z0-9_]*)*\Z")]
+MODULE_PATTERN = r"\A[A-Za-z][A-Za-z0-9_]*(\.[A-Za-z][A-Za-z0-9_]*)*\Z"
+Module = Annotated[str, Meta(pattern=MODULE_PATTERN)]
 Channel = Literal["value", "output", "prompts", "import", "arguments", "files", "status"]
 Ignored = Literal[
     "whitespace", "all whitespace", "trailing space", "blank lines", "last line ends", "case",

@@ -9,11 +9,13 @@ A test carries its right `Answer` and its `Rules`, and nothing else decides a ve
 4. Where each line earns its own marks, a wrong value or file costs every line. Whatever goes wrong
    after the last line costs that line: further lines, a crash, or the exit status.
 5. Where prompts do not count, a line left unfinished at `input()` may be a prompt or a part of the
-   answer. The run is judged both ways, and gets the better verdict.
+   answer. So may the last line on standard error, where the run exits with a failure. The run is
+   judged each way, and gets the best verdict.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -39,6 +41,8 @@ from .verdicts import Fault, Flag, Test, Verdict
 Checker = Callable[[str, Any, Any], object]
 
 _CHECKED = VALUE, OUTPUT, FILES, ARGUMENTS
+_NEVER_FOR_A_BASE = "builtins.NotImplementedError", "builtins.RecursionError"
+_FAILED_CALL = re.compile(r"^TypeError: .*(not callable|positional arg|keyword.* arg|takes no arg)")
 _ONE_OF_MANY = "Expected shows one right answer. There may be others."
 
 
@@ -70,17 +74,28 @@ def _last_line(raised: Raised) -> str:
 
 def compare(test: Test, observation: Observation, checker: Checker | None = None) -> Verdict:
     """Judge a run that stayed inside the limits. `checker` is the one that the rules name."""
-    if observation.without_prompts is None:
-        return _compare(test, observation, checker)
-    runs = observation, replace(observation, stdout=observation.without_prompts)
-    # If neither does better, the faults are those of the one that is more like the right output.
-    likelier = sorted(runs, key=lambda run: abs(len(run.stdout) - len(test.answer.output)))
-    return max((_compare(test, run, checker) for run in likelier), key=lambda v: sum(v.passed))
+    given = answer_of(observation, test.rules)
+    readings = (replace(given, output=text) for text in _outputs(test, observation, given.output))
+    verdicts = (_compare(test, observation, reading, checker) for reading in readings)
+    return max(verdicts, key=lambda verdict: sum(verdict.passed))
 
 
-def _compare(test: Test, observation: Observation, checker: Checker | None) -> Verdict:
+def _outputs(test: Test, observation: Observation, output: str) -> list[str]:
+    """Return each text that may be meant as the output. The first gives the faults, in a tie."""
+    printed, message = [observation.stdout], output[len(observation.stdout) :]
+    if observation.without_prompts is not None:
+        printed.append(observation.without_prompts)
+        printed.sort(key=lambda text: abs(len(text) - len(test.answer.output)))
+    endings = [message]
+    if observation.status and STATUS in test.rules.channels and not test.rules.cat:
+        endings += "", "".join(observation.stderr.splitlines(keepends=True)[-1:])
+    return [text + ending for ending in dict.fromkeys(endings) for text in printed]
+
+
+def _compare(
+    test: Test, observation: Observation, given: Answer, checker: Checker | None
+) -> Verdict:
     right, rules = test.answer, test.rules
-    given = answer_of(observation, rules)
     if right.error:
         fault = _error_fault(test, given, observation.raised)
         return Verdict((not fault,) * (rules.lines or 1), (fault,) if fault else ())
@@ -201,6 +216,8 @@ def _error_fault(test: Test, given: Answer, raised: Raised | None) -> Fault | No
         remark = "(raised at import)"
     elif right.raised_class not in raised.classes:
         remark = "(of another class)" if given.error == right.error else ""
+    elif _is_unwritten(raised, right):
+        remark = "(not raised on purpose)"
     elif right.statement not in (None, raised.statement):
         remark = f"(raised by statement {raised.statement + 1}, and not {right.statement + 1})"
     elif raised.name == "SystemExit" and bool(right.status) != bool(given.status):
@@ -210,6 +227,14 @@ def _error_fault(test: Test, given: Answer, raised: Raised | None) -> Fault | No
     else:
         remark = ""
     return _text_fault(test, "wrong error", right.error, f"{given.error}\n{remark}".strip("\n"))
+
+
+def _is_unwritten(raised: Raised, right: Answer) -> bool:
+    """Tell whether an exception of the right class comes from a stub or a wrong signature."""
+    if raised.classes[0] in _NEVER_FOR_A_BASE:
+        return raised.classes[0] != right.raised_class
+    is_a_failed_call = not raised.frames and _FAILED_CALL.search(str(raised))
+    return bool(is_a_failed_call and not _FAILED_CALL.search(right.error))
 
 
 def _text_fault(test: Test, part: str, right: str, given: str) -> Fault:

@@ -32,7 +32,7 @@ def source(name: str, package: str = _INSIDE) -> str:
 
 def load(name: str, package: str = _INSIDE) -> str:
     """Return code that runs the source `name` in its own namespace, the dictionary `_name`."""
-    return f"exec({source(name, package)!r}, _{name} := {{}})\n"
+    return f"exec({source(name, package)!a}, _{name} := {{}})\n"
 
 
 @lru_cache(1 << 13)  # more than an assignment has cases

@@ -90,9 +90,11 @@ class UnconfinedRunner:
     def _start(self, trial: Trial) -> _Test:
         setup, scratch = self._setup, self._scratch
         scratch.lay_out(self._files, trial)
+        # As UTF-8, which is how the test reads it, whatever this process's locale is.
+        program = os.fsdecode(fresh_program(setup, setup.command_of(trial), self._words).encode())
         with open(scratch.streams[0], "wb") as stdout, open(scratch.streams[1], "wb") as stderr:
             process = subprocess.Popen(
-                [sys.executable, "-c", fresh_program(setup, setup.command_of(trial), self._words)],
+                [sys.executable, "-c", program],
                 cwd=scratch.folder,
                 env=self._environment,
                 stdin=subprocess.DEVNULL,

@@ -10,6 +10,7 @@ from __future__ import annotations
 import cmath
 import datetime
 import json
+import math
 from collections import Counter, OrderedDict, deque
 from collections.abc import Callable, Iterator
 from decimal import Decimal
@@ -155,6 +156,8 @@ def _opened(tree: Tree) -> tuple[str, Any]:
     [(kind, content)] = tree.items()
     if kind == "scalar":
         return _opened(content[1])
+    if kind == "unchanged":  # an argument, of which nothing is told if it holds an object
+        return _opened(content[0]) if content else ("object", ["object", {"dict": []}])
     return ("atom", _ATOMS[kind](content)) if kind in _ATOMS else (kind, content)
 
 
@@ -162,7 +165,9 @@ def _plain(tree: Tree) -> Any:
     kind, content = _opened(tree)
     if kind in _CONTAINERS:
         return _CONTAINERS[kind](list(map(_plain, content)))
-    return content if kind == "atom" else Unreadable(content if kind != "too large" else kind)
+    if kind == "atom":
+        return content
+    return Unreadable(content[0] if kind == "object" else content if kind == "repr" else kind)
 
 
 def _array(dtype: str, shape: list[int], items: list[object]) -> Any:
@@ -187,15 +192,19 @@ def _in_brief(tree: Tree) -> str:
     if kind == "array":
         return f"an array of shape {tuple(content[1])}"
     if kind in ("object", "repr"):
-        return f"another kind of object: {content:.200}"
-    is_sized = kind in _CONTAINERS and kind not in ("record", "enum", "series", "frame")
+        return f"another kind of object: {content if kind == 'repr' else content[0]:.200}"
+    if kind == "record":
+        return f"a data class: {content[0]:.200}"
+    is_sized = kind in _CONTAINERS and kind not in ("enum", "series", "frame")
     return f"of the kind {kind}" + (f", with {len(content):,} items" if is_sized else "")
 
 
 def _mismatch(
     right: Tree, given: Tree, tolerance: Tolerance, unordered_at: int = -1
 ) -> Mismatch | None:
-    if isinstance(right, dict) and "scalar" in right:
+    if right == {"unchanged": []} or _is_of("unchanged", right, given):
+        return None
+    if _is_of("scalar", right):
         tolerance = tolerance.widened(right["scalar"][0])
     (kind, wanted), (given_kind, found) = _opened(right), _opened(given)
     here = Mismatch("", right, given)
@@ -208,6 +217,9 @@ def _mismatch(
         in_any_order = in_any_order or not kind == given_kind == "ordered dict"
     elif kind in _SETS and given_kind in _SETS:
         in_any_order = True
+    elif (kind, given_kind) == ("record", "object"):  # a plain class will do for a data class
+        fields = [name for name, _ in wanted[1]["dict"]]
+        found = [found[0], {"dict": [pair for pair in found[1]["dict"] if pair[0] in fields]}]
     elif kind != given_kind or kind in ("object", "too large"):
         return here
     elif kind == "atom":
@@ -217,7 +229,9 @@ def _mismatch(
     elif kind == "array":
         if wanted[1] != found[1]:
             return here
-        tolerance, wanted, found = tolerance.widened(wanted[0]), wanted[2], found[2]
+        tolerance, shape = tolerance.widened(wanted[0]), wanted[1]
+        width = math.prod(shape[1:]) if in_any_order else 1
+        wanted, found = (_rows(items, width) for items in (wanted[2], found[2]))
 
     if len(wanted) != len(found):
         return here
@@ -227,6 +241,14 @@ def _mismatch(
         if inner := _mismatch(*pair, tolerance, unordered_at - 1):
             return inner._replace(place=f"[{index}]{inner.place}")
     return None
+
+
+def _is_of(kind: str, *trees: Tree) -> bool:
+    return all(isinstance(tree, dict) and kind in tree for tree in trees)
+
+
+def _rows(items: list[Tree], width: int) -> list[Tree]:
+    return [items[at : at + width] for at in range(0, len(items), width)] if width > 1 else items
 
 
 def _is_same_atom(right: Any, given: Any, tolerance: Tolerance) -> bool:

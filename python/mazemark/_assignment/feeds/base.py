@@ -23,6 +23,8 @@ class Topic(NamedTuple):
     function: str = ""
     is_direct: bool = True
     """Whether the case ends in a call of the function, and does nothing further with its value."""
+    prints: bool = False
+    """Whether the case itself calls `print`."""
 
 
 class ModelAnswer(NamedTuple):
@@ -33,6 +35,8 @@ class ModelAnswer(NamedTuple):
     answer: Answer
     has_changed_arguments: bool = False
     may_print_a_prompt: bool = False
+    is_raised_by_the_case: bool = False
+    """Whether its error comes from the test's own code, with none of the model's running."""
 
 
 class Habits(NamedTuple):

@@ -66,15 +66,19 @@ class CallFeed(Feed):
         given = [result.answer for result in answers if not result.answer.error]
         changed = [result.answer for result in answers if result.has_changed_arguments]
         prints, writes = any(a.output for a in given), any(a.files for a in given)
+        topic = self.topic(answers[0].text)
         if all(is_none(answer.value) for answer in given):
             channels = [OUTPUT, FILES] * (prints or writes) + [ARGUMENTS] * bool(changed)
-            return channels or [VALUE] * self._has_own_compare
+            if not topic.is_direct:
+                return [*channels, VALUE]
+            is_an_answer = self._has_own_compare or topic.function in self.namespace.giving_values
+            return channels or [VALUE] * is_an_answer
         # A print may be a leftover, and a change to an argument may be the model's own habit.
-        if prints and not may_guess:
+        if prints and not (may_guess or topic.prints):
             raise ValueError(_doubt("prints", OUTPUT))
         if not may_guess and not all(is_among(a.value, a.arguments) for a in changed):
             raise ValueError(_doubt("changes an argument", ARGUMENTS))
-        return [VALUE, FILES] if writes else [VALUE]
+        return [VALUE] + [OUTPUT] * topic.prints + [FILES] * writes
 
     def own_rules(self, text: str, rules: Rules) -> Rules:
         return replace(rules, exit_is_error=True, subject=self._plan(text).subject)
@@ -99,7 +103,8 @@ def _plan(namespace: Namespace, module: str, text: str) -> _Plan:
     if isinstance(last, ast.Expr):
         statements[-1] = ast.unparse(last.value), "eval"
     subject = function if last_call and last_call.col_offset >= last.col_offset else ""
-    topic = Topic(module, function, is_direct)
+    prints = any(isinstance(call.func, ast.Name) and call.func.id == "print" for call in calls)
+    topic = Topic(module, function, is_direct, prints)
     return _Plan(repr((borrowed, imports, statements)), topic, subject)
 
 

@@ -190,8 +190,9 @@ def _propose(tree: ast.Module) -> _Proposal:
         if not node.name.endswith(("Error", "Exception"))
     ]
     functions = [node for node in public if isinstance(node, ast.FunctionDef)]
-    if functions and "open" not in used:
-        name, count = functions[-1].name, len(functions[-1].args.args)
+    if public and "open" not in used:
+        name = (functions or public)[-1].name
+        count = len(functions[-1].args.args) if functions else 0
         arguments = ", ".join(
             "{numbers}" if at == 0 else "{random.randint(0, size)}" for at in range(count)
         )

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FOLDER = os.getcwd() + os.sep
-_IMMUTABLE = int, float, str, bool, type(None)
 _MOST_NOTED_READS = 2_000
 _ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
 _Function: "Any" = type(lambda: None)
@@ -160,11 +159,8 @@ def call(
     arguments, before, value = [], [], None
 
     def watch(argument: object) -> object:
-        if type(argument) in _IMMUTABLE:
-            return argument
-        if values["OBJECT"] not in (text := values["encode"](argument, room)):
-            arguments.append(argument)
-            before.append(text)
+        arguments.append(argument)
+        before.append(values["encode"](argument, room))
         return argument
 
     if imports:
@@ -176,10 +172,9 @@ def call(
         value = _Function(compile(source, "<string>", mode), names)()
     description = values["describe"](value)
     after = [values["encode"](argument, room) for argument in arguments]
-    kept = ""
-    if keeps_arguments:
-        kept = f"[{','.join(after)}]\n{', '.join(map(values['shown'], arguments))}"
-    fields = description, kept, "changed" if after != before else ""
+    kept = values["describe_arguments"](arguments, before, after) if keeps_arguments else ""
+    changes = [new for old, new in zip(before, after) if old != new and values["OBJECT"] not in new]
+    fields = description, kept, "changed" if changes else ""
     with open(_FOLDER + file, "wb") as stream:
         stream.write("\0".join(fields).encode("utf-8", "backslashreplace"))
 

@@ -2,8 +2,8 @@
 
 Lists, strings, numbers, booleans and `None` are JSON's own. Any other value is an object with one
 key, which names its kind, as in `{"tuple": [1, 2]}`. `_core/values.py` reads that, so the grader
-never rebuilds an object of a submission's class. Such an object is described only as `"object"`,
-since two right programs may store the same thing in different attributes.
+never rebuilds an object of a submission's class. Such an object is of the kind `"object"`. It
+cannot be a right answer, since two right programs may store one thing in different attributes.
 
 This file is also passed as source to each test, so it loads no library.
 """
@@ -59,6 +59,15 @@ def describe(value: object) -> str:
     return f"{encode(iter(items), uses_iterators=True)}\niter({shown(items)})"
 
 
+def describe_arguments(arguments: "list[object]", before: "list[str]", after: "list[str]") -> str:
+    """Describe a call's arguments, given the JSON that each had before the call and after it."""
+    items = (
+        new if new != old else f'{{"unchanged":[{"" if OBJECT in new else new}]}}'
+        for old, new in zip(before, after)
+    )
+    return f"[{','.join(items)}]\n{', '.join(map(shown, arguments))}"
+
+
 def encode(value: object, room: int = MOST_CHARACTERS, *, uses_iterators: bool = False) -> str:
     """Return the JSON of a value, if that takes no more than `room` characters."""
     try:
@@ -66,7 +75,7 @@ def encode(value: object, room: int = MOST_CHARACTERS, *, uses_iterators: bool =
     except _TooLargeError:
         return TOO_LARGE
     except RecursionError:
-        return OBJECT + '"a value that holds itself, or is nested too deep"}'
+        return OBJECT + '["a value that holds itself, or is nested too deep",{"dict":[]}]}'
 
 
 def shown(value: object) -> str:
@@ -82,6 +91,7 @@ def shown(value: object) -> str:
 class _Encoder:
     def __init__(self, room: int, uses_iterators: bool) -> None:
         self._room, self._uses_iterators = room, uses_iterators
+        self._is_in_an_object = False
 
     def encode(self, value: "Any") -> str:
         if value is None or value is True or value is False:
@@ -114,7 +124,7 @@ class _Encoder:
                 return f'{{"{_MAPPINGS[name]}":{pairs}}}'
             if text := self._of_library(name, value):
                 return text
-        if _is_iterator(value) and self._uses_iterators:
+        if _is_iterator(value) and self._uses_iterators and not self._is_in_an_object:
             return self._tagged("iterator", _first_items(value))
         if hasattr(type(value), "__dataclass_fields__"):
             from dataclasses import fields  # loaded already, since the value is a data class
@@ -124,7 +134,16 @@ class _Encoder:
         is_told = classes[0].partition(".")[0] in _TOLD_BY_REPR and not _is_iterator(value)
         if is_told and " at 0x" not in repr(value):
             return self._tagged("repr", repr(value))
-        return self._tagged("object", type(value).__name__)
+        return self._object(value)
+
+    def _object(self, value: object) -> str:
+        """Its own attributes show whether it changes, and whether it is like a data class."""
+        is_nested, self._is_in_an_object = self._is_in_an_object, True
+        is_closed = is_nested or type(value).__module__ == "builtins"
+        attributes = {} if is_closed else dict(getattr(value, "__dict__", ()))
+        text = self._tagged("object", [type(value).__name__, attributes])
+        self._is_in_an_object = is_nested
+        return text
 
     def _of_library(self, name: str, value: "Any") -> "str | None":
         if name in ("collections.UserList", "collections.UserString"):
