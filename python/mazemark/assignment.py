@@ -18,6 +18,7 @@ from ._util.errors import GraderError
 __all__ = [
     "Answer",
     "Assignment",
+    "BuiltInScheme",
     "Command",
     "Explanation",
     "Fault",
@@ -35,7 +36,8 @@ __all__ = [
     "whitespace_fault",
 ]
 
-FolderAssignment = Assignment  # the name in the hooks that gradebooks have stored
+# Gradebooks have stored hooks that import these names.
+FolderAssignment, BuiltInScheme = Assignment, Scheme
 
 
 def load(

@@ -30,6 +30,12 @@ ITEM = "class Item:\n    def __init__(self, price): self.price = price\n"
 RECORD = "from dataclasses import dataclass\n@dataclass\nclass Item:\n    price: int\n"
 BILL = "def f(item, bill): bill.append(item.price)"
 TO_STDERR = "import sys\nprint({!r}, file=sys.stderr); sys.exit(1)".format
+AFTER_A_LINE = """
+from mazemark.assignment import Assignment, Verdict
+class Hooks(Assignment):
+    def compare(self, test, seen):
+        return Verdict((seen.stdout.splitlines()[1:] == test.expected.splitlines()[1:],))
+"""
 DEEP = "def f(n): return n and f(n - 1) + 1\n"
 MANUAL = (EXAMPLES.parent / "assignments.md").read_text()
 PAIR, HOOKS = re.findall(r"(?s)```python\n(.*?)```", MANUAL)
@@ -228,6 +234,21 @@ ROWS = {
             "print('éé bb ', end=''); input(); input(); print('ab')",
             "print('Word:'); print(input() * 2, input() * 2, '')",
         ],
+    ),
+    "a prompt on a line of its own": (
+        folder(SCRIPT, "print(input('Word:\\n') * 2)", "a\n"),
+        ["print('Word:'); print(input() * 2)", "print(input() * 2)"],
+        ["print('Word:'); print(input())"],
+    ),
+    "a line that a student makes a prompt": (
+        folder(SCRIPT, "print('Word:'); print(input() * 2)", "a\n"),
+        ["print(input('Word:\\n') * 2)"],
+        ["print(input('Word:\\n'))", "print(input() * 2)"],
+    ),
+    "hooks that pass over the prompt themselves": (
+        folder(SCRIPT, "print(input('Word:\\n'))", "a\n", 'assignment = "h.py"', h=AFTER_A_LINE),
+        ["print(input('Say:\\n'))"],
+        ["pass"],
     ),
     "an answer between two reads, as the key asks": (
         folder(SCRIPT + 'compare = ["output"]', "for _ in 'ab': print(end=input())", "a\nb\n"),

@@ -74,7 +74,9 @@ class Assignment:
         if self._like:
             self.input_name = self._like.input_name
             self.hunt_size = self.hunt_size if scheme.generator else self._like.hunt_size
-        self.has_own_answers = self._overrides("all_tests") and not scheme.has_model
+        self.has_own_answers = self._overrides("all_tests") and (
+            self._overrides("commands") or not scheme.has_model
+        )
         self.has_own_compare = self._overrides("compare") or self._overrides("judge")
         has_inputs = bool(scheme.generator or scheme.like) or self._overrides("hunting_ground")
         self.can_hunt = has_inputs and (scheme.has_model or self.has_own_answers)

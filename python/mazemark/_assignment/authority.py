@@ -176,6 +176,9 @@ class Authority:
             is_own = raised.module in (feed.module, "__main__") and raised.name in raised.classes
             error_class = raised.name if is_own else raised.classes[0]
             answer = replace(answer, error_class=error_class, statement=raised.statement)
+        if observation.with_prompts is not None:
+            message = answer.output.removeprefix(observation.stdout)
+            answer = replace(answer, with_prompts=observation.with_prompts + message)
         has_changed = has_changed_arguments(observation)
         may_prompt = observation.without_prompts is not None
         is_the_cases = bool(raised and not raised.frames)

@@ -3,6 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.machinery import PathFinder
 from typing import TYPE_CHECKING
 
@@ -123,7 +124,7 @@ def _has_text(test: Test) -> bool:
 
 
 def _expects_nothing(test: Test) -> bool:
-    return test.answer == answers.Answer()
+    return replace(test.answer, with_prompts=None) == answers.Answer()
 
 
 def warnings(assignment: "Assignment", cases: list[Case], tests: list[Test]) -> Iterator[str]:

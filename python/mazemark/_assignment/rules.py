@@ -55,7 +55,7 @@ def _habits(
             raise GraderError(
                 f"{SCHEME_FILE}: `groups.{feed.name}`: in the model, {what} {error}"
             ) from None
-        if OUTPUT in channels and not may_guess and any(r.may_print_a_prompt for r in results):
+        if OUTPUT in channels and any(r.may_print_a_prompt for r in results):
             raise GraderError(
                 f"{SCHEME_FILE}: `groups.{feed.name}`: the model prints a part of a line, and then"
                 " calls `input()`. If that is a prompt, give it to `input()`. If it is a part of"

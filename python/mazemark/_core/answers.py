@@ -34,6 +34,8 @@ class Answer:
     """One of `Raised.classes`, if the name in `error` does not tell which."""
     statement: int | None = None
     """Which statement of a call's case raises the error, if that is known."""
+    with_prompts: str | None = None
+    """The output with its prompts, if it has some that do not count. This is right too."""
 
     @classmethod
     def of_value(cls, value: object) -> Answer:
@@ -53,9 +55,10 @@ class Answer:
     def only(self, channels: Collection[str]) -> Answer:
         """Return the parts that count. If there is an error, it alone does."""
         if self.error:
-            return replace(self, output="", files={}, value="", arguments="")
+            return replace(self, output="", files={}, value="", arguments="", with_prompts=None)
         parts = OUTPUT, FILES, VALUE, ARGUMENTS, STATUS
-        return Answer(**{name: getattr(self, name) for name in parts if name in channels})
+        kept = {name: getattr(self, name) for name in parts if name in channels}
+        return Answer(**kept, with_prompts=self.with_prompts if OUTPUT in channels else None)
 
     def shown(self) -> str:
         parts = [self.output.removesuffix("\n"), self.error, self.value.partition("\n")[2]]

@@ -10,7 +10,8 @@ A test carries its right `Answer` and its `Rules`, and nothing else decides a ve
    after the last line costs that line: further lines, a crash, or the exit status.
 5. Where prompts do not count, a line left unfinished at `input()` may be a prompt or a part of the
    answer. So may the last line on standard error, where the run exits with a failure. The run is
-   judged each way, and gets the best verdict.
+   judged each way, and gets the best verdict. It is also right if it prints what the model does
+   with the prompts left in.
 """
 
 from __future__ import annotations
@@ -75,8 +76,11 @@ def _last_line(raised: Raised) -> str:
 def compare(test: Test, observation: Observation, checker: Checker | None = None) -> Verdict:
     """Judge a run that stayed inside the limits. `checker` is the one that the rules name."""
     given = answer_of(observation, test.rules)
-    readings = (replace(given, output=text) for text in _outputs(test, observation, given.output))
-    verdicts = (_compare(test, observation, reading, checker) for reading in readings)
+    readings = [replace(given, output=text) for text in _outputs(test, observation, given.output)]
+    verdicts = [_compare(test, observation, reading, checker) for reading in readings]
+    if (prompted := test.answer.with_prompts) and not (checker or test.rules.lines):
+        test = replace(test, answer=replace(test.answer, output=prompted))
+        verdicts += (_compare(test, observation, reading, None) for reading in readings)
     return max(verdicts, key=lambda verdict: sum(verdict.passed))
 
 
@@ -86,6 +90,8 @@ def _outputs(test: Test, observation: Observation, output: str) -> list[str]:
     if observation.without_prompts is not None:
         printed.append(observation.without_prompts)
         printed.sort(key=lambda text: abs(len(text) - len(test.answer.output)))
+    if observation.with_prompts is not None:
+        printed.append(observation.with_prompts)
     endings = [message]
     if observation.status and STATUS in test.rules.channels and not test.rules.cat:
         endings += "", "".join(observation.stderr.splitlines(keepends=True)[-1:])

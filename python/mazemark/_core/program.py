@@ -83,7 +83,7 @@ def _feeding(setup: Setup, command: Command) -> Iterator[str]:
     if setup.echo and command.feed == "stdin":
         yield '_feeding["echo_input"]()'
     if command.hides_prompts:
-        yield '_feeding["hide_prompts"](lambda size: _harness["note_read"](_notes, size))'
+        yield '_feeding["hide_prompts"](lambda *read: _harness["note_read"](_notes, *read))'
     if command.is_silent:
         yield '_feeding["silence"]()'
 
@@ -171,15 +171,8 @@ class Notes(NamedTuple):
     """The exit status, if it is not the process's own."""
     errors: list[tuple[str, str]]
     """Those that may be the machine's doing or confinement's, each as a kind and a detail."""
-    reads: list[int]
-    """How many bytes it had printed at each `input()`, if its prompts do not count."""
-
-    def without_prompts(self, stdout: bytes) -> bytes | None:
-        """Drop what stands on the line at each `input()`. Return `None` if nothing ever does."""
-        ends = sorted({0, *self.reads})
-        parts = (stdout[start:end] for start, end in zip(ends, ends[1:]))
-        kept = b"".join(part[: part.rfind(b"\n") + 1] for part in parts) + stdout[ends[-1] :]
-        return None if kept == stdout else kept
+    reads: list[tuple[int, str]]
+    """For each `input()` whose prompt was hidden: the bytes printed so far, and that prompt."""
 
 
 def read_notes(content: bytes) -> Notes:
@@ -189,8 +182,8 @@ def read_notes(content: bytes) -> Notes:
         kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
         if kind == "error" and len(fields) == 2:
             errors.append((fields[0], fields[1]))
-        elif kind == "read" and re.fullmatch(r"[0-9]{1,18}", "".join(fields)):
-            reads.append(int("".join(fields)))
+        elif kind == "read" and len(fields) == 2 and re.fullmatch(r"[0-9]{1,18}", fields[0]):
+            reads.append((int(fields[0]), fields[1]))
         elif kind == "end":
             numbers.setdefault("exit", 0)
         elif kind in ("statement", "exit") and re.fullmatch(r"-?[0-9]{1,18}", "".join(fields)):

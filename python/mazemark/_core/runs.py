@@ -37,6 +37,8 @@ class Command:
     """A file that is read into `Observation.written`."""
     feed: Literal["file", "stdin", "call"] = "file"
     """How the input reaches the code. A call runs in place of `code`, and reports to `writes`."""
+    stdin: str | None = None
+    """Is fed in place of the case."""
     module: str = ""
     """The module to import, if not the main one."""
     borrows: Borrowing | None = None
@@ -72,6 +74,10 @@ class Setup:
     hash_seed: int = 0
     is_for_model: bool = False
     """If so, every written file is read whole, and no student's code ever shares its runner."""
+
+    def input_of(self, trial: Trial) -> str:
+        fixed = self.command_of(trial).stdin if trial.command else None
+        return trial.fed if fixed is None else fixed
 
     def command_of(self, trial: Trial) -> Command:
         return trial.own or self.commands[trial.command]
@@ -137,6 +143,8 @@ class Observation:
     """The exit status that it asked for."""
     without_prompts: str | None = None
     """`stdout` less what may be prompts, if it has any: each line left unfinished at `input()`."""
+    with_prompts: str | None = None
+    """`stdout` with the prompts that were kept out of it, if any were."""
 
     @property
     def timed_out(self) -> bool:

@@ -14,6 +14,7 @@ import sys
 import tempfile
 from collections.abc import Set
 from contextlib import suppress
+from dataclasses import replace
 from io import FileIO
 from itertools import count
 
@@ -103,7 +104,7 @@ class Scratch:
         for name, content in files.items():
             if name.partition("/")[0] not in self._reserved and name not in to_write:
                 self._lay(name, content)
-        self._lay(self._setup.input_name, trial.fed.encode())
+        self._lay(self._setup.input_name, self._setup.input_of(trial).encode())
         for stream in self.streams:
             if os.path.getsize(stream):
                 os.remove(stream)  # ext4 would flush a truncated file to the disk
@@ -161,7 +162,6 @@ class Scratch:
         for name, most_bytes in trial.reads:
             if (text := self._read(name, most_bytes)) is not None:
                 files[name] = text
-        unprompted = notes.without_prompts(printed)
         observation = Observation(
             ending,
             stdout,
@@ -172,9 +172,8 @@ class Scratch:
             missing=refusals.missing_library(notes.errors, words),
             files={name: text for name, text in files.items() if name != writes},
             status=max(status, 0) if notes.status is None else notes.status,
-            without_prompts=None if unprompted is None else as_text(unprompted),
         )
-        return Attempt(observation, signals)
+        return Attempt(with_readings(observation, printed, notes.reads), signals)
 
     def _read(self, name: str, most_bytes: int) -> str | None:
         path = f"{self.folder}/{name}"
@@ -245,6 +244,20 @@ class Scratch:
 def _read_stream(path: str, most_bytes: int) -> bytes:
     """Most are empty, which is quicker to ask than to read."""
     return (read_regular_file(path, most_bytes) or b"") if os.path.getsize(path) else b""
+
+
+def with_readings(seen: Observation, stdout: bytes, reads: list[tuple[int, str]]) -> Observation:
+    """Add the output with and without prompts. `reads` are as in `Notes`."""
+    if not reads:
+        return seen
+    start, without, prompted = 0, list[bytes](), list[bytes]()
+    for end, prompt in sorted(reads, key=lambda read: read[0]):
+        part, start = stdout[start:end], end
+        without.append(part[: part.rfind(b"\n") + 1])
+        prompted += part, prompt.encode()
+    texts = (as_text(b"".join([*parts, stdout[start:]])) for parts in (without, prompted))
+    less, more = (None if text == seen.stdout else text for text in texts)
+    return replace(seen, without_prompts=less, with_prompts=more)
 
 
 def as_text(content: bytes) -> str:

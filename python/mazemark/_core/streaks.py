@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from .program import hosted_program, load, read_notes
 from .runs import Command, Observation, Run, Setup, Trial
-from .scratch import as_text
+from .scratch import as_text, with_readings
 
 ARE_POSSIBLE = os.name == "posix"
 _RECORDS_FILE = ".streak"
@@ -52,7 +52,7 @@ def run_streak(
     commands = list(map(setup.command_of, trials))
     numbers = {command: number for number, command in enumerate(dict.fromkeys(commands))}
     programs = [hosted_program(setup, command) for command in numbers]
-    inputs = [(numbers[c], t.fed) for c, t in zip(commands, trials)]
+    inputs = [(numbers[c], setup.input_of(t)) for c, t in zip(commands, trials)]
     arguments = setup.module, setup.input_name, _RECORDS_FILE, seconds * _SHARE_FOR_STARTS
     code = (tracer.code if tracer else "_tracer = None\n") + load("streak_driver")
     code += f"_streak_driver['run'](globals(), _tracer, *{arguments!r})"
@@ -83,13 +83,12 @@ def _observation(setup: Setup, trial: Trial, fields: list[bytes]) -> Observation
     command = setup.command_of(trial)
     written = files.pop(command.writes or "", None)
     noted, wanted = read_notes(notes), dict(trial.reads)
-    unprompted = noted.without_prompts(stdout)
-    return Observation(
+    observation = Observation(
         "exit",
         as_text(stdout),
         written=written,
         raised=noted.raised,
         files={name: text for name, text in files.items() if command.collects or name in wanted},
         status=noted.status or 0,
-        without_prompts=None if unprompted is None else as_text(unprompted),
     )
+    return with_readings(observation, stdout, noted.reads)

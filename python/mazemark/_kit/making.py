@@ -62,6 +62,7 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
         generated = _generated(assignment, count, marking) if assignment.can_hunt else []
     if not (tests := public + generated):
         raise GraderError(_NOTHING_TO_RUN)
+    tests = _without_secret_names(assignment, tests)
     if not (carried := list(filter(None, (_for_a_kit(assignment, test) for test in tests)))):
         raise GraderError(
             "the kit would have nothing to run, as it cannot carry the assignment's own `compare`,"
@@ -93,6 +94,18 @@ def _generated(assignment: Assignment, count: int, marking: list[Test]) -> list[
         if essence(test.trial.input) not in taken
     }
     return list(tests.values())
+
+
+def _without_secret_names(assignment: Assignment, tests: list[Test]) -> list[Test]:
+    """Drop the names of files that only secret cases write, as they may come from those cases."""
+    known = {name for test in tests for name in test.answer.files}
+
+    def cleaned(test: Test) -> Test:
+        rules = replace(test.rules, unwritten=tuple(n for n in test.rules.unwritten if n in known))
+        trial = assignment.trial(test.group, test.trial.input, test.answer, rules)
+        return replace(test, trial=trial, rules=rules)
+
+    return [cleaned(test) if {*test.rules.unwritten} - known else test for test in tests]
 
 
 def _for_a_kit(assignment: Assignment, test: Test) -> Test | None:

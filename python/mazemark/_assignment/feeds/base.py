@@ -115,4 +115,6 @@ class Feed(ABC):
         """Tell whether prompts, or what is printed at import, are a part of the output."""
         if self.group.compare is not None:
             return channel in self.group.compare or (channel == PROMPTS and self.scheme.echo)
+        if self._has_own_compare:  # which is given all that was printed
+            return True
         return channel == PROMPTS and (self.scheme.echo or not self.scheme.has_model)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FOLDER = os.getcwd() + os.sep
-_MOST_NOTED_READS = 2_000
+_ROOM_FOR_READS = 20_000  # characters, so that the notes still have room for an exception
 _ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
 _Function: "Any" = type(lambda: None)
 
@@ -37,15 +37,16 @@ def echo_input() -> None:
     builtins.input = input
 
 
-def hide_prompts(note: "Callable[[int], None]") -> None:
-    """Make `input` drop its prompt, and note the size that the output has at each read."""
-    read, sizes = builtins.input, {0}
+def hide_prompts(note: "Callable[[int, str], None]") -> None:
+    """Make `input` note its prompt and the output's size, in place of printing the prompt."""
+    read, room, last_size = builtins.input, _ROOM_FOR_READS, 0
 
     def input(prompt: object = "", /) -> str:
+        nonlocal room, last_size
         line = read()  # which flushes the output
-        if len(sizes) <= _MOST_NOTED_READS and (size := os.fstat(1).st_size) not in sizes:
-            sizes.add(size)
-            note(size)
+        if room > 0 and ((size := os.fstat(1).st_size) != last_size or str(prompt)):
+            note(last_size := size, str(prompt))
+            room -= len(str(prompt)) + 5
         return line
 
     builtins.input = input

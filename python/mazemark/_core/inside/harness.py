@@ -93,8 +93,8 @@ def note_statement(notes: int, number: int) -> None:
         _note(notes, "statement", number)
 
 
-def note_read(notes: int, output_size: int) -> None:
-    _note(notes, "read", output_size)
+def note_read(notes: int, output_size: int, prompt: str) -> None:
+    _note(notes, "read", output_size, prompt)
 
 
 def note_end(notes: int) -> None:

@@ -88,6 +88,11 @@ def _value(description: str) -> str:
     return description and f"{json.dumps({'repr': key})}\n{shown}"
 
 
+def error_class_of(assignment: Assignment) -> str:
+    """Stored hooks may name the students' error class in an attribute."""
+    return getattr(assignment, "error_class", "")
+
+
 def converted_observation(assignment: Assignment, test: Test, stored: Stored) -> Observation:
     written, files, raised, status = stored["written"], stored.get("files", {}), None, 0
     if written is not None and assignment.scheme.assignment in BUILT_IN_HOOKS:
@@ -97,7 +102,7 @@ def converted_observation(assignment: Assignment, test: Test, stored: Stored) ->
     if old := stored["raised"]:
         name, message = old["name"], old["message"]
         module = old.get("origin") or ("builtins" if hasattr(builtins, name) else "__main__")
-        own = name
+        own = error_class_of(assignment) if old["is_own"] and assignment.has_own_answers else name
         if assignment.scheme.assignment in BUILT_IN_HOOKS:
             own = assignment.scheme.options["error"] if old["is_own"] else ""
         if name == "SystemExit":

@@ -21,7 +21,12 @@ from ..._store.documents import digest, identify
 from ..._store.evidence import Evidence, Verdicts, judged
 from ..._store.record import Record
 from ..graded import Graded
-from .converting import converted_finding, converted_observation, with_tests_converted
+from .converting import (
+    converted_finding,
+    converted_observation,
+    error_class_of,
+    with_tests_converted,
+)
 
 
 def migrate(
@@ -150,7 +155,7 @@ class _Keys:
         is_folder = not assignment.has_own_answers
         beside = hashlib.sha256(repr(list(assignment.provided.items())).encode()).hexdigest()
         conditions = [
-            [scheme.module, names.get("error", ""), assignment.input_name],
+            [scheme.module, names.get("error", error_class_of(assignment)), assignment.input_name],
             settings.confined,
             [float(limits.seconds), float(limits.short_seconds)],
             [limits.memory_mb, limits.output_bytes, limits.disk_mb],
@@ -196,7 +201,8 @@ class _Keys:
             )
         group, new = groups[name], self._graded.setup.commands[name]
         if assignment.has_own_answers:
-            return _command(new.code, new.writes, feed=new.feed)
+            switches = {key: getattr(new, key) for key in _SWITCHES}
+            return _command(new.code, new.writes, new.stdin, new.script, new.feed, **switches)
         if group.feed == "call":
             return _command("", ".value", feed="call", is_silent=True)
         if group.feed == "command" and test and (own := test.trial.own):
@@ -211,6 +217,7 @@ class _Keys:
         return _command(code, script=new.script, feed=group.feed, collects=True)
 
 
+_SWITCHES = {"imports": True, "only_compiles": False, "is_silent": False, "collects": False}
 _DRAW = "({input}).draw_%s('drawing_0.tex')"
 _BUILT_IN_COMMANDS = {
     "errors": ("{class}({input})", None),
@@ -241,10 +248,4 @@ def _command(
     feed: str = "file",
     **switches: bool,
 ) -> list[object]:
-    how = {
-        "imports": True,
-        "only_compiles": False,
-        "is_silent": False,
-        "collects": False,
-    } | switches
-    return [code, writes, stdin, script, [feed, *how.values()]]
+    return [code, writes, stdin, script, [feed, *(_SWITCHES | switches).values()]]
