@@ -109,6 +109,19 @@ def test_a_kit_carries_only_a_public_checker(folder, tmp_path):
     assert subprocess.check_output(command, text=True).startswith("No fault found in 6 tests.")
 
 
+def test_a_kit_has_no_file_name_from_a_secret_case(tmp_path):
+    scheme = (
+        'version = 2\nmodule = "quiz"\nmodel = "model.py"\n[groups.g]\nmarks = 1\nfeed = "stdin"'
+    )
+    files = {"assignment.toml": scheme, "model.py": "open(input(), 'w').write('hello')"}
+    write_tree(tmp_path, files | {"cases/a.txt": "zanzibar", "cases/public/b.txt": "lisbon"})
+    mazemark("kit", "--scheme", tmp_path, "--out", tmp_path / "check.pyz")
+    with zipfile.ZipFile(tmp_path / "check.pyz") as kit:
+        content = kit.read("kit.pickle")
+    assert b"lisbon" in content
+    assert b"zanzibar" not in content
+
+
 ENDINGS = st.lists(st.sampled_from([*"a \n\r\t·\xa0é", "\\t", "e\u0301"]), max_size=2).map("".join)
 
 

@@ -73,6 +73,7 @@ def test_a_folders_stored_marks_keep_their_feedback(tmp_path):
     pages = {path.stem: path.read_text() for path in (out / "report/students").iterdir()}
     assert "Wrong value of mean" in pages["fmean"]
     assert "Wrong value of root" in pages["wrong"]
+    assert "Where to look" in pages["wrong"]
     assert "passed (UNLIKE when marked)" in mazemark("explain", out, "fmean").stdout
     assert "first run `mazemark grade" in mazemark("rescue", out, status=1).stderr
 
@@ -89,6 +90,11 @@ def test_the_next_run_judges_a_folder_anew_and_lists_each_mark_that_moves(tmp_pa
     # `double` gives a value and prints, and so is still compared by its value.
     assert [table[name]["mark"] for name in ("quiet", "colon", "wrong")] == ["7.00", "6.00", "6.50"]
     assert "changed" not in mazemark("grade", "--out", out, "--rerun").stdout.partition("marked")[2]
+
+
+def test_stored_hooks_with_their_own_commands_still_run(tmp_path):
+    out = shutil.copytree(STORED / "results-2-own-commands", tmp_path / "out")
+    assert grade(out=out, rerun=True) == {"ada": 2, "bo": 0}
 
 
 def test_a_damaged_table_of_version_2_is_read_from_its_copy(tmp_path):

@@ -121,4 +121,10 @@ def converted_finding(assignment: Assignment, stored: Stored) -> Finding:
     test = converted_test(assignment, "", case, stored["group"], stored["input"], stored["answer"])
     observation = converted_observation(assignment, test, stored["observation"])
     lines = tuple(Suspect(*line) for line in stored.get("lines", ()))
-    return Finding(msgspec.convert(stored, Fault), case, test, observation, lines)
+    fault = msgspec.convert(stored, Fault)
+    if test != IMPORT_TEST and not assignment.has_own_compare:
+        # Feedback finds the suspect lines by the fault's key, which has changed for a folder.
+        faults = assignment.judge(test, observation).faults
+        if faults and fault.key not in {each.key for each in faults}:
+            fault = faults[0]
+    return Finding(fault, case, test, observation, lines)
