@@ -68,6 +68,16 @@ ROWS = {
         [f("x[0] * 66 / 1e35")],
         [f("0.0"), f("x[0] * 6.7e-34")],
     ),
+    "tiny floats, and their ratio": (
+        folder(CALL, f("x[0] * 6.6e-34"), "f(1)\nf(2) / f(1)"),
+        [f("x[0] * 66 / 1e35")],
+        [f("x[0] * 6.7e-34")],
+    ),
+    "tiny floats in an argument": (
+        folder(CALL, "def f(xs, d): xs[0] += d * 1e-19", "f([1e-19], -2.0)"),
+        [],
+        ["def f(xs, d): pass"],
+    ),
     "a tolerance": (
         folder(CALL + "tolerance = 1e-3", f("x[0] / 3"), "f(1)"),
         [f("0.333")],
@@ -162,6 +172,26 @@ ROWS = {
         [],
         [FIND(-1)],
     ),
+    "a check that only raises, and has a helper": (
+        folder(CALL, "def f(x):\n    def bad(): return x < 0\n    assert not bad()", "f(1)\nf(-1)"),
+        ["def f(x): assert x >= 0; return True"],
+        ["def f(x): pass"],
+    ),
+    "a model that returns an argument as it was": (
+        folder(CALL, "def f(xs, ys): xs.clear(); return ys", "f([1], [2])"),
+        [],
+        [f("[]")],
+    ),
+    "a checker of the arguments": (
+        folder(
+            CALL + 'check = "c.py:g"',
+            "def f(xs, n): xs.append(n)",
+            "f([], 1)\nf([], -1)",
+            c="def g(case, given, right): xs, n = given; return xs == [n]",
+        ),
+        [],
+        [f("None")],
+    ),
     "a case that prints": (
         folder(CALL, f("x[0]"), "f(1)\nprint(f(2))\nprint(f(3)); f(1)"),
         [],
@@ -183,9 +213,9 @@ ROWS = {
         [ITEM + BILL + "; item.price = 0"],
     ),
     "a data class": (
-        folder(CALL, f("[Item(*x)]", RECORD), "f(3)"),
-        [f("[Item(*x)]", ITEM.replace("self.price =", "self._cache = self.price ="))],
-        [f("[Item(4)]", ITEM), f("[Item(*x)]", ITEM.replace(".price", ".cost"))],
+        folder(CALL, f("[Item(Item(*x))]", RECORD), "f(3)"),
+        [f("[Item(Item(*x))]", ITEM.replace("self.price =", "self._cache = self.price ="))],
+        [f("[Item(Item(4))]", ITEM), f("[Item(Item(*x))]", ITEM.replace(".price", ".cost"))],
     ),
     "the rows of an array in any order": (
         folder(
@@ -234,6 +264,11 @@ ROWS = {
             "print('éé bb ', end=''); input(); input(); print('ab')",
             "print('Word:'); print(input() * 2, input() * 2, '')",
         ],
+    ),
+    "a prompt at the end of the input": (
+        folder(SCRIPT, "try: input('Item: ')\nexcept EOFError: print(0)", ""),
+        ["try: print(end='Next: '); input()\nexcept EOFError: print(0)"],
+        ["print(1)"],
     ),
     "a prompt on a line of its own": (
         folder(SCRIPT, "print(input('Word:\\n') * 2)", "a\n"),
@@ -441,6 +476,7 @@ def test_right_programs_pass_and_wrong_ones_fail(mark, name):
         (folder(CALL, "def f(x): assert x; return x", "assert f(2) == 4"), "test's own `assert`"),
         (folder(CALL + "raises = true", f("1"), "f().rel"), "the test itself raises Attribute"),
         (folder(CALL, ITEM + BILL + "; item.price = 0", "f(Item(3), [])"), "end in an attribute"),
+        (folder(CALL, f("x[0].append(Item(1)) or 1", ITEM), "f([])"), "changes an argument too"),
         (folder(CALL, FIND(None), "f([1], 2)\nr = f([1], 3); r"), "an empty function would pass"),
         (folder(CALL + 'module = "a b"', f("1"), "f()"), "'a b' is not a module's name"),
         (folder(CALL, "def f(): pass", "f()"), "so an empty function would pass"),

@@ -35,7 +35,7 @@ class Namespace:
         self.giving_values = {
             node.name
             for node in ast.walk(tree)
-            if isinstance(node, ast.FunctionDef) and any(map(_returns_a_value, ast.walk(node)))
+            if isinstance(node, ast.FunctionDef) and any(map(_returns_a_value, node.body))
         }
         imported = ast.Module([node for node in tree.body if not _is_main_guard(node)], [])
         self._defined = {
@@ -98,7 +98,10 @@ def _imports_in(tree: ast.Module, package: str) -> Iterator[tuple[str, str]]:
 
 
 def _returns_a_value(node: ast.AST) -> bool:
-    return isinstance(node, ast.Return) and ast.unparse(node) not in ("return", "return None")
+    if isinstance(node, ast.Return):
+        return ast.unparse(node) not in ("return", "return None")
+    may_hold_one = not isinstance(node, _DEFINITIONS | ast.expr)
+    return may_hold_one and any(map(_returns_a_value, ast.iter_child_nodes(node)))
 
 
 def _is_main_guard(statement: ast.stmt) -> bool:

@@ -24,13 +24,12 @@ def decide(
     feeds: Mapping[str, Feed], answers: Iterable[ModelAnswer], *, may_guess: bool
 ) -> AllHabits:
     """Raise `GraderError` where the model leaves a doubt, unless `may_guess`."""
-    by_topic, by_function = defaultdict(list), defaultdict(list)
+    by_topic = defaultdict(list)
     for result in answers:
-        by_topic[topic := feeds[result.group].topic(result.text)].append(result)
-        by_function[topic[:2]].append(result.answer)
+        by_topic[feeds[result.group].topic(result.text)].append(result)
     return {
         (group, topic): _habits(
-            feeds[group], topic, results, by_function[topic[:2]], may_guess=may_guess
+            feeds[group], topic, results, by_topic.get(Topic(*topic[:2]), ()), may_guess=may_guess
         )
         for topic, results in by_topic.items()
         for group in dict.fromkeys(result.group for result in results)
@@ -41,7 +40,7 @@ def _habits(
     feed: Feed,
     topic: Topic,
     results: Sequence[ModelAnswer],
-    of_its_function: Sequence[Answer],
+    of_direct_calls: Sequence[ModelAnswer],
     *,
     may_guess: bool,
 ) -> Habits:
@@ -62,8 +61,9 @@ def _habits(
                 f" the answer, write `compare = {json.dumps(channels)}`"
             )
     answers = [result.answer for result in results]
-    sizes = (_largest_float(answer.only(channels)) for answer in of_its_function)
-    largest = 0 if group.tolerance == 0 else max(sizes)
+    # A function's own answers show its scale. What a case makes of them may be a ratio, or 0.
+    scales = (_largest_float(some, channels) for some in (of_direct_calls, results))
+    largest = 0 if group.tolerance == 0 else next(filter(None, scales), 0)
     files = {name for answer in answers for name in answer.files} if FILES in channels else set()
     files -= {feed.input_name, *feed.scheme.files}  # which are there beforehand
     is_left_alone = feed.scheme.has_model and not any(r.has_changed_arguments for r in results)
@@ -78,8 +78,10 @@ def _habits(
     return Habits(rules, any(raised))
 
 
-def _largest_float(answer: Answer) -> float:
-    texts, described = [answer.output, *answer.files.values()], [answer.value, answer.arguments]
+def _largest_float(results: Sequence[ModelAnswer], channels: Sequence[str]) -> float:
+    answers = [result.answer.only(channels) for result in results]
+    texts = [text for answer in answers for text in (answer.output, *answer.files.values())]
+    described = [text for answer in answers for text in (answer.value, answer.arguments)]
     floats = [number for text in texts for number in floats_in_text(text)]
     floats += (number for text in described if text for number in floats_in(text))
     return max(map(abs, floats), default=0)

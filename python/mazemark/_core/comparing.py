@@ -9,7 +9,7 @@ A test carries its right `Answer` and its `Rules`, and nothing else decides a ve
 4. Where each line earns its own marks, a wrong value or file costs every line. Whatever goes wrong
    after the last line costs that line: further lines, a crash, or the exit status.
 5. Where prompts do not count, a line left unfinished at `input()` may be a prompt or a part of the
-   answer. So may the last line on standard error, where the run exits with a failure. The run is
+   answer. So may standard error or its last line, where the run exits with a failure. The run is
    judged each way, and gets the best verdict. It is also right if it prints what the model does
    with the prompts left in.
 """
@@ -94,7 +94,8 @@ def _outputs(test: Test, observation: Observation, output: str) -> list[str]:
         printed.append(observation.with_prompts)
     endings = [message]
     if observation.status and STATUS in test.rules.channels and not test.rules.cat:
-        endings += "", "".join(observation.stderr.splitlines(keepends=True)[-1:])
+        last_line = "".join(observation.stderr.splitlines(keepends=True)[-1:])
+        endings += "", last_line, observation.stderr
     return [text + ending for ending in dict.fromkeys(endings) for text in printed]
 
 

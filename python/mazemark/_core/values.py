@@ -110,13 +110,21 @@ def is_none(description: str) -> bool:
 
 def is_among(value: str, arguments: str) -> bool:
     """Tell whether a call's value is one of its arguments, as they are afterwards."""
-    return _tree(value) in _tree(arguments)
+    tree = _tree(value)
+    return any(each in (tree, {"unchanged": [tree]}) for each in _tree(arguments))
 
 
 def floats_in(description: str) -> list[float]:
-    found: list[float] = []
-    json.loads(description.partition("\n")[0], parse_float=lambda text: found.append(float(text)))
-    return found
+    """Return the finite floats of a value, or of the arguments that a call has changed."""
+
+    def floats(tree: Tree) -> Iterator[float]:
+        if isinstance(tree, float) and math.isfinite(tree):
+            yield tree
+        elif isinstance(tree, (list, dict)) and not _is_of("unchanged", tree):
+            for part in tree.values() if isinstance(tree, dict) else tree:
+                yield from floats(part)
+
+    return list(floats(_tree(description)))
 
 
 def difference(

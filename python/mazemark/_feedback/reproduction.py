@@ -24,7 +24,7 @@ def reproduction(assignment: Assignment, file: Path, test: Test) -> str:
         name, folder = module_file(module), _top_folder(file.absolute(), assignment.scheme.modules)
     if folder != Path.cwd():
         steps.append(f"import os; os.chdir({_literal(str(folder))})")
-    text = _literal(test.trial.fed)
+    text = _literal(setup.input_of(test.trial))
     if command.feed == "stdin":
         steps.append(f"import io, sys; sys.stdin = io.StringIO({text})")
     elif command.feed == "file" and test.group != IMPORT_TEST.group:

@@ -133,11 +133,7 @@ def _watch_arguments(call: ast.Call) -> None:
     def watched(argument: ast.expr) -> ast.expr:
         if isinstance(argument, ast.Starred):
             return ast.Starred(watched(ast.Tuple([argument])))
-        return (
-            argument
-            if isinstance(argument, ast.Constant)
-            else ast.Call(ast.Name("_watch"), [argument], [])
-        )
+        return ast.Call(ast.Name("_watch"), [argument], [])
 
     call.args = list(map(watched, call.args))
     for keyword in call.keywords:

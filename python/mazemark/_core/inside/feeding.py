@@ -43,11 +43,12 @@ def hide_prompts(note: "Callable[[int, str], None]") -> None:
 
     def input(prompt: object = "", /) -> str:
         nonlocal room, last_size
-        line = read()  # which flushes the output
-        if room > 0 and ((size := os.fstat(1).st_size) != last_size or str(prompt)):
-            note(last_size := size, str(prompt))
-            room -= len(str(prompt)) + 5
-        return line
+        try:
+            return read()  # which flushes the output, also at the end of the input
+        finally:
+            if room > 0 and ((size := os.fstat(1).st_size) != last_size or str(prompt)):
+                note(last_size := size, str(prompt))
+                room -= len(str(prompt)) + 5
 
     builtins.input = input
 
@@ -174,7 +175,7 @@ def call(
     description = values["describe"](value)
     after = [values["encode"](argument, room) for argument in arguments]
     kept = values["describe_arguments"](arguments, before, after) if keeps_arguments else ""
-    changes = [new for old, new in zip(before, after) if old != new and values["OBJECT"] not in new]
+    changes = [new for old, new in zip(before, after) if old != new and values["OBJECT"] not in old]
     fields = description, kept, "changed" if changes else ""
     with open(_FOLDER + file, "wb") as stream:
         stream.write("\0".join(fields).encode("utf-8", "backslashreplace"))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 OBJECT, TOO_LARGE = '{"object":', '{"too large":0}'
 MOST_CHARACTERS = 4 << 20
 MOST_ITEMS = 100_000  # an iterator may never end
+_DEEPEST_OBJECT = 3  # objects often refer to each other in a circle
 _LONGEST_SHOWN = 2_000
 _LARGEST_DECIMAL = 10**300  # Python refuses to write or read very long integers in decimal
 _ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {34: '\\"', 92: "\\\\"}
@@ -91,7 +92,7 @@ def shown(value: object) -> str:
 class _Encoder:
     def __init__(self, room: int, uses_iterators: bool) -> None:
         self._room, self._uses_iterators = room, uses_iterators
-        self._is_in_an_object = False
+        self._objects_around = 0
 
     def encode(self, value: "Any") -> str:
         if value is None or value is True or value is False:
@@ -124,7 +125,7 @@ class _Encoder:
                 return f'{{"{_MAPPINGS[name]}":{pairs}}}'
             if text := self._of_library(name, value):
                 return text
-        if _is_iterator(value) and self._uses_iterators and not self._is_in_an_object:
+        if _is_iterator(value) and self._uses_iterators and not self._objects_around:
             return self._tagged("iterator", _first_items(value))
         if hasattr(type(value), "__dataclass_fields__"):
             from dataclasses import fields  # loaded already, since the value is a data class
@@ -138,11 +139,11 @@ class _Encoder:
 
     def _object(self, value: object) -> str:
         """Its own attributes show whether it changes, and whether it is like a data class."""
-        is_nested, self._is_in_an_object = self._is_in_an_object, True
-        is_closed = is_nested or type(value).__module__ == "builtins"
+        self._objects_around += 1
+        is_closed = self._objects_around > _DEEPEST_OBJECT or type(value).__module__ == "builtins"
         attributes = {} if is_closed else dict(getattr(value, "__dict__", ()))
         text = self._tagged("object", [type(value).__name__, attributes])
-        self._is_in_an_object = is_nested
+        self._objects_around -= 1
         return text
 
     def _of_library(self, name: str, value: "Any") -> "str | None":
