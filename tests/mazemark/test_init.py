@@ -62,7 +62,7 @@ def test_a_model_that_is_put_beside_the_built_in_hooks_is_said_to_be_unused(tmp_
     ("model", "feed", "case"),
     [
         ("def top(xs, n): return sorted(xs)[:n]", "call", "top([2, 1], 1)"),
-        ("class Box:\n    def size(self): return 1", "call", "Box().size()"),
+        ("class Box:\n    def held(self): return sorted([2, 1])", "call", "Box().held()"),
         ("def f(line): return sorted(line.split())\nprint(f(input()))", "stdin", "2 1"),
         ("def words(name): return sorted(open(name).read().split())", "file", "2 1"),
     ],
