@@ -6,6 +6,7 @@ They are built here, by libraries. The zygote only hands them to the kernel.
 import errno
 import os
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"]
 _SYSTEM_FILES = ["/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom"]
 _SYSTEM_FILES += ["/dev/zero", "/sys/devices/system/cpu"]
+# Conda's Python keeps time zones in a folder of its own.
+_SYSTEM_FILES += filter(None, (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep))
 
 # Harmless whatever their arguments, or else governed by Landlock. All others fail with EPERM.
 _ALLOWED_CALLS = """

@@ -191,12 +191,22 @@ def _propose(tree: ast.Module) -> _Proposal:
     ]
     functions = [node for node in public if isinstance(node, ast.FunctionDef)]
     if public and "open" not in used:
-        name = (functions or public)[-1].name
-        count = len(functions[-1].args.args) if functions else 0
-        arguments = ", ".join(
-            "{numbers}" if at == 0 else "{random.randint(0, size)}" for at in range(count)
-        )
-        meaning = f"each line of a case is a test, such as {name}(...)"
-        return _Proposal("call", meaning, "", f'f"{name}({arguments})"')
+        called = (functions or public)[-1]
+        meaning = f"each line of a case is a test, such as {called.name}(...)"
+        return _Proposal("call", meaning, "", f'f"{_sample_call(called)}"')
     run = f"print({public[-1].name}(INPUT))" if public else "print(open(INPUT).read())"
     return _Proposal("file", "the case is a file, whose name `run` has as INPUT", run, one_line)
+
+
+def _sample_call(node: ast.FunctionDef | ast.ClassDef) -> str:
+    """Return a call for the generator's template. A class's call ends in one of its methods."""
+    if isinstance(node, ast.FunctionDef):
+        return f"{node.name}({_sample_arguments(len(node.args.args))})"
+    methods = {m.name: len(m.args.args) - 1 for m in node.body if isinstance(m, ast.FunctionDef)}
+    made = f"{node.name}({_sample_arguments(methods.get('__init__', 0))})"
+    name = next((name for name in methods if not name.startswith("_")), None)
+    return f"{made}.{name}({_sample_arguments(methods[name])})" if name else f"repr({made})"
+
+
+def _sample_arguments(count: int) -> str:
+    return ", ".join("{random.randint(0, size)}" if at else "{numbers}" for at in range(count))

@@ -38,6 +38,7 @@ _MAPPINGS = {
     "collections.Counter": "counter",
     "collections.Mapping": "dict",
     "builtins.dict": "dict",
+    "builtins.frozendict": "dict",
     "builtins.mappingproxy": "dict",
 }
 _TOLD_BY_REPR = "builtins", "datetime", "zoneinfo", "uuid", "ipaddress", "numpy", "pandas"
