@@ -104,7 +104,9 @@ def fuzz_calls(content):
     for test, right in zip(tests[:5], values, strict=False):
         passes(test, left)
         for value in values[:5]:
-            assert passes(test, describe(value).encode()) == (value == right)
+            assert passes(test, describe(value).encode("utf-8", "backslashreplace")) == (
+                value == right
+            )
 
 
 def transcript_samples():

@@ -534,6 +534,12 @@ def test_marking_in_an_ascii_locale(tmp_path, monkeypatch, options):
     assert [row["mark"] for row in marks_table(tmp_path / "out").values()] == ["1.00", "0.00"]
 
 
+def test_an_expected_value_may_hold_a_lone_surrogate(mark):
+    scheme = f'version = 2\nmodule = "quiz"\n[groups.g]\nmarks = 1\n{CALL}'
+    files = {"assignment.toml": scheme, "cases/a.txt": "f()", "cases/a.out": r"'\ud800'"}
+    assert mark(files, ada=f("chr(0xD800)"), bob=f("chr(0xD801)")) == {"ada": "1.00", "bob": "0.00"}
+
+
 def test_changing_an_argument_is_flagged_and_costs_nothing(mark):
     marks = mark(folder(CALL, f("min(*x)"), "f([2, 1])"), ada="def f(xs): xs.sort(); return xs[0]")
     assert marks == {"ada": "1.00 changes its arguments"}

@@ -40,7 +40,8 @@ class Answer:
     @classmethod
     def of_value(cls, value: object) -> Answer:
         """Return the answer of a call that gives this value."""
-        return cls(value=describe(value))
+        # A lone surrogate is escaped, as it is in what a test writes.
+        return cls(value=describe(value).encode("utf-8", "backslashreplace").decode())
 
     @property
     def raised_class(self) -> str:
