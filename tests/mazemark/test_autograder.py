@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -93,9 +94,9 @@ def test_only_public_tests_and_findings_that_are_no_secret_case_are_visible(made
     )
     assert (results["score"], results["stdout_visibility"]) == (3, "hidden")
     assert column(results, "visibility")[:4] == ["visible", *["after_due_date"] * 3]
-    findings = {"double(-1)" in t["output"]: t["visibility"] for t in results["tests"][4:]}
-    assert findings == {True: "after_due_date", False: "visible"}
-    assert "7001" not in autograder.file.read_text()
+    [finding] = results["tests"][4:]
+    assert ("double(-3)" in finding["output"], finding["visibility"]) == (True, "visible")
+    assert not re.search(r"7001|double\(-1\)", autograder.file.read_text())
     assert "msgspec" in (autograder.root / "source/requirements.txt").read_text().split()
 
 
@@ -170,7 +171,10 @@ def test_work_with_no_code_scores_0(made):
     assert (results["score"], results["output"]) == (0, "no solution.py among notes.txt")
 
 
-def test_a_finding_that_is_a_secret_case_but_for_its_spacing_is_hidden(made, monkeypatch):
+def test_a_finding_that_is_a_secret_case_but_for_its_spacing_gives_way_to_the_next(
+    made, monkeypatch
+):
     monkeypatch.setitem(FOLDER, "cases/secret.txt", "double( -1 )")
-    results = made().mark("def double(n):\n    return 0 if n == -1 else 2 * n\n")
-    assert column(results, "visibility") == ["visible", "after_due_date", "after_due_date"]
+    results = made().mark("def double(n):\n    return 0 if n in (-1, -2) else 2 * n\n")
+    assert column(results, "visibility") == ["visible", "after_due_date", "visible"]
+    assert "double(-2)" in results["tests"][2]["output"]

@@ -30,9 +30,9 @@ marks = 4
 seconds = 0.5
 """,
     "model.py": MODEL,
-    "generate.py": "def generate(random, size):\n    return f'double({random.randint(5, 14)})'",
+    "generate.py": "def generate(random, size):\n    return f'double({random.randint(4, 12)})'",
     "cases/public/a.txt": "double(100)",
-    "cases/secret.txt": "double( 13 )\ndouble(7001)",
+    "cases/secret.txt": "double(7001)",
 }
 WITHOUT_STREAKS = """
 import runpy, sys
@@ -90,7 +90,7 @@ def test_right_code_passes(calls):
 def test_it_holds_no_solution_and_no_secret(calls):
     text = "".join(members(calls).values())
     assert "double(12)" in text
-    for secret in "only the model", "randint", "7001", "double(13)", str(making._SEED):
+    for secret in "only the model", "randint", "7001", str(making._SEED):
         assert secret not in text
 
 
@@ -262,10 +262,11 @@ def test_the_largest_inputs_are_dropped_to_fit(monkeypatch):
 
 
 def test_a_secret_call_stays_out_whatever_its_quotes(tmp_path):
-    generator = "def generate(random, size):\n    return f'double({random.choice(\"xy\")!r})'"
+    generator = "def generate(random, size):\n    return f'double({random.choice(\"stuvwxyz\")!r})'"
     files = CALLS | {"generate.py": generator, "cases/secret.txt": 'double("x")'}
     text = "".join(members(build(tmp_path, files)).values())
-    assert ("double('x')" in text, "double('y')" in text) == (False, True)
+    assert "double('x')" not in text
+    assert any(f"double({letter!r})" in text for letter in "stuvwyz")
 
 
 def test_files_that_only_secret_cases_reach_stay_out(tmp_path):

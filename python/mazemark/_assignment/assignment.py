@@ -16,6 +16,7 @@ from .._core.scratch import MOST_READ
 from .._core.source import imported_files, imported_modules
 from .._core.verdicts import IMPORT_TEST, Fault, Test, Verdict
 from .._util.errors import GraderError, Warn
+from .._util.essence import Essence, essence
 from . import folder, pitfalls, proving
 from .authority import Authority, NoAnswerError, why_unusable
 from .bans import Breaches, bans_of, breaches_in
@@ -91,6 +92,7 @@ class Assignment:
         }
         self.habits: AllHabits = {}
         self.bans: list[Ban] = []
+        self.secret_inputs: frozenset[Essence] = frozenset()
 
     def _overrides(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Assignment, method)
@@ -259,12 +261,27 @@ class Assignment:
         return sorted(tests, key=lambda test: list(self.feeds).index(test.group))
 
     def use_tests(self, tests: Sequence[Test]) -> None:
-        """Go by these marking tests: in comparing generated ones, and in what a ban can reach."""
+        """Go by these marking tests: in comparing generated ones, in bans, and in secrecy."""
         self.habits = habits_shown_by(self.feeds, tests) if self.scheme.has_model else {}
         self.bans = list(bans_of(self, tests))
+        inputs = frozenset(essence(test.trial.input) for test in tests)
+        public = (essence(test.trial.input) for test in tests if self.is_public(test.case))
+        self.secret_inputs = inputs.difference(public)
+
+    # What students may see
 
     def is_public(self, case: str) -> bool:
         return folder.is_public(case)
+
+    def shows_a_secret(self, test: Test, text: str | None = None) -> bool:
+        """Tell whether a test's input, or else the `text` of its case, has a secret input in it."""
+        feed = self.feeds.get(test.group)
+        shown = feed.inputs_shown_by(test.trial.input if text is None else text) if feed else ()
+        return not self.secret_inputs.isdisjoint(map(essence, shown))
+
+    def open_tests(self, text: str) -> list[Test]:
+        """Return those tests of a generated case that students may be shown."""
+        return [test for test in self.tests("", text) if not self.shows_a_secret(test)]
 
     # Comparing
 

@@ -13,22 +13,18 @@ from mazemark_common.files import write_file
 
 from .._assignment.pitfalls import require_libraries
 from .._core.runs import Observation
-from .._core.verdicts import IMPORT_TEST
-from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
 from .._feedback.texts import of_breaches
 from .._grading.answering import check_the_model, scheme_of
 from .._grading.hunting import hunt_in_marking
 from .._grading.single import OutOfTimeError, SingleRun
 from .._intake.hand_in import hand_in_from_folder
-from .._marks.rules import Row
 from .._sandbox import confinement
 from .._store.evidence import Evidence
 from .._store.record import Record, Settings
 from .._store.tables import new_database
 from .._util.errors import GraderError
 from .autograder_rules import RULES_FILE, Rules
-from .essence import essence
 from .results import examples, gradescope_results, items, remarks
 
 _RESULTS = Path("results/results.json")
@@ -132,27 +128,14 @@ class _Marking:
         for index, test in enumerate(graded.tests if row.passed else ()):
             if test.trial in self._single.waiting.values() and index not in feedback.void:
                 entries[index]["output"] = _NOT_RUN
-        visible = _visible(feedback, row, len(marked), hunted)
+        visible = [feedback.shows(index) for index in range(len(row.passed))]
+        # What a breach takes away is the sum of the secret tests too.
+        visible += [self._show_cases] * (len(marked) - len(visible))
+        visible += [True] * (len(entries) - len(marked))
         for entry, is_visible in zip(entries, visible, strict=True):
             entry["visibility"] = "visible" if is_visible else "after_due_date"
         said = remark, *of_breaches(row), results["output"]
         _write(results | {"output": "\n".join(filter(None, said))})
-
-
-def _visible(feedback: Feedback, row: Row, count: int, hunted: list[Card]) -> list[bool]:
-    """Tell which are shown at once: of `count` tests and additions, and of the examples."""
-    graded, show_all = feedback.graded, feedback.show_cases
-    tests = [feedback.shows(index) for index in range(len(row.passed))]
-    secrets = {
-        essence(t.trial.input) for index, t in enumerate(graded.tests) if not feedback.shows(index)
-    }
-    findings = [
-        found.test == IMPORT_TEST or essence(found.test.trial.input) not in secrets
-        for card in hunted
-        if (found := card.example)
-    ]
-    # What a breach takes away is the sum of the secret tests too.
-    return [*tests, *[show_all] * (count - len(tests)), *findings]
 
 
 def _write(results: dict[str, Any]) -> None:

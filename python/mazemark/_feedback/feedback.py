@@ -12,6 +12,7 @@ from .._marks.rules import Row
 from .._rescue.diffs import unified_diff
 from .cards import Card, Causes
 from .causes import Diagnosis, Failure
+from .secrecy import without_secrets
 
 
 class Feedback:
@@ -67,7 +68,8 @@ class Feedback:
         """A hunt's, or else at least the fault at import."""
         evidence = self.graded.evidence
         if row.findings:
-            return self.graded.findings(row.findings)
+            found = self.graded.findings(row.findings)
+            return found if self.show_cases else without_secrets(found, self.graded.assignment)
         if not row.passed:
             return []
         observation = evidence.observation(self.graded.observation_id(row, IMPORT_TEST))

@@ -18,6 +18,7 @@ from .._hunt.search import search
 from .._hunt.shrinking import shrink
 from .._sandbox.jobs import expect_environment
 from .._sandbox.runners import hosted
+from .._util.essence import Essence
 
 SECONDS = 8
 # Students see what a hunt finds, so in marking it must not use the secret seed of the cases.
@@ -39,11 +40,12 @@ def hunt(
     failures: int | None = None,
     spare_runs: Sequence[Run] = (),
     files: Files | None = None,
+    may_use_secrets: bool = True,
 ) -> Hunt:
     """Try inputs until `count`, `seconds` or `failures` is reached, then shrink what failed.
 
     With `spare_runs` of the same files, the search uses more cores. Given those `files`, it also
-    looks for the lines to suspect.
+    looks for the lines to suspect. Unless it `may_use_secrets`, it tries no secret case's input.
     """
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds)
@@ -53,7 +55,9 @@ def hunt(
         if at_import.raised or at_import.ending != "exit":
             return Hunt(findings, 0)
 
-    prober = Prober(assignment, [run, *spare_runs], at_import.stdout)
+    prober = Prober(
+        assignment, [run, *spare_runs], at_import.stdout, may_use_secrets=may_use_secrets
+    )
     with assignment.at_work():
         deadline = time.monotonic() + (seconds or math.inf)
         found, tried = search(prober, seed, count, deadline, failures or math.inf)
@@ -69,12 +73,17 @@ def hunt(
 
 
 def hunt_job(
-    scheme: Scheme, habits: AllHabits, setup: Setup, digest: str, files: Files
+    scheme: Scheme,
+    habits: AllHabits,
+    secret_inputs: frozenset[Essence],
+    setup: Setup,
+    digest: str,
+    files: Files,
 ) -> list[Finding]:
     """Hunt one submission in marking, on a worker."""
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
-    assignment.habits = habits
+    assignment.habits, assignment.secret_inputs = habits, secret_inputs
     with hosted(setup, files) as run:
         return hunt_in_marking(assignment, run, None, files)
 
@@ -91,5 +100,6 @@ def hunt_in_marking(
         seconds=seconds,
         failures=failures,
         files=files,
+        may_use_secrets=False,
     )
     return found.findings

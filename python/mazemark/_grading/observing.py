@@ -4,7 +4,7 @@ import logging
 import platform
 from collections import Counter
 from collections.abc import Callable, Collection, Set
-from functools import partial
+from functools import cache, partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
 from typing import NamedTuple
@@ -43,6 +43,7 @@ class Observer:
         """`is_answered` says that the model has just given the tests' answers."""
         self._graded, self._workers = graded, workers
         self._hunts = graded.record.settings.hunt and graded.assignment.can_hunt
+        self._shows_a_secret = cache(self._shows_a_secret_anew)
         work = [(each.id, each.files) for each in graded.record.submissions]
         work += ((id, mend.mended) for id, mend in graded.record.accepted_mends().items())
         self._steps = len(work) * (2 if self._hunts else 1)
@@ -118,9 +119,18 @@ class Observer:
 
     def _task(self, files: int, *, again: bool, in_full: bool) -> _Task:
         graded, is_redone = self._graded, again or in_full
-        has_hunt = not is_redone and graded.evidence.hunt(files, graded.hunt_key) is not None
+        needs_hunt = self._hunts and (is_redone or not self._has_a_hunt(files))
         trials = list(graded.trials) if is_redone else graded.untried(files)
-        return _Task(files, trials, needs_hunt=self._hunts and not has_hunt, in_full=in_full)
+        return _Task(files, trials, needs_hunt, in_full)
+
+    def _has_a_hunt(self, files: int) -> bool:
+        hunt = self._graded.evidence.hunt(files, self._graded.hunt_key)
+        return hunt is not None and not self._shows_a_secret(hunt.findings)
+
+    def _shows_a_secret_anew(self, findings: int) -> bool:
+        """Tell whether a hunt found what is now a secret case, and so must look for another."""
+        tests = (finding.test for finding in self._graded.evidence.findings(findings))
+        return any(map(self._graded.assignment.shows_a_secret, tests))
 
     def _to_test(self) -> list[_Task]:
         return [task for task in self._tasks if task.trials]
@@ -141,6 +151,7 @@ class Observer:
             hunt_job,
             graded.scheme,
             graded.assignment.habits,
+            graded.assignment.secret_inputs,
             setup=graded.setup,
             digest=self._environment,
             files=files,

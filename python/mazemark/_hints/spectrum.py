@@ -105,4 +105,4 @@ def _near_misses(finding: Finding, prober: Prober) -> Iterator[Test]:
     """Yield tests a step smaller than the shrunk finding, which differ in just what matters."""
     assignment = prober.assignment
     for text in spread(list(islice(assignment.smaller(finding.text), 100)), _NEAR_MISSES):
-        yield from (test for test in assignment.tests("", text) if test.group == finding.test.group)
+        yield from (test for test in prober.tests(text) if test.group == finding.test.group)

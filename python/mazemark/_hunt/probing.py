@@ -16,13 +16,25 @@ Findings = dict[str, Finding]
 
 
 class Prober:
-    def __init__(self, assignment: Assignment, runs: Sequence[Run], printed_at_import: str) -> None:
-        self.assignment, self.runs = assignment, runs
+    def __init__(
+        self,
+        assignment: Assignment,
+        runs: Sequence[Run],
+        printed_at_import: str,
+        *,
+        may_use_secrets: bool = False,
+    ) -> None:
+        self.assignment, self.runs, self._may_use_secrets = assignment, runs, may_use_secrets
         self.setup = assignment.setup(confined=assignment.confined)
         self.seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self._printed_at_import = printed_at_import
         self.met: dict[tuple[str, frozenset[str]], dict[Test, int]] = defaultdict(dict)
         """By their group and their faults' keys, the first tests judged, with their sizes."""
+
+    def tests(self, text: str) -> list[Test]:
+        """Return an input's tests. The search, the shrinking and the hints all get theirs here."""
+        assignment = self.assignment
+        return assignment.tests("", text) if self._may_use_secrets else assignment.open_tests(text)
 
     def probe(self, text: str, test: Test, *, fresh: bool = False) -> Findings:
         """Run the test in a process of its own."""

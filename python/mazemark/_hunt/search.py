@@ -85,7 +85,7 @@ class _Search:
         end = time.monotonic() + _MOST_SECONDS_AHEAD
         for number, text in enumerate(texts, 1):
             size = assignment.size(text)
-            steps += (_Step(number, text, size, test) for test in assignment.tests("", text))
+            steps += (_Step(number, text, size, test) for test in self._prober.tests(text))
             if len(steps) >= _MOST_AHEAD or time.monotonic() > end:
                 yield steps, number
                 steps, end = [], time.monotonic() + _MOST_SECONDS_AHEAD

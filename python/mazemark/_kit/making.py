@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.resources import files as package_files
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +16,10 @@ from .._core.answers import Rules
 from .._core.runs import Files
 from .._core.source import STANDARD_MODULES, module_file, source_text
 from .._core.verdicts import Test
-from .._export.essence import essence
 from .._util.errors import GraderError, Warn
 from .._util.zips import zipped
 from .contents import CONTENTS, Kit
+from .drawing import generated_tests
 
 LARGEST_KIT = 1_000_000
 _MOST_INPUTS, _HUNTS = 2_000, 10  # by default, a kit has as many inputs as so many hunts try
@@ -59,7 +58,9 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
         public = [test for test in marking if assignment.is_public(test.case)]
         secret = [test for test in marking if not assignment.is_public(test.case)]
         count = count or min(_MOST_INPUTS, _HUNTS * assignment.hunt_size)
-        generated = _generated(assignment, count, marking) if assignment.can_hunt else []
+        generated = (
+            generated_tests(assignment, _SEED, count, marking) if assignment.can_hunt else []
+        )
     if not (tests := public + generated):
         raise GraderError(_NOTHING_TO_RUN)
     tests = _without_secret_names(assignment, tests)
@@ -81,19 +82,6 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
     for omission in omissions:
         warn(omission)
     return _fitted(assignment, runnable, beside, omissions)
-
-
-def _generated(assignment: Assignment, count: int, marking: list[Test]) -> list[Test]:
-    """Return generated tests, the smallest first. None is like a marking case, or like another."""
-    taken = {essence(test.trial.input) for test in marking}
-    texts = dict.fromkeys(islice(assignment.hunting_ground(_SEED), count))
-    tests = {
-        test.trial: test
-        for text in sorted(texts, key=assignment.size)
-        for test in assignment.tests("", text)
-        if essence(test.trial.input) not in taken
-    }
-    return list(tests.values())
 
 
 def _without_secret_names(assignment: Assignment, tests: list[Test]) -> list[Test]:

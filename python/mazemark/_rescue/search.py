@@ -38,7 +38,7 @@ def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
     if assignment.can_hunt:
         with assignment.at_work():
             texts = islice(assignment.hunting_ground(_OPEN_SEED), assignment.hunt_size)
-            candidates += (test for text in texts for test in assignment.tests("", text))
+            candidates += (test for text in texts for test in assignment.open_tests(text))
     chosen, seen = [], set[tuple[str, str]]()
     for test in candidates:
         if len(test.expected) <= _LONGEST_OPEN_ANSWER:

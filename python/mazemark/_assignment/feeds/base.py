@@ -97,6 +97,10 @@ class Feed(ABC):
         """Return a trial that observes these channels, or all. A bad case is a `ValueError`."""
         return Trial(self.name, text)
 
+    def inputs_shown_by(self, text: str) -> Iterator[str]:
+        """Yield a text, and each part of it that could be a test's whole input."""
+        yield text
+
     def topic(self, text: str) -> Topic:
         return Topic(self.name)
 

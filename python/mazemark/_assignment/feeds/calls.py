@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -21,6 +22,8 @@ class _Plan(NamedTuple):
     """The arguments of `call` in `inside/feeding.py`, as a literal."""
     topic: Topic
     subject: str
+    calls: tuple[str, ...]
+    """The text of each call that has arguments."""
 
 
 class CallFeed(Feed):
@@ -56,6 +59,13 @@ class CallFeed(Feed):
             None if channels is None else self._commands[OUTPUT in channels, ARGUMENTS in channels]
         )
         return Trial(self.name, text, own, self._plan(text).prepared)
+
+    def inputs_shown_by(self, text: str) -> Iterator[str]:
+        yield text
+        for _, line in self.split(text):
+            yield line
+            with suppress(ValueError):  # hooks may make their calls from a case that is not code
+                yield from self._plan(line).calls
 
     def topic(self, text: str) -> Topic:
         return self._plan(text).topic
@@ -93,6 +103,12 @@ def _plan(namespace: Namespace, module: str, text: str) -> _Plan:
     borrowed, imports = namespace.borrowing(tree)
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     calls.sort(key=lambda call: (call.end_col_offset, -call.col_offset))  # as they are run
+    lines = text.encode().splitlines()
+    texts = tuple(
+        lines[call.lineno - 1][call.col_offset : call.end_col_offset].decode()
+        for call in calls
+        if (call.args or call.keywords) and call.lineno == call.end_lineno
+    )
     names = {call: name for call in calls if (name := namespace.called_name(call, borrowed))}
     last_call, last = next(reversed(names), None), tree.body[-1]
     function = names[last_call] if last_call else ""
@@ -105,7 +121,7 @@ def _plan(namespace: Namespace, module: str, text: str) -> _Plan:
     subject = function if last_call and last_call.col_offset >= last.col_offset else ""
     prints = any(isinstance(call.func, ast.Name) and call.func.id == "print" for call in calls)
     topic = Topic(module, function, is_direct, prints)
-    return _Plan(repr((borrowed, imports, statements)), topic, subject)
+    return _Plan(repr((borrowed, imports, statements)), topic, subject, texts)
 
 
 def _doubt(does: str, channel: str) -> str:
