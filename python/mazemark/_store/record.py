@@ -18,6 +18,8 @@ class Settings(Struct, frozen=True):
     may_guess: bool = False
     """Whether a function that gives a value and does more is compared by its value, as it was
     when an earlier release stored this scheme."""
+    withheld: tuple[str, ...] = ()
+    """The provided files that only secret tests have. They are settled with the tests' answers."""
     timeout: float | None = None
     seed: str = ""
     deadline: datetime | None = None
