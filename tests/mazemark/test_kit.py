@@ -3,6 +3,7 @@
 import ast
 import json
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -90,7 +91,7 @@ def test_right_code_passes(calls):
 def test_it_holds_no_solution_and_no_secret(calls):
     text = "".join(members(calls).values())
     assert "double(12)" in text
-    for secret in "only the model", "randint", "7001", str(making._SEED):
+    for secret in "only the model", "randint", "7001", str(making.KIT_SEED):
         assert secret not in text
 
 
@@ -198,7 +199,7 @@ marks = 1
     "tools.py": "def read(name):\n    return open(name + '.dat' * ('.' not in name)).read()",
     **{f"{name}.dat": f"{name} content" for name in ("open", "closed", "unnamed")},
     "cases/public/a.txt": "open.dat",
-    "cases/public/b.txt": "unnamed",
+    "cases/b.txt": "unnamed",
     "cases/secret.txt": "closed.dat",
 }
 
@@ -208,7 +209,7 @@ def test_only_provided_files_that_are_in_the_open_go_out(tmp_path):
     assert list(contents(kit).provided) == ["open.dat", "tools.py"]
     assert "closed content" not in "".join(members(kit).values())
     assert "Provided in the kit: open.dat, tools.py" in build.run.stdout
-    assert "1 tests are left out" in build.run.stderr
+    assert not re.search("closed|unnamed", repr(contents(kit)))
     # It leaves the file open, and needs one of its own.
     source = "import own, tools\nfile = open(own.NAME, 'w')\nfile.write(tools.read(input()))"
     check(kit, {"mine.py": source, "own.py": "NAME = 'out'", "tools.py": ""}, status=0)
@@ -219,7 +220,7 @@ def test_with_no_model_it_does_not_guess_whether_a_file_is_needed(tmp_path):
     scheme = (
         FILES["assignment.toml"].replace('model = "model.py"\n', "").replace('"tools.py", ', "")
     )
-    expected = {f"cases/{name}.out": "" for name in ("public/a", "public/b", "secret")}
+    expected = {f"cases/{name}.out": "" for name in ("public/a", "b", "secret")}
     build(tmp_path, FILES | expected | {"assignment.toml": scheme}, status=1)
     assert "no case names the provided file unnamed.dat" in build.run.stderr
 

@@ -28,6 +28,7 @@ from .interface import asked_names
 from .loading import lecturers_function, like_of
 from .rules import AllHabits, decide, habits_shown_by, rules_for
 from .scheme import SCHEME_FILE, Scheme
+from .withholding import divide_provided_files
 
 
 class Explanation(NamedTuple):
@@ -93,6 +94,7 @@ class Assignment:
         self.habits: AllHabits = {}
         self.bans: list[Ban] = []
         self.secret_inputs: frozenset[Essence] = frozenset()
+        self.withheld: tuple[str, ...] = ()
 
     def _overrides(self, method: str) -> bool:
         return getattr(type(self), method) is not getattr(Assignment, method)
@@ -123,7 +125,7 @@ class Assignment:
         )
 
     def setup(self, *, confined: bool, hidden: Iterable[str] = ()) -> Setup:
-        return replace(self._setup, confined=confined, hidden=tuple(hidden))
+        return replace(self._setup, confined=confined, hidden=tuple(hidden), withheld=self.withheld)
 
     @cached_property
     def provided(self) -> Files:
@@ -235,6 +237,8 @@ class Assignment:
         pitfalls.require_libraries(scheme)
         pitfalls.refuse_useless_bans(scheme)
         pitfalls.refuse_provided_answers(scheme, cases)
+        pitfalls.refuse_unprovided_hand_outs(self)
+        self.withhold(())
         with self.at_work():
             proving.check_that_it_loads(self)
             if self.has_own_answers:
@@ -245,12 +249,16 @@ class Assignment:
                 tests = self.authority.marking_tests(
                     cases, may_guess=may_guess or self.has_own_compare
                 )
-            for test in tests:
-                if why := why_unusable(test):
-                    raise self.authority.refusal(test.case, test.group, why)
-            pitfalls.refuse_empty_tests(self, tests)
-            self.use_tests(tests)
-            if scheme.has_model:
+        for test in tests:
+            if why := why_unusable(test):
+                raise self.authority.refusal(test.case, test.group, why)
+        pitfalls.refuse_empty_tests(self, tests)
+        self.use_tests(tests)
+        self.withhold(divide_provided_files(self, tests).withheld)
+        tests = list(map(self.with_its_files, tests))
+        if scheme.has_model:
+            with self.at_work():
+                proving.check_that_it_needs_no_withheld_file(self, tests)
                 proving.check_that_it_passes(self, tests)
                 proving.check_expected_files(self, cases, tests, warn)
                 proving.check_the_generator(self, warn)
@@ -273,15 +281,29 @@ class Assignment:
     def is_public(self, case: str) -> bool:
         return folder.is_public(case)
 
-    def shows_a_secret(self, test: Test, text: str | None = None) -> bool:
-        """Tell whether a test's input, or else the `text` of its case, has a secret input in it."""
-        feed = self.feeds.get(test.group)
-        shown = feed.inputs_shown_by(test.trial.input if text is None else text) if feed else ()
+    def shows_a_secret(self, test: Test) -> bool:
+        return self.holds_a_secret(test.group, test.trial.input)
+
+    def holds_a_secret(self, group: str, text: str) -> bool:
+        """Tell whether a text is a secret case's input, or has one among its calls."""
+        shown = feed.inputs_shown_by(text) if (feed := self.feeds.get(group)) else ()
         return not self.secret_inputs.isdisjoint(map(essence, shown))
 
     def open_tests(self, text: str) -> list[Test]:
         """Return those tests of a generated case that students may be shown."""
         return [test for test in self.tests("", text) if not self.shows_a_secret(test)]
+
+    def withhold(self, names: tuple[str, ...]) -> None:
+        """Keep these provided files from every trial but those of `with_its_files`."""
+        if names != self.withheld:
+            self.withheld = names
+            vars(self).pop("authority", None)  # whose model has the old set-up
+
+    def with_its_files(self, test: Test) -> Test:
+        """Return a marking test as it is run: if it is secret, with the withheld files."""
+        if self.is_public(test.case) or not self.withheld:
+            return test
+        return replace(test, trial=replace(test.trial, has_withheld_files=True))
 
     # Comparing
 

@@ -40,10 +40,12 @@ class Authority:
         words = (words_in(source_text(code)) for code in assignment.model_code())
         self._model_words = {word for some in words for word in some}
 
-    def new_model(self, hash_seed: int = 0) -> Model:
+    def new_model(self, hash_seed: int = 0, withheld: tuple[str, ...] | None = None) -> Model:
         assignment = self._assignment
         files = assignment.as_run(self._scheme.model_files)
-        return Model(assignment.setup(confined=assignment.confined), files, hash_seed)
+        setup = assignment.setup(confined=assignment.confined)
+        setup = setup if withheld is None else replace(setup, withheld=withheld)
+        return Model(setup, files, hash_seed)
 
     def kept_running(self) -> AbstractContextManager[None]:
         return self.model.kept_running() if self.model else nullcontext()

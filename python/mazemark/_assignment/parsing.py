@@ -13,8 +13,8 @@ from .._util.errors import GraderError
 from .importers import version_1
 from .scheme import MODULE_PATTERN, Group, Scheme
 
-_LISTS = {"provided", "if_imported", "forbid", "libraries", "ignore", "compare"}
-_PATHS = {"model", "generator", "prelude", "cases", "provided", "check"}
+_LISTS = {"provided", "if_imported", "handed_out", "forbid", "libraries", "ignore", "compare"}
+_PATHS = {"model", "generator", "prelude", "cases", "provided", "handed_out", "check"}
 
 
 def parse_scheme(

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from .._core import answers
 from .._core.forbidden import why_it_never_matches
-from .._core.source import STANDARD_MODULES, parse, words_in
+from .._core.source import STANDARD_MODULES, module_file, parse, words_in
 from .._core.values import is_none
 from .._core.verdicts import Test
 from .._util.errors import GraderError
 from .cases import Case
+from .copies import Original
 from .folder import CASES, is_public, matching
 from .scheme import SCHEME_FILE, Scheme
 
@@ -43,6 +44,9 @@ def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
     checkers = (group.check_file for group in scheme.tested.values())
     secret = {*scheme.model_paths.values(), scheme.assignment}
     secret.update(name for name in checkers if not is_public(name))
+    # A model's other files may rightly be the same as the helpers that students are given.
+    marked = filter(None, map(scheme.model_paths.get, map(module_file, scheme.modules)))
+    models = {path: Original(scheme.files[path]) for path in marked}
     for key, patterns in ("provided", scheme.provided), ("if_imported", scheme.if_imported):
         for name in matching(scheme.files, patterns):
             is_expected = any(
@@ -51,6 +55,19 @@ def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
             )
             if is_expected or name in secret:
                 raise GraderError(f"{SCHEME_FILE}: `{key}` would give {name} to every submission")
+            for path in (path for path in models if models[path].is_copied_in(scheme.files[name])):
+                raise GraderError(
+                    f"{SCHEME_FILE}: `{key}` would give {name} to every submission, and it is a"
+                    f" copy of the model {path}. Take it out of `{key}`"
+                )
+
+
+def refuse_unprovided_hand_outs(assignment: "Assignment") -> None:
+    for pattern in assignment.scheme.handed_out:
+        if not matching(assignment.provided, (pattern,)):
+            raise GraderError(
+                f"{SCHEME_FILE}: `handed_out`: {pattern} is in neither `provided` nor `if_imported`"
+            )
 
 
 def refuse_empty_tests(assignment: "Assignment", tests: list[Test]) -> None:

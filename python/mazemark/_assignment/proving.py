@@ -1,8 +1,10 @@
 """Proving an assignment's answers on its own model, before any student's code runs."""
 
 import ast
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -14,8 +16,10 @@ from .._util.errors import GraderError, Warn
 from .authority import NoAnswerError
 from .cases import Case
 from .expected import ExpectedFiles
+from .model import Model
 from .rules import allowing_a_cut_end
 from .scheme import SCHEME_FILE
+from .withholding import TO_HAND_OUT
 
 if TYPE_CHECKING:
     from .assignment import Assignment
@@ -35,6 +39,32 @@ def check_that_it_loads(assignment: "Assignment") -> None:
     if model and (raised := model.run(IMPORT_TEST.trial).raised):
         path = scheme.model_paths[module_file(scheme.module)]
         raise GraderError(f"{SCHEME_FILE}: `model`: {path} cannot be loaded: {raised}")
+
+
+def check_that_it_needs_no_withheld_file(assignment: "Assignment", tests: list[Test]) -> None:
+    """Refuse a model that cannot be imported, or answer a public case, as students' code must."""
+    model, withheld = assignment.authority.model, assignment.withheld
+    if not (model and withheld):
+        return
+
+    def passes(test: Test, model: Model) -> bool:
+        seen = model.run(test.trial)
+        return not seen.raised if test is IMPORT_TEST else all(assignment.judge(test, seen).passed)
+
+    def passes_with(test: Test, count: int) -> bool:
+        return passes(test, assignment.authority.new_model(withheld=withheld[count:]))
+
+    public = (test for test in tests if assignment.is_public(test.case))
+    failed = next((test for test in (IMPORT_TEST, *public) if not passes(test, model)), None)
+    if failed and passes_with(failed, len(withheld)):
+        # The files are given back one by one, and the last that it takes is one that it needs.
+        count = bisect_left(range(len(withheld)), True, 1, key=partial(passes_with, failed))
+        what = f"on the public case {failed.case}" if failed.case else "at import"
+        remedy = "make that case secret" if failed.case else "read it only when a case asks for it"
+        raise GraderError(
+            f"the model needs the provided file {withheld[count - 1]} {what}, but only secret tests"
+            f" have that file, as no public case names it. {TO_HAND_OUT}; or else {remedy}"
+        )
 
 
 def check_that_it_passes(assignment: "Assignment", tests: list[Test]) -> None:
@@ -138,6 +168,8 @@ def check_the_generator(assignment: "Assignment", warn: Warn) -> None:
             assignment.authority.generated_tests("", text)
         except NoAnswerError as error:
             faults.append(f"{text[:200]!r}: {error}")
+    if faults and (lacking := [name for name in assignment.withheld if name in faults[0]]):
+        faults[0] += f". Only secret tests have {lacking[0]}. {TO_HAND_OUT}"
     problem = f"the model cannot answer {len(faults)} of its first {len(texts)} cases"
     if len(faults) == len(texts):
         raise GraderError(f"{SCHEME_FILE}: `generator`: {problem}, such as {faults[0]}")

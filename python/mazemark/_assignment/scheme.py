@@ -125,6 +125,8 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     options: dict[str, str] = {}
     provided: tuple[str, ...] = ()
     if_imported: tuple[str, ...] = ()
+    handed_out: tuple[str, ...] = ()
+    """Provided files that students may see, though no public case names them."""
     echo: bool = False
     forbid: tuple[str, ...] = ()
     libraries: tuple[str, ...] | None = None
@@ -147,6 +149,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
             _check_paths(key, getattr(self, key))
         _check_paths("provided", *self.provided)
         _check_paths("if_imported", *self.if_imported)
+        _check_paths("handed_out", *self.handed_out)
         for name in self.libraries or ():
             if not all(part.isidentifier() for part in name.split(".")):
                 raise ValueError(f"`libraries`: {name!r} is not a name in Python")

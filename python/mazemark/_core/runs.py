@@ -71,6 +71,8 @@ class Setup:
     """Whether `input` prints the line that it reads."""
     provided: dict[str, str] = field(default_factory=dict)
     """The files that the assignment may lay beside a submission, each with a digest."""
+    withheld: tuple[str, ...] = ()
+    """Those of them that students must not see, and so only a secret test has."""
     hash_seed: int = 0
     is_for_model: bool = False
     """If so, every written file is read whole, and no student's code ever shares its runner."""
@@ -96,6 +98,7 @@ class Trial:
     """What the command is fed, if that is not the input as it stands."""
     reads: tuple[tuple[str, int], ...] = ()
     """The files to read afterwards, each with the most bytes that a right one could have."""
+    has_withheld_files: bool = False
 
     @property
     def fed(self) -> str:

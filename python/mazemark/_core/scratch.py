@@ -6,6 +6,7 @@ All that a test leaves behind is untrusted.
 from __future__ import annotations
 
 import errno
+import hashlib
 import os
 import shutil
 import site
@@ -101,8 +102,9 @@ class Scratch:
         """
         self._empty()
         to_write = {name for name, _ in trial.reads if name not in self._setup.provided}
+        left_out = to_write.union(() if trial.has_withheld_files else self._withheld_among(files))
         for name, content in files.items():
-            if name.partition("/")[0] not in self._reserved and name not in to_write:
+            if name.partition("/")[0] not in self._reserved and name not in left_out:
                 self._lay(name, content)
         self._lay(self._setup.input_name, self._setup.input_of(trial).encode())
         for stream in self.streams:
@@ -110,6 +112,15 @@ class Scratch:
                 os.remove(stream)  # ext4 would flush a truncated file to the disk
                 _write(stream, b"")
         self._laid_out = sum(map(len, files.values()))
+
+    def _withheld_among(self, files: Files) -> list[str]:
+        """A student's own file may have the name of one that is provided only if imported."""
+        return [
+            name
+            for name in self._setup.withheld
+            if name in files
+            and hashlib.sha256(files[name]).hexdigest() == self._setup.provided[name]
+        ]
 
     def limit_passed(self) -> Ending | None:
         if os.path.getsize(self.streams[0]) > self._setup.limits.output_bytes:

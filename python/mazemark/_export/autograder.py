@@ -43,6 +43,7 @@ def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: b
     rules = Rules(
         scheme=record.settings.scheme,
         files=scheme.files,
+        withheld=record.settings.withheld,
         timeout=record.settings.timeout,
         fresh=record.settings.fresh,
         confined=sandbox,

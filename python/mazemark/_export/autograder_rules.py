@@ -12,6 +12,7 @@ class Rules(Struct, frozen=True):
     scheme: str
     files: Files
     """Those that the scheme names."""
+    withheld: tuple[str, ...]
     timeout: float | None
     fresh: bool
     confined: bool

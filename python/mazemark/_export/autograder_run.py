@@ -64,6 +64,7 @@ def _record(rules: Rules, evidence: Evidence) -> Record:
     settings = Settings(
         scheme=rules.scheme,
         scheme_files=evidence.add_files(rules.files),
+        withheld=rules.withheld,
         timeout=rules.timeout,
         fresh=rules.fresh,
         confined=rules.confined,

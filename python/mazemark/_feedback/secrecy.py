@@ -17,7 +17,7 @@ def without_secrets(findings: list[Finding], assignment: Assignment) -> list[Fin
     """
     return [
         replace(found, text=found.test.trial.input)
-        if assignment.shows_a_secret(found.test, found.text)
+        if assignment.holds_a_secret(found.test.group, found.text)
         else found
         for found in findings
         if not assignment.shows_a_secret(found.test)

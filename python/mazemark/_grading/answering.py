@@ -55,22 +55,25 @@ def stored_tests(tests: Sequence[Test]) -> list[StoredTest]:
 def restored_test(assignment: Assignment, stored: StoredTest) -> Test:
     answer, rules = from_json(stored.answer, Answer), from_json(stored.rules, Rules)
     trial = assignment.trial(stored.group_name, stored.input, answer, rules)
-    return Test(stored.case_name, trial, stored.expected, answer, rules)
+    return assignment.with_its_files(Test(stored.case_name, trial, stored.expected, answer, rules))
 
 
 def answered(
     record: Record, scheme: Scheme, drawn: dict[str, str] | None, ask: Ask, warn: Warn
 ) -> Record:
     """Return the record with new cases and tests. Unless some are `drawn`, use the seed."""
-    cases, tests, warnings = ask(_answer, scheme, record.settings, drawn)
+    cases, tests, withheld, warnings = ask(_answer, scheme, record.settings, drawn)
     for warning in warnings:
         warn(warning)
-    return replace(record, cases=cases, tests=tests)
+    if withheld:
+        _log.info("Provided to secret tests only: %s", ", ".join(withheld))
+    settings = replace(record.settings, withheld=withheld)
+    return replace(record, settings=settings, cases=cases, tests=tests)
 
 
 def _answer(
     scheme: Scheme, settings: Settings, drawn: dict[str, str] | None
-) -> tuple[list[Case], list[StoredTest], list[str]]:
+) -> tuple[list[Case], list[StoredTest], tuple[str, ...], list[str]]:
     if settings.confined and scheme.has_model:
         confinement.require()
     assignment, warnings = assignment_for(scheme, confined=settings.confined), list[str]()
@@ -78,7 +81,7 @@ def _answer(
         drawn = {} if settings.case_files else assignment.built_in_cases(int(settings.seed))
     tests = assignment.marking_tests(drawn, warnings.append, may_guess=settings.may_guess)
     cases = [Case(case.name, case.text, not case.stem) for case in assignment.cases(drawn)]
-    return cases, stored_tests(tests), warnings
+    return cases, stored_tests(tests), assignment.withheld, warnings
 
 
 def check_the_model(scheme: Scheme, tests: list[StoredTest], confined: bool) -> None:

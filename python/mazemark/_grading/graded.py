@@ -23,6 +23,7 @@ class Graded:
         settings = record.settings
         self.scheme = scheme_of(settings, evidence)
         self.assignment = assignment_for(self.scheme, confined=settings.confined)
+        self.assignment.withhold(settings.withheld)
         self.cases = {case.name: case.text for case in record.cases}
         self.tests = [restored_test(self.assignment, test) for test in record.tests]
         self.assignment.use_tests(self.tests)

@@ -84,6 +84,7 @@ def hunt_job(
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
     assignment.habits, assignment.secret_inputs = habits, secret_inputs
+    assignment.withhold(setup.withheld)
     with hosted(setup, files) as run:
         return hunt_in_marking(assignment, run, None, files)
 

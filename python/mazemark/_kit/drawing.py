@@ -5,21 +5,20 @@ from itertools import chain, islice
 
 from .._assignment.assignment import Assignment
 from .._assignment.scheme import BUILT_IN_HOOKS
+from .._assignment.withholding import KIT_SEED
 from .._core.verdicts import Test
 from .._util.essence import essence
 
 _MOST_DRAWS = 4  # for each input that is wanted; with decoys it takes about two
 
 
-def generated_tests(
-    assignment: Assignment, seed: int, count: int, marking: list[Test]
-) -> list[Test]:
+def generated_tests(assignment: Assignment, count: int, marking: list[Test]) -> list[Test]:
     """Return the tests of up to `count` inputs, the smallest first. None is a marking case.
 
     If the generator makes a secret input, its absence would show it. About half of the other
     inputs are then left out too, as decoys, and more are drawn in their place.
     """
-    ground = islice(assignment.hunting_ground(seed), _MOST_DRAWS * count)
+    ground = islice(assignment.hunting_ground(KIT_SEED), _MOST_DRAWS * count)
     first = {text: assignment.tests("", text) for text in islice(ground, count)}
     has_gaps = any(map(assignment.shows_a_secret, chain.from_iterable(first.values())))
     key = _key(assignment) if has_gaps and _has_own_cases(assignment) else None

@@ -1,8 +1,7 @@
 """Making a kit: one file with which students check their code, and no solution in it."""
 
 import pickle
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -10,11 +9,11 @@ from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
 from .._assignment.folder import is_public, matching
-from .._assignment.model import Model
+from .._assignment.withholding import KIT_SEED, divide_provided_files, kit_size
 from .._core import answers
 from .._core.answers import Rules
 from .._core.runs import Files
-from .._core.source import STANDARD_MODULES, module_file, source_text
+from .._core.source import STANDARD_MODULES, module_file
 from .._core.verdicts import Test
 from .._util.errors import GraderError, Warn
 from .._util.zips import zipped
@@ -22,8 +21,6 @@ from .contents import CONTENTS, Kit
 from .drawing import generated_tests
 
 LARGEST_KIT = 1_000_000
-_MOST_INPUTS, _HUNTS = 2_000, 10  # by default, a kit has as many inputs as so many hunts try
-_SEED = 0x6B6974  # one that no lecturer would choose for the secret cases
 # Beside these it has all of `_core`. Its packages' own files are empty.
 _SOURCES = "_kit/checking.py", "_kit/contents.py", "_kit/main.py", "_util/errors.py"
 _MAIN = """\
@@ -40,7 +37,6 @@ _NOTHING_TO_RUN = (
     "the kit would have nothing to run, as every case is secret. Put some under cases/public/,"
     " or give the assignment a `generator`; `mazemark init` turns a transcript into such a folder"
 )
-_TO_HAND_OUT = "to hand it out, name it in a public case, or in a comment of the `prelude`"
 
 
 class Made(NamedTuple):
@@ -52,15 +48,11 @@ class Made(NamedTuple):
 
 def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
     """Make a kit with up to `count` generated inputs."""
+    marking = assignment.marking_tests(assignment.built_in_cases(KIT_SEED), warn)
+    public = [test for test in marking if assignment.is_public(test.case)]
     with assignment.at_work():
-        cases = assignment.built_in_cases(_SEED)
-        marking = assignment.marking_tests(cases, warn)
-        public = [test for test in marking if assignment.is_public(test.case)]
-        secret = [test for test in marking if not assignment.is_public(test.case)]
-        count = count or min(_MOST_INPUTS, _HUNTS * assignment.hunt_size)
-        generated = (
-            generated_tests(assignment, _SEED, count, marking) if assignment.can_hunt else []
-        )
+        count = count or kit_size(assignment)
+        generated = generated_tests(assignment, count, marking) if assignment.can_hunt else []
     if not (tests := public + generated):
         raise GraderError(_NOTHING_TO_RUN)
     tests = _without_secret_names(assignment, tests)
@@ -70,18 +62,11 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
             " nor a checker that is not under public/. Move the checker there, or give the class a"
             " `kit_answer` method"
         )
-    beside, is_any_withheld = _provided(assignment, carried, secret, warn)
-    runnable = _runnable(assignment, carried, beside) if is_any_withheld else carried
-    if len(runnable) < len(carried):
-        problem = f"need a provided file that nothing in the open names; {_TO_HAND_OUT}"
-        if not runnable:
-            raise GraderError(f"the kit would have nothing to run, as its tests {problem}")
-        warn(f"{len(carried) - len(runnable):,} tests are left out, as they {problem}")
-
-    omissions = list(_omissions(assignment, tests, runnable))
+    beside = _provided(assignment, marking, warn)
+    omissions = list(_omissions(assignment, tests, carried))
     for omission in omissions:
         warn(omission)
-    return _fitted(assignment, runnable, beside, omissions)
+    return _fitted(assignment, carried, beside, omissions)
 
 
 def _without_secret_names(assignment: Assignment, tests: list[Test]) -> list[Test]:
@@ -126,65 +111,13 @@ def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> I
             yield f"The group `{group}` is marked, but not checked here: a kit {why}."
 
 
-def _provided(
-    assignment: Assignment, tests: list[Test], secret: list[Test], warn: Warn
-) -> tuple[Files, bool]:
-    """Return the provided files that may be handed out, and whether there are others.
-
-    Code goes unless only secret cases name it. Other files go if something in the open names them.
-    """
-    scheme, names = assignment.scheme, list(assignment.provided)
-    never = {scheme.generator, *map(module_file, scheme.modules)}
-    offered = [name for name in names if name not in never]
-
-    def source(name: str) -> str:
-        return source_text(scheme.files.get(name, b""))
-
-    def reached(texts: Iterable[str]) -> set[str]:
-        """Return the files that these texts name, and those that such code names in turn."""
-        text, found = "\n".join(texts), set[str]()
-        while more := {name for name in offered if _is_named(name, text, names)} - found:
-            found |= more
-            text = "\n".join(source(name) for name in more if name.endswith(".py"))
-        return found
-
-    runs = (group.run for group in scheme.tested.values())
-    in_open = reached([*(test.trial.input for test in tests), *runs, source(scheme.prelude)])
-    in_secret = reached(test.trial.input for test in secret)
-    code = [name for name in offered if name.endswith(".py") and name not in in_secret]
-    others = {*code, *reached(map(source, [*scheme.model_paths.values(), *code]))} - in_open
-    if others:
-        warn(
-            f"the kit holds {', '.join(sorted(others))}, which no public case names; is it secret?"
-        )
-    given = {name: scheme.files[name] for name in offered if name in in_open or name in others}
-    unexplained = [name for name in offered if name not in given and name not in in_secret]
-    if unexplained and not scheme.has_model:
-        raise GraderError(
-            f"no case names the provided file {unexplained[0]}, and there is no `model` to show"
-            f" whether the public ones need it. Take it out of `provided`; or, {_TO_HAND_OUT}"
-        )
-    return given, len(given) < len(names)
-
-
-def _is_named(file: str, text: str, files: list[str]) -> bool:
-    """Tell whether the text has a file's name; or its path, if other data has that name too."""
-    name = file.rpartition("/")[2]
-    is_shared = sum(f"/{other}".endswith(f"/{name}") for other in files) > 1
-    if is_shared and not name.endswith(".py"):
-        return bool(re.search(rf"(?<![\w/])(\./)?{re.escape(file)}(?!\w)", text))
-    name = name.removesuffix(".py")
-    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
-
-
-def _runnable(assignment: Assignment, tests: list[Test], beside: Files) -> list[Test]:
-    """Return the tests that the model still passes with only these files."""
-    if not assignment.scheme.has_model:
-        return tests
-    setup = assignment.setup(confined=assignment.confined)
-    model = Model(setup, beside | assignment.scheme.model_files)
-    with model.kept_running():
-        return [test for test in tests if all(assignment.judge(test, model.run(test.trial)).passed)]
+def _provided(assignment: Assignment, marking: list[Test], warn: Warn) -> Files:
+    """Return the files that a public test has, but for stand-ins for the student's own modules."""
+    withheld, doubtful = divide_provided_files(assignment, marking)
+    if doubtful:
+        warn(f"the kit holds {', '.join(doubtful)}, which no public case names; is it secret?")
+    left_out = {*withheld, *map(module_file, assignment.scheme.modules)}
+    return {name: content for name, content in assignment.provided.items() if name not in left_out}
 
 
 def _fitted(assignment: Assignment, tests: list[Test], beside: Files, omissions: list[str]) -> Made:
@@ -210,7 +143,9 @@ def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: li
     scheme, always = assignment.scheme, matching(beside, assignment.scheme.provided)
     checkers = {test.rules.check.rpartition(":")[0] for test in tests if test.rules.check}
     return Kit(
-        setup=replace(assignment.setup(confined=False), provided=dict.fromkeys(beside, "")),
+        setup=replace(
+            assignment.setup(confined=False), provided=dict.fromkeys(beside, ""), withheld=()
+        ),
         modules=scheme.modules,
         bans=[
             # With the standard modules of the Python that marks, as Python 3.9 cannot list its own.

@@ -16,10 +16,10 @@ _JUDGING = 2  # raise this when a way of comparing is corrected, so that all is 
 
 
 def trial_keys(setup: Setup, tests: Iterable[Test], *, fresh: bool) -> list[int]:
-    conditions = _conditions(setup)
+    conditions = {False: _conditions(setup), True: _conditions(replace(setup, withheld=()))}
     return [
-        digest(conditions, fresh, setup.command_of(test.trial), test.trial.fed, test.trial.reads)
-        for test in tests
+        digest(conditions[t.has_withheld_files], fresh, setup.command_of(t), t.fed, t.reads)
+        for t in (test.trial for test in tests)
     ]
 
 

@@ -1,0 +1,35 @@
+"""Recognising a copy of a Python file, whatever its name, line ends, comments and spacing."""
+
+import ast
+from textwrap import dedent
+
+from .._core.source import parse, source_text
+
+
+class Original:
+    def __init__(self, content: bytes) -> None:
+        tree = _bare_tree(content)
+        self._dump = ast.dump(tree) if tree and tree.body else ""
+        nodes = ast.walk(tree) if tree else ()
+        names = {getattr(node, "id", None) or getattr(node, "name", None) for node in nodes}
+        self._names = [name.encode() for name in names if isinstance(name, str) and name.isascii()]
+
+    def is_copied_in(self, content: bytes) -> bool:
+        """Tell whether a file has the same code. Nothing is a copy of a file with no code."""
+        if not self._dump or not all(name in content for name in self._names):
+            return False  # which spares parsing a large file of data
+        tree = _bare_tree(content)
+        return tree is not None and ast.dump(tree) == self._dump
+
+
+def _bare_tree(content: bytes) -> ast.Module | None:
+    """Parse code without its docstrings, or any other string that stands as a comment."""
+    tree = parse(dedent(source_text(content)))
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(body := getattr(node, "body", None), list):
+            body[:] = (line for line in body if not _is_a_bare_constant(line))
+    return tree
+
+
+def _is_a_bare_constant(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

@@ -1,0 +1,107 @@
+"""Deciding which provided files students may see. A kit, a public test and a hunt have no others.
+
+Code is open unless only secret cases name it. Any other file is open if `handed_out` has it, or if
+something that students may see names it, or the model does.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from .._core.source import module_file, source_text
+from .._core.verdicts import IMPORT_TEST, Test
+from .._util.errors import GraderError
+from .folder import matching
+from .scheme import SCHEME_FILE
+
+if TYPE_CHECKING:
+    from .assignment import Assignment
+
+KIT_SEED = 0x6B6974  # one that no lecturer would choose for the secret cases
+_MOST_INPUTS, _HUNTS = 2_000, 10
+TO_HAND_OUT = f"If students may see it, list it under `handed_out` in {SCHEME_FILE}"
+
+
+class Division(NamedTuple):
+    withheld: tuple[str, ...] = ()
+    doubtful: tuple[str, ...] = ()
+    """Those that are open only because the model or other code may need them."""
+
+
+def kit_size(assignment: "Assignment") -> int:
+    """Return how many generated inputs a kit has by default: as many as a few hunts try."""
+    return min(_MOST_INPUTS, _HUNTS * assignment.hunt_size)
+
+
+def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Division:
+    """Divide the files by these marking tests. Raise `GraderError` where that would be a guess."""
+    scheme = assignment.scheme
+    public = [test.trial.input for test in tests if assignment.is_public(test.case)]
+    secret = [test.trial.input for test in tests if not assignment.is_public(test.case)]
+    has_open_tests, at_import = public or assignment.can_hunt, assignment.command_of(IMPORT_TEST)
+    shows_the_import = at_import.imports and not at_import.only_compiles
+    if not (assignment.provided and (has_open_tests or shows_the_import)):
+        return Division()
+
+    files = _Provided(assignment)
+    handed_out = {*matching(assignment.provided, scheme.handed_out)}
+    prelude = assignment.setup(confined=False).prelude
+    runs = (group.run for group in scheme.tested.values())
+    in_open = handed_out | files.reached_by([*public, *runs, prelude, *files.sources(handed_out)])
+    if assignment.can_hunt and not in_open.issuperset(files.names):
+        in_open |= files.reached_by(_generated_inputs(assignment))
+    in_secret = files.reached_by(secret)
+    code = [name for name in files.names if name.endswith(".py") and name not in in_secret]
+    model = map(source_text, scheme.model_files.values())
+    needed = {*code, *files.reached_by([*model, *files.sources(code)])}
+    withheld = set(assignment.provided) - {*in_open, *needed, *map(module_file, scheme.modules)}
+    if not scheme.has_model and (unnamed := withheld.intersection(files.names) - in_secret):
+        if has_open_tests:
+            raise GraderError(
+                f"no case names the provided file {min(unnamed)}, and there is no `model` to show"
+                f" whether the public ones need it. {TO_HAND_OUT}; or else take it out of"
+                " `provided`, or give the assignment a `model`"
+            )
+        withheld -= unnamed  # right code may read it at import, which is all that students see
+    return Division(tuple(sorted(withheld)), tuple(sorted(needed - in_open)))
+
+
+def _generated_inputs(assignment: "Assignment") -> Iterator[str]:
+    """Yield the inputs that a kit draws, but for the secret ones."""
+    for text in islice(assignment.hunting_ground(KIT_SEED), kit_size(assignment)):
+        if assignment.has_own_answers:
+            yield from (test.trial.input for test in assignment.open_tests(text))
+        elif not any(assignment.holds_a_secret(group, text) for group in assignment.feeds):
+            yield text
+
+
+class _Provided:
+    """The provided files that could be handed out, and finding their names in texts."""
+
+    def __init__(self, assignment: "Assignment") -> None:
+        self._files = (scheme := assignment.scheme).files
+        never = {scheme.generator, *map(module_file, scheme.modules)}
+        self.names = [name for name in assignment.provided if name not in never]
+        self._namesakes = Counter(name.rpartition("/")[2] for name in assignment.provided)
+
+    def sources(self, names: Iterable[str]) -> list[str]:
+        return [source_text(self._files[name]) for name in names if name.endswith(".py")]
+
+    def reached_by(self, texts: Iterable[str]) -> set[str]:
+        """Return the files that these texts name, and those that such code names in turn."""
+        text, found = "\n".join(texts), set[str]()
+        while more := {name for name in self.names if self._is_named(name, text)} - found:
+            found |= more
+            text = "\n".join(self.sources(more))
+        return found
+
+    def _is_named(self, path: str, text: str) -> bool:
+        """Tell whether the text has a file's name; or its path, if other data has that name too."""
+        name = path.rpartition("/")[2]
+        if name.removesuffix(".py") not in text:  # which is far quicker than a pattern
+            return False
+        if self._namesakes[name] > 1 and not name.endswith(".py"):
+            return bool(re.search(rf"(?<![\w/])(\./)?{re.escape(path)}(?!\w)", text))
+        return bool(re.search(rf"(?<!\w){re.escape(name.removesuffix('.py'))}(?!\w)", text))
