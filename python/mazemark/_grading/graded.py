@@ -29,6 +29,7 @@ class Graded:
         self.assignment.use_tests(self.tests)
         self.worth = Worth(self.scheme, [test.group for test in self.tests], self.assignment.parts)
         hidden = *settings.batch_paths, *settings.other_paths, *settings.scheme_paths
+        hidden += tuple(evidence.paths)  # as the gradebook may have been moved
         self.setup = self.assignment.setup(confined=settings.confined, hidden=hidden)
 
         self.all_tests = [IMPORT_TEST, *self.tests]

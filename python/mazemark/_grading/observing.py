@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from .._core.verdicts import Finding, NamingFlag
 from .._sandbox.jobs import environment
+from .._sandbox.projects import require_apart
 from .._sandbox.scheduling import Job, run_jobs
 from .answering import check_the_model
 from .graded import Graded
@@ -59,6 +60,7 @@ class Observer:
         """The workers' version, if they have anything to do."""
         if self._tasks:
             self.python, self._environment = self._workers.ask(_describe, graded.setup.confined)
+            workers.ask(require_apart, graded.setup)
         if self._tasks and graded.scheme.has_model and not is_answered:
             workers.ask(check_the_model, graded.scheme, graded.record.tests, graded.setup.confined)
 

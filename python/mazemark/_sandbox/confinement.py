@@ -54,7 +54,11 @@ def require() -> None:
         raise _unavailable("this system is not Linux")
     import landlockpy
 
-    if not landlockpy.supported():
+    try:
+        has_landlock = landlockpy.supported()
+    except OSError:  # some containers refuse the call, where a kernel would say that it has none
+        has_landlock = False
+    if not has_landlock:
         raise _unavailable("Landlock is off or blocked (it came with Linux 5.13)")
     try:
         host_filter()

@@ -21,7 +21,7 @@ from .._core.runs import Command, Files, Setup, Trial
 from .._core.scratch import Scratch
 from .._core.stopwatch import PERIOD_SECONDS, Stopwatch
 from .._util.errors import GraderError
-from . import confinement, warm
+from . import confinement, projects, warm
 from .watch import MOST_THREADS, Watch
 
 _LONGEST_START_SECONDS = 300
@@ -77,6 +77,7 @@ class ForkedRunner:
         if size >= self._limits["AS"]:
             raise GraderError(f"this Python takes {size >> 20} MiB to start: raise `memory_mb`")
         if ruleset:
+            projects.refuse_overlap(path, setup.hidden)
             confinement.allow(ruleset, scratch.folder, scratch.streams_folder, path, setup.hidden)
 
     def admit(self, files: Files, words: Set[str]) -> None:

@@ -1,6 +1,7 @@
 """What the submissions are and did. Nothing here is ever changed, only added to or made again."""
 
 import json
+import os
 import sqlite3
 import zlib
 from collections import defaultdict
@@ -52,6 +53,12 @@ class Evidence:
             for files, hunt, findings, has_bug in database.execute("SELECT * FROM hunts")
         }
         self._read_verdicts = lru_cache(1 << 13)(self._read_verdicts_anew)
+
+    @property
+    def paths(self) -> list[str]:
+        """The database's file, unless it is a temporary one."""
+        query = "SELECT CAST(file AS BLOB) FROM pragma_database_list"
+        return [os.fsdecode(file) for (file,) in self.database.execute(query) if file]
 
     def add_files(self, files: Files) -> int:
         return self.put(to_bytes({path: self.put(content) for path, content in files.items()}))
