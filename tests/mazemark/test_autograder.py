@@ -6,12 +6,16 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import time
 import zipfile
+from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
-from submissions import changed, mazemark, write_tree
+from submissions import changed, mazemark, write_tree, zipped
 
 MODEL = "def double(n):\n    return 2 * n\n"
 FOLDER = {
@@ -40,7 +44,22 @@ class Autograder:
         with zipfile.ZipFile(archive) as opened:
             opened.extractall(root / "source")
         (root / "results").mkdir()
-        (root / "venv").symlink_to(sys.prefix)  # in place of what setup.sh installs
+        self.requirements = (root / "source/requirements.txt").read_text()
+        self.install()
+
+    def install(self):
+        """Stand in for setup.sh, with an environment that has only the requirements."""
+        venv = self.root / "venv"
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+        self.packages = Path(sysconfig.get_path("purelib", "venv", {"base": venv}))
+        waiting = self.requirements.splitlines()
+        for line in waiting:
+            if (needed := Requirement(line)).marker is None or needed.marker.evaluate():
+                installed = distribution(needed.name)
+                waiting += installed.requires or ()
+                for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
+                    if not (self.packages / top).exists():
+                        (self.packages / top).symlink_to(installed.locate_file(top))
 
     def start(self, files, **variables):
         write_tree(self.root / "submission", files)
@@ -77,7 +96,7 @@ def column(results, field):
 def test_it_marks_a_maze_with_its_own_packages(export, tmp_path):
     autograder = Autograder(export({"a.py": ""}, "autograder"), tmp_path / "autograder")
     subprocess.run(["bash", "-n", autograder.root / "source/setup.sh"], check=True)
-    assert "landlockpy" in (autograder.root / "source/requirements.txt").read_text()
+    assert not re.search("numpy|pillow|jinja|rich", autograder.requirements)
     spy = f"open({str(autograder.root / 'source/packages/maze/__init__.py')!r})"
     source = changed("    def display(self):\n", f"    def display(self):\n        {spy}\n")
     write_tree(autograder.root, {"submission/b/x.py": ""})
@@ -97,7 +116,6 @@ def test_only_public_tests_and_findings_that_are_no_secret_case_are_visible(made
     [finding] = results["tests"][4:]
     assert ("double(-3)" in finding["output"], finding["visibility"]) == (True, "visible")
     assert not re.search(r"7001|double\(-1\)", autograder.file.read_text())
-    assert "msgspec" in (autograder.root / "source/requirements.txt").read_text().split()
 
 
 def test_show_cases_shows_all(made):
@@ -178,3 +196,74 @@ def test_a_finding_that_is_a_secret_case_but_for_its_spacing_gives_way_to_the_ne
     results = made().mark("def double(n):\n    return 0 if n in (-1, -2) else 2 * n\n")
     assert column(results, "visibility") == ["visible", "after_due_date", "visible"]
     assert "double(-2)" in results["tests"][2]["output"]
+
+
+def test_it_marks_a_tangram_with_only_its_requirements(tmp_path):
+    trial = write_tree(tmp_path / "in", {"tangram.py": ""})
+    mazemark("grade", trial, "--scheme", "tangram", "--out", tmp_path / "out")
+    mazemark("export", tmp_path / "out", "--to", "autograder", "--out", tmp_path / "a.zip")
+    results = Autograder(tmp_path / "a.zip", tmp_path / "autograder").mark("", "tangram.py")
+    assert (results["score"], results["output"]) == (0, "")
+    assert "A small example" in results["tests"][-1]["name"]
+
+
+def test_it_installs_what_the_assignment_imports_or_allows_and_no_more(made, monkeypatch):
+    monkeypatch.setitem(FOLDER, "generate.py", "import unidiff\n" + FOLDER["generate.py"])
+    scheme = FOLDER["assignment.toml"].replace("msgspec", "pygments")
+    monkeypatch.setitem(FOLDER, "assignment.toml", scheme)
+    autograder = made()
+    names = {Requirement(line).name.lower() for line in autograder.requirements.splitlines()}
+    assert names & {"pygments", "unidiff", "numpy", "pillow", "click"} == {"pygments", "unidiff"}
+    assert autograder.mark(MODEL)["score"] == 4
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"solution.ipynb": "{}"}, "solution.ipynb is neither a .py file nor a zip"),
+        ({"work.zip": zipped({"solution.py": MODEL})[:-30]}, "work.zip is neither a folder nor"),
+        ({f"v{n}/solution.py": MODEL for n in range(9)}, "9 versions"),
+    ],
+)
+def test_work_that_cannot_be_read_gets_results_that_say_why(made, files, cause):
+    autograder = made()
+    assert autograder.start(files).wait() == 0
+    output = autograder.results()["output"]
+    assert cause in output
+    assert "not your mark" in output
+
+
+def test_code_that_spoils_its_runs_is_told_so_but_not_what_it_printed(made):
+    source = """import os, sys
+def double(n):
+    if n > 7000:
+        print(n, file=sys.stderr, flush=True)
+        open("../streams/outcome", "w").close()
+        os._exit(0)
+    return 2 * n
+"""
+    output = made().mark(source)["output"]
+    assert "could not be run to its end" in output
+    assert "7001" not in output
+
+
+@pytest.mark.parametrize("answer", ["return False", "raise PermissionError"])
+def test_without_landlock_any_upload_shows_the_cause_and_the_remedy(made, answer):
+    autograder = made()
+    (autograder.packages / "landlockpy").unlink()
+    write_tree(autograder.packages, {"landlockpy.py": f"def supported():\n    {answer}"})
+    output = autograder.mark("", "notes.txt")["output"]
+    assert "Landlock is off or blocked" in output
+    assert "export it again with --no-sandbox" in output
+
+
+def test_a_public_test_lacks_the_secret_files(made, monkeypatch):
+    monkeypatch.setitem(
+        FOLDER, "assignment.toml", 'provided = "data"\n' + FOLDER["assignment.toml"]
+    )
+    monkeypatch.setitem(FOLDER, "data/shut.txt", "HUSH")
+    monkeypatch.setitem(FOLDER, "cases/secret.txt", "double(open('data/shut.txt').read())")
+    autograder = made()
+    results = autograder.mark("def double(n):\n    return 2 * open('data/shut.txt').read()")
+    assert column(results, "score")[:2] == [0, 2]
+    assert "HUSH" not in autograder.file.read_text()

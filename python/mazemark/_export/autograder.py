@@ -1,7 +1,6 @@
 """The zip of a Gradescope autograder."""
 
 import io
-import sys
 import zipfile
 from pathlib import Path
 
@@ -12,19 +11,8 @@ from mazemark_common.files import write_file
 from .._grading.graded import Graded
 from .._util.packages import ALL_PACKAGES
 from .autograder_rules import RULES_FILE, Rules
+from .autograder_setup import requirements, setup_script
 
-_SETUP = """\
-#!/usr/bin/env bash
-set -euo pipefail
-cd "$(dirname "$0")"
-# Gradescope's own harness needs the system's python3, which may be too old for us.
-python=python3
-python3 -c 'import tomllib' 2>/dev/null || python=python3.11
-apt-get update
-apt-get install -y --no-install-recommends "$python-venv" libseccomp2
-"$python" -m venv ../venv
-../venv/bin/pip install -r requirements.txt
-"""
 _RUN = """\
 #!/usr/bin/env bash
 set -euo pipefail
@@ -53,27 +41,14 @@ def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: b
     )
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, script in ("setup.sh", _SETUP), ("run_autograder", _RUN):
+        for name, script in ("setup.sh", setup_script()), ("run_autograder", _RUN):
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100755 << 16
             archive.writestr(member, script)
-        archive.writestr("requirements.txt", "".join(f"{line}\n" for line in _needs(graded)))
+        archive.writestr("requirements.txt", requirements(graded))
         archive.writestr(RULES_FILE, msgspec.json.encode(rules))
         for package in ALL_PACKAGES:
             for file in sorted(package.rglob("*")):
                 if file.is_file() and "__pycache__" not in file.parts:
                     archive.write(file, "packages" / file.relative_to(package.parent))
     write_file(path, content.getvalue())
-
-
-def _needs(graded: Graded) -> list[str]:
-    """Return our own requirements, and the distributions that give `libraries` here."""
-    from importlib.metadata import packages_distributions, requires  # which is slow to load
-
-    needs = [line for line in requires("mazemark") or () if "extra ==" not in line]
-    if graded.scheme.libraries:
-        tops = {name.partition(".")[0] for name in graded.scheme.libraries}
-        installed = packages_distributions()
-        for top in sorted(tops - sys.stdlib_module_names):
-            needs += installed.get(top, ())
-    return list(dict.fromkeys(needs))

@@ -10,15 +10,18 @@ from typing import Any
 import msgspec
 
 from mazemark_common.files import write_file
+from mazemark_common.text import for_terminal
 
 from .._assignment.pitfalls import require_libraries
+from .._assignment.scheme import Scheme
 from .._core.runs import Observation
+from .._core.source import module_file
 from .._feedback.feedback import Feedback
 from .._feedback.texts import of_breaches
 from .._grading.answering import check_the_model, scheme_of
 from .._grading.hunting import hunt_in_marking
 from .._grading.single import OutOfTimeError, SingleRun
-from .._intake.hand_in import hand_in_from_folder
+from .._intake.hand_in import HandIn, hand_in_from_folder
 from .._sandbox import confinement
 from .._store.evidence import Evidence
 from .._store.record import Record, Settings
@@ -38,26 +41,56 @@ _OUT_OF_TIME = (
     "The autograder's time was used up before every test had been run. Those tests score 0 here:"
     " make your code faster, or ask your marker to run them."
 )
+_UNREADABLE = "Your work could not be read, so this is not your mark: {}. Hand in {} again."
+_SPOILT = (
+    "A test of your code could not be run to its end, so this is not your mark. Code that signals"
+    " its own process, or closes or changes files that it did not open, can cause that. Hand in"
+    " again, and tell your marker if this comes back."
+)
+_CANNOT_CONFINE = (
+    "This autograder can mark nobody, so this is not a mark. It cannot confine code on this"
+    " machine: {}. For the lecturer: export it again with --no-sandbox, which lets a submission"
+    " read the model and the secret cases; or download the submissions, and mark them with"
+    " `mazemark grade`."
+)
 _NOT_RUN = "Not run: the autograder did not get as far as this test."
 _HUNT_FAILED = "The search for further faults could not be done. That costs no marks."
 
 
+class _NotMarkedError(Exception):
+    """There is no mark, for a reason that students may be told. The text is what they read."""
+
+
 def main(seconds: float, memory_mb: int) -> None:
-    """If the grader fails, it leaves no results, and so no zero."""
+    """Mark the submission. An error that may quote a secret case leaves no results."""
     deadline = time.monotonic() + seconds
-    _write({"score": 0, "output": _UNFINISHED, "output_format": "text"})
+    _write_only(_UNFINISHED)
     try:
         rules = msgspec.json.decode(Path("source", RULES_FILE).read_bytes(), type=Rules)
+        if rules.confined and (why := confinement.why_unavailable()):
+            raise _NotMarkedError(_CANNOT_CONFINE.format(why))
         with closing(new_database()) as database:
             record = _record(rules, evidence := Evidence(database))
-            hand_in = hand_in_from_folder(
-                Path("submission"), scheme_of(record.settings, evidence).modules
-            )
+            hand_in = _hand_in(scheme_of(record.settings, evidence))
             single = SingleRun(record, evidence, hand_in, deadline, memory_mb)
             _Marking(single, deadline, show_cases=rules.show_cases).run()
+    except _NotMarkedError as error:
+        _write_only(str(error))
+        print(error, error.__cause__ or "", sep="\n", file=sys.stderr)  # which only staff see
     except BaseException:
         _RESULTS.unlink()
         raise
+
+
+def _hand_in(scheme: Scheme) -> HandIn:
+    try:
+        hand_in = hand_in_from_folder(Path("submission"), scheme.modules)
+        if hand_in.is_unreadable:
+            raise GraderError(hand_in.note)
+    except (GraderError, OSError) as error:
+        files = ", ".join(map(module_file, scheme.modules))
+        raise _NotMarkedError(_UNREADABLE.format(for_terminal(str(error)), files)) from None
+    return hand_in
 
 
 def _record(rules: Rules, evidence: Evidence) -> Record:
@@ -80,11 +113,12 @@ class _Marking:
 
     def run(self) -> None:
         single, graded = self._single, self._graded
-        if single.setup.confined:
-            confinement.require()
         require_libraries(graded.scheme)
-        with suppress(OutOfTimeError):
-            single.test(self._publish_now_and_then)
+        try:
+            with suppress(OutOfTimeError):
+                single.test(self._publish_now_and_then)
+        except GraderError as error:  # its text may have what the code printed in a secret test
+            raise _NotMarkedError(_SPOILT) from error
         if not single.waiting:  # a failure must not be that of a stored answer which has gone stale
             tests = zip(graded.record.tests, single.row.passed, strict=False)
             failed = [test for test, passed in tests if not all(passed)]
@@ -117,8 +151,6 @@ class _Marking:
 
     def _publish(self, remark: str) -> None:
         graded, row = self._graded, self._single.row
-        if row.mark is None:
-            raise GraderError(f"not marked: {row.notes}")
         feedback = Feedback(graded, show_cases=self._show_cases)
         files = graded.files(row)
         marked = list(items(feedback, row, files, feedback.cards(row, files)))
@@ -137,6 +169,11 @@ class _Marking:
             entry["visibility"] = "visible" if is_visible else "after_due_date"
         said = remark, *of_breaches(row), results["output"]
         _write(results | {"output": "\n".join(filter(None, said))})
+
+
+def _write_only(remark: str) -> None:
+    """Write results with no tests. Gradescope takes none without a score."""
+    _write({"score": 0, "output": remark, "output_format": "text"})
 
 
 def _write(results: dict[str, Any]) -> None:

@@ -50,8 +50,15 @@ _OWN_PID = 0x7EEDFACE  # no process has it: each test puts its own in
 
 def require() -> None:
     """Raise `GraderError` unless this machine can confine a submission."""
+    if why := why_unavailable():
+        raise GraderError(
+            f"cannot confine submissions: {why}. --no-sandbox runs them with all your own rights"
+        )
+
+
+def why_unavailable() -> str | None:
     if sys.platform != "linux":
-        raise _unavailable("this system is not Linux")
+        return "this system is not Linux"
     import landlockpy
 
     try:
@@ -59,17 +66,12 @@ def require() -> None:
     except OSError:  # some containers refuse the call, where a kernel would say that it has none
         has_landlock = False
     if not has_landlock:
-        raise _unavailable("Landlock is off or blocked (it came with Linux 5.13)")
+        return "Landlock is off or blocked (it came with Linux 5.13)"
     try:
         host_filter()
     except (RuntimeError, OSError) as error:
-        raise _unavailable(f"libseccomp cannot be used ({error})") from error
-
-
-def _unavailable(why: str) -> GraderError:
-    return GraderError(
-        f"cannot confine submissions: {why}. --no-sandbox runs them with all your own rights"
-    )
+        return f"libseccomp cannot be used ({error})"
+    return None
 
 
 def new_ruleset() -> "Ruleset":
