@@ -64,5 +64,12 @@ def backend(request, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def _no_settings_of_the_user(monkeypatch):
-    for name in ("MAZE_QUIET", "NO_COLOR", "FORCE_COLOR"):
+    for name in ("MAZE_QUIET", "NO_COLOR", "FORCE_COLOR", "MOODLE_TOKEN"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_trusted_by_the_user(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        yield

@@ -7,7 +7,8 @@ from fractions import Fraction
 import pytest
 
 from mazemark import GraderError, grade
-from mazemark._intake.adjustments import read_adjustments, time_of
+from mazemark._intake.adjustments import adjustments_table, read_adjustments, time_of
+from mazemark._util.mistakes import Mistakes
 from mazemark._util.times import parse_time
 from submissions import CORRECT, cohort, mazemark, write_tree
 
@@ -42,7 +43,7 @@ def test_adjustments_apply_and_outlive_a_regrading(tmp_path, graded, text):
     ]
     assert table["appealed"]["note"] == "'=see the appeal"
     assert graded(submissions, *DEADLINE, "--rerun") == table
-    assert "still apply" in graded.run.stderr
+    assert f"Adjustments: {tmp_path / 'a.csv'}" in graded.run.stdout
     mazemark("report", tmp_path / "out")
     assert "see the appeal" in (tmp_path / "out/report/index.html").read_text()
     assert "see the appeal" not in (tmp_path / "out/report/students/appealed.html").read_text()
@@ -76,7 +77,10 @@ def test_faulty_adjustments_are_refused(tmp_path, refusal, text, message):
 
 
 def alices(text, warn=pytest.fail):
-    return {cell.field: cell for cell in read_adjustments(text, "a.csv", [], warn)}
+    mistakes = Mistakes()
+    cells = read_adjustments(adjustments_table(text, "a.csv"), "a.csv", [], warn, mistakes)
+    mistakes.raise_any()
+    return {cell.field: cell for cell in cells}
 
 
 @pytest.mark.parametrize("column", ["remarks", "remark", "marker", "name", "tutor", "date", "é"])

@@ -4,7 +4,6 @@ import json
 import re
 import shutil
 import tempfile
-from concurrent.futures import Executor, Future
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
@@ -14,6 +13,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
+from executors import Remembering
 from mazemark import grade
 from slips import SLIPS
 from submissions import (
@@ -52,21 +52,6 @@ CELLS = st.sampled_from(
 )
 BATCHES = st.dictionaries(st.sampled_from(STUDENTS), st.sampled_from(SOURCES), min_size=1)
 INTERRUPTIONS = st.none() | st.integers(0, 2)
-
-
-class Remembering(Executor):
-    """Really runs each distinct job, but only once in all the examples."""
-
-    answers = {}
-
-    def submit(self, work, *arguments):
-        asked = getattr(work, "keywords", {})
-        key = repr([work if arguments else asked["files"], asked.get("trials"), arguments])
-        if key not in self.answers:
-            self.answers[key] = work(*arguments)
-        future = Future()
-        future.set_result(self.answers[key])
-        return future
 
 
 class Marking(RuleBasedStateMachine):
@@ -110,13 +95,16 @@ class Marking(RuleBasedStateMachine):
 
     @initialize(batch=BATCHES, interruption=INTERRUPTIONS)
     def begin(self, batch, interruption):
-        self.sources |= batch
+        self.sources, self.handed_in = batch, set(batch.items())
         self.run(interruption, cohort(self.new_folder(), **batch), **self.rules)
 
     @rule(batch=BATCHES, interruption=INTERRUPTIONS)
     def hand_in(self, batch, interruption):
+        """To go back to files that were handed in before, the marker must clear the later ones."""
         self.sources |= batch
-        self.run(interruption, cohort(self.new_folder(), **batch))
+        returning = [student for student in batch if (student, batch[student]) in self.handed_in]
+        self.handed_in |= batch.items()
+        self.run(interruption, cohort(self.new_folder(), **batch), clear=returning)
 
     @rule(rows=st.dictionaries(st.sampled_from(STUDENTS), CELLS), interruption=INTERRUPTIONS)
     def adjust(self, rows, interruption):
@@ -124,7 +112,7 @@ class Marking(RuleBasedStateMachine):
         self.tutors = [self.new_folder() / "tutor.csv" for _ in rows]
         for path, (student, cells) in zip(self.tutors, rows.items(), strict=True):
             path.write_text(f"submission,{','.join(cells)}\n{student},{','.join(cells.values())}")
-        self.run(interruption, adjustments=self.tutors, clear=[] if rows else ["adjustments"])
+        self.run(interruption, adjustments=self.tutors, clear="adjustments")
 
     @rule(case=st.sampled_from(["bad_1", "maze_2", "maze_1:drawing", "3"]), stop=INTERRUPTIONS)
     def void_a_test(self, case, stop):

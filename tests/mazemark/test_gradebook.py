@@ -73,9 +73,9 @@ def test_a_later_batch_adds_to_the_class(tmp_path, graded, again):
     assert changes(again.run) == ["b 7.00 → 10.00 new files", "d - → 7.00 first marked"]
     assert "c has no code in the later batch" in again.run.stderr
     assert again(tmp_path / "in") == table
-    assert "nothing new for these, so their later work stands: b" in again.run.stderr
-    assert again(cohort(tmp_path / "anew", b=UNMERGED))["b"]["mark"] == "7.00"
-    assert "back to files that they handed in before: b" in again.run.stderr
+    assert "only earlier work of these, so their later work stands: b" in again.run.stderr
+    assert again(anew := cohort(tmp_path / "anew", b=UNMERGED)) == table
+    assert again(anew, "--clear", "b")["b"]["mark"] == "7.00"
     assert list(again(late, "--clear", "submissions")) == ["b", "c", "d"]
     assert "a 10.00 → - left the class" in changes(again.run)
     assert "left the class" in mazemark("history", tmp_path / "out", "a").stdout
@@ -96,7 +96,8 @@ def test_a_layout_that_is_corrected_leaves_no_rows_behind(tmp_path, graded, agai
     assert list(again(source, "--layout", "tutorials/plain")) == ["a", "b", "c"]
     shutil.rmtree(source / "T2")
     assert list(again(source)) == ["a", "b", "c"]
-    assert "stay until --clear submissions: c" in again.run.stderr
+    assert "stay until --clear names them: c" in again.run.stderr
+    assert list(again("--clear", "c")) == ["a", "b"]
 
 
 def test_namesakes_in_two_tutorials_stay_two(tmp_path, graded, again):

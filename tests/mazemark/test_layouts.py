@@ -9,7 +9,7 @@ import pytest
 from mazemark._intake.listing import Entry, Kind
 from mazemark._lms import layouts
 from mazemark._lms.layouts import Layout
-from mazemark._util.errors import ChoiceError
+from mazemark._util.errors import ListError
 
 
 def read(owners, layout=None):
@@ -102,7 +102,7 @@ def test_plain_cases_need_no_flag(patterns, students):
     ],
 )
 def test_each_of_two_readings_has_its_flag(patterns, readings):
-    with pytest.raises(ChoiceError) as stop:
+    with pytest.raises(ListError) as stop:
         ids(patterns)
     assert [ids(patterns, flag) for flag in flags(stop.value)] == readings
 
@@ -195,7 +195,7 @@ def test_any_class_gives_one_row_for_each_student_or_stops():
         owners = any_class(rng)
         try:
             readings = [read(owners)]
-        except ChoiceError as error:
+        except ListError as error:
             stops += 1
             readings = [read(owners, flag) for flag in flags(error)]
         if not any(has_a_row_each(reading, owners) for reading in readings):

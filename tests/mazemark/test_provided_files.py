@@ -2,7 +2,9 @@
 
 import json
 import pickle
+import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -207,3 +209,21 @@ def test_helpers_starters_and_empty_files_are_no_copies(tmp_path, mark):
     }
     assert mark(files, a=files["model/solution.py"]) == {"a": "3.00"}
     assert "lib/two.py" in kit(tmp_path, files).provided
+
+
+def test_an_earlier_releases_runs_are_not_shown_if_they_had_a_secret_file(tmp_path):
+    out = shutil.copytree(Path(__file__).parent / "stored" / "secret-files-2", tmp_path / "out")
+    for command in ("report", out), ("export", out, "--to", "ed", "--out", tmp_path / "sent"):
+        assert "first run `mazemark grade" in mazemark(*command, status=1).stderr
+    assert grade(out=out) == {"ada": 2, "bo": 0}
+    assert "HUSH" not in pages(out)["bo"]
+
+
+def test_a_call_may_import_a_file_that_is_provided_if_imported(mark):
+    files = {
+        "assignment.toml": SCHEME.replace('provided = ["data"]', 'if_imported = ["sample.py"]'),
+        "model.py": "def twice(n): return 2 * n",
+        "sample.py": "N = 4",
+        "cases/a.txt": "import sample; twice(sample.N)",
+    }
+    assert mark(files, ada=files["model.py"]) == {"ada": "3.00"}

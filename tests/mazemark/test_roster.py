@@ -125,10 +125,8 @@ def test_an_extension_that_moodle_granted(enrolled):
 
 
 def test_canvases_word_for_late_outranks_a_time_on_the_roster(enrolled):
-    assert (
-        enrolled(PLAIN, ["aann_LATE_1_11_maze.py"], *DEADLINE)["aann_1"]["flags"]
-        == "late, time unknown"
-    )
+    table = enrolled(PLAIN, ["aann_LATE_1_11_maze.py", "bbo_2_12_maze.py"], *DEADLINE)
+    assert table["aann_1"]["flags"] == "late, time unknown"
 
 
 def test_a_class_list_with_other_numbers_and_times(enrolled):
@@ -144,8 +142,8 @@ def test_an_absentees_grade_in_the_worksheet_is_kept(tmp_path, enrolled):
     roster = CANVAS.replace("cy,T2,", "cy,T2,7") + '"Student, Test",9,,t,T1,\n'
     assert len(enrolled(roster, NAMES["canvas"])) == 3
     options = "--to", "canvas", "--worksheet", tmp_path / "roster.csv", "--out", tmp_path / "w.csv"
-    assert "has 7 in the worksheet" in mazemark("export", tmp_path / "out", *options).stderr
-    assert "cy,T2,7\n" in (tmp_path / "w.csv").read_text()
+    assert "7.00 was entered in Canvas" in mazemark("export", tmp_path / "out", *options).stderr
+    assert "cy,T2" not in (tmp_path / "w.csv").read_text()
 
 
 @pytest.mark.parametrize(
@@ -158,7 +156,8 @@ def test_an_absentees_grade_in_the_worksheet_is_kept(tmp_path, enrolled):
     ids=["not downloaded", "in a group", "misnamed"],
 )
 def test_a_zero_that_may_be_wrong_is_not_given(enrolled, graded, roster, names, why):
-    mark, note = by_number(enrolled(roster, names), "mark", "note")["z2"]
+    status = int(why != "which group")  # Canvas itself passes a group's grade on
+    mark, note = by_number(enrolled(roster, names, status=status), "mark", "note")["z2"]
     assert (mark, why in note) == ("", True)
     assert "may have handed some in" in graded.run.stderr
 
@@ -184,8 +183,8 @@ def test_a_moodle_groups_members_share_its_row(tmp_path, enrolled, again):
     assert "'z1' is in the group Red_2" in again.run.stderr
 
 
-def test_moodles_times_in_another_language_stay_unknown(enrolled, graded):
-    table = enrolled(MOODLE.replace("Tuesday", "Dienstag"), NAMES["moodle"], *DEADLINE)
+def test_moodles_times_in_an_unknown_language_stay_unknown(enrolled, graded):
+    table = enrolled(MOODLE.replace("April", "aprile"), NAMES["moodle"], *DEADLINE)
     assert table["Bo B_2"]["flags"] == "time unknown"
     assert "2 times cannot be read" in graded.run.stderr
 

@@ -9,6 +9,7 @@ import pytest
 
 from mazemark import GraderError, grade
 from mazemark._grading.opening import open_graded
+from mazemark._grading.trust import Needs
 from mazemark._marks.marks_csv import marks_csv
 from processes import python
 from submissions import (
@@ -23,7 +24,6 @@ from submissions import (
 )
 
 STORED = Path(__file__).parent / "stored"
-pytestmark = pytest.mark.filterwarnings("ignore:the adjustments given last time")
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def stored_marks(name):
 @pytest.mark.parametrize("name", ALL)
 def test_until_the_next_run_a_gradebook_shows_its_stored_marks(tmp_path, name):
     out = shutil.copytree(STORED / name, tmp_path / "out")
-    with open_graded(out) as graded:
+    with open_graded(out, Needs(is_granted=True)) as graded:
         shown = marks_csv(graded.scheme, graded.rows)
     assert shown.splitlines() == stored_marks(name).splitlines()
     mazemark("report", out, "--show-cases")
@@ -62,7 +62,7 @@ def test_the_next_run_keeps_those_marks(tmp_path, name):
     # The folder's submissions and its mend are tested and hunted again, as calls now show more.
     for runs in 8 if name == "results-2" else 0, 0:
         with Counting(1) as executor:
-            grade(out=out, executor=executor)
+            grade(out=out, executor=executor, trust=True)
         assert (executor.runs, version(out)) == (runs, 3)
         assert (out / "marks.csv").read_text() == stored_marks(name)
 
@@ -74,13 +74,15 @@ def test_a_folders_stored_marks_keep_their_feedback(tmp_path):
     assert "Wrong value of mean" in pages["fmean"]
     assert "Wrong value of root" in pages["wrong"]
     assert "Where to look" in pages["wrong"]
-    assert "passed (UNLIKE when marked)" in mazemark("explain", out, "fmean").stdout
+    assert "passed (UNLIKE when marked)" in mazemark("explain", out, "fmean", "--trust").stdout
     assert "first run `mazemark grade" in mazemark("rescue", out, status=1).stderr
 
 
 def test_the_next_run_judges_a_folder_anew_and_lists_each_mark_that_moves(tmp_path):
     out = shutil.copytree(STORED / "results-2-folder", tmp_path / "out")
-    listed = mazemark("grade", "--out", out).stdout.partition("4 marks have changed:\n")[2]
+    listed = mazemark("grade", "--out", out, "--trust").stdout.partition("4 marks have changed:\n")[
+        2
+    ]
     moved = ["empty    7.00 → 6.00", "fmean    6.00 → 7.00"]
     moved += ["message  6.00 → 7.00", "prompt   5.00 → 7.00"]
     why = "this release's rules of comparing (see CHANGELOG.md)"
@@ -94,7 +96,7 @@ def test_the_next_run_judges_a_folder_anew_and_lists_each_mark_that_moves(tmp_pa
 
 def test_stored_hooks_with_their_own_commands_still_run(tmp_path):
     out = shutil.copytree(STORED / "results-2-own-commands", tmp_path / "out")
-    assert grade(out=out, rerun=True) == {"ada": 2, "bo": 0}
+    assert grade(out=out, rerun=True, trust=True) == {"ada": 2, "bo": 0}
 
 
 def test_a_damaged_table_of_version_2_is_read_from_its_copy(tmp_path):
@@ -132,7 +134,8 @@ def test_version_1_kept_no_zone_so_none_is_guessed(out, tmp_path):
         grade(out=out, adjustments=tmp_path / "a.csv")
     assert snapshot(out) == snapshot(STORED / "results-1")
     deadline = "2026-04-28 11:59 Australia/Sydney"
-    assert grade(out=out, adjustments=tmp_path / "a.csv", deadline=deadline)["z5001"] == 9
+    options = {"adjustments": tmp_path / "a.csv", "clear": "adjustments", "deadline": deadline}
+    assert grade(out=out, **options)["z5001"] == 9
 
 
 def test_version_1_kept_no_times_of_gradescopes(tmp_path):

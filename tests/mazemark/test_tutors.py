@@ -29,7 +29,7 @@ def adjustments(tmp_path):
     return adjustments
 
 
-def test_all_files_apply_and_replace_the_stored_ones(tmp_path, graded, again, adjustments):
+def test_all_files_apply_and_a_copy_counts_once(tmp_path, graded, again, adjustments):
     options = adjustments(
         "submission,change,comment\na,1,Neat.\nb,\N{MINUS SIGN}9,",
         'submission;change;mark;comment\na;+0,5;;"Tidy, too."\nc;;4;\nd;9;;',
@@ -38,7 +38,9 @@ def test_all_files_apply_and_replace_the_stored_ones(tmp_path, graded, again, ad
     assert [row["mark"] for row in table.values()] == ["8.50", "0.00", "4.00", "10.00"]
     assert table["a"]["comment"] == "Neat. Tidy, too."
     (tmp_path / "copy.csv").write_bytes(options[1].read_bytes().replace(b"\n", b"\r\n"))
-    table = again(*options[:2], "--adjustments", tmp_path / "copy.csv")
+    assert again(*options[:2], "--adjustments", tmp_path / "copy.csv") == table
+    assert again("--adjustments", tmp_path / "copy.csv") == table
+    table = again("--clear", "1.csv")
     assert [row["mark"] for row in table.values()] == ["8.00", "0.00", "7.00", "7.00"]
 
 
@@ -117,10 +119,11 @@ def test_moodles_comments_column(export, adjustments):
     sheet = "Identifier,Full name,Grade,Maximum grade,Feedback comments\n"
     sheet += "Participant 1,A,,10,old\nParticipant 2,B,,10,kept\n"
     files = {f"{name}_assignsubmission_file/maze.py": "" for name in ("A_1", "B_2")}
-    filled = export(files, "moodle", worksheet=sheet, grading=adjustments(COMMENTS))
+    filled = export(
+        files, "moodle", "--replace", "all", worksheet=sheet, grading=adjustments(COMMENTS)
+    )
     comments = [row[-1] for row in csv.reader(io.StringIO(filled.read_text()))]
     assert comments[1:] == ["&#61;a &lt; b<br>see &lt;script&gt;", "kept"]
-    assert "A_1: the comment in the worksheet is replaced" in export.stderr
 
 
 def test_moodles_zip_has_the_names_that_its_upload_takes(tmp_path, export, adjustments):

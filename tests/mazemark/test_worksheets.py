@@ -1,16 +1,20 @@
 """Filling Moodle's worksheet and Canvas's gradebook."""
 
 import re
-from types import SimpleNamespace
+from datetime import UTC
+from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 from mazemark import GraderError
 from mazemark._assignment.parsing import parse_scheme
-from mazemark._export.worksheets import grade_of
+from mazemark._intake.upload import Student
 from mazemark._lms import read_worksheet
-from mazemark._lms.filling import fill_worksheet
+from mazemark._lms.filling import Filling
 from mazemark._lms.roster import Person
+from mazemark._lms.sending import Grade
+from mazemark._store.sent import Sent
 from slips import SLIPS
 from submissions import CORRECT, mazemark, scheme_text, write_tree
 
@@ -30,6 +34,7 @@ def test_moodle(export):
     )
     filled = export(MOODLE, "moodle", worksheet=sheet.format("", "")).read_bytes().decode()
     expected = sheet.format("7.00", "10.00").replace("\r", "").replace('"', "", 6)
+    expected = expected.partition("Participant 3")[0]
     assert filled == expected
     assert "1 of the worksheet's students" in export.stderr
 
@@ -40,7 +45,7 @@ def test_moodle_in_german_and_to_another_maximum(export):
     assert "--scale" in export.stderr
     filled = export(MOODLE, "moodle", "--scale", worksheet=sheet.format(""))
     assert filled.read_text() == sheet.format("17,50")
-    assert "A B_1 has no one row" in export.stderr
+    assert "A B_1 matches no single row" in export.stderr
 
 
 def test_a_moodle_worksheet_with_no_maximum_is_refused(export):
@@ -54,7 +59,8 @@ def test_a_moodle_groups_number_is_not_taken_for_a_participants(export):
         "Participant 1,A,Blue,,10\nParticipant 2,B,Red,{0},10\nParticipant 3,C,Red,{0},10\n"
     )
     files = {"Red_1_assignsubmission_file/maze.py": CORRECT}
-    assert export(files, "moodle", worksheet=sheet.format("")).read_text() == sheet.format("10.00")
+    filled = export(files, "moodle", worksheet=sheet.format("")).read_text()
+    assert grades(sheet, filled) == ["", "10.00", "10.00"]
 
 
 def test_canvas(export):
@@ -68,7 +74,11 @@ def test_canvas(export):
     export(files, "canvas", worksheet=sheet.format("", ""), status=1)
     assert "--column, from: quiz (5), maze (6)" in export.stderr
     filled = export(files, "canvas", "--column", "Maze", worksheet=sheet.format("", ""))
-    assert filled.read_text() == sheet.format('"7,00"', '"10,00"')
+    assert filled.read_text() == (
+        "Student,ID,SIS Login ID,Section,Maze (6)\n,,,,Manual Posting\n"
+        '    Points Possible,,,,"10,00"\n'
+        '"B, A",1,z1,T1,"7,00"\n"D, C",2,z2@example.org,T1,"10,00"\n'
+    )
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
@@ -90,7 +100,7 @@ FAULTY_CLASSES = {
     "moodle_dot": ["1.00", "2.00"],
     "moodle_text": ["1.00", "2.00"],
     "canvas_manon": ["1.00", "2.00", "3.00", "4.00", ""],
-    "canvas_ex": ["EX", "2.00", "3.00", "4.00"],
+    "canvas_ex": ["", "2.00", "3.00", "4.00"],
     "canvas_group": ["1.00", "2.00", ""],
     "canvas_de": ["1,00"],
 }
@@ -111,28 +121,32 @@ def test_classes_that_once_got_wrong_marks(tmp_path, shared_data, graded, name):
     graded(submissions, "--adjustments", tmp_path / "a.csv")
     options = "--to", target, "--worksheet", folder / f"{name}.csv", "--out", tmp_path / "w.csv"
     mazemark("export", tmp_path / "out", *options)
-    assert grades((tmp_path / "w.csv").read_text("utf-8")) == FAULTY_CLASSES[name]
+    texts = (path.read_text("utf-8") for path in (folder / f"{name}.csv", tmp_path / "w.csv"))
+    assert grades(*texts) == FAULTY_CLASSES[name]
 
 
-def grades(text, column=None):
-    sheet = read_worksheet(text, column)
-    return [sheet.table.cell(person.row, sheet.grade_columns[0]) for person in sheet.people]
+def grades(original, sent, column=None):
+    """The grade that is sent for each row of the original, which is "" if the row is left out."""
+    before, after = (read_worksheet(text, column) for text in (original, sent))
+    cells = {p.key: after.table.cell(p.row, after.grade_columns[0]) for p in after.people}
+    return [cells.get(person.key, "") for person in before.people]
 
 
 def filled(target, text, *students, column=None):
     """Each row's grade, and the warnings. A student is `id` or `(name, key)`, with marks from 1."""
-    rows, warnings = [], []
+    marks, warnings = [], []
     for mark, student in enumerate(students, 1):
         name, key = ("", "") if isinstance(student, str) else student
         submission = f"{name}_{key}".rstrip("_") or student
-        rows.append(
-            SimpleNamespace(submission=submission, name=name, key=key, mark=mark, comment="")
-        )
-    scheme = parse_scheme(scheme_text("maze"))
-    options = {"column": column, "scale": False, "warn": warnings.append}
-    text = fill_worksheet(target, text, scheme, list(map(grade_of, rows)), **options)
-    marks = [grade.removesuffix(".00") for grade in grades(text, column)]
-    return marks, "\n".join(warnings)
+        marks.append(Grade(Student(submission, name, key), Fraction(mark)))
+    filling = Filling(target, text, column, Sent(Path("nowhere")), warnings.append)
+    try:
+        sent = filling.fill(marks, parse_scheme(scheme_text("maze")), None, UTC, scale=False).text
+    except GraderError as error:
+        if "no row of the worksheet can be filled in" not in str(error):
+            raise
+        return [], "\n".join(warnings)
+    return [grade.removesuffix(".00") for grade in grades(text, sent, column)], "\n".join(warnings)
 
 
 WORKSHEET = """\
@@ -238,7 +252,7 @@ def test_a_canvas_groups_mark_goes_to_the_member_in_its_name():
 def test_canvas_keeps_an_excuse(cell):
     sheet = GRADEBOOK.replace("Tina,", f"Tina,{cell}")
     marks, warnings = filled("canvas", sheet, ("smithjo", "101"), "z2")
-    assert marks == [cell, "2", ""]
+    assert marks == ["", "2", ""]
     assert re.search(f"smithjo_101 .* {cell} is kept", warnings)
 
 

@@ -519,7 +519,8 @@ def test_a_model_that_reads_the_clock_stops_a_later_run(tmp_path, mark, again):
     assert "no longer gives the stored answer" in again.run.stderr
     mark({"assignment.toml": files["assignment.toml"] + "# edited"}, status=1)
     assert "no longer gives the stored answer" in mark.run.stderr
-    assert [row["mark"] for row in again(late, "--rerun").values()] == ["1.00", "1.00"]
+    table = again(late, "--rerun", "--keep-stored")
+    assert [row["mark"] for row in table.values()] == ["1.00", "1.00"]
 
 
 @pytest.mark.parametrize("options", [[], ["--no-sandbox"]])

@@ -154,10 +154,12 @@ class Assignment:
     def _modules_of_tests(self) -> list[str]:
         """The students' modules, and all that the tests import or run."""
         cases = self.cases(self.built_in_cases(0))
-        trials = (self.feeds[group].trial(case.text) for case in cases for group in case.groups)
+        trials = [self.feeds[group].trial(case.text) for case in cases for group in case.groups]
         commands = {self._setup.command_of(trial) for trial in trials}
         modules = {command.script[0].removesuffix(".py") for command in commands if command.script}
-        modules.update(name for command in commands for name in imported_modules(command.code))
+        calls = (t.input for t in trials if self._setup.command_of(t).feed == "call")
+        codes = {*(command.code for command in commands), *calls}
+        modules.update(name for code in codes for name in imported_modules(code))
         return [*self.scheme.modules, *sorted(modules)]
 
     def command_of(self, test: Test) -> Command:

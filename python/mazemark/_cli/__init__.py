@@ -8,18 +8,19 @@ import click
 from mazemark_common.errors import error_line
 from mazemark_common.streams import prepare_streams
 
-from .._util.errors import ChoiceError, GraderError
+from .._util.errors import GraderError, ListError
 from .grade import grade, history
 from .init import init
 from .kit import kit
 from .logs import log_shown, verbose
+from .moodle import pull, push
 from .publish import export, report, suite
 from .rescue import rescue
 from .similar import similar
 from .single import check, explain, hunt
 
 _COMMANDS = (
-    *(init, grade, report, export, history, explain, rescue, similar),
+    *(init, pull, grade, report, export, push, history, explain, rescue, similar),
     *(suite, kit, check, hunt),
 )
 
@@ -34,7 +35,7 @@ class _Group(click.Group):
                 return super().invoke(ctx)
             except BrokenPipeError:
                 raise  # click ends quietly on it
-            except ChoiceError as error:
+            except ListError as error:
                 raise click.ClickException(str(error)) from error
             except (GraderError, OSError, ValueError, MemoryError) as error:
                 logging.getLogger(__name__).debug("Stopped", exc_info=True)
@@ -62,6 +63,10 @@ def main() -> None:
       mazemark similar marks --out similar
       mazemark report marks
       mazemark export marks --to moodle --worksheet grades.csv --out filled.csv
+    A marker on Moodle:
+      mazemark pull URL --out work
+      mazemark grade work --out marks
+      mazemark push marks
     A student:
       mazemark check maze.py
     """

@@ -12,6 +12,7 @@ from .._grading.enrolment import roll_of
 from .._grading.opening import open_as_stored
 from .._grading.options import CLEARABLE, Options
 from .._grading.run import run
+from .._grading.trust import Needs
 from .._sandbox.cluster import dask_executor
 from .._store.book import MARKS_FILE
 from .._util.errors import GraderError
@@ -33,12 +34,13 @@ _EVERYONE = "\0"
 @click.option("--void", metavar="CASE", multiple=True, help="Give everyone a faulty test's marks.")
 @click.option("--deadline", metavar="TIME", help="Like '2026-04-28 11:59 Australia/Sydney'.")
 @click.option("--roster", metavar="CSV", type=options.FILE, help="From Moodle or Canvas, or plain.")
+@click.option("--roster-zone", metavar="ZONE", help="Of its times.  [default: the deadline's]")
 @click.option(
     "--adjustments",
     metavar="CSV",
     type=options.FILE,
     multiple=True,
-    help="Times, extensions, marks and comments. These files replace those given before.",
+    help="Times, extensions, marks and comments. Files add up; one given again replaces itself.",
 )
 @options.encoding
 @click.option(
@@ -53,11 +55,16 @@ _EVERYONE = "\0"
 )
 @click.option(
     "--clear",
-    metavar="OPTION",
-    type=click.Choice(CLEARABLE),
+    metavar="NAME",
     multiple=True,
-    help=f"Forget one of {', '.join(CLEARABLE)}.",
+    help=f"Forget a file of adjustments, a submission, or one of {', '.join(CLEARABLE)}.",
 )
+@click.option(
+    "--keep-stored",
+    is_flag=True,
+    help="Use the stored scheme and cases, though their files differ.",
+)
+@options.trust
 @click.option(
     "--rerun",
     metavar="[SUBMISSION]",
@@ -103,21 +110,22 @@ def grade(
     if done.failed:
         why = Counter(row.notes for row in done.failed).most_common(1)[0][0]
         raise GraderError(
-            f"{len(done.failed)} could not be run ({why}); the same command tries again"
+            f"{len(done.failed)} could not be marked in full ({why}); the same command tries again"
         )
 
 
 @click.command()
 @options.results
 @click.argument("submission", required=False)
-def history(folder: Path, submission: str | None) -> None:
+@options.trust
+def history(folder: Path, submission: str | None, trust: bool) -> None:
     """List each change of a mark: when, from what to what, and why.
 
     \b
     Example:
       mazemark history marks z1234567
     """
-    with open_as_stored(folder) as book:
+    with open_as_stored(folder, Needs(trust)) as book:
         record = book.record
     events = record.history
     if submission:

@@ -8,6 +8,7 @@ from mazemark_common.files import write_file
 
 from .._kit.making import make_kit
 from .._sandbox import confinement
+from .._util.outputs import check_replaceable, zip_with
 from ..assignment import load
 from . import options
 from .display import errors, say, warn
@@ -28,6 +29,7 @@ def kit(
     Example:
       mazemark kit --scheme maze --out check.pyz
     """
+    check_replaceable(out, zip_with("kit.pickle", "kit.json"), "a kit")  # as any release made one
     assignment = load(scheme or "maze", module=module, sandbox=not no_sandbox)
     if assignment.scheme.has_model and not no_sandbox:
         confinement.require()

@@ -30,3 +30,21 @@ scheme = click.option(
 )
 module = click.option("--module", metavar="NAME", help="With a transcript: what students hand in.")
 encoding = click.option("--encoding", metavar="NAME", help="Of the CSV files.  [default: UTF-8]")
+trust = click.option(
+    "--trust", is_flag=True, help="Run the code in someone else's gradebook, now and from now on."
+)
+scale = click.option(
+    "--scale", is_flag=True, help="Convert marks to the assignment's maximum there."
+)
+include = click.option(
+    "--include",
+    metavar="SUBMISSION|drafts|all",
+    multiple=True,
+    help="Send a mark that would be left out as not final.",
+)
+replace = click.option(
+    "--replace",
+    metavar="SUBMISSION|all",
+    multiple=True,
+    help="Replace a grade or feedback that a person entered there.",
+)

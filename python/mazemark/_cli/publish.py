@@ -5,17 +5,18 @@ from pathlib import Path
 
 import click
 
-from mazemark_common.files import write_file
-
-from .._core.verdicts import Flag, NamingFlag
-from .._export import results, worksheets
+from .._export import results
 from .._export.autograder import write_autograder
+from .._export.choosing import Choice
 from .._export.suite import covering_cases, write_cases
+from .._export.worksheets import write_worksheet
 from .._feedback.feedback import Feedback
 from .._grading.graded import Graded
-from .._grading.opening import open_finished, open_graded, ready_to_run
-from .._lms.filling import fill_worksheet
-from .._marks.rules import Row
+from .._grading.marks_file import check_unedited
+from .._grading.opening import check_no_file_is_exposed, open_finished, open_graded, ready_to_run
+from .._grading.trust import Needs
+from .._store.sent import Sent
+from .._util.outputs import check_replaceable, create_private, zip_with
 from .._util.tables import read_csv_text
 from ..assignment import load
 from . import options
@@ -28,7 +29,8 @@ _FEEDBACK_ZIPS = "moodle-feedback", "canvas-feedback"
 @click.command()
 @options.results
 @options.show_cases
-def report(folder: Path, show_cases: bool) -> None:
+@options.trust
+def report(folder: Path, show_cases: bool, trust: bool) -> None:
     """Write DIR/report: a page for the marker, and one for each student.
 
     \b
@@ -37,7 +39,10 @@ def report(folder: Path, show_cases: bool) -> None:
     """
     from .._feedback.pages import write_report  # here, since Jinja is slow to load
 
-    with open_graded(folder) as graded, progress_bar("Writing") as progress:
+    with open_finished(folder, Needs(trust)) as book, progress_bar("Writing") as progress:
+        graded = Graded(book.record, book.evidence, may_add=False)
+        if not show_cases:
+            check_no_file_is_exposed(book, graded, Needs(trust))
         written = write_report(Feedback(graded, show_cases=show_cases), folder / "report")
         for done, _ in enumerate(written, 1):
             progress(done, len(graded.rows))
@@ -56,9 +61,12 @@ def report(folder: Path, show_cases: bool) -> None:
 @click.option("--worksheet", metavar="CSV", type=options.FILE, help="From Moodle or Canvas.")
 @options.encoding
 @click.option("--column", metavar="TITLE", help="The worksheet's column to fill.")
-@click.option("--scale", is_flag=True, help="Convert marks to the worksheet's maximum.")
+@options.scale
+@options.include
+@options.replace
 @options.show_cases
 @options.no_sandbox
+@options.trust
 def export(
     folder: Path,
     target: str,
@@ -67,10 +75,15 @@ def export(
     encoding: str | None,
     column: str | None,
     scale: bool,
+    include: tuple[str, ...],
+    replace: tuple[str, ...],
     show_cases: bool,
     no_sandbox: bool,
+    trust: bool,
 ) -> None:
     """Write the marks or the feedback for another system, or a Gradescope autograder.
+
+    A mark that cannot be sent safely is left out, and named.
 
     \b
     Examples:
@@ -81,37 +94,45 @@ def export(
     """
     if (target in _WORKSHEETS) != bool(worksheet):
         raise click.UsageError("--worksheet goes with --to moodle and --to canvas, which need it")
-    with open_finished(folder) as book:
-        graded = Graded(book.record, book.evidence, may_add=False)
-        feedback = Feedback(graded, show_cases=show_cases)
+    advice = []
+    with open_finished(folder, Needs(trust, generator=target == "autograder")) as book:
         if target == "autograder":
-            write_autograder(ready_to_run(book), out, show_cases=show_cases, sandbox=not no_sandbox)
-        elif worksheet:
-            text, rows = read_csv_text(worksheet, encoding), _marked(graded.rows)
-            grades = list(map(worksheets.grade_of, rows))
-            filled = fill_worksheet(
-                target, text, graded.scheme, grades, column=column, scale=scale, warn=warn
+            is_ours = zip_with("packages/mazemark/__init__.py")
+            check_replaceable(out, is_ours, "an export --to autograder")
+            graded = ready_to_run(book, confined=not no_sandbox)
+            create_private(out)  # it holds the model and the secret cases
+            write_autograder(graded, out, show_cases=show_cases, sandbox=not no_sandbox)
+            say(f"Wrote {out}")
+            return
+        check_unedited(book)
+        graded = Graded(book.record, book.evidence, may_add=False)
+        if not (show_cases or worksheet or target == "course"):
+            check_no_file_is_exposed(book, graded, Needs(trust))
+        choice, feedback = (
+            Choice(graded, include, replace, warn),
+            Feedback(graded, show_cases=show_cases),
+        )
+        if worksheet:
+            text, grades = read_csv_text(worksheet, encoding), list(choice.grades())
+            advice = write_worksheet(
+                target,
+                text,
+                graded,
+                grades,
+                Sent(folder),
+                out,
+                column=column,
+                scale=scale,
+                warn=warn,
             )
-            write_file(out, filled.encode(), worksheet)
         elif target in _FEEDBACK_ZIPS:
-            from .._export.feedback_zips import feedback_zip
+            from .._export.feedback_zips import write_feedback_zip
 
-            system = target.removesuffix("-feedback")
-            write_file(out, feedback_zip(system, feedback, _marked(graded.rows), warn))
+            write_feedback_zip(target.removesuffix("-feedback"), feedback, choice.rows, out, warn)
         else:
-            results.write_results(target, feedback, _marked(graded.rows), out)
-    say(f"Wrote {out}")
-
-
-def _marked(rows: list[Row]) -> list[Row]:
-    """Warns of those that are not, and of marks that are not final."""
-    for row in rows:
-        if row.mark is None:
-            warn(f"{row.submission} is not marked, and is left out")
-        for flag in row.flags:
-            if flag == Flag.PROVISIONAL or NamingFlag.AWAITING.name_in(flag):
-                warn(f"{row.submission} is {flag}")
-    return [row for row in rows if row.mark is not None]
+            results.write_results(target, feedback, choice.rows, out)
+    for line in [f"Wrote {out}", *advice]:
+        say(line)
 
 
 @click.command()
@@ -119,7 +140,10 @@ def _marked(rows: list[Row]) -> list[Row]:
 @click.option("--from", "source", metavar="DIR", type=options.FOLDER, help="A finished grading.")
 @options.scheme
 @click.option("--seed", type=int, help="[default: random]")
-def suite(out: Path, source: Path | None, scheme: str | None, seed: int | None) -> None:
+@options.trust
+def suite(
+    out: Path, source: Path | None, scheme: str | None, seed: int | None, trust: bool
+) -> None:
     """Write cases with their expected files, for --cases or for handing out.
 
     With --from, it picks a small set that catches every fault found in that cohort.
@@ -132,7 +156,7 @@ def suite(out: Path, source: Path | None, scheme: str | None, seed: int | None) 
     if source and (scheme or seed is not None):
         raise click.UsageError("--from takes its scheme and its cases from that grading")
     if source:
-        with open_graded(source) as graded:
+        with open_graded(source, Needs(trust, generator=True, stored_confinement=True)) as graded:
             assignment, cases = graded.assignment, covering_cases(Feedback(graded, show_cases=True))
     else:
         assignment = load(scheme or "maze")

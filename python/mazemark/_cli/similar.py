@@ -33,6 +33,7 @@ _MOST_GROUPS_LISTED, _MOST_NOTES_LISTED = 10, 20
 @options.layout
 @options.scheme
 @click.option("--module", metavar="NAME", help="What students hand in.  [default: the commonest]")
+@options.trust
 def similar(
     source: Path,
     out: Path,
@@ -41,11 +42,12 @@ def similar(
     layout: str | None,
     scheme: str | None,
     module: str | None,
+    trust: bool,
 ) -> None:
     """Find submissions that are alike, as evidence for a person to judge.
 
-    SOURCE is anything that `grade` takes, or the folder of a grading. No code is run, nothing is
-    uploaded, and no mark changes.
+    SOURCE is anything that `grade` takes, or the folder of a grading. No student's code is run,
+    nothing is uploaded, and no mark changes.
 
     \b
     Examples:
@@ -64,7 +66,7 @@ def similar(
         module = read_definition(scheme, module).scheme.module
     skip = tuple(map(str, [out, *starters, *archives]))
     with errors.status("Comparing"):
-        reading = Reading(module and module.removesuffix(".py"), layout, skip)
+        reading = Reading(module and module.removesuffix(".py"), layout, skip, trust)
         comparison = Comparison(source, archives, starters, reading)
         write_pages(comparison, out)
 

@@ -24,6 +24,7 @@ from .._grading.appeals import rerun
 from .._grading.graded import Graded
 from .._grading.opening import open_finished, ready_to_run
 from .._grading.single import SingleRun
+from .._grading.trust import Needs
 from .._intake.gathering import own_files
 from .._intake.hand_in import HandIn
 from .._intake.upload import Student
@@ -208,7 +209,9 @@ def check(
 @options.results
 @click.argument("submission")
 @click.argument("case", required=False)
-def explain(folder: Path, submission: str, case: str | None) -> None:
+@options.no_sandbox
+@options.trust
+def explain(folder: Path, submission: str, case: str | None, no_sandbox: bool, trust: bool) -> None:
     """Answer an appeal: rerun the failed tests, or those of CASE, in fresh processes.
 
     CASE is a case's name or a test's number. The marks do not change.
@@ -217,10 +220,11 @@ def explain(folder: Path, submission: str, case: str | None) -> None:
     Example:
       mazemark explain marks z1234567 largest_spiral
     """
-    with open_finished(folder) as book:
+    with open_finished(folder, Needs(trust, generator=True)) as book:
         graded = Graded(book.record, book.evidence, may_add=False)
         row, feedback = graded.row(submission), Feedback(graded, show_cases=True)
-        outcomes, files = rerun(graded, ready_to_run(book), row, case), graded.files(row)
+        current = ready_to_run(book, confined=not no_sandbox)
+        outcomes, files = rerun(graded, current, row, case), graded.files(row)
     mark = "no mark" if row.mark is None else decimal(row.mark)
     say("; ".join(filter(None, [f"{row.submission} has {mark}", *row.flags, row.notes])), "bold")
     if not outcomes:

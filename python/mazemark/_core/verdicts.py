@@ -33,6 +33,7 @@ class Flag(_Text):
     TIME_OUT = "time-out"
     PROVISIONAL = "provisional"
     KNOWN_BUG = "known bug"
+    DRAFT = "draft"
     LATE = "late"
     EXTENSION = "extension"
     TIME_UNKNOWN = "time unknown"

@@ -1,8 +1,12 @@
 """The zip that gives each student their feedback through a system's upload."""
 
+import zipfile
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
+from pathlib import Path
 
+from mazemark_common.files import write_file
 from mazemark_common.text import for_terminal
 
 from .._feedback import texts
@@ -13,14 +17,18 @@ from .._lms.system import Recipient, System
 from .._marks.rules import Row
 from .._store.record import Record, Submission
 from .._util.errors import GraderError, Warn
+from .._util.outputs import check_replaceable
 from .._util.phrases import listed
 from .._util.tables import decimal, signed
 from .._util.zips import zipped
 from .results import items, remarks
 
 
-def feedback_zip(target: str, feedback: Feedback, rows: list[Row], warn: Warn) -> bytes:
+def write_feedback_zip(
+    target: str, feedback: Feedback, rows: list[Row], out: Path, warn: Warn
+) -> None:
     system, pages = SYSTEMS[target], Pages(feedback)
+    check_replaceable(out, partial(_is_feedback_zip, system), f"an export --to {target}-feedback")
     paths, source = dict(_paths(system, feedback.graded.record, rows)), system.feedback_source
     if not paths:
         raise GraderError(f"no marked submission is known to be from {source}")
@@ -31,7 +39,14 @@ def feedback_zip(target: str, feedback: Feedback, rows: list[Row], warn: Warn) -
         path, lines = paths[row.submission], _lines(feedback, row)
         return path, system.feedback_file(path, lambda: pages.student(row).encode(), lines)
 
-    return zipped(file(row) for row in rows if row.submission in paths)
+    write_file(out, zipped(file(row) for row in rows if row.submission in paths))
+
+
+def _is_feedback_zip(system: System, path: Path) -> bool:
+    with zipfile.ZipFile(path) as archive:
+        return all(
+            system.is_feedback(name, archive.open(name).read(64)) for name in archive.namelist()
+        )
 
 
 def _paths(system: System, record: Record, rows: list[Row]) -> Iterator[tuple[str, str]]:

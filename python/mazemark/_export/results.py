@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from mazemark_common.files import write_file
+from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_terminal
 
 from .._core.runs import Files
@@ -19,9 +18,11 @@ from .._lms import SYSTEMS
 from .._lms.system import Results, Score, System
 from .._marks.rules import Row, earned
 from .._util.filenames import file_stem
+from .._util.outputs import check_replaceable
 from .._util.tables import decimal
 
 _ZERO = Fraction()
+_LARGEST_FILE = 64 << 20
 _VOID = "This test is void, so everyone has its marks."
 _AWAITED = "A tutor has yet to mark this."
 
@@ -96,24 +97,41 @@ def _results(row: Row, said: str, scores: list[Score]) -> Results:
     return Results(row.mark or _ZERO, said, scores, was_run=bool(row.passed))
 
 
-TARGETS: dict[str, tuple[Callable[[Feedback, Row], str], str]] = {
-    "course": (_as_course_text, "{}.txt"),
-    **{s.name: (partial(_as_json, s), s.results_path) for s in SYSTEMS.values() if s.results_path},
+class _Target(NamedTuple):
+    text: Callable[[Feedback, Row], str]
+    path: str
+    """This has `{}` for the student."""
+    sign: str
+    """Each file of this kind has a line that begins so."""
+
+
+TARGETS = {
+    "course": _Target(_as_course_text, "{}.txt", "Total mark    \t"),
+    **{
+        name: _Target(partial(_as_json, system), system.results_path, f' "{system.results_key}": ')
+        for name, system in SYSTEMS.items()
+        if system.results_path
+    },
 }
 
 
-def write_results(target: str, feedback: Feedback, rows: list[Row], folder: Path) -> None:
+def write_results(name: str, feedback: Feedback, rows: list[Row], folder: Path) -> None:
     """Write each student's file, and remove those of students who no longer have a mark."""
-    text, pattern = TARGETS[target]
+    target = TARGETS[name]
+
+    def path_of(submission: str) -> Path:
+        return folder / target.path.format(file_stem(submission))
+
+    def is_ours(path: Path) -> bool:
+        return f"\n{target.sign}".encode() in read_file(path, _LARGEST_FILE)
+
     for row in rows:
-        path = folder / pattern.format(file_stem(row.submission))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_file(path, text(feedback, row).encode())
-    record = feedback.graded.record
-    ever = {*record.settings.former_ids, *(event.submission for event in record.history)}
-    for submission in ever - {row.submission for row in rows}:
-        path = folder / pattern.format(file_stem(submission))
-        with suppress(FileNotFoundError):
+        check_replaceable(path_of(row.submission), is_ours, f"an export --to {name}")
+    for row in rows:
+        path_of(row.submission).parent.mkdir(parents=True, exist_ok=True)
+        write_file(path_of(row.submission), target.text(feedback, row).encode())
+    for path in map(path_of, feedback.graded.record.all_ids() - {row.submission for row in rows}):
+        if path.is_file() and is_ours(path):
             path.unlink()
             if path.parent != folder and not any(path.parent.iterdir()):
                 path.parent.rmdir()

@@ -1,26 +1,32 @@
 """Applying the adjustments to the class as it now is."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import datetime, tzinfo
-from pathlib import Path
+from functools import partial
 
 from msgspec.structs import replace
 
 from .._assignment.parsing import parse_scheme
-from .._assignment.scheme import Scheme
-from .._intake.adjustments import TIMES, check_agreement, check_amounts, read_adjustments, time_of
+from .._intake.adjustments import TIMES, disagreements, time_of, wrong_amounts
 from .._intake.roll import Roll
+from .._store.book import Gradebook
 from .._store.record import Adjustment, Field, Record
 from .._util.errors import GraderError, Warn
+from .._util.filenames import absolute, shown
+from .._util.mistakes import Mistakes
 from .._util.phrases import listed
-from .._util.tables import normal, read_csv_text
+from .._util.tables import normal
+from .adjustment_files import AdjustmentFiles
+from .clearing import clearing
+from .marks_file import written_marks
 from .merging import Renamed
 from .options import Options
 
 
 def with_adjustments(
     record: Record,
-    old: Record,
+    book: Gradebook,
     options: Options,
     *,
     roll: Roll,
@@ -28,71 +34,64 @@ def with_adjustments(
     zone: tzinfo | None,
     warn: Warn,
 ) -> Record:
-    """Apply the adjustments to `record`. `old` is the record as the last run left it."""
-    scheme = parse_scheme(record.settings.scheme)
-    if options.adjustments:
-        adjustments = _read(options, scheme, warn)
-        if not record.settings.deadline and (timed := [a for a in adjustments if a.field in TIMES]):
-            raise GraderError(f"{timed[0].place}: a time or an extension needs --deadline")
-    else:
-        adjustments = [] if "adjustments" in options.clear else old.adjustments
-        if adjustments:
-            files = listed(list(dict.fromkeys(adjustment.file for adjustment in adjustments)))
-            warn(f"the adjustments given last time still apply: {files}")
-    check_amounts(adjustments, scheme)
-    record = replace(
-        record, adjustments=[_with_student(cell, roll, renamed) for cell in adjustments]
-    )
-    record = _with_times(_with_days_carried(record, old), old, zone)
-    check_agreement(record.adjustments)
-    _check_groups(record)
+    """Apply the adjustments to `record`. The `book` is still as the last run left it."""
+    old, scheme, mistakes = book.record, parse_scheme(record.settings.scheme), Mistakes()
+    given = set(map(absolute, options.adjustments))
+
+    def with_students(cells: list[Adjustment]) -> list[Adjustment]:
+        return list(_with_students(cells, roll, renamed, mistakes))
+
+    cleared = clearing(options, old).files
+    stored = [cell for cell in old.adjustments if cell.file not in cleared]
+    # A file that is given again may be the very one that corrects a student's name.
+    stored = [
+        *with_students([cell for cell in stored if cell.file not in given]),
+        *_with_students([cell for cell in stored if cell.file in given], roll, renamed, Mistakes()),
+    ]
+    files = AdjustmentFiles(stored, scheme, roll, partial(written_marks, book, scheme), mistakes)
+    files.add(options, with_students, warn)
+    record = replace(record, adjustments=files.cells)
+    timed = [cell for cell in record.adjustments if cell.field in TIMES and cell.file in given]
+    if timed and not record.settings.deadline:
+        mistakes.append(f"{timed[0].place}: a time or an extension needs --deadline")
+    mistakes += wrong_amounts(record.adjustments, scheme)
+    record = _with_times(_with_days_carried(record, old), old, zone, mistakes)
+    mistakes += disagreements(record.adjustments)
+    mistakes += _for_one_of_a_group(record)
+    mistakes.raise_any()
     _warn_of_stale_times(record, old, warn)
     return record
 
 
-def _read(options: Options, scheme: Scheme, warn: Warn) -> list[Adjustment]:
-    adjustments = []
-    files: dict[frozenset[object], Path] = {}
-    for path in options.adjustments:
-        name = str(path).encode(errors="backslashreplace").decode()
-        cells = read_adjustments(read_csv_text(path, options.encoding), name, scheme.manual, warn)
-        content = frozenset((normal(c.who), c.field, c.amount or c.text) for c in cells)
-        if content and content in files:  # or its changes would count twice
-            warn(f"{path} says the same as {files[content]}, and counts once")
-        else:
-            files[content] = path
-            adjustments += cells
-    return adjustments
-
-
-def _check_groups(record: Record) -> None:
-    """Refuse an adjustment for one member of a group, since it would reach them all."""
+def _for_one_of_a_group(record: Record) -> Iterator[str]:
+    """Find the adjustments for one member of a group, since they would reach them all."""
     members = Counter(person.submission for person in record.roster)
     groups = {work.id: work for work in record.submissions if members[work.id] > 1}
     for cell in record.adjustments:
         group = groups.get(cell.submission)
         if group and normal(cell.who) not in map(normal, [group.id, group.name]):
-            raise GraderError(
+            yield (
                 f"{cell.place}: {cell.who!r} is in the group {group.id}, which has one mark;"
                 " name the group, if this is for all its members"
             )
 
 
-def _with_student(adjustment: Adjustment, roll: Roll, renamed: Renamed) -> Adjustment:
-    """Find the adjustment's student. Once found, they stay, even if a namesake joins the class."""
-    if adjustment.submission in roll.ids:
-        return adjustment
-    try:
-        successor = renamed.get(adjustment.submission)
-        return replace(adjustment, submission=successor or roll.find(adjustment.who))
-    except GraderError as error:
-        advice = "; give the adjustments again, or --clear adjustments"
-        raise GraderError(
-            f"{adjustment.place}: {error}{advice if adjustment.submission else ''}"
-        ) from None
+def _with_students(
+    cells: list[Adjustment], roll: Roll, renamed: Renamed, mistakes: Mistakes
+) -> Iterator[Adjustment]:
+    """Find each cell's student. Once found, they stay, even if a namesake joins the class."""
+    for cell in cells:
+        if cell.submission in roll.ids:
+            yield cell
+            continue
+        try:
+            yield replace(cell, submission=renamed.get(cell.submission) or roll.find(cell.who))
+        except GraderError as error:
+            advice = f"; give that file again, or --clear {shown(cell.file)}"
+            mistakes.append(f"{cell.place}: {error}{advice if cell.submission else ''}")
 
 
-def _with_times(record: Record, old: Record, zone: tzinfo | None) -> Record:
+def _with_times(record: Record, old: Record, zone: tzinfo | None, mistakes: Mistakes) -> Record:
     """Parse the adjustments' times. That is slow, so reuse those read under the same deadline."""
     deadline = record.settings.deadline
     known: dict[tuple[str, str], datetime] = {}
@@ -106,9 +105,12 @@ def _with_times(record: Record, old: Record, zone: tzinfo | None) -> Record:
         if not deadline or adjustment.submission in carried:
             return replace(adjustment, time=None)
         cell = adjustment.field, adjustment.text
-        if cell not in known:
-            known[cell] = time_of(adjustment, deadline, zone)
-        return replace(adjustment, time=known[cell])
+        try:
+            if cell not in known:
+                known[cell] = time_of(adjustment, deadline, zone)
+        except GraderError as error:
+            mistakes.append(str(error))
+        return replace(adjustment, time=known.get(cell))
 
     return replace(record, adjustments=list(map(timed, record.adjustments)))
 

@@ -12,10 +12,12 @@ from .._intake.listing import Entry, listing
 from .._intake.names import stem
 from .._lms.cohort import Cohort, likeliest_module
 from .._lms.layouts import Layout
+from .._lms.moodle.pulled import Pull
 from .._store.evidence import Evidence
-from .._store.record import Record, Submission
+from .._store.record import Record, Settings, Submission
 from .._util.errors import GraderError, Warn
 from .._util.phrases import listed
+from .clearing import clearing
 from .merging import Renamed, merged
 from .options import Options
 
@@ -32,6 +34,8 @@ def with_batch(
     modules = _modules(record)
     if "submissions" in options.clear:
         record = replace(record, submissions=[], deliveries=[])
+    elif cleared := clearing(options, old).submissions:
+        record = _without(record, cleared)
     batch: list[Submission] = []
     renamed: Renamed = {}
     if source := options.submissions:
@@ -42,6 +46,8 @@ def with_batch(
             batch = list(_stored(cohort, record.submissions, evidence))
         if options.layout:
             record = replace(record, settings=replace(settings, layout=str(cohort.layout)))
+        if cohort.roster:
+            record = replace(record, settings=_with_pull(record, cohort.roster, options))
         names = {name for entry in entries for part in entry.parts for name in (part, stem(part))}
         record, renamed = merged(record, batch, source, names, warn)
     elif not record.submissions:
@@ -57,6 +63,36 @@ def with_batch(
             " give them all again, with --clear submissions"
         )
     return record, renamed
+
+
+def _with_pull(record: Record, text: str, options: Options) -> Settings:
+    """Take the roster from a pulled folder, and its deadline unless the marker has given one."""
+    settings, pull = record.settings, Pull.read(text)
+    assert pull
+    if options.roster:
+        raise GraderError(f"{options.submissions} has its own roster, so leave out --roster")
+    if last := Pull.read(settings.roster):
+        if last.page != pull.page and record.submissions:
+            raise GraderError(
+                f"this grading is of {last.page}, but {options.submissions} is of {pull.page};"
+                " give it an --out of its own"
+            )
+        if last.page == pull.page and last.time > pull.time:
+            return settings
+    settings = replace(settings, roster=text, roster_zone="")
+    if settings.deadline and not settings.is_deadline_pulled:
+        return settings
+    # Moodle does not tell its zone, so any time that a marker types must have one.
+    return replace(settings, deadline=pull.due, zone=None, is_deadline_pulled=True)
+
+
+def _without(record: Record, cleared: set[str]) -> Record:
+    """Forget these students' work, so that any batch may give it anew."""
+    return replace(
+        record,
+        submissions=[each for each in record.submissions if each.id not in cleared],
+        deliveries=[each for each in record.deliveries if each.submission not in cleared],
+    )
 
 
 def _modules(record: Record) -> tuple[str, ...]:

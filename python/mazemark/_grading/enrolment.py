@@ -1,24 +1,29 @@
 """Joining the roster to the submissions."""
 
+import logging
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from datetime import datetime, tzinfo
-from functools import cache
+from collections.abc import Iterator
+from datetime import UTC, tzinfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
 from .._intake.roll import Roll
 from .._intake.upload import Student
 from .._lms import read_roster
+from .._lms.moodle.pulled import USER_KEY
 from .._lms.roster import Match, Person, Roster
-from .._store.record import Enrolment, Record, Submission
+from .._lms.timing import Timing, Timings
+from .._store.book import Gradebook
+from .._store.record import Enrolment, Record, Settings, Status, Submission
 from .._util.errors import GraderError, Warn
 from .._util.phrases import listed
 from .._util.tables import normal, read_csv_text
-from .._util.times import parse_time
 from .merging import Renamed, replaces, with_identity_of
 from .options import Options
+
+_log = logging.getLogger(__name__)
 
 
 def roll_of(record: Record) -> Roll:
@@ -28,14 +33,14 @@ def roll_of(record: Record) -> Roll:
 
 
 def with_roster(
-    record: Record, options: Options, zone: tzinfo | None, warn: Warn
+    record: Record, book: Gradebook, options: Options, zone: tzinfo | None, warn: Warn
 ) -> tuple[Record, Renamed]:
-    settings = record.settings
-    if options.roster:
-        settings = replace(settings, roster=read_csv_text(options.roster, options.encoding))
+    """Pair the roster with the submissions. `zone` is the deadline's, if it is known."""
+    settings = _with_roster_given(record.settings, options)
     if not settings.roster and not options.roster:
         return replace(record, roster=[]), {}
-    if not (options.roster or options.submissions or options.deadline or options.clear):
+    asked = options.roster, options.roster_zone, options.submissions, options.deadline
+    if not (any(asked) or options.clear or book.is_migrated):
         return record, {}
 
     roster = read_roster(settings.roster)
@@ -45,13 +50,14 @@ def with_roster(
         raise GraderError(f"no submission is on the roster {options.roster} ({example})")
     for submission, why in pairing.strangers:
         warn(f"{submission.id} is not on the roster: {why}")
-    times = _times(roster, roster.time, settings.deadline, zone, warn)
-    extensions = _times(roster, roster.extension, settings.deadline, zone, warn)
+    timings = _timings(roster, settings, zone, warn)
     people = [
-        pairing.enrolment(person, times.get(person.row), extensions.get(person.row))
+        pairing.enrolment(person, timings.get(person.row, Timing()))
         for person in roster.people
         if person in pairing.work_of or not roster.is_test_student(person)
     ]
+    if roster.is_translated:
+        people = _with_times_of_the_marked_work(people, book.record, settings, warn)
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
     theirs = {work.id: work for work in pairing.work_of.values()}
@@ -60,9 +66,103 @@ def with_roster(
     ]
     stand_ins = {roster.stand_in(person).id: work.id for person, work in pairing.work_of.items()}
     return (
-        replace(record, settings=settings, submissions=submissions, roster=people),
-        stand_ins | pairing.superseded,
+        replace(record, settings=settings, submissions=submissions, roster=_with_doubts(people)),
+        _renamed_in_moodle(book.record.roster, people) | stand_ins | pairing.superseded,
     )
+
+
+def _renamed_in_moodle(before: list[Enrolment], now: list[Enrolment]) -> Renamed:
+    """Follow a pulled student by their user's number, as when blind marking ends."""
+    ids = {person.key: person.submission for person in now if person.key.startswith(USER_KEY)}
+    return {person.submission: ids[person.key] for person in before if person.key in ids}
+
+
+def _with_roster_given(settings: Settings, options: Options) -> Settings:
+    if options.roster:
+        text = read_csv_text(options.roster, options.encoding)
+        # Another download may be in another zone.
+        zone = settings.roster_zone if text == settings.roster else ""
+        settings = replace(settings, roster=text, roster_zone=zone)
+    if not options.roster_zone:
+        return settings
+    if not settings.roster:
+        raise GraderError("--roster-zone goes with --roster")
+    try:
+        return replace(settings, roster_zone=ZoneInfo(options.roster_zone).key)
+    except (ValueError, ZoneInfoNotFoundError, OSError):
+        raise GraderError(
+            f"--roster-zone: {options.roster_zone!r} is not a zone's name, such as Europe/London"
+        ) from None
+
+
+def roster_zone(settings: Settings) -> tzinfo:
+    """Return the zone in which a worksheet's times are read."""
+    if settings.roster_zone:
+        return ZoneInfo(settings.roster_zone)
+    deadline = settings.zoned_deadline
+    return deadline.tzinfo if deadline and deadline.tzinfo else UTC
+
+
+def _timings(
+    roster: Roster, settings: Settings, zone: tzinfo | None, warn: Warn
+) -> dict[int, Timing]:
+    if not settings.deadline:
+        # A worksheet's times then change no mark, but tell an export of work that came in later.
+        return Timings(roster, None, roster_zone(settings)).by_row if roster.system_title else {}
+    zone = ZoneInfo(settings.roster_zone) if settings.roster_zone else zone
+    timings = Timings(roster, settings.deadline, zone)
+    if faults := timings.unreadable:
+        if not zone:
+            raise GraderError(f"{faults[0]}; or give --deadline again, as its zone is not known")
+        if not roster.is_translated:
+            faults.raise_any()
+        # The system wrote them, so the marker cannot mend them. An export leaves out any late one.
+        warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
+    if contradiction := next(timings.contradictions(), None):
+        if not settings.roster_zone:
+            raise GraderError(
+                f"the roster and --deadline disagree, if its times are read in {zone}:"
+                f" {contradiction}. Correct the deadline; or else name the zone of the profile that"
+                " downloaded the roster, as in --roster-zone Europe/London"
+            )
+        _log.info("Your deadline counts, though the roster differs: %s", contradiction)
+    return timings.by_row
+
+
+def _with_times_of_the_marked_work(
+    people: list[Enrolment], old: Record, settings: Settings, warn: Warn
+) -> list[Enrolment]:
+    """Keep an earlier worksheet's time where this one's is not that of the files that are here."""
+    earlier = {person.key: person for person in old.roster if person.time and person.files}
+    is_same_zone = str(roster_zone(old.settings)) == str(roster_zone(settings))
+    kept, newer = [], []
+    for person in people:
+        was = earlier.get(person.key)
+        if was and was.time and was.files == person.files:
+            is_later = is_same_zone and person.time and person.time > was.time
+            if is_later and person.batch == was.batch:
+                newer.append(person.submission)
+            if person.status is Status.REOPENED or person.submission in newer[-1:]:
+                person = replace(person, time=was.time, status=was.status)
+        kept.append(person)
+    if newer:
+        warn(
+            "the roster has later work of these than is here, so give a new download of it:"
+            f" {listed(list(dict.fromkeys(newer)))}"
+        )
+    return kept
+
+
+def _with_doubts(people: list[Enrolment]) -> list[Enrolment]:
+    """Note the groups whose members have different deadlines, since a group has one mark."""
+    deadlines = defaultdict(set)
+    for person in people:
+        deadlines[person.submission].add(person.extension)
+    doubt = (
+        "the group's members have different deadlines, but it has one mark: give it an `extension`"
+        " in the adjustments, or 0 there for none"
+    )
+    return [replace(p, doubt=doubt) if len(deadlines[p.submission]) > 1 else p for p in people]
 
 
 class _Pairing:
@@ -84,11 +184,11 @@ class _Pairing:
         self.superseded = {old: new for old, new in self.superseded.items() if old not in in_use}
         self._strange_words = [(s, _words(f"{s.id} {s.name}")) for s, _ in self.strangers]
 
-    def enrolment(
-        self, person: Person, time: datetime | None, extension: datetime | None
-    ) -> Enrolment:
+    def enrolment(self, person: Person, timing: Timing) -> Enrolment:
         roster, work = self._roster, self.work_of.get(person)
-        stand_in = roster.stand_in(person)
+        stand_in, status = roster.stand_in(person), roster.status(person)
+        if not work and self._has_unlisted_groups:
+            status = Status.MAYBE_IN_A_GROUP
         return Enrolment(
             submission=work.id if work else stand_in.id,
             name=person.name if work else stand_in.name,
@@ -96,9 +196,12 @@ class _Pairing:
             number=roster.number(person),
             aliases="\n".join(roster.aliases(person)),
             tutorial=roster.tutorial(person),
-            time=time,
-            extension=extension,
+            time=timing.time,
+            extension=timing.own_deadline,
             doubt="" if work else self._doubt(person),
+            status=status,
+            batch=work.batch if work else 0,
+            files=work.files if work else None,
         )
 
     def _matches(self, submissions: list[Submission]) -> Iterator[tuple[Submission, Match]]:
@@ -125,6 +228,11 @@ class _Pairing:
 
     def _doubt(self, person: Person) -> str:
         """Say why someone with no work might not deserve a zero, or return ""."""
+        if self._roster.status(person) is Status.REOPENED:
+            return (
+                "the submission has been reopened, so the download lacks the earlier attempt;"
+                " `mazemark pull` fetches it"
+            )
         if self._roster.time(person):
             return "the roster says that work was handed in, but none of it is here"
         if self._has_unlisted_groups:
@@ -144,30 +252,3 @@ def _are_two_people(one: Submission, other: Submission) -> bool:
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", normal(text)))
-
-
-def _times(
-    roster: Roster,
-    text_of: Callable[[Person], str],
-    deadline: datetime | None,
-    zone: tzinfo | None,
-    warn: Warn,
-) -> dict[int, datetime]:
-    """Parse each person's time, and return the times by row."""
-    if not deadline:
-        return {}
-    read = cache(lambda text: parse_time(text, zone, near=deadline))
-    times, faults = {}, []
-    for person in roster.people:
-        try:
-            if text := text_of(person):
-                times[person.row] = read(text)
-        except ValueError as error:
-            faults.append(f"the roster, row {person.row + 1}: {error}")
-    if faults and not zone:
-        raise GraderError(f"{faults[0]}; or give --deadline again, as its zone was not kept")
-    if faults and not roster.is_translated:
-        raise GraderError(faults[0])
-    if faults:  # the system chose their language, so the marker cannot mend them
-        warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
-    return times

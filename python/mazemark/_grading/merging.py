@@ -1,7 +1,6 @@
 """Adding a batch to the class: whose work each is, and whether it is newer."""
 
 import logging
-import os
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from .._core.verdicts import Flag
 from .._intake.names import has_digit, spellings
 from .._store.record import Delivery, Record, Submission
 from .._util.errors import GraderError, Warn
+from .._util.filenames import absolute
 from .._util.phrases import listed
 
 _log = logging.getLogger(__name__)
@@ -22,29 +22,27 @@ def merged(
     record: Record, batch: list[Submission], source: Path, names: set[str], warn: Warn
 ) -> tuple[Record, Renamed]:
     """Add a batch to the record. `names` are those of all the files and folders in `source`."""
-    path = os.path.abspath(source).encode(errors="backslashreplace").decode()
+    path = absolute(source)
     pairs = _with_earlier(batch, record.submissions)
     held = {work.id: work for work in record.submissions}
-    delivered = {(d.source, d.submission): d.files for d in record.deliveries}
+    deliveries = dict.fromkeys(record.deliveries)
 
     absent = held.keys() - {old.id for _, old in pairs if old}
-    were_here = {id for id in absent if (path, id) in delivered}
+    were_here = absent & {each.submission for each in deliveries if each.source == path}
     # Such a row's files are still there, and are now read as someone else's, or as nobody's.
-    for id in were_here & names:
-        del held[id], delivered[path, id]
+    regrouped = were_here & names
+    held = {id: work for id, work in held.items() if id not in regrouped}
+    deliveries = {each: None for each in deliveries if each.submission not in regrouped}
     if vanished := sorted(were_here - names):
-        warn(f"these have left {source}, but stay until --clear submissions: {listed(vanished)}")
+        warn(f"these have left {source}, but stay until --clear names them: {listed(vanished)}")
     if staying := absent & held.keys():
         _log.info("%d more from earlier batches", len(staying))
 
-    renamed, outdated, reverted = {}, [], []
-    ever = {(id, files) for (_, id), files in delivered.items()}
+    renamed, outdated = {}, []
+    seen = {(each.submission, each.files) for each in deliveries}
     for new, old in pairs:
-        sources = [path, new.layout] if new.key else [path]
-        is_nothing_new = new.files and any(delivered.get((s, new.id)) == new.files for s in sources)
-        delivered |= {(where, new.id): new.files for where in sources}
-        # With no earlier work here, the roster has found later work of theirs under another name.
-        if is_nothing_new and (not old or old.files not in (None, new.files)):
+        deliveries[Delivery(path, new.id, new.files)] = None
+        if new.files and (new.id, new.files) in seen and _was_replaced(new, old):
             outdated.append(new.id)
         elif not old:
             held[new.id] = new
@@ -53,15 +51,21 @@ def merged(
             held[new.id] = _in_place_of(old, new)
             if old.id != new.id:
                 renamed[old.id] = new.id
-            if old.files and old.files != new.files and (new.id, new.files) in ever:
-                reverted.append(new.id)
     if outdated:
-        warn(f"{source} has nothing new for these, so their later work stands: {listed(outdated)}")
-    if reverted:
-        warn(f"these are back to files that they handed in before: {listed(reverted)}")
-    deliveries = [Delivery(where, id, files) for (where, id), files in delivered.items()]
+        warn(
+            f"{source} has only earlier work of these, so their later work stands: "
+            f"{listed(outdated)}. To go back to it, add --clear SUBMISSION"
+        )
     submissions = [submission for _, submission in sorted(held.items())]
-    return replace(record, submissions=submissions, deliveries=deliveries), renamed
+    return replace(record, submissions=submissions, deliveries=list(deliveries)), renamed
+
+
+def _was_replaced(again: Submission, held: Submission | None) -> bool:
+    """Return whether later work has taken the place of files that are now given again."""
+    if not held:  # the roster has found later work of theirs under another name
+        return True
+    is_handed_in_anew = again.time and held.time and again.time > held.time
+    return held.files not in (None, again.files) and not is_handed_in_anew
 
 
 def _with_earlier(

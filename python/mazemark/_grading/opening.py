@@ -7,25 +7,36 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from .._assignment.withholding import divide_provided_files
 from .._store.book import Gradebook, open_gradebook
 from .._util.errors import GraderError
+from .._util.phrases import listed
 from .answering import answered, ask_here, scheme_of
 from .graded import Graded
 from .migrations import migrate
-
-
-def open_to_grade(folder: Path, *, may_create: bool) -> AbstractContextManager[Gradebook]:
-    migration = partial(migrate, to_regrade=True)
-    return open_gradebook(folder, migration, to_change=True, may_create=may_create)
-
-
-def open_as_stored(folder: Path, *, to_change: bool = False) -> AbstractContextManager[Gradebook]:
-    return open_gradebook(folder, partial(migrate, to_regrade=False), to_change=to_change)
+from .trust import READING, Needs
 
 
 @contextmanager
-def open_finished(folder: Path, *, to_change: bool = False) -> Iterator[Gradebook]:
-    with open_as_stored(folder, to_change=to_change) as book:
+def open_to_grade(folder: Path, needs: Needs, *, may_create: bool) -> Iterator[Gradebook]:
+    migration = partial(migrate, check_trust=partial(needs.check, folder), to_regrade=True)
+    with open_gradebook(folder, migration, to_change=True, may_create=may_create) as book:
+        needs.check(folder, book.record.settings, book.evidence)
+        yield book
+
+
+def open_as_stored(
+    folder: Path, needs: Needs, *, to_change: bool = False
+) -> AbstractContextManager[Gradebook]:
+    """Open a grading for its record alone. Only a migration runs its code."""
+    migration = partial(migrate, check_trust=partial(needs.check, folder), to_regrade=False)
+    return open_gradebook(folder, migration, to_change=to_change)
+
+
+@contextmanager
+def open_finished(folder: Path, needs: Needs, *, to_change: bool = False) -> Iterator[Gradebook]:
+    with open_as_stored(folder, needs, to_change=to_change) as book:
+        needs.check(folder, book.record.settings, book.evidence)
         again = f"`mazemark grade --out {folder}`"
         if not book.record.settings.is_finished:
             raise GraderError(f"the last run in {folder} has not finished; {again} carries on")
@@ -38,15 +49,27 @@ def open_finished(folder: Path, *, to_change: bool = False) -> Iterator[Gradeboo
 
 
 @contextmanager
-def open_graded(folder: Path) -> Iterator[Graded]:
+def open_graded(folder: Path, needs: Needs = READING) -> Iterator[Graded]:
     """Open a finished grading, to read it."""
-    with open_finished(folder) as book:
+    with open_finished(folder, needs) as book:
         yield Graded(book.record, book.evidence, may_add=False)
 
 
-def ready_to_run(book: Gradebook) -> Graded:
+def check_no_file_is_exposed(book: Gradebook, graded: Graded, needs: Needs) -> None:
+    """Refuse feedback on runs of an earlier release, in which public tests had secret files."""
+    if not (book.has_outdated_rules and graded.assignment.provided):
+        return
+    needs._replace(generator=True).check(book.folder, book.record.settings, book.evidence)
+    if withheld := divide_provided_files(graded.assignment, graded.tests).withheld:
+        raise GraderError(
+            f"an earlier release let every test read {listed(list(withheld))}, so feedback could"
+            f" show what is secret; first run `mazemark grade --out {book.folder}`"
+        )
+
+
+def ready_to_run(book: Gradebook, *, confined: bool) -> Graded:
     """Return a grading whose tests can judge a new run, though an earlier release stored them."""
-    record = book.record
+    record = replace(book.record, settings=replace(book.record.settings, confined=confined))
     if book.has_outdated_rules:
         record = replace(record, settings=replace(record.settings, may_guess=True))
         record = answered(record, scheme_of(record.settings, book.evidence), None, ask_here, len)

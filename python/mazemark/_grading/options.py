@@ -28,6 +28,7 @@ class Options:
     void: Sequence[str] = ()
     deadline: datetime | None = None
     roster: Path | None = None
+    roster_zone: str | None = None
     adjustments: Sequence[Path] = ()
     hunt: bool | None = None
     fresh: bool | None = None
@@ -37,11 +38,10 @@ class Options:
     # These are for this run alone.
     encoding: str | None = None
     rerun: bool | Collection[str] = False
+    keep_stored: bool = False
+    trust: bool = False
 
     def __post_init__(self) -> None:
-        for name in self.clear:
-            if name not in CLEARABLE:
-                raise GraderError(f"{name!r} cannot be cleared; these can: {', '.join(CLEARABLE)}")
         if self.deadline and self.deadline.utcoffset() is None:
             raise GraderError("the deadline has no time zone")
         if self.module and self.scheme is None:

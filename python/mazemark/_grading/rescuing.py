@@ -25,10 +25,12 @@ from .._util.errors import GraderError, Warn
 from .enrolment import roll_of
 from .graded import Graded
 from .log import folder_log
+from .marks_file import check_unedited
 from .observing import Observer
 from .opening import open_finished
 from .progress import Progress
 from .run import complete
+from .trust import Needs
 from .workers import Workers, workers_for
 
 EVERYONE = "all"
@@ -46,6 +48,7 @@ class Request:
     undo: Sequence[str] = ()
     deduction: Fraction | None = None
     patch: Path | None = None
+    trust: bool = False
 
     def __post_init__(self) -> None:
         named = {*self.only, *self.accept}
@@ -76,7 +79,9 @@ def rescue(folder: Path, request: Request, jobs: int | None, report: Report, war
     with ExitStack() as stack:
         log = stack.enter_context(folder_log(folder))
         workers = stack.enter_context(workers_for(executor=None, jobs=jobs))
-        book = stack.enter_context(open_finished(folder, to_change=True))
+        needs = Needs(request.trust, generator=True, stored_confinement=True)
+        book = stack.enter_context(open_finished(folder, needs, to_change=True))
+        check_unedited(book)
         if not book.record.settings.confined:
             warn("submissions run with all your rights, as in their grading")
         rescuer = _Rescuer(book, workers, report)

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from .._assignment.folder import read_cases, read_definition
+from .._assignment.folder import Definition, read_cases, read_definition
 from .._assignment.loading import assignment_for
 from .._assignment.scheme import Scheme
 from .._store.book import Gradebook
@@ -16,24 +16,33 @@ from .._store.record import Record, Settings, StoredTest
 from .._util.errors import GraderError, Warn
 from .answering import Ask, answered, check_the_model, log_provided_files, scheme_of
 from .options import Options
+from .origins import check_origins
+from .trust import trust_unconfined
 
 _SETTINGS_OF = {
     "cases": ["case_files"],
-    "deadline": ["deadline", "zone"],
+    "deadline": ["deadline", "zone", "is_deadline_pulled"],
     "fresh": ["fresh"],
     "hunt": ["hunt"],
     "layout": ["layout"],
     "no-sandbox": ["confined"],
-    "roster": ["roster"],
+    "roster": ["roster", "roster_zone"],
     "seed": ["seed"],
     "timeout": ["timeout"],
 }
 
 
-def with_rules(book: Gradebook, options: Options, ask: Ask, warn: Warn) -> tuple[Record, bool]:
-    """Return the revised record, and whether its tests have just been answered."""
+def with_rules(
+    book: Gradebook, options: Options, given: Definition | None, ask: Ask, warn: Warn
+) -> tuple[Record, bool]:
+    """Return the revised record, and whether its tests have just been answered.
+
+    `given` is what `options.scheme` names.
+    """
     old = book.record
-    settings = _with_files(_settings(old.settings, options, book.folder), book, options, warn)
+    settings = _with_files(_settings(old.settings, options, book.folder), book, options, given)
+    settings = check_origins(settings, book.evidence, options)
+    trust_unconfined(book.folder, settings)
     scheme, record = scheme_of(settings, book.evidence), replace(old, settings=settings)
     if settings.hunt and options.hunt and not assignment_for(scheme).can_hunt:
         warn("this assignment has no `generator`, so --hunt has no inputs to try")
@@ -79,7 +88,9 @@ def _kept_cases(
     return drawn if drawn and are_whole and hooks[0] == hooks[1] else None
 
 
-def _with_files(settings: Settings, book: Gradebook, options: Options, warn: Warn) -> Settings:
+def _with_files(
+    settings: Settings, book: Gradebook, options: Options, given: Definition | None
+) -> Settings:
     """Store the assignment's folder and the cases that were given, whole."""
     if book.has_outdated_rules:
         settings = replace(settings, may_guess=True)
@@ -87,9 +98,9 @@ def _with_files(settings: Settings, book: Gradebook, options: Options, warn: War
         if not (cases := read_cases(options.cases)):
             raise GraderError(f"{options.cases} holds no case")
         settings = replace(settings, case_files=book.evidence.add_files(cases))
-    if options.scheme is None and settings.scheme and "scheme" not in options.clear:
+    if not given and settings.scheme and "scheme" not in options.clear:
         return settings
-    text, files, path = read_definition(options.scheme or "maze", options.module, warn)
+    text, files, path = given or read_definition("maze")
     key = book.evidence.add_files(files) if files else None
     return replace(
         settings,
@@ -123,7 +134,8 @@ def _settings(old: Settings, options: Options, folder: Path) -> Settings:
 
 def _deadline(time: datetime) -> dict[str, object]:
     at_its_offset = time.replace(tzinfo=timezone(time.utcoffset() or timedelta()))
-    return {"deadline": at_its_offset, "zone": getattr(time.tzinfo, "key", None) or ""}
+    zone = getattr(time.tzinfo, "key", None) or ""
+    return {"deadline": at_its_offset, "zone": zone, "is_deadline_pulled": False}
 
 
 def _with_paths(known: tuple[str, ...], *paths: Path | None) -> tuple[str, ...]:

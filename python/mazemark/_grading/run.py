@@ -12,28 +12,30 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mazemark_common.errors import error_line
-from mazemark_common.files import write_file
 
+from .._assignment.folder import read_definition
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag
 from .._marks import history
-from .._marks.marks_csv import marks_csv
 from .._marks.rules import Row
 from .._sandbox import runners
 from .._store.book import MARKS_FILE, Gradebook
-from .._store.record import Event, Record
-from .._util.errors import Warn
+from .._store.record import Event, Record, Status
+from .._util.errors import GraderError, Warn
 from .._util.phrases import listed
 from .adjusting import with_adjustments
 from .batches import with_batch
 from .enrolment import roll_of, with_roster
 from .graded import Graded
 from .log import FolderLog, folder_log
+from .marks_file import check_unedited, write_marks
 from .merging import Renamed
 from .observing import Observer
 from .opening import open_to_grade
 from .options import Options
+from .origins import with_csv_origins
 from .rules import with_rules
+from .trust import Needs, trust_scheme
 from .workers import workers_for
 
 _log = logging.getLogger(__name__)
@@ -45,7 +47,7 @@ class Run(NamedTuple):
     events: list[Event]
     """The marks that have moved. Empty on a first run."""
     failed: list[Row]
-    """Those whose work the grader could not read, or could not run in full."""
+    """Those that have no mark, or whose work the grader could not run in full."""
 
 
 def run(
@@ -64,9 +66,16 @@ def run(
     with ExitStack() as stack:
         log = stack.enter_context(folder_log(folder))
         workers = stack.enter_context(workers_for(executor, jobs))
+        given = None
+        if options.scheme is not None:
+            given = read_definition(options.scheme, options.module, logged_warn)
+            trust_scheme(given.scheme)
+        is_told = options.confined is not None or "no-sandbox" in options.clear
+        needs = Needs(options.trust, generator=True, stored_confinement=not is_told)
         may_create = options.submissions is not None
-        book = stack.enter_context(open_to_grade(folder, may_create=may_create))
-        record, is_answered = with_rules(book, options, workers.ask, logged_warn)
+        book = stack.enter_context(open_to_grade(folder, needs, may_create=may_create))
+        check_unedited(book)
+        record, is_answered = with_rules(book, options, given, workers.ask, logged_warn)
         record = _with_class(record, book, options, logged_warn)
         graded = Graded(record, book.evidence, may_add=True)
         stack.callback(runners.stop, graded.setup)  # before the pool waits for its threads
@@ -100,15 +109,18 @@ def complete(
 def _with_class(record: Record, book: Gradebook, options: Options, warn: Warn) -> Record:
     """Take in the batch, the roster and the adjustments."""
     old = book.record
+    record, by_batch = with_batch(record, old, options, book.evidence, warn)
     deadline = options.deadline or record.settings.zoned_deadline
     zone = deadline.tzinfo if deadline and record.settings.zone is not None else None
-    record, by_batch = with_batch(record, old, options, book.evidence, warn)
-    record, by_roster = with_roster(record, options, zone, warn)
+    record, by_roster = with_roster(record, book, options, zone, warn)
     roll = roll_of(record)
     renamed = {was: by_roster.get(now, now) for was, now in by_batch.items()} | by_roster
     renamed = {was: now for was, now in renamed.items() if was not in roll.ids and now in roll.ids}
     record = _with_mends_kept(_with_past_renamed(record, renamed), renamed, warn)
-    return with_adjustments(record, old, options, roll=roll, renamed=renamed, zone=zone, warn=warn)
+    record = with_adjustments(
+        record, book, options, roll=roll, renamed=renamed, zone=zone, warn=warn
+    )
+    return with_csv_origins(record, options, warn)
 
 
 def _with_past_renamed(record: Record, renamed: Renamed) -> Record:
@@ -176,8 +188,8 @@ def _publish_early(book: Gradebook, observer: Observer, warn: Warn, pending: Set
     graded = Graded(_with_failures(book.record, observer.failures), book.evidence, may_add=True)
     rows, path = graded.rows_so_far(pending), book.folder / MARKS_FILE
     try:
-        write_file(path, marks_csv(graded.scheme, rows).encode())
-    except OSError as error:
+        write_marks(book, graded.scheme, rows)
+    except (OSError, GraderError) as error:
         warn(f"the marks so far could not be written: {error_line(path, error)}")
         return
     if waiting := sum(Flag.PENDING in row.flags for row in rows):
@@ -190,24 +202,26 @@ def _finish(book: Gradebook, observer: Observer) -> Run:
     record = _with_failures(book.record, observer.failures)
     graded = Graded(record, book.evidence, may_add=True)
     rows = graded.rows
+    write_marks(book, graded.scheme, rows)
     events = history.events(record, rows, datetime.now().astimezone().replace(microsecond=0))
     settings = replace(
-        record.settings,
+        book.record.settings,
         is_finished=True,
         reruns=(),
         rules_of_marks=history.rules_of(record),
         absent_libraries=observer.absent_libraries({flag for row in rows for flag in row.flags}),
     )
-    write_file(book.folder / MARKS_FILE, marks_csv(graded.scheme, rows).encode())
     marks = list(map(history.last_mark, rows))
     book.save(replace(record, settings=settings, marks=marks, history=record.history + events))
     book.back_up()
     _log.debug("Finished, with %d rows, of which %d are new or have moved", len(rows), len(events))
 
-    handed_in = {each.id: each for each in record.submissions}
+    with_failures = {each.id for each in record.submissions if each.failure}
+    # Canvas passes a group's grade on to the members whom it does not name.
+    unnamed = {p.submission for p in record.roster if p.status is Status.MAYBE_IN_A_GROUP}
     failed = [
         row
         for row in rows
-        if row.submission in handed_in and (row.mark is None or handed_in[row.submission].failure)
+        if row.submission in with_failures or (row.mark is None and row.submission not in unnamed)
     ]
     return Run(graded.scheme, rows, events if record.marks else [], failed)

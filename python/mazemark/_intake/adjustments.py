@@ -7,46 +7,63 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from difflib import get_close_matches
 from fractions import Fraction
 
+from msgspec.structs import replace
+
 from .._assignment.scheme import Scheme
 from .._store.record import Adjustment, Field
 from .._util.errors import GraderError, Warn
+from .._util.filenames import shown
+from .._util.mistakes import Mistakes
 from .._util.tables import Table, decimal, normal, number, read_table
 from .._util.times import parse_time
 
 _WHO = "submission"
 _LONGEST_EXTENSION = 366
-_WORDS = Field.NOTE, Field.COMMENT
+WORDS = Field.NOTE, Field.COMMENT
 TIMES = Field.SUBMITTED, Field.EXTENSION
 
 
+def adjustments_table(text: str, file: str) -> Table:
+    if not (table := read_table(text, lambda cells: _WHO in cells)):
+        raise GraderError(f"{shown(file)} needs a header like {','.join([_WHO, *Field])}")
+    return table
+
+
 def read_adjustments(
-    text: str, file: str, manual_groups: Sequence[str], warn: Warn
+    table: Table, file: str, manual_groups: Sequence[str], warn: Warn, mistakes: Mistakes
 ) -> list[Adjustment]:
     """Return each cell that is filled in, with its student and its time still as typed."""
-    if not (table := read_table(text, lambda cells: _WHO in cells)):
-        raise GraderError(f"{file} needs a header like {','.join([_WHO, *Field])}")
-    known = {normal(name): str(name) for name in [_WHO, *Field, *manual_groups]}
-    _check_titles(table.titles, known, file, warn)
-    columns = {known[title]: at for at, title in enumerate(table.titles) if title in known}
-    titled = {at for at, title in enumerate(table.titles) if title}
-    adjustments: list[Adjustment] = []
+    known, titles = (
+        {normal(name): str(name) for name in [_WHO, *Field, *manual_groups]},
+        table.titles,
+    )
+    mistakes += _wrong_titles(titles, known, shown(file), warn)
+    columns = {known[title]: at for at, title in enumerate(titles) if title in known}
+    who, titled = columns.pop(_WHO), {at for at, title in enumerate(titles) if title}
+    adjustments = []
     for row in table.body:
-        try:
-            if any(cell.strip() for at, cell in enumerate(table.rows[row]) if at not in titled):
-                raise ValueError("a cell has no column; quote a cell that holds the separator")
-            adjustments += _cells(table, row, columns, file)
-        except ValueError as error:
-            raise GraderError(f"{file}, row {row + 1}: {error}") from None
+        blank = Adjustment("", "", "", who=table.cell(row, who), file=file, line=row + 1)
+        if any(cell.strip() for at, cell in enumerate(table.rows[row]) if at not in titled):
+            why = "a cell has no column; quote a cell that holds the separator"
+            mistakes.append(f"{blank.place}: {why}")
+            continue
+        for field, column in columns.items():
+            try:
+                if text := table.cell(row, column):
+                    amount = None if field in (*TIMES, *WORDS) else _amount(field, text)
+                    adjustments.append(replace(blank, field=field, text=text, amount=amount))
+            except ValueError as error:
+                mistakes.append(f"{blank.place}: {error}")
     return adjustments
 
 
-def _check_titles(titles: list[str], known: dict[str, str], file: str, warn: Warn) -> None:
+def _wrong_titles(titles: list[str], known: dict[str, str], file: str, warn: Warn) -> Iterator[str]:
     for title in filter(None, dict.fromkeys(titles)):
         if title in known:
             if titles.count(title) > 1:
-                raise GraderError(f"{file}: column {title!r} is doubled")
+                yield f"{file}: column {title!r} is doubled"
         elif meant := _near_miss(title, list(known)):
-            raise GraderError(
+            yield (
                 f"{file}: column {title!r} is unknown; call it {meant!r} if it is that,"
                 " or else something less like it"
             )
@@ -64,14 +81,6 @@ def _near_miss(title: str, known: list[str]) -> str | None:
     return None
 
 
-def _cells(table: Table, row: int, columns: dict[str, int], file: str) -> Iterator[Adjustment]:
-    who = table.cell(row, columns[_WHO])
-    for field, column in columns.items():
-        if field != _WHO and (text := table.cell(row, column)):
-            amount = None if field in (*TIMES, *_WORDS) else _amount(field, text)
-            yield Adjustment("", field, text, amount, who=who, file=file, line=row + 1)
-
-
 def _amount(field: str, text: str) -> Fraction:
     # The quote is what keeps a spreadsheet from dropping the sign.
     sign = re.match(r"'?([-+\N{MINUS SIGN}\N{EN DASH}])", text) if field == Field.CHANGE else None
@@ -82,17 +91,17 @@ def _amount(field: str, text: str) -> Fraction:
     return -amount if sign and sign[1] != "+" else amount
 
 
-def check_amounts(adjustments: list[Adjustment], scheme: Scheme) -> None:
+def wrong_amounts(adjustments: list[Adjustment], scheme: Scheme) -> Iterator[str]:
     highest = {name: Fraction(scheme.groups[name].marks) for name in scheme.manual}
     highest |= dict.fromkeys([Field.MARK, Field.CHANGE], scheme.total_with_bonus)
     for cell in adjustments:
         if cell.amount is None:
             continue
         if cell.field not in highest:
-            raise GraderError(f"{cell.place}: the scheme has no manual group {cell.field!r}")
-        if abs(cell.amount) > (most := highest[cell.field]):
+            yield f"{shown(cell.file)}: the scheme has no manual group {cell.field!r}"
+        elif abs(cell.amount) > (most := highest[cell.field]):
             least = f"-{decimal(most)}" if cell.field == Field.CHANGE else 0
-            raise GraderError(
+            yield (
                 f"{cell.place}: the {cell.field} {cell.text!r} is no number from {least} to"
                 f" {decimal(most)}"
             )
@@ -108,13 +117,13 @@ def time_of(adjustment: Adjustment, deadline: datetime, zone: tzinfo | None) -> 
         if days > _LONGEST_EXTENSION:
             raise ValueError(f"an extension of {text!r} is more than a year of days")
     except ValueError as error:
-        hint = "" if zone else "; or give --deadline again, as its zone was not kept"
+        hint = "" if zone else "; or give --deadline again, as its zone is not known"
         raise GraderError(f"{adjustment.place}: {error}{hint}") from None
     return deadline.astimezone(UTC) + timedelta(days=float(days))
 
 
-def check_agreement(adjustments: list[Adjustment]) -> None:
-    """Refuse two values for one field, except changes, notes and comments, which add up."""
+def disagreements(adjustments: list[Adjustment]) -> Iterator[str]:
+    """Find two values for one field, except changes, notes and comments, which add up."""
     by_student = defaultdict(list)
     for adjustment in adjustments:
         by_student[adjustment.submission].append(adjustment)
@@ -123,15 +132,20 @@ def check_agreement(adjustments: list[Adjustment]) -> None:
         first: dict[str, Adjustment] = {}
         for cell in cells:
             if lines.setdefault(cell.file, cell.line) != cell.line:
-                raise GraderError(f"{cell.place}: {student} has two rows")
+                yield f"{cell.place}: {student} has two rows"
+                continue
             other = first.setdefault(cell.field, cell)
-            is_single = cell.field not in (Field.CHANGE, *_WORDS)
+            is_single = cell.field not in (Field.CHANGE, *WORDS)
             if is_single and (other.amount, other.time) != (cell.amount, cell.time):
-                raise _conflict(student, other, cell)
+                yield _conflict(student, other, cell)
         if Field.MARK in first and Field.CHANGE in first and first[Field.CHANGE].amount:
-            raise _conflict(student, first[Field.MARK], first[Field.CHANGE])
+            yield _conflict(student, first[Field.MARK], first[Field.CHANGE])
 
 
-def _conflict(student: str, one: Adjustment, other: Adjustment) -> GraderError:
+def _conflict(student: str, one: Adjustment, other: Adjustment) -> str:
     both = (f"the {cell.field} {cell.text!r} ({cell.place})" for cell in (one, other))
-    return GraderError(f"the adjustments conflict: {student} has {' and '.join(both)}")
+    advice = "; correct one file and give it again, or drop one with --clear FILE"
+    return (
+        f"the adjustments conflict: {student} has {' and '.join(both)}"
+        f"{advice * (one.file != other.file)}"
+    )

@@ -6,10 +6,12 @@ To add one, subclass `System` in a module of its own, and list it in `SYSTEMS`.
 from collections import Counter
 
 from .._util.errors import GraderError
+from .._util.mistakes import Mistakes
 from .canvas import Canvas
 from .ed import Ed
 from .gradescope import Gradescope
 from .moodle import Moodle
+from .moodle.pulled import Pull, Pulled, PulledRoster
 from .plain import Plain
 from .plain.roster import PlainRoster
 from .roster import Roster
@@ -17,7 +19,9 @@ from .system import System
 from .worksheet import Worksheet
 
 PLAIN = Plain()
-SYSTEMS = {system.name: system for system in (PLAIN, Moodle(), Canvas(), Gradescope(), Ed())}
+SYSTEMS = {
+    system.name: system for system in (PLAIN, Moodle(), Pulled(), Canvas(), Gradescope(), Ed())
+}
 DOWNLOADS: list[System] = [system for system in SYSTEMS.values() if system.has_download]
 
 
@@ -29,14 +33,17 @@ def read_worksheet(text: str, grade_title: str | None = None) -> Worksheet | Non
 
 
 def read_roster(text: str) -> Roster:
-    """Read a system's worksheet or a plain CSV as the list of who is in the class."""
+    """Read a pull's record, a system's worksheet or a plain CSV as the list of a class."""
+    if pull := Pull.read(text):
+        return PulledRoster(pull)
     roster: Roster | None = read_worksheet(text)
+    mistakes = Mistakes()
     # A plain CSV may have Canvas's titles `Student`, `ID` and `Section`, but not its numbers.
     if not roster or not all(person.key.isdecimal() for person in roster.people):
-        roster = PlainRoster(text)
+        roster = PlainRoster(text, mistakes)
+    counts = Counter(roster.stand_in(person).id for person in roster.people)
+    mistakes += (f"the roster has {id} {count} times" for id, count in counts.items() if count > 1)
+    mistakes.raise_any()
     if not roster.people:
         raise GraderError("the roster has nobody in it")
-    [(id, count)] = Counter(roster.stand_in(p).id for p in roster.people).most_common(1)
-    if count > 1:
-        raise GraderError(f"the roster has {id} {count} times")
     return roster

@@ -31,6 +31,7 @@ class Cohort:
         self.layout = taken = self._grouping.layout
         self._is_certain = taken in (layout, last) or SYSTEMS[taken.name].has_download
         self.students = list(self._grouping.uploads)
+        self.roster = self._grouping.roster
         self.passed_over = layouts.paths(self._grouping.passed_over)
 
     def tutorial(self, student: Student, known: Collection[str]) -> str:

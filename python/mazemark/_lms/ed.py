@@ -7,6 +7,7 @@ from .system import Results, Score, System
 
 class Ed(System):
     name = "ed"
+    results_key = "testcases"
     results_path = "{}.json"
 
     def results(self, results: Results) -> dict[str, Any]:

@@ -1,71 +1,194 @@
-"""Filling marks and comments into a system's worksheet."""
+"""Filling marks and comments into a system's worksheet.
 
+A system stores whatever comes back, so only the rows that get a mark go back, and only the columns
+that are safe.
+"""
+
+from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime, timedelta, tzinfo
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from .._assignment.scheme import Scheme
-from .._intake.upload import Student
+from .._store.sent import Sent
 from .._util.errors import GraderError, Warn
 from .._util.tables import decimal, normal, number, table_text
-from . import SYSTEMS, read_worksheet
+from . import SYSTEMS, read_worksheet, sending
 from .roster import Person
+from .sending import COMMENT, GRADE, Grade
+from .timing import Timing, Timings
 from .worksheet import Worksheet
 
-
-class Grade(NamedTuple):
-    student: Student
-    mark: Fraction
-    comment: str
-    has_no_work: bool
-    """This is true if the mark is 0 only because nothing was handed in here."""
+Pair = tuple[Grade, Person]
 
 
-def fill_worksheet(
-    target: str,
-    text: str,
-    scheme: Scheme,
-    grades: list[Grade],
-    *,
-    column: str | None,
-    scale: bool,
-    warn: Warn,
-) -> str:
-    """Return `text`, a worksheet of the system named `target`, with the grades filled in."""
-    sheet = _read(target, text, column)
-    grade_column = _grade_column(sheet, column)
-    maximum = sheet.maximum(grade_column)
-    factor = _factor(scheme, maximum, scale=scale)
-    point = "," if any("," in cell for cell in sheet.maxima(grade_column)) else "."
-    lines, header, separator = sheet.table
-    for cells in filter(any, lines[header + 1 :]):
-        cells += [""] * (len(lines[header]) - len(cells))
+class Filled(NamedTuple):
+    text: str
+    advice: list[str]
 
-    title = sheet.system_title
-    for grade, person in _matches(sheet, grades, warn):
-        who, old = grade.student.id, sheet.table.cell(person.row, grade_column)
-        if state := sheet.fixed_grades.get(normal(old)):
-            warn(f"{who} {state} in {title}, so {old} is kept")
-            continue
-        if number(old) and grade.has_no_work:
-            warn(f"{who} has no work here, but has {old} in the worksheet, which is kept")
-            continue
-        mark = grade.mark * factor
-        if maximum and mark > maximum and not sheet.takes_extra_credit:
-            warn(f"{who}: {decimal(mark)} is cut to the maximum, or {title} would skip it")
+
+class Filling:
+    """One worksheet of the system named `target`. What is filled in is added to `sent`."""
+
+    def __init__(self, target: str, text: str, column: str | None, sent: Sent, warn: Warn) -> None:
+        self._sheet = _read(target, text, column)
+        self._column = _grade_column(self._sheet, column)
+        self._target, self._sent, self._warn = target, sent, warn
+        self._byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
+
+    def fill(
+        self,
+        grades: list[Grade],
+        scheme: Scheme,
+        deadline: datetime | None,
+        zone: tzinfo,
+        *,
+        scale: bool,
+    ) -> Filled:
+        sheet = self._sheet
+        maximum = sheet.maximum(self._column)
+        factor = sending.scale_factor(scheme, maximum, "the worksheet", scale=scale)
+        pairs = list(_matches(sheet, grades, self._warn))
+        timings = _in_our_zone(Timings(sheet, deadline, zone).by_row, pairs)
+        pairs = [(self._scaled(grade, factor, maximum), person) for grade, person in pairs]
+        pairs = [pair for pair in pairs if self._is_sent(pair, self._why_not(pair, timings))]
+        has_comments = any(map(self._changes_the_comment, pairs))
+        if has_comments:
+            pairs = [pair for pair in pairs if self._is_sent(pair, self._why_no_comment(pair))]
+        elif sheet.comments_column is None and any(grade.comment for grade in grades):
+            self._warn(
+                f"the worksheet has no column for comments; --to {self._target}-feedback has them"
+            )
+        if not pairs:
+            raise GraderError("no row of the worksheet can be filled in")
+
+        changed = [pair for pair in pairs if self._grade_there(pair[1]) != decimal(pair[0].mark)]
+        unsent = [
+            grade
+            for grade, person in changed
+            if self._sent.values(self._recipient(person), GRADE)[-1:] != [decimal(grade.mark)]
+        ]
+        advice = sheet.upload_advice(len(changed), len(unsent))
+        advice += sending.penalty_advice([grade for grade, _ in pairs], sheet.system_title)
+        return Filled(self._text(pairs, has_comments=has_comments), advice)
+
+    def _scaled(self, grade: Grade, factor: Fraction, maximum: Fraction | None) -> Grade:
+        mark, title = grade.mark * factor, self._sheet.system_title
+        if maximum and mark > maximum and not self._sheet.takes_extra_credit:
+            who = grade.student.id
+            self._warn(f"{who}: {decimal(mark)} is cut to the maximum, or {title} would skip it")
             mark = maximum
-        lines[person.row][grade_column] = decimal(mark).replace(".", point)
-        if grade.comment and sheet.comments_column is not None:
-            comment = sheet.comment_cell(grade.comment)
-            if sheet.table.cell(person.row, sheet.comments_column) not in ("", comment):
-                warn(f"{who}: the comment in the worksheet is replaced")
-            lines[person.row][sheet.comments_column] = comment
-    if sheet.comments_column is None and any(grade.comment for grade in grades):
-        warn(f"the worksheet has no column for comments; --to {target}-feedback has them")
+        return grade._replace(mark=mark)
 
-    separator = separator if separator in sheet.separators else sheet.separators[0]
-    byte_order_mark = "\ufeff" if text.startswith("\ufeff") else ""
-    return byte_order_mark + table_text(lines, separator)
+    def _is_sent(self, pair: Pair, why_not: str) -> bool:
+        if why_not:
+            grade, person = pair
+            member = f" ({person.name})" if person.group and person.name else ""
+            self._warn(f"{grade.student.id}{member} is left out: {why_not}")
+        return not why_not
+
+    def _why_not(self, pair: Pair, timings: dict[int, Timing]) -> str:
+        (grade, person), sheet = pair, self._sheet
+        there = self._grade_there(person)
+        if why := sheet.why_fixed(person, there) or sending.why_outdated(
+            grade, timings[person.row]
+        ):
+            return why
+        if self._would_replace(pair, GRADE, there, decimal(grade.mark)):
+            return sending.entered_there(f"the grade {there}", sheet.system_title, grade.student.id)
+        return ""
+
+    def _why_no_comment(self, pair: Pair) -> str:
+        """A comment that is sent back loses its formatting, and a blank cell erases it."""
+        (grade, person), sheet = pair, self._sheet
+        there, ours = map(sheet.comment_gist, (self._comment_there(person), grade.comment))
+        if self._would_replace(pair, COMMENT, there, ours):
+            return sending.entered_there("a comment", sheet.system_title, grade.student.id)
+        return ""
+
+    def _would_replace(self, pair: Pair, kind: str, there: str, ours: str) -> bool:
+        recipient = self._recipient(pair[1])
+        is_theirs = sending.is_a_persons(there, ours, self._sent, recipient, kind)
+        return is_theirs and not pair[0].may_replace
+
+    def _changes_the_comment(self, pair: Pair) -> bool:
+        """Return whether we have a comment to send, or an earlier one of ours to take back."""
+        grade, person = pair
+        has_a_column = self._sheet.comments_column is not None
+        return has_a_column and bool(grade.comment or self._has_our_comment(person))
+
+    def _has_our_comment(self, person: Person) -> bool:
+        there = self._sheet.comment_gist(self._comment_there(person))
+        return there in self._sent.values(self._recipient(person), COMMENT)
+
+    def _text(self, pairs: list[Pair], *, has_comments: bool) -> str:
+        sheet, (lines, header, separator) = self._sheet, self._sheet.table
+        columns = sheet.columns_to_send(self._column)
+        if not has_comments and sheet.comments_column in columns:
+            columns.remove(sheet.comments_column)
+        filled = {person.row: self._row(grade, person, has_comments) for grade, person in pairs}
+        people = {person.row for person in sheet.people}
+        rows = [
+            [
+                filled.get(row, {}).get(
+                    column, sheet.safe_cell("".join(cells[column : column + 1]))
+                )
+                for column in columns
+            ]
+            for row, cells in enumerate(lines)
+            if row >= header and any(cells) and (row in filled or row not in people)
+        ]
+        separator = separator if separator in sheet.separators else sheet.separators[0]
+        return self._byte_order_mark + table_text(rows, separator)
+
+    def _row(self, grade: Grade, person: Person, has_comments: bool) -> dict[int, str]:
+        """Return the cells that are filled in, by their columns, and note them as sent."""
+        sheet, recipient, mark = self._sheet, self._recipient(person), decimal(grade.mark)
+        cells = {self._column: mark.replace(".", self._decimal_mark)}
+        if mark != self._grade_there(person):
+            self._sent.add(recipient, GRADE, mark)
+        if has_comments and sheet.comments_column is not None:
+            theirs = "" if self._has_our_comment(person) else self._comment_there(person)
+            cells[sheet.comments_column] = sheet.comment_cell(grade.comment or theirs)
+            if grade.comment:
+                self._sent.add(recipient, COMMENT, sheet.comment_gist(grade.comment))
+        return cells
+
+    @cached_property
+    def _decimal_mark(self) -> str:
+        return "," if any("," in cell for cell in self._sheet.maxima(self._column)) else "."
+
+    def _recipient(self, person: Person) -> str:
+        return f"{self._target} {person.key}"
+
+    def _grade_there(self, person: Person) -> str:
+        cell = self._sheet.table.cell(person.row, self._column)
+        return cell if (amount := number(cell)) is None else decimal(amount)
+
+    def _comment_there(self, person: Person) -> str:
+        return self._sheet.table.cell(person.row, self._sheet.comments_column)
+
+
+def _in_our_zone(timings: dict[int, Timing], pairs: list[Pair]) -> dict[int, Timing]:
+    """Undo a shift that most rows share, as when the worksheet was downloaded in another zone."""
+    shifts = [
+        time - grade.time
+        for grade, person in pairs
+        if grade.time and (time := timings[person.row].time)
+    ]
+    shift, count = next(iter(Counter(shifts).most_common()), (timedelta(), 0))
+    is_a_zones = abs(shift) < timedelta(days=1) and not shift % timedelta(minutes=15)
+    if not is_a_zones or count <= max(1, len(shifts) / 2):
+        return timings
+    return {
+        row: each._replace(
+            time=each.time and each.time - shift,
+            own_deadline=each.own_deadline and each.own_deadline - shift,
+        )
+        for row, each in timings.items()
+    }
 
 
 def _read(target: str, text: str, column: str | None) -> Worksheet:
@@ -96,29 +219,16 @@ def _grade_column(sheet: Worksheet, wanted: str | None) -> int:
     return chosen[0]
 
 
-def _factor(scheme: Scheme, maximum: Fraction | None, *, scale: bool) -> Fraction:
-    if scale and not (maximum and scheme.total):
-        raise GraderError("the worksheet gives no maximum to scale to")
-    if scale and maximum:
-        return maximum / scheme.total
-    if maximum not in (None, scheme.total, scheme.total_with_bonus):
-        raise GraderError(
-            f"the worksheet is out of {decimal(maximum or Fraction())}, but the scheme is out of"
-            f" {decimal(scheme.total)}; --scale converts the marks"
-        )
-    return Fraction(1)
-
-
-def _matches(sheet: Worksheet, grades: list[Grade], warn: Warn) -> Iterator[tuple[Grade, Person]]:
+def _matches(sheet: Worksheet, grades: list[Grade], warn: Warn) -> Iterator[Pair]:
     """Yield each grade with each row that it goes into, and warn of what is left on either side."""
     left = len(sheet.people)
     for grade, match in zip(grades, sheet.match([g.student for g in grades]), strict=True):
         who = grade.student.id
         if not match.people:
-            warn(f"{who} has no one row in the worksheet, and is left out: {match.remark}")
+            warn(f"{who} matches no single row of the worksheet, and is left out: {match.remark}")
         elif match.remark:
             warn(f"{who} {match.remark}")
         left -= len(match.people)
         yield from ((grade, person) for person in match.people)
     if left:
-        warn(f"{left} of the worksheet's students have no mark here, and are left as they were")
+        warn(f"{left} of the worksheet's students have no mark here, and are left out")

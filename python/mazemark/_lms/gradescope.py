@@ -24,6 +24,7 @@ _WANTED = (":submitters", ":created_at")
 class Gradescope(System):
     name = "gradescope"
     has_download = True
+    results_key = "output_format"
     results_path = "{}/results.json"
 
     def claims(self, item: Item) -> bool:

@@ -8,7 +8,7 @@ from .._intake.listing import Entry
 from .._intake.modules import Modules
 from .._intake.tree import Item
 from .._intake.upload import Student, Upload
-from .._util.errors import ChoiceError, GraderError
+from .._util.errors import GraderError, ListError
 from .._util.phrases import counted, listed
 from . import DOWNLOADS, PLAIN, SYSTEMS, levels, plain
 
@@ -40,12 +40,13 @@ class Grouping(NamedTuple):
     passed_over: list[Item]
     wrapper: str
     """This is the name of the folder that holds them all, which may be one tutorial's."""
+    roster: str
 
 
 def read(
     entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None = None
 ) -> Grouping:
-    """Group a batch by student. With no layout, raise `ChoiceError` if likely ones disagree.
+    """Group a batch by student. With no layout, raise `ListError` if likely ones disagree.
 
     The layout that was given `last` holds again, unless these names are of another kind.
     """
@@ -62,7 +63,7 @@ def read(
         return _grouping(root, top, last, modules)
     groupings = [_grouping(root, top, guess, modules) for guess in likely]
     if any(grouping.uploads.keys() != groupings[0].uploads.keys() for grouping in groupings):
-        raise ChoiceError(_choice_between(groupings))
+        raise ListError(_choice_between(groupings))
     return groupings[0]
 
 
@@ -97,7 +98,9 @@ def _grouping(root: Item, top: Item, layout: Layout, modules: Modules) -> Groupi
         uploads.setdefault(student, []).append(upload._replace(student=student))
         below_top = upload.sources[0].parts[len(top.parts) : -1]
         tutorials[student] = "/".join(below_top[: layout.depth])
-    return Grouping(layout, uploads, tutorials, _passed_over(root, found), top.name)
+    return Grouping(
+        layout, uploads, tutorials, _passed_over(root, found), top.name, system.roster(items)
+    )
 
 
 def _merged(uploads: Iterable[Upload]) -> list[Upload]:

@@ -4,10 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+from .._intake.names import spellings
 from .._intake.upload import Student
+from .._store.record import Status
 from .._util.tables import Table, normal
 
 # The likeliest first: a bare "number" may only count the rows.
@@ -34,7 +37,8 @@ class Person(NamedTuple):
     section: str = ""
     status: str = ""
     submitted: str = ""
-    """The time of handing in is in the language and zone of whoever made the table."""
+    due: str = ""
+    """These two times are in the language and zone of whoever made the table."""
 
 
 class Match(NamedTuple):
@@ -103,12 +107,40 @@ class Roster(ABC):
         return person.submitted if any(map(str.isdigit, person.submitted)) else ""
 
     def extension(self, person: Person) -> str:
-        """Return the person's own deadline, as it is written, or "" if there is none."""
+        """Return the end of the person's extension, as it is written, or "" if there is none."""
         return ""
+
+    def due(self, person: Person) -> str:
+        """Return the due date that the system has for the person, extensions aside, or ""."""
+        return person.due
+
+    def status(self, person: Person) -> Status:
+        return Status.UNKNOWN
+
+    def lateness(self, person: Person) -> tuple[timedelta, timedelta] | None:
+        """Return the least and the most that the work is late by, if the system says so."""
+        return None
 
     def is_test_student(self, person: Person) -> bool:
         """Return whether this is the made-up student that teachers try a course as."""
         return False
+
+    def _match_by_alias(self, student: Student) -> Match:
+        if found := self._by_alias[normal(student.id)]:
+            return Match.only(found, repr(student.id))
+        # The numbers in another system's download mean nothing here, unless the name agrees.
+        names = {"".join(name_words(name)) for name in spellings(student.name)}
+        found = [person for name in names for person in self._by_run_together_name[name]]
+        numbered = [person for person in found if student.key in person.identities]
+        return Match.only(numbered or found, repr(student.name or student.id))
+
+    @cached_property
+    def _by_alias(self) -> dict[str, list[Person]]:
+        return self._index(lambda person: map(normal, self.aliases(person)))
+
+    @cached_property
+    def _by_run_together_name(self) -> dict[str, list[Person]]:
+        return self._index(lambda person: _run_together(person.name))
 
     def _index(self, keys_of: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
         index = defaultdict(list)
@@ -136,3 +168,9 @@ def bare_title(title: str) -> str:
 
 def name_words(name: str) -> list[str]:
     return re.findall(r"\w+", normal(name))
+
+
+def _run_together(name: str) -> set[str]:
+    """Join a name's words, with the family name first or last, however many words it has."""
+    words = name_words(name)
+    return {"".join(words[at:] + words[:at]) for at in range(len(words))}

@@ -46,6 +46,8 @@ class System:
     worksheet: type[Worksheet] | None = None
     feedback_source = ""
     """If the system takes a zip of feedback, this says where the work must have come from."""
+    results_key = ""
+    """A file of JSON results is known by this key."""
     results_path = ""
     """If the system takes JSON results, this is their path, with `{}` for the student."""
 
@@ -69,6 +71,10 @@ class System:
         """Say whose work each item is, leaving out those that are nobody's."""
         raise NotImplementedError
 
+    def roster(self, items: list[Item]) -> str:
+        """Return the roster that comes with this system's download, or "" if none does."""
+        return ""
+
     def feedback_path(self, recipient: Recipient, roster: Worksheet | None) -> str | None:
         """Return the path in a zip by which the system would know the recipient, if any."""
         raise NotImplementedError
@@ -76,6 +82,10 @@ class System:
     def feedback_file(self, path: str, page: Callable[[], bytes], lines: Iterable[str]) -> bytes:
         """Return what to put at that path, given the feedback as an HTML page and as text."""
         return page()
+
+    def is_feedback(self, path: str, start: bytes) -> bool:
+        """Return whether a member of a zip, which begins so, is feedback that was written here."""
+        raise NotImplementedError
 
     def results(self, results: Results) -> dict[str, Any]:
         """Return one student's results in the system's JSON format."""

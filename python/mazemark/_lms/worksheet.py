@@ -15,8 +15,6 @@ class Worksheet(Roster):
     number_titles = [title for title in NUMBER_TITLES if title not in ("id", "student")]
     grade_columns: list[int]
     comments_column: int | None = None
-    fixed_grades: dict[str, str] = {}
-    """These grades must not be replaced. Each comes with what it says of the student."""
     takes_extra_credit = True
     """A system that takes none skips a mark that is over the maximum."""
     separators = ",;\t"
@@ -40,9 +38,29 @@ class Worksheet(Roster):
             raise GraderError(f"the worksheet has several maxima: {' and '.join(maxima.values())}")
         return next(iter(maxima), None)
 
+    @abstractmethod
+    def columns_to_send(self, grade_column: int) -> list[int]:
+        """Return the columns that may go back. The system may store whatever else it is given."""
+
+    @abstractmethod
+    def why_fixed(self, person: Person, grade: str) -> str:
+        """Say why the grade that this person has cannot be replaced, or return ""."""
+
+    @abstractmethod
+    def upload_advice(self, changed: int, changed_since_last: int) -> list[str]:
+        """Say how to upload so many changed grades, or so many if the last export has arrived."""
+
     def comment_cell(self, comment: str) -> str:
         """Return a comment as the system must be given it."""
         return comment
+
+    def comment_gist(self, comment: str) -> str:
+        """Return what a comment has in common with its copy in a later download."""
+        return comment
+
+    def safe_cell(self, cell: str) -> str:
+        """Return any cell in a form that the system's reader of CSV takes."""
+        return cell
 
     def _match_by_identity(self, student: Student) -> Match:
         """Match work that the system did not name, such as `z5001.py`."""

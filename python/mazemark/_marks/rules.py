@@ -7,7 +7,7 @@ A mark is made in this order.
 2. A manual group has the mark that a tutor gave, and 0 while it awaits one.
 3. Code that uses what is forbidden loses all its marks, or those of the group that forbids it. Late
    work is capped, and loses its bonus. Its time is the adjustments', or else the export's, or else
-   the roster's.
+   the roster's. A group whose members are late by different numbers of days has no mark.
 4. Tutors' changes are added, within 0 and the highest mark.
 5. With an accepted mend, all that is done for the mended files too. If that gives more, it counts,
    less the deduction, but never less than the original files' mark.
@@ -32,7 +32,7 @@ from msgspec.structs import replace
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag, NamingFlag
 from .._store.evidence import Hunted, Judged, Verdicts
-from .._store.record import Adjustment, Enrolment, Field, Mend, Record, Submission
+from .._store.record import Adjustment, Enrolment, Field, Mend, Record, Status, Submission
 
 _ZERO = Fraction()
 
@@ -67,6 +67,10 @@ class Row(Struct, frozen=True):
     """What leads from the groups to the mark."""
     penalty: Fraction
     days_late: int
+    time: datetime | None
+    """When the work came in, as far as is known."""
+    due: datetime | None
+    """The student's own deadline, or else the class's."""
     change: Fraction
     flags: list[str]
     note: str
@@ -248,10 +252,13 @@ class _Marker:
         tested = self._tested(*results.verdicts.tests)
         manual = {name: mark for name in self._manual_groups for mark in adjustments.amounts(name)}
         groups = dict.fromkeys(self._scheme.groups, _ZERO) | tested.groups | manual
-        days, lateness = self._lateness(submission, people, adjustments)
+        time, due = self._times(submission, people, adjustments)
+        days, lateness = self._lateness(submission, time, due, people, adjustments)
+        doubt = "" if adjustments.has(Field.EXTENSION) else self._group_doubt(time, people)
         override = next(iter(adjustments.amounts(Field.MARK)), None)
         change = sum(adjustments.amounts(Field.CHANGE), _ZERO)
-        is_marked = not submission.is_unreadable and bool(tested.passed or not submission.files)
+        is_run = bool(tested.passed or not submission.files)
+        is_marked = is_run and not submission.is_unreadable and not doubt
 
         subtotal = tested.total + sum(manual.values(), _ZERO)
         if override is not None:
@@ -264,6 +271,8 @@ class _Marker:
         flags = {*tested.flags, *results.verdicts.flags, *submission.flags.splitlines(), *lateness}
         if results.hunt and results.hunt.has_bug and self._has_full_marks(tested):
             flags.add(Flag.KNOWN_BUG)
+        if submission.files and any(person.status is Status.DRAFT for person in people):
+            flags.add(Flag.DRAFT)
         if results.is_pending:
             flags.add(Flag.PENDING)
         elif not is_marked:
@@ -291,11 +300,13 @@ class _Marker:
             additions=total.additions,
             penalty=total.penalty,
             days_late=days,
+            time=time,
+            due=due,
             change=change,
             flags=sorted(map(str, flags)),
             note=submission.note,
             comment="\n".join(adjustments.texts(Field.COMMENT)),
-            private_note=_joined([submission.failure, *adjustments.texts(Field.NOTE)], "; "),
+            private_note=_joined([submission.failure, doubt, *adjustments.texts(Field.NOTE)], "; "),
             passed=tested.passed,
             files=submission.files,
             findings=results.hunt.findings if results.hunt else None,
@@ -338,20 +349,37 @@ class _Marker:
             additions.append(Addition("Changed by your marker", mark - before))
         return _Total(mark, additions, penalty)
 
-    def _lateness(
+    def _times(
         self, submission: Submission, people: list[Enrolment], adjustments: _Adjustments
+    ) -> tuple[datetime | None, datetime | None]:
+        """Return when the work came in, and when it was due."""
+        on_roster = max((person.time for person in people if person.time), default=None)
+        granted = max((person.extension for person in people if person.extension), default=None)
+        return (
+            adjustments.time(Field.SUBMITTED) or submission.time or on_roster,
+            adjustments.time(Field.EXTENSION) or granted or self._deadline,
+        )
+
+    def _group_doubt(self, time: datetime | None, people: list[Enrolment]) -> str:
+        if len(people) < 2 or not (time and self._deadline):
+            return ""
+        days = {days_late(time, person.extension or self._deadline) for person in people}
+        return people[0].doubt if len(days) > 1 else ""
+
+    def _lateness(
+        self,
+        submission: Submission,
+        time: datetime | None,
+        due: datetime | None,
+        people: list[Enrolment],
+        adjustments: _Adjustments,
     ) -> tuple[int, set[str]]:
         if not submission.files:
             return 0, set()
         flags: set[str] = set()
-        granted = max((person.extension for person in people if person.extension), default=None)
-        if self._deadline and (granted or adjustments.has(Field.EXTENSION)):
+        deadline = due if self._deadline else None
+        if deadline and (adjustments.has(Field.EXTENSION) or any(p.extension for p in people)):
             flags.add(Flag.EXTENSION)
-        deadline = None
-        if self._deadline:
-            deadline = adjustments.time(Field.EXTENSION) or granted or self._deadline
-        on_roster = max((person.time for person in people if person.time), default=None)
-        time = adjustments.time(Field.SUBMITTED) or submission.time or on_roster
 
         days = submission.carried_days
         if days is None and deadline and time:

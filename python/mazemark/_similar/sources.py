@@ -11,6 +11,7 @@ from .._core.verdicts import IMPORT_TEST
 from .._grading.answering import scheme_of
 from .._grading.graded import Graded
 from .._grading.opening import open_finished
+from .._grading.trust import Needs
 from .._intake import names
 from .._intake.hand_in import with_zips_opened
 from .._intake.listing import Entry, Kind, file_entry, listing
@@ -45,11 +46,12 @@ class Reading(NamedTuple):
     module: str | None = None
     layout: str | None = None
     skip: tuple[str, ...] = ()
+    trusts_gradebooks: bool = False
 
 
 def works_in(source: Path, reading: Reading) -> Iterator[Work]:
     if _is_a_gradebook(source):
-        yield from _in_a_gradebook(source if source.is_dir() else source.parent)
+        yield from _in_a_gradebook(source if source.is_dir() else source.parent, reading)
     elif _is_one_file(source):
         yield Work(names.stem(source.name), "", starter_files(source))
     else:
@@ -136,9 +138,9 @@ def _commonest_module(entries: list[Entry]) -> str:
     return ending if count > 1 and ending.isidentifier() else "maze"
 
 
-def _in_a_gradebook(folder: Path) -> Iterator[Work]:
+def _in_a_gradebook(folder: Path, reading: Reading) -> Iterator[Work]:
     """Yield each submission as it was handed in, whatever mend it has."""
-    with open_finished(folder) as book:
+    with open_finished(folder, Needs(reading.trusts_gradebooks)) as book:
         record, evidence = book.record, book.evidence
         module = scheme_of(record.settings, evidence).module
         hunt_key = Graded(record, evidence, may_add=False).hunt_key if record.settings.hunt else 0

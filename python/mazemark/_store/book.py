@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from .._util.errors import GraderError
+from .._util.outputs import create_private
 from . import tables
 from .evidence import Evidence
 from .record import Record
@@ -23,6 +24,7 @@ _FAULTS_OF_THE_MACHINE = {
     getattr(sqlite3, f"SQLITE_{name}")
     for name in ("BUSY", "CANTOPEN", "FULL", "IOERR", "LOCKED", "NOMEM", "PERM", "READONLY")
 }
+_REFUSED_LOCKS = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR_LOCK, sqlite3.SQLITE_IOERR_RDLOCK
 
 Migration = Callable[[sqlite3.Connection, int, Evidence], tuple[Record, bool]]
 """Reads a database of an earlier version into new evidence, and returns its record.
@@ -38,13 +40,14 @@ class Gradebook:
         self.folder, self._resources = folder, resources
         self._path = folder / FILE
         self._is_locked = self._is_saved = self._is_in_place = False
-        self.has_outdated_rules = False
+        self.is_migrated = self.has_outdated_rules = False
 
     def load(self, migrate: Migration, *, may_create: bool) -> None:
         if (version := self._version()) is None:
             self._create(may_create=may_create)
         elif version < tables.VERSION:
             self._use_new_database()
+            self.is_migrated = True
             with closing(self._connect()) as old:
                 self.record, self.has_outdated_rules = migrate(old, version, self.evidence)
         else:
@@ -67,14 +70,10 @@ class Gradebook:
         """Take the folder's lock. SQLite's works on any system, and ends with its process."""
         path = self.folder / _LOCK_FILE
         is_ours = not path.exists()
-        holder = sqlite3.connect(path, timeout=0)
-        try:
-            holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.OperationalError as error:
-            holder.close()
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise self._in_use() from None
+        create_private(path)
+        if not (holder := _locked(path)):
+            _require_locks(self.folder)
+            raise self._in_use()
 
         @self._resources.callback
         def release() -> None:
@@ -156,14 +155,47 @@ class Gradebook:
         draft = self.folder / f"{FILE}.draft"
         draft.unlink(missing_ok=True)
         try:
+            create_private(draft)
             with closing(sqlite3.connect(draft)) as copy:
                 copy.execute("PRAGMA journal_mode = OFF")  # a draft is of no use unless it is whole
                 self.evidence.database.backup(copy)
-            if self._path.exists():
+            if self._is_in_place:
                 shutil.copymode(self._path, draft)
             os.replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _locked(path: Path) -> sqlite3.Connection | None:
+    """Return a connection that holds the file's lock, if the lock can be had."""
+    holder = sqlite3.connect(path, timeout=0)
+    try:
+        holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.OperationalError as error:
+        holder.close()
+        if error.sqlite_errorcode not in _REFUSED_LOCKS:
+            raise
+        return None
+    return holder
+
+
+def _require_locks(folder: Path) -> None:
+    """SQLite reports a file system with no locks as it does a held lock, so try a file of ours."""
+    probe = folder / f"{_LOCK_FILE}.{os.urandom(8).hex()}"
+    try:
+        create_private(probe)
+    except OSError:
+        return
+    try:
+        if holder := _locked(probe):
+            holder.close()
+            return
+    finally:
+        probe.unlink()
+    raise GraderError(
+        f"{folder} is on a file system that refuses to lock files, as some file servers do. The"
+        " gradebook needs locks: keep it on a local disk, and copy it there when it is done"
+    )
 
 
 def _remedy(folder: Path) -> str:
@@ -186,7 +218,10 @@ def open_gradebook(
             book.load(migrate, may_create=may_create)
             yield book
     except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _FAULTS_OF_THE_MACHINE:
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code in _REFUSED_LOCKS:
+            _require_locks(folder)
+        if code & 0xFF in _FAULTS_OF_THE_MACHINE:
             advice = "what was stored is safe, and the same command carries on"
             raise GraderError(f"{path}: {error}; {advice}") from error
         raise GraderError(f"{path} is damaged ({error}): {_remedy(folder)}") from error

@@ -64,7 +64,11 @@ class Evidence:
         return self.put(to_bytes({path: self.put(content) for path, content in files.items()}))
 
     def files(self, key: int) -> Files:
-        return {path: self.get(content) for path, content in json.loads(self.get(key)).items()}
+        contents = json.loads(self.get(key))
+        # They are written to disk for each test, and the gradebook may be a stranger's.
+        if any(path.startswith("/") or ".." in path.split("/") for path in contents):
+            raise sqlite3.DatabaseError("a stored file would lie outside its folder")
+        return {path: self.get(content) for path, content in contents.items()}
 
     def add_observations(self, files: int, by_trial: Mapping[int, Observation]) -> None:
         keys = {trial: self.put_observation(seen) for trial, seen in by_trial.items()}

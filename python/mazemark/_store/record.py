@@ -7,6 +7,18 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
+from .._util.filenames import shown
+
+
+class Origin(Struct, frozen=True):
+    """Where the content of an option was read from, to tell when it has changed there."""
+
+    option: str
+    path: str
+    digest: int
+    module: str | None = None
+    """This is the `--module` that went with a transcript."""
+
 
 class Settings(Struct, frozen=True):
     scheme: str = ""
@@ -25,9 +37,13 @@ class Settings(Struct, frozen=True):
     deadline: datetime | None = None
     zone: str | None = ""
     """The deadline's: a name, or empty for its offset. `None` if version 1 stored the deadline."""
+    is_deadline_pulled: bool = False
+    """Whether the deadline is Moodle's, and so follows each pull."""
     layout: str = ""
     roster: str = ""
-    """Its CSV."""
+    """Its CSV, or the JSON of a pull."""
+    roster_zone: str = ""
+    """The name of the zone that the marker has said the roster's times are in."""
     hunt: bool = False
     fresh: bool = False
     confined: bool = True
@@ -35,6 +51,9 @@ class Settings(Struct, frozen=True):
     other_paths: tuple[str, ...] = ()
     scheme_paths: tuple[str, ...] = ()
     """With the two above, all that the marker has named. Tests may read none of it."""
+    origins: tuple[Origin, ...] = ()
+    marks_files: tuple[int, ...] = ()
+    """The id of each `marks.csv` that has been written, the latest last."""
     python: str = ""
     """The version that last ran tests."""
     absent_libraries: tuple[str, ...] = ()
@@ -96,12 +115,24 @@ class Submission(Struct, frozen=True, array_like=True):
 
 
 class Delivery(Struct, frozen=True, array_like=True):
-    """What one source last had for one student, to tell when it has nothing new."""
+    """Files that a batch has had for a student, to tell old work when it is given again."""
 
     source: str
-    """A batch's path; or `moodle` or `canvas`, for any download of theirs."""
+    """The batch's path."""
     submission: str
     files: int | None
+
+
+class Status(StrEnum):
+    """What a roster says of a person's work. These texts are stored."""
+
+    UNKNOWN = ""
+    NOTHING = "nothing"
+    SUBMITTED = "submitted"
+    DRAFT = "draft"
+    REOPENED = "reopened"
+    """A new attempt has been opened, and is still empty."""
+    MAYBE_IN_A_GROUP = "maybe in a group"
 
 
 class Enrolment(Struct, frozen=True, array_like=True):
@@ -117,8 +148,13 @@ class Enrolment(Struct, frozen=True, array_like=True):
     tutorial: str
     time: datetime | None
     extension: datetime | None
+    """Their own deadline, by an extension or an override."""
     doubt: str
-    """If there is no work: why a zero might be wrong."""
+    """Why a zero might be wrong, if there is no work; or else why its lateness is in doubt."""
+    status: Status = Status.UNKNOWN
+    batch: int = 0
+    files: int | None = None
+    """This and `batch` are those of their work when `time` was first read."""
 
 
 class Field(StrEnum):
@@ -145,11 +181,12 @@ class Adjustment(Struct, frozen=True, array_like=True):
     who: str = ""
     """The submission, as it was typed."""
     file: str = ""
+    """Its absolute path."""
     line: int = 0
 
     @property
     def place(self) -> str:
-        return f"{self.file}, row {self.line}"
+        return f"{shown(self.file)}, row {self.line}"
 
 
 class Mend(Struct, frozen=True, array_like=True):
@@ -200,6 +237,10 @@ class Record(Struct, frozen=True):
     mends: list[Mend] = []
     marks: list[LastMark] = []
     history: list[Event] = []
+
+    def all_ids(self) -> set[str]:
+        """Return every id that a row has ever had."""
+        return {*self.settings.former_ids, *(event.submission for event in self.history)}
 
     def current_mends(self) -> dict[str, Mend]:
         """By submission, but for those of work that has since been replaced."""

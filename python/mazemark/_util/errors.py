@@ -11,5 +11,5 @@ class GraderError(Exception):
     __module__ = "mazemark"
 
 
-class ChoiceError(GraderError):
-    """The marker must choose. Its text has a line for each choice, and is safe to print."""
+class ListError(GraderError):
+    """An error with a line for each choice or mistake. Its text is safe to print."""

@@ -1,6 +1,7 @@
-"""A file name for each submission."""
+"""Naming files: one for each submission, and those that a marker gives."""
 
 import hashlib
+import os
 import re
 
 
@@ -15,3 +16,13 @@ def file_stem(submission: str) -> str:
 def natural(name: str) -> list[str]:
     """Return a key that sorts `maze_9` before `maze_10`."""
     return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name)]
+
+
+def absolute(path: str | os.PathLike[str]) -> str:
+    """Return the path from the root, as text that can be stored."""
+    return os.path.abspath(path).encode(errors="backslashreplace").decode()
+
+
+def shown(path: str) -> str:
+    """Shorten an absolute path that lies in the current folder."""
+    return path.removeprefix(os.path.join(os.getcwd(), ""))

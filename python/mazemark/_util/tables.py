@@ -18,6 +18,7 @@ from .text import plain, read_text
 LARGEST_TABLE = 64 << 20
 _MOST_TITLE_ROWS = 20
 _NUMBER = re.compile(r"([0-9]{1,6}([.,][0-9]{0,20})?|[.,][0-9]{1,20})([eE][+-]?[0-9]{1,2})?")
+_FENCE = re.compile(r"\s*(```+|~~~+) ?\w*\s*")
 _CELL_LIMIT_LOCK = threading.Lock()
 
 
@@ -80,8 +81,17 @@ def read_table(text: str, is_header: Callable[[list[str]], bool]) -> Table | Non
                     raise GraderError(
                         f"row {len(rows) + 1} of the CSV has a stray quote ({error})"
                     ) from None
-                return Table(rows, header, separator)
+                return Table(_inside_the_fence(rows, header), header, separator)
     return None
+
+
+def _inside_the_fence(rows: list[list[str]], header: int) -> list[list[str]]:
+    """Drop the Markdown fence that ends a pasted table, and any prose after it."""
+    fences = [at for at, row in enumerate(rows) if _FENCE.fullmatch("".join(row))]
+    end = next((at for at in fences if at > header), None)
+    if end and fences[0] < header and len(fences) == 2:
+        return rows[:end]
+    return [[] if at in fences else row for at, row in enumerate(rows)] if fences else rows
 
 
 def _up_to_header(

@@ -67,10 +67,11 @@ class Pages:
 def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
     """Yields each row once its pages are written."""
     pages, stale = Pages(feedback), set[Path]()
+    ids = feedback.graded.record.all_ids()
     kinds = {folder / "students": pages.student, folder / "code": pages.code}
     for place in kinds:
         place.mkdir(parents=True, exist_ok=True)
-        stale.update(place.glob("*.html"))
+        stale.update(place / f"{file_stem(id)}.html" for id in ids)
     for row in feedback.graded.rows:
         for place, page in kinds.items():
             path = place / f"{file_stem(row.submission)}.html"
@@ -78,5 +79,5 @@ def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
             stale.discard(path)
         yield row
     for path in stale:
-        path.unlink()
+        path.unlink(missing_ok=True)
     write_file(folder / "index.html", pages.marker().encode())

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ..._assignment.loading import assignment_for
 from ..._assignment.parsing import parse_scheme
 from ..._core.verdicts import IMPORT_TEST, FaultKind, Flag
-from ..._intake.adjustments import read_adjustments
+from ..._intake.adjustments import adjustments_table, read_adjustments
 from ..._intake.roll import Roll
 from ..._intake.upload import Student
 from ..._marks.history import rules_of
@@ -31,6 +31,7 @@ from ..._store.record import (
     Submission,
 )
 from ..._util.errors import GraderError
+from ..._util.mistakes import Mistakes
 from ..graded import Graded
 from .converting import Stored, converted_finding, converted_observation, with_tests_converted
 
@@ -195,7 +196,8 @@ def _last_mark(row: Stored, submission: Submission) -> LastMark:
 def _adjustments(stored: Stored) -> list[Adjustment]:
     if "adjustments" not in stored:
         return []
-    return read_adjustments(stored["adjustments"], _ADJUSTMENTS_FILE, [], lambda warning: None)
+    table = adjustments_table(stored["adjustments"], _ADJUSTMENTS_FILE)
+    return read_adjustments(table, _ADJUSTMENTS_FILE, [], len, Mistakes())
 
 
 def _adjustments_of_class(stored: Stored) -> list[Adjustment]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import sqlite3
 import tomllib
 import zlib
@@ -15,12 +16,15 @@ from msgspec.structs import replace
 
 from ..._core.program import indentable
 from ..._core.verdicts import IMPORT_TEST, NamingFlag, Test
+from ..._lms import read_roster
 from ..._marks import history
 from ..._store import tables
 from ..._store.documents import digest, identify
 from ..._store.evidence import Evidence, Verdicts, judged
-from ..._store.record import Record
+from ..._store.record import Origin, Record, Status
+from .. import origins
 from ..graded import Graded
+from . import CheckTrust
 from .converting import (
     converted_finding,
     converted_observation,
@@ -30,7 +34,7 @@ from .converting import (
 
 
 def migrate(
-    old: sqlite3.Connection, evidence: Evidence, *, to_regrade: bool
+    old: sqlite3.Connection, evidence: Evidence, check_trust: CheckTrust, *, to_regrade: bool
 ) -> tuple[Record, bool]:
     for _, content in _sound_rows(old, "contents"):
         evidence.put(zlib.decompress(content))
@@ -41,7 +45,9 @@ def migrate(
         else tables.read_table(old, name)
         for name in tables.RECORD_TABLES
     }
-    stored = _with_files_checked(tables.to_record(rows), evidence)
+    stored = _with_origins(_with_files_checked(tables.to_record(rows), evidence), evidence)
+    stored = _with_work_of_the_roster(stored)
+    check_trust(stored.settings, evidence)
     has_own_cases = dict(rows["settings"])["has_own_cases"] == "true"
     record = with_tests_converted(stored, evidence, has_own_cases=has_own_cases)
     graded = Graded(record, evidence, may_add=True)
@@ -79,6 +85,42 @@ def _with_files_checked(record: Record, evidence: Evidence) -> Record:
     return replace(
         record, submissions=submissions, mends=[m for m in record.mends if is_whole(m.mended)]
     )
+
+
+def _with_origins(record: Record, evidence: Evidence) -> Record:
+    """Find the full paths of the scheme and the adjustments, among those hidden from tests."""
+    settings = record.settings
+
+    @cache
+    def full_path(typed: str) -> str:
+        end = os.sep + os.path.normpath(typed).rpartition(os.pardir + os.sep)[2]
+        return next((path for path in reversed(settings.other_paths) if path.endswith(end)), typed)
+
+    if settings.scheme_files and settings.scheme_paths:
+        stored = origins.digest_of(origins.stored_files(origins.SCHEME, settings, evidence))
+        origin = Origin(origins.SCHEME, settings.scheme_paths[-1], stored)
+        settings = replace(settings, origins=(origin,))
+    # Files that would get one path, as `a.csv` and `../a.csv` do, keep the names that were typed.
+    typed = {cell.file for cell in record.adjustments}
+    if len(set(map(full_path, typed))) == len(typed):
+        cells = [replace(cell, file=full_path(cell.file)) for cell in record.adjustments]
+        record = replace(record, adjustments=cells)
+    return replace(record, settings=settings)
+
+
+def _with_work_of_the_roster(record: Record) -> Record:
+    """Tie each time to the work that is stored, but for the time of a reopening."""
+    if not record.roster:
+        return record
+    roster, work = read_roster(record.settings.roster), {s.id: s for s in record.submissions}
+    reopened = {p.key for p in roster.people if roster.status(p) is Status.REOPENED}
+    people = [
+        replace(person, batch=found.batch, files=found.files)
+        if (found := work.get(person.submission)) and person.key not in reopened
+        else person
+        for person in record.roster
+    ]
+    return replace(record, roster=people)
 
 
 class _Mover:

@@ -86,6 +86,12 @@ class Canvas(System):
             return zipped([(FEEDBACK_PAGE, page())])
         return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
 
+    def is_feedback(self, path: str, start: bytes) -> bool:
+        # A zip's first member is named in its first bytes.
+        return (
+            FEEDBACK_PAGE.encode() in start if names.is_zip(path) else start.startswith(b"# Mark: ")
+        )
+
 
 class _Attachment(NamedTuple):
     item: Item

@@ -21,11 +21,11 @@ _PERSONAL = "id", "sis user id", "sis login id", "integration id"
 _ASSIGNMENT = re.compile(r".*\(\d+\)")
 # A total's title ends with its grading period, which may be a number too.
 _TOTAL = re.compile(r"(current|final|override) (score|points|grade) \(\d+\)$")
+_FIXED_GRADES = {"ex": "is excused", "n/a": "cannot be given a grade"}
 
 
 class CanvasWorksheet(Worksheet):
     system_title = "Canvas"
-    fixed_grades = {"ex": "is excused", "n/a": "cannot be given a grade"}
     separators = ",;"  # though a spreadsheet saves UTF-16 with tabs
 
     @classmethod
@@ -72,6 +72,21 @@ class CanvasWorksheet(Worksheet):
     def maximum(self, grade_column: int) -> Fraction | None:
         # Canvas gives 0 points possible to work for extra credit, and takes any mark for it.
         return super().maximum(grade_column) or None
+
+    def columns_to_send(self, grade_column: int) -> list[int]:
+        """Send no other assignment: Canvas would put back its grades as they were downloaded."""
+        return [*range(self.table.titles.index("section") + 1), grade_column]
+
+    def why_fixed(self, person: Person, grade: str) -> str:
+        state = _FIXED_GRADES.get(grade.lower())
+        return f"the student {state} in Canvas, so {grade} is kept" if state else ""
+
+    def upload_advice(self, changed: int, changed_since_last: int) -> list[str]:
+        return [
+            f"In Canvas's gradebook choose Import. It must show {changed} changed grades, or fewer"
+            " if it has some of them already. If anyone has marked this assignment there since"
+            " the gradebook was downloaded, first download it and export again."
+        ]
 
     def stand_in(self, person: Person) -> Student:
         name = "".join(name_words(person.name))

@@ -43,3 +43,6 @@ class Moodle(System):
         # Moodle takes the number from after the first underscore.
         name = re.sub(r"[_/\\\x00-\x1f]", " ", recipient.name).strip(". ") or "Participant"
         return f"{name}_{key}_assignsubmission_file/{FEEDBACK_PAGE}" if key else None
+
+    def is_feedback(self, path: str, start: bytes) -> bool:
+        return path.endswith(f"_assignsubmission_file/{FEEDBACK_PAGE}")

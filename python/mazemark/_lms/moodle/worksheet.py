@@ -10,45 +10,21 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from fractions import Fraction
 from typing import Self
 
-from mazemark_common.text import for_terminal
-
 from ..._intake.names import spellings
 from ..._intake.upload import Student
+from ..._store.record import Status
 from ..._util.errors import GraderError
-from ..._util.tables import Table, normal, read_table
+from ..._util.tables import Table, normal, number, read_table
 from ..canvas.gradebook import is_from_canvas
 from ..roster import Match, Person, name_words
 from ..worksheet import Worksheet
-
-# In English, German, French and Spanish.
-_IDENTIFIER = "identifier", "id", "identifiant", "identificador"
-_GRADE = "grade", "bewertung", "note", "calificación"
-_MAXIMUM = "maximum grade", "bestwertung", "note maximale", "calificación máxima"
-_NAME = "full name", "vollständiger name", "nom complet", "nombre completo"
-_STATUS = "status", "statut", "estado"
-_GROUP = "group", "gruppe", "groupe", "grupo"
-_MARKER = "marker", "bewerter/in", "markierung", "évaluateur", "evaluador", "marcador"
-_PERSONAL = (
-    *("email address", "e-mail-adresse", "adresse de courriel", "dirección de correo"),
-    *("id number", "id-nummer", "numéro d'identification", "número de id"),
-    *("username", "anmeldename", "nom d'utilisateur", "nombre de usuario"),
-)
-_SUBMITTED = (
-    "last modified (submission)",
-    "zuletzt geändert (abgabe)",
-    "dernière modification (travail remis)",
-    "última modificación (entrega)",
-)
-_COMMENTS = (
-    "feedback comments",
-    "feedback als kommentar",
-    "feedback par commentaires",
-    "comentarios de retroalimentación",
-)
-_DEFAULT_GROUP = "default group", "standard-gruppe", "groupe par défaut", "grupo predeterminado"
+from . import languages as words
+from .comments import as_html, gist
+from .pulled import GROUP_KEY
 
 
 class MoodleWorksheet(Worksheet):
@@ -64,8 +40,9 @@ class MoodleWorksheet(Worksheet):
 
     def __init__(self, table: Table, grade: int) -> None:
         self.table, self.people, self.grade_columns = table, _people(table, grade), [grade]
-        self.comments_column = _column(table.titles, _COMMENTS)
-        maximum = _column(table.titles, _MAXIMUM)
+        self.comments_column = _column(table.titles, words.COMMENTS)
+        self._changeable_column = _column(table.titles, words.CHANGEABLE)
+        maximum = _column(table.titles, words.MAXIMUM)
         self._maximum_column = grade + 1 if maximum is None else maximum
         self.members = self._index(lambda person: [person.group] if person.group else [])
         self._by_group_in_zip = self._index(lambda p: _group_in_zip(p.group) if p.group else [])
@@ -75,22 +52,70 @@ class MoodleWorksheet(Worksheet):
         return list(filter(None, cells))
 
     def maximum(self, grade_column: int) -> Fraction | None:
-        if self.people and not self.maxima(grade_column):  # as when the grade is a scale
-            raise GraderError("the worksheet must hold its maximum, but has ''")
+        if self.people and not any(map(number, self.maxima(grade_column))):
+            raise GraderError(
+                "the worksheet must hold its maximum, but has none. If the assignment is graded on"
+                " a scale, change its type of grade to points"
+            )
         return super().maximum(grade_column)
 
+    def why_fixed(self, person: Person, grade: str) -> str:
+        is_locked = normal(self.table.cell(person.row, self._changeable_column)) in words.NO
+        return "the grade is locked, or overridden in Moodle's gradebook" if is_locked else ""
+
     def comment_cell(self, comment: str) -> str:
-        """Write the comment as HTML, with any first sign escaped that would start a formula."""
-        lines = (html.escape(for_terminal(line), quote=False) for line in comment.splitlines())
-        text = "<br>".join(lines)
-        return f"&#{ord(text[0])};{text[1:]}" if text[0] in "=+-@" else text
+        return as_html(comment)
+
+    def comment_gist(self, comment: str) -> str:
+        return gist(comment)
+
+    def columns_to_send(self, grade_column: int) -> list[int]:
+        """Leave out online text, and other plugins' feedback, which would come back flattened."""
+        table, titles = self.table, self.table.titles
+
+        def holds_times(column: int) -> bool:
+            cells = (table.cell(person.row, column) for person in self.people)
+            return all(cell == "-" or re.search(r"\d{4}.*\d[:.]\d\d", cell) for cell in cells)
+
+        # The feedback comes after the time of the grade, whatever the language.
+        times = list(filter(holds_times, range(grade_column, len(titles))))
+        return [
+            column
+            for column, title in enumerate(titles)
+            if title not in words.ONLINE_TEXT
+            if column == self.comments_column or not times or column <= times[-1]
+        ]
+
+    def safe_cell(self, cell: str) -> str:
+        return cell.replace("\\", "&#92;")  # PHP's CSV reader takes a backslash as an escape
+
+    def upload_advice(self, changed: int, changed_since_last: int) -> list[str]:
+        unless = f", or {changed_since_last} if you uploaded the last export after that download"
+        unless *= changed != changed_since_last
+        return [
+            "In Moodle choose Upload grading worksheet, and tick “Allow updating records that have"
+            " been modified more recently in Moodle than in the spreadsheet”, or it may skip rows."
+            " If anyone has marked there since this worksheet was downloaded, first download it"
+            " and export again.",
+            f"Moodle must report “Updated {changed} grades”{unless}.",
+        ]
 
     def time(self, person: Person) -> str:
-        return "" if normal(person.status).startswith("no submission") else super().time(person)
+        is_empty = self.status(person) is Status.NOTHING
+        return "" if is_empty else words.in_english(super().time(person))
 
     def extension(self, person: Person) -> str:
-        found = re.search(r"Extension granted until: (.+?)(?: - |$)", person.status)
-        return found[1] if found else ""
+        return words.in_english(words.extension_in(person.status))
+
+    def due(self, person: Person) -> str:
+        return words.in_english(person.due)
+
+    def status(self, person: Person) -> Status:
+        return words.status_in(person.status)
+
+    def lateness(self, person: Person) -> tuple[timedelta, timedelta] | None:
+        is_submitted = self.status(person) is Status.SUBMITTED
+        return words.lateness_in(person.status) if is_submitted else None
 
     def stand_in(self, person: Person) -> Student:
         name = (person.name or person.identifier.removesuffix(person.key)).replace("_", " ").strip()
@@ -98,7 +123,9 @@ class MoodleWorksheet(Worksheet):
 
     def _matches(self, students: Sequence[Student]) -> Iterator[Match]:
         for student in students:
-            is_folder = student.key or _is_default_group(student)
+            # A pull's keys are not the worksheet's, so it goes by a group's name or a student's id.
+            is_folder = student.key.isdecimal() or student.key.startswith(GROUP_KEY)
+            is_folder = is_folder or _is_default_group(student)
             yield self._match_folder(student) if is_folder else self._match_by_identity(student)
 
     def _match_folder(self, student: Student) -> Match:
@@ -137,16 +164,17 @@ class MoodleWorksheet(Worksheet):
 
 def _people(table: Table, grade: int) -> list[Person]:
     titles = table.titles
-    identifier = _column(titles, _IDENTIFIER) or 0
-    name, submitted = _column(titles, _NAME), _column(titles, _SUBMITTED)
-    status, group = _column(titles, _STATUS), _column(titles, _GROUP)
+    identifier = _column(titles, words.IDENTIFIER) or 0
+    name, submitted = _column(titles, words.NAME), _column(titles, words.SUBMITTED)
+    status, group = _column(titles, words.STATUS), _column(titles, words.GROUP)
+    due = _column(titles, words.DUE)
     numbers = {row: re.search(r"(?<!\d)\d+$", table.cell(row, identifier)) for row in table.body}
-    keys = {row: number[0] for row, number in numbers.items() if number}
+    keys = {row: found[0] for row, found in numbers.items() if found}
     personal = sorted({identifier, *_personal_columns(table, list(keys), grade)})
 
     # In another language, Moodle's order of the columns must serve. It puts the name second, unless
     # blind marking leaves it out: so this name may confirm a number, but is no identity.
-    if name is None and titles[grade] not in _GRADE and grade > 2 and 1 not in (status, group):
+    if name is None and titles[grade] not in words.GRADE and grade > 2 and 1 not in (status, group):
         name = 1
     return [
         Person(
@@ -158,6 +186,7 @@ def _people(table: Table, grade: int) -> list[Person]:
             group=table.cell(row, group),
             status=table.cell(row, status),
             submitted=table.cell(row, submitted),
+            due=table.cell(row, due),
         )
         for row, key in keys.items()
     ]
@@ -171,7 +200,7 @@ def _grade_column(titles: list[str], grade_title: str | None) -> int | None:
     if grade_title:
         return _column(titles, (normal(grade_title),))
     # In the identifier's language, since a marker's own column may be called "Note".
-    pairs = zip(_IDENTIFIER, _GRADE, strict=True)
+    pairs = zip(words.IDENTIFIER, words.GRADE, strict=True)
     return _column(titles, tuple(grade for identifier, grade in pairs if identifier in titles))
 
 
@@ -182,10 +211,12 @@ def _personal_columns(table: Table, rows: list[int], grade: int) -> Iterator[int
     so only email addresses count.
     """
     titles = [title.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'") for title in table.titles]
-    impersonal = [i for i, title in enumerate(titles) if title in (*_STATUS, *_GROUP, *_MARKER)]
-    is_known_language = titles[grade] in _GRADE or _column(titles, _STATUS) is not None
+    impersonal = [
+        i for i, title in enumerate(titles) if title in (*words.STATUS, *words.GROUP, *words.MARKER)
+    ]
+    is_known_language = titles[grade] in words.GRADE or _column(titles, words.STATUS) is not None
     for column, title in enumerate(titles):
-        if title in (*_NAME, *_PERSONAL):
+        if title in (*words.NAME, *words.PERSONAL):
             yield column
         elif column < min([*impersonal, grade]):
             cells = [cell for row in rows if (cell := table.cell(row, column))]
@@ -196,7 +227,7 @@ def _personal_columns(table: Table, rows: list[int], grade: int) -> Iterator[int
 
 def _is_default_group(student: Student) -> bool:
     names = {normal(name) for name in spellings(student.name)}
-    return student.id == student.name and not names.isdisjoint(_DEFAULT_GROUP)
+    return student.id == student.name and not names.isdisjoint(words.DEFAULT_GROUP)
 
 
 def _is_same_name(one: str, other: str) -> bool:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ..._intake.names import spellings
 from ..._intake.upload import Student
 from ..._util.errors import GraderError
-from ..._util.tables import normal, read_table
-from ..roster import NUMBER_TITLES, Match, Person, Roster, bare_title, name_words
+from ..._util.mistakes import Mistakes
+from ..._util.tables import read_table
+from ..roster import NUMBER_TITLES, Match, Person, Roster, bare_title
 
 _NAME = "name", "full name", "student name", "student"
 _GIVEN_NAME = "first name", "firstname", "given name", "given names"
@@ -17,7 +17,7 @@ _TIME = "submitted", "submitted at", "submission time"
 
 
 class PlainRoster(Roster):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, mistakes: Mistakes) -> None:
         # A list of numbers alone has no separator, so its header is given one.
         with_two_columns = re.sub(r"(?=[\r\n])", ",", text, count=1)
         if not (table := read_table(text, _is_header) or read_table(with_two_columns, _is_header)):
@@ -26,9 +26,9 @@ class PlainRoster(Roster):
                 " header like number,name,tutorial,submitted"
             )
         self.table = table
-        self.people = list(self._read_people())
+        self.people = list(self._read_people(mistakes))
 
-    def _read_people(self) -> Iterator[Person]:
+    def _read_people(self, mistakes: Mistakes) -> Iterator[Person]:
         numbers = ["submission", *_IDENTITY]
         counts = [cell for row in self.table.body if (cell := self._cell(row, ["number"]))]
         only_counts = counts == [str(n) for n in range(1, len(counts) + 1)]
@@ -43,20 +43,10 @@ class PlainRoster(Roster):
             if identities:
                 yield Person(row, "", name, tuple(identities), submitted=self._cell(row, _TIME))
             elif name:
-                raise GraderError(f"row {row + 1} of the roster has no number for {name}")
+                mistakes.append(f"row {row + 1} of the roster has no number for {name}")
 
     def _matches(self, students: Sequence[Student]) -> Iterator[Match]:
-        by_alias = self._index(lambda person: map(normal, self.aliases(person)))
-        by_name = self._index(lambda person: _run_together(person.name))
-        for student in students:
-            if found := by_alias[normal(student.id)]:
-                yield Match.only(found, repr(student.id))
-                continue
-            # Moodle's and Canvas's own numbers mean nothing here, unless the name agrees.
-            names = {"".join(name_words(name)) for name in spellings(student.name)}
-            found = [person for name in names for person in by_name[name]]
-            numbered = [person for person in found if student.key in person.identities]
-            yield Match.only(numbered or found, repr(student.name or student.id))
+        return map(self._match_by_alias, students)
 
     def stand_in(self, person: Person) -> Student:
         return Student(person.identities[0], person.name)
@@ -64,9 +54,3 @@ class PlainRoster(Roster):
 
 def _is_header(titles: list[str]) -> bool:
     return any(bare_title(title) in _IDENTITY for title in titles)
-
-
-def _run_together(name: str) -> set[str]:
-    """Join a name's words, with the family name first or last, however many words it has."""
-    words = name_words(name)
-    return {"".join(words[at:] + words[:at]) for at in range(len(words))}

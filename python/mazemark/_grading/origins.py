@@ -1,0 +1,119 @@
+"""Noticing that a file has changed since it was given, while the gradebook has the old copy."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mazemark_common.files import read_file
+
+from .._assignment.folder import CASES, Definition, read_cases, read_definition
+from .._assignment.scheme import SCHEME_FILE
+from .._core.runs import Files
+from .._store.documents import digest, identify
+from .._store.evidence import Evidence
+from .._store.record import Origin, Record, Settings
+from .._util.errors import GraderError, Warn
+from .._util.filenames import absolute, shown
+from .._util.packages import BUILT_IN_FOLDERS
+from .._util.phrases import listed
+from .._util.tables import LARGEST_TABLE
+from .options import Options
+
+SCHEME, _CASES, _ROSTER, _ADJUSTMENTS = "scheme", "cases", "roster", "adjustments"
+
+
+def check_origins(settings: Settings, evidence: Evidence, options: Options) -> Settings:
+    """Stop if the scheme or the cases have changed on disk, unless the stored ones are to be kept.
+
+    Return the settings with the origins of those that this run reads.
+    """
+    given = {SCHEME: options.scheme, _CASES: options.cases}
+    origins = []
+    for origin in settings.origins:
+        if origin.option not in given:
+            origins.append(origin)
+        elif given[origin.option] is None and origin.option not in options.clear:
+            origins.append(_checked(origin, settings, evidence, may_differ=options.keep_stored))
+    is_built_in = isinstance(options.scheme, str) and options.scheme in BUILT_IN_FOLDERS
+    for option, path in given.items():
+        if path is not None and not (option == SCHEME and is_built_in):
+            stored = digest_of(stored_files(option, settings, evidence))
+            origins.append(Origin(option, absolute(path), stored, options.module))
+    return replace(settings, origins=tuple(origins))
+
+
+def stored_files(option: str, settings: Settings, evidence: Evidence) -> Files:
+    if option == _CASES:
+        return evidence.files(settings.case_files) if settings.case_files else {}
+    files = evidence.files(settings.scheme_files) if settings.scheme_files else {}
+    return _whole(Definition(settings.scheme, files))
+
+
+def digest_of(files: Files) -> int:
+    return digest({name: identify(content) for name, content in files.items()})
+
+
+def _whole(definition: Definition) -> Files:
+    return definition.files | {SCHEME_FILE: definition.text.encode()}
+
+
+def _checked(origin: Origin, settings: Settings, evidence: Evidence, *, may_differ: bool) -> Origin:
+    path, option = Path(origin.path), origin.option
+    # A gradebook may be opened on another machine, or long afterwards.
+    if not os.path.exists(path / SCHEME_FILE if option == SCHEME and os.path.isdir(path) else path):
+        return origin
+    try:
+        now = read_cases(path) if option == _CASES else _whole(read_definition(path, origin.module))
+    except PermissionError:
+        return origin
+    except (GraderError, OSError):
+        now = {}
+    stored = stored_files(option, settings, evidence)
+    changed = sorted(name for name in now | stored if now.get(name) != stored.get(name))
+    if option == SCHEME and settings.case_files:  # which take the place of the folder's own
+        changed = [name for name in changed if not name.startswith(f"{CASES}/")]
+    if may_differ or digest_of(now) == origin.digest or not changed:
+        return replace(origin, digest=digest_of(now))
+    raise GraderError(
+        f"{shown(origin.path)} has changed since it was given"
+        f" ({listed(changed) if now else 'it can no longer be read'}). To mark everyone by it as it"
+        f" now is, give --{option} again; to go on with the stored copy, give --keep-stored"
+    )
+
+
+def with_csv_origins(record: Record, options: Options, warn: Warn) -> Record:
+    """Name the roster and the adjustments that have changed on disk.
+
+    That does not stop a run, since tutors go on working in their files.
+    """
+    settings, files = record.settings, {cell.file for cell in record.adjustments}
+    given = {(o.option, o.path): o for o in _csv_origins(options)}
+    origins = []
+    for origin in settings.origins:
+        is_gone = (origin.option == _ADJUSTMENTS and origin.path not in files) or (
+            origin.option == _ROSTER and bool(options.roster or not settings.roster)
+        )
+        if is_gone or (origin.option, origin.path) in given:
+            continue
+        origins.append(origin)
+        is_csv = origin.option in (_ROSTER, _ADJUSTMENTS)
+        if is_csv and _digest_of_file(origin.path) not in (None, origin.digest):
+            warn(
+                f"{shown(origin.path)} has changed since it was given, and its earlier content"
+                f" still applies; give it again as --{origin.option} to use the new"
+            )
+    return replace(record, settings=replace(settings, origins=(*origins, *given.values())))
+
+
+def _csv_origins(options: Options) -> Iterator[Origin]:
+    paths = [(_ROSTER, options.roster), *((_ADJUSTMENTS, path) for path in options.adjustments)]
+    for option, path in paths:
+        if path and (found := _digest_of_file(path)) is not None:
+            yield Origin(option, absolute(path), found)
+
+
+def _digest_of_file(path: str | Path) -> int | None:
+    is_readable = os.path.isfile(path) and os.access(path, os.R_OK)
+    return identify(read_file(path, LARGEST_TABLE)) if is_readable else None

@@ -1,0 +1,96 @@
+"""Whether a mark may be sent to a system, given what that system now says of the student."""
+
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from typing import NamedTuple
+
+from .._assignment.scheme import Scheme
+from .._intake.upload import Student
+from .._store.record import Status
+from .._store.sent import Sent
+from .._util.errors import GraderError
+from .._util.tables import decimal
+from .timing import Timing
+
+GRADE, COMMENT = "grade", "comment"
+"""These are kinds of what is sent."""
+_MINUTE = timedelta(minutes=1)
+
+
+class Grade(NamedTuple):
+    """A mark that is ready to go, with what it rests on."""
+
+    student: Student
+    mark: Fraction
+    comment: str = ""
+    time: datetime | None = None
+    due: datetime | None = None
+    """These are the latest time of handing in, and the latest deadline, that the grading knows."""
+    is_absent: bool = False
+    """This is true if the mark is 0 because the grading has nothing of the student's."""
+    is_override: bool = False
+    has_penalty: bool = False
+    is_included: bool = False
+    """The marker has said to send it in spite of any doubt."""
+    may_be_a_draft: bool = False
+    may_replace: bool = False
+    """The marker has said to replace what a person entered in the system."""
+
+
+def why_outdated(grade: Grade, now: Timing) -> str:
+    """Say why the system's facts show the mark to be wrong or early, or return ""."""
+    if grade.is_included or now.status is Status.REOPENED:
+        return ""
+    due, again = (
+        now.own_deadline or grade.due,
+        "give `grade` the work and its times as they now are",
+    )
+    if grade.is_absent and now.time:
+        return f"work has been handed in, but none was marked; {again}"
+    if grade.is_absent and due and due > datetime.now(UTC):
+        return "nothing has been handed in, but it is not yet due"
+    if now.time and grade.time and now.time - grade.time >= _MINUTE:
+        return f"work has been handed in later than what was marked; {again}"
+    if grade.is_override:
+        return ""
+    if now.status is Status.DRAFT and not grade.may_be_a_draft:
+        return "it is a draft; --include drafts sends those"
+    is_late = now.is_late or (now.time and due and now.time - due >= _MINUTE)
+    if grade.due and not grade.time and is_late:
+        return f"it is late, but was marked with no time; {again}"
+    if grade.has_penalty and due and grade.due and due > grade.due:
+        return f"its deadline is later than the one that it was marked by; {again}"
+    return ""
+
+
+def is_a_persons(value: str, ours: str, sent: Sent, recipient: str, kind: str) -> bool:
+    """Return whether sending `ours` would replace a value that we did not send."""
+    sent.confirm(recipient, kind, value)
+    return value not in ("", ours, *sent.values(recipient, kind))
+
+
+def entered_there(what: str, system: str, who: str) -> str:
+    return f"{what} was entered in {system}; to replace it, add --replace {who!r}"
+
+
+def scale_factor(scheme: Scheme, maximum: Fraction | None, what: str, *, scale: bool) -> Fraction:
+    """Return what the marks are multiplied by, for `what`, which is out of `maximum`."""
+    if scale and not (maximum and scheme.total):
+        raise GraderError(f"{what} gives no maximum to scale to")
+    if scale and maximum:
+        return maximum / scheme.total
+    if maximum not in (None, scheme.total, scheme.total_with_bonus):
+        raise GraderError(
+            f"{what} is out of {decimal(maximum or Fraction())}, but the scheme is out of"
+            f" {decimal(scheme.total)}; --scale converts the marks"
+        )
+    return Fraction(1)
+
+
+def penalty_advice(grades: list[Grade], system: str) -> list[str]:
+    if not (count := sum(grade.has_penalty for grade in grades)):
+        return []
+    return [
+        f"Our late penalty is already in {count} of the marks. If {system} applies one of its own"
+        " to this assignment, turn that off."
+    ]
