@@ -1,9 +1,11 @@
 """Applying the adjustments to the class as it now is."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -42,11 +44,12 @@ def with_adjustments(
         return list(_with_students(cells, roll, renamed, mistakes))
 
     cleared = clearing(options, old).files
-    stored = [cell for cell in old.adjustments if cell.file not in cleared]
     # A file that is given again may be the very one that corrects a student's name.
     stored = [
-        *with_students([cell for cell in stored if cell.file not in given]),
-        *_with_students([cell for cell in stored if cell.file in given], roll, renamed, Mistakes()),
+        found
+        for file, cells in groupby(old.adjustments, attrgetter("file"))
+        if file not in cleared
+        for found in _with_students(cells, roll, renamed, Mistakes() if file in given else mistakes)
     ]
     files = AdjustmentFiles(stored, scheme, roll, partial(written_marks, book, scheme), mistakes)
     files.add(options, with_students, warn)
@@ -77,7 +80,7 @@ def _for_one_of_a_group(record: Record) -> Iterator[str]:
 
 
 def _with_students(
-    cells: list[Adjustment], roll: Roll, renamed: Renamed, mistakes: Mistakes
+    cells: Iterable[Adjustment], roll: Roll, renamed: Renamed, mistakes: Mistakes
 ) -> Iterator[Adjustment]:
     """Find each cell's student. Once found, they stay, even if a namesake joins the class."""
     for cell in cells:
