@@ -367,7 +367,7 @@ def test_marking_workflow_is_neither_released_nor_withdrawn_unasked(moodle):
     )
     cy = moodle.add("Cy C", Attempt(HALF), grades={0: Grade(comment="Unseen")}, state="inmarking")
     marked(moodle)
-    assert "cy is left out: someone has opened" in push().stderr
+    assert "cy is left out: Moodle may hold" in push().stderr
     assert (gradebook(moodle), ann.grades[0].grade) == ([None, 5, None], 5)
     assert "0 to change" in push().stdout
     marked(moodle, adjustments="submission,change\nann,1\nbo,1")

@@ -141,7 +141,7 @@ def push(
             )
             with errors.status("Comparing"):
                 changes = pushing.plan(by_user, graded.scheme, scale=scale, release=release)
-            _show(pushing, changes, release=release)
+            _show(pushing, changes)
             if changes and not dry_run:
                 _send(pushing, changes, has_agreed=yes)
 
@@ -157,7 +157,7 @@ def _check_site(root: str, *, is_granted: bool) -> None:
         )
 
 
-def _show(pushing: "Push", changes: "list[Change]", *, release: bool) -> None:
+def _show(pushing: "Push", changes: "list[Change]") -> None:
     assignment = pushing.survey.assignment
     say(f"{assignment.name}, at {pushing.survey.site.address}", "bold")
     width = max((len(change.who) for change in changes), default=0)
@@ -166,7 +166,7 @@ def _show(pushing: "Push", changes: "list[Change]", *, release: bool) -> None:
     say(f"{len(changes)} to change, and {pushing.unchanged} as they should be.", "bold")
     for line in penalty_advice([change.grade for change in changes], "Moodle"):
         say(line)
-    if changes and assignment.markingworkflow and not release:
+    if assignment.markingworkflow and not all(change.is_released for change in changes):
         say("Students see a grade only once it is released, in Moodle or with --release.")
 
 

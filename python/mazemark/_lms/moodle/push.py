@@ -48,6 +48,10 @@ class Change(NamedTuple):
     def mark(self) -> str:
         return decimal(self.grade.mark)
 
+    @property
+    def is_released(self) -> bool:
+        return self.state == RELEASED
+
     def parts(self) -> list[str]:
         """Describe each thing that differs from what Moodle holds."""
         before = self.before
@@ -185,8 +189,8 @@ class Push:
             return change
         self._leave_out(
             change.who,
-            "someone has opened or changed its grade, and Moodle hides any comment and files until"
-            f" that is released; to replace them unseen, add --replace {change.grade.student.id!r}",
+            "Moodle may hold a person's comment or files, which it hides until the grade is"
+            f" released; to replace them unseen, add --replace {change.grade.student.id!r}",
         )
         return None
 
