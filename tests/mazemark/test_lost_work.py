@@ -298,3 +298,9 @@ def test_a_file_system_without_locks_is_named(monkeypatch):
     connect = sqlite3.connect
     monkeypatch.setattr(book.sqlite3, "connect", lambda *a, **k: connect(*a, **k, factory=Refusing))
     assert "refuses to lock files" in grade(status=1)
+
+
+def test_a_number_whose_zeros_a_spreadsheet_has_dropped():
+    grade(write_tree("late", {"007.py": RIGHT}))
+    copy = Path("marks/marks.csv").read_text().replace("007,8.00,8.00,", "7,8,8E+00,2")
+    assert grade(copy=copy) == [10, 8, 4, 8]

@@ -266,6 +266,11 @@ def test_columns_are_found_by_their_titles():
     assert filled("moodle", sheet, ("Ann A", "7"), "Bo B")[0] == ["1"]
 
 
+def test_columns_in_another_order_all_go_back():
+    sheet = "Grade,Last modified (grade),Maximum grade,Identifier\n,-,10,Participant 7"
+    assert filled("moodle", sheet, ("Participant", "7"))[0] == ["1"]
+
+
 def test_in_another_language_the_order_of_the_columns_serves():
     sheet = (
         "Identificativo,Nome,Posta,Stato,Valutatore,Valutazione,Massima\n"

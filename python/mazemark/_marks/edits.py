@@ -4,6 +4,7 @@ A spreadsheet may sort the rows and respell the numbers, so cells are compared b
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
@@ -35,10 +36,19 @@ class WrittenMarks:
             for _, cells in _rows(table):
                 if cells not in self._rows[cells[_WHO]]:
                     self._rows[cells[_WHO]].append(cells)
+        self._ids = defaultdict(list)
+        for who in self._rows:
+            self._ids[_value(_WHO, who)].append(who)
+
+    def _rows_of(self, table: Table) -> Iterator[tuple[int, Cells]]:
+        """Yield the rows, each with its student's name as we wrote it, such as `007` for `7`."""
+        for row, cells in _rows(table):
+            ids = self._ids[_value(_WHO, cells[_WHO])]
+            yield row, cells | {_WHO: ids[0]} if len(ids) == 1 else cells
 
     def edits(self, table: Table) -> Iterator[str]:
         """Describe each cell that no row of its student has had."""
-        for _, cells in _rows(table):
+        for _, cells in self._rows_of(table):
             who, written = cells[_WHO], self._rows[cells[_WHO]]
             if not written:
                 yield f"a row for {who!r}"
@@ -56,15 +66,15 @@ class WrittenMarks:
         """
         ours = {*self._results, _FLAGS, *_LABELS}
         rows, titles = [list(row) for row in table.rows], table.titles
-        for row, cells in _rows(table):
+        for row, cells in self._rows_of(table):
             try:
                 repeats = ours.union(self._repeats(cells, is_given, own_notes))
             except ValueError as error:
                 mistakes.append(f"{file}, row {row + 1}: {error}")
                 repeats = {*titles}
             for column, title in enumerate(titles[: len(rows[row])]):
-                if title in repeats:
-                    rows[row][column] = ""
+                if title in repeats or title == _WHO:
+                    rows[row][column] = "" if title in repeats else cells[_WHO]
         rows[table.header] = ["" if title in ours else title for title in titles]
         return table._replace(rows=rows)
 
@@ -114,7 +124,7 @@ class WrittenMarks:
 
     def doubtful_marks(self, table: Table, file: str) -> Iterator[str]:
         """Find signs that a `mark` column was left in a part of `marks.csv`, and is no override."""
-        rows = [cells for _, cells in _rows(table) if cells[Field.MARK]]
+        rows = [cells for _, cells in self._rows_of(table) if cells[Field.MARK]]
         repeats = [
             cells
             for cells in rows
@@ -172,6 +182,6 @@ def _having(rows: list[Cells], title: str, text: str) -> list[Cells]:
 def _value(title: str, text: str) -> object:
     if title == _FLAGS:  # a hunt adds this one later
         return set(text.split("; ")) - {Flag.KNOWN_BUG, ""}
-    if re.fullmatch(r"-?\d{1,20}([.,]\d{1,20})?", text):
+    if re.fullmatch(r"-?[0-9]{1,20}([.,][0-9]{1,20})?([eE][+-]?[0-9]{1,2})?", text):
         return Fraction(text.replace(",", "."))
-    return " ".join(text.removeprefix("'").split())
+    return " ".join(unicodedata.normalize("NFC", text).removeprefix("'").split())

@@ -78,7 +78,10 @@ class MoodleWorksheet(Worksheet):
             return all(cell == "-" or re.search(r"\d{4}.*\d[:.]\d\d", cell) for cell in cells)
 
         # The feedback comes after the time of the grade, whatever the language.
-        times = list(filter(holds_times, range(grade_column, len(titles))))
+        is_in_moodles_order = not _column(titles, words.IDENTIFIER)
+        times = [
+            c for c in range(grade_column, len(titles)) if is_in_moodles_order and holds_times(c)
+        ]
         return [
             column
             for column, title in enumerate(titles)
