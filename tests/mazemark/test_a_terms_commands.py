@@ -40,7 +40,7 @@ class Term(RuleBasedStateMachine):
         super().__init__()
         self.folder = write_tree(tempfile.mkdtemp(), QUIZ)
         self.out, self.numbers = self.folder / "out", count(1)
-        self.given = {}
+        self.copies, self.given = [], {}
         """By file and then student, the comment and the change that must still count."""
 
     def teardown(self):
@@ -84,11 +84,10 @@ class Term(RuleBasedStateMachine):
 
     @rule(name=NAMES, students=SOME, stop=STOPS)
     def a_tutor_sends_a_file(self, name, students, stop):
-        """Under a name that is taken, it is an edit only if it has most of the same students."""
+        """Under a name that is taken, it is an edit only if it just adds or just drops students."""
         rows, old = self.new_rows(students), self.given.get(name, {})
         if self.give(name, rows, stop=stop):
-            kept, lost = old.keys() & students, old.keys() - students
-            assert students <= old.keys() or len(kept) >= len(lost)
+            assert students <= old.keys() or students >= old.keys()
             self.given[name] = rows
 
     @precondition(lambda self: self.given)
@@ -103,7 +102,7 @@ class Term(RuleBasedStateMachine):
     @rule(data=st.data(), students=st.sets(st.sampled_from(STUDENTS)), is_named=st.booleans())
     def a_new_version_comes_under_another_name(self, data, students, is_named):
         name = data.draw(st.sampled_from(sorted(self.given)))
-        rows, other = self.new_rows(students) | self.given[name], f"{next(self.numbers)}.csv"
+        rows, other = self.new_rows(students) | self.given[name], f"{'x' * next(self.numbers)}.csv"
         is_taken = self.give(other, rows, clear=[self.folder / name] * is_named)
         assert is_taken == (is_named or rows == self.given[name])
         if is_taken:
@@ -119,19 +118,46 @@ class Term(RuleBasedStateMachine):
 
     @rule(student=st.sampled_from(STUDENTS))
     def a_tutor_types_into_marks_csv(self, student):
-        rows, name = marks_table(self.out), f"edits {next(self.numbers)}.csv"
-        if rows[student].get("comment"):
+        if not (found := self.with_typing(student)):
             return
+        (text, typed), name = found, f"edits {next(self.numbers)}.csv"
+        (self.out / "marks.csv").write_text(text)
+        assert not self.run()
+        mazemark("export", self.out, "--to", "ed", "--out", self.folder / "sent", status=1)
+        assert self.run(adjustments=(self.out / "marks.csv").rename(self.folder / name))
+        self.given[name] = typed
+
+    def is_as_given(self, name):
+        """A tutor may have saved a file that was then refused."""
+        text = (self.folder / name).read_text()
+        return all(comment in text for comment, _ in self.given[name].values()) and (
+            "flags" in text or text.count("<") == len(self.given[name])
+        )
+
+    def with_typing(self, student):
+        """Return marks.csv with a comment and a change typed into an empty row, and those."""
+        if (rows := marks_table(self.out))[student].get("comment"):
+            return None
         [(comment, change)] = (typed := self.new_rows([student])).values()
         rows[student] |= {"comment": comment, "change": float(change)}
         writer = csv.DictWriter(text := io.StringIO(), list(rows[student]))
         writer.writeheader()
         writer.writerows(rows.values())
-        (self.out / "marks.csv").write_text(text.getvalue())
-        assert not self.run()
-        mazemark("export", self.out, "--to", "ed", "--out", self.folder / "sent", status=1)
-        assert self.run(adjustments=(self.out / "marks.csv").rename(self.folder / name))
-        self.given[name] = typed
+        return text.getvalue(), typed
+
+    @rule(student=st.sampled_from(STUDENTS))
+    def a_tutor_takes_a_copy_of_marks_csv(self, student):
+        if typed := self.with_typing(student):
+            self.copies.append(typed)
+
+    @precondition(lambda self: self.copies)
+    @rule(is_with_the_rest=st.booleans())
+    def a_copy_comes_back_later(self, is_with_the_rest):
+        (text, typed), name = self.copies.pop(0), f"copy {next(self.numbers)}.csv"
+        write_tree(self.folder, {name: text})
+        rest = [self.folder / file for file in self.given if self.is_as_given(file)]
+        if self.run(adjustments=[self.folder / name, *rest * is_with_the_rest]):
+            self.given[name] = typed
 
     @rule(sources=st.dictionaries(st.sampled_from(STUDENTS), SOURCES, min_size=1), stop=STOPS)
     def work_comes_in(self, sources, stop):

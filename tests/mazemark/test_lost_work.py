@@ -52,7 +52,7 @@ def _marked(tmp_path, monkeypatch):
 
 def edited(name="marks/marks.csv", columns=None, separator=",", **cells):
     """A marks.csv as a spreadsheet saves it, with cells such as `ann_style` typed in."""
-    rows = list(csv.DictReader(io.StringIO(Path(name).read_text())))
+    rows = list(csv.DictReader(io.StringIO(Path(name).read_text("utf-8-sig"))))
     for cell, text in cells.items():
         who, _, column = cell.partition("_")
         next(row for row in rows if row["name"] == who)[column] = text
@@ -137,7 +137,13 @@ def test_files_of_one_name_in_two_folders_are_two():
 
 
 @pytest.mark.parametrize(
-    "other", ["submission,style\ncy,2", "submission,style\n", "submission,comment\nann,Hi\nbo,Ho"]
+    "other",
+    [
+        "submission,style\ncy,2",
+        "submission,style\n",
+        "submission,comment\nann,Hi\nbo,Ho",
+        "submission,style\nann,0\ncy,2",
+    ],
 )
 def test_another_file_under_the_same_name_stops_the_run(other):
     grade(a="submission,style\nann,1\nbo,1")
@@ -151,6 +157,7 @@ def test_another_file_under_the_same_name_stops_the_run(other):
     ("name", "text", "apart", "together"),
     [
         ("b", "submission,change\nbo,1\ncy,-1", [8, 5, 7], [8, 6, 7]),
+        ("a final 2", "submission,change\nbo,2", [8, 6, 8], [8, 7, 8]),
         ("a (1)", "submission,change\nbo,2", [8, 6, 8], [8, 7, 8]),
         ("a_v2", "submission,comment\nbo,Very good", [8, 4, 8], [8, 5, 8]),
     ],
@@ -214,16 +221,61 @@ def test_a_copy_of_marks_csv_gives_only_what_was_typed_into_it(columns):
     for _ in range(2):
         assert grade(copy=copy) == [10, 9, 7]
         assert [row["comment"] for row in marks_table("marks").values()] == ["", "", "Neat"]
-    # What only a file that is cleared had, the copy now gives.
-    marks = grade("--clear", "a.csv", second=edited(columns=columns, cy_style="2"))
-    assert marks == [10, 9, 10 if columns else 9]
+    assert grade("--clear", "a.csv", second=edited(columns=columns, cy_style="2")) == [10, 9, 10]
+
+
+def test_a_copy_never_takes_over_another_tutors_cells():
+    grade(ann="submission,change,comment\nbo,-2,Copied\ncy,1,")
+    grade(bob=edited(ann_style="2"))
+    both = "--adjustments", "bob.csv", "--adjustments", "ann.csv"
+    assert grade("--clear", "adjustments", *both) == [10, 2, 9]
+    grade(ann="submission,change\ncy,1")
+    assert grade("--adjustments", "bob.csv") == [10, 4, 9]
+    assert "Copied" not in Path("marks/marks.csv").read_text()
+
+
+def test_a_fresh_copy_keeps_what_its_file_gave_before():
+    grade(ann="submission,change\nbo,0.5", bob='submission,change,comment\nbo,1,"Two\nlines"')
+    assert grade(bob=edited(ann_style="1")) == [9, 5.5, 8]
+    for style in "2", "1":
+        assert grade(bob=edited(ann_style=style)) == [8 + int(style), 5.5, 8]
+    assert "Two lines" in Path("marks/marks.csv").read_text()
+
+
+def test_a_copys_new_version_keeps_the_comments():
+    grade(old=edited(bo_comment="Good", bo_change="1"))
+    assert grade("--clear", "old.csv", new=edited("old.csv", cy_comment="Fine")) == [8, 5, 8]
+    assert [row["comment"] for row in marks_table("marks").values()] == ["", "Good", "Fine"]
+
+
+def test_a_typed_mark_counts_though_an_earlier_run_had_it():
+    for style in "12":
+        grade(a=f"submission,style\nann,{style}")
+    copy = edited(ann_mark="9")
+    assert grade(copy=copy) == grade(copy=copy) == [9, 4, 8]
+
+
+def test_a_copy_of_a_marks_csv_that_was_not_kept_stops_the_run():
+    copy = edited(cy_style="2")
+    shutil.rmtree("marks")
+    grade("all.zip", "--scheme", "quiz", a="submission,style\nann,2")
+    assert "has the flags 'awaiting style' for 'ann_1'" in grade(copy=copy, status=1)
+
+
+def test_files_are_followed_when_the_whole_course_moves(tmp_path, monkeypatch):
+    grade(a="submission,mark\nann,0\nbo,1")
+    monkeypatch.chdir(shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name} moved")))
+    assert grade(a="submission,mark\nbo,1") == [8, 1, 8]
+    write_tree("quiz", {"model.py": HALF})
+    assert "quiz has changed" in grade(status=1)
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"bo_g": "8"}, "never had the g '8'"),
+        ({"bo_g": "8"}, "has the g '8' for"),
         ({"cy_change": "2"}, "came from another file"),
+        ({"cy_change": ""}, "came from another file"),
         ({"ann_style": "2", "columns": ["submission", "mark", "style"]}, "repeats marks.csv"),
     ],
 )
@@ -304,3 +356,13 @@ def test_a_number_whose_zeros_a_spreadsheet_has_dropped():
     grade(write_tree("late", {"007.py": RIGHT}))
     copy = Path("marks/marks.csv").read_text().replace("007,8.00,8.00,", "7,8,8E+00,2")
     assert grade(copy=copy) == [10, 8, 4, 8]
+
+
+def test_an_edit_within_the_same_rows_replaces_the_file():
+    grade(a="submission,change\nbo,1")
+    assert grade(a="submission,mark\nbo,6") == [8, 6, 8]
+
+
+def test_a_second_edit_of_marks_csv_under_the_same_name_loses_nothing():
+    grade("--deadline", "2026-04-28 11:59 UTC", edits=edited(bo_extension="2", bo_style="1"))
+    assert "bo_2's extension '2'" in grade(edits=edited(bo_comment="Hi"), status=1)

@@ -214,13 +214,14 @@ def test_a_fresh_roster_does_not_make_the_old_work_late(course, again):
     course.grade("maze", status=1)
     edits = '"Submitted for grading",', '"Submitted for grading - 1 day 9 hours late",'
     fresh = course.file("maze.csv", *edits, "Monday, 27", "Wednesday, 29")
-    again("--roster", fresh, status=1)
+    again(course.file("maze.zip"), "--roster", fresh, status=1)
     assert course.rows("mark")["01"] == "10.00"
     assert "has later work of these than is here" in again.run.stderr
     assert 6 not in course.export(fresh)
     folder = fresh.parent / "fresh"
     again(
-        write_tree(folder, {"Zoë Müller-Ñúñez_6_assignsubmission_file/maze.py": CORRECT}), status=1
+        write_tree(folder, {"Zoë Müller-Ñúñez_6_assignsubmission_file/maze.py": CORRECT + "#"}),
+        status=1,
     )
     assert course.export(fresh)[6]["Grade"] == "10.80"
 
@@ -250,3 +251,33 @@ def test_a_scale_is_refused(course):
     course.grade("scale")
     course.export("scale.csv", status=1)
     assert "on a scale" in course.run.stderr
+
+
+def test_a_penalty_is_not_sent_once_moodle_calls_the_work_less_late(course):
+    course.grade("german")
+    assert 144 not in course.export(
+        course.file("german.csv", "1 Tag 5 Stunden", "5 Stunden 1 Minute")
+    )
+    assert "its deadline is later" in course.run.stderr
+
+
+def test_lateness_across_a_change_of_the_clocks(course):
+    edits = (
+        "Verlängertes Abgabeende bis: Freitag, 1. Mai 2026, 11:59",
+        "18 Stunden zu spät - bis: Samstag, 3. Oktober 2026, 17:00",
+    )
+    edits += "Donnerstag, 30. April 2026, 17:00", "Sonntag, 4. Oktober 2026, 12:00"
+    assert (
+        course.grade("german", roster=course.file("german.csv", *edits))["07"]
+        == "9.50 extension; late"
+    )
+
+
+def test_our_own_grade_is_known_when_moodle_shows_tenths(course, tmp_path):
+    course.grade("german")
+    course.adjust("submission,change\nz5001,-0.25")
+    course.export("german.csv")
+    text = course.file("german.csv").read_text("utf-8").replace('"10,00"', '"10,0"')
+    write_tree(tmp_path, {"w.csv": text.replace('abgegeben",,', 'abgegeben","9,8",', 1)})
+    course.adjust("submission,change\nz5001,-1")
+    assert course.export(tmp_path / "w.csv")[130]["Bewertung"] == "9,00"

@@ -227,3 +227,18 @@ def test_a_call_may_import_a_file_that_is_provided_if_imported(mark):
         "cases/a.txt": "import sample; twice(sample.N)",
     }
     assert mark(files, ada=files["model.py"]) == {"ada": "3.00"}
+
+
+@pytest.mark.parametrize(
+    ("public", "secret"),
+    [
+        ("data/sample-sales.csv", "data/sales.csv"),
+        ("data/sales.csv.old", "data/sales.csv"),
+        ("data/sample/one.py", "data/marking/one.py"),
+    ],
+)
+def test_a_public_files_name_does_not_open_a_secret_one_that_is_like_it(tmp_path, public, secret):
+    files = {"assignment.toml": SCHEME, "model.py": MODEL, public: "# PLAIN", secret: "# HUSH"}
+    files |= {"cases/public/a.txt": f"size({public!r})", "cases/b.txt": f"size({secret!r})"}
+    kit(tmp_path, files)
+    assert f"Provided in the kit: {public}\n" in kit.run.stdout

@@ -10,6 +10,7 @@ import termios
 import time
 from copy import deepcopy
 from itertools import count
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -388,6 +389,78 @@ def test_a_hidden_comment_that_was_added_to_our_grade_is_kept(moodle):
     marked(moodle, adjustments="submission,change\nann,1")
     assert "ann is left out" in push().stderr
     assert ann.grades[0].comment == "Added"
+
+
+def test_what_the_marker_adds_after_withdrawing_a_grade_is_kept(moodle):
+    moodle.settings["markingworkflow"] = 1
+    ann = moodle.add("Ann A", Attempt(HALF))
+    marked(moodle)
+    push("--release")
+    grade, ann.state = ann.grades[0], "inreview"
+    grade.comment, grade.files, grade.time = "Added", {"evidence.pdf": b""}, grade.time + 1
+    assert "ann is left out" in push().stderr
+    assert (grade.comment, [*grade.files]) == ("Added", ["evidence.pdf"])
+
+
+def test_a_penalty_is_not_sent_once_the_due_date_has_moved(moodle):
+    moodle.add("Ann A", Attempt(RIGHT, DUE + 2 * DAY))
+    marked(moodle)
+    moodle.settings["duedate"] += DAY
+    assert "its deadline is later" in push().stderr
+    marked(moodle, "--deadline", "2026-04-28 11:59 +10:00")
+    push()
+    assert gradebook(moodle) == [9]
+
+
+def test_a_later_deadline_of_the_markers_outlasts_an_extension(moodle):
+    moodle.add("Ann A", Attempt(RIGHT, DUE + 2 * DAY), extension=DUE + DAY)
+    assert marked(moodle, "--deadline", "2026-05-01 11:59 +10:00") == {"ann": "10.00"}
+
+
+def test_two_tutors_pulls_add_up(moodle):
+    moodle.add("Ann A", Attempt(RIGHT, DUE + DAY), extension=DUE + DAY, group=5)
+    moodle.add("Bo B", Attempt(HALF), group=6)
+    moodle.add("Cy C", group=5)
+    for moodle.own_group in 5, 6:
+        shutil.rmtree("work", ignore_errors=True)
+        rows = marked(moodle)
+    assert rows == {"ann": "10.00 extension", "bo": "5.00", "cy": "0.00 missing"}
+    moodle.own_group = None
+    assert push().stderr == ""
+
+
+def test_work_that_is_no_longer_a_students_stays_but_is_not_sent(moodle):
+    ann, bo = moodle.add("Ann A", Attempt(RIGHT)), moodle.add("Bo B", Attempt(RIGHT))
+    moodle.add("Cy C", Attempt(RIGHT))
+    rows = marked(moodle, adjustments="submission,comment\nann,Good")
+    ann.is_suspended, bo.attempts = True, []
+    assert marked(moodle) == rows
+    assert push().stderr.count("is left out: Moodle no longer") == 2
+    assert gradebook(moodle) == [None, None, 10]
+
+
+def test_a_student_who_has_changed_teams_does_not_get_the_old_ones_mark(moodle):
+    moodle.settings["teamsubmission"], moodle.teams = 1, {1: [Attempt(RIGHT)], 2: [Attempt(HALF)]}
+    *_, mover = (moodle.add(name, group=group) for name, group in [("a", 1), ("b", 2), ("c", 1)])
+    marked(moodle)
+    mover.group = 2
+    assert "R&D 1 (c) is left out" in push().stderr
+    marked(moodle)
+    push()
+    assert gradebook(moodle) == [10, 5, 5]
+
+
+def test_a_worksheet_may_replace_what_a_push_sent(moodle):
+    moodle.add("Ann A", Attempt(HALF))
+    marked(moodle, adjustments="submission,comment\nann,Fair")
+    push()
+    marked(moodle, adjustments="submission,comment,change\nann,Good,1")
+    sheet = (
+        "Identifier,ID number,Grade,Maximum grade,Feedback comments\nParticipant 9,ann,{},10,{}\n"
+    )
+    write_tree(".", {"w.csv": sheet.format("5.00", "Fair")})
+    mazemark("export", "marks", "--to", "moodle", "--worksheet", "w.csv", "--out", "f.csv")
+    assert Path("f.csv").read_text() == sheet.format("6.00", "Good")
 
 
 @pytest.mark.parametrize(

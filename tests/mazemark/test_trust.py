@@ -13,7 +13,7 @@ import pytest
 
 from mazemark._assignment import loading
 from processes import python
-from submissions import mazemark, write_tree
+from submissions import mazemark, write_tree, zipped
 
 SCHEME = (
     'version = 2\nmodule = "quiz"\nmodel = "model.py"\n{}\n[groups.g]\nmarks = 1\nfeed = "call"\n{}'
@@ -104,6 +104,7 @@ def test_no_sandbox_is_not_inherited_from_a_gradebook(become, tmp_path):
     escape.unlink()
     mazemark("explain", "marks", "bo")
     become("reader")
+    mazemark("report", "marks", "--trust")
     for command in ("grade", "--out", "marks", "--rerun"), ("rescue", "marks"):
         assert "was marked with --no-sandbox" in mazemark(*command, status=1).stderr
     assert not escape.exists()
@@ -135,6 +136,7 @@ def test_the_secrets_are_for_their_owner_or_a_shared_folders_group(become, folde
     os.mkdir("marks")
     os.chmod("marks", folder)
     mark()
+    write_tree("marks", {"a.zip": zipped({"packages/mazemark/__init__.py": ""})})
     mazemark("export", "marks", "--to", "autograder", "--out", "marks/a.zip")
     names = "results.sqlite", "results.backup.sqlite", "a.zip"
     assert {stat.S_IMODE(os.stat(f"marks/{name}").st_mode) for name in names} == {file}

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -82,7 +83,7 @@ class Moodle:
         self.may_grade = self.has_grade_report = True
         self.file_root, self.refused_files = None, set()
         self.before_reply = lambda what: None
-        self._files, self._drafts, self._clock = {}, {}, count(2_000_000_000)
+        self._files, self._drafts, self._clock = {}, {}, count(int(time.time()) - 100)
 
     def add(self, name, *attempts, **facts):
         self.students[100 + len(self.students)] = student = Student(name, [*attempts], **facts)

@@ -98,10 +98,17 @@ class _Provided:
         return found
 
     def _is_named(self, path: str, text: str) -> bool:
-        """Tell whether the text has a file's name; or its path, if other data has that name too."""
+        """Tell whether the text has a file's name; or its path, if another has that name too."""
         name = path.rpartition("/")[2]
         if name.removesuffix(".py") not in text:  # which is far quicker than a pattern
             return False
-        if self._namesakes[name] > 1 and not name.endswith(".py"):
-            return bool(re.search(rf"(?<![\w/])(\./)?{re.escape(path)}(?!\w)", text))
-        return bool(re.search(rf"(?<!\w){re.escape(name.removesuffix('.py'))}(?!\w)", text))
+        for longer in (other for other in self._namesakes if name in other and other != name):
+            text = text.replace(longer, " ")  # `sample-sales.csv` does not name `sales.csv`
+        if self._namesakes[name] == 1:
+            return bool(re.search(rf"(?<!\w){re.escape(name.removesuffix('.py'))}(?!\w)", text))
+        spellings = [path]
+        if name.endswith(".py"):
+            module = path.removesuffix(".py").replace("/", ".")
+            spellings += [module, " import ".join(module.rsplit(".", 1))]
+        pattern = "|".join(map(re.escape, spellings))
+        return bool(re.search(rf"(?<![\w/-])(\./)?({pattern})(?!\w)", text))

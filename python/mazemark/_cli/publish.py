@@ -16,7 +16,7 @@ from .._grading.marks_file import check_unedited
 from .._grading.opening import check_no_file_is_exposed, open_finished, open_graded, ready_to_run
 from .._grading.trust import Needs
 from .._store.sent import Sent
-from .._util.outputs import check_replaceable, create_private, zip_with
+from .._util.outputs import check_replaceable, create_private, make_private, zip_with
 from .._util.tables import read_csv_text
 from ..assignment import load
 from . import options
@@ -101,6 +101,8 @@ def export(
             check_replaceable(out, is_ours, "an export --to autograder")
             graded = ready_to_run(book, confined=not no_sandbox)
             create_private(out)  # it holds the model and the secret cases
+            if out.is_file():
+                make_private(out)
             write_autograder(graded, out, show_cases=show_cases, sandbox=not no_sandbox)
             say(f"Wrote {out}")
             return

@@ -9,6 +9,7 @@ from .._core.verdicts import Flag, NamingFlag
 from .._grading.enrolment import roll_of
 from .._grading.graded import Graded
 from .._intake.upload import Student
+from .._lms.moodle.pulled import Pull, Pulled
 from .._lms.sending import Grade
 from .._marks.rules import Row
 from .._util.errors import Warn
@@ -26,7 +27,7 @@ class Choice:
         self._takes_drafts = DRAFTS in include
         self._included = self._named([name for name in include if name != DRAFTS])
         self._replacing = self._named(replace)
-        self._handed_in = {work.id for work in graded.record.submissions}
+        self._handed_in = {work.id: work for work in graded.record.submissions}
         self.rows = list(filter(self._is_final, graded.rows))
 
     def _named(self, names: Sequence[str]) -> set[str]:
@@ -58,21 +59,28 @@ class Choice:
         return ""
 
     def grades(self) -> Iterator[Grade]:
-        people = defaultdict(list)
+        settings, people = self._record.settings, defaultdict(list)
+        pull = Pull.read(settings.roster)
         for person in self._record.roster:
             people[person.submission].append(person)
         for row in self.rows:
             who, is_override = row.submission, Flag.OVERRIDDEN in row.flags
-            due = _latest(row.due, *(person.extension for person in people[who]))
+            dues = [
+                row.due,
+                *(person.extension or (pull.due if pull else None) for person in people[who]),
+            ]
+            work = self._handed_in.get(who)
             yield Grade(
                 Student(who, row.name, row.key),
                 row.mark or Fraction(),
                 row.comment,
                 time=_latest(row.time, *(person.time for person in people[who])),
-                due=due if self._record.settings.deadline else None,
-                is_absent=who not in self._handed_in and not is_override,
+                due=_latest(*dues) if settings.deadline else None,
+                work=work.key if work and work.layout == Pulled.name else "",
+                is_absent=not work and not is_override,
                 is_override=is_override,
                 has_penalty=bool(row.penalty),
+                is_due_settled=bool(settings.roster_zone),
                 is_included=who in self._included,
                 may_be_a_draft=self._takes_drafts,
                 may_replace=who in self._replacing,

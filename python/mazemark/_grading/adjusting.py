@@ -21,7 +21,7 @@ from .._util.phrases import listed
 from .._util.tables import normal
 from .adjustment_files import AdjustmentFiles
 from .clearing import clearing
-from .marks_file import written_marks
+from .marks_file import written_sheets
 from .merging import Renamed
 from .options import Options
 
@@ -51,7 +51,10 @@ def with_adjustments(
         if file not in cleared
         for found in _with_students(cells, roll, renamed, Mistakes() if file in given else mistakes)
     ]
-    files = AdjustmentFiles(stored, scheme, roll, partial(written_marks, book, scheme), mistakes)
+    dropped = [cell for cell in old.adjustments if cell.file in cleared]
+    if "adjustments" in options.clear:
+        dropped = [cell for cell in dropped if cell.file in given]
+    files = AdjustmentFiles(stored, dropped, scheme, roll, partial(written_sheets, book), mistakes)
     files.add(options, with_students, warn)
     record = replace(record, adjustments=files.cells)
     timed = [cell for cell in record.adjustments if cell.field in TIMES and cell.file in given]

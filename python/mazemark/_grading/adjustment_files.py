@@ -6,23 +6,23 @@ stops, as a guess would lose rows or count a change twice.
 """
 
 import logging
-import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import cache
-from pathlib import Path, PurePath
+from pathlib import PurePath
 
 from .._assignment.scheme import Scheme
-from .._intake.adjustments import adjustments_table, read_adjustments
+from .._intake import names
+from .._intake.adjustments import WORDS, adjustments_table, read_adjustments
 from .._intake.roll import Roll
-from .._marks.edits import WrittenMarks, is_copy, may_hold_old_marks
+from .._marks.edits import Copy, Given, GivenFor, Sheet, is_copy, may_hold_old_marks, old_marks
 from .._store.record import Adjustment, Field
 from .._util.errors import GraderError, Warn
 from .._util.filenames import absolute, shown
 from .._util.mistakes import Mistakes
 from .._util.phrases import listed
-from .._util.tables import normal, read_csv_text
+from .._util.tables import Table, normal, read_csv_text
 from .options import Options
 
 _log = logging.getLogger(__name__)
@@ -34,14 +34,15 @@ class AdjustmentFiles:
     def __init__(
         self,
         stored: Cells,
+        cleared: Cells,
         scheme: Scheme,
         roll: Roll,
-        written: Callable[[], WrittenMarks],
+        sheets: Callable[[], list[Sheet]],
         mistakes: Mistakes,
     ) -> None:
-        """Each of the `stored` cells has its student."""
+        """Each of the `stored` cells has its student. The `cleared` ones have just been dropped."""
         self._scheme, self._roll, self._mistakes = scheme, roll, mistakes
-        self._written = cache(written)
+        self._cleared, self._sheets = cleared, cache(sheets)
         self._files: dict[str, Cells] = defaultdict(list)
         for cell in stored:
             self._files[cell.file].append(cell)
@@ -54,38 +55,49 @@ class AdjustmentFiles:
         given = {absolute(path): path for path in options.adjustments}
         for file, path in given.items():
             mistakes_before = len(self._mistakes)
-            cells = with_students(self._read(path, file, options.encoding, warn))
+            whole = adjustments_table(read_csv_text(path, options.encoding), file)
+            table = self._entered(whole, file, given)
+            cells = read_adjustments(table, file, self._scheme.manual, warn, self._mistakes)
+            cells = with_students(cells)
             if len(self._mistakes) > mistakes_before:  # which stop the run, and may hide rows
                 self._files[file] = cells
             else:
-                self._add(file, cells, list(given), warn)
+                self._add(file, cells, list(given), warn, is_a_copy=table is not whole)
         if files := [shown(file) for file, cells in self._files.items() if cells]:
             _log.info("Adjustments: %s", ", ".join(files))
 
-    def _read(self, path: Path, file: str, encoding: str | None, warn: Warn) -> Cells:
-        table = adjustments_table(read_csv_text(path, encoding), file)
+    def _entered(self, table: Table, file: str, given: Collection[str]) -> Table:
+        """Return the table without what it only repeats of `marks.csv`."""
         if is_copy(table, self._scheme):
-            table = self._written().without_repeats(
-                table, shown(file), self._given_beside(file), self._own_notes(file), self._mistakes
-            )
-        elif may_hold_old_marks(table):
-            self._mistakes += self._written().doubtful_marks(table, shown(file))
-        return read_adjustments(table, file, self._scheme.manual, warn, self._mistakes)
+            copy = Copy(table, self._scheme, self._sheets(), self._given_so_far(file, given))
+            return copy.entered(shown(file), self._mistakes)
+        if may_hold_old_marks(table):
+            self._mistakes += old_marks(table, shown(file), self._scheme, self._sheets())
+        return table
 
-    def _given_beside(self, file: str) -> Callable[[str, str], bool]:
+    def _given_so_far(self, file: str, given: Collection[str]) -> GivenFor:
+        # A copy may be the new version of a file that is cleared. Words that it shows are then its
+        # own, since they cannot be told from those that marks.csv showed.
+        inherited = (c for c in self._cleared if c.file not in given and c.field in WORDS)
+        mine = (cell for cell in [*self._cleared, *self.cells] if cell.file == file)
+        own = {(cell.submission, normal(cell.field)): cell.text for cell in [*inherited, *mine]}
         others = {(cell.submission, normal(cell.field)) for cell in self.cells if cell.file != file}
 
-        def is_given(who: str, title: str) -> bool:
+        @cache
+        def student(who: str) -> str:
             with suppress(GraderError):
-                return (self._roll.find(who), title) in others
-            return False
+                return self._roll.find(who)
+            return who
 
-        return is_given
+        def given_for(who: str, title: str) -> Given:
+            key = student(who), title
+            return Given(own.get(key, ""), key in others)
 
-    def _own_notes(self, file: str) -> set[str]:
-        return {cell.text for cell in self._files.get(file, ()) if cell.field == Field.NOTE}
+        return given_for
 
-    def _add(self, file: str, cells: Cells, given: list[str], warn: Warn) -> None:
+    def _add(
+        self, file: str, cells: Cells, given: list[str], warn: Warn, *, is_a_copy: bool
+    ) -> None:
         before = self._files.get(file, [])
         others = {name: found for name, found in self._files.items() if name != file}
         twin = next((name for name in others if _content(others[name]) == _content(cells)), None)
@@ -94,11 +106,11 @@ class AdjustmentFiles:
             if twin in given[: given.index(file)]:
                 return
             self._files = {file if name == twin else name: c for name, c in self._files.items()}
-            del others[twin]
-        if _is_another_file(before, cells):
+            before = others.pop(twin)
+        if _is_another_file(before, cells, is_a_copy=is_a_copy):
             lost = _places(before, cells)
             self._mistakes.append(
-                f"{shown(file)} was given before with other rows, which would be lost: {lost}. To"
+                f"{shown(file)} was given before with other cells, which would be lost: {lost}. To"
                 " keep both, give the new file under another name; to replace the old one, add"
                 f" --clear {shown(file)}"
             )
@@ -128,13 +140,14 @@ def _places(before: Cells, now: Cells) -> str:
     return listed([f"{cell.who}'s {cell.field} {cell.text!r}" for cell in gone])
 
 
-def _is_another_file(before: Cells, now: Cells) -> bool:
-    """Return whether too much has changed for an edit: most cells go, and others come or none."""
+def _is_another_file(before: Cells, now: Cells, *, is_a_copy: bool) -> bool:
+    """Return whether cells would go, other than by a plain edit of the file."""
     old, new = _keys(before), _keys(now)
-    is_one_row = len({student for student, _ in old | new}) == 1
-    if new and (new <= old or is_one_row):
+    if old <= new or (new and new < old):  # cells have only been added, or only deleted
         return False
-    return len(old - new) > len(old & new)
+    # A fresh copy of marks.csv has the same rows too, but lacks any column that a tutor added.
+    has_the_same_rows = {who for who, _ in old} == {who for who, _ in new} and not is_a_copy
+    return not (has_the_same_rows and (old & new or len(old) == 1))
 
 
 def _doubled(before: Cells, now: Cells, other: Cells) -> Iterator[str]:
@@ -165,8 +178,11 @@ def _doubled(before: Cells, now: Cells, other: Cells) -> Iterator[str]:
 
 
 def _are_alike(one: str, other: str) -> bool:
-    """Compare two files' names, as those of `ann.csv` and `ann (1).csv`, or `ann-v2.csv`."""
+    """Compare two names, but for numbers and words such as `final`, `draft` and `v`."""
     if not PurePath(other).is_absolute():  # an earlier release did not keep its path
         return True
-    shorter, longer = sorted((normal(PurePath(name).stem) for name in (one, other)), key=len)
-    return bool(re.search(rf"(?<![^\W_]){re.escape(shorter)}(?![^\W\d_])", longer))
+    fewer, more = sorted(
+        (names.words(PurePath(name).stem) - names.WHOLES - names.EARLIER for name in (one, other)),
+        key=len,
+    )
+    return fewer <= more and bool(fewer) == bool(more)

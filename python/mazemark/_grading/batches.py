@@ -33,7 +33,7 @@ def with_batch(
     settings = record.settings
     modules = _modules(record)
     if "submissions" in options.clear:
-        record = replace(record, submissions=[], deliveries=[])
+        record = replace(record, submissions=[], deliveries=[], roster=[])
     elif cleared := clearing(options, old).submissions:
         record = _without(record, cleared)
     batch: list[Submission] = []
@@ -77,9 +77,10 @@ def _with_pull(record: Record, text: str, options: Options) -> Settings:
                 f"this grading is of {last.page}, but {options.submissions} is of {pull.page};"
                 " give it an --out of its own"
             )
-        if last.page == pull.page and last.time > pull.time:
-            return settings
-    settings = replace(settings, roster=text, roster_zone="")
+        if last.page == pull.page:
+            older, newer = sorted([last, pull], key=lambda each: each.time)
+            pull = newer.with_the_rest_of(older)
+    settings = replace(settings, roster=pull.text(), roster_zone=settings.roster_zone * bool(last))
     if settings.deadline and not settings.is_deadline_pulled:
         return settings
     # Moodle does not tell its zone, so any time that a marker types must have one.
@@ -92,6 +93,7 @@ def _without(record: Record, cleared: set[str]) -> Record:
         record,
         submissions=[each for each in record.submissions if each.id not in cleared],
         deliveries=[each for each in record.deliveries if each.submission not in cleared],
+        roster=[each for each in record.roster if each.submission not in cleared],
     )
 
 

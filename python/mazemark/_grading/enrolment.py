@@ -57,7 +57,8 @@ def with_roster(
         if person in pairing.work_of or not roster.is_test_student(person)
     ]
     if roster.is_translated:
-        people = _with_times_of_the_marked_work(people, book.record, settings, warn)
+        is_same_zone = str(roster_zone(book.record.settings)) == str(roster_zone(settings))
+        people = _with_times_of_the_marked_work(people, record.roster, is_same_zone, warn)
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
     theirs = {work.id: work for work in pairing.work_of.values()}
@@ -130,25 +131,24 @@ def _timings(
 
 
 def _with_times_of_the_marked_work(
-    people: list[Enrolment], old: Record, settings: Settings, warn: Warn
+    people: list[Enrolment], before: list[Enrolment], is_same_zone: bool, warn: Warn
 ) -> list[Enrolment]:
     """Keep an earlier worksheet's time where this one's is not that of the files that are here."""
-    earlier = {person.key: person for person in old.roster if person.time and person.files}
-    is_same_zone = str(roster_zone(old.settings)) == str(roster_zone(settings))
+    earlier = {person.key: person for person in before if person.time and person.files}
     kept, newer = [], []
     for person in people:
         was = earlier.get(person.key)
         if was and was.time and was.files == person.files:
-            is_later = is_same_zone and person.time and person.time > was.time
-            if is_later and person.batch == was.batch:
+            if is_later := is_same_zone and person.time and person.time > was.time:
                 newer.append(person.submission)
-            if person.status is Status.REOPENED or person.submission in newer[-1:]:
+            if is_later or person.status is Status.REOPENED:
                 person = replace(person, time=was.time, status=was.status)
         kept.append(person)
     if newer:
         warn(
-            "the roster has later work of these than is here, so give a new download of it:"
-            f" {listed(list(dict.fromkeys(newer)))}"
+            "the roster has later work of these than is here, so their earlier time stands:"
+            f" {listed(list(dict.fromkeys(newer)))}. Give a new download; if it has the same files"
+            " for them, add --clear SUBMISSION"
         )
     return kept
 
@@ -200,7 +200,6 @@ class _Pairing:
             extension=timing.own_deadline,
             doubt="" if work else self._doubt(person),
             status=status,
-            batch=work.batch if work else 0,
             files=work.files if work else None,
         )
 

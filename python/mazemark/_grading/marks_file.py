@@ -4,9 +4,8 @@ from msgspec.structs import replace
 
 from mazemark_common.files import read_file, write_file
 
-from .._assignment.parsing import parse_scheme
 from .._assignment.scheme import Scheme
-from .._marks.edits import WrittenMarks, marks_table
+from .._marks.edits import Sheet, marks_table
 from .._marks.marks_csv import marks_csv
 from .._marks.rules import Row
 from .._store.book import MARKS_FILE, Gradebook
@@ -26,26 +25,30 @@ def write_marks(book: Gradebook, scheme: Scheme, rows: list[Row]) -> None:
     write_file(book.folder / MARKS_FILE, content)
 
 
-def written_marks(book: Gradebook, scheme: Scheme, *, only_last: bool = False) -> WrittenMarks:
-    keys = book.record.settings.marks_files[-1 if only_last else 0 :]
-    return WrittenMarks((book.evidence.get(key).decode() for key in keys), scheme)
+def written_sheets(book: Gradebook) -> list[Sheet]:
+    """Return each `marks.csv` that has been written, the latest last."""
+    return [Sheet(book.evidence.get(key).decode()) for key in book.record.settings.marks_files]
 
 
 def check_unedited(book: Gradebook) -> None:
-    settings, path = book.record.settings, book.folder / MARKS_FILE
-    if not settings.marks_files or not path.is_file():
+    keys, path = book.record.settings.marks_files, book.folder / MARKS_FILE
+    if not keys or not path.is_file():
         return
     content = read_file(path, LARGEST_TABLE)
-    if not content or identify(content) in settings.marks_files:
+    if not content or identify(content) in keys:
         return
     try:
         table = marks_table(read_csv_text(path))
     except GraderError:
         table = None
-    written = written_marks(book, parse_scheme(settings.scheme), only_last=settings.is_finished)
-    if edits := list(written.edits(table)) if table else ["it is no longer as it was written"]:
+    edits = ["it is no longer as it was written"]
+    if table:
+        # A run that stopped may have stored its marks, and not written them.
+        sheets = written_sheets(book)[-1 if book.record.settings.is_finished else 0 :]
+        edits = min((sheet.edits(table) for sheet in sheets), key=len)
+    if edits:
         raise GraderError(
             f"{path} has been edited ({listed(edits)}), but marks are not read from there. To enter"
-            " the edits, rename it, say to edits.csv, and give that to `grade` as --adjustments. To"
-            " drop them, delete it"
+            " the edits, move it to a new name, and give that to `grade` as --adjustments. To drop"
+            " them, delete it"
         )

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,6 +24,35 @@ from .._util.tables import LARGEST_TABLE
 from .options import Options
 
 SCHEME, _CASES, _ROSTER, _ADJUSTMENTS = "scheme", "cases", "roster", "adjustments"
+
+
+def with_paths_followed(record: Record, folder: Path) -> Record:
+    """Find the files that were given, if they were moved or copied along with the gradebook."""
+    settings, here = record.settings, absolute(folder)
+    if settings.folder in ("", here):
+        return replace(record, settings=replace(settings, folder=here))
+
+    @cache
+    def followed(path: str) -> str:
+        with suppress(ValueError):  # as for another drive
+            moved = absolute(os.path.join(here, os.path.relpath(path, settings.folder)))
+            if os.path.isabs(path) and os.path.exists(moved):
+                return moved
+        return path
+
+    def with_moved(paths: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*paths, *map(followed, paths)]))
+
+    moved_settings = replace(
+        settings,
+        folder=here,
+        origins=tuple(replace(each, path=followed(each.path)) for each in settings.origins),
+        batch_paths=with_moved(settings.batch_paths),
+        other_paths=with_moved(settings.other_paths),
+        scheme_paths=with_moved(settings.scheme_paths),
+    )
+    cells = [replace(cell, file=followed(cell.file)) for cell in record.adjustments]
+    return replace(record, settings=moved_settings, adjustments=cells)
 
 
 def check_origins(settings: Settings, evidence: Evidence, options: Options) -> Settings:

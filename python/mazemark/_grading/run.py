@@ -33,7 +33,7 @@ from .merging import Renamed
 from .observing import Observer
 from .opening import open_to_grade
 from .options import Options
-from .origins import with_csv_origins
+from .origins import with_csv_origins, with_paths_followed
 from .rules import with_rules
 from .trust import Needs, trust_scheme
 from .workers import workers_for
@@ -75,6 +75,7 @@ def run(
         may_create = options.submissions is not None
         book = stack.enter_context(open_to_grade(folder, needs, may_create=may_create))
         check_unedited(book)
+        book.record = with_paths_followed(book.record, folder)
         record, is_answered = with_rules(book, options, given, workers.ask, logged_warn)
         record = _with_class(record, book, options, logged_warn)
         graded = Graded(record, book.evidence, may_add=True)

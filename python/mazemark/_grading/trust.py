@@ -34,18 +34,17 @@ class Needs(NamedTuple):
         scheme = scheme_of(settings, evidence)
         if self.is_granted:
             trust_scheme(scheme)
-            trust_unconfined(folder, settings)
-        code = _code(scheme, with_generator=self.generator)
-        if unknown := [name for name in code if not is_trusted(_CODE, scheme.files[name])]:
+            if self.stored_confinement:
+                trust_unconfined(folder, settings)
+        names = _code(scheme, with_generator=self.generator)
+        unknown = [name for name in names if not is_trusted(_CODE, scheme.files[name])]
+        is_unconfined = self.stored_confinement and not settings.confined
+        if is_unconfined and not is_trusted(_UNCONFINED, _grading(folder, settings)):
+            unknown.insert(0, "the submissions, since it was marked with --no-sandbox")
+        if unknown:
             raise GraderError(
                 f"{folder} holds code that would run with all your rights: {listed(unknown)}. If"
                 " you trust whoever made this gradebook, add --trust, which is remembered"
-            )
-        is_unconfined = self.stored_confinement and not settings.confined
-        if is_unconfined and not is_trusted(_UNCONFINED, _grading(folder, settings)):
-            raise GraderError(
-                f"{folder} was marked with --no-sandbox, so the code in it would run with all your"
-                " rights. Add --trust to allow that, or confine it with `grade --sandbox`"
             )
 
 

@@ -4,6 +4,7 @@ A system stores whatever comes back, so only the rows that get a mark go back, a
 that are safe.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
@@ -12,16 +13,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._assignment.scheme import Scheme
+from .._store.record import Status
 from .._store.sent import Sent
 from .._util.errors import GraderError, Warn
+from .._util.phrases import listed
 from .._util.tables import decimal, normal, number, table_text
 from . import SYSTEMS, read_worksheet, sending
+from .moodle.pulled import USER_KEY
 from .roster import Person
-from .sending import COMMENT, GRADE, Grade
+from .sending import COMMENT, GIST, GRADE, Grade
 from .timing import Timing, Timings
 from .worksheet import Worksheet
 
 Pair = tuple[Grade, Person]
+_HALF_A_TENTH = Fraction(1, 20)
 
 
 class Filled(NamedTuple):
@@ -51,6 +56,10 @@ class Filling:
         maximum = sheet.maximum(self._column)
         factor = sending.scale_factor(scheme, maximum, "the worksheet", scale=scale)
         pairs = list(_matches(sheet, grades, self._warn))
+        # A push knows these students by those keys, and what it has sent is ours too.
+        self._pulled_keys = {
+            p.row: g.student.key for g, p in pairs if g.student.key.startswith(USER_KEY)
+        }
         timings = _in_our_zone(Timings(sheet, deadline, zone).by_row, pairs)
         pairs = [(self._scaled(grade, factor, maximum), person) for grade, person in pairs]
         pairs = [pair for pair in pairs if self._is_sent(pair, self._why_not(pair, timings))]
@@ -63,6 +72,11 @@ class Filling:
             )
         if not pairs:
             raise GraderError("no row of the worksheet can be filled in")
+        if reopened := [g.student.id for g, p in pairs if timings[p.row].status is Status.REOPENED]:
+            self._warn(
+                "a worksheet does not show what an earlier attempt was given, so check that nobody"
+                f" has graded these by hand: {listed(reopened)}"
+            )
 
         changed = [pair for pair in pairs if self._grade_there(pair[1]) != decimal(pair[0].mark)]
         unsent = [
@@ -104,7 +118,7 @@ class Filling:
         """A comment that is sent back loses its formatting, and a blank cell erases it."""
         (grade, person), sheet = pair, self._sheet
         there, ours = map(sheet.comment_gist, (self._comment_there(person), grade.comment))
-        if self._would_replace(pair, COMMENT, there, ours):
+        if self._would_replace(pair, GIST, there, ours):
             return sending.entered_there("a comment", sheet.system_title, grade.student.id)
         return ""
 
@@ -121,7 +135,7 @@ class Filling:
 
     def _has_our_comment(self, person: Person) -> bool:
         there = self._sheet.comment_gist(self._comment_there(person))
-        return there in self._sent.values(self._recipient(person), COMMENT)
+        return bool(there) and there in self._sent.values(self._recipient(person), GIST)
 
     def _text(self, pairs: list[Pair], *, has_comments: bool) -> str:
         sheet, (lines, header, separator) = self._sheet, self._sheet.table
@@ -153,7 +167,8 @@ class Filling:
             theirs = "" if self._has_our_comment(person) else self._comment_there(person)
             cells[sheet.comments_column] = sheet.comment_cell(grade.comment or theirs)
             if grade.comment:
-                self._sent.add(recipient, COMMENT, sheet.comment_gist(grade.comment))
+                self._sent.add(recipient, COMMENT, cells[sheet.comments_column])
+                self._sent.add(recipient, GIST, sheet.comment_gist(grade.comment))
         return cells
 
     @cached_property
@@ -161,11 +176,23 @@ class Filling:
         return "," if any("," in cell for cell in self._sheet.maxima(self._column)) else "."
 
     def _recipient(self, person: Person) -> str:
-        return f"{self._target} {person.key}"
+        return f"{self._target} {self._pulled_keys.get(person.row, person.key)}"
 
     def _grade_there(self, person: Person) -> str:
         cell = self._sheet.table.cell(person.row, self._column)
-        return cell if (amount := number(cell)) is None else decimal(amount)
+        if (amount := number(cell)) is None:
+            return cell
+        if self._shows_tenths:
+            for sent in reversed(self._sent.values(self._recipient(person), GRADE)):
+                if -_HALF_A_TENTH <= Fraction(sent) - amount < _HALF_A_TENTH:
+                    return sent
+        return decimal(amount)
+
+    @cached_property
+    def _shows_tenths(self) -> bool:
+        """Whole numbers are not rounded back so, since a spreadsheet writes 8.00 as 8 too."""
+        maxima = self._sheet.maxima(self._column)
+        return any(re.fullmatch(r"\d+[.,]0", cell) for cell in maxima[:1])
 
     def _comment_there(self, person: Person) -> str:
         return self._sheet.table.cell(person.row, self._sheet.comments_column)
@@ -186,6 +213,7 @@ def _in_our_zone(timings: dict[int, Timing], pairs: list[Pair]) -> dict[int, Tim
         row: each._replace(
             time=each.time and each.time - shift,
             own_deadline=each.own_deadline and each.own_deadline - shift,
+            due_at_least=each.due_at_least and each.due_at_least - shift,
         )
         for row, each in timings.items()
     }

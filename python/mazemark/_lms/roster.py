@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -65,6 +65,8 @@ class Roster(ABC):
     is_translated = False
     """A translated table is in the marker's language, which may be unknown here."""
     number_titles: Sequence[str] = NUMBER_TITLES
+    usual_due: datetime | None = None
+    """This is the due date of the whole class, if the roster has one."""
     table: Table
     people: list[Person]
 

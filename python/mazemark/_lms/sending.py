@@ -12,8 +12,8 @@ from .._util.errors import GraderError
 from .._util.tables import decimal
 from .timing import Timing
 
-GRADE, COMMENT = "grade", "comment"
-"""These are kinds of what is sent."""
+GRADE, COMMENT, GIST, PAGE = "grade", "comment", "gist", "page"
+"""These are kinds of what is sent. A gist is a comment as a worksheet gives it back."""
 _MINUTE = timedelta(minutes=1)
 
 
@@ -26,10 +26,14 @@ class Grade(NamedTuple):
     time: datetime | None = None
     due: datetime | None = None
     """These are the latest time of handing in, and the latest deadline, that the grading knows."""
+    work: str = ""
+    """This is the key of the work that was marked, if it was pulled."""
     is_absent: bool = False
     """This is true if the mark is 0 because the grading has nothing of the student's."""
     is_override: bool = False
     has_penalty: bool = False
+    is_due_settled: bool = False
+    """The marker has said that their deadline counts, whatever the system calls late."""
     is_included: bool = False
     """The marker has said to send it in spite of any doubt."""
     may_be_a_draft: bool = False
@@ -58,6 +62,8 @@ def why_outdated(grade: Grade, now: Timing) -> str:
     is_late = now.is_late or (now.time and due and now.time - due >= _MINUTE)
     if grade.due and not grade.time and is_late:
         return f"it is late, but was marked with no time; {again}"
+    if now.due_at_least and now.time == grade.time and not grade.is_due_settled:
+        due = max(due or now.due_at_least, now.due_at_least)
     if grade.has_penalty and due and grade.due and due > grade.due:
         return f"its deadline is later than the one that it was marked by; {again}"
     return ""

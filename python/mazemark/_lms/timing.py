@@ -1,7 +1,7 @@
 """What a roster says of when each person's work came in, and when it was due."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class Timing(NamedTuple):
     """This comes from an extension or an override."""
     is_late: bool = False
     """This is true if the system itself says so."""
+    due_at_least: datetime | None = None
+    """This follows from how late the system says that the work is."""
 
 
 class Timings:
@@ -29,7 +31,7 @@ class Timings:
     def __init__(self, roster: Roster, deadline: datetime | None, zone: tzinfo | None) -> None:
         self._roster, self._deadline = roster, deadline
         self.unreadable = Mistakes()
-        parse = cache(lambda text: parse_time(text, zone, near=deadline))
+        parse = cache(lambda text: parse_time(text, zone, near=deadline).astimezone(UTC))
 
         def read(text: str, row: int) -> datetime | None:
             try:
@@ -39,22 +41,24 @@ class Timings:
                 return None
 
         self._dues = {person.row: read(roster.due(person), person.row) for person in roster.people}
-        self._has_the_deadline = any(map(self._is_the_deadline, self._dues.values()))
+        self._has_the_deadline = any(
+            map(self._is_the_deadline, [roster.usual_due, *self._dues.values()])
+        )
         self.by_row: dict[int, Timing] = {}
         for person in roster.people:
             status, lateness = roster.status(person), roster.lateness(person)
             # The time of a reopened attempt is that of its reopening.
             time = None if status is Status.REOPENED else read(roster.time(person), person.row)
-            own = read(roster.extension(person), person.row) or self._override(person.row)
+            own = self._own(read(roster.extension(person), person.row) or self._dues[person.row])
             is_late = bool(lateness and lateness[0] >= _MINUTE)
-            self.by_row[person.row] = Timing(status, time, own, is_late)
+            least_due = time - lateness[1] - _TOLERANCE if time and lateness else None
+            self.by_row[person.row] = Timing(status, time, own, is_late, least_due)
 
     def _is_the_deadline(self, due: datetime | None) -> bool:
         return bool(due and self._deadline and abs(due - self._deadline) < _MINUTE)
 
-    def _override(self, row: int) -> datetime | None:
-        """If nobody's due date is the deadline, no override can be told, so the later counts."""
-        due = self._dues[row]
+    def _own(self, due: datetime | None) -> datetime | None:
+        """Return a person's own deadline. If ours is not the system's, the later one counts."""
         if not (due and self._deadline):
             return due
         is_own = self._has_the_deadline or due > self._deadline
@@ -65,7 +69,7 @@ class Timings:
         if not self._deadline:
             return
         for person in self._roster.people:
-            row, (_, time, own, _) = person.row, self.by_row[person.row]
+            row, (_, time, own, *_) = person.row, self.by_row[person.row]
             if self._dues[row] and not self._has_the_deadline:
                 yield f"no row is due at the deadline; row {row + 1} is due on {person.due}"
             if time and (said := self._roster.lateness(person)):

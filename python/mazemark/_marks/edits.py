@@ -1,13 +1,15 @@
 """Telling what a person has typed into `marks.csv`, or into a copy of it, from what we wrote.
 
-A spreadsheet may sort the rows and respell the numbers, so cells are compared by their values.
+A copy is compared with the one `marks.csv` that it was made from, which is the one most like it. A
+spreadsheet may sort the rows and respell the numbers, so cells are compared by their values.
 """
 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import NamedTuple
 
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag
@@ -17,137 +19,129 @@ from .._util.tables import Table, normal, number, read_table
 
 _WHO, _FLAGS = "submission", "flags"
 _LABELS = "name", "number", "tutorial"
+_JOINED = Field.CHANGE, Field.COMMENT, Field.NOTE  # marks.csv shows all the files' in one cell
 _MANY = 3  # more overrides than this that change nothing are no coincidence
 
 Cells = dict[str, str]
-"""One row, by the titles of its columns."""
-IsGiven = Callable[[str, str], bool]
-"""Tells whether another file of adjustments has this student's cell in this column."""
+"""One row, by the titles of its columns. All its cells that have no title are under ""."""
 
 
-class WrittenMarks:
-    """Each row that `marks.csv` has had."""
+class Given(NamedTuple):
+    """What the adjustments have so far, for one student and column."""
 
-    def __init__(self, texts: Iterable[str], scheme: Scheme) -> None:
+    own: str = ""
+    """This is the text that the copy itself gave last time."""
+    is_elsewhere: bool = False
+
+
+GivenFor = Callable[[str, str], Given]
+
+
+class Sheet:
+    """One `marks.csv`, as it was written."""
+
+    def __init__(self, text: str) -> None:
+        table = marks_table(text)
+        self._rows = {cells[_WHO]: cells for _, cells in _rows(table)} if table else {}
+        self._respelt = defaultdict(list)
+        for who, cells in self._rows.items():
+            self._respelt[_value(_WHO, who)].append(cells)
+
+    def row_for(self, cells: Cells) -> Cells:
+        """Return that student's row, or an empty one. A spreadsheet makes `007` into `7`."""
+        found = self._respelt.get(_value(_WHO, cells[_WHO]), [])
+        return self._rows.get(cells[_WHO]) or (found[0] if len(found) == 1 else {})
+
+    def differences(self, cells: Cells) -> list[str]:
+        """Return the titles of the cells that are not as they were written."""
+        ours = self.row_for(cells)
+        return [
+            title
+            for title, text in cells.items()
+            if text != (was := ours.get(title, "")) and _value(title, text) != _value(title, was)
+        ]
+
+    def edits(self, table: Table) -> list[str]:
+        return [
+            f"{cells[_WHO]}'s {title or 'row'} {cells[title]!r}"
+            for _, cells in _rows(table)
+            for title in self.differences(cells)
+        ]
+
+
+class Copy:
+    """A file of adjustments that has columns of `marks.csv`."""
+
+    def __init__(self, table: Table, scheme: Scheme, sheets: list[Sheet], given: GivenFor) -> None:
+        self._table, self._given, self._rows = table, given, list(_rows(table))
         self._manual = [normal(name) for name in scheme.manual]
         self._results = _result_titles(scheme)
-        self._rows: dict[str, list[Cells]] = defaultdict(list)
-        for table in filter(None, map(marks_table, texts)):
-            for _, cells in _rows(table):
-                if cells not in self._rows[cells[_WHO]]:
-                    self._rows[cells[_WHO]].append(cells)
-        self._ids = defaultdict(list)
-        for who in self._rows:
-            self._ids[_value(_WHO, who)].append(who)
+        self._source = min(reversed(sheets), key=self._unlikeness, default=Sheet(""))
 
-    def _rows_of(self, table: Table) -> Iterator[tuple[int, Cells]]:
-        """Yield the rows, each with its student's name as we wrote it, such as `007` for `7`."""
-        for row, cells in _rows(table):
-            ids = self._ids[_value(_WHO, cells[_WHO])]
-            yield row, cells | {_WHO: ids[0]} if len(ids) == 1 else cells
-
-    def edits(self, table: Table) -> Iterator[str]:
-        """Describe each cell that no row of its student has had."""
-        for _, cells in self._rows_of(table):
-            who, written = cells[_WHO], self._rows[cells[_WHO]]
-            if not written:
-                yield f"a row for {who!r}"
-                continue
-            for title, text in cells.items():
-                if not _having(written, title, text):
-                    yield f"{who}'s {title or 'row'} {text!r}"
-
-    def without_repeats(
-        self, table: Table, file: str, is_given: IsGiven, own_notes: set[str], mistakes: Mistakes
-    ) -> Table:
-        """Return a copy of `marks.csv` with only what a tutor has entered in it.
-
-        `own_notes` are those that this file has given before.
-        """
-        ours = {*self._results, _FLAGS, *_LABELS}
-        rows, titles = [list(row) for row in table.rows], table.titles
-        for row, cells in self._rows_of(table):
-            try:
-                repeats = ours.union(self._repeats(cells, is_given, own_notes))
-            except ValueError as error:
-                mistakes.append(f"{file}, row {row + 1}: {error}")
-                repeats = {*titles}
-            for column, title in enumerate(titles[: len(rows[row])]):
-                if title in repeats or title == _WHO:
-                    rows[row][column] = "" if title in repeats else cells[_WHO]
-        rows[table.header] = ["" if title in ours else title for title in titles]
-        return table._replace(rows=rows)
-
-    def _repeats(self, cells: Cells, is_given: IsGiven, own_notes: set[str]) -> Iterator[str]:
-        """Yield the titles of the cells that only repeat what is known already."""
-        who, sources = cells[_WHO], self._sources(cells)
-        for title, text in cells.items():
-            same = _having(sources, title, text)
-            if title == Field.MARK:
-                if any(self._is_worked_out(cells, source) for source in sources) or (
-                    same and is_given(who, title)
-                ):
-                    yield title
-            elif title == Field.NOTE:
-                if same and text not in own_notes:
-                    yield title
-            elif title != _WHO and text and is_given(who, title):
-                if same:
-                    yield title
-                elif title in (Field.CHANGE, Field.COMMENT) and all(s.get(title) for s in sources):
-                    raise ValueError(
-                        f"{who}'s {title} came from another file, and this one would be added to"
-                        " it; correct it in that file"
-                    )
-
-    def _sources(self, cells: Cells) -> list[Cells]:
-        """Return the written rows that this one may be a copy of."""
-        rows = self._rows[cells[_WHO]]
-        for title in self._results:
-            if cells.get(title) and not (rows := _having(rows, title, cells[title])):
-                raise ValueError(
-                    f"marks.csv never had the {title} {cells[title]!r} for {cells[_WHO]!r}; to move"
-                    f" a mark, use the column `{Field.CHANGE}` or `{Field.MARK}`"
-                )
-        return (_having(rows, _FLAGS, cells[_FLAGS]) if _FLAGS in cells else []) or rows
-
-    def _is_worked_out(self, cells: Cells, source: Cells) -> bool:
-        """Return whether the mark is the grader's, or that plus the manual marks just entered."""
-        mark, ours = (number(row.get(Field.MARK, "")) for row in (cells, source))
-        entered = (number(cells.get(title, "")) for title in self._manual if not source.get(title))
-        is_override = Flag.OVERRIDDEN in source[_FLAGS].split("; ")
+    def _unlikeness(self, sheet: Sheet) -> tuple[int, int]:
+        """Count the grader's own cells that differ, and then the others that are newly typed."""
+        differing = [(c[_WHO], title) for _, c in self._rows for title in sheet.differences(c)]
         return (
-            ours is not None
-            and not is_override
-            and mark in (ours, sum(filter(None, entered), ours))
+            sum(title in self._results for _, title in differing),
+            sum(not self._given(who, title).own for who, title in differing),
         )
 
-    def doubtful_marks(self, table: Table, file: str) -> Iterator[str]:
-        """Find signs that a `mark` column was left in a part of `marks.csv`, and is no override."""
-        rows = [cells for _, cells in self._rows_of(table) if cells[Field.MARK]]
-        repeats = [
-            cells
-            for cells in rows
-            if any(
-                self._is_worked_out({Field.MARK: cells[Field.MARK]}, source)
-                for source in self._rows[cells[_WHO]]
+    def entered(self, file: str, mistakes: Mistakes) -> Table:
+        """Return the table with only what a tutor has entered, now or when it was last given."""
+        ours = {*self._results, *_LABELS, ""}
+        titles = [*(title for title in self._table.titles if title not in ours), ""]
+        rows: list[list[str]] = [[] for _ in self._table.rows]
+        rows[self._table.header] = titles
+        for row, cells in self._rows:
+            try:
+                entered = dict(self._entered_in(cells))
+                rows[row] = [entered.get(title, "") for title in titles]
+            except ValueError as error:
+                mistakes.append(f"{file}, row {row + 1}: {error}")
+        return self._table._replace(rows=rows)
+
+    def _entered_in(self, cells: Cells) -> Iterator[tuple[str, str]]:
+        ours, typed = self._source.row_for(cells), self._source.differences(cells)
+        who = ours.get(_WHO, cells[_WHO])
+        # A blank is no edit of a result, but it does tell a row with no flags from one with some.
+        if wrong := [
+            t
+            for t in typed
+            if t in self._results and (cells[t] or (t == _FLAGS and cells.get(Field.MARK)))
+        ]:
+            raise ValueError(
+                f"no marks.csv that this grading has kept has the {wrong[0]} {cells[wrong[0]]!r}"
+                f" for {who!r} beside the other rows. Keep only the column `{_WHO}` and what you"
+                f" have typed; to move a mark, use the column `{Field.CHANGE}` or `{Field.MARK}`"
             )
-        ]
-        hides_a_mark = any(cells.get(title) for cells in repeats for title in self._manual)
-        if hides_a_mark or len(repeats) > max(_MANY, len(rows) / 2):
-            yield (
-                f"{file}: the column `mark` repeats marks.csv, as for {repeats[0][_WHO]}, and would"
-                " override all else. Delete it, or put the overrides in a file of their own"
-            )
+        yield _WHO, who
+        for title, text in cells.items():
+            given, shown = self._given(who, title), ours.get(title, "")
+            if title == _WHO or (title == Field.MARK and self._is_worked_out(cells, ours)):
+                continue
+            if title not in typed:
+                if given.own and text:  # marks.csv is showing what this file gave
+                    yield title, given.own if _is_part_of(text, title, given) else text
+            elif given.is_elsewhere and shown and title not in (Field.MARK, Field.NOTE):
+                raise ValueError(f"{who}'s {title} came from another file; correct it in that one")
+            else:
+                yield title, text
+
+    def _is_worked_out(self, cells: Cells, ours: Cells) -> bool:
+        """Return whether the mark is the grader's, or that plus the manual marks just entered."""
+        mark, entered = _computed_mark(ours), (t for t in self._manual if not ours.get(t))
+        added = sum(filter(None, (number(cells.get(title, "")) for title in entered)))
+        return mark is not None and number(cells[Field.MARK]) in (mark, mark + added)
 
 
-def marks_table(text: str) -> Table | None:
-    return read_table(text, lambda titles: _WHO in titles)
+def _is_part_of(shown: str, title: str, given: Given) -> bool:
+    """Return whether a cell may show more than a file's own, or show it on one line."""
+    has_the_words = title != Field.CHANGE and normal(given.own) in normal(shown)
+    return title in _JOINED and (given.is_elsewhere or has_the_words)
 
 
 def is_copy(table: Table, scheme: Scheme) -> bool:
-    """Return whether the table has columns that `marks.csv` has, and adjustments do not."""
-    return not {*_result_titles(scheme), _FLAGS}.isdisjoint(table.titles)
+    return not {*_result_titles(scheme)}.isdisjoint(table.titles)
 
 
 def may_hold_old_marks(table: Table) -> bool:
@@ -155,13 +149,39 @@ def may_hold_old_marks(table: Table) -> bool:
     return Field.MARK in table.titles and bool({*table.titles} - {_WHO, Field.MARK, Field.NOTE, ""})
 
 
+def old_marks(table: Table, file: str, scheme: Scheme, sheets: list[Sheet]) -> Iterator[str]:
+    """Find signs that a column `mark` was left in a part of `marks.csv`, and is no override."""
+    rows = [cells for _, cells in _rows(table) if number(cells[Field.MARK]) is not None]
+    repeats = [
+        cells
+        for cells in rows
+        if number(cells[Field.MARK]) in (_computed_mark(sheet.row_for(cells)) for sheet in sheets)
+    ]
+    hides_a_mark = any(cells.get(normal(name)) for cells in repeats for name in scheme.manual)
+    if hides_a_mark or len(repeats) > max(_MANY, len(rows) / 2):
+        yield (
+            f"{file}: the column `mark` repeats marks.csv, as for {repeats[0][_WHO]}, and would"
+            " override all else. Delete it, or put the overrides in a file of their own"
+        )
+
+
+def marks_table(text: str) -> Table | None:
+    return read_table(text, lambda titles: _WHO in titles)
+
+
+def _computed_mark(written: Cells) -> Fraction | None:
+    is_override = Flag.OVERRIDDEN in written.get(_FLAGS, "").split("; ")
+    return None if is_override else number(written.get(Field.MARK, ""))
+
+
 def _result_titles(scheme: Scheme) -> list[str]:
+    """Return the columns that only the grader fills in."""
     tested = {*map(normal, scheme.tested)} - {_WHO, *Field}
-    return [*sorted(tested), "penalty", "days_late"]
+    return [*sorted(tested), "penalty", "days_late", _FLAGS]
 
 
 def _rows(table: Table) -> Iterator[tuple[int, Cells]]:
-    """Yield each row that is not blank. All its cells that have no title are under ""."""
+    """Yield each row that is not blank."""
     titles = table.titles
     for row in table.body:
         cells = {title: table.cell(row, column) for column, title in enumerate(titles)}
@@ -171,17 +191,9 @@ def _rows(table: Table) -> Iterator[tuple[int, Cells]]:
             yield row, cells
 
 
-def _having(rows: list[Cells], title: str, text: str) -> list[Cells]:
-    return [
-        row
-        for row in rows
-        if (ours := row.get(title, "")) == text or _value(title, ours) == _value(title, text)
-    ]
-
-
 def _value(title: str, text: str) -> object:
     if title == _FLAGS:  # a hunt adds this one later
-        return set(text.split("; ")) - {Flag.KNOWN_BUG, ""}
+        return frozenset(text.split("; ")) - {Flag.KNOWN_BUG, ""}
     if re.fullmatch(r"-?[0-9]{1,20}([.,][0-9]{1,20})?([eE][+-]?[0-9]{1,2})?", text):
         return Fraction(text.replace(",", "."))
     return " ".join(unicodedata.normalize("NFC", text).removeprefix("'").split())

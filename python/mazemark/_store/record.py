@@ -51,6 +51,8 @@ class Settings(Struct, frozen=True):
     other_paths: tuple[str, ...] = ()
     scheme_paths: tuple[str, ...] = ()
     """With the two above, all that the marker has named. Tests may read none of it."""
+    folder: str = ""
+    """Where the gradebook last was, to find the files that have moved with it."""
     origins: tuple[Origin, ...] = ()
     marks_files: tuple[int, ...] = ()
     """The id of each `marks.csv` that has been written, the latest last."""
@@ -152,9 +154,8 @@ class Enrolment(Struct, frozen=True, array_like=True):
     doubt: str
     """Why a zero might be wrong, if there is no work; or else why its lateness is in doubt."""
     status: Status = Status.UNKNOWN
-    batch: int = 0
     files: int | None = None
-    """This and `batch` are those of their work when `time` was first read."""
+    """Those that `time` is the time of."""
 
 
 class Field(StrEnum):

@@ -19,7 +19,7 @@ CREATE TABLE deliveries (source TEXT NOT NULL, submission TEXT NOT NULL, files I
 CREATE TABLE roster (
     submission TEXT NOT NULL, name TEXT NOT NULL, key TEXT NOT NULL, number TEXT NOT NULL,
     aliases TEXT NOT NULL, tutorial TEXT NOT NULL, time TEXT, extension TEXT, doubt TEXT NOT NULL,
-    status TEXT NOT NULL, batch INTEGER NOT NULL, files INTEGER
+    status TEXT NOT NULL, files INTEGER
 );
 CREATE TABLE adjustments (
     submission TEXT NOT NULL, field TEXT NOT NULL, text TEXT NOT NULL, amount TEXT, time TEXT,

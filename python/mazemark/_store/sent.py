@@ -35,6 +35,9 @@ class Sent:
         earlier = [each for each in self.values(recipient, kind) if each != value]
         self._set(recipient, kind, [*earlier, value])
 
+    def replace(self, recipient: str, kind: str, value: str) -> None:
+        self._set(recipient, kind, [value])
+
     def confirm(self, recipient: str, kind: str, value: str) -> None:
         """Note that a value has arrived. Should an earlier one come back, a person entered it."""
         if value in (values := self.values(recipient, kind))[1:]:

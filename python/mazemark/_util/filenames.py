@@ -20,7 +20,7 @@ def natural(name: str) -> list[str]:
 
 def absolute(path: str | os.PathLike[str]) -> str:
     """Return the path from the root, as text that can be stored."""
-    return os.path.abspath(path).encode(errors="backslashreplace").decode()
+    return os.path.realpath(path).encode(errors="backslashreplace").decode()
 
 
 def shown(path: str) -> str:

@@ -41,16 +41,17 @@ def zip_with(*members: str) -> Recogniser:
 
 
 def create_private(path: Path) -> None:
-    """Create an empty file for its owner alone, and for the folder's group if the folder is shared.
-
-    A file that is already there is left as it is.
-    """
-    try:
+    """Create an empty file as `make_private` leaves one, unless there is a file already."""
+    with suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
-    except FileExistsError:
-        return
+        make_private(path)
+
+
+def make_private(path: Path) -> None:
+    """Keep a file to its owner, and to the folder's group if the folder is shared."""
     folder = path.parent.stat()
-    if folder.st_mode & (stat.S_ISGID | stat.S_IWGRP) and not folder.st_mode & stat.S_IWOTH:
-        with suppress(OSError):  # the user may not be in that group
+    with suppress(OSError):  # the file system may have no modes, or the user not be in that group
+        path.chmod(0o600)
+        if folder.st_mode & (stat.S_ISGID | stat.S_IWGRP) and not folder.st_mode & stat.S_IWOTH:
             os.chown(path, -1, folder.st_gid)
             path.chmod(0o600 | folder.st_mode & (stat.S_IRGRP | stat.S_IWGRP))

@@ -89,7 +89,7 @@ def _with_files_checked(record: Record, evidence: Evidence) -> Record:
 
 def _with_origins(record: Record, evidence: Evidence) -> Record:
     """Find the full paths of the scheme and the adjustments, among those hidden from tests."""
-    settings = record.settings
+    settings = replace(record.settings, folder="".join(record.settings.other_paths[:1]))
 
     @cache
     def full_path(typed: str) -> str:
@@ -115,7 +115,7 @@ def _with_work_of_the_roster(record: Record) -> Record:
     roster, work = read_roster(record.settings.roster), {s.id: s for s in record.submissions}
     reopened = {p.key for p in roster.people if roster.status(p) is Status.REOPENED}
     people = [
-        replace(person, batch=found.batch, files=found.files)
+        replace(person, files=found.files)
         if (found := work.get(person.submission)) and person.key not in reopened
         else person
         for person in record.roster

@@ -49,7 +49,7 @@ class Work(Struct, frozen=True):
     def folder(self) -> tuple[str, ...]:
         """Give each version a folder of its own, so that a pull never replaces a file."""
         version = f"{self.attempt + 1}-{self.handed_in:%Y%m%dT%H%M%S}Z"
-        return WORK_FOLDER, f"{file_stem(self.id)}.{self.key}", version
+        return WORK_FOLDER, f"{file_stem(self.id)}-{self.key}", version
 
 
 class Participant(Struct, frozen=True):
@@ -86,6 +86,13 @@ class Pull(Struct, frozen=True):
             return msgspec.json.decode(text, type=cls)
         except (msgspec.DecodeError, KeyError) as error:
             raise GraderError(f"{PULL_FILE} is damaged ({error}); pull again") from None
+
+    def with_the_rest_of(self, older: "Pull") -> "Pull":
+        """Add those whom only an older pull has, such as another tutor's students."""
+        users, keys = {each.user for each in self.people}, {each.work for each in self.people}
+        people = [*self.people, *(each for each in older.people if each.user not in users)]
+        works = [*self.works, *(each for each in older.works if each.key not in keys)]
+        return msgspec.structs.replace(self, people=people, works=works)
 
     def text(self) -> str:
         fields = {"mazemark_pull": _VERSION} | msgspec.structs.asdict(self)
@@ -148,6 +155,7 @@ class PulledRoster(Roster):
 
     def __init__(self, pull: Pull) -> None:
         self._participants, self._works = pull.people, {work.key: work for work in pull.works}
+        self.usual_due = pull.due
         self.people = [
             Person(row, each.key, each.name, (each.id, *each.identities), section=each.tutorial)
             for row, each in enumerate(pull.people)

@@ -17,18 +17,18 @@ from ..._util.errors import GraderError, Warn
 from ..._util.phrases import listed
 from ..._util.tables import decimal
 from .. import sending
-from ..sending import COMMENT, GRADE, Grade
+from ..sending import COMMENT, GIST, GRADE, PAGE, Grade
 from ..system import FEEDBACK_PAGE
 from ..timing import Timing
 from . import replies
-from .comments import as_html
+from .comments import as_html, gist
+from .hidden import Receipts
 from .holdings import RELEASED, Holding, holdings, is_locked, page_digest
+from .pulled import USER_KEY
 from .site import RefusalError, Site
 from .survey import Survey
 
 _BATCH_SIZE = 20
-_PAGE, _STAMP = "page", "stamp"
-_UNCONFIRMED = "unconfirmed"
 _LATEST_ATTEMPT, _HTML = -1, 1
 
 
@@ -79,7 +79,8 @@ class Push:
                 f"the assignment is graded by a {methods[0]}, so Moodle would ignore a plain mark;"
                 " change it to simple direct grading"
             )
-        self._me = site.call("core_webservice_get_site_info", replies.SiteInfo).userid
+        own_user = site.call("core_webservice_get_site_info", replies.SiteInfo).userid
+        self._receipts = Receipts(sent, own_user)
         self.unchanged = 0
 
     def plan(
@@ -133,8 +134,10 @@ class Push:
             timing = Timing(Status.NOTHING, None, person.own_deadline or pull.due)
             if work := works.get(person.work):
                 status = Status.DRAFT if work.is_draft else Status.SUBMITTED
-                timing = Timing(status, work.time, person.own_deadline)
-            if why := sending.why_outdated(grade, timing):
+                timing = Timing(status, work.time, timing.own_deadline)
+            is_the_work = not grade.work or (work and work.key == grade.work) or grade.is_included
+            moved = "Moodle no longer has that work as theirs; pull again, or --clear it"
+            if why := sending.why_outdated(grade, timing) if is_the_work else moved:
                 self._leave_out(who, why)
             else:
                 yield user, who
@@ -142,7 +145,7 @@ class Push:
     def _change(
         self, user: int, who: str, grade: Grade, holding: Holding, state: str
     ) -> Change | None:
-        assignment, recipient = self.survey.assignment, self._recipient(user)
+        assignment, recipient = self.survey.assignment, _recipient(user)
         comment = as_html(grade.comment) if assignment.takes("comments") else None
         page = page_digest(self._page_of(grade)) if assignment.takes("file") else None
         change = Change(user, who, grade, holding, comment, page, state)
@@ -157,35 +160,22 @@ class Push:
             self._leave_out(who, entered(f"the grade {holding.grade}"))
             return None
         if holding.is_hidden:
-            return self._under_workflow(change)
+            return self._of_a_hidden_grade(change)
         if comment is not None and is_theirs(COMMENT, holding.comment, comment):
             if comment and not grade.may_replace:
                 self._warn(f"{who}'s comment is left out: {entered('another')}")
             if not (comment and grade.may_replace):
                 change = change._replace(comment=None)
-        if page and is_theirs(_PAGE, holding.page, page) and not grade.may_replace:
+        if page and is_theirs(PAGE, holding.page, page) and not grade.may_replace:
             self._warn(f"{who}'s page is left out: {entered('a feedback file')}")
             change = change._replace(page=None)
         return change
 
-    def _under_workflow(self, change: Change) -> Change | None:
-        """Go by when the grade was last changed, since its comment and files cannot be read."""
-        record, recipient = change.before.record, self._recipient(change.user)
-        last = "".join(self._sent.values(recipient, _STAMP)[-1:])
-        when, _, what = last.partition(" ")
-        is_ours = record is not None and (
-            when == str(record.timemodified)
-            or (when == _UNCONFIRMED and record.grader == self._me and bool(change.before.grade))
-        )
-        if (
-            what == _contents(change)
-            and when != _UNCONFIRMED
-            and change.before.grade == change.mark
-        ):
-            change = change._replace(
-                before=change.before._replace(comment=change.comment or "", page=change.page or "")
-            )
-        if is_ours or change.grade.may_replace or not change.parts():
+    def _of_a_hidden_grade(self, change: Change) -> Change | None:
+        recipient = _recipient(change.user)
+        change = change._replace(before=self._receipts.as_last_stored(recipient, change.before))
+        is_safe = self._receipts.is_untouched(recipient, change.before) or not change.parts()
+        if is_safe or change.grade.may_replace:
             return change
         self._leave_out(
             change.who,
@@ -245,13 +235,23 @@ class Push:
         }
 
     def _note(self, change: Change) -> None:
-        recipient = self._recipient(change.user)
-        mark = None if change.mark == change.before.grade else change.mark
-        for kind, value in (GRADE, mark), (COMMENT, change.comment), (_PAGE, change.page):
-            if value:
-                self._sent.add(recipient, kind, value)
-        if self.survey.assignment.markingworkflow:
-            self._sent.add(recipient, _STAMP, f"{_UNCONFIRMED} {_contents(change)}")
+        recipient = _recipient(change.user)
+        if change.mark != change.before.grade:
+            self._sent.add(recipient, GRADE, change.mark)
+        if change.comment is not None:
+            self._sent.add(recipient, COMMENT, change.comment)
+            self._sent.add(recipient, GIST, gist(change.grade.comment))
+        if change.page:
+            self._sent.add(recipient, PAGE, change.page)
+        if self.survey.assignment.markingworkflow and self._is_all_ours(change):
+            self._receipts.note_sending(recipient)
+
+    def _is_all_ours(self, change: Change) -> bool:
+        """Return whether no comment or file of a person's is being kept."""
+        before = change.before
+        return not (
+            (change.comment is None and before.comment) or (not change.page and before.page)
+        )
 
     def _save(self, rows: list[dict[str, object]]) -> str:
         """Return why Moodle has refused the batch, if it has. Some rows may have been stored."""
@@ -270,25 +270,20 @@ class Push:
 
     def _lacking(self, change: Change, after: Holding) -> str:
         """Say what has not arrived, and note what has."""
-        recipient = self._recipient(change.user)
+        recipient = _recipient(change.user)
         if after.grade != change.mark:
             return f"Moodle has {after.grade or 'no grade'}, not {change.mark}; is it locked?"
         if after.state != change.state:
             return "it has not been released"
         self._sent.confirm(recipient, GRADE, change.mark)
-        if after.is_hidden and after.record:
-            stamp = f"{after.record.timemodified} {_contents(change)}"
-            self._sent.add(recipient, _STAMP, stamp)
-            return ""
-        parts = change._replace(before=after).parts()
+        if self.survey.assignment.markingworkflow:
+            self._receipts.note_arrival(recipient, after, is_all_ours=self._is_all_ours(change))
+        parts = [] if after.is_hidden else change._replace(before=after).parts()
         return f"Moodle lacks the {' and the '.join(parts)}" if parts else ""
 
     def _leave_out(self, who: str, why: str) -> None:
         self._warn(f"{who} is left out: {why}")
 
-    def _recipient(self, user: int) -> str:
-        return f"{self._site.address} {user}"
 
-
-def _contents(change: Change) -> str:
-    return page_digest(f"{change.comment} {change.page}".encode())
+def _recipient(user: int) -> str:
+    return f"moodle {USER_KEY}{user}"
