@@ -221,7 +221,7 @@ def test_a_copy_of_marks_csv_gives_only_what_was_typed_into_it(columns):
     for _ in range(2):
         assert grade(copy=copy) == [10, 9, 7]
         assert [row["comment"] for row in marks_table("marks").values()] == ["", "", "Neat"]
-    assert grade("--clear", "a.csv", second=edited(columns=columns, cy_style="2")) == [10, 9, 10]
+    assert grade(second=edited(columns=columns, cy_style="2")) == [10, 9, 9]
 
 
 def test_a_copy_never_takes_over_another_tutors_cells():
@@ -232,6 +232,8 @@ def test_a_copy_never_takes_over_another_tutors_cells():
     grade(ann="submission,change\ncy,1")
     assert grade("--adjustments", "bob.csv") == [10, 4, 9]
     assert "Copied" not in Path("marks/marks.csv").read_text()
+    assert "no file gives it now" in grade(bob=edited("bob.csv", cy_style="1"), status=1)
+    assert grade(bob=edited("bob.csv", bo_change="", bo_comment="")) == [10, 4, 10]
 
 
 def test_a_fresh_copy_keeps_what_its_file_gave_before():
@@ -248,11 +250,33 @@ def test_a_copys_new_version_keeps_the_comments():
     assert [row["comment"] for row in marks_table("marks").values()] == ["", "Good", "Fine"]
 
 
-def test_a_typed_mark_counts_though_an_earlier_run_had_it():
+def test_a_mark_that_may_or_may_not_have_been_typed_stops_the_run():
     for style in "12":
         grade(a=f"submission,style\nann,{style}")
-    copy = edited(ann_mark="9")
-    assert grade(copy=copy) == grade(copy=copy) == [9, 4, 8]
+    assert "may be an override" in grade(copy=edited(ann_mark="9"), status=1)
+    assert grade(copy=edited(ann_mark="9.5", bo_style="2", bo_mark="6")) == [9.5, 6, 8]
+    assert "bo_2's mark 6 may be" in grade(copy=edited("copy.csv", bo_style="1"), status=1)
+
+
+def test_an_unchanged_copy_gives_what_it_gave_wherever_it_is():
+    grade(ann="submission,style,change\nbo,1,2", bob="submission,change\nbo,-1\ncy,1")
+    assert grade(ann=(copy := edited(bo_style="2"))) == [8, 7, 9]
+    assert grade(bob="submission,change\ncy,1") == [8, 8, 9]
+    assert grade(ann=copy) == grade(done=copy) == [8, 8, 9]
+    assert "bo_2's change '1'" in grade(done=edited("done.csv", cy_style="1"), status=1)
+
+
+def test_a_fresh_copy_takes_the_place_of_a_file_that_is_cleared():
+    grade(ann="submission,style,change\nann,1,\nbo,2,1")
+    assert "from another file" in grade(edits=(copy := edited(ann_style="2")), status=1)
+    assert grade("--clear", "ann.csv", edits=copy) == [10, 7, 8]
+
+
+def test_a_comment_in_a_copy_joins_one_that_was_given_since():
+    copy = edited(bo_comment="Mine")
+    grade(lead="submission,comment\nbo,Theirs")
+    grade(ann=copy)
+    assert marks_table("marks")["bo_2"]["comment"] == "Theirs Mine"
 
 
 def test_a_copy_of_a_marks_csv_that_was_not_kept_stops_the_run():
@@ -274,8 +298,8 @@ def test_files_are_followed_when_the_whole_course_moves(tmp_path, monkeypatch):
     ("options", "message"),
     [
         ({"bo_g": "8"}, "has the g '8' for"),
-        ({"cy_change": "2"}, "came from another file"),
-        ({"cy_change": ""}, "came from another file"),
+        ({"cy_change": "2"}, "from another file"),
+        ({"cy_change": ""}, "from another file"),
         ({"ann_style": "2", "columns": ["submission", "mark", "style"]}, "repeats marks.csv"),
     ],
 )
@@ -365,4 +389,5 @@ def test_an_edit_within_the_same_rows_replaces_the_file():
 
 def test_a_second_edit_of_marks_csv_under_the_same_name_loses_nothing():
     grade("--deadline", "2026-04-28 11:59 UTC", edits=edited(bo_extension="2", bo_style="1"))
-    assert "bo_2's extension '2'" in grade(edits=edited(bo_comment="Hi"), status=1)
+    for cells in {"bo_comment": "Hi"}, {"bo_style": "2"}:
+        assert "bo_2's extension '2'" in grade(edits=edited(**cells), status=1)

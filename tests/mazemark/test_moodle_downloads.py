@@ -281,3 +281,15 @@ def test_our_own_grade_is_known_when_moodle_shows_tenths(course, tmp_path):
     write_tree(tmp_path, {"w.csv": text.replace('abgegeben",,', 'abgegeben","9,8",', 1)})
     course.adjust("submission,change\nz5001,-1")
     assert course.export(tmp_path / "w.csv")[130]["Bewertung"] == "9,00"
+
+
+def test_a_draft_that_is_submitted_late_is_not_sent_without_its_penalty(course, again):
+    course.grade("maze", status=1)
+    row = '"{}",,"Tuesday, 28 April 2026, 11:59 AM",,,12.00,Yes,"{} April'
+    late = row.format("Submitted for grading - 1 day 9 hours late", "Wednesday, 29")
+    fresh = course.file("maze.csv", row.format("Draft (not submitted)", "Monday, 27"), late)
+    again(course.file("maze.zip"), "--roster", fresh, status=1)
+    assert 4 not in course.export(fresh, "--include", "drafts")
+    assert "Draft_4 is left out: it has been submitted since" in course.run.stderr
+    again(course.file("maze.zip"), "--clear", "z5008", status=1)
+    assert course.export(fresh)[4]["Grade"] == "10.80"

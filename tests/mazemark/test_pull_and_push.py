@@ -389,6 +389,9 @@ def test_a_hidden_comment_that_was_added_to_our_grade_is_kept(moodle):
     marked(moodle, adjustments="submission,change\nann,1")
     assert "ann is left out" in push().stderr
     assert ann.grades[0].comment == "Added"
+    marked(moodle, "--clear", "a.csv")
+    push("--replace", "ann")
+    assert ann.grades[0].comment == ""
 
 
 def test_what_the_marker_adds_after_withdrawing_a_grade_is_kept(moodle):

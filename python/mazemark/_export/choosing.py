@@ -12,6 +12,7 @@ from .._intake.upload import Student
 from .._lms.moodle.pulled import Pull, Pulled
 from .._lms.sending import Grade
 from .._marks.rules import Row
+from .._store.record import Status
 from .._util.errors import Warn
 
 EVERYONE, DRAFTS = "all", "drafts"
@@ -28,6 +29,7 @@ class Choice:
         self._included = self._named([name for name in include if name != DRAFTS])
         self._replacing = self._named(replace)
         self._handed_in = {work.id: work for work in graded.record.submissions}
+        self._outdated = {p.submission for p in graded.record.roster if p.status is Status.NEWER}
         self.rows = list(filter(self._is_final, graded.rows))
 
     def _named(self, names: Sequence[str]) -> set[str]:
@@ -52,6 +54,11 @@ class Choice:
     def _doubt(self, row: Row) -> str:
         if Flag.PROVISIONAL in row.flags:
             return "its mark is provisional until `grade --rerun` has run it in full"
+        if row.submission in self._outdated:
+            return (
+                "it has been submitted since it was marked, so give `grade` a new download, with"
+                " --clear SUBMISSION if its files are the same"
+            )
         if Flag.DRAFT in row.flags and not self._takes_drafts:
             return "it is a draft, which the student has not submitted"
         if row.submission not in self._handed_in and row.due and row.due > datetime.now(UTC):

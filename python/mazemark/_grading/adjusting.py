@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -21,7 +20,6 @@ from .._util.phrases import listed
 from .._util.tables import normal
 from .adjustment_files import AdjustmentFiles
 from .clearing import clearing
-from .marks_file import written_sheets
 from .merging import Renamed
 from .options import Options
 
@@ -51,10 +49,7 @@ def with_adjustments(
         if file not in cleared
         for found in _with_students(cells, roll, renamed, Mistakes() if file in given else mistakes)
     ]
-    dropped = [cell for cell in old.adjustments if cell.file in cleared]
-    if "adjustments" in options.clear:
-        dropped = [cell for cell in dropped if cell.file in given]
-    files = AdjustmentFiles(stored, dropped, scheme, roll, partial(written_sheets, book), mistakes)
+    files = AdjustmentFiles(stored, book, scheme, roll, mistakes)
     files.add(options, with_students, warn)
     record = replace(record, adjustments=files.cells)
     timed = [cell for cell in record.adjustments if cell.field in TIMES and cell.file in given]

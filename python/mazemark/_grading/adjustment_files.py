@@ -9,21 +9,26 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cached_property
 from pathlib import PurePath
+
+from msgspec.structs import replace
 
 from .._assignment.scheme import Scheme
 from .._intake import names
-from .._intake.adjustments import WORDS, adjustments_table, read_adjustments
+from .._intake.adjustments import adjustments_table, read_adjustments
 from .._intake.roll import Roll
 from .._marks.edits import Copy, Given, GivenFor, Sheet, is_copy, may_hold_old_marks, old_marks
+from .._store.book import Gradebook
 from .._store.record import Adjustment, Field
 from .._util.errors import GraderError, Warn
 from .._util.filenames import absolute, shown
 from .._util.mistakes import Mistakes
 from .._util.phrases import listed
 from .._util.tables import Table, normal, read_csv_text
+from .marks_file import written_sheets
 from .options import Options
+from .origins import earlier_paths
 
 _log = logging.getLogger(__name__)
 
@@ -34,18 +39,15 @@ class AdjustmentFiles:
     def __init__(
         self,
         stored: Cells,
-        cleared: Cells,
+        book: Gradebook,
         scheme: Scheme,
         roll: Roll,
-        sheets: Callable[[], list[Sheet]],
         mistakes: Mistakes,
     ) -> None:
-        """Each of the `stored` cells has its student. The `cleared` ones have just been dropped."""
-        self._scheme, self._roll, self._mistakes = scheme, roll, mistakes
-        self._cleared, self._sheets = cleared, cache(sheets)
-        self._files: dict[str, Cells] = defaultdict(list)
-        for cell in stored:
-            self._files[cell.file].append(cell)
+        """The `stored` cells are those of the `book` that still apply, each with its student."""
+        self._book, self._scheme, self._roll, self._mistakes = book, scheme, roll, mistakes
+        self._files = _by_file(stored)
+        self._last_time = _by_file(book.record.adjustments)
 
     @property
     def cells(self) -> Cells:
@@ -55,49 +57,61 @@ class AdjustmentFiles:
         given = {absolute(path): path for path in options.adjustments}
         for file, path in given.items():
             mistakes_before = len(self._mistakes)
-            whole = adjustments_table(read_csv_text(path, options.encoding), file)
-            table = self._entered(whole, file, given)
-            cells = read_adjustments(table, file, self._scheme.manual, warn, self._mistakes)
-            cells = with_students(cells)
+            table = adjustments_table(read_csv_text(path, options.encoding), file)
+            cells = with_students(self._read(table, file, given, warn))
             if len(self._mistakes) > mistakes_before:  # which stop the run, and may hide rows
                 self._files[file] = cells
             else:
-                self._add(file, cells, list(given), warn, is_a_copy=table is not whole)
+                self._add(file, table, cells, list(given), warn)
         if files := [shown(file) for file, cells in self._files.items() if cells]:
             _log.info("Adjustments: %s", ", ".join(files))
 
-    def _entered(self, table: Table, file: str, given: Collection[str]) -> Table:
-        """Return the table without what it only repeats of `marks.csv`."""
+    def _read(self, table: Table, file: str, given: Collection[str], warn: Warn) -> Cells:
         if is_copy(table, self._scheme):
-            copy = Copy(table, self._scheme, self._sheets(), self._given_so_far(file, given))
-            return copy.entered(shown(file), self._mistakes)
-        if may_hold_old_marks(table):
-            self._mistakes += old_marks(table, shown(file), self._scheme, self._sheets())
-        return table
+            # Read anew, it might be compared with a later marks.csv, and give something else.
+            if same := earlier_paths(self._book.record.settings, file):
+                return [replace(cell, file=file) for cell in self._last_time.get(same[0], ())]
+            table = self._copy(table, file, given).entered(shown(file), self._mistakes)
+        elif may_hold_old_marks(table):
+            self._mistakes += old_marks(table, shown(file), self._scheme, self._sheets)
+        return read_adjustments(table, file, self._scheme.manual, warn, self._mistakes)
 
-    def _given_so_far(self, file: str, given: Collection[str]) -> GivenFor:
-        # A copy may be the new version of a file that is cleared. Words that it shows are then its
-        # own, since they cannot be told from those that marks.csv showed.
-        inherited = (c for c in self._cleared if c.file not in given and c.field in WORDS)
-        mine = (cell for cell in [*self._cleared, *self.cells] if cell.file == file)
-        own = {(cell.submission, normal(cell.field)): cell.text for cell in [*inherited, *mine]}
-        others = {(cell.submission, normal(cell.field)) for cell in self.cells if cell.file != file}
+    def _copy(self, table: Table, file: str, given: Collection[str]) -> Copy:
+        """A copy owns what it gave before, and what a cleared earlier version of it gave."""
+        own = [*self._last_time.get(file, ()), *self._files.get(file, ())]
+        copy = Copy(table, self._scheme, self._sheets, self._given_so_far(file, own))
+        typed = {(self._student(who), title) for who, title in copy.typed_cells()}
+        inherited = [
+            cell
+            for name, cells in self._last_time.items()
+            if name not in self._files and name not in given
+            if _are_alike(file, name) or not typed.isdisjoint(map(_place, cells))
+            for cell in cells
+        ]
+        if not inherited:
+            return copy
+        return Copy(table, self._scheme, self._sheets, self._given_so_far(file, inherited + own))
 
-        @cache
-        def student(who: str) -> str:
-            with suppress(GraderError):
-                return self._roll.find(who)
-            return who
+    def _given_so_far(self, file: str, own: Cells) -> GivenFor:
+        texts = {_place(cell): cell.text for cell in own}
+        others = {_place(cell) for cell in self.cells if cell.file != file}
 
         def given_for(who: str, title: str) -> Given:
-            key = student(who), title
-            return Given(own.get(key, ""), key in others)
+            place = self._student(who), title
+            return Given(texts.get(place, ""), place in others)
 
         return given_for
 
-    def _add(
-        self, file: str, cells: Cells, given: list[str], warn: Warn, *, is_a_copy: bool
-    ) -> None:
+    def _student(self, who: str) -> str:
+        with suppress(GraderError):
+            return self._roll.find(who)
+        return who
+
+    @cached_property
+    def _sheets(self) -> list[Sheet]:
+        return written_sheets(self._book)
+
+    def _add(self, file: str, table: Table, cells: Cells, given: list[str], warn: Warn) -> None:
         before = self._files.get(file, [])
         others = {name: found for name, found in self._files.items() if name != file}
         twin = next((name for name in others if _content(others[name]) == _content(cells)), None)
@@ -107,22 +121,34 @@ class AdjustmentFiles:
                 return
             self._files = {file if name == twin else name: c for name, c in self._files.items()}
             before = others.pop(twin)
-        if _is_another_file(before, cells, is_a_copy=is_a_copy):
-            lost = _places(before, cells)
+        # A fresh copy of marks.csv lacks any column that a tutor added to the last one.
+        lacks_a_column = not {normal(cell.field) for cell in before} <= {*table.titles}
+        if _is_another_file(before, cells) or (lacks_a_column and is_copy(table, self._scheme)):
             self._mistakes.append(
-                f"{shown(file)} was given before with other cells, which would be lost: {lost}. To"
-                " keep both, give the new file under another name; to replace the old one, add"
-                f" --clear {shown(file)}"
+                f"{shown(file)} was given before with other cells, which would be lost:"
+                f" {_lost(before, cells)}. To keep both, give the new file under another name; to"
+                f" replace the old one, add --clear {shown(file)}"
             )
         elif _keys(before) - _keys(cells):
-            warn(f"{shown(file)} no longer has these, so they go: {_places(before, cells)}")
+            warn(f"{shown(file)} no longer has these, so they go: {_lost(before, cells)}")
         for name in others.keys() - {*given}:
             self._mistakes += _doubled(before, cells, others[name])
         self._files[file] = cells
 
 
+def _by_file(cells: Cells) -> dict[str, Cells]:
+    files = defaultdict(list)
+    for cell in cells:
+        files[cell.file].append(cell)
+    return dict(files)
+
+
+def _place(cell: Adjustment) -> tuple[str, str]:
+    return cell.submission, normal(cell.field)
+
+
 def _keys(cells: Cells) -> set[tuple[str, str]]:
-    return {(cell.submission, cell.field) for cell in cells}
+    return set(map(_place, cells))
 
 
 def _said(cell: Adjustment) -> tuple[str, str, object]:
@@ -133,20 +159,19 @@ def _content(cells: Cells) -> set[tuple[str, str, object]]:
     return set(map(_said, cells))
 
 
-def _places(before: Cells, now: Cells) -> str:
+def _lost(before: Cells, now: Cells) -> str:
     """List the cells that a file had, and has no longer."""
     kept = _keys(now)
-    gone = (cell for cell in before if (cell.submission, cell.field) not in kept)
+    gone = (cell for cell in before if _place(cell) not in kept)
     return listed([f"{cell.who}'s {cell.field} {cell.text!r}" for cell in gone])
 
 
-def _is_another_file(before: Cells, now: Cells, *, is_a_copy: bool) -> bool:
+def _is_another_file(before: Cells, now: Cells) -> bool:
     """Return whether cells would go, other than by a plain edit of the file."""
     old, new = _keys(before), _keys(now)
     if old <= new or (new and new < old):  # cells have only been added, or only deleted
         return False
-    # A fresh copy of marks.csv has the same rows too, but lacks any column that a tutor added.
-    has_the_same_rows = {who for who, _ in old} == {who for who, _ in new} and not is_a_copy
+    has_the_same_rows = {who for who, _ in old} == {who for who, _ in new}
     return not (has_the_same_rows and (old & new or len(old) == 1))
 
 

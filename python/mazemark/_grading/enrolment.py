@@ -142,7 +142,8 @@ def _with_times_of_the_marked_work(
             if is_later := is_same_zone and person.time and person.time > was.time:
                 newer.append(person.submission)
             if is_later or person.status is Status.REOPENED:
-                person = replace(person, time=was.time, status=was.status)
+                status = Status.NEWER if person.status is Status.SUBMITTED else was.status
+                person = replace(person, time=was.time, status=status)
         kept.append(person)
     if newer:
         warn(
@@ -229,7 +230,7 @@ class _Pairing:
         """Say why someone with no work might not deserve a zero, or return ""."""
         if self._roster.status(person) is Status.REOPENED:
             return (
-                "the submission has been reopened, so the download lacks the earlier attempt;"
+                "the submission has been reopened, so the download lacks any earlier attempt;"
                 " `mazemark pull` fetches it"
             )
         if self._roster.time(person):

@@ -138,6 +138,13 @@ def with_csv_origins(record: Record, options: Options, warn: Warn) -> Record:
     return replace(record, settings=replace(settings, origins=(*origins, *given.values())))
 
 
+def earlier_paths(settings: Settings, file: str) -> list[str]:
+    """Return the paths at which these very adjustments were given, the file's own first."""
+    same = Origin(_ADJUSTMENTS, "", _digest_of_file(file) or 0)
+    paths = [origin.path for origin in settings.origins if replace(origin, path="") == same]
+    return sorted(paths, key=lambda path: path != file)
+
+
 def _csv_origins(options: Options) -> Iterator[Origin]:
     paths = [(_ROSTER, options.roster), *((_ADJUSTMENTS, path) for path in options.adjustments)]
     for option, path in paths:

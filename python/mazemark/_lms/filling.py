@@ -84,7 +84,7 @@ class Filling:
             for grade, person in changed
             if self._sent.values(self._recipient(person), GRADE)[-1:] != [decimal(grade.mark)]
         ]
-        advice = sheet.upload_advice(len(changed), len(unsent))
+        advice = sheet.upload_advice(len(changed), len(unsent), has_comments=has_comments)
         advice += sending.penalty_advice([grade for grade, _ in pairs], sheet.system_title)
         return Filled(self._text(pairs, has_comments=has_comments), advice)
 

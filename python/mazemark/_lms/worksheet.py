@@ -47,7 +47,9 @@ class Worksheet(Roster):
         """Say why the grade that this person has cannot be replaced, or return ""."""
 
     @abstractmethod
-    def upload_advice(self, changed: int, changed_since_last: int) -> list[str]:
+    def upload_advice(
+        self, changed: int, changed_since_last: int, *, has_comments: bool
+    ) -> list[str]:
         """Say how to upload so many changed grades, or so many if the last export has arrived."""
 
     def comment_cell(self, comment: str) -> str:

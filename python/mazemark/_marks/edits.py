@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag
+from .._intake.adjustments import WORDS
 from .._store.record import Field
 from .._util.mistakes import Mistakes
 from .._util.tables import Table, normal, number, read_table
 
 _WHO, _FLAGS = "submission", "flags"
 _LABELS = "name", "number", "tutorial"
-_JOINED = Field.CHANGE, Field.COMMENT, Field.NOTE  # marks.csv shows all the files' in one cell
+_JOINED = Field.CHANGE, *WORDS  # marks.csv shows all the files' in one cell
+_AS_PLAIN = f"For all of a file's cells to count, keep only `{_WHO}` and the columns to fill in"
 _MANY = 3  # more overrides than this that change nothing are no coincidence
 
 Cells = dict[str, str]
@@ -76,7 +78,9 @@ class Copy:
         self._table, self._given, self._rows = table, given, list(_rows(table))
         self._manual = [normal(name) for name in scheme.manual]
         self._results = _result_titles(scheme)
-        self._source = min(reversed(sheets), key=self._unlikeness, default=Sheet(""))
+        scored = [(self._unlikeness(sheet), sheet) for sheet in sheets or [Sheet("")]]
+        best = min(score for score, _ in scored)
+        self._source, *self._rivals = (sheet for score, sheet in scored if score == best)
 
     def _unlikeness(self, sheet: Sheet) -> tuple[int, int]:
         """Count the grader's own cells that differ, and then the others that are newly typed."""
@@ -86,6 +90,11 @@ class Copy:
             sum(not self._given(who, title).own for who, title in differing),
         )
 
+    def typed_cells(self) -> Iterator[tuple[str, str]]:
+        """Yield the student and the title of each cell that has been typed."""
+        for _, cells in self._rows:
+            yield from ((cells[_WHO], title) for title in self._source.differences(cells))
+
     def entered(self, file: str, mistakes: Mistakes) -> Table:
         """Return the table with only what a tutor has entered, now or when it was last given."""
         ours = {*self._results, *_LABELS, ""}
@@ -94,50 +103,78 @@ class Copy:
         rows[self._table.header] = titles
         for row, cells in self._rows:
             try:
-                entered = dict(self._entered_in(cells))
-                rows[row] = [entered.get(title, "") for title in titles]
+                self._check_results(cells)
+                rows[row] = [self._entry(cells, title) for title in titles]
             except ValueError as error:
                 mistakes.append(f"{file}, row {row + 1}: {error}")
         return self._table._replace(rows=rows)
 
-    def _entered_in(self, cells: Cells) -> Iterator[tuple[str, str]]:
-        ours, typed = self._source.row_for(cells), self._source.differences(cells)
+    def _check_results(self, cells: Cells) -> None:
+        for title in self._source.differences(cells):
+            # A blank is no edit of a result, but blank flags do tell one version from another.
+            is_blank = not (cells[title] or (title == _FLAGS and cells.get(Field.MARK)))
+            if title in self._results and not is_blank:
+                raise ValueError(
+                    f"no marks.csv that this grading has kept has the {title} {cells[title]!r} for"
+                    f" {cells[_WHO]!r} beside the other rows. To move a mark, use the column"
+                    f" `{Field.CHANGE}` or `{Field.MARK}`. {_AS_PLAIN}"
+                )
+
+    def _entry(self, cells: Cells, title: str) -> str:
+        """Return what one cell gives, which is nothing if it only repeats `marks.csv`."""
+        ours, text = self._source.row_for(cells), cells[title]
         who = ours.get(_WHO, cells[_WHO])
-        # A blank is no edit of a result, but it does tell a row with no flags from one with some.
-        if wrong := [
-            t
-            for t in typed
-            if t in self._results and (cells[t] or (t == _FLAGS and cells.get(Field.MARK)))
-        ]:
+        if title == _WHO:
+            return who
+        if title == Field.MARK and not self._is_an_override(cells):
+            return ""
+        given = self._given(who, title)
+        if title not in self._source.differences(cells):
+            return _repeated(who, title, text, given) if text else ""
+        if given.is_elsewhere and ours.get(title) and title not in (Field.MARK, Field.NOTE):
             raise ValueError(
-                f"no marks.csv that this grading has kept has the {wrong[0]} {cells[wrong[0]]!r}"
-                f" for {who!r} beside the other rows. Keep only the column `{_WHO}` and what you"
-                f" have typed; to move a mark, use the column `{Field.CHANGE}` or `{Field.MARK}`"
+                f"{who}'s {title} came, at least in part, from another file; correct it there"
             )
-        yield _WHO, who
-        for title, text in cells.items():
-            given, shown = self._given(who, title), ours.get(title, "")
-            if title == _WHO or (title == Field.MARK and self._is_worked_out(cells, ours)):
-                continue
-            if title not in typed:
-                if given.own and text:  # marks.csv is showing what this file gave
-                    yield title, given.own if _is_part_of(text, title, given) else text
-            elif given.is_elsewhere and shown and title not in (Field.MARK, Field.NOTE):
-                raise ValueError(f"{who}'s {title} came from another file; correct it in that one")
-            else:
-                yield title, text
+        return text
 
-    def _is_worked_out(self, cells: Cells, ours: Cells) -> bool:
-        """Return whether the mark is the grader's, or that plus the manual marks just entered."""
-        mark, entered = _computed_mark(ours), (t for t in self._manual if not ours.get(t))
-        added = sum(filter(None, (number(cells.get(title, "")) for title in entered)))
-        return mark is not None and number(cells[Field.MARK]) in (mark, mark + added)
+    def _is_an_override(self, cells: Cells) -> bool:
+        """A mark is none if it is the grader's, or that plus the manual marks just entered."""
+        mark, who = number(cells[Field.MARK]), cells[_WHO]
+
+        def is_worked_out(sheet: Sheet) -> bool:
+            ours = sheet.row_for(cells)
+            computed, titles = _computed_mark(ours), cells.keys() & self._manual
+            added = sum((number(cells[t]) or 0) - (number(ours.get(t, "")) or 0) for t in titles)
+            return computed is not None and mark in (computed, computed + added)
+
+        readings = set(map(is_worked_out, [self._source, *self._rivals]))
+        typed = self._source.differences(cells)
+        has_both = (
+            Field.MARK in typed and not {*self._manual}.isdisjoint(typed) and mark is not None
+        )
+        is_known = number(self._given(who, Field.MARK).own) == mark
+        if (len(readings) > 1 or (has_both and readings == {False})) and not is_known:
+            raise ValueError(
+                f"{who}'s mark {cells[Field.MARK]} may be an override, or only an earlier total."
+                " Blank it, and put any override in a file of its own"
+            )
+        return False in readings
 
 
-def _is_part_of(shown: str, title: str, given: Given) -> bool:
-    """Return whether a cell may show more than a file's own, or show it on one line."""
-    has_the_words = title != Field.CHANGE and normal(given.own) in normal(shown)
-    return title in _JOINED and (given.is_elsewhere or has_the_words)
+def _repeated(who: str, title: str, text: str, given: Given) -> str:
+    """Return what an untouched cell gives: the part that this file gave before, if any."""
+    if given.is_elsewhere and title in _JOINED:
+        return given.own
+    if given.own and title in WORDS:  # marks.csv has them on one line, and may have had more
+        return given.own if normal(given.own) in normal(text) else text
+    if given.own and (title != Field.CHANGE or _value(title, given.own) == _value(title, text)):
+        return text
+    if given.is_elsewhere or title == Field.NOTE:  # the grader writes notes too
+        return ""
+    raise ValueError(
+        f"{who}'s {title} {text!r} is from an earlier marks.csv, and no file gives it now. Blank it"
+        f" if it was withdrawn. {_AS_PLAIN}"
+    )
 
 
 def is_copy(table: Table, scheme: Scheme) -> bool:
@@ -194,6 +231,6 @@ def _rows(table: Table) -> Iterator[tuple[int, Cells]]:
 def _value(title: str, text: str) -> object:
     if title == _FLAGS:  # a hunt adds this one later
         return frozenset(text.split("; ")) - {Flag.KNOWN_BUG, ""}
-    if re.fullmatch(r"-?[0-9]{1,20}([.,][0-9]{1,20})?([eE][+-]?[0-9]{1,2})?", text):
+    if re.fullmatch(r"[-+]?[0-9]{1,20}([.,][0-9]{1,20})?([eE][+-]?[0-9]{1,2})?", text):
         return Fraction(text.replace(",", "."))
     return " ".join(unicodedata.normalize("NFC", text).removeprefix("'").split())

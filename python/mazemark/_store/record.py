@@ -134,6 +134,8 @@ class Status(StrEnum):
     DRAFT = "draft"
     REOPENED = "reopened"
     """A new attempt has been opened, and is still empty."""
+    NEWER = "newer"
+    """Work has been submitted since the files that are here."""
     MAYBE_IN_A_GROUP = "maybe in a group"
 
 

@@ -81,7 +81,9 @@ class CanvasWorksheet(Worksheet):
         state = _FIXED_GRADES.get(grade.lower())
         return f"the student {state} in Canvas, so {grade} is kept" if state else ""
 
-    def upload_advice(self, changed: int, changed_since_last: int) -> list[str]:
+    def upload_advice(
+        self, changed: int, changed_since_last: int, *, has_comments: bool
+    ) -> list[str]:
         return [
             f"In Canvas's gradebook choose Import. It must show {changed} changed grades, or fewer"
             " if it has some of them already. If anyone has marked this assignment there since"

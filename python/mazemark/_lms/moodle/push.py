@@ -173,10 +173,13 @@ class Push:
 
     def _of_a_hidden_grade(self, change: Change) -> Change | None:
         recipient = _recipient(change.user)
-        change = change._replace(before=self._receipts.as_last_stored(recipient, change.before))
-        is_safe = self._receipts.is_untouched(recipient, change.before) or not change.parts()
-        if is_safe or change.grade.may_replace:
+        assumed = change._replace(before=self._receipts.as_last_stored(recipient, change.before))
+        if self._receipts.is_untouched(recipient, change.before):
+            return assumed
+        if change.grade.may_replace:
             return change
+        if not assumed.parts():
+            return assumed
         self._leave_out(
             change.who,
             "Moodle may hold a person's comment or files, which it hides until the grade is"

@@ -92,15 +92,22 @@ class MoodleWorksheet(Worksheet):
     def safe_cell(self, cell: str) -> str:
         return cell.replace("\\", "&#92;")  # PHP's CSV reader takes a backslash as an escape
 
-    def upload_advice(self, changed: int, changed_since_last: int) -> list[str]:
+    def upload_advice(
+        self, changed: int, changed_since_last: int, *, has_comments: bool
+    ) -> list[str]:
         unless = f", or {changed_since_last} if you uploaded the last export after that download"
         unless *= changed != changed_since_last
+        reopening = (
+            "If attempts reopen “Automatically until pass”, then download, export and upload once"
+            " more: Moodle drops a failing grade from its gradebook when a comment comes with it."
+        )
         return [
             "In Moodle choose Upload grading worksheet, and tick “Allow updating records that have"
             " been modified more recently in Moodle than in the spreadsheet”, or it may skip rows."
             " If anyone has marked there since this worksheet was downloaded, first download it"
             " and export again.",
             f"Moodle must report “Updated {changed} grades”{unless}.",
+            *[reopening] * has_comments,
         ]
 
     def time(self, person: Person) -> str:
