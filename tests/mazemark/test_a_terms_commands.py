@@ -104,8 +104,8 @@ class Term(RuleBasedStateMachine):
         name = data.draw(st.sampled_from(sorted(self.given)))
         rows, other = self.new_rows(students) | self.given[name], f"{'x' * next(self.numbers)}.csv"
         is_taken = self.give(other, rows, clear=[self.folder / name] * is_named)
-        assert is_taken == (is_named or rows == self.given[name])
-        if is_taken:
+        assert is_taken == is_named or rows == self.given[name]
+        if is_named:
             del self.given[name]
             self.given[other] = rows
 

@@ -174,7 +174,7 @@ def test_a_new_version_under_another_name_stops_the_run(name, text, apart, toget
 
 def test_a_file_that_has_moved_is_still_itself():
     grade(a="submission,change\nbo,1")
-    assert grade(moved="submission,change\nbo,1") == [8, 5, 8]
+    assert grade("--adjustments", Path("a.csv").rename("moved.csv")) == [8, 5, 8]
     assert grade(moved="submission,change\nbo,3") == [8, 7, 8]
 
 
@@ -239,8 +239,9 @@ def test_a_copy_never_takes_over_another_tutors_cells():
 def test_a_fresh_copy_keeps_what_its_file_gave_before():
     grade(ann="submission,change\nbo,0.5", bob='submission,change,comment\nbo,1,"Two\nlines"')
     assert grade(bob=edited(ann_style="1")) == [9, 5.5, 8]
-    for style in "2", "1":
-        assert grade(bob=edited(ann_style=style)) == [8 + int(style), 5.5, 8]
+    assert grade(bob=edited(ann_style="2")) == [10, 5.5, 8]
+    assert "may be an override" in grade(bob=edited(ann_style="1"), status=1)
+    assert grade(bob=edited(ann_style="1", ann_mark="")) == [9, 5.5, 8]
     assert "Two lines" in Path("marks/marks.csv").read_text()
 
 
@@ -262,7 +263,8 @@ def test_an_unchanged_copy_gives_what_it_gave_wherever_it_is():
     grade(ann="submission,style,change\nbo,1,2", bob="submission,change\nbo,-1\ncy,1")
     assert grade(ann=(copy := edited(bo_style="2"))) == [8, 7, 9]
     assert grade(bob="submission,change\ncy,1") == [8, 8, 9]
-    assert grade(ann=copy) == grade(done=copy) == [8, 8, 9]
+    assert grade(ann=copy) == [8, 8, 9]
+    assert grade("--adjustments", Path("ann.csv").rename("done.csv")) == [8, 8, 9]
     assert "bo_2's change '1'" in grade(done=edited("done.csv", cy_style="1"), status=1)
 
 
@@ -391,3 +393,9 @@ def test_a_second_edit_of_marks_csv_under_the_same_name_loses_nothing():
     grade("--deadline", "2026-04-28 11:59 UTC", edits=edited(bo_extension="2", bo_style="1"))
     for cells in {"bo_comment": "Hi"}, {"bo_style": "2"}:
         assert "bo_2's extension '2'" in grade(edits=edited(**cells), status=1)
+
+
+def test_one_change_in_two_files_stops_the_run():
+    grade(ann="submission,change\nbo,1")
+    assert "If it is a copy" in grade(bob="submission,change\nbo,1", status=1)
+    assert grade("--adjustments", "ann.csv", bob="submission,change,note\nbo,1,too") == [8, 6, 8]

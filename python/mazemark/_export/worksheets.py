@@ -4,8 +4,8 @@ from pathlib import Path
 
 from mazemark_common.files import read_file, write_file
 
-from .._grading.enrolment import roster_zone
 from .._grading.graded import Graded
+from .._grading.roster_times import roster_zone
 from .._lms.filling import Filling
 from .._lms.sending import Grade
 from .._store.documents import identify

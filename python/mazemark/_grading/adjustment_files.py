@@ -6,6 +6,7 @@ stops, as a guess would lose rows or count a change twice.
 """
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -28,7 +29,7 @@ from .._util.phrases import listed
 from .._util.tables import Table, normal, read_csv_text
 from .marks_file import written_sheets
 from .options import Options
-from .origins import earlier_paths
+from .origins import path_if_unchanged
 
 _log = logging.getLogger(__name__)
 
@@ -69,8 +70,8 @@ class AdjustmentFiles:
     def _read(self, table: Table, file: str, given: Collection[str], warn: Warn) -> Cells:
         if is_copy(table, self._scheme):
             # Read anew, it might be compared with a later marks.csv, and give something else.
-            if same := earlier_paths(self._book.record.settings, file):
-                return [replace(cell, file=file) for cell in self._last_time.get(same[0], ())]
+            if path := path_if_unchanged(self._book.record.settings, file):
+                return [replace(cell, file=file) for cell in self._last_time.get(path, ())]
             table = self._copy(table, file, given).entered(shown(file), self._mistakes)
         elif may_hold_old_marks(table):
             self._mistakes += old_marks(table, shown(file), self._scheme, self._sheets)
@@ -114,10 +115,22 @@ class AdjustmentFiles:
     def _add(self, file: str, table: Table, cells: Cells, given: list[str], warn: Warn) -> None:
         before = self._files.get(file, [])
         others = {name: found for name, found in self._files.items() if name != file}
-        twin = next((name for name in others if _content(others[name]) == _content(cells)), None)
+        # One that is still to be read in this run may have changed.
+        settled = (name for name in others if name not in given[given.index(file) :])
+        twin = next((name for name in settled if _content(others[name]) == _content(cells)), None)
         if cells and twin and not before:
-            warn(f"{shown(file)} says the same as {shown(twin)}, and counts once")
-            if twin in given[: given.index(file)]:
+            same, is_moved = (
+                f"{shown(file)} says the same as {shown(twin)}",
+                not os.path.exists(twin),
+            )
+            if _could_be_a_coincidence(cells) and not (is_moved or twin in given):
+                self._mistakes.append(
+                    f"{same}. If it is a copy, leave it out; if both changes count, add a `note` to"
+                    " one, and give both in one command"
+                )
+                return
+            warn(f"{same}, and counts once")
+            if not is_moved:
                 return
             self._files = {file if name == twin else name: c for name, c in self._files.items()}
             before = others.pop(twin)
@@ -164,6 +177,11 @@ def _lost(before: Cells, now: Cells) -> str:
     kept = _keys(now)
     gone = (cell for cell in before if _place(cell) not in kept)
     return listed([f"{cell.who}'s {cell.field} {cell.text!r}" for cell in gone])
+
+
+def _could_be_a_coincidence(cells: Cells) -> bool:
+    """Return whether two tutors might well each give just this, and mean both to count."""
+    return len(cells) <= 2 and any(cell.field == Field.CHANGE for cell in cells)
 
 
 def _is_another_file(before: Cells, now: Cells) -> bool:

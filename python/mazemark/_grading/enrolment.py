@@ -1,10 +1,9 @@
 """Joining the roster to the submissions."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, tzinfo
+from datetime import tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from .._intake.upload import Student
 from .._lms import read_roster
 from .._lms.moodle.pulled import USER_KEY
 from .._lms.roster import Match, Person, Roster
-from .._lms.timing import Timing, Timings
+from .._lms.timing import Timing
 from .._store.book import Gradebook
 from .._store.record import Enrolment, Record, Settings, Status, Submission
 from .._util.errors import GraderError, Warn
@@ -22,8 +21,12 @@ from .._util.phrases import listed
 from .._util.tables import normal, read_csv_text
 from .merging import Renamed, replaces, with_identity_of
 from .options import Options
-
-_log = logging.getLogger(__name__)
+from .roster_times import (
+    read_timings,
+    roster_zone,
+    with_doubts_of_groups,
+    with_times_of_the_marked_work,
+)
 
 
 def roll_of(record: Record) -> Roll:
@@ -50,7 +53,7 @@ def with_roster(
         raise GraderError(f"no submission is on the roster {options.roster} ({example})")
     for submission, why in pairing.strangers:
         warn(f"{submission.id} is not on the roster: {why}")
-    timings = _timings(roster, settings, zone, warn)
+    timings = read_timings(roster, settings, zone, warn)
     people = [
         pairing.enrolment(person, timings.get(person.row, Timing()))
         for person in roster.people
@@ -58,7 +61,7 @@ def with_roster(
     ]
     if roster.is_translated:
         is_same_zone = str(roster_zone(book.record.settings)) == str(roster_zone(settings))
-        people = _with_times_of_the_marked_work(people, record.roster, is_same_zone, warn)
+        people = with_times_of_the_marked_work(people, record.roster, is_same_zone, warn)
     if doubtful := [person.submission for person in people if person.doubt]:
         warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
     theirs = {work.id: work for work in pairing.work_of.values()}
@@ -67,7 +70,9 @@ def with_roster(
     ]
     stand_ins = {roster.stand_in(person).id: work.id for person, work in pairing.work_of.items()}
     return (
-        replace(record, settings=settings, submissions=submissions, roster=_with_doubts(people)),
+        replace(
+            record, settings=settings, submissions=submissions, roster=with_doubts_of_groups(people)
+        ),
         _renamed_in_moodle(book.record.roster, people) | stand_ins | pairing.superseded,
     )
 
@@ -94,76 +99,6 @@ def _with_roster_given(settings: Settings, options: Options) -> Settings:
         raise GraderError(
             f"--roster-zone: {options.roster_zone!r} is not a zone's name, such as Europe/London"
         ) from None
-
-
-def roster_zone(settings: Settings) -> tzinfo:
-    """Return the zone in which a worksheet's times are read."""
-    if settings.roster_zone:
-        return ZoneInfo(settings.roster_zone)
-    deadline = settings.zoned_deadline
-    return deadline.tzinfo if deadline and deadline.tzinfo else UTC
-
-
-def _timings(
-    roster: Roster, settings: Settings, zone: tzinfo | None, warn: Warn
-) -> dict[int, Timing]:
-    if not settings.deadline:
-        # A worksheet's times then change no mark, but tell an export of work that came in later.
-        return Timings(roster, None, roster_zone(settings)).by_row if roster.system_title else {}
-    zone = ZoneInfo(settings.roster_zone) if settings.roster_zone else zone
-    timings = Timings(roster, settings.deadline, zone)
-    if faults := timings.unreadable:
-        if not zone:
-            raise GraderError(f"{faults[0]}; or give --deadline again, as its zone is not known")
-        if not roster.is_translated:
-            faults.raise_any()
-        # The system wrote them, so the marker cannot mend them. An export leaves out any late one.
-        warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
-    if contradiction := next(timings.contradictions(), None):
-        if not settings.roster_zone:
-            raise GraderError(
-                f"the roster and --deadline disagree, if its times are read in {zone}:"
-                f" {contradiction}. Correct the deadline; or else name the zone of the profile that"
-                " downloaded the roster, as in --roster-zone Europe/London"
-            )
-        _log.info("Your deadline counts, though the roster differs: %s", contradiction)
-    return timings.by_row
-
-
-def _with_times_of_the_marked_work(
-    people: list[Enrolment], before: list[Enrolment], is_same_zone: bool, warn: Warn
-) -> list[Enrolment]:
-    """Keep an earlier worksheet's time where this one's is not that of the files that are here."""
-    earlier = {person.key: person for person in before if person.time and person.files}
-    kept, newer = [], []
-    for person in people:
-        was = earlier.get(person.key)
-        if was and was.time and was.files == person.files:
-            if is_later := is_same_zone and person.time and person.time > was.time:
-                newer.append(person.submission)
-            if is_later or person.status is Status.REOPENED:
-                status = Status.NEWER if person.status is Status.SUBMITTED else was.status
-                person = replace(person, time=was.time, status=status)
-        kept.append(person)
-    if newer:
-        warn(
-            "the roster has later work of these than is here, so their earlier time stands:"
-            f" {listed(list(dict.fromkeys(newer)))}. Give a new download; if it has the same files"
-            " for them, add --clear SUBMISSION"
-        )
-    return kept
-
-
-def _with_doubts(people: list[Enrolment]) -> list[Enrolment]:
-    """Note the groups whose members have different deadlines, since a group has one mark."""
-    deadlines = defaultdict(set)
-    for person in people:
-        deadlines[person.submission].add(person.extension)
-    doubt = (
-        "the group's members have different deadlines, but it has one mark: give it an `extension`"
-        " in the adjustments, or 0 there for none"
-    )
-    return [replace(p, doubt=doubt) if len(deadlines[p.submission]) > 1 else p for p in people]
 
 
 class _Pairing:

@@ -138,11 +138,11 @@ def with_csv_origins(record: Record, options: Options, warn: Warn) -> Record:
     return replace(record, settings=replace(settings, origins=(*origins, *given.values())))
 
 
-def earlier_paths(settings: Settings, file: str) -> list[str]:
-    """Return the paths at which these very adjustments were given, the file's own first."""
+def path_if_unchanged(settings: Settings, file: str) -> str | None:
+    """Return where this very file of adjustments was when it was last given, if it was."""
     same = Origin(_ADJUSTMENTS, "", _digest_of_file(file) or 0)
     paths = [origin.path for origin in settings.origins if replace(origin, path="") == same]
-    return sorted(paths, key=lambda path: path != file)
+    return file if file in paths else next((p for p in paths if not os.path.exists(p)), None)
 
 
 def _csv_origins(options: Options) -> Iterator[Origin]:

@@ -84,11 +84,17 @@ class Copy:
 
     def _unlikeness(self, sheet: Sheet) -> tuple[int, int]:
         """Count the grader's own cells that differ, and then the others that are newly typed."""
-        differing = [(c[_WHO], title) for _, c in self._rows for title in sheet.differences(c)]
+        differing = [
+            (cells, title) for _, cells in self._rows for title in sheet.differences(cells)
+        ]
         return (
             sum(title in self._results for _, title in differing),
-            sum(not self._given(who, title).own for who, title in differing),
+            sum(not self._was_given(cells, title) for cells, title in differing),
         )
+
+    def _was_given(self, cells: Cells, title: str) -> bool:
+        own = self._given(cells[_WHO], title).own
+        return bool(own) and _value(title, own) == _value(title, cells[title])
 
     def typed_cells(self) -> Iterator[tuple[str, str]]:
         """Yield the student and the title of each cell that has been typed."""
@@ -152,7 +158,7 @@ class Copy:
         has_both = (
             Field.MARK in typed and not {*self._manual}.isdisjoint(typed) and mark is not None
         )
-        is_known = number(self._given(who, Field.MARK).own) == mark
+        is_known = mark is None or self._was_given(cells, Field.MARK)
         if (len(readings) > 1 or (has_both and readings == {False})) and not is_known:
             raise ValueError(
                 f"{who}'s mark {cells[Field.MARK]} may be an override, or only an earlier total."
