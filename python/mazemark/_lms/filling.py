@@ -90,10 +90,8 @@ class Filling:
 
     def _scaled(self, grade: Grade, factor: Fraction, maximum: Fraction | None) -> Grade:
         mark, title = grade.mark * factor, self._sheet.system_title
-        if maximum and mark > maximum and not self._sheet.takes_extra_credit:
-            who = grade.student.id
-            self._warn(f"{who}: {decimal(mark)} is cut to the maximum, or {title} would skip it")
-            mark = maximum
+        if maximum and not self._sheet.takes_extra_credit:
+            mark = sending.capped(mark, maximum, grade.student.id, title, self._warn)
         return grade._replace(mark=mark)
 
     def _is_sent(self, pair: Pair, why_not: str) -> bool:

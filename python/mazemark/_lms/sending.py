@@ -1,6 +1,6 @@
 """Whether a mark may be sent to a system, given what that system now says of the student."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -8,13 +8,12 @@ from .._assignment.scheme import Scheme
 from .._intake.upload import Student
 from .._store.record import Status
 from .._store.sent import Sent
-from .._util.errors import GraderError
+from .._util.errors import GraderError, Warn
 from .._util.tables import decimal
-from .timing import Timing
+from .timing import MINUTE, Timing
 
 GRADE, COMMENT, GIST, PAGE = "grade", "comment", "gist", "page"
 """These are kinds of what is sent. A gist is a comment as a worksheet gives it back."""
-_MINUTE = timedelta(minutes=1)
 
 
 class Grade(NamedTuple):
@@ -53,13 +52,13 @@ def why_outdated(grade: Grade, now: Timing) -> str:
         return f"work has been handed in, but none was marked; {again}"
     if grade.is_absent and due and due > datetime.now(UTC):
         return "nothing has been handed in, but it is not yet due"
-    if now.time and grade.time and now.time - grade.time >= _MINUTE:
+    if now.time and grade.time and now.time - grade.time >= MINUTE:
         return f"work has been handed in later than what was marked; {again}"
     if grade.is_override:
         return ""
     if now.status is Status.DRAFT and not grade.may_be_a_draft:
         return "it is a draft; --include drafts sends those"
-    is_late = now.is_late or (now.time and due and now.time - due >= _MINUTE)
+    is_late = now.is_late or (now.time and due and now.time - due >= MINUTE)
     if grade.due and not grade.time and is_late:
         return f"it is late, but was marked with no time; {again}"
     if now.due_at_least and now.time == grade.time and not grade.is_due_settled:
@@ -91,6 +90,12 @@ def scale_factor(scheme: Scheme, maximum: Fraction | None, what: str, *, scale: 
             f" {decimal(scheme.total)}; --scale converts the marks"
         )
     return Fraction(1)
+
+
+def capped(mark: Fraction, maximum: Fraction, who: str, system: str, warn: Warn) -> Fraction:
+    if mark > maximum:
+        warn(f"{who}: {decimal(mark)} is cut to the maximum, or {system} would skip it")
+    return min(mark, maximum)
 
 
 def penalty_advice(grades: list[Grade], system: str) -> list[str]:

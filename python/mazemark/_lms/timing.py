@@ -10,8 +10,8 @@ from .._util.mistakes import Mistakes
 from .._util.times import parse_time
 from .roster import Roster
 
-_MINUTE = timedelta(minutes=1)
-_TOLERANCE = 2 * _MINUTE  # a worksheet's times have no seconds
+MINUTE = timedelta(minutes=1)
+_TOLERANCE = 2 * MINUTE  # a worksheet's times have no seconds
 
 
 class Timing(NamedTuple):
@@ -50,12 +50,12 @@ class Timings:
             # The time of a reopened attempt is that of its reopening.
             time = None if status is Status.REOPENED else read(roster.time(person), person.row)
             own = self._own(read(roster.extension(person), person.row) or self._dues[person.row])
-            is_late = bool(lateness and lateness[0] >= _MINUTE)
+            is_late = bool(lateness and lateness[0] >= MINUTE)
             least_due = time - lateness[1] - _TOLERANCE if time and lateness else None
             self.by_row[person.row] = Timing(status, time, own, is_late, least_due)
 
     def _is_the_deadline(self, due: datetime | None) -> bool:
-        return bool(due and self._deadline and abs(due - self._deadline) < _MINUTE)
+        return bool(due and self._deadline and abs(due - self._deadline) < MINUTE)
 
     def _own(self, due: datetime | None) -> datetime | None:
         """Return a person's own deadline. If ours is not the system's, the later one counts."""

@@ -13,7 +13,7 @@ Recogniser = Callable[[Path], bool]
 """Tells whether a file is an output of one kind."""
 
 
-def is_replaceable(path: Path, is_output: Recogniser) -> bool:
+def _is_replaceable(path: Path, is_output: Recogniser) -> bool:
     """Return whether nothing would be lost by writing to `path`."""
     if not path.is_file() or not path.stat().st_size:
         return True
@@ -24,7 +24,7 @@ def is_replaceable(path: Path, is_output: Recogniser) -> bool:
 
 
 def check_replaceable(path: Path, is_output: Recogniser, kind: str) -> None:
-    if not is_replaceable(path, is_output):
+    if not _is_replaceable(path, is_output):
         raise GraderError(
             f"{path} is not {kind}, so it is not replaced: choose another --out, or delete it"
         )

@@ -27,6 +27,7 @@ from .holdings import RELEASED, Holding, holdings, is_locked, page_digest
 from .pulled import USER_KEY
 from .site import RefusalError, Site
 from .survey import Survey
+from .worksheet import LOCKED
 
 _BATCH_SIZE = 20
 _LATEST_ATTEMPT, _HTML = -1, 1
@@ -102,9 +103,8 @@ class Push:
         changes = []
         for user, holding in zip(ready, holdings(survey, ready), strict=True):
             who, grade = ready[user], grades[user]
-            if (mark := grade.mark * factor) > maximum:
-                self._warn(f"{who}: {decimal(mark)} is cut to the maximum, or Moodle would skip it")
-            grade = grade._replace(mark=min(mark, maximum))
+            mark = sending.capped(grade.mark * factor, maximum, who, "Moodle", self._warn)
+            grade = grade._replace(mark=mark)
             change = self._change(user, who, grade, holding, RELEASED if release else holding.state)
             if change and change.parts():
                 changes.append(change)
@@ -113,7 +113,7 @@ class Push:
         locks = self._site.each(lambda change: is_locked(survey, change.user), changes)
         locked = list(compress(changes, locks))
         for change in locked:
-            self._leave_out(change.who, "the grade is locked, or overridden in Moodle's gradebook")
+            self._leave_out(change.who, LOCKED)
         return [change for change in changes if change not in locked]
 
     def _up_to_date(

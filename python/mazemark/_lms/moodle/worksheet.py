@@ -26,6 +26,8 @@ from . import languages as words
 from .comments import as_html, gist
 from .pulled import GROUP_KEY
 
+LOCKED = "the grade is locked, or overridden in Moodle's gradebook"
+
 
 class MoodleWorksheet(Worksheet):
     system_title = "Moodle"
@@ -61,7 +63,7 @@ class MoodleWorksheet(Worksheet):
 
     def why_fixed(self, person: Person, grade: str) -> str:
         is_locked = normal(self.table.cell(person.row, self._changeable_column)) in words.NO
-        return "the grade is locked, or overridden in Moodle's gradebook" if is_locked else ""
+        return LOCKED if is_locked else ""
 
     def comment_cell(self, comment: str) -> str:
         return as_html(comment)
