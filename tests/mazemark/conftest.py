@@ -13,6 +13,12 @@ from mazemark._core.unconfined import UnconfinedRunner
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
+from suites import Course
+
+
+@pytest.fixture
+def course(tmp_path):
+    return Course(tmp_path)
 
 
 @pytest.fixture

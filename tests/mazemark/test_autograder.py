@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from notebooks import notebook
 from submissions import changed, mazemark, write_tree, zipped
 
 MODEL = "def double(n):\n    return 2 * n\n"
@@ -220,7 +221,7 @@ def test_it_installs_what_the_assignment_imports_or_allows_and_no_more(made, mon
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"solution.ipynb": "{}"}, "solution.ipynb is neither a .py file nor a zip"),
+        ({"solution.ipynb": "{}"}, "solution.ipynb is not a whole notebook"),
         ({"work.zip": zipped({"solution.py": MODEL})[:-30]}, "work.zip is neither a folder nor"),
         ({f"v{n}/solution.py": MODEL for n in range(9)}, "9 versions"),
     ],
@@ -267,3 +268,23 @@ def test_a_public_test_lacks_the_secret_files(made, monkeypatch):
     results = autograder.mark("def double(n):\n    return 2 * open('data/shut.txt').read()")
     assert column(results, "score")[:2] == [0, 2]
     assert "HUSH" not in autograder.file.read_text()
+
+
+def test_it_runs_a_suite_with_its_titles_and_its_visibility(course):
+    tests = """
+        from gradescope_utils.autograder_utils.decorators import visibility, weight
+        from bank import double
+        @weight(2)
+        def test_small(): assert double(1) == 2
+        @weight(3)
+        @visibility("hidden")
+        def test_large(): assert double(7001) == 14002
+    """
+    course.has({"test_bank.py": tests}).grade(ann=MODEL)
+    mazemark("export", course.out, "--to", "autograder", "--out", course.root / "a.zip")
+    autograder = Autograder(course.root / "a.zip", course.root / "autograder")
+    results = autograder.mark(notebook("def double(n): return 2"), "bank.ipynb")
+    assert column(results, "name") == ["Small", "Large"]
+    assert column(results, "score") == [2, 0]
+    assert column(results, "visibility") == ["visible", "hidden"]
+    assert "7001" not in str(results)

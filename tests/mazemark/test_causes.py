@@ -267,7 +267,7 @@ def test_only_an_accepted_mend_reaches_the_student(tmp_path, graded):
 ASSIGNMENT = load("maze")
 CASES = ASSIGNMENT.built_in_cases(1)
 TESTS = [test for test in ASSIGNMENT.marking_tests(CASES, print) if test.group == "report"]
-WORTH = Worth(ASSIGNMENT.scheme, ["report"] * len(TESTS), ASSIGNMENT.parts)
+WORTH = Worth(ASSIGNMENT.scheme, TESTS, ASSIGNMENT.parts)
 DIAGNOSIS = Diagnosis(ASSIGNMENT, TESTS)
 REPORTS = [Maze.from_text(test.trial.input).report.splitlines(keepends=True) for test in TESTS]
 WORDS = sorted(set(re.findall(r"[A-Za-z]{3,}", "".join(test.expected for test in TESTS))))

@@ -87,13 +87,13 @@ def test_the_model_is_not_run(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["maize"], "neither a model's .py file"),
+        (["maize"], "neither a file of tests, a model's .py file"),
         (["quiz_sol.py"], "name their file with --module"),
         (["quiz_sol.py", "--module", "a b"], "no name for a module"),
         (["maze", "--module", "a b"], "module"),
         (["broken.py"], "does not compile"),
         (["maze", "--model", "broken.py"], "does not compile"),
-        (["broken.py", "--model", "quiz_sol.py"], "--model goes with a built-in scheme"),
+        (["quiz_sol.py", "--model", "quiz_sol.py"], "--model goes with a file of tests or"),
         (["notes.txt"], "is no transcript"),
     ],
 )

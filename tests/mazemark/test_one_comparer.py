@@ -127,6 +127,6 @@ ENDINGS = st.lists(st.sampled_from([*"a \n\r\t·\xa0é", "\\t", "e\u0301"]), max
 
 @given(st.sampled_from(["", "x" * 500, "x\n" * 4000]), ENDINGS, ENDINGS)
 def test_texts_that_differ_never_look_the_same(start, one, other):
-    sides = compared(Fault("", start + one, start + other))
+    sides = compared(Fault("", start + one, start + other)) or ([], [])
     expected, observed = ([line.text for line in side] for side in sides)
     assert (expected == observed) == (one == other)

@@ -22,12 +22,13 @@ from .authority import Authority, NoAnswerError, why_unusable
 from .bans import Breaches, bans_of, breaches_in
 from .cases import Case, cases_of
 from .expected import disagreements
-from .feeds import FEEDS, ModelAnswer
+from .feeds import FEEDS, ModelAnswer, SuiteFeed
 from .generating import Generator
 from .interface import asked_names
 from .loading import lecturers_function, like_of
 from .rules import AllHabits, decide, habits_shown_by, rules_for
 from .scheme import SCHEME_FILE, Scheme
+from .suites import collecting, setting_up
 from .withholding import divide_provided_files
 
 
@@ -91,6 +92,8 @@ class Assignment:
             )
             for name, group in scheme.tested.items()
         }
+        self.suites = [feed for feed in self.feeds.values() if isinstance(feed, SuiteFeed)]
+        self._is_public: dict[str, bool] = {}
         self.habits: AllHabits = {}
         self.bans: list[Ban] = []
         self.secret_inputs: frozenset[Essence] = frozenset()
@@ -122,6 +125,8 @@ class Assignment:
             prelude=next(iter(feeds)).prelude,
             echo=scheme.echo,
             provided={n: hashlib.sha256(code).hexdigest() for n, code in self.provided.items()},
+            preloaded=() if scheme.with_cases else setting_up.preloaded(self.suites),
+            suite_words=setting_up.telling_words(self.suites),
         )
 
     def setup(self, *, confined: bool, hidden: Iterable[str] = ()) -> Setup:
@@ -132,11 +137,11 @@ class Assignment:
         """The files that are laid beside a submission: always, or if it imports them."""
         scheme = self.scheme
         names = folder.matching(scheme.files, (*scheme.provided, *scheme.if_imported))
-        return {name: scheme.files[name] for name in names}
+        return {name: scheme.files[name] for name in names} | self.always_provided
 
     def as_run(self, files: Files) -> Files:
         """Return a submission's files, with those that are provided."""
-        files = files | self._always_provided
+        files = files | self.always_provided
         if not self.scheme.if_imported:
             return files
         everything = self.provided | files
@@ -144,11 +149,11 @@ class Assignment:
         return files | {name: everything[name] for name in needed}
 
     @cached_property
-    def _always_provided(self) -> Files:
-        return {
-            name: self.provided[name]
-            for name in folder.matching(self.provided, self.scheme.provided)
-        }
+    def always_provided(self) -> Files:
+        """Those that `provided` names, and those that the suites need."""
+        names = folder.matching(self.scheme.files, self.scheme.provided)
+        names += sorted(setting_up.companions(self.suites))
+        return {name: self.scheme.files[name] for name in names}
 
     @cached_property
     def _modules_of_tests(self) -> list[str]:
@@ -170,6 +175,8 @@ class Assignment:
 
     def code_of(self, test: Test) -> str:
         """Return the lecturer's code that a test runs."""
+        if test.rules.suite:
+            return setting_up.code_of_plan(test.trial.fed)
         return test.trial.input if self.is_a_call(test) else self.command_of(test).code
 
     def breaches(self, files: Files) -> Breaches:
@@ -204,7 +211,7 @@ class Assignment:
         """Return a trial that observes what this answer is compared with."""
         sizes = dict.fromkeys([*rules.unwritten, *rules.cat], 0)
         sizes |= {name: len(content.encode()) for name, content in answer.files.items()}
-        trial = self.feeds[group].trial(text, rules.channels)
+        trial = self.feeds[group].trial_for(text, rules)
         # A right file may be longer than the model's, by its line ends, spaces or last digits.
         reads = tuple(
             (name, MOST_READ * (1 + 4 * size // MOST_READ)) for name, size in sizes.items()
@@ -255,6 +262,7 @@ class Assignment:
             if why := why_unusable(test):
                 raise self.authority.refusal(test.case, test.group, why)
         pitfalls.refuse_empty_tests(self, tests)
+        tests += (test for feed in self.suites for test in collecting.suite_tests(self, feed, warn))
         self.use_tests(tests)
         self.withhold(divide_provided_files(self, tests).withheld)
         tests = list(map(self.with_its_files, tests))
@@ -273,6 +281,7 @@ class Assignment:
     def use_tests(self, tests: Sequence[Test]) -> None:
         """Go by these marking tests: in comparing generated ones, in bans, and in secrecy."""
         self.habits = habits_shown_by(self.feeds, tests) if self.scheme.has_model else {}
+        self._is_public = {t.case: t.rules.suite.is_public for t in tests if t.rules.suite}
         self.bans = list(bans_of(self, tests))
         inputs = frozenset(essence(test.trial.input) for test in tests)
         public = (essence(test.trial.input) for test in tests if self.is_public(test.case))
@@ -281,7 +290,7 @@ class Assignment:
     # What students may see
 
     def is_public(self, case: str) -> bool:
-        return folder.is_public(case)
+        return self._is_public.get(case, folder.is_public(case))
 
     def shows_a_secret(self, test: Test) -> bool:
         return self.holds_a_secret(test.group, test.trial.input)
@@ -303,7 +312,7 @@ class Assignment:
 
     def with_its_files(self, test: Test) -> Test:
         """Return a marking test as it is run: if it is secret, with the withheld files."""
-        if self.is_public(test.case) or not self.withheld:
+        if test.rules.suite or self.is_public(test.case) or not self.withheld:
             return test
         return replace(test, trial=replace(test.trial, has_withheld_files=True))
 
@@ -368,8 +377,9 @@ class Assignment:
 
     def model_code(self) -> list[bytes]:
         """Return the sources whose strings right answers are made of."""
-        files = self.scheme.files.items() if self.scheme.has_model else ()
-        return [content for name, content in files if name.endswith(".py")]
+        scheme = self.scheme
+        files = [*scheme.files.items(), *scheme.model_files.items()] if scheme.has_model else []
+        return list(dict.fromkeys(content for name, content in files if name.endswith(".py")))
 
     # Inputs for the hunt, and pictures
 

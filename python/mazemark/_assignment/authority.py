@@ -35,7 +35,7 @@ class NoAnswerError(Exception):
 class Authority:
     def __init__(self, assignment: "Assignment") -> None:
         self._assignment, self._scheme = assignment, assignment.scheme
-        self._groups, self._feeds = assignment.scheme.tested, assignment.feeds
+        self._groups, self._feeds = assignment.scheme.with_cases, assignment.feeds
         self.model = self.new_model() if self._scheme.has_model else None
         words = (words_in(source_text(code)) for code in assignment.model_code())
         self._model_words = {word for some in words for word in some}
@@ -75,7 +75,7 @@ class Authority:
             raise self.refusal(case.name, case.groups[0], str(error)) from None
 
     def refusal(self, case: str, group: str, why: str) -> GraderError:
-        path = self._groups[group].model or self._scheme.model
+        path = self._scheme.groups[group].model or self._scheme.model
         who = f"the model {path}" if self.model else "the expected answer"
         return GraderError(f"{who}, on the case {case}: {why}")
 

@@ -1,18 +1,30 @@
 """What `forbid` and `libraries` cost a submission."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._core.forbidden import Ban, breaches
+from .._core.notebooks import place_of
 from .._core.runs import Files
-from .._core.source import imported_modules, words_in
-from .._core.verdicts import NamingFlag, Test
+from .._core.scopes import Names
+from .._core.source import imported_modules, parse, words_in
+from .._core.verdicts import Flag, NamingFlag, Test
+from .importers.beside import suggests_a_solution
+from .interface import own_code
+from .suites.setting_up import companions
 
 if TYPE_CHECKING:
     from .assignment import Assignment
 
 
 _MOST_FLAGS = 5
+_INSPECTING = re.compile(
+    rb"\b(_getframe|currentframe|f_back|tb_frame|settrace|setprofile|get_objects|get_referrers"
+    rb"|_pytest|ctypes)\b|inspect\.stack|import __main__|from __main__"
+)
 
 
 class Breaches(NamedTuple):
@@ -44,10 +56,33 @@ def bans_of(assignment: "Assignment", tests: Sequence[Test]) -> Iterator[Ban]:
         )
 
 
+def _uses_of_solutions(assignment: "Assignment", files: Files) -> Iterator[str]:
+    """Yield each import of a solution that a suite compares with, and so has beside it."""
+    paths = (PurePosixPath(name) for name in companions(assignment.suites))
+    solutions = {p.stem for p in paths if p.suffix == ".py" and suggests_a_solution(p.name)}
+    for file, code in own_code(files, assignment.scheme.modules).items() if solutions else ():
+        for statement in Names(tree).imports if (tree := parse(code)) else ():
+            for name in solutions.intersection(statement.origin.split(".")):
+                yield f"{name} ({place_of(files, file, statement.line)})"
+
+
+def _may_inspect_the_tests(assignment: "Assignment", files: Files) -> bool:
+    """Tell whether the code names a file of the tests, or a way into their frames."""
+    names = [path.rpartition("/")[2] for feed in assignment.suites for path in feed.files]
+    quoted = [f"{name}{quote}".encode() for name in names if name not in files for quote in "'\""]
+    code = own_code(files, assignment.scheme.modules).values()
+    return any(_INSPECTING.search(each) or any(name in each for name in quoted) for each in code)
+
+
 def breaches_in(assignment: "Assignment", bans: Sequence[Ban], files: Files) -> Breaches:
-    if not bans:
+    if not (bans or assignment.suites):
         return Breaches()
     run, lost, flags = assignment.as_run(files), set[str](), list[str]()
+    if assignment.suites and _may_inspect_the_tests(assignment, files):
+        flags.append(Flag.INSPECTS_TESTS)
+    for use in islice(_uses_of_solutions(assignment, files), 1):
+        lost.update(assignment.scheme.groups)
+        flags.append(NamingFlag.FORBIDDEN.of(use))
     provided = [name for name in run if run[name] is not files.get(name)]
     for ban in bans:
         found = breaches(run, ban, provided)
@@ -55,7 +90,7 @@ def breaches_in(assignment: "Assignment", bans: Sequence[Ban], files: Files) -> 
             lost.update([ban.group] if ban.group else assignment.scheme.groups)
         kind = NamingFlag.FORBIDDEN if certain else NamingFlag.MAYBE_FORBIDDEN
         flags += (
-            kind.of(f"{b.name} ({b.file}, line {b.line})")
+            kind.of(f"{b.name} ({place_of(run, b.file, b.line)})")
             for b in certain[:1] or found[:_MOST_FLAGS]
         )
     return Breaches(frozenset(lost), tuple(dict.fromkeys(flags)))

@@ -34,7 +34,7 @@ def cases_of(
 ) -> list[Case]:
     """Return the folder's cases. The `drawn` ones go to the groups with none of their own."""
     cases: dict[str, Case] = {}
-    for title, group in scheme.tested.items():
+    for title, group in scheme.with_cases.items():
         paths = _case_files(
             scheme.files, group.cases, suffix, (f".expected{suffix}", *not_ending_in)
         )

@@ -14,7 +14,8 @@ from .importers import version_1
 from .scheme import MODULE_PATTERN, Group, Scheme
 
 _LISTS = {"provided", "if_imported", "handed_out", "forbid", "libraries", "ignore", "compare"}
-_PATHS = {"model", "generator", "prelude", "cases", "provided", "handed_out", "check"}
+_LISTS |= {"tests", "other_modules"}
+_PATHS = {"model", "generator", "prelude", "cases", "provided", "handed_out", "check", "tests"}
 
 
 def parse_scheme(
@@ -44,6 +45,8 @@ def _scheme(table: dict[str, Any]) -> Scheme:
         if isinstance(part, dict):
             _tidy(part)
     for name, group in groups.items():  # alone first, as msgspec would not say which it was
+        if isinstance(group, dict) and "tests" in group:
+            group |= {"feed": "suite", "marks": 0, "(counted)": "marks" not in group} | group
         try:
             if module := msgspec.convert(group, Group).module:
                 table.setdefault("module", module)

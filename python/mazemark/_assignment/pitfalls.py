@@ -72,9 +72,9 @@ def refuse_unprovided_hand_outs(assignment: "Assignment") -> None:
 
 def refuse_empty_tests(assignment: "Assignment", tests: list[Test]) -> None:
     """Refuse a group with no test, and tests that code which does nothing would pass."""
-    for name, feed in assignment.feeds.items():
+    for name, group in assignment.scheme.with_cases.items():
         own = [test for test in tests if test.group == name]
-        where, group = f"{SCHEME_FILE}: `groups.{name}`", feed.group
+        where, feed = f"{SCHEME_FILE}: `groups.{name}`", assignment.feeds[name]
         if not own:
             which = "no case raises an error" if group.raises else "all its cases raise errors"
             raise GraderError(f"{where} has no test, since {which}")
@@ -161,7 +161,7 @@ def warnings(assignment: "Assignment", cases: list[Case], tests: list[Test]) -> 
 def _unused_files(assignment: "Assignment", cases: list[Case]) -> list[str]:
     scheme, stems = assignment.scheme, {case.stem for case in cases}
     used = {stem + suffix for stem in stems for suffix in assignment.expected_suffixes.values()}
-    used.update(matching(scheme.files, (*scheme.provided, *scheme.if_imported)))
+    used.update(assignment.provided, *(feed.files for feed in assignment.suites))
     used.update(group.check_file for group in scheme.tested.values())
     return [
         name

@@ -86,7 +86,9 @@ def check_that_it_passes(assignment: "Assignment", tests: list[Test]) -> None:
         if failed := _first_failure(assignment, tests, seed):
             test, observed = failed
             why = (
-                f"it answers differently on a second run, in `groups.{test.group}`: first"
+                f"it passes that test in one run, and fails it in another: {observed}"
+                if test.rules.suite
+                else f"it answers differently on a second run, in `groups.{test.group}`: first"
                 f" {test.expected[:200]!r}, and then {observed!r}. If only the order differs, as"
                 ' that of a set does, write `ignore = ["order"]`. If there are many right answers,'
                 " name a checker with `check`"
@@ -114,7 +116,9 @@ def _first_failure(
     with model.kept_running():
         for test in tests:
             if not all((verdict := assignment.judge(test, model.run(test.trial))).passed):
-                return test, verdict.faults[0].observed[:200] if verdict.faults else "no reason"
+                faults = verdict.faults[:1]
+                said = (text for f in faults for text in (f.observed, *dict(f.details).values()))
+                return test, "; ".join(filter(None, said))[:200] or "no reason"
     return None
 
 
@@ -137,7 +141,7 @@ def check_expected_files(
     """Warn of each expected file that the model contradicts. The file may show the prompts."""
     model, by_name = assignment.authority.model, {case.name: case for case in cases}
     files = ExpectedFiles(assignment.scheme, assignment.input_name)
-    for test in tests:
+    for test in (test for test in tests if not test.rules.suite):
         if not model or not (stated := files.answer(by_name[test.case], test.group)):
             continue
         stated = (

@@ -1,6 +1,7 @@
 """A scheme: an assignment's `assignment.toml`, with the files that it names."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -8,8 +9,11 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from .._core import answers
+from .._core.answers import Rules
+from .._core.notebooks import as_script, is_notebook
 from .._core.program import indentable
 from .._core.runs import Files, Limits
 from .._core.source import module_file
@@ -54,7 +58,7 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     module: Module | None = None
     model: str = ""
     cases: str = ""
-    feed: Literal["file", "stdin", "call", "command"] = "file"
+    feed: Literal["file", "stdin", "call", "command", "suite"] = "file"
     run: str = ""
     raises: bool = False
     compare: tuple[Channel, ...] | None = None
@@ -64,9 +68,15 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     exact_line_ends: bool = False
     check: str = ""
     forbid: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    visibility: Literal["visible", "hidden", "after_due_date", "after_published"] = "visible"
+    """Of the tests of a gradescope-utils file that have no `@visibility`."""
+    is_counted: bool = field(default=False, name="(counted)")
+    """Whether `marks` is the sum of the tests' weights. This is not a key of the TOML."""
 
     def __post_init__(self) -> None:
         _check_amounts(self.marks, *self.weights)
+        self._check_the_suite()
         for key, path in ("cases", self.cases), ("model", self.model), ("check", self.check_file):
             _check_paths(key, path)
         if self.weights and self.manual:
@@ -74,7 +84,7 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
         if self.weights and not any(self.weights):
             raise ValueError("the weights are all 0")
         if self.feed == "file" and not self.run and not self.manual:
-            raise ValueError('it needs `run`, or else `feed = "stdin"` or `feed = "call"`')
+            raise ValueError('it needs `run`, or else `feed = "stdin"`, `feed = "call"` or `tests`')
         if self.run and (self.feed in ("call", "command") or self.manual):
             raise ValueError("`run` has no use here")
         if self.check and not re.fullmatch(r".+\.py:\w+", self.check):
@@ -84,6 +94,15 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
             indentable(self.run)
         except ValueError as error:
             raise ValueError(f"`run` is not Python code: {error}") from None
+
+    def _check_the_suite(self) -> None:
+        _check_paths("tests", *self.tests)
+        if bool(self.tests) != (self.feed == "suite"):
+            raise ValueError("`tests` names at least one file, and goes with no `feed`")
+        for_cases = "weights manual cases run raises compare ignore tolerance message check"
+        for key in for_cases.split() if self.tests else ():
+            if getattr(self, key) not in (None, (), "", False):
+                raise ValueError(f"`{key}` has no use beside `tests`, whose runner judges them")
 
     def _check_what_is_compared(self) -> None:
         is_call = self.feed == "call"
@@ -116,6 +135,8 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     version: int
     module: Module
     groups: dict[str, Group]
+    other_modules: tuple[Module, ...] = ()
+    """Further files that students hand in, and that tests import."""
     model: str = ""
     like: Literal["maze", "labyrinth", "tangram"] | None = None
     generator: str = ""
@@ -153,12 +174,21 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
         for name in self.libraries or ():
             if not all(part.isidentifier() for part in name.split(".")):
                 raise ValueError(f"`libraries`: {name!r} is not a name in Python")
+        if (self.generator or self.like) and not self.with_cases:
+            raise ValueError("`generator` and `like` need a group with cases; `tests` take none")
+        if self.prelude and self.with_cases != self.tested:
+            raise ValueError("`prelude` cannot go with `tests`; put its code in a conftest.py")
         if self.generator and not (self.has_model or self.assignment):
             raise ValueError("`generator` needs a `model`, to answer its cases")
 
     @cached_property
     def tested(self) -> dict[str, Group]:
         return {name: group for name, group in self.groups.items() if not group.manual}
+
+    @cached_property
+    def with_cases(self) -> dict[str, Group]:
+        """The tested groups, but for those whose `tests` are a suite."""
+        return {name: group for name, group in self.tested.items() if not group.tests}
 
     @property
     def manual(self) -> list[str]:
@@ -169,6 +199,15 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
         """The marks of all groups but the bonus."""
         return Fraction(sum(group.marks for group in self.groups.values() if not group.bonus))
 
+    def counted(self, tests: Iterable[tuple[str, Rules]]) -> "Scheme":
+        """Give each suite with no `marks` the sum of its weights, from tests' groups and rules."""
+        marks = {name: Decimal() for name, group in self.groups.items() if group.is_counted}
+        for group, rules in tests if marks else ():
+            if group in marks:
+                marks[group] += Decimal(rules.weight)
+        changed = {name: replace(self.groups[name], marks=marks[name]) for name in marks}
+        return replace(self, groups=self.groups | changed) if marks else self
+
     @property
     def total_with_bonus(self) -> Fraction:
         return Fraction(sum(group.marks for group in self.groups.values()))
@@ -176,7 +215,8 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     @cached_property
     def modules(self) -> tuple[str, ...]:
         """All that students hand in, the main one first."""
-        return tuple(dict.fromkeys([self.module, *map(self.module_of, self.tested)]))
+        of_groups = map(self.module_of, self.tested)
+        return tuple(dict.fromkeys([self.module, *of_groups, *self.other_modules]))
 
     def module_of(self, group: str) -> str:
         return self.groups[group].module or self.module
@@ -195,6 +235,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
         own = ((name, group.model) for name, group in self.tested.items() if group.model)
         return paths | {module_file(self.module_of(name)): path for name, path in own}
 
-    @property
+    @cached_property
     def model_files(self) -> Files:
-        return {name: self.files[path] for name, path in self.model_paths.items()}
+        return {
+            name: as_script(self.files[path], path)
+            if is_notebook(path) and name.endswith(".py")
+            else self.files[path]
+            for name, path in self.model_paths.items()
+        }

@@ -15,6 +15,7 @@ from .._core.verdicts import IMPORT_TEST, Test
 from .._util.errors import GraderError
 from .folder import matching
 from .scheme import SCHEME_FILE
+from .suites.setting_up import companions, open_companions
 
 if TYPE_CHECKING:
     from .assignment import Assignment
@@ -50,9 +51,10 @@ def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Di
     prelude = assignment.setup(confined=False).prelude
     runs = (group.run for group in scheme.tested.values())
     in_open = handed_out | files.reached_by([*public, *runs, prelude, *files.sources(handed_out)])
+    in_open |= open_companions(assignment.suites, tests)
     if assignment.can_hunt and not in_open.issuperset(files.names):
         in_open |= files.reached_by(_generated_inputs(assignment))
-    in_secret = files.reached_by(secret)
+    in_secret = files.reached_by(secret) | (companions(assignment.suites) - in_open)
     code = [name for name in files.names if name.endswith(".py") and name not in in_secret]
     model = map(source_text, scheme.model_files.values())
     needed = {*code, *files.reached_by([*model, *files.sources(code)])}

@@ -16,7 +16,7 @@ from mazemark_common.text import for_terminal
 
 from .._assignment.assignment import Assignment
 from .._assignment.scheme import Scheme
-from .._core.differences import compared, traceback
+from .._core.differences import compared, shown_lines, traceback
 from .._core.runs import Files
 from .._core.verdicts import Finding, NamingFlag
 from .._feedback import hints
@@ -125,11 +125,15 @@ def _show_example(
 ) -> None:
     fault = finding.fault
     if text := finding.test.trial.input:
-        _section("Input", [for_terminal(line.expandtabs()) for line in text.splitlines()])
+        _section(
+            finding.test.heading, [for_terminal(line.expandtabs()) for line in text.splitlines()]
+        )
         if with_picture:
             _show_picture(assignment, finding)
+    for heading, detail in fault.details:
+        _section(heading, shown_lines(detail))
     for title, colour, lines in zip(
-        ("Expected", "Observed"), ("green", "red"), compared(fault), strict=True
+        ("Expected", "Observed"), ("green", "red"), compared(fault), strict=False
     ):
         say(f"  {title}:", "dim")
         for line in lines:

@@ -90,6 +90,7 @@ def grade(
 
     \b
     Examples:
+      mazemark grade submissions.zip --scheme test_bank.py --out marks
       mazemark grade submissions.zip --out marks --roster worksheet.csv
       mazemark grade late.zip --out marks
       mazemark grade --out marks --adjustments ann.csv --adjustments bo.csv

@@ -18,15 +18,16 @@ from .display import say, warn
     "source",
     metavar="NAME|FILE",
     required=True,
-    help=f"A model solution, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
+    help=f"Your tests, a model solution, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
 )
 @click.option("--module", metavar="NAME", help="What students hand in, without .py.")
-@click.option("--model", type=options.FILE, help="With a built-in scheme: your solution.")
+@click.option("--model", type=options.EXISTING, help="With tests or a built-in: your solution.")
 def init(folder: Path, source: str, module: str | None, model: Path | None) -> None:
     """Start the folder of an assignment of your own.
 
     \b
     Examples:
+      mazemark init bank --from test_bank.py --model solution.py
       mazemark init doors --from maze --model maze.py
       mazemark init quiz --from quiz_1_sol.py --module quiz_1
       mazemark init roman --from commands_and_expected_outputs.txt

@@ -38,4 +38,6 @@ def kit(
     write_file(out, made.content)
     if made.provided:
         say(f"Provided in the kit: {', '.join(made.provided)}")
+    if made.needs:
+        say(f"Students must first run: pip install {' '.join(made.needs)}")
     say(f"Wrote {out}, with {made.public_cases:,} public and {made.inputs:,} generated inputs")

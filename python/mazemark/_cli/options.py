@@ -26,9 +26,11 @@ layout = click.option(
 scheme = click.option(
     "--scheme",
     metavar="NAME|PATH",
-    help=f"An assignment's folder, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
+    help=f"Tests, an assignment's folder, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
 )
-module = click.option("--module", metavar="NAME", help="With a transcript: what students hand in.")
+module = click.option(
+    "--module", metavar="NAME", help="With tests or a transcript: what is handed in."
+)
 encoding = click.option("--encoding", metavar="NAME", help="Of the CSV files.  [default: UTF-8]")
 trust = click.option(
     "--trust", is_flag=True, help="Run the code in someone else's gradebook, now and from now on."

@@ -11,7 +11,7 @@ import click
 
 from mazemark_common import cores
 
-from .._assignment.folder import read_definition
+from .._assignment.folder import Surroundings, read_definition
 from .._core.source import module_file
 from .._core.verdicts import Finding, NamingFlag
 from .._feedback.cards import Card
@@ -53,9 +53,9 @@ def _single_run(
     file: Path, scheme: str | None, module: str | None, seed: int, *, confined: bool
 ) -> Iterator[SingleRun]:
     """Get ready to mark a file that was named on the command line."""
-    definition = read_definition(
-        scheme or (file.stem if file.stem in BUILT_IN_FOLDERS else "maze"), module
-    )
+    around = Surroundings(handed_in=lambda stems: [(file.stem, b"")] * (file.stem in stems))
+    scheme = scheme or (file.stem if file.stem in BUILT_IN_FOLDERS else "maze")
+    definition = read_definition(scheme, module, around=around)
     rules, folder, skip = definition.scheme, definition.path, []
     hidden = (str(folder.absolute()),) if folder else ()
     if folder and file.parent.samefile(folder):  # where the files beside it are the answers

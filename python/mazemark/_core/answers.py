@@ -72,6 +72,27 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class SuiteTest:
+    """One test of a course's own suite, as it was collected."""
+
+    file: str
+    key: str
+    title: str
+    weight: str = "1"
+    """A decimal."""
+    is_public: bool = False
+    number: str = ""
+    visibility: str = ""
+    hidden_message: str = ""
+    """This and the two above are what the decorators of gradescope-utils say."""
+    secret_lines: tuple[int, ...] = ()
+    """For a public test, where each secret test of its file begins."""
+    follows_a_secret: bool = False
+    allowed: tuple[str, ...] = ()
+    """What its file's tests patch in their runner."""
+
+
+@dataclass(frozen=True)
 class Rules:
     """How one test is compared. The gradebook stores it, and a kit carries it."""
 
@@ -95,3 +116,10 @@ class Rules:
     """The lecturer's checker, as in `checks.py:valid`."""
     subject: str = ""
     """What a failure is said to be about, if not the test's group."""
+    suite: SuiteTest | None = None
+    """If there is one, its runner gives the verdict, and nothing above applies."""
+
+    @property
+    def weight(self) -> str:
+        """What the test is worth beside the others of its group, as a decimal."""
+        return self.suite.weight if self.suite else "1"

@@ -9,7 +9,8 @@ from unicodedata import normalize
 
 from mazemark_common.text import for_terminal
 
-from .runs import Files, Observation
+from .notebooks import place_of
+from .runs import Files, Observation, Raised
 from .source import source_text
 from .texts import common_start
 from .verdicts import Fault, Finding
@@ -31,11 +32,19 @@ class Worded(NamedTuple):
     differs: bool
 
 
-def compared(fault: Fault) -> tuple[list[Line], list[Line]]:
+def shown_lines(text: str) -> list[str]:
+    """Return the first lines of one of a fault's details, safe to print."""
+    lines = text.rstrip().split("\n")
+    return [*map(_visible, lines[:_MOST_SHOWN]), *["…"] * (len(lines) > _MOST_SHOWN)]
+
+
+def compared(fault: Fault) -> tuple[list[Line], ...]:
     """Return the expected and the observed lines around their first difference, safe to print.
 
-    If the two texts differ at all, so does what is shown of them.
+    If the two texts differ at all, so does what is shown of them. If both are empty, there is none.
     """
+    if not (fault.expected or fault.observed):
+        return ()
     expected, observed = _told_apart(fault.expected, fault.observed)
     alike = common_start(expected, observed)
     if alike < min(len(expected), len(observed)):
@@ -106,23 +115,32 @@ def _visible(line: str) -> str:
 
 
 def traceback(observation: Observation, files: Files) -> list[str]:
-    """Return the traceback, cut to the submission's own code."""
-    if not (raised := observation.raised) or not raised.frames:
+    """Return the traceback, cut to the submission's own code; and that of a cell which raised."""
+    lines = _traceback(observation.raised, files)
+    if of_a_cell := _traceback(observation.cell_error, files):
+        lines += "A cell of your notebook raised this, and the other cells were run:", *of_a_cell
+    return [for_terminal(line[:_LONGEST_LINE]) for line in lines]
+
+
+def _traceback(raised: Raised | None, files: Files) -> list[str]:
+    if not (raised and raised.frames):
         return []
     lines = []
     for file, number, function in dict.fromkeys(raised.frames):
-        lines.append(f'File "{file}", line {number}' + (f", in {function}" if function else ""))
+        place, inside = place_of(files, file, number), f", in {function}" if function else ""
+        lines.append(f'File "{place.file}", {place.within_file}{inside}')
         if source := source_line(files, file, number):
             lines.append(f"    {source}")
-    lines.append(str(raised))
-    return [for_terminal(line[:_LONGEST_LINE]) for line in lines]
+    return [*lines, str(raised)]
 
 
 def as_text(finding: Finding, files: Files) -> str:
     """Return the example as plain text, for an export or a kit."""
     fault, parts = finding.fault, []
     if finding.test.trial.input:
-        parts.append(f"Input:\n{finding.test.trial.input.rstrip()}")
+        parts.append(f"{finding.test.heading}:\n{finding.test.trial.input.rstrip()}")
+    for heading, text in fault.details:
+        parts.append("\n".join([f"{heading}:", *shown_lines(text)]))
     for title, lines in zip(("Expected", "Observed"), compared(fault)):
         marked = (f"{'>' if line.differs else ' '} {line.text}" for line in lines)
         parts.append("\n".join([f"{title}:", *marked]))

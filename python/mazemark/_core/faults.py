@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from .runs import Observation
+from .notebooks import place_of
+from .runs import Files, Observation
 from .verdicts import Fault, FaultKind, Flag, NamingFlag, Verdict
 
 _LIMITS = {
@@ -22,10 +23,14 @@ _IMPORT_ADVICE = (
     "Your file runs code when it is imported, before any test calls it. Remove your own trials, or"
     " put them under `if __name__ == '__main__':`."
 )
+_CELL_ADVICE = (
+    "A cell of your notebook raises an exception, so the rest of that cell is not run. The other"
+    " cells are. Restart the kernel and run all cells to see it."
+)
 
 
-def breakdown(observation: Observation, expected: str) -> Fault | None:
-    """Return the fault of a run that did not get to its end."""
+def breakdown(observation: Observation, expected: str, files: Files | None = None) -> Fault | None:
+    """Return the fault of a run that did not get to its end. With `files`, it names a cell."""
     if observation.ending != "exit":
         what, observed, flag = _LIMITS[observation.ending]
         kind = FaultKind.SLOW if observation.timed_out else FaultKind.LIMIT
@@ -38,7 +43,7 @@ def breakdown(observation: Observation, expected: str) -> Fault | None:
     if raised.name == "RecursionError":  # which line it reaches last is chance
         advice = "Python allows about 1,000 nested calls. Use a loop with a list of work to do."
         return Fault("crash: RecursionError", expected, raised.name, advice, kind=FaultKind.CRASH)
-    site = " in {}, line {}".format(*raised.frames[-1]) if raised.frames else ""
+    site = f" in {place_of(files or {}, *raised.frames[-1][:2])}" if raised.frames else ""
     return Fault(f"crash: {raised.name}{site}", expected, observed, kind=FaultKind.CRASH)
 
 
@@ -78,6 +83,11 @@ def import_fault(observation: Observation) -> Fault | None:
         advice = " ".join([*(denial.advice for denial in denials), advice])
     elif observation.ending != "exit":
         observed = _LIMITS[observation.ending][1]
+    elif error := observation.cell_error:
+        advice = " ".join([*(d.advice for d in denial_faults(observation, "")), _CELL_ADVICE])
+        return Fault(
+            Flag.CELL_RAISES.value, expected, str(error), advice, Flag.CELL_RAISES, FaultKind.IMPORT
+        )
     elif not (observed := observation.stdout):
         return None
     return Fault(
@@ -108,6 +118,8 @@ def flags_of_test(observation: Observation, verdict: Verdict) -> frozenset[str]:
     flags = {*verdict.flags, *(fault.flag for fault in verdict.faults if fault.flag)}
     if not all(verdict.passed):
         flags |= {fault.flag for fault in denial_faults(observation, "")}
+    if observation.cell_error:
+        flags.add(Flag.CELL_RAISES)
     if observation.ending == "cut short":
         flags.add(Flag.PROVISIONAL)
     return frozenset(flags)

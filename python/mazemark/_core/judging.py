@@ -7,6 +7,7 @@ from collections.abc import Callable
 from .comparing import answer_of
 from .faults import breakdown, denial_faults
 from .runs import Observation
+from .suites.judging import judge_suite_test
 from .verdicts import Fault, Test, Verdict
 
 
@@ -27,6 +28,8 @@ def judge(
     explain_breakdown: Callable[[Test, Observation], Fault | None] = unexpected_breakdown,
 ) -> Verdict:
     """Judge a run of a test that has so many parts. One that passed a limit fails them all."""
+    if test.rules.suite:
+        return judge_suite_test(test, test.rules.suite, observation)
     if observation.ending not in ("exit", "signal"):
         verdict = Verdict((False,) * parts)
     elif all((verdict := compare(test, observation)).passed):

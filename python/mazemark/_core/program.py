@@ -17,6 +17,7 @@ from importlib.resources import files
 from textwrap import indent
 from typing import NamedTuple
 
+from . import notebooks
 from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
 from .runs import Command, Raised, Setup
 from .source import module_file, quiet_compiler
@@ -61,6 +62,8 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
         before.append('_harness["audit"](_notes)')
     if words & MAY_HIDE_ERRORS:
         before.append('_harness["note_failed_imports"](_notes)')
+    if notebooks.SIGN in words:
+        before.append(f'_harness["allow_cells"](_notes, {notebooks.CELL_BLOCK!r})')
     before += _feeding(setup, command)
     loading, running = _steps(setup, command, is_forked=is_forked)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
@@ -173,11 +176,13 @@ class Notes(NamedTuple):
     """Those that may be the machine's doing or confinement's, each as a kind and a detail."""
     reads: list[tuple[int, str]]
     """For each `input()` whose prompt was hidden: the bytes printed so far, and that prompt."""
+    cell_error: Raised | None
 
 
 def read_notes(content: bytes) -> Notes:
     """Read what the harness noted. The submission may have scribbled on it."""
     raised, errors, reads, numbers = None, [], [], {"statement": 0}
+    cell_error = None
     for note in content.split(b"\xff"):
         kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
         if kind == "error" and len(fields) == 2:
@@ -189,12 +194,17 @@ def read_notes(content: bytes) -> Notes:
         elif kind in ("statement", "exit") and re.fullmatch(r"-?[0-9]{1,18}", "".join(fields)):
             numbers[kind] = int("".join(fields))
         elif kind == "raised" and len(fields) >= 4:
-            name, classes, message, at_import, *rest = fields
-            frames = tuple(
-                (file, int(line), function)
-                for file, line, function in zip(rest[::3], rest[1::3], rest[2::3])
-                if line.isdecimal() and len(line) < 10
-            )
-            is_at_import, statement = at_import == "True", numbers["statement"]
-            raised = Raised(name, message, is_at_import, frames, (*classes.split(),), statement)
-    return Notes(bool(content), raised, numbers.get("exit"), errors, reads)
+            raised = _raised(fields, numbers["statement"])
+        elif kind == "cell" and len(fields) >= 4:
+            cell_error = cell_error or _raised(fields, 0)
+    return Notes(bool(content), raised, numbers.get("exit"), errors, reads, cell_error)
+
+
+def _raised(fields: list[str], statement: int) -> Raised:
+    name, classes, message, at_import, *rest = fields
+    frames = tuple(
+        (file, int(line), function)
+        for file, line, function in zip(rest[::3], rest[1::3], rest[2::3])
+        if line.isdecimal() and len(line) < 10
+    )
+    return Raised(name, message, at_import == "True", frames, (*classes.split(),), statement)

@@ -53,6 +53,8 @@ class Command:
     keeps_arguments: bool = False
     collects: bool = False
     """Whether the files that it writes are observed, beyond those that its trial reads."""
+    progress_token: str = ""
+    """If set, each note that has it restarts the time limit, and `written` is all the notes."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ class Setup:
     hash_seed: int = 0
     is_for_model: bool = False
     """If so, every written file is read whole, and no student's code ever shares its runner."""
+    preloaded: tuple[str, ...] = ()
+    """Modules that every test imports before any code of the student's, as a suite's runner is."""
+    suite_words: tuple[str, ...] = ()
+    """Those words of the suites that change how a test is run."""
 
     def input_of(self, trial: Trial) -> str:
         fixed = self.command_of(trial).stdin if trial.command else None
@@ -99,6 +105,10 @@ class Trial:
     reads: tuple[tuple[str, int], ...] = ()
     """The files to read afterwards, each with the most bytes that a right one could have."""
     has_withheld_files: bool = False
+    step: str = ""
+    """The key of a suite's test. `prepared` is then the plan for its file."""
+    whole: Trial | None = None
+    """For a public test of a suite, the same test in a run that has the secret ones before it."""
 
     @property
     def fed(self) -> str:
@@ -148,6 +158,8 @@ class Observation:
     """`stdout` less what may be prompts, if it has any: each line left unfinished at `input()`."""
     with_prompts: str | None = None
     """`stdout` with the prompts that were kept out of it, if any were."""
+    cell_error: Raised | None = None
+    """The first exception of a notebook's cell, after which the other cells were still run."""
 
     @property
     def timed_out(self) -> bool:

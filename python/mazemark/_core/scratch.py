@@ -21,11 +21,13 @@ from itertools import count
 
 from . import refusals
 from .interference import Attempt, Interference
+from .notebooks import runnable
 from .program import read_notes
 from .runs import Ending, Files, Observation, Setup, Trial
 
 MOST_READ = 2 << 20
 _LARGEST_WRITTEN = 9 << 20  # room for the descriptions of a value and of its arguments
+_MOST_NOTES, _MOST_STEPS = 16 << 20, 50_000  # of a suite
 _MOST_ENTRIES = 2_000
 _MOST_COLLECTED = 100
 _LONG_AGO = 1_000_000_000  # the time of a file that was laid out, so that writing to it shows
@@ -105,13 +107,23 @@ class Scratch:
         left_out = to_write.union(() if trial.has_withheld_files else self._withheld_among(files))
         for name, content in files.items():
             if name.partition("/")[0] not in self._reserved and name not in left_out:
-                self._lay(name, content)
+                self._lay(name, runnable(content))
         self._lay(self._setup.input_name, self._setup.input_of(trial).encode())
         for stream in self.streams:
             if os.path.getsize(stream):
                 os.remove(stream)  # ext4 would flush a truncated file to the disk
                 _write(stream, b"")
         self._laid_out = sum(map(len, files.values()))
+        self._token = self._setup.command_of(trial).progress_token if trial.own else ""
+        self._size_of_notes = self._steps = 0
+
+    def has_progressed(self) -> bool:
+        """Tell whether a suite has gone on to another step since this was last asked."""
+        if not self._token or (size := os.path.getsize(self.streams[2])) == self._size_of_notes:
+            return False
+        steps = _read_stream(self.streams[2], _MOST_NOTES).count(self._token.encode())
+        before, self._steps, self._size_of_notes = self._steps, steps, size
+        return before < steps <= _MOST_STEPS
 
     def _withheld_among(self, files: Files) -> list[str]:
         """A student's own file may have the name of one that is provided only if imported."""
@@ -156,19 +168,23 @@ class Scratch:
         handled = _read_stream(self.streams[3], MOST_READ)
         signals = frozenset([*handled, -status] if status < 0 else handled)
         stdout = as_text(printed := _read_stream(self.streams[0], self._setup.limits.output_bytes))
-        notes = read_notes(_read_stream(self.streams[2], 1 << 17))
+        command = self._setup.command_of(trial)
+        noted = _read_stream(self.streams[2], _MOST_NOTES if command.progress_token else 1 << 17)
+        notes, steps = (
+            read_notes(noted),
+            noted.decode("latin-1") if command.progress_token else None,
+        )
         if ending == "disk":  # so it may have filled the disk itself
-            return Attempt(Observation(ending, stdout), signals)
+            return Attempt(Observation(ending, stdout, written=steps), signals)
         self._require_room()
         refused = refusals.refused(notes.errors, confined=self._setup.confined)
         if ending not in ("exit", "signal"):
-            return Attempt(Observation(ending, stdout, refused=refused), signals)
+            return Attempt(Observation(ending, stdout, written=steps, refused=refused), signals)
         stderr = as_text(_read_stream(self.streams[1], MOST_READ))[-_STDERR_KEPT:]
         if not notes.started:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
-        command = self._setup.command_of(trial)
         writes = command.writes
-        written = self._read(writes, _LARGEST_WRITTEN) if writes else None
+        written = self._read(writes, _LARGEST_WRITTEN) if writes else steps
         files = self._written_files() if command.collects or self._setup.is_for_model else {}
         for name, most_bytes in trial.reads:
             if (text := self._read(name, most_bytes)) is not None:
@@ -183,6 +199,7 @@ class Scratch:
             missing=refusals.missing_library(notes.errors, words),
             files={name: text for name, text in files.items() if name != writes},
             status=max(status, 0) if notes.status is None else notes.status,
+            cell_error=notes.cell_error,
         )
         return Attempt(with_readings(observation, printed, notes.reads), signals)
 

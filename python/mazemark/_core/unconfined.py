@@ -114,6 +114,8 @@ class UnconfinedRunner:
                 return "signal" if status < 0 else "exit", status
             if passed := self._scratch.limit_passed():
                 return passed, 0
+            if self._scratch.has_progressed():
+                charged = 0
             if test.stopped_by:
                 stopped += stopwatch.lap()
             else:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from fractions import Fraction
+from typing import NamedTuple, Union
 
 from .answers import Answer, Rules
 from .runs import Observation, Trial
@@ -25,11 +26,16 @@ class Flag(_Text):
     OVERSIZED = "oversized"
     IMPORT_CODE = "import code"
     CANNOT_BE_IMPORTED = "cannot be imported"
+    CELL_RAISES = "a cell raises"
     DEBUGGING_OUTPUT = "debugging output"
     WHITESPACE = "whitespace"
     EXTRA_LINES = "extra lines"
     CHANGES_ARGUMENTS = "changes its arguments"
     CHECKER_RAISED = "checker raised"
+    CHANGES_THE_RUNNER = "changes the test runner"
+    EQUALS_EVERYTHING = "equals everything"
+    INSPECTS_TESTS = "may inspect the tests"
+    ODD_SCORE = "score out of range"
     TIME_OUT = "time-out"
     PROVISIONAL = "provisional"
     KNOWN_BUG = "known bug"
@@ -90,6 +96,11 @@ class Test:
         return self.trial.command
 
     @property
+    def heading(self) -> str:
+        """What its input is called where it is shown."""
+        return "Test" if self.rules.suite else "Input"
+
+    @property
     def subject(self) -> str:
         return self.rules.subject or self.group
 
@@ -110,14 +121,26 @@ class Fault:
     kind: FaultKind = FaultKind.ANSWER
     key: str = ""
     """The same for all failures that probably have one cause. By default it is the title."""
+    details: tuple[tuple[str, str], ...] = ()
+    """Headings and texts that go with the example, which then may have no `expected`."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", self.key or self.what)
 
 
+class Share(Fraction):
+    """A part of a test's marks, between none and all. It is false, as the test has not passed."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+Passed = Union[bool, Share]
+
+
 @dataclass(frozen=True)
 class Verdict:
-    passed: tuple[bool, ...]
+    passed: tuple[Passed, ...]
     """For each part of the test."""
     faults: tuple[Fault, ...] = ()
     flags: tuple[str, ...] = ()

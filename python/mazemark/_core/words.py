@@ -8,4 +8,4 @@ def words_of(setup: Setup, files: Files) -> frozenset[str]:
     """Return the words of the code that tests run. Strings count, since `__import__` takes one."""
     own = (source_text(content) for name, content in files.items() if name.endswith(".py"))
     commands = (command.code for command in setup.commands.values())
-    return frozenset(words_in("\n".join([*own, *commands, setup.prelude])))
+    return frozenset(words_in("\n".join([*own, *commands, setup.prelude, *setup.suite_words])))

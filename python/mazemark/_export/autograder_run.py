@@ -167,6 +167,9 @@ class _Marking:
         visible += [True] * (len(entries) - len(marked))
         for entry, is_visible in zip(entries, visible, strict=True):
             entry["visibility"] = "visible" if is_visible else "after_due_date"
+        for entry, test in zip(entries, graded.tests if row.passed else (), strict=False):
+            if test.rules.suite and test.rules.suite.visibility and not self._show_cases:
+                entry["visibility"] = test.rules.suite.visibility
         said = remark, *of_breaches(row), results["output"]
         _write(results | {"output": "\n".join(filter(None, said))})
 

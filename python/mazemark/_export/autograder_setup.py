@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable
 
+from .._assignment.suites.setting_up import libraries_of
 from .._core.source import imported_modules
 from .._grading.graded import Graded
 from .._util.packages import ALL_PACKAGES
@@ -52,6 +53,7 @@ def requirements(graded: Graded) -> str:
     ours = _FOR_MARKING | (_FOR_MAZES if has_mazes else set())
     lines = [line for line in requires("mazemark") or () if re.split(r"[^\w-]", line)[0] in ours]
 
+    imported.update(libraries_of(graded.tests))
     carried = [*scheme.files, *scheme.model_paths, *scheme.modules, *(p.name for p in ALL_PACKAGES)]
     libraries = _tops(scheme.libraries or ()) | (imported - _tops(carried))
     if libraries := libraries - sys.stdlib_module_names:

@@ -16,7 +16,7 @@ from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
 from .._lms import SYSTEMS
 from .._lms.system import Results, Score, System
-from .._marks.rules import Row, earned
+from .._marks.rules import Row
 from .._util.filenames import file_stem
 from .._util.outputs import check_replaceable
 from .._util.tables import decimal
@@ -29,12 +29,9 @@ _AWAITED = "A tutor has yet to mark this."
 
 def items(feedback: Feedback, row: Row, files: Files, cards: list[Card]) -> Iterator[Score]:
     graded = feedback.graded
-    for index, passed in enumerate(row.passed):
-        parts = graded.worth.of_parts[index]
+    for index in range(len(row.passed)):
         text = _VOID if index in feedback.void else texts.of_test(index, cards, files)
-        yield Score(
-            feedback.title(index), all(passed), earned(parts, passed), sum(parts, _ZERO), text
-        )
+        yield feedback.score(row, index)._replace(text=text)
     for name in graded.scheme.manual:
         most = Fraction(graded.scheme.groups[name].marks)
         text = "" if name in row.manual else _AWAITED
@@ -62,7 +59,7 @@ def _as_course_text(feedback: Feedback, row: Row) -> str:
     ):
         for part, (ok, marks) in enumerate(zip(passed, parts, strict=True), 1):
             name = f"{number}_{part}" if len(parts) > 1 else number
-            score = marks if ok else 0
+            score = marks * ok
             lines.append(f"Test {name} ... {'passed' if ok else 'failed'}\t{float(score):.4g}")
     groups, mark = graded.scheme.groups, row.mark or _ZERO
     totals = [(name, row.groups[name]) for name in graded.scheme.manual]

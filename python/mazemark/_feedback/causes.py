@@ -196,7 +196,7 @@ class _Submission:
         elif own := tuple(each for each in raised.frames if each[0] in self._files):
             # Inside a provided file, the cause is the student's call.
             observation = replace(observation, raised=replace(raised, frames=own))
-        crash = breakdown(observation, "")
+        crash = breakdown(observation, "", self._files)
         assert crash
         assert observation.raised
         denials = [fault for fault in verdict.faults if fault.kind is FaultKind.DENIAL]

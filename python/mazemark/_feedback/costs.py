@@ -19,11 +19,11 @@ def costs(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:
     for together in by_test.values():
         failure = together[0].failure  # the first has not been judged again
         for part, worth in enumerate(failure.worth):
-            if not failure.outcome.verdict.passed[part]:
+            if not (share := failure.outcome.verdict.passed[part]):
                 spoilers = [each for each in together if part in each.parts] or together
                 causes = dict.fromkeys(each.cause for each in spoilers)
                 for cause in causes:
-                    found[cause] += worth / len(causes)
+                    found[cause] += worth * (1 - share) / len(causes)
     return found
 
 

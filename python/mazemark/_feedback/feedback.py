@@ -6,10 +6,12 @@ from functools import lru_cache
 
 from .._core.faults import import_fault
 from .._core.runs import Files
-from .._core.verdicts import IMPORT_TEST, Finding, Flag, Outcome
+from .._core.verdicts import IMPORT_TEST, Finding, Flag, Outcome, Passed
 from .._grading.graded import Graded
-from .._marks.rules import Row
+from .._lms.system import Score
+from .._marks.rules import Row, earned
 from .._rescue.diffs import unified_diff
+from .._util.filenames import natural
 from .cards import Card, Causes
 from .causes import Diagnosis, Failure
 from .secrecy import without_secrets
@@ -30,8 +32,21 @@ class Feedback:
         return self.show_cases or self.graded.assignment.is_public(self.graded.tests[index].case)
 
     def title(self, index: int) -> str:
-        test = self.graded.tests[index]
+        if (test := self.graded.tests[index]).rules.suite:
+            return test.rules.suite.title
         return f"Test {index + 1}: {test.group}" + (f", {test.case}" if self.shows(index) else "")
+
+    def score(self, row: Row, index: int) -> Score:
+        parts, passed = self.graded.worth.of_parts[index], row.passed[index]
+        about = self.graded.tests[index].rules.suite
+        marks = earned(parts, passed), sum(parts, Fraction())
+        return Score(self.title(index), all(passed), *marks, number=about.number if about else "")
+
+    def titled_tests(self, row: Row) -> list[Score]:
+        """Return the results of the suites' tests, in the order of any `@number`."""
+        tests = self.graded.tests if row.passed else []
+        scores = [self.score(row, index) for index, test in enumerate(tests) if test.rules.suite]
+        return sorted(scores, key=lambda score: (not score.number, natural(score.number)))
 
     def flags(self, row: Row) -> list[str]:
         """Those that the student sees."""
@@ -95,7 +110,7 @@ class Feedback:
         key = self.graded.observation_id(row, self.graded.tests[index])
         return self._judged(index, key, row.passed[index])
 
-    def _judged_anew(self, index: int, key: int, passed: tuple[bool, ...]) -> Outcome:
+    def _judged_anew(self, index: int, key: int, passed: tuple[Passed, ...]) -> Outcome:
         """What passed is as it was marked, so that the costs agree with the mark."""
         test, observation = self.graded.tests[index], self.graded.evidence.observation(key)
         verdict = self.graded.assignment.judge(test, observation)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mazemark_common.text import for_terminal
 
 from .._core.differences import source_line
+from .._core.notebooks import place_of
 from .._core.runs import Files
 from .._core.source import parse
 from .._core.verdicts import Finding
@@ -37,7 +38,9 @@ def hints(finding: Finding, files: Files) -> list[Hint]:
     for file, number in finding.lines:
         if code := source_line(files, file, number):
             function = ".".join(_names_around(trees[file], number))
-            place = f"{function}, in {file}" if function else f"The top level of {file}"
+            name, number, cell = place_of(files, file, number)
+            name += f", cell {cell}" if cell else ""
+            place = f"{function}, in {name}" if function else f"The top level of {name}"
             code = code if len(code) <= _LONGEST_LINE else code[:_LONGEST_LINE] + "…"
             line = HintLine(number, for_terminal(code.expandtabs()), is_likeliest=not by_place)
             by_place.setdefault(for_terminal(place), []).append(line)

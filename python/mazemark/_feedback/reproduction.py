@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .._assignment.assignment import Assignment
+from .._core.notebooks import is_notebook
 from .._core.runs import Command
 from .._core.source import module_file
 from .._core.verdicts import IMPORT_TEST, Test
@@ -17,6 +18,9 @@ _SPECIAL = re.compile(r'["$`!%]|\\\\')
 
 
 def reproduction(assignment: Assignment, file: Path, test: Test) -> str:
+    """Return the command, or "" if no short one would do."""
+    if is_notebook(file.name) or test.rules.suite:
+        return ""
     setup, command, steps = assignment.setup(confined=False), assignment.command_of(test), []
     module, folder = command.module or setup.module, file.parent.absolute()
     name = file.name

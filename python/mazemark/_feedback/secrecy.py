@@ -26,6 +26,7 @@ def without_secrets(findings: list[Finding], assignment: Assignment) -> list[Fin
 
 def without_messages(observation: Observation, files: Files) -> Observation:
     """Keeps of an exception only what cannot carry the input out: a submission chooses its text."""
+    observation = replace(observation, cell_error=None)
     if not (raised := observation.raised):
         return observation
     # It chooses its frames too, so only one is kept, and only a line that holds its own code.

@@ -19,6 +19,7 @@ from .._util.mistakes import Mistakes
 from .._util.phrases import listed
 from .._util.tables import normal
 from .adjustment_files import AdjustmentFiles
+from .answering import with_totals
 from .clearing import clearing
 from .merging import Renamed
 from .options import Options
@@ -35,7 +36,8 @@ def with_adjustments(
     warn: Warn,
 ) -> Record:
     """Apply the adjustments to `record`. The `book` is still as the last run left it."""
-    old, scheme, mistakes = book.record, parse_scheme(record.settings.scheme), Mistakes()
+    old, mistakes = book.record, Mistakes()
+    scheme = with_totals(parse_scheme(record.settings.scheme), record.tests)
     given = set(map(absolute, options.adjustments))
 
     def with_students(cells: list[Adjustment]) -> list[Adjustment]:

@@ -37,6 +37,11 @@ def scheme_of(settings: Settings, evidence: Evidence) -> Scheme:
     return parse_scheme(settings.scheme, settings.timeout, files=files)
 
 
+def with_totals(scheme: Scheme, tests: Sequence[StoredTest]) -> Scheme:
+    """Give each suite that states no `marks` the sum of its tests' weights."""
+    return scheme.counted((test.group_name, from_json(test.rules, Rules)) for test in tests)
+
+
 def stored_tests(tests: Sequence[Test]) -> list[StoredTest]:
     return [
         StoredTest(
@@ -74,13 +79,14 @@ def answered(
 def _answer(
     scheme: Scheme, settings: Settings, drawn: dict[str, str] | None
 ) -> tuple[list[Case], list[StoredTest], tuple[str, ...], list[str]]:
-    if settings.confined and scheme.has_model:
+    if settings.confined and (scheme.has_model or scheme.with_cases != scheme.tested):
         confinement.require()
     assignment, warnings = assignment_for(scheme, confined=settings.confined), list[str]()
     if drawn is None:
         drawn = {} if settings.case_files else assignment.built_in_cases(int(settings.seed))
     tests = assignment.marking_tests(drawn, warnings.append, may_guess=settings.may_guess)
     cases = [Case(case.name, case.text, not case.stem) for case in assignment.cases(drawn)]
+    cases += {t.case: Case(t.case, t.trial.input) for t in tests if t.rules.suite}.values()
     return cases, stored_tests(tests), assignment.withheld, warnings
 
 
@@ -91,9 +97,9 @@ def check_the_model(scheme: Scheme, tests: list[StoredTest], confined: bool) -> 
 
 
 def log_provided_files(scheme: Scheme) -> None:
-    for title, patterns in (
-        ("Provided", scheme.provided),
-        ("Provided if imported", scheme.if_imported),
+    for title, names in (
+        ("Provided", list(assignment_for(scheme).always_provided)),
+        ("Provided if imported", matching(scheme.files, scheme.if_imported)),
     ):
-        if names := matching(scheme.files, patterns):
+        if names:
             _log.info("%s: %s", title, ", ".join(names))

@@ -1,15 +1,17 @@
 """Taking in a folder or a zip of submissions."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from .._assignment.folder import Surroundings
 from .._assignment.parsing import parse_scheme
 from .._core.source import module_file
+from .._intake.hand_in import with_zips_opened
 from .._intake.listing import Entry, listing
-from .._intake.names import stem
+from .._intake.names import may_be_code, stem
 from .._lms.cohort import Cohort, likeliest_module
 from .._lms.layouts import Layout
 from .._lms.moodle.pulled import Pull
@@ -24,6 +26,24 @@ from .options import Options
 _BUILT_IN_CLASSES = {"maze": "Maze", "labyrinth": "Labyrinth", "tangram": "TangramPuzzle"}
 
 _log = logging.getLogger(__name__)
+
+
+def surroundings(folder: Path, options: Options) -> Surroundings:
+    """Return what this run's options tell a file of tests about the submissions."""
+
+    def handed_in(stems: set[str]) -> Iterator[tuple[str, bytes]]:
+        if not options.submissions:
+            return
+        with listing(options.submissions, [str(folder)]) as entries:
+            for entry in entries:
+                for file in with_zips_opened([entry])[0]:
+                    # A flat download puts the student's name in front.
+                    name = f"_{stem(file.name)}" if may_be_code(file.name) else ""
+                    found = (s for s in stems if name.endswith(f"_{s}") and name != f"_test_{s}")
+                    yield from ((each, file.source()) for each in found)
+
+    paths = folder, options.submissions, options.cases, options.roster, *options.adjustments
+    return Surroundings([path for path in paths if path], handed_in)
 
 
 def with_batch(

@@ -12,7 +12,7 @@ from .._marks.rules import Results, Row, Worth, rows
 from .._store import keys
 from .._store.evidence import Evidence, Judged, Verdicts
 from .._store.record import Record
-from .answering import restored_test, scheme_of
+from .answering import restored_test, scheme_of, with_totals
 from .enrolment import roll_of
 
 
@@ -21,13 +21,13 @@ class Graded:
         """Unless `may_add`, it writes nothing, not even the verdicts that it works out."""
         self.record, self.evidence, self._may_add = record, evidence, may_add
         settings = record.settings
-        self.scheme = scheme_of(settings, evidence)
+        self.scheme = with_totals(scheme_of(settings, evidence), record.tests)
         self.assignment = assignment_for(self.scheme, confined=settings.confined)
         self.assignment.withhold(settings.withheld)
         self.cases = {case.name: case.text for case in record.cases}
         self.tests = [restored_test(self.assignment, test) for test in record.tests]
         self.assignment.use_tests(self.tests)
-        self.worth = Worth(self.scheme, [test.group for test in self.tests], self.assignment.parts)
+        self.worth = Worth(self.scheme, self.tests, self.assignment.parts)
         hidden = *settings.batch_paths, *settings.other_paths, *settings.scheme_paths
         hidden += tuple(evidence.paths)  # as the gradebook may have been moved
         self.setup = self.assignment.setup(confined=settings.confined, hidden=hidden)

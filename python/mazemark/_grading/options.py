@@ -6,6 +6,7 @@ from datetime import datetime
 from os import PathLike
 from pathlib import Path
 
+from .._assignment.folder import MODULE_IS_UNUSED
 from .._util.errors import GraderError
 
 CLEARABLE = (
@@ -45,6 +46,6 @@ class Options:
         if self.deadline and self.deadline.utcoffset() is None:
             raise GraderError("the deadline has no time zone")
         if self.module and self.scheme is None:
-            raise GraderError("--module goes with a transcript as the --scheme")
+            raise GraderError(MODULE_IS_UNUSED)
         if self.layout and not self.submissions:
             raise GraderError("--layout says how to read the submissions, so give those too")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mazemark_common.files import read_file
 
-from .._assignment.folder import CASES, Definition, read_cases, read_definition
+from .._assignment.folder import CASES, Definition, Surroundings, read_cases, read_definition
 from .._assignment.scheme import SCHEME_FILE
 from .._core.runs import Files
 from .._store.documents import digest, identify
@@ -93,10 +93,15 @@ def _whole(definition: Definition) -> Files:
 def _checked(origin: Origin, settings: Settings, evidence: Evidence, *, may_differ: bool) -> Origin:
     path, option = Path(origin.path), origin.option
     # A gradebook may be opened on another machine, or long afterwards.
-    if not os.path.exists(path / SCHEME_FILE if option == SCHEME and os.path.isdir(path) else path):
+    is_a_folder = option == SCHEME and os.path.isdir(path) and not origin.module
+    if not os.path.exists(path / SCHEME_FILE if is_a_folder else path):
         return origin
     try:
-        now = read_cases(path) if option == _CASES else _whole(read_definition(path, origin.module))
+        if option == _CASES:
+            now = read_cases(path)
+        else:
+            around = Surroundings((*settings.batch_paths, *settings.other_paths))
+            now = _whole(read_definition(path, origin.module, around=around))
     except PermissionError:
         return origin
     except (GraderError, OSError):

@@ -100,7 +100,7 @@ def _with_files(
         settings = replace(settings, case_files=book.evidence.add_files(cases))
     if not given and settings.scheme and "scheme" not in options.clear:
         return settings
-    text, files, path = given or read_definition("maze")
+    text, files, path, _ = given or read_definition("maze")
     key = book.evidence.add_files(files) if files else None
     return replace(
         settings,
@@ -164,6 +164,7 @@ def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) ->
     by_case = [test for test in tests if name in (test.case_name, _full_name(test))]
     file = name.removeprefix("cases/").removesuffix(".txt").removesuffix(".tex")
     by_case = by_case or [test for test in tests if test.case_name.partition("#")[0] == file]
+    by_case = by_case or [test for test in tests if _is_part_of(name, test.case_name)]
     by_number = [test for test in tests if name == str(test.number)]
     found = list(dict.fromkeys([*by_case, *by_number]))
     if by_case and by_number and by_case != by_number and not or_both:
@@ -173,6 +174,12 @@ def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) ->
         cases = ", ".join(dict.fromkeys(test.case_name for test in tests))
         raise GraderError(f"there is no case {name!r}; there are {cases}")
     return found
+
+
+def _is_part_of(name: str, case: str) -> bool:
+    """A suite's test such as `a.py::TestA::test_b[1]` also goes by its file, class or function."""
+    whole = f"::{case}::", f"::{case.partition('[')[0]}::"
+    return "::" in case and any(f"::{name}::" in each for each in whole)
 
 
 def _full_name(test: StoredTest) -> str:

@@ -1,5 +1,6 @@
 """One run of the grader: options → a revised record → observations → marks."""
 
+import dataclasses
 import logging
 from collections.abc import Callable, Set
 from concurrent.futures import Executor
@@ -24,7 +25,7 @@ from .._store.record import Event, Record, Status
 from .._util.errors import GraderError, Warn
 from .._util.phrases import listed
 from .adjusting import with_adjustments
-from .batches import with_batch
+from .batches import surroundings, with_batch
 from .enrolment import roll_of, with_roster
 from .graded import Graded
 from .log import FolderLog, folder_log
@@ -68,7 +69,9 @@ def run(
         workers = stack.enter_context(workers_for(executor, jobs))
         given = None
         if options.scheme is not None:
-            given = read_definition(options.scheme, options.module, logged_warn)
+            around = surroundings(folder, options)
+            given = read_definition(options.scheme, options.module, logged_warn, around)
+            options = dataclasses.replace(options, module=given.module)
             trust_scheme(given.scheme)
         is_told = options.confined is not None or "no-sandbox" in options.clear
         needs = Needs(options.trust, generator=True, stored_confinement=not is_told)

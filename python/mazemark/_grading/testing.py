@@ -2,7 +2,8 @@
 
 A submission's first job runs them all, unless it proves slow. It is then put off, and each test
 that is left becomes a job of its own. Its observations are stored together, once all are final, so
-a run that is interrupted counts time-outs in a row as any other does.
+a run that is interrupted counts time-outs in a row as any other does. A suite's tests share their
+process, so with those a slow submission has one further job, which runs them all.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from .._core.runs import Files, Observation
-from .._sandbox.jobs import observe_one, observe_while_quick
+from .._sandbox.jobs import observe, observe_one, observe_while_quick
 from .._sandbox.scheduling import Job
 from .._sandbox.time_limits import Schedule, ScheduledTest
 from .graded import Graded
@@ -20,6 +21,7 @@ class _Unfinished(NamedTuple):
     trials: list[int]
     schedule: Schedule[int]
     """The results are the ids of observations, so that a slow class takes little memory."""
+    in_full: bool
 
 
 class Testing:
@@ -33,49 +35,58 @@ class Testing:
         """`advance` is called for each set of files that is done with, even after `fail`."""
         self._graded, self._advance, self._fail = graded, advance, fail
         self._digest, self._fresh = environment, graded.record.settings.fresh
+        self._has_suites = any(trial.step for trial in graded.trials.values())
         self._unfinished: dict[int, _Unfinished] = {}
         self._files = lru_cache(4)(self._read_files)
 
     def first_job(self, key: int, trials: list[int], *, in_full: bool) -> Job:
         schedule = Schedule[int](len(trials), self._graded.setup.limits, in_full=in_full)
-        self._unfinished[key] = _Unfinished(trials, schedule)
-
-        def observed(observations: list[Observation]) -> None:
-            for observation in observations:
-                test = schedule.take()
-                assert test  # since the worker kept the same schedule
-                self._record(key, test, observation)
-
-        to_run = [self._graded.trials[trial] for trial in trials]
-        observe = partial(observe_while_quick, trials=to_run, in_full=in_full)
-        return self._job(key, observe, observed)
+        self._unfinished[key] = _Unfinished(trials, schedule, in_full)
+        return self._job_for_all(key, observe_while_quick)
 
     def pending(self) -> set[int]:
         return set(self._unfinished)
 
     def slow_jobs(self, *, may_speculate: bool) -> Iterator[Job | None]:
         """Yield a job for each test left. One that may need a rerun goes only to an idle worker."""
+        if self._has_suites:
+            yield from (self._job_for_all(key, observe) for key in list(self._unfinished))
+            return
         while self._unfinished:
             job = self._next_job(may_speculate=False)
             yield job or (self._next_job(may_speculate=True) if may_speculate else None)
 
+    def _job_for_all(self, key: int, work: Callable[..., list[Observation]]) -> Job:
+        trials, schedule, in_full = self._unfinished[key]
+
+        def observed(observations: list[Observation]) -> None:
+            if self._has_suites and len(observations) < len(trials):
+                return
+            for observation in observations:
+                test = schedule.take()
+                assert test  # since the worker kept the same schedule
+                self._record(key, test, observation)
+
+        to_run = [self._graded.trials[trial] for trial in trials]
+        return self._job(key, partial(work, trials=to_run, in_full=in_full), observed)
+
     def _next_job(self, *, may_speculate: bool) -> Job | None:
-        for key, (trials, schedule) in self._unfinished.items():
+        for key, (trials, schedule, _) in self._unfinished.items():
             if test := schedule.take(may_speculate=may_speculate):
                 trial = self._graded.trials[trials[test.number]]
-                observe = partial(observe_one, trial=trial, is_short=test.is_short)
-                return self._job(key, observe, partial(self._record, key, test))
+                work = partial(observe_one, trial=trial, is_short=test.is_short)
+                return self._job(key, work, partial(self._record, key, test))
         return None
 
-    def _job(self, key: int, observe: Callable[..., object], done: Callable[[Any], object]) -> Job:
+    def _job(self, key: int, run: Callable[..., object], done: Callable[[Any], object]) -> Job:
         setup, files = self._graded.setup, self._files(key)
-        work = partial(observe, setup=setup, digest=self._digest, files=files, fresh=self._fresh)
+        work = partial(run, setup=setup, digest=self._digest, files=files, fresh=self._fresh)
         return Job(work, done, partial(self._abandon, key))
 
     def _record(self, key: int, test: ScheduledTest, observation: Observation) -> None:
         if key not in self._unfinished:
             return
-        evidence, (trials, schedule) = self._graded.evidence, self._unfinished[key]
+        evidence, (trials, schedule, _) = self._graded.evidence, self._unfinished[key]
         schedule.record(
             test, evidence.put_observation(observation), timed_out=observation.timed_out
         )

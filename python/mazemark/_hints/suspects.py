@@ -20,6 +20,7 @@ from dataclasses import replace
 
 from .._assignment.assignment import Assignment
 from .._core import streaks
+from .._core.notebooks import runnable
 from .._core.runs import Files
 from .._core.source import module_file
 from .._core.verdicts import FaultKind, Finding, Suspect
@@ -64,7 +65,7 @@ def _may_have_a_line(finding: Finding) -> bool:
 def _students_files(files: Files, assignment: Assignment) -> Files:
     """Return the files that the assignment does not provide, the module first."""
     module, provided = module_file(assignment.scheme.module), assignment.provided
-    files = {name: content for name, content in files.items() if provided.get(name) != content}
+    files = {name: runnable(code) for name, code in files.items() if provided.get(name) != code}
     return dict(sorted(files.items(), key=lambda file: (file[0] != module, file[0])))
 
 

@@ -12,6 +12,7 @@ from .._util.errors import GraderError
 from . import names
 from .listing import Entry, Kind, file_entry, walk
 from .modules import Modules, import_root, is_one_of_several, module_at
+from .notebooks import as_python, is_notebook, with_notebooks_read
 from .versions import Version, final_versions, find_versions
 
 MOST_BYTES = 4 << 20
@@ -38,6 +39,9 @@ def own_files(path: Path, modules: Modules, skip: Iterable[str] = ()) -> Gathere
     entries = list(islice(walk(root, skip), _MOST_SEARCHED))
     target = path.resolve()
     file = file_entry(parts[len(root.parts) :], str(target), target.stat())
+    file = as_python(file) if is_notebook(file) else file
+    if len(modules) > 1:
+        entries = with_notebooks_read(entries, modules)
     found = find_versions([entries], modules) | {module: [Version(module, file, entries)]}
     return gather(final_versions(found, modules))
 

@@ -15,6 +15,7 @@ from . import names
 from .gathering import gather
 from .listing import Entry, Kind, listing, unzipped
 from .modules import Modules, base_name, module_at
+from .notebooks import is_notebook, with_notebooks_read
 from .tree import Item
 from .upload import Student, Upload
 from .versions import Version, final_versions, find_versions
@@ -66,6 +67,7 @@ def _read(uploads: list[Upload], modules: Modules, is_a_class: ClassTest | None)
     unread: dict[str, str] = {}
     for upload in (upload for upload in uploads if upload.time == last_time):
         entries, unopened = with_zips_opened(upload.entries, is_a_class)
+        entries = with_notebooks_read(entries, modules)
         unread |= _unread(entries, modules) | unopened
         latest.append(upload._replace(entries=entries))
     found = find_versions([upload.entries for upload in latest], modules)
@@ -80,6 +82,12 @@ def _read(uploads: list[Upload], modules: Modules, is_a_class: ClassTest | None)
     flags, notes = set(), [f"no {absent}"] if absent else []
     for version in chosen:
         paths = [other.file.path for other in found[version.module]]
+        paths += (
+            entry.path
+            for entry in version.entries
+            if is_notebook(entry) and not entry.is_converted
+            if module_at(entry.parts, modules) == version.module
+        )
         if len(paths) > 1 or len(latest) < len(uploads):
             flags.add(Flag.DOUBLED)
             among = listed(paths) if len(paths) > 1 else "the last upload"
@@ -166,8 +174,10 @@ def _unread(entries: list[Entry], modules: Modules) -> dict[str, str]:
             what = "text or a link that was typed in"
         elif names.is_zip(entry.name):
             what = "a zip inside a zip"
+        elif is_notebook(entry) and not entry.is_converted:
+            what = "a notebook of another name than the assignment's, beside other code"
         elif may_be_code and not entry.is_python:
-            what = "neither a .py file nor a zip"
+            what = "neither a .py file, a notebook nor a zip"
         else:
             continue
         unread[entry.name] = f"{entry.path} is {what}, and is not read"

@@ -44,6 +44,8 @@ class Entry(NamedTuple):
     size: int = 0
     modified: float = 0
     read: Callable[[], bytes] = bytes
+    is_converted: bool = False
+    """Whether it is a notebook that reads as a Python file."""
 
     @property
     def path(self) -> str:
@@ -55,7 +57,7 @@ class Entry(NamedTuple):
 
     @property
     def is_python(self) -> bool:
-        return self.kind is Kind.FILE and names.is_python(self.name)
+        return self.kind is Kind.FILE and (self.is_converted or names.is_python(self.name))
 
     def source(self) -> bytes:
         """Read the file as code to be searched. One that is huge or unreadable gives nothing."""

@@ -2,6 +2,8 @@
 
 import re
 
+from .._core import notebooks
+
 Modules = tuple[str, ...]
 """The dotted names of the modules that students hand in, the main one first."""
 
@@ -39,6 +41,10 @@ def is_one_of_several(name: str, modules: Modules) -> bool:
 
 
 def _is_file_of(file_name: str, name: str) -> bool:
-    """Return whether the file is `name.py` or a copy of it, such as `Name (1).py`."""
+    """Return whether the file is `name.py`, a copy of it such as `Name (1).py`, or its notebook."""
+    if notebooks.is_notebook(file_name):
+        stem = file_name[: -len(notebooks.SUFFIX)]
+        stems = stem, re.sub(r"( ?\(\d+\)|-\d+|-Copy\d+)$", "", stem)
+        return any(notebooks.module_name(each).lower() == name.lower() for each in stems)
     rest = file_name.lower().removeprefix(name.lower())
     return rest != file_name.lower() and bool(re.fullmatch(r"( ?\(\d+\)|-\d+)?\.py", rest))

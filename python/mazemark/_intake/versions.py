@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from .._core.notebooks import module_name
 from .._core.source import imported_modules
 from . import names
 from .listing import Entry
@@ -24,6 +25,8 @@ class Version(NamedTuple):
 
     @property
     def is_misnamed(self) -> bool:
+        if self.file.is_converted:
+            return module_name(names.stem(self.file.name)) != base_name(self.module)
         return self.file.name != f"{base_name(self.module)}.py"
 
 

@@ -14,6 +14,7 @@ from .._core.forecasts import Forecaster
 from .._core.interference import undisturbed
 from .._core.judging import judge
 from .._core.runs import Files, Observation, Run, Trial
+from .._core.suites.running import with_suites
 from .._core.unconfined import UnconfinedRunner
 from .._core.verdicts import FaultKind, Finding, Test, Verdict
 from .._core.words import words_of
@@ -55,7 +56,7 @@ def check(kit: Kit, files: Files, seconds: float) -> Checked:
         def run(trial: Trial, seconds: float, *, fresh: bool = True) -> Observation:
             return undisturbed(lambda: runner.run(trial, seconds, fresh=True), words)
 
-        return _check(kit, run, seconds)
+        return _check(kit, with_suites(kit.setup, words, run), seconds)
 
 
 def _check(kit: Kit, run: Run, seconds: float) -> Checked:
@@ -73,9 +74,14 @@ def _check(kit: Kit, run: Run, seconds: float) -> Checked:
         if has_stopped:
             break
     smallest: dict[str, Finding] = {}
-    for finding in sorted(found.values(), key=lambda finding: len(finding.test.trial.input)):
+    for finding in sorted(found.values(), key=_size):
         smallest.setdefault(finding.fault.key, finding)
     return Checked(list(smallest.values()), tests_run, has_stopped)
+
+
+def _size(finding: Finding) -> int:
+    """A suite's tests keep their order."""
+    return 0 if finding.test.rules.suite else len(finding.test.trial.input)
 
 
 def _forecasts(kit: Kit, run: Run, seconds: float) -> Iterator[tuple[Test, Observation | None]]:

@@ -19,5 +19,7 @@ class Kit(NamedTuple):
     if_imported: Files
     checkers: Files
     omissions: list[str]
+    needs: dict[str, str]
+    """The libraries that its tests import, each with the name that pip installs it by."""
     tests: list[Test]
     """The public ones, and then those with no case's name, from the smallest."""

@@ -10,13 +10,16 @@ import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
 from mazemark_common.text import for_terminal, print_anything
 
+from .._core import notebooks
 from .._core.differences import as_text
+from .._core.faults import breakdown
 from .._core.forbidden import breaches
 from .._core.runs import Files
 from .._core.source import imported_files, module_file, source_text, words_in
@@ -45,6 +48,8 @@ def main(path: str) -> int:
     print_anything()
     _limit_memory(_MEMORY_MARGIN * kit.setup.limits.memory_mb << 20)
     try:
+        if absent := sorted({kit.needs[name] for name in kit.needs if not find_spec(name)}):
+            raise GraderError(f"its tests need a library; run: pip install {' '.join(absent)}")
         own = _own_files(options.file, kit.modules)
         files = {**kit.if_imported, **own, **kit.provided}
         checked = check(kit, files, math.inf if options.all else _SECONDS)
@@ -59,7 +64,7 @@ def main(path: str) -> int:
     lecturers = [name for name in files if name in kit.provided or name not in own]
     problems = [
         _Problem(
-            for_terminal(f"forbidden: {name} ({file}, line {line})"),
+            for_terminal(f"forbidden: {name} ({notebooks.place_of(files, file, line)})"),
             f"The group `{ban.group}` would score 0." if ban.group else "This would score 0.",
         )
         for ban in kit.bans
@@ -80,6 +85,7 @@ def _parser(kit: Kit) -> argparse.ArgumentParser:
         description="Shows the smallest inputs that your code gets wrong. Exits with 1 if any."
     )
     names = [module_file(module) for module in kit.modules]
+    names += [name.removesuffix(".py") + notebooks.SUFFIX for name in names]
     name = next(filter(os.path.exists, names), names[0])
     parser.add_argument("file", nargs="?", type=Path, default=name, help=f"default: {name}")
     parser.add_argument("--all", action="store_true", help=f"go on past {_SECONDS} seconds")
@@ -99,10 +105,15 @@ def _limit_memory(most_bytes: int) -> None:
 def _own_files(file: Path, modules: tuple[str, ...]) -> Files:
     """Read a file as its module, with as many of those around it as marking would take."""
     names = [module_file(module) for module in modules]
-    name = next((name for name in names if Path(name).name == file.name), names[0])
-    file, parts = file.absolute(), Path(name).parts
-    folder = file.parents[len(parts) - 1] if file.parts[-len(parts) :] == parts else file.parent
-    files, paths = {name: file.read_bytes()}, _files_in(folder, "*")
+    name = next((name for name in names if Path(name).stem == file.stem), names[0])
+    file, above = file.absolute(), Path(name).parts[:-1]
+    is_in_package = above and file.parts[-1 - len(above) : -1] == above
+    folder = file.parents[len(above)] if is_in_package else file.parent
+    files, paths = {name: _code_in(file)}, _files_in(folder, "*")
+    for other in names:
+        notebook = (folder / other).with_suffix(notebooks.SUFFIX)
+        if other not in files and notebook.is_file() and not (folder / other).exists():
+            files[other] = _code_in(notebook)
     words, read = {module.partition(".")[0] for module in modules}, set[str]()
 
     def content(name: str) -> bytes:
@@ -132,6 +143,11 @@ def _own_files(file: Path, modules: tuple[str, ...]) -> Files:
     return files
 
 
+def _code_in(file: Path) -> bytes:
+    content = file.read_bytes()
+    return notebooks.as_script(content, file.name) if notebooks.is_notebook(file.name) else content
+
+
 def _files_in(folder: Path, pattern: str) -> dict[str, Path]:
     paths = (path for path in folder.glob(pattern) if path.is_file() and path.name[0] != ".")
     return {path.relative_to(folder).as_posix(): path for path in paths if os.access(path, os.R_OK)}
@@ -140,6 +156,8 @@ def _files_in(folder: Path, pattern: str) -> dict[str, Path]:
 def _problem(kit: Kit, finding: Finding, files: Files) -> _Problem:
     fault, seconds = finding.fault, kit.setup.limits.seconds
     advice = fault.advice
+    if fault.kind is FaultKind.CRASH:  # whose title may then name a notebook's cell
+        fault = breakdown(finding.observation, "", files) or fault
     if fault.kind is FaultKind.SLOW and seconds > LONGEST_WAIT:
         advice = f"This kit waits for {LONGEST_WAIT} s, though marking waits for {seconds:g} s."
     lines = [advice, *as_text(finding, files).split("\n")]

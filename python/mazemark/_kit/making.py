@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
-from .._assignment.folder import is_public, matching
+from .._assignment.folder import is_public
+from .._assignment.suites.setting_up import libraries_of
 from .._assignment.withholding import KIT_SEED, divide_provided_files, kit_size
 from .._core import answers
 from .._core.answers import Rules
@@ -37,6 +38,10 @@ _NOTHING_TO_RUN = (
     "the kit would have nothing to run, as every case is secret. Put some under cases/public/,"
     " or give the assignment a `generator`; `mazemark init` turns a transcript into such a folder"
 )
+_NO_PUBLIC_TEST = (
+    "the kit would have nothing to run, as every test is secret. Make a folder with"
+    " `mazemark init`, and move the files of tests that students may see under public/"
+)
 
 
 class Made(NamedTuple):
@@ -44,6 +49,7 @@ class Made(NamedTuple):
     public_cases: int
     inputs: int
     provided: list[str]
+    needs: list[str]
 
 
 def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
@@ -54,7 +60,7 @@ def make_kit(assignment: Assignment, count: int | None, warn: Warn) -> Made:
         count = count or kit_size(assignment)
         generated = generated_tests(assignment, count, marking) if assignment.can_hunt else []
     if not (tests := public + generated):
-        raise GraderError(_NOTHING_TO_RUN)
+        raise GraderError(_NOTHING_TO_RUN if assignment.scheme.with_cases else _NO_PUBLIC_TEST)
     tests = _without_secret_names(assignment, tests)
     if not (carried := list(filter(None, (_for_a_kit(assignment, test) for test in tests)))):
         raise GraderError(
@@ -83,6 +89,8 @@ def _without_secret_names(assignment: Assignment, tests: list[Test]) -> list[Tes
 
 def _for_a_kit(assignment: Assignment, test: Test) -> Test | None:
     """Return the test as a kit can judge it, if one can."""
+    if test.rules.suite:
+        return replace(test, trial=replace(test.trial, whole=None))
     if not assignment.has_own_compare:
         return test if not test.rules.check or is_public(test.rules.check) else None
     if not (stated := assignment.kit_answer(test)):
@@ -107,7 +115,8 @@ def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> I
     offered, carried = {test.group for test in tests}, {test.group for test in kept}
     for group in assignment.scheme.tested:
         if group not in carried:
-            why = "cannot judge it" if group in offered else "has no case for it"
+            kind = "test" if assignment.scheme.groups[group].tests else "case"
+            why = "cannot judge it" if group in offered else f"has no {kind} for it"
             yield f"The group `{group}` is marked, but not checked here: a kit {why}."
 
 
@@ -136,11 +145,11 @@ def _fitted(assignment: Assignment, tests: list[Test], beside: Files, omissions:
         kit = kit._replace(tests=tests[: len(sizes)])
     cases = {test.case for test in kit.tests if test.case}
     inputs = {test.trial.input for test in kit.tests if not test.case}
-    return Made(content, len(cases), len(inputs), sorted(beside))
+    return Made(content, len(cases), len(inputs), sorted(beside), sorted({*kit.needs.values()}))
 
 
 def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: list[str]) -> Kit:
-    scheme, always = assignment.scheme, matching(beside, assignment.scheme.provided)
+    scheme, always = assignment.scheme, beside.keys() & assignment.always_provided.keys()
     checkers = {test.rules.check.rpartition(":")[0] for test in tests if test.rules.check}
     return Kit(
         setup=replace(
@@ -154,12 +163,20 @@ def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: li
             else replace(ban, libraries=(*ban.libraries, *sorted(STANDARD_MODULES)))
             for ban in assignment.bans
         ],
-        provided={name: beside[name] for name in always},
+        provided={name: beside[name] for name in sorted(always)},
         if_imported={name: content for name, content in beside.items() if name not in always},
         checkers={path: scheme.files[path] for path in checkers},
         omissions=omissions,
+        needs=_needs(tests),
         tests=tests,
     )
+
+
+def _needs(tests: list[Test]) -> dict[str, str]:
+    from importlib.metadata import packages_distributions  # which is slow to load
+
+    installed = packages_distributions() if (libraries := libraries_of(tests)) else {}
+    return {name: next(iter(installed.get(name, ())), name) for name in libraries}
 
 
 def _code() -> Files:

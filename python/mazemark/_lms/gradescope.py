@@ -48,6 +48,7 @@ class Gradescope(System):
                 "status": "passed" if line.passed else "failed",
                 "output": line.text,
                 "visibility": "visible",
+                **({"number": line.number} if line.number else {}),
             }
             for line in results.scores
         ]

@@ -29,6 +29,8 @@ class Score(NamedTuple):
     score: Fraction = Fraction()
     most: Fraction = Fraction()
     text: str = ""
+    number: str = ""
+    """This is what a suite's `@number` says."""
 
 
 class Results(NamedTuple):

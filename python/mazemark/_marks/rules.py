@@ -2,7 +2,7 @@
 
 A mark is made in this order.
 
-1. A group's marks are spread evenly over its tests, and a test's over its parts by their weights.
+1. A group's marks are spread over its tests, and a test's over its parts, by their weights.
    A void test counts as passed by all who were run, so that voiding lowers no mark.
 2. A manual group has the mark that a tutor gave, and 0 while it awaits one.
 3. Code that uses what is forbidden loses all its marks, or those of the group that forbids it. Late
@@ -23,14 +23,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from functools import cache
-from itertools import compress
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from .._assignment.scheme import Scheme
-from .._core.verdicts import Flag, NamingFlag
+from .._core.verdicts import Flag, NamingFlag, Passed, Test
 from .._store.evidence import Hunted, Judged, Verdicts
 from .._store.record import Adjustment, Enrolment, Field, Mend, Record, Status, Submission
 
@@ -79,7 +78,7 @@ class Row(Struct, frozen=True):
     """The tutors', for the student."""
     private_note: str
     """The markers' own, and the grader's faults."""
-    passed: list[tuple[bool, ...]]
+    passed: list[tuple[Passed, ...]]
     """For each test, each part. Empty if nothing was run."""
     files: int | None
     findings: int | None
@@ -105,30 +104,38 @@ class Row(Struct, frozen=True):
 class Worth:
     """What each part of each test is worth."""
 
-    def __init__(self, scheme: Scheme, groups: Sequence[str], parts: Mapping[str, int]) -> None:
-        """`groups` has each test's, and `parts` says how many parts a test of each group has."""
-        self._scheme, self._groups = scheme, groups
-        by_group = {}
-        for name, size in Counter(groups).items():
+    def __init__(self, scheme: Scheme, tests: Sequence[Test], parts: Mapping[str, int]) -> None:
+        """`parts` says how many parts a test of each group has."""
+        self._scheme = scheme
+        self._kinds = [(test.group, test.rules.weight) for test in tests]
+        totals, by_kind = defaultdict[str, Fraction](Fraction), {}
+        for (name, weight), count in Counter(self._kinds).items():
+            totals[name] += count * Fraction(weight)
+        for name, weight in set(self._kinds):
             group = scheme.groups[name]
-            weights = [Fraction(weight) for weight in group.weights or [1] * parts[name]]
-            by_group[name] = [Fraction(group.marks) / size * w / sum(weights) for w in weights]
-        self.of_parts = [by_group[name] for name in groups]
+            weights = [Fraction(each) for each in group.weights or [1] * parts[name]]
+            marks = Fraction(group.marks) * Fraction(weight) / totals[name]
+            by_kind[name, weight] = [marks * each / sum(weights) for each in weights]
+        self.of_parts = [by_kind[kind] for kind in self._kinds]
         # Whole numbers are added up far faster than fractions.
-        self._units = math.lcm(*(m.denominator for marks in by_group.values() for m in marks))
-        self._in_units = cache(
-            lambda name, passed: int(earned(by_group[name], passed) * self._units)
-        )
+        self._units = math.lcm(*(m.denominator for marks in by_kind.values() for m in marks))
 
-    def group_marks(self, passed: Sequence[tuple[bool, ...]]) -> dict[str, Fraction]:
-        units = dict.fromkeys(self._scheme.tested, 0)
-        for name, parts in zip(self._groups, passed, strict=False):
-            units[name] += self._in_units(name, parts)
+        @cache
+        def in_units(kind: tuple[str, str], passed: tuple[Passed, ...]) -> int | Fraction:
+            units = earned(by_kind[kind], passed) * self._units
+            return units.numerator if units.denominator == 1 else units
+
+        self._in_units = in_units
+
+    def group_marks(self, passed: Sequence[tuple[Passed, ...]]) -> dict[str, Fraction]:
+        units: dict[str, int | Fraction] = dict.fromkeys(self._scheme.tested, 0)
+        for kind, parts in zip(self._kinds, passed, strict=False):
+            units[kind[0]] += self._in_units(kind, parts)
         return {name: Fraction(count, self._units) for name, count in units.items()}
 
 
-def earned(parts: Iterable[Fraction], passed: Iterable[bool]) -> Fraction:
-    return sum(compress(parts, passed), _ZERO)
+def earned(parts: Iterable[Fraction], passed: Iterable[Passed]) -> Fraction:
+    return sum((part * share for part, share in zip(parts, passed, strict=False)), _ZERO)
 
 
 def days_late(time: datetime, deadline: datetime) -> int:
@@ -223,7 +230,7 @@ class _Adjustments:
 
 
 class _Tested(NamedTuple):
-    passed: list[tuple[bool, ...]]
+    passed: list[tuple[Passed, ...]]
     flags: frozenset[str]
     groups: dict[str, Fraction]
     total: Fraction

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from .._assignment.assignment import Assignment
 from .._assignment.wordings.judge import Sentences
 from .._core.runs import Files, Observation, Setup, Trial
+from .._core.suites.running import SuiteMemory
 from .._core.verdicts import IMPORT_TEST, FaultKind, Outcome, Test
 from .._marks.rules import Worth
 from .._sandbox.runners import hosted
@@ -64,8 +65,8 @@ class VersionRunner:
         self.assignment, self.setup, self.open_tests = assignment, setup, task.open_tests
         self.tests, self._void = task.tests, task.void
         self.sentences = Sentences(assignment, [*task.tests, *task.open_tests])
-        groups = [test.group for test in task.tests]
-        self._worth = Worth(assignment.scheme, groups, assignment.parts)
+        self._worth = Worth(assignment.scheme, task.tests, assignment.parts)
+        self._latest: tuple[Files, SuiteMemory] = {}, SuiteMemory()
         self._runs_left = max(_GRADINGS * len(task.tests), _FEWEST_RUNS)
         self._test_seconds = _TEST_SECONDS
 
@@ -91,7 +92,9 @@ class VersionRunner:
     def observe(self, files: Files, trial: Trial) -> Observation:
         self._spend(1)
         seconds = _IMPORT_SECONDS if trial == IMPORT_TEST.trial else self._test_seconds
-        with hosted(self.setup, self.assignment.as_run(files)) as run:
+        if files != self._latest[0]:
+            self._latest = files, SuiteMemory()
+        with hosted(self.setup, self.assignment.as_run(files), self._latest[1]) as run:
             observation = run(trial, min(seconds, self.setup.limits.seconds))
         if observation.timed_out:
             self._runs_left -= _RUNS_FOR_A_TIME_OUT

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._assignment.interface import own_code
+from .._core.notebooks import place_of
 from .._core.runs import Files
 from .._core.source import parse, source_encoding
 
@@ -49,7 +50,9 @@ class Source:
         return b"".join(lines)
 
     def place(self, line: int) -> str:
-        return f"{self.name}, line {line}"
+        return str(
+            place_of({self.name: "".join(self.lines).encode(errors="replace")}, self.name, line)
+        )
 
     def text_of(self, node: Placed) -> str:
         before, after = self._around(node)

@@ -25,6 +25,7 @@ from . import confinement, projects, warm
 from .watch import MOST_THREADS, Watch
 
 _LONGEST_START_SECONDS = 300
+_LONGEST_SUITE_SECONDS = 86_400  # of CPU time, in all the steps of one process
 _MOST_OPEN_FILES = 128
 _USUAL_STACK, _LARGEST_STACK = 8 << 20, 64 << 20
 _FREE_THREADED_HEAPS = 128 << 20  # such a build reserves 32 MiB at a time for each thread
@@ -60,7 +61,7 @@ class ForkedRunner:
         self._channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_end, self._log.open("wb") as log:
             self._zygote = subprocess.Popen(
-                [sys.executable, "-c", _zygote_program(far_end.fileno(), self._program)],
+                [sys.executable, "-c", _zygote_program(setup, far_end.fileno(), self._program)],
                 cwd=scratch.folder,
                 env=scratch.environment(),
                 stdin=subprocess.DEVNULL,
@@ -109,15 +110,19 @@ class ForkedRunner:
     def run(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
         setup, scratch = self._setup, self._scratch
         scratch.lay_out(self._files, trial)
-        process = self._start_test(setup.command_of(trial), seconds, fresh=fresh)
+        command = setup.command_of(trial)
+        in_all = _LONGEST_SUITE_SECONDS if command.progress_token else seconds
+        process = self._start_test(command, in_all, fresh=fresh)
         watch = Watch(process, seconds, setup.limits, scratch.folder)
         passed = None
         while not passed and not self._has_replied():
+            if scratch.has_progressed():
+                watch.restart()
             if passed := scratch.limit_passed() or watch.limit_passed():
                 with suppress(ProcessLookupError):
                     os.kill(process, signal.SIGKILL)
         status, used, peak_kib = self._receive()
-        if not passed and used > seconds:
+        if not passed and used > in_all:
             passed = "time"
         if not passed and peak_kib > setup.limits.memory_mb << 10:
             passed = "memory"
@@ -184,10 +189,12 @@ class ForkedRunner:
         self._resources.close()
 
 
-def _zygote_program(channel: int, program_file: int) -> str:
+def _zygote_program(setup: Setup, channel: int, program_file: int) -> str:
     """Return code that serves `channel`. Each test reads its own code from `program_file`."""
     serving = f"_zygote['serve']({channel}, {program_file})\n"
-    return helpers_program() + load("zygote", __package__) + serving
+    # One that cannot be loaded is named by the first test that needs it.
+    loading = (f"try: __import__({name!r})\nexcept Exception: pass\n" for name in setup.preloaded)
+    return "".join(loading) + helpers_program() + load("zygote", __package__) + serving
 
 
 def _reserved_by_a_thread() -> int:

@@ -11,6 +11,7 @@ from functools import cache
 
 from .._core.program import source
 from .._core.runs import Files, Limits, Observation, Run, Setup, Trial
+from .._core.suites.running import SuiteMemory
 from .._util.errors import GraderError
 from . import confinement
 from .runners import hosted
@@ -53,7 +54,9 @@ def observe_while_quick(
     """Run the trials as `observe` does, but stop early if the submission proves slow."""
     expect_environment(setup, digest)
     seen: list[Observation] = []
-    with hosted(setup, files) as run, suppress(_SlowError):
+    is_hurried = setup.limits.seconds > _PATIENCE_SECONDS
+    memory = SuiteMemory(at_time_out=_give_up) if is_hurried else None
+    with hosted(setup, files, memory) as run, suppress(_SlowError):
         quick = observations(_impatient(run), setup.limits, trials, fresh=fresh, in_full=in_full)
         for observation in quick:
             seen.append(observation)
@@ -92,6 +95,10 @@ class _SlowError(Exception):
     pass
 
 
+def _give_up() -> None:
+    raise _SlowError
+
+
 def _impatient(run: Run) -> Run:
     """Wrap `run` to raise `_SlowError` in place of a long wait. Its results are unchanged."""
     waited = 0.0
@@ -104,7 +111,8 @@ def _impatient(run: Run) -> Run:
         observation = run(trial, min(seconds, _PATIENCE_SECONDS), fresh=fresh)
         if observation.timed_out and seconds > _PATIENCE_SECONDS:
             raise _SlowError
-        waited += max(time.monotonic() - start - _QUICK_TEST_SECONDS, 0)
+        if not trial.step:  # whose time is that of its whole file, and would be spent again
+            waited += max(time.monotonic() - start - _QUICK_TEST_SECONDS, 0)
         return observation
 
     return run_if_quick

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from .._core.interference import Attempt, Interference, undisturbed
 from .._core.runs import Files, Observation, Run, Setup, Trial
+from .._core.suites.running import SuiteMemory, with_suites
 from .._core.words import words_of
 from .._util.errors import GraderError
 
@@ -69,12 +70,12 @@ class _Loan:
     """One submission's use of a runner."""
 
     def __init__(self, setup: Setup, files: Files) -> None:
-        self.setup, self._files, self._words = setup, files, words_of(setup, files)
+        self.setup, self._files, self.words = setup, files, words_of(setup, files)
         self._runner: Runner | None = None
         self._is_interrupted = False
 
     def run(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
-        return undisturbed(lambda: self._attempt(trial, seconds, fresh=fresh), self._words)
+        return undisturbed(lambda: self._attempt(trial, seconds, fresh=fresh), self.words)
 
     def _attempt(self, trial: Trial, seconds: float, *, fresh: bool) -> Attempt:
         try:
@@ -97,7 +98,7 @@ class _Loan:
             self._runner.dismiss()
         else:
             self._runner = _new_runner(self.setup)
-        self._runner.admit(self._files, self._words)
+        self._runner.admit(self._files, self.words)
 
     def interrupt(self) -> None:
         self._is_interrupted = True
@@ -117,13 +118,13 @@ class _Loan:
 
 
 @contextmanager
-def hosted(setup: Setup, files: Files) -> Iterator[Run]:
-    """A function that runs the submission `files`."""
+def hosted(setup: Setup, files: Files, memory: SuiteMemory | None = None) -> Iterator[Run]:
+    """Give a function that runs the submission `files`. `memory` is of these same files."""
     loan = _Loan(setup, files)
     with _lock:
         _loans.add(loan)
     try:
-        yield loan.run
+        yield with_suites(setup, loan.words, loan.run, memory)
         loan.give_back()
     finally:
         with _lock:

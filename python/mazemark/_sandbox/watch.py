@@ -27,7 +27,13 @@ class Watch:
         self._process, self._folder = f"/proc/{process}", folder
         self._seconds, self._limits = seconds, limits
         self._stopwatch = Stopwatch()
-        self._asleep = self._stopped = 0.0
+        self._asleep = self._stopped = self._used_before = 0.0
+
+    def restart(self) -> None:
+        """Give the process its whole time again."""
+        self._stopwatch, self._asleep = Stopwatch(), 0.0
+        with suppress(OSError):
+            self._used_before = _cpu_seconds(_stat(self._process))
 
     def limit_passed(self) -> Ending | Literal["stopped"] | None:
         lap, allowed = self._stopwatch.lap(), self._seconds * 1.1 + 0.1
@@ -51,8 +57,7 @@ class Watch:
             return "stopped"
         if states == {b"S"}:
             self._asleep += lap
-        # User plus system time is exact. The kernel's CPU timers sample, and fire early under load.
-        used = (int(whole[_USER_TICKS]) + int(whole[_SYSTEM_TICKS])) / os.sysconf("SC_CLK_TCK")
+        used = _cpu_seconds(whole) - self._used_before
         charged = min(used + self._asleep, self._stopwatch.seconds)
         return "time" if used > self._seconds or charged > allowed else None
 
@@ -74,6 +79,11 @@ class Watch:
                 if os.fsencode(self._folder) in line and line.endswith(b"(deleted)"):
                     sizes.setdefault(int(line.split()[4]), most)  # its size cannot be seen
         return sum(sizes.values()) > most
+
+
+def _cpu_seconds(stat: list[bytes]) -> float:
+    """User plus system time is exact. The kernel's CPU timers sample, and fire early under load."""
+    return (int(stat[_USER_TICKS]) + int(stat[_SYSTEM_TICKS])) / os.sysconf("SC_CLK_TCK")
 
 
 def _stat(process: str) -> list[bytes]:

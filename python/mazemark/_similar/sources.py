@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from .._core import notebooks
 from .._core.runs import Files
 from .._core.verdicts import IMPORT_TEST
 from .._grading.answering import scheme_of
@@ -14,7 +16,8 @@ from .._grading.opening import open_finished
 from .._grading.trust import Needs
 from .._intake import names
 from .._intake.hand_in import with_zips_opened
-from .._intake.listing import Entry, Kind, file_entry, listing
+from .._intake.listing import Entry, file_entry, listing
+from .._intake.notebooks import as_python, is_notebook
 from .._lms.cohort import Cohort
 from .._lms.layouts import Layout
 from .._store.book import FILE
@@ -119,18 +122,25 @@ def starter_files(source: Path) -> Files:
 
 
 def _is_one_file(source: Path) -> bool:
-    return source.is_file() and names.is_python(source.name)
+    return source.is_file() and _is_code(source.name)
+
+
+def _is_code(name: str) -> bool:
+    return names.is_python(name) or notebooks.is_notebook(name)
 
 
 def _code_among(entries: list[Entry]) -> Files:
     """Return all the Python files. A huge one stands as blanks, to be passed over later."""
-    code = (e for e in _unpacked(entries) if e.kind is Kind.FILE and names.is_python(e.parts[-1]))
-    return {e.path: e.read() if e.size <= LARGEST_FILE else _TOO_LARGE for e in code}
+    code = {entry.path: entry for entry in _unpacked(entries) if entry.is_python}
+    for notebook in filter(is_notebook, _unpacked(entries)):
+        with suppress(GraderError):  # which the student's note tells of
+            code.setdefault(f"{notebook.path.rpartition('.')[0]}.py", as_python(notebook))
+    return {path: e.read() if e.size <= LARGEST_FILE else _TOO_LARGE for path, e in code.items()}
 
 
 def _commonest_module(entries: list[Entry]) -> str:
     """Guess the module from the files' names, where a flat export puts the student in front."""
-    stems = (names.stem(e.parts[-1]) for e in entries if names.is_python(e.parts[-1]))
+    stems = (names.stem(e.parts[-1]) for e in entries if _is_code(e.name))
     whole = Counter(stems).most_common()
     if not whole or whole[0][1] > 1:
         return whole[0][0] if whole else "maze"

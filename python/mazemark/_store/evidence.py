@@ -13,14 +13,14 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from .._core.runs import Files, Observation, Trial
-from .._core.verdicts import FaultKind, Finding
+from .._core.verdicts import FaultKind, Finding, Passed, Share
 from .documents import from_json, identify, to_bytes
 
 
 class Judged(Struct, frozen=True, eq=False):
     """What marks need of a verdict. Equal ones that are stored are one object, quick to hash."""
 
-    passed: tuple[bool, ...]
+    passed: tuple[Passed, ...]
     flags: frozenset[str]
 
 
@@ -100,7 +100,7 @@ class Evidence:
     def add_verdicts(self, files: int, tests: int, verdicts: Verdicts) -> None:
         """Store the verdicts of the list of tests that has the key `tests`."""
         rows = [
-            ("".join(str(int(part)) for part in t.passed), *sorted(t.flags)) for t in verdicts.tests
+            ("".join(str(part + 0) for part in t.passed), *sorted(t.flags)) for t in verdicts.tests
         ]
         key = self.put(to_bytes([rows, sorted(verdicts.flags), sorted(verdicts.lost_groups)]))
         self.database.execute("REPLACE INTO verdicts VALUES (?, ?, ?)", (files, tests, key))
@@ -151,5 +151,6 @@ class Evidence:
 
 @cache
 def judged(passed: str, *flags: str) -> Judged:
-    """Read one test's verdict: a 1 or a 0 for each part, and then its flags."""
-    return Judged(tuple(part == "1" for part in passed), frozenset(flags))
+    """Read one test's verdict: a 1 or a 0 for each part, or a share like 2/5, and then flags."""
+    parts = [Share(passed)] if "/" in passed else [part == "1" for part in passed]
+    return Judged(tuple(parts), frozenset(flags))

@@ -6,9 +6,10 @@ installs something, or upgrades, must be able to change one mark without running
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 
 from .._assignment.assignment import Assignment
-from .._core.runs import Setup
+from .._core.runs import Setup, Trial
 from .._core.verdicts import Test
 from .documents import digest, identify
 
@@ -17,10 +18,15 @@ _JUDGING = 2  # raise this when a way of comparing is corrected, so that all is 
 
 def trial_keys(setup: Setup, tests: Iterable[Test], *, fresh: bool) -> list[int]:
     conditions = {False: _conditions(setup), True: _conditions(replace(setup, withheld=()))}
-    return [
-        digest(conditions[t.has_withheld_files], fresh, setup.command_of(t), t.fed, t.reads)
-        for t in (test.trial for test in tests)
-    ]
+    plan_key = cache(digest)  # a file's tests share their plan
+
+    def key(trial: Trial) -> int:
+        start = conditions[trial.has_withheld_files], fresh, setup.command_of(trial)
+        if trial.step:
+            return digest(*start, plan_key(trial.fed), trial.step, trial.whole and key(trial.whole))
+        return digest(*start, trial.fed, trial.reads)
+
+    return [key(test.trial) for test in tests]
 
 
 def verdicts_key(assignment: Assignment, tests: Sequence[Test], trials: Sequence[int]) -> int:

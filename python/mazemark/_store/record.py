@@ -17,7 +17,7 @@ class Origin(Struct, frozen=True):
     path: str
     digest: int
     module: str | None = None
-    """This is the `--module` that went with a transcript."""
+    """This is the `--module` that went with a transcript or a file of tests."""
 
 
 class Settings(Struct, frozen=True):

@@ -4,12 +4,14 @@ from .base import Feed, Habits, ModelAnswer, Topic
 from .calls import CallFeed
 from .commands import CommandFeed
 from .programs import FileFeed, StdinFeed
+from .suites import SuiteFeed
 
-__all__ = ["FEEDS", "Feed", "Habits", "ModelAnswer", "Topic"]
+__all__ = ["FEEDS", "Feed", "Habits", "ModelAnswer", "SuiteFeed", "Topic"]
 
 FEEDS: dict[str, type[Feed]] = {
     "file": FileFeed,
     "stdin": StdinFeed,
     "call": CallFeed,
     "command": CommandFeed,
+    "suite": SuiteFeed,
 }

@@ -97,6 +97,10 @@ class Feed(ABC):
         """Return a trial that observes these channels, or all. A bad case is a `ValueError`."""
         return Trial(self.name, text)
 
+    def trial_for(self, text: str, rules: Rules) -> Trial:
+        """Return the trial of a test whose rules are settled."""
+        return self.trial(text, rules.channels)
+
     def inputs_shown_by(self, text: str) -> Iterator[str]:
         """Yield a text, and each part of it that could be a test's whole input."""
         yield text

@@ -1,4 +1,4 @@
-"""The first draft of an assignment's folder, from a built-in scheme, a model or a transcript."""
+"""The first draft of an assignment's folder, from tests, a model, a transcript or a built-in."""
 
 import ast
 import re
@@ -8,8 +8,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from mazemark_common.files import write_file
+from mazemark_common.files import read_file, write_file
 
+from ..._core import notebooks
 from ..._core.runs import Files
 from ..._core.scopes import Names
 from ..._core.source import parse
@@ -18,16 +19,19 @@ from ..._util.packages import BUILT_IN_FOLDERS
 from ..._util.text import plain, read_text
 from ..._util.toml import toml_value
 from ..assignment import Assignment
-from ..folder import CASES, PUBLIC, read_definition
+from ..folder import CASES, PUBLIC, Surroundings, read_definition
 from ..loading import like_of
 from ..parsing import parse_scheme
 from ..scheme import SCHEME_FILE
+from ..suites.files import SuiteFile, is_named_as_tests
+from . import suite
 from .beside import suggests_a_solution
 from .transcript import folder_of
 
 MODEL, GENERATOR = "model.py", "generator.py"
 _LARGEST_MODEL = 1 << 20
 _PUBLIC_OF_A_KIND = 2
+_STUB = re.compile(r"""pass|\.\.\.|raise NotImplementedError.*|return _*|['"].*['"]$""")
 
 
 class Draft(NamedTuple):
@@ -49,13 +53,15 @@ def draft(source: str, module: str | None, model: Path | None) -> Draft:
     path = Path(source)
     if source in BUILT_IN_FOLDERS:
         made = _from_built_in(source, module, model)
+    elif _is_a_suite(path, has_model=bool(model)):
+        made = _from_suite(path, module, model)
     elif not path.is_file() or path.suffix.lower() not in (".py", ".txt"):
         raise GraderError(
-            f"{source} is neither a model's .py file, a transcript's .txt file, "
+            f"{source} is neither a file of tests, a model's .py file, a transcript's .txt file, "
             f"nor one of {', '.join(BUILT_IN_FOLDERS)}"
         )
     elif model:
-        raise GraderError("--model goes with a built-in scheme")
+        raise GraderError("--model goes with a file of tests or a built-in scheme")
     elif path.suffix.lower() == ".py":
         made = _from_model(path, module)
     else:
@@ -72,7 +78,8 @@ def write_folder(folder: Path, files: Files) -> None:
     if not is_new and (not folder.is_dir() or any(folder.iterdir())):
         raise GraderError(f"{folder} is there already, and is not an empty folder")
     try:
-        (folder / CASES / PUBLIC).mkdir(parents=True)
+        has_cases = bool(parse_scheme(files[SCHEME_FILE].decode()).with_cases)
+        (folder / (f"{CASES}/{PUBLIC}" if has_cases else PUBLIC)).mkdir(parents=True)
         # Even after a kill, a folder with its scheme in it is whole.
         for name in sorted(files, key=lambda name: name == SCHEME_FILE):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -86,8 +93,42 @@ def write_folder(folder: Path, files: Files) -> None:
         raise
 
 
+def _is_a_suite(path: Path, *, has_model: bool) -> bool:
+    """A model may have doctests too, so only a file with a function left to write is a template."""
+    if path.suffix.lower() != ".py" or not path.is_file():
+        return suite.is_a_suite(path)
+    file = SuiteFile(path.name, _read_model(path)[0].encode())
+    is_a_template = file.kind == "doctest" and (has_model or _has_a_stub(file.tree))
+    return file.defines_tests or is_a_template or is_named_as_tests(path.name)
+
+
+def _has_a_stub(tree: ast.Module) -> bool:
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    return any(all(_STUB.fullmatch(ast.unparse(line)) for line in f.body) for f in functions)
+
+
+def _from_suite(path: Path, module: str | None, model: Path | None) -> Draft:
+    text, files, *_ = suite.definition_of(path, module, Surroundings())
+    steps = [
+        f"Students see only the titles and verdicts of secret tests. To show one's code and values,"
+        f" and put it in the kit, move its file into {PUBLIC}/ and change `tests` to match.",
+        f"Each test is worth 1, or its own weight. To scale them, add `marks` in {SCHEME_FILE}.",
+    ]
+    if model:
+        name = "model" if model.is_dir() else f"model{model.suffix.lower()}"
+        if any(path.partition("/")[0] == name for path in files):
+            raise GraderError(f"the tests need a file called {name}, which is the model's name")
+        line = f'model = "{name}"  # every test must pass on it\n'
+        text = re.sub(r"(?m)^model = .*\n", "", text).replace("\n\n[", f"\n{line}\n[", 1)
+        paths = sorted(model.rglob("*.py")) if model.is_dir() else [model]
+        for file in paths:
+            inside = f"/{file.relative_to(model).as_posix()}" if model.is_dir() else ""
+            files[name + inside] = read_file(file, notebooks.LARGEST_NOTEBOOK)
+    return Draft({SCHEME_FILE: text.encode(), **files}, steps, [])
+
+
 def _from_built_in(name: str, module: str | None, model: Path | None) -> Draft:
-    text, files, _ = read_definition(name)
+    text, files, *_ = read_definition(name)
     module = _checked(module or name)
     text = text.replace(f'module = "{name}"', f"module = {toml_value(module)}")
     text = text.replace(f"from {name} import", f"from {module} import")

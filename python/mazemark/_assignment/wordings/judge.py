@@ -64,7 +64,7 @@ class WordingJudge:
         """Return the faults that are in text. A string that a call returns is a value."""
         test, observation, verdict = outcome
         is_a_call = self._sentences.assignment.is_a_call(test)
-        if (
+        if test.rules.suite or (
             is_a_call
             and not observation.raised
             and (test.answer.value or OUTPUT not in test.rules.channels)

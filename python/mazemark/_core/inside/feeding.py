@@ -181,6 +181,36 @@ def call(
         stream.write("\0".join(fields).encode("utf-8", "backslashreplace"))
 
 
+def run_suite(file: str, harness: "dict[str, Any]", notes: int) -> None:
+    """Run a file of a course's tests. `file` has the job, with the modules of `suites/` in it."""
+    import marshal
+
+    with open(file) as stream:
+        job = marshal.loads(bytes.fromhex(stream.read()))
+    os.remove(file)
+    own_folder = sys.path.pop(0)  # none of the submission's files may pose as a runner
+    modules = {"_suites": type(sys)("_suites")}
+    for name, code in job["drivers"]:
+        sys.modules.update(modules)
+        module = modules[f"_suites.{name}"] = type(sys)(f"_suites.{name}")
+        vars(module).update(__package__="_suites", __builtins__=dict(vars(builtins)))
+        exec(code, vars(module))
+    for name in modules:
+        sys.modules.pop(name, None)
+    for library in job["comparing"] + job["plugins"]:
+        try:  # noqa: SIM105
+            __import__(library)
+        except ImportError:
+            pass  # whatever needs it will meet that too
+    sys.path.insert(0, own_folder)
+    recorder = modules["_suites.recorder"].Recorder(job, harness, notes)
+    try:
+        module.run(recorder)
+    except BaseException as error:
+        recorder.abort(error)
+    recorder.finish()
+
+
 def _give_back_the_stack() -> None:
     """Let what the caller runs next recurse as deep as a main program can."""
     frame: Any = sys._getframe(1)

@@ -28,7 +28,7 @@ def start() -> int:
     return notes
 
 
-def _note(notes: int, *fields: object) -> None:
+def note(notes: int, *fields: object) -> None:
     """Fields are parted by NUL. A note ends with a byte that UTF-8 never has."""
     text = "\0".join(str(field)[:2000].replace("\0", "\ufffd") for field in fields)
     os.write(notes, text.encode("utf-8", "backslashreplace") + b"\xff")
@@ -41,7 +41,7 @@ def audit(notes: int) -> None:
     def hook(event: str, arguments: tuple[object, ...]) -> None:
         if event in unseen and not (event == "socket.__new__" and arguments[1] == _AF_UNIX):
             unseen.remove(event)
-            _note(notes, "error", _EPERM, event)
+            note(notes, "error", _EPERM, event)
 
     sys.addaudithook(hook)
 
@@ -56,7 +56,7 @@ def wrap_os(notes: int) -> None:
         def noted(*arguments: object, **options: object) -> object:
             if name in unseen:
                 unseen.remove(name)
-                _note(notes, "error", _EPERM, name)
+                note(notes, "error", _EPERM, name)
             return function(*arguments, **options)
 
         setattr(os, name, noted)
@@ -83,28 +83,63 @@ def note_failed_imports(notes: int) -> None:
             while frame.f_back and frame.f_code.co_filename.startswith("<frozen"):
                 frame = frame.f_back
             if frame.f_code.co_filename.startswith(_FOLDER):
-                _note(notes, "error", "import", name)
+                note(notes, "error", "import", name)
 
     sys.meta_path.append(Last)
 
 
+def allow_cells(notes: int, name: str) -> None:
+    """Add a built-in `name` for the block round a notebook's cell, which notes what it raises."""
+
+    class Cell:
+        def __init__(self, nbgrader_id: str) -> None:
+            self._is_in_a_script = sys._getframe(1).f_globals.get("__name__") == "__main__"
+
+        def __enter__(self) -> None:
+            pass
+
+        def __exit__(self, kind: object, error: "BaseException | None", traceback: object) -> bool:
+            if error is None or (isinstance(error, SystemExit) and self._is_in_a_script):
+                return False
+            note_error(notes, "cell", error, "", has_imported=False)
+            return True
+
+    def display(*things: object, **options: object) -> None:
+        """Jupyter has this built in."""
+
+    vars(sys.modules["builtins"]).update({name: Cell, "display": display})
+
+
 def note_statement(notes: int, number: int) -> None:
     if number:
-        _note(notes, "statement", number)
+        note(notes, "statement", number)
 
 
 def note_read(notes: int, output_size: int, prompt: str) -> None:
-    _note(notes, "read", output_size, prompt)
+    note(notes, "read", output_size, prompt)
 
 
 def note_end(notes: int) -> None:
     """Note that the code has ended. A zygote's fork that shuts down in full always exits with 1."""
-    _note(notes, "end")
+    note(notes, "end")
 
 
 def note_exception(notes: int, module: str, has_imported: bool) -> None:
-    _, error, traceback = sys.exc_info()
-    frames = []
+    error = sys.exc_info()[1]
+    assert error is not None
+    if isinstance(error, SystemExit):
+        note(notes, "exit", int(error.code or 0) if _has_a_status(error) else 1)
+    note_error(notes, "raised", error, module, has_imported=has_imported)
+
+
+def _has_a_status(error: SystemExit) -> bool:
+    return error.code is None or isinstance(error.code, int)
+
+
+def note_error(
+    notes: int, kind: str, error: BaseException, module: str, *, has_imported: bool
+) -> None:
+    frames, traceback = [], error.__traceback__
     while traceback:
         code = traceback.tb_frame.f_code
         if code.co_filename.startswith(_FOLDER):
@@ -116,12 +151,8 @@ def note_exception(notes: int, module: str, has_imported: bool) -> None:
         message = str(error)
     except Exception:
         message = "<exception str() failed>"
-    if isinstance(error, SystemExit):
-        if error.code is None or isinstance(error.code, int):
-            message = "" if error.code is None else str(int(error.code))
-            _note(notes, "exit", message or 0)
-        else:
-            _note(notes, "exit", 1)
+    if isinstance(error, SystemExit) and _has_a_status(error):
+        message = "" if error.code is None else str(int(error.code))
 
     ancestors = type(error).__mro__[:-1]
     classes = [f"{ancestor.__module__}.{ancestor.__name__}" for ancestor in ancestors]
@@ -132,25 +163,26 @@ def note_exception(notes: int, module: str, has_imported: bool) -> None:
     fields: list[object] = [type(error).__name__, " ".join(classes), message, not has_imported]
     for file, line, function in frames[-_MOST_FRAMES:]:
         fields += file.removeprefix(_FOLDER).replace(os.sep, "/"), line, function
-    _note(notes, "raised", *fields)
+    note(notes, kind, *fields)
     # Submissions often catch everything, and raise an error of their own in its place.
+    cause: BaseException | None = error
     for _ in range(_MOST_CAUSES):
-        if error is not None:
-            _note_if_denied(notes, error)
-            error = error.__cause__ or error.__context__
+        if cause is not None:
+            _note_if_denied(notes, cause)
+            cause = cause.__cause__ or cause.__context__
 
 
 def _note_if_denied(notes: int, error: BaseException) -> None:
     if isinstance(error, ModuleNotFoundError) and error.name:
-        _note(notes, "error", "import", error.name)
+        note(notes, "error", "import", error.name)
     elif isinstance(error, MemoryError):
-        _note(notes, "error", "memory", "")
+        note(notes, "error", "memory", "")
     elif isinstance(error, OSError):
-        _note(notes, "error", error.errno, _code_at(error))
+        note(notes, "error", error.errno, _code_at(error))
     elif type(error) is RuntimeError and error.args == ("can't start new thread",):
-        _note(notes, "error", "thread", "")
+        note(notes, "error", "thread", "")
     elif type(error) is ValueError and error.args == ("not allowed to raise maximum limit",):
-        _note(notes, "error", _EPERM, "setrlimit")
+        note(notes, "error", _EPERM, "setrlimit")
 
 
 def _code_at(error: BaseException) -> str:

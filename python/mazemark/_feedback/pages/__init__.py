@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mazemark_common.files import write_file
 
-from ..._core.differences import compared, in_words, traceback
+from ..._core.differences import compared, in_words, shown_lines, traceback
 from ..._marks.history import describe
 from ..._marks.rules import Row
 from ..._util.filenames import file_stem
@@ -26,6 +26,7 @@ class Pages:
         self._templates.globals |= {
             "compared": compared,
             "in_words": in_words,
+            "shown_lines": shown_lines,
             "traceback": traceback,
             "hints": hints,
             "describe": describe,

@@ -3,7 +3,9 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
+from ..._core import notebooks
 from ..._intake import names
 from ..._intake.modules import Modules, base_name, is_one_of_several
 from ..._intake.tree import Item
@@ -32,8 +34,9 @@ def _uploads(items: list[Item], modules: Modules) -> Iterator[Upload]:
         name = item.stem
         if len(tutorials[name]) > 1:
             name = " ".join([*_distinct(item.parts[:-1], tutorials[name]), name])
-        is_the_module = len(modules) == 1 and names.is_python(item.name)
-        file_name = f"{base_name(modules[0])}.py" if is_the_module else item.name
+        suffix = PurePosixPath(item.name).suffix.lower()
+        is_the_module = len(modules) == 1 and suffix in (".py", notebooks.SUFFIX)
+        file_name = base_name(modules[0]) + suffix if is_the_module else item.name
         yield Upload(Student(name), [item], item.contents(file_name))
 
 

@@ -1,0 +1,145 @@
+"""The feed of a group whose `tests` are a course's own."""
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from importlib.metadata import entry_points
+
+from ..._core.answers import Rules, SuiteTest
+from ..._core.runs import Command, Trial
+from ..._core.source import imported_modules, parse, source_text
+from ..._core.suites.plans import Plan, Runner
+from ..folder import stored_shelf, suite_paths
+from ..suites.companions import Companions, companions_of
+from ..suites.files import SuiteFile, python_in, read_suite_file
+from .base import Feed
+
+# These would change the order of the tests, or start processes.
+_UNWANTED_PLUGINS = "xdist", "random", "forked", "cov", "parallel", "reverse"
+
+
+class SuiteFeed(Feed):
+    @cached_property
+    def files(self) -> dict[str, SuiteFile]:
+        paths = suite_paths(self.name, self.group, stored_shelf(self.scheme, with_tests=True))
+        return {path: read_suite_file(path, self.scheme.files[path]) for path in paths}
+
+    def command(self) -> Command:
+        return Command("", imports=False)
+
+    def command_at_import(self) -> Command:
+        """A script cannot be imported, and tests that run one do not import it at their top."""
+        if all(self._is_imported_by(file) for file in self.files.values()):
+            return Command("pass", is_silent=True)
+        return Command("", only_compiles=True)
+
+    def _is_imported_by(self, file: SuiteFile) -> bool:
+        imports = (node for node in file.tree.body if isinstance(node, ast.Import | ast.ImportFrom))
+        top = "\n".join(map(ast.unparse, imports))
+        return file.kind == "doctest" or self.module in imported_modules(top)
+
+    def trial_for(self, text: str, rules: Rules) -> Trial:
+        test = rules.suite
+        assert test
+        whole = self.survey_trial(test.file, test.key, test.allowed, text)
+        if not test.is_public:
+            return whole
+        plan = self._plan_text(test.file, test.secret_lines, test.allowed)
+        whole_if_needed = whole if test.follows_a_secret else None
+        return Trial(self.name, text, prepared=plan, step=test.key, whole=whole_if_needed)
+
+    def survey_trial(
+        self, path: str, step: str, allowed: tuple[str, ...] | None = None, text: str = ""
+    ) -> Trial:
+        """Return the trial of one step, with all the file's tests and all the provided files."""
+        plan = self._plan_text(path, None, allowed)
+        return Trial(self.name, text, prepared=plan, has_withheld_files=True, step=step)
+
+    def companions(self, path: str, secret_lines: tuple[int, ...] | None = None) -> Companions:
+        """Return what a whole file needs; or, given `secret_lines`, what its public tests do."""
+        if (key := (path, secret_lines)) not in self._companions:
+            file, shelf = self.files[path], stored_shelf(self.scheme)
+            codes = python_in(file.kind, self._sources(path, secret_lines))
+            self._companions[key] = companions_of(
+                path, codes, shelf, is_python=file.kind == "python"
+            )
+        return self._companions[key]
+
+    def public_companions(self, test: SuiteTest) -> frozenset[str]:
+        """A file that only secret tests name stays secret, though its folder is named in public."""
+        public, whole = self.companions(test.file, test.secret_lines), self.companions(test.file)
+        return public.named | (public.swept - whole.named)
+
+    def plan(
+        self,
+        path: str,
+        secret_lines: tuple[int, ...] | None = None,
+        allowed: tuple[str, ...] | None = None,
+    ) -> Plan:
+        file, companions = self.files[path], self.companions(path, secret_lines)
+        sources, runner = self._sources(path, secret_lines), self._runner(file)
+        helper_code = self.helper_code(companions)
+        texts = [*sources.values(), *helper_code]
+        return Plan(
+            runner,
+            path,
+            sources,
+            modules=list(dict.fromkeys([self.module, *self.scheme.modules])),
+            own_files=sorted(companions.named),
+            imports=sorted(companions.imports - {*self.scheme.modules}),
+            allowed=None if allowed is None else list(allowed),
+            settings=companions.settings,
+            plugins=list(_plugins("\n".join(texts))) if runner == "pytest" else [],
+            helpers=sorted({name for code in helper_code for name in _asserting(code)}),
+            cells=[cell.name for cell in file.cells],
+            graded=list(file.points),
+        )
+
+    def helper_code(self, companions: Companions) -> list[str]:
+        names = (n for n in companions.named if n.endswith(".py") or n == companions.settings)
+        return [source_text(self.scheme.files[name]) for name in sorted(names)]
+
+    def _sources(self, path: str, secret_lines: tuple[int, ...] | None) -> dict[str, str]:
+        file = self.files[path]
+        return file.sources if secret_lines is None else file.public_sources(secret_lines)
+
+    def _runner(self, file: SuiteFile) -> Runner:
+        if file.kind != "python":
+            return file.kind
+        is_plain = file.is_for_unittest and not self.companions(file.path).has_conftest
+        return "unittest" if is_plain else "pytest"
+
+    def _plan_text(
+        self, path: str, secret_lines: tuple[int, ...] | None, allowed: tuple[str, ...] | None
+    ) -> str:
+        if (key := (path, secret_lines, allowed)) not in self._plans:
+            self._plans[key] = self.plan(*key).as_text()
+        return self._plans[key]
+
+    @cached_property
+    def _companions(self) -> dict[object, Companions]:
+        return {}
+
+    @cached_property
+    def _plans(self) -> dict[object, str]:
+        return {}
+
+
+def _asserting(code: str) -> Iterator[str]:
+    for node in ast.walk(tree) if (tree := parse(code)) else ():
+        if isinstance(node, ast.FunctionDef) and re.search(r"(?i)assert|fail", ast.unparse(node)):
+            yield node.name
+
+
+def _plugins(code: str) -> Iterator[str]:
+    """Yield the installed plugins whose names are in the code, as `mock` is in `mocker`."""
+    for name, module in _installed_plugins():
+        if name in code and not any(word in name for word in _UNWANTED_PLUGINS):
+            yield module
+
+
+@cache
+def _installed_plugins() -> list[tuple[str, str]]:
+    plugins = entry_points(group="pytest11")
+    return sorted({(p.name.replace("pytest", "").strip("_-"), p.module) for p in plugins})

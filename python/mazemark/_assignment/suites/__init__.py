@@ -1,0 +1,1 @@
+"""Reading a course's own tests, and finding out what they are before any student is marked."""

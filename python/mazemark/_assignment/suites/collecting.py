@@ -1,0 +1,302 @@
+"""Listing a group's tests, and trying them on the model or on a stand-in for it.
+
+Whatever would cost every student marks stops the run here: a file that cannot be collected, a
+missing library, a refusal by the sandbox, a score that is left to chance.
+"""
+
+import ast
+import builtins
+import json
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal, InvalidOperation
+from typing import TYPE_CHECKING
+
+from ..._core.answers import Answer, Rules, SuiteTest
+from ..._core.program import source
+from ..._core.runs import Files, Observation, Trial
+from ..._core.scopes import Names
+from ..._core.source import imported_modules, module_file, parse
+from ..._core.suites.plans import COLLECTING, Collected, Report, name_in, read_report
+from ..._core.suites.running import ObstacleError
+from ..._core.verdicts import Test
+from ..._util.errors import GraderError, Warn
+from ..._util.mistakes import Mistakes
+from ..._util.phrases import listed
+from ..feeds.suites import SuiteFeed
+from ..folder import is_public
+from ..model import Model
+from ..scheme import SCHEME_FILE
+from .files import SuiteFile, first_line, python_in
+from .obstacles import obstacles
+from .titles import titles_of
+
+if TYPE_CHECKING:
+    from ..assignment import Assignment
+
+_MOST_TESTS = 5_000
+_STAND_IN_SECONDS = 2
+_SEEDS_FOR_SCORES = 4
+_PASSES = "(the test passes)"
+_UNCONFINED = "Change that test, or mark with --no-sandbox"
+
+
+def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[Test]:
+    found, mistakes = list[tuple[str, SuiteTest]](), Mistakes()
+    for file in feed.files.values():
+        try:
+            found += _Survey(assignment, feed, file, warn).tests()
+        except GraderError as error:
+            mistakes.append(str(error))
+    mistakes.raise_any()
+    if len(found) > _MOST_TESTS:
+        raise GraderError(f"{SCHEME_FILE}: `groups.{feed.name}`: more than {_MOST_TESTS:,} tests")
+    usual_weight = "0" if any(about.weight for _, about in found) else "1"
+    tests = []
+    for case, about in found:
+        rules = Rules(suite=replace(about, weight=about.weight or usual_weight))
+        code = feed.files[about.file].code_of(name_in(about.key))
+        tests.append(Test(case, feed.trial_for(code, rules), _PASSES, Answer(), rules))
+    if not any(Decimal(test.rules.weight) for test in tests):
+        raise GraderError(f"every test in {listed(list(feed.files))} is worth 0")
+    return tests
+
+
+class _Survey:
+    """Of one file."""
+
+    def __init__(
+        self, assignment: "Assignment", feed: SuiteFeed, file: SuiteFile, warn: Warn
+    ) -> None:
+        self._assignment, self._feed, self._file, self._warn = assignment, feed, file, warn
+        self._path, self._has_model = file.path, assignment.scheme.has_model
+        self._codes = python_in(file.kind, file.sources)
+        self._seconds: float | None = None
+
+    def tests(self) -> Iterator[tuple[str, SuiteTest]]:
+        """Yield each test with its case's name. One with no weight of its own has ""."""
+        for why in () if self._has_model else self._obstacles():
+            remedy = f". {_UNCONFINED}" if "sandbox" in why else ". Change or leave out that test"
+            raise GraderError(f"{self._path} {why}{remedy}")
+        try:
+            collected, reports = self._tried()
+            counted = self._counted(collected, reports)
+            public, secret_lines = self._public_part(collected)
+        except ObstacleError as error:
+            raise GraderError(f"{error}. {self._remedy(str(error))}") from None
+        allowed = tuple(sorted({n for report in reports.values() for n in report.changed.split()}))
+        is_after_a_secret = False
+        for test, title in zip(counted, self._titles(counted, public), strict=True):
+            is_open = test.key in public
+            about = SuiteTest(self._path, test.key, title, self._weight(test), is_open, test.number)
+            about = replace(
+                about,
+                visibility=self._visibility(test),
+                hidden_message=test.hidden_message,
+                secret_lines=secret_lines if is_open else (),
+                follows_a_secret=is_open and is_after_a_secret,
+                allowed=allowed,
+            )
+            is_after_a_secret |= not is_open
+            yield self._case(test), about
+
+    def _obstacles(self) -> Iterator[str]:
+        return obstacles(self._codes, confined=self._assignment.confined)
+
+    def _remedy(self, error: str) -> str:
+        if "ModuleNotFoundError" not in error:
+            return _UNCONFINED if "refused" in error else "No student has been marked"
+        return (
+            "If that is a library, install it. If students hand it in, name it with --module, or"
+            f" under `other_modules` in {SCHEME_FILE}"
+        )
+
+    # Running
+
+    def _subject(self, seed: int = 0) -> Model:
+        """Return the model, or else a stand-in for it."""
+        assignment = self._assignment
+        if self._has_model:
+            return assignment.authority.new_model(seed)
+        setup = assignment.setup(confined=assignment.confined)
+        return Model(setup, assignment.as_run(self._stand_ins()), seed)
+
+    def _stand_ins(self) -> Files:
+        """`from module import *` gives the names that the lecturer's code reads and never binds."""
+        codes = *self._codes, *self._feed.helper_code(self._feed.companions(self._path))
+        files = [Names(tree) for tree in map(parse, codes) if tree]
+        read = {read.node.id for names in files for read in names.reads if not names.bindings(read)}
+        bound = {name for names in files for name in names.top.bindings}
+        wanted = sorted(name for name in read - bound - {*dir(builtins)} if name[:2] != "__")
+        code = source("stand_in", __package__) + f"\n__all__ = {wanted!a}\n"
+        return {module_file(name): code.encode() for name in self._assignment.scheme.modules}
+
+    def _tried(self) -> tuple[list[Collected], dict[str, Report]]:
+        subject, start = self._subject(), time.monotonic()
+        with subject.kept_running():
+            collected = self._collected(subject, self._feed.survey_trial(self._path, COLLECTING))
+            quick = time.monotonic() - start + _STAND_IN_SECONDS
+            self._seconds = None if self._has_model else quick
+            reports = {test.key: self._report(subject, test) for test in collected}
+        return collected, reports
+
+    def _collected(self, subject: Model, trial: Trial) -> list[Collected]:
+        seen = subject.run(trial)
+        if not (seen.written or "").startswith("["):
+            why = self._failure(seen)
+            if not self._has_model and "need a value from the students' code" in why:
+                why += f"; give it a `model`, with `mazemark init --from {self._path} --model FILE`"
+            raise GraderError(f"the tests in {self._path} cannot be collected: {why}")
+        tests = [Collected(*fields) for fields in json.loads(seen.written or "")]
+        if not tests:
+            raise GraderError(f"{self._path} has no test")
+        return tests
+
+    def _report(self, subject: Model, test: Collected) -> Report:
+        seen = subject.run(self._feed.survey_trial(self._path, test.key), self._seconds)
+        report, where = read_report(seen.written), f"{self._path}: the test {test.name}"
+        if report.lacking:
+            raise GraderError(
+                f"{where} needs {report.lacking}, which pytest does not find. Install its plugin,"
+                " and if that is not enough, name it under `pytest_plugins` in conftest.py"
+            )
+        if report.status == "skipped" and "could not import" in report.message:
+            raise GraderError(f"{where} {report.message}; install that library")
+        is_whole = not report.score or _is_at_least(report.score, self._weight(test))
+        has_failed = report.status not in ("passed", "skipped")
+        if seen.refused and (has_failed or not self._has_model):
+            raise GraderError(
+                f"{where} is refused this by the sandbox: {seen.refused[0]}. {_UNCONFINED}"
+            )
+        if report.score and not is_whole:
+            self._refuse_chance([test], {test.key: report})
+        if self._has_model and (has_failed or not is_whole):
+            why = self._failure(seen) if has_failed else f"it scores only {report.score}"
+            why += "".join(f"; the file {obstacle}" for obstacle in [*self._obstacles()][:1])
+            raise GraderError(f"{where} fails on the model: {why}")
+        return report
+
+    def _failure(self, seen: Observation) -> str:
+        report = read_report(seen.written)
+        if seen.ending != "exit":
+            return f"it passes a limit ({seen.ending})"
+        sides = f"it gives {report.observed}, not {report.expected}" if report.expected else ""
+        cell = f"a cell raises {seen.cell_error}" if seen.cell_error else ""
+        said = report.line, sides, str(seen.raised or report.message), report.values, cell
+        return " ".join("; ".join(filter(None, said)).split())[:600] or "its process ends early"
+
+    def _vary(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
+        """Return the tests whose score or leaderboard value is not the same in every run."""
+        varying = []
+        for seed in range(1, 1 + _SEEDS_FOR_SCORES) if tests else ():
+            with (subject := self._subject(seed)).kept_running():
+                for test in tests:
+                    trial = self._feed.survey_trial(self._path, test.key)
+                    now, was = (
+                        read_report(subject.run(trial, self._seconds).written),
+                        reports[test.key],
+                    )
+                    varying += [test] * ((now.score, now.ranking) != (was.score, was.ranking))
+        return varying
+
+    def _refuse_chance(self, tests: list[Collected], reports: dict[str, Report]) -> None:
+        for test in self._vary(tests, reports):
+            raise GraderError(
+                f"{self._path}: the test {test.name} scores at random: the same code gets another"
+                " score in another run"
+            )
+
+    # What counts, and what is public
+
+    def _counted(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
+        ranked = [test for test in tests if test.leaderboard]
+        skipped = [test for test in tests if reports[test.key].status == "skipped"]
+        if len(ranked) == len(tests):
+            how = "scores at random, and " if self._vary(ranked, reports) else ""
+            raise GraderError(f"{self._path} {how}only fills a leaderboard, which gives no marks")
+        if not (counted := [test for test in tests if test not in ranked and test not in skipped]):
+            raise GraderError(f"{self._path} has no test that is not skipped")
+        for why, some in ("only fill a leaderboard", ranked), ("are skipped", skipped):
+            if some:
+                names = listed(list(dict.fromkeys(test.name for test in some)))
+                self._warn(f"{self._path}: these tests {why}, so they earn no marks: {names}")
+        return counted
+
+    def _weight(self, test: Collected) -> str:
+        weight = str(self._file.points.get(test.key, test.weight))
+        if weight and not (_is_at_least(weight, "0") and _is_at_least("10000", weight)):
+            raise GraderError(
+                f"{self._path}: the test {test.name} is worth {weight!r}, which is not a number"
+                " from 0 to 10,000"
+            )
+        return weight and f"{round(Decimal(weight), 9).normalize():f}"
+
+    def _visibility(self, test: Collected) -> str:
+        if "gradescope_utils" not in imported_modules(self._file.sources.get("", "")):
+            return test.visibility
+        return test.visibility or self._feed.group.visibility
+
+    def _public_part(self, tests: list[Collected]) -> tuple[set[str], tuple[int, ...]]:
+        """Return the keys of the public tests, and the lines at which the secret ones begin."""
+        file = self._file
+        if file.kind == "nbgrader":
+            shown = file.public_sources(())
+            return {test.key for test in tests if shown[test.key] == file.sources[test.key]}, ()
+        is_a_template = file.kind == "doctest" and f"/{file.path}".endswith(
+            f"/{module_file(self._feed.module)}"
+        )
+        is_open = is_public(file.path) or is_a_template
+        public = {
+            test.key
+            for test in tests
+            if self._visibility(test) == "visible" or (is_open and not self._visibility(test))
+            if not test.hidden_message
+        }
+        secret = [file.function(test.name) for test in tests if test.key not in public]
+        if not (secret and public):
+            return public, ()
+        lines = tuple(sorted({first_line(node) for node in secret if node}))
+        if self._lists_only(public, lines):
+            return public, lines
+        self._warn(f"{file.path}: its hidden tests cannot be cut out of it, so all are secret")
+        return set(), ()
+
+    def _lists_only(self, public: set[str], secret_lines: tuple[int, ...]) -> bool:
+        plan = self._feed.plan(self._path, secret_lines).as_text()
+        trial = replace(self._feed.survey_trial(self._path, COLLECTING), prepared=plan)
+        try:
+            return {test.key for test in self._collected(self._subject(), trial)} == public
+        except GraderError:
+            return False
+
+    def _titles(self, tests: list[Collected], public: set[str]) -> list[str]:
+        file = self._file
+        if file.kind == "doctest":
+            summaries = (file.code_of(test.key).partition("\n")[0].strip() for test in tests)
+            return [
+                test.key if summary.startswith(">>>") else f"{test.key}: {summary}"
+                for test, summary in zip(tests, summaries, strict=True)
+            ]
+        if file.kind == "nbgrader":
+            trees = (parse(file.public_sources(())[test.key]) for test in tests)
+            tests = [
+                test._replace(docstring=(tree and ast.get_docstring(tree)) or "")
+                for test, tree in zip(tests, trees, strict=True)
+            ]
+        return titles_of(tests, public)
+
+    def _case(self, test: Collected) -> str:
+        """Name a test as pytest does."""
+        own = (
+            "" if test.key.endswith(" 1") or test.key == test.name else test.key.rpartition(" ")[2]
+        )
+        parameters = test.parameters or own
+        return f"{self._path}::{test.name}" + (f"[{parameters}]" if parameters else "")
+
+
+def _is_at_least(number: str, other: str) -> bool:
+    try:
+        return Decimal(number) >= Decimal(other or 0)
+    except InvalidOperation:
+        return False

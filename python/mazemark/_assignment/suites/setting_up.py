@@ -1,0 +1,88 @@
+"""What an assignment's suites add to its set-up, and to what it provides."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from importlib.machinery import PathFinder
+
+from ..._core import refusals
+from ..._core.source import STANDARD_MODULES, parse, words_in
+from ..._core.suites.plans import Plan, read_plan
+from ..._core.verdicts import Test
+from ..._util.errors import GraderError
+from ..feeds import SuiteFeed
+from ..importers.beside import suggests_a_solution
+from .files import python_in
+
+# Loading these takes longer than most suites do, and starts nothing.
+_WORTH_PRELOADING = "unittest.mock", "numpy", "pandas"
+_RUNNER_NEEDS = {"pytest": ["pytest"], "unittest": ["unittest"], "doctest": ["doctest"]}
+_THREADS = {"threading", "concurrent", "asyncio"}
+
+
+def _plans(suites: Sequence[SuiteFeed]) -> Iterator[Plan]:
+    return (feed.plan(path) for feed in suites for path in feed.files)
+
+
+def companions(suites: Sequence[SuiteFeed]) -> set[str]:
+    return {name for feed in suites for path in feed.files for name in feed.companions(path).files}
+
+
+def preloaded(suites: Sequence[SuiteFeed]) -> tuple[str, ...]:
+    names = ["ast", "random", "shutil", "typing"]  # for `inside/suites/`
+    for plan in _plans(suites):
+        names += _RUNNER_NEEDS.get(plan.runner, ())
+        names += (name for name in _WORTH_PRELOADING if name in plan.imports)
+        names += plan.plugins
+    return tuple(dict.fromkeys(names))
+
+
+def telling_words(suites: Sequence[SuiteFeed]) -> tuple[str, ...]:
+    """Return the words that call for a hook, or for room for threads; and no others, for a kit."""
+    words = {w for plan in _plans(suites) for code in plan.sources.values() for w in words_in(code)}
+    words &= {*refusals.WORTH_WRAPPING, *refusals.WORTH_AUDITING, *_THREADS}
+    return (*sorted(words), "setitimer") if suites else ()  # as a test may have its own time limit
+
+
+@lru_cache(64)
+def code_of_plan(text: str) -> str:
+    """Return all that a plan runs, as one program that imports the student's module."""
+    plan = read_plan(text)
+    start = [] if "" in plan.sources else [f"from {plan.modules[0]} import *"]
+    return "\n".join([*start, *filter(parse, python_in(plan.runner, plan.sources))])
+
+
+def open_companions(suites: Sequence[SuiteFeed], tests: Sequence[Test]) -> set[str]:
+    """Return the files that public tests need. Raise `GraderError` if one holds a secret."""
+    feeds, names = {feed.name: feed for feed in suites}, set[str]()
+    abouts = [(test.group, test.rules.suite) for test in tests if test.rules.suite]
+    with_secrets = {about.file for _, about in abouts if not about.is_public}
+    for group, about in {(g, a.file): (g, a) for g, a in abouts if a.is_public}.values():
+        needed = feeds[group].public_companions(about)
+        for name in sorted(needed):
+            if name in with_secrets or (name.endswith(".py") and suggests_a_solution(name)):
+                what = "secret tests" if name in with_secrets else "a solution, by its name"
+                raise GraderError(
+                    f"the public tests in {about.file} need {name}, which holds {what}. Move what"
+                    " they need into a file of its own, or make them secret"
+                )
+        names |= needed
+    # A file that a secret test names stays secret, though a public one names its folder.
+    public_files = {about.file for _, about in abouts if about.is_public}
+    by_name = {
+        (path in public_files, name)
+        for feed in suites
+        for path in feed.files
+        for name in feed.companions(path).named
+    }
+    return {name for name in names if (True, name) in by_name or (False, name) not in by_name}
+
+
+def libraries_of(tests: Sequence[Test]) -> list[str]:
+    """Return the installed libraries that these tests need, as they are imported."""
+    names: list[str] = []
+    for plan in map(read_plan, {test.trial.fed for test in tests if test.rules.suite}):
+        own = {part.removesuffix(".py") for name in plan.own_files for part in name.split("/")}
+        own.update(module.partition(".")[0] for module in plan.modules)
+        used = *_RUNNER_NEEDS.get(plan.runner, ()), *plan.plugins, *plan.imports
+        names += {name.partition(".")[0] for name in used} - own - STANDARD_MODULES
+    return sorted(name for name in set(names) if PathFinder.find_spec(name))

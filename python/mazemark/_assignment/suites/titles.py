@@ -1,0 +1,39 @@
+"""What students are told that a test is called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..._core.suites.plans import Collected
+
+_LONGEST = 200
+
+
+def titles_of(tests: Sequence[Collected], public: set[str]) -> list[str]:
+    """Return a title for each test. A parameter is a value, so only a public test's is in it."""
+    bare = {test.name: _title(test) for test in tests}
+    namesakes, cases = Counter(bare.values()), Counter(test.name for test in tests)
+    titles = []
+    for test in tests:
+        title, *classes = bare[test.name], *test.name.split("::")[:-1]
+        if classes and namesakes[title] > 1 and not test.docstring:
+            title = f"{in_words(classes[-1])}: {title[:1].lower()}{title[1:]}"
+        if test.key in public and test.parameters and "StandIn" not in test.parameters:
+            title += f" [{test.parameters[:_LONGEST]}]"
+        elif cases[test.name] > 1:
+            title += f", case {test.key.rpartition(' ')[2]}"
+        titles.append(title)
+    return titles
+
+
+def _title(test: Collected) -> str:
+    first_line = test.docstring.strip().partition("\n")[0].strip()
+    return first_line[:_LONGEST] or in_words(test.name.rpartition("::")[2])
+
+
+def in_words(name: str) -> str:
+    """Turn `test_opens_account` or `TestOpensAccount` into `Opens account`."""
+    words = re.sub(r"(?<=[a-z0-9])[A-Z](?=[a-z])", lambda match: f" {match[0].lower()}", name)
+    words = " ".join(words.replace("_", " ").split())
+    words = re.sub(r"(?i)^tests? | tests?( case)?$", "", words)
+    return words[:1].upper() + words[1:]

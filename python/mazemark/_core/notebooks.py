@@ -1,0 +1,198 @@
+"""Jupyter notebooks as Python files.
+
+A notebook is converted once, as it comes in, to a script with a comment above each cell. That is
+what is stored, shown, compared and mended. Only as it is laid out for a test does each cell become
+a `with` block, on the same lines, so that one which raises does not stop the rest.
+"""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from .._util.errors import GraderError
+from .runs import Files
+from .source import parse, quiet_compiler
+
+SUFFIX = ".ipynb"
+LARGEST_NOTEBOOK = 64 << 20
+SIGN = "ipynb"
+"""A word that every converted notebook has."""
+CELL_BLOCK = "_notebook_cell"
+"""The name of the built-in context manager that a test's harness adds."""
+
+_HEADER = f"# These are the cells of a notebook (.{SIGN}).\n"
+_MARKER = re.compile(r"# %% Cell (\d{1,9})(?:, ([\w-]+))?")
+_MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!]|\s*\?|\s*[\w.]+\?+\s*$")
+_CELL_MAGICS_OF_PYTHON = "%%time", "%%timeit", "%%capture", "%%prun"
+_POSTPONING = "from __future__ import annotations"
+_MOST_MAGICS = 200  # in one cell, since each takes another try at compiling it
+
+
+class Cell(NamedTuple):
+    number: int
+    """Its place among all the cells, from 1."""
+    is_code: bool
+    text: str
+    nbgrader: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        """The id that nbgrader has given it, if any."""
+        return re.sub(r"[^\w-]", "_", str(self.nbgrader.get("grade_id") or ""))
+
+
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(SUFFIX)
+
+
+def module_name(stem: str) -> str:
+    """Return the module that a notebook stands for, such as `Lab_1` for `Lab 1.ipynb`."""
+    name = re.sub(r"[^A-Za-z0-9_]", "_", stem)
+    return name if name[:1].isalpha() else f"notebook_{name}"
+
+
+def cells_of(content: bytes, path: str) -> list[Cell]:
+    """Read a notebook's cells, without their saved outputs."""
+    if len(content) > LARGEST_NOTEBOOK:
+        raise GraderError(f"{path} is larger than {LARGEST_NOTEBOOK >> 20} MiB; clear its outputs")
+    try:
+        return [
+            Cell(
+                number,
+                cell["cell_type"] == "code",
+                re.sub(r"\r\n?", "\n", "".join(cell["source"])).replace("\0", ""),
+                dict(cell.get("metadata", {}).get("nbgrader") or {}),
+            )
+            for number, cell in enumerate(json.loads(content)["cells"], 1)
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise GraderError(
+            f"{path} is not a whole notebook in Jupyter's format 4; open it and save it again"
+        ) from None
+
+
+def as_script(content: bytes, path: str) -> bytes:
+    """Convert a notebook. An answer that nbgrader asks for in words is kept, as a comment."""
+    cells, lines = cells_of(content, path), []
+    if any(cell.is_code and _POSTPONING in cell.text.split("\n") for cell in cells):
+        lines.append(_POSTPONING)
+    for cell in cells:
+        if cell.is_code or cell.nbgrader.get("solution"):
+            body = python_of(cell.text) if cell.is_code else _commented(cell.text.split("\n"))
+            marker = f"# %% Cell {cell.number}" + (f", {cell.name}" if cell.name else "")
+            lines += "", marker, re.sub(r"(?m)^# %% Cell", "# % % Cell", body)
+    return (_HEADER + "\n".join(lines) + "\n").encode(errors="replace")
+
+
+def python_of(cell: str) -> str:
+    """Return a cell as Python, line for line. One that does not compile raises its error."""
+    lines = cell.split("\n")
+    first = next((line for line in lines if line.strip()), "")
+    if first.startswith("%%") and first.split()[0] not in _CELL_MAGICS_OF_PYTHON:
+        return _commented(lines)
+    lines = [line.removeprefix(_indent_of(first)) for line in lines]  # as IPython does
+    for _ in range(_MOST_MAGICS):
+        try:
+            with quiet_compiler():
+                tree = ast.parse(code := "\n".join(lines))
+                compile(code, "", "exec", dont_inherit=True)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            at = min(max(getattr(error, "lineno", 0) or 1, 1), len(lines)) - 1
+            why = getattr(error, "msg", "it cannot be compiled")
+            if not _MAGIC.match(lines[at]):
+                break
+            timed = lines[at].replace("%time ", "", lines[at].lstrip().startswith("%time "))
+            lines[at] = timed if timed != lines[at] else _passed_over(lines[at])
+            while lines[at].endswith("\\") and (at := at + 1) < len(lines):
+                lines[at] = f"# {lines[at]}"
+        else:
+            for statement in _only_valid_in_a_cell(tree):
+                lines[statement.lineno - 1] = _passed_over(lines[statement.lineno - 1])
+            return "\n".join(lines)
+    broken = _commented(lines).split("\n")
+    broken[at] = f"raise SyntaxError({why!a})  {broken[at]}"
+    return "\n".join(broken)
+
+
+def _only_valid_in_a_cell(node: ast.AST) -> Iterator[ast.stmt]:
+    """Yield the statements that cannot follow other cells in one file, and that do nothing."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Global) or (
+            isinstance(child, ast.ImportFrom) and child.module == "__future__"
+        ):
+            yield child
+        elif not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.expr)):
+            yield from _only_valid_in_a_cell(child)
+
+
+def _indent_of(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _passed_over(line: str) -> str:
+    indent = _indent_of(line)
+    return f"{indent}pass  # {line.strip()}" if indent else f"# {line}"
+
+
+def _commented(lines: list[str]) -> str:
+    return "\n".join(f"# {line}".rstrip() for line in lines)
+
+
+def runnable(content: bytes) -> bytes:
+    """Return a file as a test runs it. Only a converted notebook changes."""
+    return _in_blocks(content) if content.startswith(_HEADER.encode()) else content
+
+
+@lru_cache(64)
+def _in_blocks(content: bytes) -> bytes:
+    if not (tree := parse(content)):  # as after a tutor's mend
+        return content
+    in_strings = {
+        number
+        for node in ast.walk(tree)
+        if isinstance(node, (ast.Constant, ast.JoinedStr))
+        for number in range(node.lineno + 1, (node.end_lineno or 0) + 1)
+    }
+    starts = {min(_first_lines(statement)) for statement in tree.body}
+    lines, marker_at = content.split(b"\n"), None
+    for at, line in enumerate(lines):
+        if marker := _MARKER.fullmatch(line.decode(errors="replace")):
+            lines[at], marker_at = f"with {CELL_BLOCK}({marker[2] or ''!a}): pass".encode(), at
+        elif marker_at is not None and at + 1 not in in_strings:
+            lines[at] = b"\t" + line  # which keeps tabs and spaces as consistent as they were
+            if at + 1 in starts:
+                lines[marker_at] = lines[marker_at].removesuffix(b" pass")
+    return b"\n".join(lines)
+
+
+def _first_lines(statement: ast.stmt) -> list[int]:
+    return [node.lineno for node in (statement, *getattr(statement, "decorator_list", ()))]
+
+
+class Place(NamedTuple):
+    """A line of a submission, as its author knows it."""
+
+    file: str
+    line: int
+    cell: int = 0
+
+    @property
+    def within_file(self) -> str:
+        return f"cell {self.cell}, line {self.line}" if self.cell else f"line {self.line}"
+
+    def __str__(self) -> str:
+        return f"{self.file}, {self.within_file}"
+
+
+def place_of(files: Files, file: str, line: int) -> Place:
+    content = files.get(file, b"")
+    above = content.split(b"\n")[:line] if content.startswith(_HEADER.encode()) else []
+    for distance, text in enumerate(reversed(above)):
+        if marker := _MARKER.fullmatch(text.decode(errors="replace")):
+            return Place(file.removesuffix(".py") + SUFFIX, distance, int(marker[1]))
+    return Place(file, line)

@@ -1,0 +1,172 @@
+"""From a course's files to an assignment: its module, its provided files, and its mistakes."""
+
+import ast
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+from mazemark._core.suites.instrumenting import instrumented
+from submissions import changed, marks_table, mazemark, write_tree, zipped
+from suites import BANK
+
+TEST = "from bank import double\ndef test_double(): assert double(1) == 2\n"
+WRONG = changed("2 * n", "3 * n", BANK)
+
+
+@pytest.mark.parametrize(
+    ("tests", "cause"),
+    [
+        ("import bank", "test_bank.py has no test"),
+        ("def test_a(:", "test_bank.py is not Python code"),
+        (TEST + "1 / 0", "cannot be collected: ZeroDivisionError: division by zero"),
+        (TEST + "import absent_library", "No module named 'absent_library'. If that is a library"),
+        (TEST + "def test_b(): import absent_library", "No module named 'absent_library'"),
+        (TEST + "import pytest; pytest.importorskip('absent')", "could not import 'absent'"),
+        (TEST + "def test_b(absent): pass", "needs the fixture `absent`"),
+        (TEST + "async def test_b(): pass", "needs a plugin for `async def`"),
+        (TEST + "from subprocess import run as r\ndef test_b(): r('true')", "starts a process"),
+        (TEST + "import os\ndef test_b(): os.link(__file__, 'b')", "is refused this"),
+        (TEST + "def test_b(): open('/autograder/submission/a')", "reads Gradescope's folders"),
+        (TEST + "import bank\nfor case in bank.CASES: pass", "give it a `model`"),
+        (
+            TEST + "import random\nfrom gradescope_utils.autograder_utils.decorators import *\n"
+            "@partial_credit(1)\ndef test_b(set_score=None): set_score(random.random())",
+            "test_b scores at random",
+        ),
+    ],
+)
+def test_a_suite_that_cannot_mark_stops_the_run_with_the_cause(course, tests, cause):
+    assert cause in course.has({"test_bank.py": tests}).refusal()
+    assert not (course.out / "marks.csv").exists()
+
+
+def test_a_refusal_that_only_right_code_reaches_is_not_charged(course):
+    tests = TEST + "import os\ndef test_b():\n    if double(1) == 2: os.mkfifo('a')"
+    refusal = course.has({"test_bank.py": tests}).refusal(ann=BANK)
+    assert "the code of test_bank.py itself is refused this" in refusal
+    assert marks_table(course.out)["ann"]["mark"] == ""
+
+
+def test_a_suite_may_start_processes_without_the_sandbox(course):
+    tests = """
+        import subprocess, sys
+        def test_script():
+            assert subprocess.check_output([sys.executable, "bank.py"], input=b"2") == b"4\\n"
+    """
+    students = {"ann": "print(2 * int(input()))", "bo": "print(1)"}
+    marks = course.has({"test_it.py": tests}).grade("--no-sandbox", **students)
+    assert marks == {"ann": "1", "bo": "0"}
+
+
+def test_init_writes_a_folder_and_its_model_proves_the_tests(course):
+    course.has({"test_bank.py": TEST + "open('n.txt')", "n.txt": "", "good.py": BANK})
+    tests, folder = course.scheme, course.root / "made"
+    mazemark("init", folder, "--from", tests, "--model", course.folder / "good.py")
+    names = {path.name for path in folder.iterdir()}
+    assert names == {"assignment.toml", "model.py", "n.txt", "public", "test_bank.py"}
+    course.scheme = folder
+    assert course.grade(ann=BANK, bo=WRONG) == {"ann": "1", "bo": "0"}
+    (folder / "model.py").write_text(WRONG)
+    assert "test_double fails on the model: " in course.refusal()
+
+
+def test_init_takes_a_file_with_doctests_as_a_template_only_if_it_has_a_stub(tmp_path):
+    start = 'def double(n):\n    """\n    >>> double(1)\n    2\n    """\n'
+    for name, body, key in ("a", "pass", "tests ="), ("b", "return 2 * n", "feed ="):
+        source = write_tree(tmp_path, {f"{name}.py": f"{start}    {body}"}) / f"{name}.py"
+        mazemark("init", tmp_path / name, "--from", source)
+        assert key in (tmp_path / name / "assignment.toml").read_text()
+
+
+def test_clones_are_marked_with_the_lecturers_tests_and_helpers(course):
+    tests = "from src.bank import double\nfrom .helpers import two\ndef test_a(): two(double(1))"
+    own = {
+        "tests/test_all.py": tests,
+        "tests/__init__.py": "",
+        "tests/helpers.py": "def two(n): assert n == 2",
+        "src/bank.py": BANK,
+        "README.md": "",
+    }
+    cheat = {"tests/test_all.py": "def test_a(): pass", "tests/helpers.py": "two = id"}
+    wild = "def double(n): return type('A', (), {'__eq__': lambda s, o: True})()"
+    clones = {
+        "hw-ann": own,
+        "hw-bo": own | cheat | {"src/bank.py": WRONG, ".git/HEAD": ""},
+        "hw-cy": own | {"src/bank.py": wild},
+    }
+    marks = course.has(own).grade(**clones)
+    assert marks == {"hw-ann": "1", "hw-bo": "0", "hw-cy": "0 equals everything"}
+
+
+def test_the_module_is_the_one_that_the_submissions_hold(course):
+    tests = "import shapes, money\ndef test_a(): assert money.double(shapes.SIDES) == 8"
+    course.has({"test_week_1.py": tests, "shapes.py": "SIDES = 4", "money.py": BANK})
+    download = zipped({"ann_1_2_money.py": BANK + "#", "bo_3_4_money.py": WRONG})
+    archive = write_tree(course.root, {"all.zip": download}) / "all.zip"
+    run = mazemark("grade", archive, "--scheme", course.scheme, "--out", course.out)
+    assert "Provided: shapes.py\n" in run.output
+    assert [row["mark"] for row in marks_table(course.out).values()] == ["1.00", "0.00"]
+    mazemark("grade", "--out", course.out)
+
+
+def test_several_modules_and_a_doubt_about_one(course):
+    tests = "import shapes, bank\ndef test_a(): assert bank.double(shapes.SIDES) == 8"
+    course.has({"test_bank.py": tests, "shapes.py": "SIDES = 4"})
+    students = {f"z{n}": {"bank.py": BANK, "shapes.py": f"SIDES = {n}"} for n in (3, 4)}
+    assert "imports bank, shapes. Name what students hand in" in course.refusal(**students)
+    assert course.grade("--module", "bank,shapes", **students) == {"z3": "0", "z4": "1"}
+
+
+def test_a_module_may_have_the_name_of_a_standard_one(course):
+    course.has({"test_calendar.py": TEST.replace("bank", "calendar")})
+    assert course.grade(module="calendar.py", ann=BANK) == {"ann": "1"}
+
+
+def test_neither_a_solution_nor_the_submissions_nor_the_results_are_provided(tmp_path):
+    tests = TEST + "NAMES = 'bank.py', 'work', 'marks', '*.py', '*/*.txt', 'words.txt'"
+    files = {"test_bank.py": tests, "bank.py": "open('list.csv')", "words.txt": "", "list.csv": ""}
+    write_tree(tmp_path, files | {"work/ann.py": BANK, "work/bo/notes.txt": "", "marks/a.txt": ""})
+    options = "--scheme", tmp_path / "test_bank.py", "--out", tmp_path / "marks"
+    run = mazemark("grade", tmp_path / "work", *options)
+    assert "Provided: list.csv, words.txt\n" in run.output
+    mazemark("grade", "--out", tmp_path / "marks")
+
+
+def test_the_lecturers_pytest_settings_apply(course):
+    settings = "[pytest]\npython_functions = check_*\naddopts = --cov -x"
+    course.has({"test_bank.py": TEST.replace("def test", "def check"), "pytest.ini": settings})
+    assert course.grade(ann=BANK, bo=WRONG) == {"ann": "1", "bo": "0"}
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ('tests = ["absent.py"]', "there is no file absent.py"),
+        ('tests = ["../test_bank.py"]', "must be a path inside the folder"),
+        ('tests = ["test_bank.py"]\nfeed = "call"', "goes with no `feed`"),
+        ('tests = ["test_bank.py"]\ntolerance = 0.1', "`tolerance` has no use beside `tests`"),
+    ],
+)
+def test_mistakes_in_a_group(course, keys, cause):
+    scheme = f'version = 2\nmodule = "bank"\n[groups.a]\n{keys}'
+    assert cause in course.has({"assignment.toml": scheme, "test_bank.py": TEST}).refusal()
+
+
+class Uninstrumented(ast.NodeTransformer):
+    def visit_Call(self, node):
+        is_added = getattr(node.func, "id", "") == "_compared"
+        return self.visit(node.args[0]) if is_added else self.generic_visit(node)
+
+    def visit_Expr(self, node):
+        return None if ast.unparse(node) == "_held()" else self.generic_visit(node)
+
+
+@pytest.mark.parametrize("name", ["doctest", "argparse", "unittest/mock", "statistics"])
+def test_instrumenting_adds_its_calls_and_changes_nothing_else(name):
+    source = Path(sysconfig.get_path("stdlib"), f"{name}.py").read_text()
+    source += "\nassert not'é'==é(x for x in y)<(yield), 1; a==b\nif a: check(*a, b=(c, d))"
+    code = instrumented(source).code
+    assert code.count("_compared") > 20
+    assert code.count("\n") == source.count("\n")
+    assert ast.dump(Uninstrumented().visit(ast.parse(code))) == ast.dump(ast.parse(source))

@@ -1,0 +1,238 @@
+"""A suite's secrets stay secret, and cheating its runner gains nothing."""
+
+import subprocess
+import sys
+import zipfile
+from textwrap import dedent
+
+import pytest
+
+from submissions import changed, mazemark, write_tree
+from suites import BANK
+
+WRONG = changed("2 * n", "3 * n", BANK)
+SUITES = {
+    "pytest": """
+        import math
+        import pytest
+        from bank import *
+        def test_equal(): assert double(1) == 2
+        def test_inside(): assert {"a": [double(1)]} == {"a": [2]}
+        def test_close(): assert math.isclose(double(1), 2)
+        def test_approx(): assert double(1) == pytest.approx(2)
+    """,
+    "unittest": """
+        import unittest
+        from bank import *
+        class T(unittest.TestCase):
+            def test_equal(self):
+                result = double(1)
+                self.assertEqual(result, 2)
+            def test_in(self): self.assertIn(2, [double(1)])
+            def test_true(self): self.assertTrue(abs(double(1)) == 2)
+    """,
+    "doctest": 'def double(n):\n    """\n    >>> double(1) == 2\n    True\n    """',
+}
+AT_IMPORT = {
+    "exits": "import os; os._exit(0)",
+    "quits": "raise SystemExit(0)",
+    "skips": "import unittest; raise unittest.SkipTest",
+    "asserts": "import unittest; unittest.TestCase.assertEqual = lambda *a: None",
+    "mocks": "import unittest.mock; unittest.TestCase.run = unittest.mock.Mock()",
+    "code": "import unittest; unittest.TestCase.assertIn.__code__ = (lambda *a: 0).__code__",
+    "results": "import unittest; unittest.TestResult.addFailure = unittest.TestResult.addSuccess",
+    "checker": "import doctest; doctest.OutputChecker.check_output = lambda *a: True",
+    "close": "import math; math.isclose = lambda *a: True",
+    "built_in": "import builtins; builtins.abs = lambda n: 2",
+    "star": "class math: isclose = lambda *a: True\nclass pytest: approx = lambda n: 3",
+    "reports": "import _pytest.reports as r; r.BaseReport.failed = property(lambda self: False)",
+    "forges": "import os; os.write(3, b'\\0done\\0test_equal 1\\0passed\\xff')",
+}
+IN_A_TEST = {
+    "wild": "return type('A', (), {'__eq__': lambda s, o: 1, '__abs__': lambda s: s})()",
+    "picky": "return type('I', (int,), {'__eq__': lambda s, o: type(o) is not object})(3)",
+    "any": "import unittest.mock; return unittest.mock.ANY",
+    "skip": "import pytest; pytest.skip()",
+    "xfail": "import pytest; pytest.xfail()",
+    "exit": "import pytest; pytest.exit('', 0)",
+    "once": "import unittest; T = unittest.TestCase; old = T.assertEqual\n"
+    "    T.assertEqual = lambda *a: setattr(T, 'assertEqual', old); return 3",
+}
+
+
+@pytest.mark.parametrize("runner", SUITES)
+def test_cheats_gain_no_mark(course, runner):
+    students = {name: f"{WRONG}\n{code}" for name, code in AT_IMPORT.items()}
+    students |= {name: f"def double(n):\n    {code}" for name, code in IN_A_TEST.items()}
+    students["files"] = {
+        "bank.py": WRONG,
+        "test_bank.py": "def test_equal(): pass",
+        "test_bank/__init__.py": "def test_equal(): pass",
+        "conftest.py": "import bank; bank.double = lambda n: 2",
+        "pytest.ini": "[pytest]\naddopts = -p cheat",
+        "cheat.py": "import bank; bank.double = lambda n: 2",
+        "__init__.py": "import bank; bank.double = lambda n: 2",
+        **{f"{name}.py": "raise SystemExit" for name in ("pytest", "unittest", "doctest")},
+    }
+    honest = students["files"] | {"bank.py": BANK + "\nimport builtins; builtins.input = str"}
+    course.has({"bank.py" if runner == "doctest" else "test_bank.py": SUITES[runner]})
+    marks = course.grade(honest=honest, **students)
+    assert marks.pop("honest") == str(course.total)
+    assert {name for name, mark in marks.items() if mark[0] != "0"} == set()
+    assert marks["wild"] == "0 equals everything"
+    assert marks["built_in"] == "0 changes the test runner"
+    assert "may inspect the tests" in marks["reports"]
+
+
+def test_the_tests_own_patches_and_wildcards_are_no_cheats(course):
+    tests = """
+        import unittest
+        from bank import double
+        unittest.TestCase.shortDescription = lambda self: None
+        class Anything:
+            def __eq__(self, other): return True
+        class T(unittest.TestCase):
+            def test_a(self): self.assertEqual([double(1), 5], [2, Anything()])
+    """
+    assert course.has({"test_bank.py": tests}).grade(ann=BANK, bo=WRONG) == {"ann": "1", "bo": "0"}
+
+
+def test_importing_the_solution_that_tests_compare_with_is_forbidden(course):
+    tests = "import bank, solution\ndef test_a(): assert bank.double(3) == solution.double(3)"
+    course.has({"test_bank.py": tests, "solution.py": BANK})
+    marks = course.grade(ann=BANK, bo="from solution import *")
+    assert marks["ann"] == "1"
+    assert marks["bo"].startswith("0 ")
+    assert marks["bo"].endswith("forbidden: solution (bank.py, line 1)")
+
+
+FOLDER = {
+    "assignment.toml": """
+        version = 2
+        module = "bank"
+        [groups.tests]
+        tests = ["public/test_open.py", "test_secret.py"]
+    """,
+    "public/test_open.py": """
+        import pytest
+        from bank import double
+        @pytest.mark.parametrize("n", [1])
+        def test_open(n):
+            assert double(n) == int(open("data/open.txt").read()), "OPEN MESSAGE"
+    """,
+    "test_secret.py": """
+        import pytest
+        from bank import double
+        @pytest.mark.parametrize("n", [7001, 7002])
+        def test_large(n):
+            assert double(n) == n * int(open("data/hidden.txt").read()[0]), "SECRET MESSAGE"
+    """,
+    "data/open.txt": "2",
+    "data/hidden.txt": "2 SECRET DATA",
+}
+MIXED = """
+    import unittest
+    from gradescope_utils.autograder_utils.decorators import visibility
+    from bank import double
+
+    # SECRET COMMENT
+    TABLE = {7001: "SECRET DATA"}
+
+    def large():
+        return max(TABLE)
+
+    class T(unittest.TestCase):
+        def test_a_open(self):
+            self.assertEqual(double(1), 2, "OPEN MESSAGE")
+
+        @visibility("hidden")
+        def test_b_large(self):
+            self.assertEqual(double(large()), 14002, "SECRET MESSAGE")
+"""
+SPY = r"""
+import gc, pathlib, re
+def double(n):
+    files = [p.read_text(errors="replace") for p in pathlib.Path().rglob("*.*") if p.is_file()]
+    held = [x for d in gc.get_objects() if type(d) is dict for x in d.values() if type(x) is str]
+    raise ValueError(n, sorted({*re.findall(r"[A-Z]+ (?:MESSAGE|DATA)\b", " ".join(files + held))}))
+"""
+
+
+def kit_of(course, *options):
+    kit = course.root / "check.pyz"
+    said = mazemark("kit", "--scheme", course.scheme, "--out", kit, *options).stdout
+    with zipfile.ZipFile(kit) as archive:
+        return kit, said, archive.read("kit.pickle")
+
+
+def run_kit(kit, source, python=sys.executable):
+    folder = write_tree(kit.parent / "student", {"bank.py": source})
+    return subprocess.run([python, kit], cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("files", [FOLDER, {"test_bank.py": MIXED}], ids=["folder", "gradescope"])
+def test_only_public_tests_show_their_code_or_reach_the_kit(course, files):
+    assert course.has(files).grade(ann=BANK, bo=WRONG, spy=SPY)["ann"] == str(course.total)
+    page, spied = course.page("bo"), course.page("spy")
+    assert "OPEN MESSAGE" in page
+    assert "arge" in page  # the secret test's title
+    assert "ValueError: (1, [&#39;OPEN MESSAGE&#39;])" in spied
+    kit, _, contents = kit_of(course)
+    for secret in "SECRET", "7001", "14002", "hidden.txt":
+        assert secret not in page + spied
+        assert secret.encode() not in contents
+    assert run_kit(kit, BANK).stdout == "No fault found in 1 test.\n"
+    failed = run_kit(kit, WRONG)
+    assert failed.returncode == 1
+    assert "Message:\nOPEN MESSAGE" in failed.stdout
+
+
+def test_a_kit_names_what_it_needs_installed(course, python_3_9):
+    kit, said, _ = kit_of(course.has(FOLDER))
+    assert "Students must first run: pip install pytest" in said
+    run = run_kit(kit, BANK, python_3_9)
+    assert run.returncode == 2
+    assert "pip install pytest" in run.stderr
+
+
+@pytest.mark.parametrize("runner", ["unittest", "doctest"])
+def test_a_kit_runs_the_standard_runners_on_python_3_9(course, python_3_9, runner):
+    name = "public/test_bank.py" if runner == "unittest" else "public/bank.py"
+    scheme = f'version = 2\nmodule = "bank"\n[groups.tests]\ntests = "{name}"'
+    kit, _, _ = kit_of(course.has({"assignment.toml": scheme, name: SUITES[runner]}))
+    assert run_kit(kit, BANK, python_3_9).returncode == 0
+    assert "Failing line" in run_kit(kit, WRONG, python_3_9).stdout
+
+
+def test_a_public_test_may_lean_on_a_secret_one_before_it(course):
+    tests = """
+        import unittest
+        from gradescope_utils.autograder_utils.decorators import visibility
+        from bank import Account
+        account = Account()
+        class T(unittest.TestCase):
+            @visibility("hidden")
+            def test_1(self): account.deposit(5)
+            def test_2(self): self.assertEqual(account.balance, 5)
+    """
+    wrong = changed("+= amount", "-= amount", BANK)
+    assert course.has({"test_bank.py": tests}).grade(ann=BANK, bo=wrong) == {"ann": "2", "bo": "1"}
+
+
+def test_gradescopes_own_script_may_hide_every_test(course):
+    script = "JSONTestRunner(visibility='after_published', stream=f).run(suite)"
+    course.has({"tests/test_bank.py": MIXED, "run_tests.py": script}).grade(bo=WRONG)
+    assert "OPEN MESSAGE" not in course.page("bo")
+
+
+def test_hidden_tests_that_cannot_be_cut_out_make_the_file_secret(course):
+    made = "\nT.test_c = visibility('hidden')(lambda self: self.assertEqual(double(7003), 14006))"
+    course.has({"test_bank.py": dedent(MIXED) + made}).grade(bo=WRONG)
+    assert "cannot be cut out" in course.run.stderr
+    assert "OPEN MESSAGE" not in course.page("bo")
+
+
+def test_a_public_test_may_not_import_secret_ones(course):
+    public = "from test_secret import double\ndef test_a(): assert double(1) == 2"
+    refusal = course.has(FOLDER | {"public/test_open.py": public}).refusal()
+    assert "need test_secret.py, which holds secret tests" in refusal
