@@ -4,6 +4,7 @@ import base64
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -59,8 +60,10 @@ class Autograder:
                 installed = distribution(needed.name)
                 waiting += installed.requires or ()
                 for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
-                    if not (self.packages / top).exists():
-                        (self.packages / top).symlink_to(installed.locate_file(top))
+                    # Copied, since a confined test cannot follow a link out of its environment.
+                    source, copy = installed.locate_file(top), self.packages / top
+                    if not copy.exists():
+                        (shutil.copytree if source.is_dir() else shutil.copy)(source, copy)
 
     def start(self, files, **variables):
         write_tree(self.root / "submission", files)
@@ -251,7 +254,7 @@ def double(n):
 @pytest.mark.parametrize("answer", ["return False", "raise PermissionError"])
 def test_without_landlock_any_upload_shows_the_cause_and_the_remedy(made, answer):
     autograder = made()
-    (autograder.packages / "landlockpy").unlink()
+    shutil.rmtree(autograder.packages / "landlockpy")
     write_tree(autograder.packages, {"landlockpy.py": f"def supported():\n    {answer}"})
     output = autograder.mark("", "notes.txt")["output"]
     assert "Landlock is off or blocked" in output

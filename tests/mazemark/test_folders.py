@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from mazemark._assignment.folder import matching
+from mazemark._assignment.paths import matching
 from mazemark._core.unconfined import UnconfinedRunner
 from mazemark._hunt.probing import Prober
 from mazemark._hunt.shrinking import shrink

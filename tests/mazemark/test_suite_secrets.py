@@ -97,6 +97,14 @@ def test_the_tests_own_patches_and_wildcards_are_no_cheats(course):
     assert course.has({"test_bank.py": tests}).grade(ann=BANK, bo=WRONG) == {"ann": "1", "bo": "0"}
 
 
+def test_a_bug_in_the_equality_that_is_tested_is_no_cheat(course):
+    tests = "from bank import Bag\ndef test_a(): assert Bag([]) == Bag([])"
+    start = "class Bag:\n def __init__(self, items): self.items = items\n def __eq__(self, other):"
+    students = {"bug": "return all(x in other.items for x in self.items)", "cheat": "return True"}
+    marks = course.has({"test_bank.py": tests}).grade(**{n: start + s for n, s in students.items()})
+    assert marks == {"bug": "1", "cheat": "0 equals everything"}
+
+
 def test_importing_the_solution_that_tests_compare_with_is_forbidden(course):
     tests = "import bank, solution\ndef test_a(): assert bank.double(3) == solution.double(3)"
     course.has({"test_bank.py": tests, "solution.py": BANK})

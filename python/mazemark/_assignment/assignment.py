@@ -26,6 +26,7 @@ from .feeds import FEEDS, ModelAnswer, SuiteFeed
 from .generating import Generator
 from .interface import asked_names
 from .loading import lecturers_function, like_of
+from .paths import matching
 from .rules import AllHabits, decide, habits_shown_by, rules_for
 from .scheme import SCHEME_FILE, Scheme
 from .suites import collecting, setting_up
@@ -77,6 +78,8 @@ class Assignment:
         if self._like:
             self.input_name = self._like.input_name
             self.hunt_size = self.hunt_size if scheme.generator else self._like.hunt_size
+        if not scheme.with_cases:
+            self.input_name = ".input"  # which no data of a suite is called
         self.has_own_answers = self._overrides("all_tests") and (
             self._overrides("commands") or not scheme.has_model
         )
@@ -136,7 +139,7 @@ class Assignment:
     def provided(self) -> Files:
         """The files that are laid beside a submission: always, or if it imports them."""
         scheme = self.scheme
-        names = folder.matching(scheme.files, (*scheme.provided, *scheme.if_imported))
+        names = matching(scheme.files, (*scheme.provided, *scheme.if_imported))
         return {name: scheme.files[name] for name in names} | self.always_provided
 
     def as_run(self, files: Files) -> Files:
@@ -151,7 +154,7 @@ class Assignment:
     @cached_property
     def always_provided(self) -> Files:
         """Those that `provided` names, and those that the suites need."""
-        names = folder.matching(self.scheme.files, self.scheme.provided)
+        names = matching(self.scheme.files, self.scheme.provided)
         names += sorted(setting_up.companions(self.suites))
         return {name: self.scheme.files[name] for name in names}
 

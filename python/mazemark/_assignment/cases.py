@@ -9,7 +9,8 @@ from .._core.runs import Files
 from .._util.errors import GraderError
 from .._util.filenames import natural
 from .feeds import Feed
-from .folder import CASES, PUBLIC, fits, is_a_glob, is_public, text_of
+from .folder import is_public, text_of
+from .paths import CASES, PUBLIC, fits, is_a_glob
 from .scheme import SCHEME_FILE, Scheme
 
 _MOST_CASES = 5_000

@@ -15,7 +15,8 @@ from .._core.verdicts import Test
 from .._util.errors import GraderError
 from .cases import Case
 from .copies import Original
-from .folder import CASES, is_public, matching
+from .folder import is_public
+from .paths import CASES, matching
 from .scheme import SCHEME_FILE, Scheme
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from .._core.source import module_file, source_text
 from .._core.verdicts import IMPORT_TEST, Test
 from .._util.errors import GraderError
-from .folder import matching
+from .paths import matching
 from .scheme import SCHEME_FILE
 from .suites.setting_up import companions, open_companions
 

@@ -7,9 +7,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from .._assignment.assignment import Assignment
-from .._assignment.folder import matching, with_cases
+from .._assignment.folder import with_cases
 from .._assignment.loading import assignment_for
 from .._assignment.parsing import parse_scheme
+from .._assignment.paths import matching
 from .._assignment.proving import check_stored_answers
 from .._assignment.scheme import Scheme
 from .._core.answers import Answer, Rules

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from mazemark_common.files import read_file
 
-from .._assignment.folder import CASES, Definition, Surroundings, read_cases, read_definition
+from .._assignment.folder import Definition, Surroundings, read_cases, read_definition
+from .._assignment.paths import CASES
 from .._assignment.scheme import SCHEME_FILE
 from .._core.runs import Files
 from .._store.documents import digest, identify

@@ -10,9 +10,9 @@ from ..._core.answers import Rules, SuiteTest
 from ..._core.runs import Command, Trial
 from ..._core.source import imported_modules, parse, source_text
 from ..._core.suites.plans import Plan, Runner
-from ..folder import stored_shelf, suite_paths
 from ..suites.companions import Companions, companions_of
 from ..suites.files import SuiteFile, python_in, read_suite_file
+from ..suites.shelves import stored_shelf, suite_paths
 from .base import Feed
 
 # These would change the order of the tests, or start processes.

@@ -19,9 +19,10 @@ from ..._util.packages import BUILT_IN_FOLDERS
 from ..._util.text import plain, read_text
 from ..._util.toml import toml_value
 from ..assignment import Assignment
-from ..folder import CASES, PUBLIC, Surroundings, read_definition
+from ..folder import Surroundings, read_definition
 from ..loading import like_of
 from ..parsing import parse_scheme
+from ..paths import CASES, PUBLIC
 from ..scheme import SCHEME_FILE
 from ..suites.files import SuiteFile, is_named_as_tests
 from . import suite

@@ -17,11 +17,12 @@ from ..._util.filenames import natural
 from ..._util.packages import PACKAGES
 from ..._util.phrases import listed
 from ..._util.toml import toml_value
-from ..folder import Definition, Surroundings, disk_shelf, read_named_files
+from ..folder import Definition, Surroundings, read_named_files
 from ..parsing import parse_scheme
 from ..scheme import MODULE_PATTERN, SCHEME_FILE
 from ..suites.companions import Shelf, companions_of, strings_in
 from ..suites.files import SuiteFile, is_named_as_tests, python_in, read_suite_file
+from ..suites.shelves import disk_shelf
 from .beside import suggests_a_solution
 
 _START = 1 << 20

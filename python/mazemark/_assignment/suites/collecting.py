@@ -4,8 +4,6 @@ Whatever would cost every student marks stops the run here: a file that cannot b
 missing library, a refusal by the sandbox, a score that is left to chance.
 """
 
-import ast
-import builtins
 import json
 import time
 from collections.abc import Iterator
@@ -14,10 +12,8 @@ from decimal import Decimal, InvalidOperation
 from typing import TYPE_CHECKING
 
 from ..._core.answers import Answer, Rules, SuiteTest
-from ..._core.program import source
-from ..._core.runs import Files, Observation, Trial
-from ..._core.scopes import Names
-from ..._core.source import imported_modules, module_file, parse
+from ..._core.runs import Observation, Trial
+from ..._core.source import imported_modules, module_file
 from ..._core.suites.plans import COLLECTING, Collected, Report, name_in, read_report
 from ..._core.suites.running import ObstacleError
 from ..._core.verdicts import Test
@@ -30,6 +26,7 @@ from ..model import Model
 from ..scheme import SCHEME_FILE
 from .files import SuiteFile, first_line, python_in
 from .obstacles import obstacles
+from .stand_ins import stand_ins
 from .titles import titles_of
 
 if TYPE_CHECKING:
@@ -87,7 +84,7 @@ class _Survey:
             raise GraderError(f"{error}. {self._remedy(str(error))}") from None
         allowed = tuple(sorted({n for report in reports.values() for n in report.changed.split()}))
         is_after_a_secret = False
-        for test, title in zip(counted, self._titles(counted, public), strict=True):
+        for test, title in zip(counted, titles_of(self._file, counted, public), strict=True):
             is_open = test.key in public
             about = SuiteTest(self._path, test.key, title, self._weight(test), is_open, test.number)
             about = replace(
@@ -120,17 +117,8 @@ class _Survey:
         if self._has_model:
             return assignment.authority.new_model(seed)
         setup = assignment.setup(confined=assignment.confined)
-        return Model(setup, assignment.as_run(self._stand_ins()), seed)
-
-    def _stand_ins(self) -> Files:
-        """`from module import *` gives the names that the lecturer's code reads and never binds."""
-        codes = *self._codes, *self._feed.helper_code(self._feed.companions(self._path))
-        files = [Names(tree) for tree in map(parse, codes) if tree]
-        read = {read.node.id for names in files for read in names.reads if not names.bindings(read)}
-        bound = {name for names in files for name in names.top.bindings}
-        wanted = sorted(name for name in read - bound - {*dir(builtins)} if name[:2] != "__")
-        code = source("stand_in", __package__) + f"\n__all__ = {wanted!a}\n"
-        return {module_file(name): code.encode() for name in self._assignment.scheme.modules}
+        codes = [*self._codes, *self._feed.helper_code(self._feed.companions(self._path))]
+        return Model(setup, assignment.as_run(stand_ins(codes, assignment.scheme.modules)), seed)
 
     def _tried(self) -> tuple[list[Collected], dict[str, Report]]:
         subject, start = self._subject(), time.monotonic()
@@ -269,22 +257,6 @@ class _Survey:
             return {test.key for test in self._collected(self._subject(), trial)} == public
         except GraderError:
             return False
-
-    def _titles(self, tests: list[Collected], public: set[str]) -> list[str]:
-        file = self._file
-        if file.kind == "doctest":
-            summaries = (file.code_of(test.key).partition("\n")[0].strip() for test in tests)
-            return [
-                test.key if summary.startswith(">>>") else f"{test.key}: {summary}"
-                for test, summary in zip(tests, summaries, strict=True)
-            ]
-        if file.kind == "nbgrader":
-            trees = (parse(file.public_sources(())[test.key]) for test in tests)
-            tests = [
-                test._replace(docstring=(tree and ast.get_docstring(tree)) or "")
-                for test, tree in zip(tests, trees, strict=True)
-            ]
-        return titles_of(tests, public)
 
     def _case(self, test: Collected) -> str:
         """Name a test as pytest does."""

@@ -1,16 +1,25 @@
 """What students are told that a test is called."""
 
+import ast
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+from ..._core.source import parse
 from ..._core.suites.plans import Collected
+from .files import SuiteFile
 
 _LONGEST = 200
 
 
-def titles_of(tests: Sequence[Collected], public: set[str]) -> list[str]:
+def titles_of(file: SuiteFile, tests: Sequence[Collected], public: set[str]) -> list[str]:
     """Return a title for each test. A parameter is a value, so only a public test's is in it."""
+    if file.kind == "doctest":
+        return [_of_a_docstring(test.key, file.code_of(test.key)) for test in tests]
+    if file.kind == "nbgrader":
+        cells = {key: parse(code) for key, code in file.public_sources(()).items()}
+        texts = {key: tree and ast.get_docstring(tree) for key, tree in cells.items()}
+        tests = [test._replace(docstring=texts[test.key] or "") for test in tests]
     bare = {test.name: _title(test) for test in tests}
     namesakes, cases = Counter(bare.values()), Counter(test.name for test in tests)
     titles = []
@@ -24,6 +33,11 @@ def titles_of(tests: Sequence[Collected], public: set[str]) -> list[str]:
             title += f", case {test.key.rpartition(' ')[2]}"
         titles.append(title)
     return titles
+
+
+def _of_a_docstring(name: str, docstring: str) -> str:
+    summary = docstring.partition("\n")[0].strip()[:_LONGEST]
+    return name if summary.startswith(">>>") else f"{name}: {summary}"
 
 
 def _title(test: Collected) -> str:

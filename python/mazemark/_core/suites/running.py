@@ -30,7 +30,6 @@ _DRIVERS = "mazemark._core.inside.suites"
 _RUNNERS = "unittest", "doctest", "pytest", "_pytest", "pluggy", "gradescope_utils"
 _COMPARING = "math", "cmath", "unittest.mock", "numpy", "numpy.testing", "pandas.testing"
 _LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"
-_NOT_A_STUDENTS_DOING = "PermissionError", "ModuleNotFoundError"
 
 
 class ObstacleError(GraderError):
@@ -147,7 +146,8 @@ class _Attempt:
             results.seen[self._trial.step] = Observation("exit", written=missing.as_text())
         start = kinds.index("collected") + 1
         # A library that was missing at import may be why any test fails.
-        lasting, notes, running, done = b"".join(e.notes for e in events[:start]), b"", "", []
+        lasting = b"".join(event.notes for event in events[:start])
+        notes, running, done = b"", "", set()
         for kind, fields, more in events[start:]:
             notes += more
             if kind == "begun":
@@ -160,9 +160,9 @@ class _Attempt:
                     return
                 is_a_cell = self._plan.cells and running not in self._plan.graded
                 lasting += notes if is_a_cell else b""
-                done.append(running)
+                done.add(running)
                 notes, running = b"", ""
-        if not (unfinished := [key for key in waiting if key not in set(done)]):
+        if not (unfinished := [key for key in waiting if key not in done]):
             return
         if done and not running:
             results.dropped.update(done)
@@ -193,7 +193,7 @@ class _Attempt:
             (kind, detail)
             for kind, detail in notes.errors
             if (kind, detail) != (str(errno.EPERM), "symlink")  # as `tmp_path` tries, and goes on
-            if not (kind == "import" and detail in _packages(plan.modules))
+            if not (kind == "import" and detail.partition(".")[0] in _packages(plan.modules))
         ]
         seen = Observation(
             whole.ending,
@@ -207,9 +207,12 @@ class _Attempt:
         lecturers = {plan.file, *plan.own_files, *self._setup.provided}
         lecturers -= {f"{module.replace('.', '/')}.py" for module in plan.modules}
         own = tuple(frame for frame in raised.frames if frame[0] not in lecturers)
-        if not own and raised.name in _NOT_A_STUDENTS_DOING and (seen.refused or seen.missing):
-            why = f"is refused this: {seen.refused[0]}" if seen.refused else f"raises {raised}"
-            raise ObstacleError(f"the code of {plan.file} itself {why}")
+        if not own and raised.name == "PermissionError" and seen.refused:
+            raise ObstacleError(
+                f"the code of {plan.file} itself is refused this: {seen.refused[0]}"
+            )
+        if not own and raised.name == "ModuleNotFoundError" and "import" in dict(errors):
+            raise ObstacleError(f"the code of {plan.file} itself raises {raised}")
         if not _is_a_crash(raised, own):
             message = report.message or ("" if report.line else str(raised))
             return replace(seen, written=report._replace(message=message).as_text())
@@ -265,7 +268,7 @@ def _job(text: str) -> dict[str, Any]:
         "guarded": _RUNNERS,
         "comparing": [name for name in comparing if name.partition(".")[0] in libraries],
         "shadowed": shadowed,
-        "has_mocks": "unittest.mock" in plan.imports or bool({"mock", "mocker"} & words),
+        "words": words.union(*(name.split(".") for name in plan.imports)),
     }
 
 

@@ -6,6 +6,7 @@ import __future__
 import ast
 import builtins
 import io
+import os
 import sys
 from contextlib import redirect_stderr, suppress
 from types import ModuleType
@@ -16,7 +17,7 @@ from .recorder import FOLDER, Recorder
 
 def run(recorder: Recorder) -> None:
     job = recorder.job
-    path = f"{FOLDER}/{job['modules'][0].replace('.', '/')}.py"
+    path = os.path.join(FOLDER, *job["modules"][0].split(".")) + ".py"
     with open(path, "rb") as file:
         tree = ast.parse(file.read(), path)
     is_postponed = any(getattr(node, "module", "") == "__future__" for node in tree.body)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import builtins
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from functools import partial
 from itertools import islice
-from operator import attrgetter, getitem, is_
+from operator import attrgetter, eq, getitem, is_
 from types import FunctionType, ModuleType, WrapperDescriptorType
 from typing import Any
 
@@ -95,11 +96,13 @@ def pin_assertions(classes: Iterable[type]) -> None:
                     setattr(kind, name, method)
 
 
-def holds_a_wildcard(value: object, lecturers: Collection[str], *, has_mocks: bool) -> bool:
+def holds_a_wildcard(value: object, lecturers: Collection[str], words: Set[str]) -> bool:
     """Tell whether a value, or one of its first items, equals everything.
 
     Classes from libraries and from the `lecturers` files are trusted. So are mocks, such as
-    `mock.ANY`, if the test has its own.
+    `mock.ANY`, if the tests' `words` show that they have their own. A class that they name may have
+    an honest bug, such as an empty set that equals all others. So that counts only if it ignores
+    `self`.
     """
     waiting: list[Any] = [value]
     for item in islice(waiting, _MOST_PROBED):  # which grows meanwhile
@@ -115,16 +118,18 @@ def holds_a_wildcard(value: object, lecturers: Collection[str], *, has_mocks: bo
             continue
         file = getattr(getattr(equals, "__code__", None), "co_filename", "")
         if kind.__module__ == "unittest.mock":
-            is_trusted = has_mocks
+            is_trusted = "mock" in words or "mocker" in words
         else:
             is_trusted = file in lecturers or file.startswith(_LIBRARIES)
-        if not is_trusted and any(_equals_both(item, *pair) for pair in _UNLIKE):
+        is_asked_for = kind.__name__ in words and isinstance(equals, FunctionType)
+        test = partial(equals, object()) if is_asked_for else partial(eq, item)
+        if not is_trusted and any(_holds_for_both(test, *pair) for pair in _UNLIKE):
             return True
     return False
 
 
-def _equals_both(value: object, one: object, other: object) -> bool:
+def _holds_for_both(test: Callable[[object], object], one: object, other: object) -> bool:
     try:
-        return bool(value == one and value == other)
+        return bool(test(one) and test(other))
     except Exception:
         return False

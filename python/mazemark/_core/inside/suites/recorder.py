@@ -70,7 +70,7 @@ class Recorder:
     # Called by the tests' own code, as `instrumenting.py` has changed it
 
     def _compared(self, value: object, role: str = "", text: str = "", line: int = 0) -> object:
-        if holds_a_wildcard(value, self._lecturers, has_mocks=self.job["has_mocks"]):
+        if holds_a_wildcard(value, self._lecturers, self.job["words"]):
             self._has_wildcard = True
         if role:
             self._kept[line, role, text] = value
