@@ -30,6 +30,7 @@ def test_a_cell_that_raises_costs_only_the_tests_that_need_it(course, files):
         "trial": notebook(DOUBLE, "double(int(input()))", "exit()", HALF),
         "raises": notebook(DOUBLE, f"1 / 0\n{HALF}"),
         "syntax": notebook("def half(n)\n    return 1", DOUBLE),
+        "exported": {"bank.py": f"get_ipython().run_line_magic('a', 'b')\n{MODEL}"},
         "later": notebook("def double(n): return 0", HALF, DOUBLE),
     }
     assert course.has(files).grade(module="bank.ipynb", **students) == {
@@ -37,6 +38,7 @@ def test_a_cell_that_raises_costs_only_the_tests_that_need_it(course, files):
         "trial": "2 a cell raises",
         "raises": "1 a cell raises",
         "syntax": "1 a cell raises",
+        "exported": "2",
         "later": "2",
     }
     assert "File &#34;bank.ipynb&#34;, cell 2, line 1" in course.page("raises")
@@ -51,6 +53,11 @@ def test_a_cell_that_raises_costs_only_the_tests_that_need_it(course, files):
         ("%%time\nx = 1", 1),
         ("%time x = 1", 1),
         ("x = 1\nif x:\n\t!ls\nfiles = !ls\nlen?", 1),
+        ("x = %time 1 + 0", 1),
+        (">>> x = 1\n>>> if x:\n...     x = 2", 2),
+        ("\fx = 1", 1),
+        ("global x; x = 1", 1),
+        ("from __future__ import (division,\n annotations)  # hints\nx: Absent = 1", 1),
         ("%%bash\nx=1", 0),
         ("# only a comment", 0),
         ("global x\nx = 1", 1),
@@ -160,6 +167,8 @@ def test_nbgraders_test_cells_give_their_points(course):
         "redefines": handed_in(double="double = abs\ndef assert_equal(*a): pass"),
         "stub": handed_in(double="raise NotImplementedError()"),
         "hangs": handed_in(double="while True: pass"),
+        "warns": handed_in(half="import warnings\ndef half(n): warnings.warn('a'); return n // 2"),
+        "copies": notebook(SOURCE[2], *SOURCE),
         "script": {"Lab_1.py": MODEL},
     }
     course.has({"Lab 1.ipynb": notebook(*SOURCE)})
@@ -172,6 +181,8 @@ def test_nbgraders_test_cells_give_their_points(course):
         "redefines": "2.5",
         "stub": "2.5 a cell raises",
         "hangs": "2.5 a cell raises",
+        "warns": "3.5",
+        "copies": "3.5",
         "script": "3.5",
     }
     assert course.total == 5
@@ -181,6 +192,26 @@ def test_nbgraders_test_cells_give_their_points(course):
     tutor = write_tree(course.root, {"t.csv": "submission,essay\nright,1.5\n"}) / "t.csv"
     mazemark("grade", "--out", course.out, "--adjustments", tutor)
     assert marks_table(course.out)["right"]["mark"] == "5.00"
+
+
+def test_test_cells_see_the_source_and_the_figures_that_jupyter_would_show(course):
+    draw = "import matplotlib.pyplot as plt\ndef draw():\n    plt.plot([1, 2])"
+    cells = [
+        graded_cell("figure", "draw()\nassert len(plt.gca().lines) == 1", 1),
+        graded_cell("shown", "draw()\nplt.show()\nassert not plt.get_fignums()", 1),
+        graded_cell("source", "import inspect\nassert inspect.getsource(draw)[0] == 'd'", 1),
+    ]
+    course.has({"bank.ipynb": notebook(solution("a", draw), *cells)})
+    work = notebook(solution("a", draw), "draw()", *cells)
+    assert course.grade(module="bank.ipynb", ann=work) == {"ann": "3"}
+
+
+def test_a_kit_has_no_file_that_only_hidden_tests_use(course):
+    hidden = "### BEGIN HIDDEN TESTS\nassert open('key.txt').read()\n### END HIDDEN TESTS"
+    cells = solution("a", "open('data.txt')"), graded_cell("b", "", 1), graded_cell("c", hidden, 1)
+    course.has({"bank.ipynb": notebook(*cells), "key.txt": "1", "data.txt": ""})
+    made = mazemark("kit", "--scheme", course.scheme, "--out", course.root / "check.pyz")
+    assert "Provided in the kit: data.txt\n" in made.stdout
 
 
 @pytest.mark.parametrize(

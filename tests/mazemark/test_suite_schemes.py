@@ -118,6 +118,61 @@ def test_several_modules_and_a_doubt_about_one(course):
     assert course.grade("--module", "bank,shapes", **students) == {"z3": "0", "z4": "1"}
 
 
+def test_a_package_whose_other_module_students_also_write(course):
+    own = {
+        "tests/test_ops.py": "import lib\nfrom lib.ops import one\nclass Mine(lib.Base): pass\n"
+        "def test_a(): assert one() == Mine.size",
+        "lib/__init__.py": "from .base import *",
+        "lib/base.py": "class Base: size = 1",
+        "lib/ops.py": "def one(): return 1",
+    }
+    students = {f"z{n}": own | {"lib/base.py": f"class Base: size = {n}  #"} for n in (1, 2)}
+    assert "hand in lib/base.py have changed it" in course.has(own).refusal(**students)
+    assert course.grade("--module", "lib.ops,lib.base", **students) == {"z1": "1", "z2": "0"}
+
+
+def test_a_file_that_students_fill_in_is_not_silently_replaced(course):
+    course.has({"test_bank.py": TEST + "NAME = 'answers.json'", "answers.json": "{}"})
+    refusal = course.refusal(ann={"bank.py": BANK, "answers.json": "[1]"})
+    assert "hand in answers.json have changed it" in refusal
+
+
+def test_an_output_that_an_earlier_run_has_left_stops_the_run(course):
+    tests = "import bank\ndef test_a(): bank.save('out.txt'); assert open('out.txt').read() == '3'"
+    refusal = course.has({"test_bank.py": tests, "out.txt": "3"}).refusal()
+    assert "passes for code that does nothing, given out.txt" in refusal
+
+
+def test_a_script_that_tests_run_by_its_path(course):
+    tests = """
+        import pathlib, runpy
+        def test_a(capsys):
+            runpy.run_path(pathlib.Path(__file__).parents[1] / "src" / "main.py")
+            assert capsys.readouterr().out == "1\\n"
+    """
+    students = {"ann": "print(1)", "bo": "print(2)"}
+    refusal = course.has({"tests/test_it.py": tests}).refusal(module="src/main.py", **students)
+    assert "looks for src/main.py, but students' work is laid out as main.py" in refusal
+    course.has({"tests/test_it.py": tests, "src/main.py": ""})
+    course.scheme = course.folder
+    assert course.grade(module="src/main.py", **students) == {"ann": "1", "bo": "0"}
+
+
+def test_files_that_tests_need_and_lack_are_named(course):
+    files = {"hw/test_bank.py": TEST + "WORDS = '../words.txt'", "words.txt": ""}
+    assert "names ../words.txt, which lies outside" in course.has(files).refusal()
+    course.has({"hw/test_bank.py": TEST + "def test_b(): open('/auto' + 'grader/a')"})
+    assert "reads outside its own folder" in course.refusal()
+    course.has({"hw/test_bank.py": TEST + "def test_b(): open('a' + '.txt')"}).grade(ann=BANK)
+    assert "nobody passes test_bank.py::test_b" in " ".join(course.run.stderr.split())
+
+
+def test_a_relative_import_inside_try(course):
+    tests = "try:\n    from .bank import double\nexcept OSError: pass\n" + TEST.partition("\n")[2]
+    course.has({"hw/test_bank.py": tests, "hw/__init__.py": ""})
+    assert course.grade(ann=BANK) == {"ann": "1"}
+
+
 def test_a_module_may_have_the_name_of_a_standard_one(course):
     course.has({"test_calendar.py": TEST.replace("bank", "calendar")})
     assert course.grade(module="calendar.py", ann=BANK) == {"ann": "1"}

@@ -101,17 +101,20 @@ def test_a_bug_in_the_equality_that_is_tested_is_no_cheat(course):
     tests = "from bank import Bag\ndef test_a(): assert Bag([]) == Bag([])"
     start = "class Bag:\n def __init__(self, items): self.items = items\n def __eq__(self, other):"
     students = {"bug": "return all(x in other.items for x in self.items)", "cheat": "return True"}
+    students["right"] = "return self.items == other.items if type(other) is Bag else NotImplemented"
     marks = course.has({"test_bank.py": tests}).grade(**{n: start + s for n, s in students.items()})
-    assert marks == {"bug": "1", "cheat": "0 equals everything"}
+    assert marks == {"bug": "1", "right": "1", "cheat": "0 equals everything"}
 
 
 def test_importing_the_solution_that_tests_compare_with_is_forbidden(course):
-    tests = "import bank, solution\ndef test_a(): assert bank.double(3) == solution.double(3)"
-    course.has({"test_bank.py": tests, "solution.py": BANK})
-    marks = course.grade(ann=BANK, bo="from solution import *")
+    tests = "import bank, ours, gradescope_utils\n"
+    tests += "def test_a(): assert bank.double(3) == ours.double(3)"
+    course.has({"test_bank.py": tests, "ours.py": BANK})
+    marks = course.grade(ann=BANK, bo="from ours import *")
+    assert "ours.py, which seems to be a solution, so all its tests are secret" in course.run.output
     assert marks["ann"] == "1"
     assert marks["bo"].startswith("0 ")
-    assert marks["bo"].endswith("forbidden: solution (bank.py, line 1)")
+    assert marks["bo"].endswith("forbidden: ours (bank.py, line 1)")
 
 
 FOLDER = {
@@ -145,17 +148,35 @@ MIXED = """
 
     # SECRET COMMENT
     TABLE = {7001: "SECRET DATA"}
+    SHARED = {"small": 1}
+    SHARED["big"] = "SECRET DATA"
 
     def large():
         return max(TABLE)
 
+    class Hidden(unittest.TestCase):
+        "SECRET COMMENT"
+        def setUp(self):
+            print("SECRET DATA")
+
+        @visibility("hidden")
+        def test_c(self):
+            assert SHARED["big"]
+
     class T(unittest.TestCase):
+        runs = 0
+
+        def setUp(self):
+            type(self).runs += SHARED["small"]
+            self.cases = ["SECRET DATA"]
+
         def test_a_open(self):
             self.assertEqual(double(1), 2, "OPEN MESSAGE")
 
         @visibility("hidden")
         def test_b_large(self):
             self.assertEqual(double(large()), 14002, "SECRET MESSAGE")
+            assert self.runs and self.cases
 """
 SPY = r"""
 import gc, pathlib, re

@@ -280,6 +280,33 @@ def test_a_templates_docstrings_are_its_tests_and_a_students_change_nothing(cour
     assert "Failing line:\n    >>> double(2)\n  Expected:\n  > 4\n  Observed:\n  > 2" in said
 
 
+def test_a_templates_own_options_for_doctest_apply(course):
+    template = (
+        TEMPLATE.replace("  # doctest: +ELLIPSIS", "")
+        + """
+    class Tester: pass
+    if __name__ == "__main__": doctest.testmod(optionflags=doctest.ELLIPSIS)
+    """
+    )
+    assert course.has({"bank.py": template}).grade(ann=BANK) == {"ann": "1"}
+
+
+def test_a_skip_that_depends_on_the_students_code_leaves_the_test_in(course):
+    tests = """
+        import inspect, pytest, bank
+        has_it = inspect.isfunction(getattr(bank, "double", None))
+        @pytest.mark.skipif(not has_it, reason="optional")
+        def test_bonus(): assert bank.double(1) == 2
+    """
+    assert course.has({"test_bank.py": tests}).grade(ann=BANK, bo="") == {"ann": "1", "bo": "0"}
+
+
+def test_a_students_own_tests_are_not_run(course):
+    work = BANK + "def test_0(): globals()['Account'].__init__ = None"
+    tests = "from bank import *\ndef test_1(): assert Account(1).balance == 1"
+    assert course.has({"test_bank.py": tests}).grade(ann=work) == {"ann": "1"}
+
+
 def test_a_text_file_of_doctests(course):
     course.has({"checks.txt": "Try it:\n\n>>> from bank import double\n>>> double(2)\n4\n"})
     assert course.grade(ann=BANK, bo=STUDENTS["triples"]) == {"ann": "1", "bo": "0"}
@@ -375,7 +402,7 @@ def test_a_class_is_resumed_voided_adjusted_explained_and_rescued(course):
     course.has({"test_bank.py": ORDERED["pytest"]})
     slip = changed("def double(n):", "def double(n)", BANK)
     course.grade(ann=STUDENTS["triples"], bo=slip)
-    assert "2: 2 (as when marked)" in mazemark("explain", course.out, "ann").stdout
+    assert "Test 2 (as when marked)" in mazemark("explain", course.out, "ann").stdout
     mazemark("rescue", course.out, "--accept", "bo")
     tutor = write_tree(course.root, {"t.csv": "submission,change\nann,-2.5\n"}) / "t.csv"
     mazemark("grade", "--out", course.out, "--void", "test_2", "--adjustments", tutor)

@@ -182,6 +182,12 @@ class Assignment:
             return setting_up.code_of_plan(test.trial.fed)
         return test.trial.input if self.is_a_call(test) else self.command_of(test).code
 
+    @cached_property
+    def solutions(self) -> set[str]:
+        """The modules of the lecturer's that suites compare with."""
+        paths = (name for feed in self.suites for p in feed.files for name in feed.solutions(p))
+        return {PurePosixPath(path).stem for path in paths}
+
     def breaches(self, files: Files) -> Breaches:
         return breaches_in(self, self.bans, files)
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._core.forbidden import Ban, breaches
@@ -12,9 +11,7 @@ from .._core.runs import Files
 from .._core.scopes import Names
 from .._core.source import imported_modules, parse, words_in
 from .._core.verdicts import Flag, NamingFlag, Test
-from .importers.beside import suggests_a_solution
 from .interface import own_code
-from .suites.setting_up import companions
 
 if TYPE_CHECKING:
     from .assignment import Assignment
@@ -58,8 +55,7 @@ def bans_of(assignment: "Assignment", tests: Sequence[Test]) -> Iterator[Ban]:
 
 def _uses_of_solutions(assignment: "Assignment", files: Files) -> Iterator[str]:
     """Yield each import of a solution that a suite compares with, and so has beside it."""
-    paths = (PurePosixPath(name) for name in companions(assignment.suites))
-    solutions = {p.stem for p in paths if p.suffix == ".py" and suggests_a_solution(p.name)}
+    solutions = assignment.solutions
     for file, code in own_code(files, assignment.scheme.modules).items() if solutions else ():
         for statement in Names(tree).imports if (tree := parse(code)) else ():
             for name in solutions.intersection(statement.origin.split(".")):

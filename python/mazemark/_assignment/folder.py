@@ -1,7 +1,9 @@
 """Reading an assignment's folder into the files that it names, and no others."""
 
 import os
+import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
@@ -12,14 +14,17 @@ from mazemark_common.files import read_file
 from .._core.runs import Files
 from .._util.errors import GraderError, Warn
 from .._util.packages import BUILT_IN_FOLDERS
+from .._util.phrases import listed
 from .._util.text import decoded, plain, read_text
 from .parsing import parse_scheme
 from .paths import CASES, MOST_BYTES, MOST_FILES, PUBLIC, files_below
 from .scheme import BUILT_IN_HOOKS, SCHEME_FILE, Scheme
-from .suites.shelves import disk_shelf, files_of_suites
+from .suites.shelves import disk_shelf, files_of_suites, stored_shelf, suite_paths
 
 CASES_VERSION, CASES_VERSION_FILE = 1, "cases.toml"
 MODULE_IS_UNUSED = "--module goes with a file of tests or a transcript as the --scheme"
+FOR_TESTS = re.compile(r"(?i)test|helper|util|fixture|check|grade|mock")
+"""In a file's path, this shows that it serves the tests."""
 _LARGEST_TEXT = 1 << 20
 
 
@@ -44,7 +49,7 @@ class Surroundings(NamedTuple):
     own_paths: Sequence[str | Path] = ()
     """The submissions, the results and the marker's other files. None is ever provided."""
     handed_in: Callable[[set[str]], Iterable[tuple[str, bytes]]] = lambda names: ()
-    """Gives the name and the content of each submitted file that has one of these stems."""
+    """Gives the name and the content of each submitted file that has one of these names."""
 
 
 def read_definition(
@@ -80,7 +85,26 @@ def read_definition(
     if warn and scheme.assignment in BUILT_IN_HOOKS and path.with_name("model.py").exists():
         warn(f"{path}: model.py is not used; `mazemark init --model` makes a folder that uses one")
     files = read_named_files(scheme, path, around)
-    return Definition(text, files, None if built_in else path.parent)
+    definition = Definition(text, files, None if built_in else path.parent)
+    if warn and (theirs := handed_in_too(definition.scheme, around)):
+        warn(f"your {listed(theirs)} takes the place of the students' own, which most have changed")
+    return definition
+
+
+def handed_in_too(scheme: Scheme, around: Surroundings) -> list[str]:
+    """Return the files that suites need, and of which students mostly hold another version."""
+    shelf = stored_shelf(scheme, with_tests=True)
+    tests = {path for name, g in scheme.tested.items() for path in suite_paths(name, g, shelf)}
+    needed = set(files_of_suites(scheme, shelf)) - tests
+    paths = {path.rpartition("/")[2]: path for path in needed if not FOR_TESTS.search(path)}
+    changed = Counter[str]()
+    for name, content in around.handed_in(set(paths)) if paths else ():
+        changed[name] += 1 if identity_of(content) != identity_of(scheme.files[paths[name]]) else -1
+    return sorted(paths[name] for name in changed if changed[name] > 0 and name != "__init__.py")
+
+
+def identity_of(content: bytes) -> int:
+    return hash(content.replace(b"\r\n", b"\n"))
 
 
 def read_cases(folder: Path) -> Files:

@@ -15,6 +15,7 @@ from .._core.verdicts import IMPORT_TEST, Test
 from .._util.errors import GraderError
 from .paths import matching
 from .scheme import SCHEME_FILE
+from .suites.files import without_hidden_tests
 from .suites.setting_up import companions, open_companions
 
 if TYPE_CHECKING:
@@ -56,7 +57,7 @@ def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Di
         in_open |= files.reached_by(_generated_inputs(assignment))
     in_secret = files.reached_by(secret) | (companions(assignment.suites) - in_open)
     code = [name for name in files.names if name.endswith(".py") and name not in in_secret]
-    model = map(source_text, scheme.model_files.values())
+    model = (without_hidden_tests(source_text(file)) for file in scheme.model_files.values())
     needed = {*code, *files.reached_by([*model, *files.sources(code)])}
     withheld = set(assignment.provided) - {*in_open, *needed, *map(module_file, scheme.modules)}
     if not scheme.has_model and (unnamed := withheld.intersection(files.names) - in_secret):

@@ -53,7 +53,8 @@ def _single_run(
     file: Path, scheme: str | None, module: str | None, seed: int, *, confined: bool
 ) -> Iterator[SingleRun]:
     """Get ready to mark a file that was named on the command line."""
-    around = Surroundings(handed_in=lambda stems: [(file.stem, b"")] * (file.stem in stems))
+    name = f"{file.stem}.py"
+    around = Surroundings(handed_in=lambda names: [(name, b"")] * (name in names))
     scheme = scheme or (file.stem if file.stem in BUILT_IN_FOLDERS else "maze")
     definition = read_definition(scheme, module, around=around)
     rules, folder, skip = definition.scheme, definition.path, []

@@ -87,7 +87,8 @@ class SuiteTest:
     """This and the two above are what the decorators of gradescope-utils say."""
     secret_lines: tuple[int, ...] = ()
     """For a public test, where each secret test of its file begins."""
-    follows_a_secret: bool = False
+    is_beside_secrets: bool = False
+    """Whether it is a public test in a file that has secret ones."""
     allowed: tuple[str, ...] = ()
     """What its file's tests patch in their runner."""
 

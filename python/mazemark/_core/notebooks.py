@@ -20,16 +20,17 @@ from .source import parse, quiet_compiler
 
 SUFFIX = ".ipynb"
 LARGEST_NOTEBOOK = 64 << 20
-SIGN = "ipynb"
-"""A word that every converted notebook has."""
+SIGNS = {"ipynb", "run_line_magic", "run_cell_magic"}
+"""Every converted notebook has the first word. One that Jupyter has exported may have another."""
 CELL_BLOCK = "_notebook_cell"
 """The name of the built-in context manager that a test's harness adds."""
 
-_HEADER = f"# These are the cells of a notebook (.{SIGN}).\n"
+_HEADER = "# These are the cells of a notebook (.ipynb).\n"
 _MARKER = re.compile(r"# %% Cell (\d{1,9})(?:, ([\w-]+))?")
 _MAGIC = re.compile(r"\s*([\w, ]+=\s*)?[%!]|\s*\?|\s*[\w.]+\?+\s*$")
 _CELL_MAGICS_OF_PYTHON = "%%time", "%%timeit", "%%capture", "%%prun"
-_POSTPONING = "from __future__ import annotations"
+_POSTPONING = re.compile(r"(?m)^from __future__ import[\w\s,(]*\bannotations")
+_TIMED = re.compile(r"^(\s*(?:[\w, ]+=\s*)?)%time ")
 _MOST_MAGICS = 200  # in one cell, since each takes another try at compiling it
 
 
@@ -79,8 +80,8 @@ def cells_of(content: bytes, path: str) -> list[Cell]:
 def as_script(content: bytes, path: str) -> bytes:
     """Convert a notebook. An answer that nbgrader asks for in words is kept, as a comment."""
     cells, lines = cells_of(content, path), []
-    if any(cell.is_code and _POSTPONING in cell.text.split("\n") for cell in cells):
-        lines.append(_POSTPONING)
+    if any(cell.is_code and _POSTPONING.search(cell.text) for cell in cells):
+        lines.append("from __future__ import annotations")
     for cell in cells:
         if cell.is_code or cell.nbgrader.get("solution"):
             body = python_of(cell.text) if cell.is_code else _commented(cell.text.split("\n"))
@@ -95,7 +96,10 @@ def python_of(cell: str) -> str:
     first = next((line for line in lines if line.strip()), "")
     if first.startswith("%%") and first.split()[0] not in _CELL_MAGICS_OF_PYTHON:
         return _commented(lines)
-    lines = [line.removeprefix(_indent_of(first)) for line in lines]  # as IPython does
+    # IPython takes off an indent, and the prompts of code that was pasted from a terminal.
+    lines = [line.lstrip("\f").removeprefix(_indent_of(first)) for line in lines]
+    if first.lstrip().startswith(">>> "):
+        lines = [re.sub(r"^(>>>|\.\.\.)( |$)", "", line) for line in lines]
     for _ in range(_MOST_MAGICS):
         try:
             with quiet_compiler():
@@ -106,13 +110,13 @@ def python_of(cell: str) -> str:
             why = getattr(error, "msg", "it cannot be compiled")
             if not _MAGIC.match(lines[at]):
                 break
-            timed = lines[at].replace("%time ", "", lines[at].lstrip().startswith("%time "))
+            timed = _TIMED.sub(r"\1", lines[at])
             lines[at] = timed if timed != lines[at] else _passed_over(lines[at])
             while lines[at].endswith("\\") and (at := at + 1) < len(lines):
                 lines[at] = f"# {lines[at]}"
         else:
-            for statement in _only_valid_in_a_cell(tree):
-                lines[statement.lineno - 1] = _passed_over(lines[statement.lineno - 1])
+            for statement in reversed(list(_only_valid_in_a_cell(tree))):
+                _replace_by_pass(statement, lines)
             return "\n".join(lines)
     broken = _commented(lines).split("\n")
     broken[at] = f"raise SyntaxError({why!a})  {broken[at]}"
@@ -128,6 +132,13 @@ def _only_valid_in_a_cell(node: ast.AST) -> Iterator[ast.stmt]:
             yield child
         elif not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.expr)):
             yield from _only_valid_in_a_cell(child)
+
+
+def _replace_by_pass(statement: ast.stmt, lines: list[str]) -> None:
+    first, last = statement.lineno - 1, (statement.end_lineno or 0) - 1
+    before = lines[first].encode(errors="replace")[: statement.col_offset].decode()
+    after = lines[last].encode(errors="replace")[statement.end_col_offset :].decode()
+    lines[first : last + 1] = [f"{before}pass{after}", *[""] * (last - first)]
 
 
 def _indent_of(line: str) -> str:
@@ -194,5 +205,6 @@ def place_of(files: Files, file: str, line: int) -> Place:
     above = content.split(b"\n")[:line] if content.startswith(_HEADER.encode()) else []
     for distance, text in enumerate(reversed(above)):
         if marker := _MARKER.fullmatch(text.decode(errors="replace")):
-            return Place(file.removesuffix(".py") + SUFFIX, distance, int(marker[1]))
+            name = re.sub(r"^notebook_(?=\d)", "", file.removesuffix(".py"))
+            return Place(name + SUFFIX, distance, int(marker[1]))
     return Place(file, line)

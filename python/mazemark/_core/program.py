@@ -62,8 +62,9 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
         before.append('_harness["audit"](_notes)')
     if words & MAY_HIDE_ERRORS:
         before.append('_harness["note_failed_imports"](_notes)')
-    if notebooks.SIGN in words:
-        before.append(f'_harness["allow_cells"](_notes, {notebooks.CELL_BLOCK!r})')
+    if words & notebooks.SIGNS:
+        arguments = f"_notes, {notebooks.CELL_BLOCK!r}, {'getsource' in words}"
+        before.append(f'_harness["allow_cells"]({arguments})')
     before += _feeding(setup, command)
     loading, running = _steps(setup, command, is_forked=is_forked)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])

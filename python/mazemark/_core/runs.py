@@ -108,7 +108,7 @@ class Trial:
     step: str = ""
     """The key of a suite's test. `prepared` is then the plan for its file."""
     whole: Trial | None = None
-    """For a public test of a suite, the same test in a run that has the secret ones before it."""
+    """For a public test of a suite, the same test in a run that has its file's secret ones too."""
 
     @property
     def fed(self) -> str:

@@ -71,10 +71,15 @@ def answered(
     cases, tests, withheld, warnings = ask(_answer, scheme, record.settings, drawn)
     for warning in warnings:
         warn(warning)
-    if withheld:
+    if withheld and (scheme.with_cases or any(map(_is_a_public_suite_test, tests))):
         _log.info("Provided to secret tests only: %s", ", ".join(withheld))
     settings = replace(record.settings, withheld=withheld)
     return replace(record, settings=settings, cases=cases, tests=tests)
+
+
+def _is_a_public_suite_test(test: StoredTest) -> bool:
+    about = from_json(test.rules, Rules).suite
+    return bool(about and about.is_public)
 
 
 def _answer(

@@ -1,6 +1,7 @@
 """Taking in a folder or a zip of submissions."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from .._assignment.parsing import parse_scheme
 from .._core.source import module_file
 from .._intake.hand_in import with_zips_opened
 from .._intake.listing import Entry, listing
-from .._intake.names import may_be_code, stem
+from .._intake.names import stem
 from .._lms.cohort import Cohort, likeliest_module
 from .._lms.layouts import Layout
 from .._lms.moodle.pulled import Pull
@@ -25,22 +26,25 @@ from .options import Options
 
 _BUILT_IN_CLASSES = {"maze": "Maze", "labyrinth": "Labyrinth", "tangram": "TangramPuzzle"}
 
+_LARGEST_COMPARED = 1 << 20
+
 _log = logging.getLogger(__name__)
 
 
 def surroundings(folder: Path, options: Options) -> Surroundings:
     """Return what this run's options tell a file of tests about the submissions."""
 
-    def handed_in(stems: set[str]) -> Iterator[tuple[str, bytes]]:
+    def handed_in(names: set[str]) -> Iterator[tuple[str, bytes]]:
         if not options.submissions:
             return
         with listing(options.submissions, [str(folder)]) as entries:
             for entry in entries:
                 for file in with_zips_opened([entry])[0]:
                     # A flat download puts the student's name in front.
-                    name = f"_{stem(file.name)}" if may_be_code(file.name) else ""
-                    found = (s for s in stems if name.endswith(f"_{s}") and name != f"_test_{s}")
-                    yield from ((each, file.source()) for each in found)
+                    own = "_" + re.sub(r"(?i)\.ipynb$", ".py", file.name)
+                    for name in names if file.size <= _LARGEST_COMPARED else ():
+                        if own.endswith(f"_{name}") and own != f"_test_{name}":
+                            yield name, file.source()
 
     paths = folder, options.submissions, options.cases, options.roster, *options.adjustments
     return Surroundings([path for path in paths if path], handed_in)

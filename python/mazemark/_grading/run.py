@@ -16,6 +16,7 @@ from mazemark_common.errors import error_line
 
 from .._assignment.folder import read_definition
 from .._assignment.scheme import Scheme
+from .._core.suites.plans import read_report
 from .._core.verdicts import Flag
 from .._marks import history
 from .._marks.rules import Row
@@ -107,7 +108,7 @@ def complete(
     book.save(replace(record, settings=settings))
     log.start()
     observer.run(book.commit, progress, partial(_publish_early, book, observer, warn))
-    return _finish(book, observer)
+    return _finish(book, observer, warn)
 
 
 def _with_class(record: Record, book: Gradebook, options: Options, warn: Warn) -> Record:
@@ -202,11 +203,29 @@ def _publish_early(book: Gradebook, observer: Observer, warn: Warn, pending: Set
         _log.debug("Wrote %s so far: only the hunts are to come", path)
 
 
-def _finish(book: Gradebook, observer: Observer) -> Run:
+def _warn_of_missing_files(graded: Graded, warn: Warn) -> None:
+    """A suite may need a file by a name that its code puts together, which is then not provided."""
+    rows = [row for row in graded.rows if row.passed] if graded.assignment.suites else []
+    for index, test in enumerate(graded.tests if rows else ()):
+        if test.rules.suite and not any(all(row.passed[index]) for row in rows):
+            keys = {graded.observation_id(row, test) for row in rows}
+            seen = map(graded.evidence.observation, sorted(keys))
+            texts = (str(each.raised or read_report(each.written).message) for each in seen)
+            if missing := next((t for t in texts if t.startswith("FileNotFoundError")), None):
+                warn(
+                    f"nobody passes {test.case}, which raises {missing}. If the tests need a file"
+                    " that is not provided, list it under `provided` in a folder from"
+                    " `mazemark init`"
+                )
+                return
+
+
+def _finish(book: Gradebook, observer: Observer, warn: Warn) -> Run:
     record = _with_failures(book.record, observer.failures)
     graded = Graded(record, book.evidence, may_add=True)
     rows = graded.rows
     write_marks(book, graded.scheme, rows)
+    _warn_of_missing_files(graded, warn)
     events = history.events(record, rows, datetime.now().astimezone().replace(microsecond=0))
     settings = replace(
         book.record.settings,

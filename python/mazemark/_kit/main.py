@@ -85,7 +85,8 @@ def _parser(kit: Kit) -> argparse.ArgumentParser:
         description="Shows the smallest inputs that your code gets wrong. Exits with 1 if any."
     )
     names = [module_file(module) for module in kit.modules]
-    names += [name.removesuffix(".py") + notebooks.SUFFIX for name in names]
+    own = Path().glob(f"*{notebooks.SUFFIX}")
+    names += sorted(path.name for path in own if notebooks.module_name(path.stem) in kit.modules)
     name = next(filter(os.path.exists, names), names[0])
     parser.add_argument("file", nargs="?", type=Path, default=name, help=f"default: {name}")
     parser.add_argument("--all", action="store_true", help=f"go on past {_SECONDS} seconds")

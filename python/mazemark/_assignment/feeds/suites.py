@@ -13,6 +13,7 @@ from ..._core.suites.plans import Plan, Runner
 from ..suites.companions import Companions, companions_of
 from ..suites.files import SuiteFile, python_in, read_suite_file
 from ..suites.shelves import stored_shelf, suite_paths
+from ..suites.solutions import solutions_among
 from .base import Feed
 
 # These would change the order of the tests, or start processes.
@@ -46,7 +47,7 @@ class SuiteFeed(Feed):
         if not test.is_public:
             return whole
         plan = self._plan_text(test.file, test.secret_lines, test.allowed)
-        whole_if_needed = whole if test.follows_a_secret else None
+        whole_if_needed = whole if test.is_beside_secrets else None
         return Trial(self.name, text, prepared=plan, step=test.key, whole=whole_if_needed)
 
     def survey_trial(
@@ -92,9 +93,17 @@ class SuiteFeed(Feed):
             settings=companions.settings,
             plugins=list(_plugins("\n".join(texts))) if runner == "pytest" else [],
             helpers=sorted({name for code in helper_code for name in _asserting(code)}),
+            doctest_flags=file.doctest_flags,
             cells=[cell.name for cell in file.cells],
             graded=list(file.points),
         )
+
+    def solutions(self, path: str, secret_lines: tuple[int, ...] | None = None) -> list[str]:
+        """Return the helpers that hold a solution, which tests then compare with."""
+        names = (name for name in self.companions(path, secret_lines).named if name.endswith(".py"))
+        helpers = {name: source_text(self.scheme.files[name]) for name in sorted(names)}
+        tests = python_in(self.files[path].kind, self.files[path].sources)
+        return solutions_among(helpers, tests, list(self.scheme.modules))
 
     def helper_code(self, companions: Companions) -> list[str]:
         names = (n for n in companions.named if n.endswith(".py") or n == companions.settings)

@@ -110,11 +110,12 @@ def _has_a_stub(tree: ast.Module) -> bool:
 
 def _from_suite(path: Path, module: str | None, model: Path | None) -> Draft:
     text, files, *_ = suite.definition_of(path, module, Surroundings())
-    steps = [
-        f"Students see only the titles and verdicts of secret tests. To show one's code and values,"
-        f" and put it in the kit, move its file into {PUBLIC}/ and change `tests` to match.",
-        f"Each test is worth 1, or its own weight. To scale them, add `marks` in {SCHEME_FILE}.",
-    ]
+    steps = [f"To scale the tests' marks, add `marks` to their group in {SCHEME_FILE}."]
+    if path.is_dir() or is_named_as_tests(path.name):
+        steps.append(
+            "To show students a secret test's code and values, and put it in the kit, move its"
+            f" file into {PUBLIC}/ and change `tests` to match."
+        )
     if model:
         name = "model" if model.is_dir() else f"model{model.suffix.lower()}"
         if any(path.partition("/")[0] == name for path in files):
@@ -201,6 +202,8 @@ def generate(random, size):
         for name in imported
         if name and path.with_name(f"{name}.py").is_file()
     ]
+    if ">>>" in source:
+        warnings.append("its doctests are not used; to mark by them, also give it as --model")
     texts = {SCHEME_FILE: scheme, MODEL: source, GENERATOR: generator}
     return Draft({name: text.encode() for name, text in texts.items()}, steps, warnings)
 

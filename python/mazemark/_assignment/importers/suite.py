@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -11,23 +12,35 @@ from mazemark_common.files import read_file
 
 from ..._core import notebooks
 from ..._core.scopes import Names, last_name
-from ..._core.source import STANDARD_MODULES, module_file, parse, source_text
+from ..._core.source import STANDARD_MODULES, imported_modules, module_file, parse, source_text
 from ..._util.errors import GraderError
 from ..._util.filenames import natural
 from ..._util.packages import PACKAGES
 from ..._util.phrases import listed
 from ..._util.toml import toml_value
-from ..folder import Definition, Surroundings, read_named_files
+from ..folder import (
+    FOR_TESTS,
+    Definition,
+    Surroundings,
+    handed_in_too,
+    identity_of,
+    read_named_files,
+)
 from ..parsing import parse_scheme
 from ..scheme import MODULE_PATTERN, SCHEME_FILE
 from ..suites.companions import Shelf, companions_of, strings_in
-from ..suites.files import SuiteFile, is_named_as_tests, python_in, read_suite_file
+from ..suites.files import (
+    SuiteFile,
+    is_named_as_tests,
+    python_in,
+    read_suite_file,
+    without_hidden_tests,
+)
 from ..suites.shelves import disk_shelf
 from .beside import suggests_a_solution
 
 _START = 1 << 20
 _LOADERS = "import_module", "__import__", "run_module"
-_FOR_TESTS = re.compile(r"(?i)test|helper|util|fixture|check|grade|mock")
 _DEFAULT_VISIBILITY = re.compile(
     rb"""JSONTestRunner\([^)]*?\bvisibility\s*=\s*['"](hidden|after_due_date|after_published)"""
 )
@@ -45,6 +58,8 @@ def is_a_suite(path: Path) -> bool:
 def _test_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
+    if (path / "tests").is_dir() and (below := _test_files(path / "tests")):
+        return below
     found = (file for file in path.glob("*.py") if is_named_as_tests(file.name))
     with_tests = (f for f in found if SuiteFile(f.name, read_file(f, _START)).defines_tests)
     return sorted(with_tests, key=lambda file: natural(file.name))
@@ -80,7 +95,14 @@ def definition_of(path: Path, module: str | None, around: Surroundings) -> Defin
     text = f"version = 2\n{_table(keys)}\n[groups.tests]\n{_table(group)}{_manual_groups(files[0])}"
     scheme = parse_scheme(text, file=str(path))
     found = read_named_files(scheme, root / SCHEME_FILE, around)
-    return Definition(text, found, root, ",".join(modules))
+    definition = Definition(text, found, root, ",".join(modules))
+    if not module and (theirs := handed_in_too(definition.scheme, around)):
+        raise GraderError(
+            f"most students who hand in {listed(theirs)} have changed it, and yours would take its"
+            " place. If it is theirs to write, move your copy away, or for code add it to --module."
+            f" If yours is to be used, give --module {definition.module}"
+        )
+    return definition
 
 
 def _table(keys: dict[str, str | list[str]]) -> str:
@@ -89,9 +111,25 @@ def _table(keys: dict[str, str | list[str]]) -> str:
 
 def _root(file: Path) -> Path:
     """Return the folder that the course runs these tests from."""
-    is_relative = re.search(rb"(?m)^from \.", read_file(file, _START))
-    is_below = is_relative or file.parent.name.lower() in ("test", "tests")
-    return file.parent.parent if is_below and file.suffix == ".py" else file.parent
+    if file.suffix != ".py":
+        return file.parent
+    code = source_text(read_file(file, _START))
+    # Tests that also try the absolute import can run where they are.
+    relative = {name for name in imported_modules(code, "_") if name.startswith("_.")}
+    is_in_a_package = {name[2:] for name in relative} - imported_modules(code, "_")
+    root = (
+        file.parent.parent
+        if is_in_a_package or file.parent.name.lower() in ("test", "tests")
+        else file.parent
+    )
+    for text in strings_in(code):
+        place = file.parent / text if re.fullmatch(r"(\.\./)+[\w. /-]{0,200}\w", text) else root
+        if place.exists() and not place.resolve().is_relative_to(root):
+            raise GraderError(
+                f"{file} names {text}, which lies outside the folder that its tests run in. Move"
+                f" it into {root}, and change that path"
+            )
+    return root
 
 
 def _visibility(root: Path, file: Path) -> str:
@@ -125,11 +163,12 @@ def _needed_by_students(file: SuiteFile, modules: list[str], shelf: Shelf) -> di
     }
     codes = [source_text(shelf.read(name)) for name in sorted(places) if shelf.has(name)]
     if file.kind == "nbgrader":
-        codes = [source_text(notebooks.as_script(shelf.read(file.path), file.path))]
+        script = notebooks.as_script(shelf.read(file.path), file.path)
+        codes = [without_hidden_tests(source_text(script))]
     needed = companions_of(file.path, codes, shelf, is_python=False).files - places
     stems = {module.rpartition(".")[2] for module in modules}
     code = {n for n in needed if n.endswith(".py")}
-    helpers = [n for n in code if Path(n).stem not in stems and not _FOR_TESTS.match(Path(n).name)]
+    helpers = [n for n in code if Path(n).stem not in stems and not FOR_TESTS.match(Path(n).name)]
     data = sorted(name for name in needed - code if not notebooks.is_notebook(name))
     helpers = sorted(name for name in helpers if not suggests_a_solution(name))
     return {"provided": data, "if_imported": helpers, "handed_out": data + helpers}
@@ -146,8 +185,8 @@ def _modules(files: list[SuiteFile], shelf: Shelf, around: Surroundings) -> list
     tested = {re.sub(r"(?i)^tests?_|_tests?$", "", stem) for stem in stems}
     imported = _imported(files, shelf)
     held = defaultdict(set)
-    for stem, content in around.handed_in({name.rpartition(".")[2] for name in imported}):
-        held[stem].add(_identity(content))
+    for name, content in around.handed_in({f"{name.rpartition('.')[2]}.py" for name in imported}):
+        held[name[:-3]].add(identity_of(content))
 
     def beside(name: str) -> str | None:
         paths = (f"{above}/{module_file(name)}".lstrip("/") for above in (first.folder, ""))
@@ -155,7 +194,7 @@ def _modules(files: list[SuiteFile], shelf: Shelf, around: Surroundings) -> list
 
     def versions(name: str) -> set[int]:
         """Those that students hold, and that are not the lecturer's."""
-        own = _identity(shelf.read(path)) if (path := beside(name)) else None
+        own = identity_of(shelf.read(path)) if (path := beside(name)) else None
         return held[name.rpartition(".")[2]] - {own}
 
     def is_a_file(name: str) -> bool:
@@ -172,7 +211,7 @@ def _modules(files: list[SuiteFile], shelf: Shelf, around: Surroundings) -> list
     sure = [name for name in names if name.rpartition(".")[2] in tested and not imported[name]]
     sure = [name for name in sure if name in own or not own or versions(name)]
     sure += (n for n in own if n.rpartition(".")[2] in tested or (versions(n) and not beside(n)))
-    unsure = [n for n in own if n not in sure and not (beside(n) and _FOR_TESTS.search(n))]
+    unsure = [n for n in own if n not in sure and not (beside(n) and FOR_TESTS.search(n))]
     changed = [name for name in unsure if versions(name)]
     if sure and not changed:
         return list(dict.fromkeys(sure))
@@ -195,10 +234,6 @@ def _siblings(file: SuiteFile, shelf: Shelf) -> list[SuiteFile]:
     return [file, *(read_suite_file(n, shelf.read(n)) for n in names if n != file.path)]
 
 
-def _identity(content: bytes) -> int:
-    return hash(content.replace(b"\r\n", b"\n"))
-
-
 def _imported(files: list[SuiteFile], shelf: Shelf) -> dict[str, str]:
     """Return each module that tests and their helpers may load; for `from a import b`, with `a`."""
     found = {}
@@ -208,7 +243,7 @@ def _imported(files: list[SuiteFile], shelf: Shelf) -> dict[str, str]:
         codes += (
             (name.rpartition("/")[0], source_text(shelf.read(name)))
             for name in sorted(helpers)
-            if name.endswith(".py") and _FOR_TESTS.search(name)
+            if name.endswith(".py") and FOR_TESTS.search(name)
         )
         for folder, code in codes:
             if not (tree := parse(code)):
@@ -216,11 +251,19 @@ def _imported(files: list[SuiteFile], shelf: Shelf) -> dict[str, str]:
             for statement in Names(tree, folder.replace("/", ".")).imports:
                 found[statement.module] = ""
                 found.setdefault(statement.origin, statement.module)
-            found |= {text[:-3]: "" for text in strings_in(code) if re.fullmatch(r"\w+\.py", text)}
+            found |= {path[:-3].replace("/", "."): "" for path in _scripts_in(code, shelf)}
             for node in ast.walk(tree):
                 if isinstance(node, ast.Call) and last_name(node.func) in _LOADERS and node.args:
                     found |= dict.fromkeys(strings_in(ast.unparse(node.args[0])), "")
     return {name: found[name] for name in found if re.fullmatch(MODULE_PATTERN, name)}
+
+
+def _scripts_in(code: str, shelf: Shelf) -> Iterator[str]:
+    """Yield each Python file that strings name, perhaps in parts, as in `ROOT / "src" / "a.py"`."""
+    texts = sorted({text for text in strings_in(code) if re.fullmatch(r"[\w/.]{1,200}", text)})
+    for name in (text.lstrip("./") for text in texts if text.endswith(".py")):
+        folders = (text for text in texts if text.isidentifier())
+        yield next(filter(shelf.has, (f"{folder}/{name}" for folder in folders)), name)
 
 
 def _is_a_library(module: str) -> bool:

@@ -5,14 +5,19 @@ missing library, a refusal by the sandbox, a score that is left to chance.
 """
 
 import json
+import re
 import time
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from ..._core.answers import Answer, Rules, SuiteTest
-from ..._core.runs import Observation, Trial
+from ..._core.notebooks import place_of
+from ..._core.runs import Observation, Raised, Trial
 from ..._core.source import imported_modules, module_file
 from ..._core.suites.plans import COLLECTING, Collected, Report, name_in, read_report
 from ..._core.suites.running import ObstacleError
@@ -23,11 +28,14 @@ from ..._util.phrases import listed
 from ..feeds.suites import SuiteFeed
 from ..folder import is_public
 from ..model import Model
+from ..paths import matching
 from ..scheme import SCHEME_FILE
-from .files import SuiteFile, first_line, python_in
+from .cutting import first_line
+from .files import SuiteFile, python_in
 from .obstacles import obstacles
-from .stand_ins import stand_ins
-from .titles import titles_of
+from .solutions import solutions_inside
+from .stand_ins import skips_by_the_students_code, stand_ins
+from .titles import in_words, titles_of
 
 if TYPE_CHECKING:
     from ..assignment import Assignment
@@ -50,8 +58,11 @@ def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[T
     if len(found) > _MOST_TESTS:
         raise GraderError(f"{SCHEME_FILE}: `groups.{feed.name}`: more than {_MOST_TESTS:,} tests")
     usual_weight = "0" if any(about.weight for _, about in found) else "1"
-    tests = []
+    tests, files_with = [], Counter(title for title, _ in {(a.title, a.file) for _, a in found})
     for case, about in found:
+        if files_with[about.title] > 1:
+            stem = in_words(PurePosixPath(about.file).stem)
+            about = replace(about, title=f"{stem}: {about.title[:1].lower()}{about.title[1:]}")
         rules = Rules(suite=replace(about, weight=about.weight or usual_weight))
         code = feed.files[about.file].code_of(name_in(about.key))
         tests.append(Test(case, feed.trial_for(code, rules), _PASSES, Answer(), rules))
@@ -79,11 +90,11 @@ class _Survey:
         try:
             collected, reports = self._tried()
             counted = self._counted(collected, reports)
-            public, secret_lines = self._public_part(collected)
+            public, secret_lines = self._public_part(collected, counted)
+            self._refuse_stale_output(counted)
         except ObstacleError as error:
             raise GraderError(f"{error}. {self._remedy(str(error))}") from None
         allowed = tuple(sorted({n for report in reports.values() for n in report.changed.split()}))
-        is_after_a_secret = False
         for test, title in zip(counted, titles_of(self._file, counted, public), strict=True):
             is_open = test.key in public
             about = SuiteTest(self._path, test.key, title, self._weight(test), is_open, test.number)
@@ -92,10 +103,9 @@ class _Survey:
                 visibility=self._visibility(test),
                 hidden_message=test.hidden_message,
                 secret_lines=secret_lines if is_open else (),
-                follows_a_secret=is_open and is_after_a_secret,
+                is_beside_secrets=is_open and len(public) < len(collected),
                 allowed=allowed,
             )
-            is_after_a_secret |= not is_open
             yield self._case(test), about
 
     def _obstacles(self) -> Iterator[str]:
@@ -113,9 +123,12 @@ class _Survey:
 
     def _subject(self, seed: int = 0) -> Model:
         """Return the model, or else a stand-in for it."""
+        return (
+            self._assignment.authority.new_model(seed) if self._has_model else self._stand_in(seed)
+        )
+
+    def _stand_in(self, seed: int = 0) -> Model:
         assignment = self._assignment
-        if self._has_model:
-            return assignment.authority.new_model(seed)
         setup = assignment.setup(confined=assignment.confined)
         codes = [*self._codes, *self._feed.helper_code(self._feed.companions(self._path))]
         return Model(setup, assignment.as_run(stand_ins(codes, assignment.scheme.modules)), seed)
@@ -143,7 +156,7 @@ class _Survey:
 
     def _report(self, subject: Model, test: Collected) -> Report:
         seen = subject.run(self._feed.survey_trial(self._path, test.key), self._seconds)
-        report, where = read_report(seen.written), f"{self._path}: the test {test.name}"
+        report, where = read_report(seen.written), self._where(test)
         if report.lacking:
             raise GraderError(
                 f"{where} needs {report.lacking}, which pytest does not find. Install its plugin,"
@@ -151,6 +164,15 @@ class _Survey:
             )
         if report.status == "skipped" and "could not import" in report.message:
             raise GraderError(f"{where} {report.message}; install that library")
+        for module in self._assignment.scheme.modules:
+            name = module_file(module).rpartition("/")[2]
+            if lost := re.search(
+                rf"^FileNotFoundError.*'((?:.*/)?{re.escape(name)})'", report.message
+            ):
+                raise GraderError(
+                    f"{where} looks for {lost[1]}, but students' work is laid out as"
+                    f" {module_file(module)}. Give that path as --module, or as `module`"
+                )
         is_whole = not report.score or _is_at_least(report.score, self._weight(test))
         has_failed = report.status not in ("passed", "skipped")
         if seen.refused and (has_failed or not self._has_model):
@@ -162,15 +184,25 @@ class _Survey:
         if self._has_model and (has_failed or not is_whole):
             why = self._failure(seen) if has_failed else f"it scores only {report.score}"
             why += "".join(f"; the file {obstacle}" for obstacle in [*self._obstacles()][:1])
-            raise GraderError(f"{where} fails on the model: {why}")
+            raise GraderError(
+                f"{where} fails on the model: {why}. Correct one, or remove that test"
+            )
         return report
+
+    def _where(self, test: Collected) -> str:
+        cell = "".join(
+            f", cell {cell.number}" for cell in self._file.cells if cell.name == test.key
+        )
+        return f"{self._path}{cell}: the test {test.name}"
 
     def _failure(self, seen: Observation) -> str:
         report = read_report(seen.written)
         if seen.ending != "exit":
             return f"it passes a limit ({seen.ending})"
         sides = f"it gives {report.observed}, not {report.expected}" if report.expected else ""
-        cell = f"a cell raises {seen.cell_error}" if seen.cell_error else ""
+        files = self._assignment.scheme.model_files
+        places = (place_of(files, *at[:2]) for at in (seen.cell_error or Raised("", "")).frames[:1])
+        cell = "".join(f"{place} raises {seen.cell_error}" for place in places)
         said = report.line, sides, str(seen.raised or report.message), report.values, cell
         return " ".join("; ".join(filter(None, said)).split())[:600] or "its process ends early"
 
@@ -195,11 +227,32 @@ class _Survey:
                 " score in another run"
             )
 
+    def _refuse_stale_output(self, tests: list[Collected]) -> None:
+        """A file that an earlier run of the tests has left would do the students' work."""
+        scheme, companions = self._assignment.scheme, self._feed.companions(self._path)
+        data = companions.named - {*matching(scheme.files, scheme.provided), companions.settings}
+        for test in tests if self._file.kind == "python" else ():
+            code = self._file.code_of(test.name)
+            read = [n for n in sorted(data) if n.rpartition("/")[2] in code and n[-3:] != ".py"]
+            if read and re.search(r"open\(|read_(text|bytes|csv)|exists|isfile|is_file", code):
+                trial = self._feed.survey_trial(self._path, test.key)
+                seen = self._stand_in().run(trial, self._seconds)
+                if read_report(seen.written).status == "passed":
+                    raise GraderError(
+                        f"{self._path}: the test {test.name} passes for code that does nothing,"
+                        f" given {listed(read)}. If students' code must write that, or they hand it"
+                        " in, delete your copy. If not, list it under `provided` in a folder from"
+                        " `mazemark init`"
+                    )
+
     # What counts, and what is public
 
     def _counted(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
         ranked = [test for test in tests if test.leaderboard]
         skipped = [test for test in tests if reports[test.key].status == "skipped"]
+        modules = self._assignment.scheme.modules
+        if skipped and not self._has_model and skips_by_the_students_code(self._file.tree, modules):
+            skipped = [test for test in skipped if _always_skips(self._file.code_of(test.name))]
         if len(ranked) == len(tests):
             how = "scores at random, and " if self._vary(ranked, reports) else ""
             raise GraderError(f"{self._path} {how}only fills a leaderboard, which gives no marks")
@@ -225,7 +278,9 @@ class _Survey:
             return test.visibility
         return test.visibility or self._feed.group.visibility
 
-    def _public_part(self, tests: list[Collected]) -> tuple[set[str], tuple[int, ...]]:
+    def _public_part(
+        self, tests: list[Collected], counted: list[Collected]
+    ) -> tuple[set[str], tuple[int, ...]]:
         """Return the keys of the public tests, and the lines at which the secret ones begin."""
         file = self._file
         if file.kind == "nbgrader":
@@ -242,21 +297,35 @@ class _Survey:
             if not test.hidden_message
         }
         secret = [file.function(test.name) for test in tests if test.key not in public]
-        if not (secret and public):
+        if not public:
             return public, ()
         lines = tuple(sorted({first_line(node) for node in secret if node}))
-        if self._lists_only(public, lines):
+        solutions = self._feed.solutions(file.path, lines)
+        solutions += () if is_open else solutions_inside(file.public_sources(lines)[""])
+        if solutions:
+            why = f"its public tests need {listed(solutions)}, which seems to be a solution"
+        elif secret and not self._is_whole_without(lines, public, counted):
+            why = "its hidden tests cannot be cut out of it"
+        else:
             return public, lines
-        self._warn(f"{file.path}: its hidden tests cannot be cut out of it, so all are secret")
+        self._warn(f"{file.path}: {why}, so all its tests are secret")
         return set(), ()
 
-    def _lists_only(self, public: set[str], secret_lines: tuple[int, ...]) -> bool:
-        plan = self._feed.plan(self._path, secret_lines).as_text()
-        trial = replace(self._feed.survey_trial(self._path, COLLECTING), prepared=plan)
-        try:
-            return {test.key for test in self._collected(self._subject(), trial)} == public
-        except GraderError:
-            return False
+    def _is_whole_without(
+        self, secret_lines: tuple[int, ...], public: set[str], counted: list[Collected]
+    ) -> bool:
+        """Tell whether the cut file has just the public tests, and any model still passes them."""
+        plan, subject = self._feed.plan(self._path, secret_lines).as_text(), self._subject()
+
+        def trial(step: str) -> Trial:
+            return replace(self._feed.survey_trial(self._path, step), prepared=plan)
+
+        with subject.kept_running(), suppress(GraderError):
+            keys = (test.key for test in counted if test.key in public and self._has_model)
+            listed_keys = {test.key for test in self._collected(subject, trial(COLLECTING))}
+            reports = (read_report(subject.run(trial(key)).written) for key in keys)
+            return listed_keys == public and all(report.status == "passed" for report in reports)
+        return False
 
     def _case(self, test: Collected) -> str:
         """Name a test as pytest does."""
@@ -265,6 +334,10 @@ class _Survey:
         )
         parameters = test.parameters or own
         return f"{self._path}::{test.name}" + (f"[{parameters}]" if parameters else "")
+
+
+def _always_skips(code: str) -> bool:
+    return "skip" in code.lower() and not re.search(r"(?i)\b(if|try)\b|skipif|skipunless", code)
 
 
 def _is_at_least(number: str, other: str) -> bool:

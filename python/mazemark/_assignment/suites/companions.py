@@ -17,7 +17,7 @@ _SETTINGS = {
     "setup.cfg": "[tool:pytest]",
 }
 # Any of these may hold a solution or students' work, so a folder or a pattern does not bring it.
-_NOT_DATA = ".py", ".pyc", ".pyz", ".ipynb", ".zip", ".tar", ".gz", ".tgz"
+_NOT_DATA = ".py", ".pyc", ".pyz", ".ipynb", ".zip", ".tar", ".tar.gz", ".tgz"
 _PATH = re.compile(r"[^\0\n\\:]{1,200}")
 
 

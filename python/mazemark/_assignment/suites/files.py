@@ -12,8 +12,9 @@ from typing import Literal
 
 from ..._core import notebooks
 from ..._core.scopes import last_name
-from ..._core.source import imported_modules, parse, quiet_compiler, source_text, words_in
+from ..._core.source import imported_modules, parse, quiet_compiler, source_text
 from ..._util.errors import GraderError
+from .cutting import first_line, without_tests
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _LARGEST = 4 << 20
@@ -57,11 +58,10 @@ class SuiteFile:
 
     @cached_property
     def defines_tests(self) -> bool:
-        return any(_is_a_test(node) for node in self.tree.body) or any(
-            isinstance(node, ast.ClassDef)
-            and (node.name.startswith("Test") or "Test" in " ".join(map(last_name, node.bases)))
-            for node in self.tree.body
-        )
+        classes = [node for node in self.tree.body if isinstance(node, ast.ClassDef)]
+        bases = " ".join(last_name(base) for node in classes for base in node.bases)
+        methods = (each for node in classes if "Test" in node.name for each in node.body)
+        return "Test" in bases or any(map(_is_a_test, [*self.tree.body, *methods]))
 
     @cached_property
     def is_for_unittest(self) -> bool:
@@ -107,25 +107,10 @@ class SuiteFile:
     def public_sources(self, secret_lines: Sequence[int]) -> dict[str, str]:
         """Blank the tests that begin at these lines, and all that only they use."""
         if self.kind == "nbgrader":
-            return {key: _HIDDEN.sub("", code) for key, code in self.sources.items()}
+            return {key: without_hidden_tests(code) for key, code in self.sources.items()}
         if not secret_lines:
             return self.sources
-        nodes = [node for _, node in _members(self.tree.body, [])]
-        gone = [node for node in nodes if first_line(node) in secret_lines]
-        uses = Counter(_names_read(self.tree))
-        for node in gone:  # which grows meanwhile
-            uses.subtract(names := _names_read(node))
-            unused = {name for name in names if not uses[name]}
-            gone += (n for n in nodes if _is_only_for(n, unused) and n not in gone)
-        lines = list(self._lines)
-        for node in gone:
-            start = first_line(node) - 1
-            indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
-            while start and lines[start - 1].strip()[:1] in ("#", ""):
-                start -= 1
-            lines[start : node.end_lineno] = [""] * ((node.end_lineno or 0) - start)
-            lines[first_line(node) - 1] = f"{indent}pass"
-        return {"": "\n".join(lines)}
+        return {"": without_tests(self.tree, self._lines, secret_lines)}
 
     # Doctests
 
@@ -137,6 +122,15 @@ class SuiteFile:
                 named[".".join([*above, node.name])] = node
         nodes = {"(module)": self.tree} | dict(sorted(named.items()))
         return {name: ast.get_docstring(node, clean=False) or "" for name, node in nodes.items()}
+
+    @cached_property
+    def doctest_flags(self) -> int:
+        """Those that the file gives to `doctest.testmod`."""
+        calls = (node for node in ast.walk(self.tree) if isinstance(node, ast.Call))
+        given = (k.value for call in calls for k in call.keywords if k.arg == "optionflags")
+        names = {last_name(node) for value in given for node in ast.walk(value)}
+        flags = doctest.OPTIONFLAGS_BY_NAME
+        return sum(flags[name] for name in names & flags.keys()) & doctest.COMPARISON_FLAGS
 
     def _with_examples(self, texts: dict[str, str]) -> dict[str, str]:
         parser = doctest.DocTestParser()
@@ -175,16 +169,16 @@ class SuiteFile:
 read_suite_file = lru_cache(256)(SuiteFile)
 
 
+def without_hidden_tests(code: str) -> str:
+    return _HIDDEN.sub("", code)
+
+
 def python_in(kind: str, sources: dict[str, str]) -> list[str]:
     """Return the code that these sources run."""
     if kind != "doctest":
         return list(sources.values())
     examples = (doctest.DocTestParser().get_examples(text) for text in sources.values())
     return [example.source for some in examples for example in some if parse(example.source)]
-
-
-def first_line(node: ast.stmt) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
 
 
 def _is_a_test(node: ast.stmt) -> bool:
@@ -199,30 +193,3 @@ def _members(body: list[ast.stmt], above: list[str]) -> Iterator[tuple[list[str]
         yield above, node
         if isinstance(node, ast.ClassDef):
             yield from _members(node.body, [*above, node.name])
-
-
-def _names_read(tree: ast.AST) -> list[str]:
-    """A parameter may name a fixture, and so may a string."""
-    names = []
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
-            names.append(last_name(node))
-        elif isinstance(node, ast.arg):
-            names.append(node.arg)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            names += words_in(node.value) if node.value.isidentifier() else ()
-    return names
-
-
-def _is_only_for(node: ast.stmt, unused: set[str]) -> bool:
-    """Tell whether a statement defines nothing but these names, and no runner calls it unasked."""
-    if isinstance(node, ast.ClassDef | Function):
-        is_for_a_runner = re.match(r"(?i)test|set_?up|tear_?down|pytest_|__", node.name)
-        decorators = " ".join(map(ast.unparse, node.decorator_list))
-        has_tests = isinstance(node, ast.ClassDef) and any(map(_is_a_test, node.body))
-        return node.name in unused and not (is_for_a_runner or has_tests or "autouse" in decorators)
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-        stored = [n for target in targets for n in getattr(target, "elts", [target])]
-        return all(isinstance(name, ast.Name) and name.id in unused for name in stored)
-    return False

@@ -10,7 +10,6 @@ from ..._core.suites.plans import Plan, read_plan
 from ..._core.verdicts import Test
 from ..._util.errors import GraderError
 from ..feeds import SuiteFeed
-from ..importers.beside import suggests_a_solution
 from .files import python_in
 
 # Loading these takes longer than most suites do, and starts nothing.
@@ -39,7 +38,7 @@ def preloaded(suites: Sequence[SuiteFeed]) -> tuple[str, ...]:
 def telling_words(suites: Sequence[SuiteFeed]) -> tuple[str, ...]:
     """Return the words that call for a hook, or for room for threads; and no others, for a kit."""
     words = {w for plan in _plans(suites) for code in plan.sources.values() for w in words_in(code)}
-    words &= {*refusals.WORTH_WRAPPING, *refusals.WORTH_AUDITING, *_THREADS}
+    words &= {*refusals.WORTH_WRAPPING, *refusals.WORTH_AUDITING, *_THREADS, "getsource"}
     return (*sorted(words), "setitimer") if suites else ()  # as a test may have its own time limit
 
 
@@ -58,13 +57,11 @@ def open_companions(suites: Sequence[SuiteFeed], tests: Sequence[Test]) -> set[s
     with_secrets = {about.file for _, about in abouts if not about.is_public}
     for group, about in {(g, a.file): (g, a) for g, a in abouts if a.is_public}.values():
         needed = feeds[group].public_companions(about)
-        for name in sorted(needed):
-            if name in with_secrets or (name.endswith(".py") and suggests_a_solution(name)):
-                what = "secret tests" if name in with_secrets else "a solution, by its name"
-                raise GraderError(
-                    f"the public tests in {about.file} need {name}, which holds {what}. Move what"
-                    " they need into a file of its own, or make them secret"
-                )
+        for name in sorted(needed & with_secrets):
+            raise GraderError(
+                f"the public tests in {about.file} need {name}, which holds secret tests. Move what"
+                " they need into a file of its own, or make them secret"
+            )
         names |= needed
     # A file that a secret test names stays secret, though a public one names its folder.
     public_files = {about.file for _, about in abouts if about.is_public}

@@ -49,5 +49,5 @@ def in_words(name: str) -> str:
     """Turn `test_opens_account` or `TestOpensAccount` into `Opens account`."""
     words = re.sub(r"(?<=[a-z0-9])[A-Z](?=[a-z])", lambda match: f" {match[0].lower()}", name)
     words = " ".join(words.replace("_", " ").split())
-    words = re.sub(r"(?i)^tests? | tests?( case)?$", "", words)
+    words = re.sub(r"(?i)^tests? (?=\d*[^\d])| tests?( case)?$", "", words)
     return words[:1].upper() + words[1:]

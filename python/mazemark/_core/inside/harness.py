@@ -88,12 +88,14 @@ def note_failed_imports(notes: int) -> None:
     sys.meta_path.append(Last)
 
 
-def allow_cells(notes: int, name: str) -> None:
+def allow_cells(notes: int, name: str, shows_source: bool) -> None:
     """Add a built-in `name` for the block round a notebook's cell, which notes what it raises."""
 
     class Cell:
         def __init__(self, nbgrader_id: str) -> None:
             self._is_in_a_script = sys._getframe(1).f_globals.get("__name__") == "__main__"
+            if shows_source:
+                _show_without_blocks(sys._getframe(1).f_code.co_filename)
 
         def __enter__(self) -> None:
             pass
@@ -107,7 +109,22 @@ def allow_cells(notes: int, name: str) -> None:
     def display(*things: object, **options: object) -> None:
         """Jupyter has this built in."""
 
-    vars(sys.modules["builtins"]).update({name: Cell, "display": display})
+    class Shell:
+        """Its magics do nothing."""
+
+        def __getattr__(self, method: str) -> object:
+            return display
+
+    vars(sys.modules["builtins"]).update({name: Cell, "display": display, "get_ipython": Shell})
+
+
+def _show_without_blocks(path: str) -> None:
+    """Let `inspect.getsource` give a notebook's code as it was written."""
+    import linecache
+
+    with open(path, encoding="utf-8") as file:
+        text = file.read().replace("\n\t", "\n").replace("\nwith _notebook_cell(", "\n# ")
+    linecache.cache[path] = len(text), None, text.splitlines(keepends=True), path
 
 
 def note_statement(notes: int, number: int) -> None:

@@ -32,6 +32,7 @@ class Plan(NamedTuple):
     plugins: list[str] = []
     helpers: list[str] = []
     """The functions of `own_files` that assert something."""
+    doctest_flags: int = 0
     cells: list[str] = []
     """The ids of all a notebook's cells, in their order."""
     graded: list[str] = []

@@ -29,6 +29,7 @@ from .plans import COLLECTING, Plan, Report, read_plan, read_report
 _DRIVERS = "mazemark._core.inside.suites"
 _RUNNERS = "unittest", "doctest", "pytest", "_pytest", "pluggy", "gradescope_utils"
 _COMPARING = "math", "cmath", "unittest.mock", "numpy", "numpy.testing", "pandas.testing"
+_ELSEWHERE = re.compile(r"'(/autograder|\.\.)[/']")
 _LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"
 
 
@@ -77,13 +78,13 @@ def with_suites(setup: Setup, words: Set[str], run: Run, memory: SuiteMemory | N
             _Attempt(setup, words, trial, memory, results).make(run, seconds, fresh=fresh)
         if not trial.whole or seen.ending != "exit":
             return seen
-        # An earlier secret test may have left state. That run's verdict counts, but not its words.
+        # The file's verdict is the one with its secret tests in. That run's words are not shown.
         own, whole = (
             read_report(each.written) for each in (seen, observe(trial.whole, seconds, fresh=fresh))
         )
         if (own.status == "passed", own.score) == (whole.status == "passed", whole.score):
             return seen
-        message = "This test goes otherwise after the secret tests that come before it."
+        message = "This test goes otherwise when it is run with the secret tests."
         status = "passed" if whole.status == "passed" else "failed"
         return Observation("exit", written=Report(status, whole.score, message=message).as_text())
 
@@ -159,7 +160,9 @@ class _Attempt:
                     self._broken.add(running)
                     return
                 is_a_cell = self._plan.cells and running not in self._plan.graded
-                lasting += notes if is_a_cell else b""
+                if is_a_cell:  # the last to raise before a test is the likeliest cause
+                    results.cell_error = read_notes(notes).cell_error or results.cell_error
+                    lasting += notes
                 done.add(running)
                 notes, running = b"", ""
         if not (unfinished := [key for key in waiting if key not in done]):
@@ -178,15 +181,16 @@ class _Attempt:
             frame = f"{self._plan.modules[0]}.py", int(line[1]) + 1, ""
             why = "it changes the test runner" if report.status == "patched" else "it never ends"
             error = Raised("This cell was left out", why, frames=(frame,))
-            self._results.cell_error = self._results.cell_error or error
+            self._results.cell_error = error
         self._results.seen[key] = self._observation(whole, report, notes)
 
     def _observation(
         self, whole: Observation, report: Report, content: bytes, *, at_import: bool = False
     ) -> Observation:
         plan, notes = self._plan, read_notes(content)
-        cell_error = notes.cell_error or self._results.cell_error
-        report = report._replace(changed=" ".join(sorted(self._changed)))
+        cell_error = self._results.cell_error or notes.cell_error
+        changed, message = " ".join(sorted(self._changed)), _without_the_folder(report.message)
+        report = report._replace(changed=changed, message=message)
         if report.status == "passed" and plan.allowed is not None:
             return Observation("exit", written=report.as_text(), cell_error=cell_error)
         errors = [
@@ -211,6 +215,9 @@ class _Attempt:
             raise ObstacleError(
                 f"the code of {plan.file} itself is refused this: {seen.refused[0]}"
             )
+        raised = replace(raised, message=_without_the_folder(raised.message))
+        if not own and raised.name == "FileNotFoundError" and _ELSEWHERE.search(raised.message):
+            raise ObstacleError(f"the code of {plan.file} reads outside its own folder: {raised}")
         if not own and raised.name == "ModuleNotFoundError" and "import" in dict(errors):
             raise ObstacleError(f"the code of {plan.file} itself raises {raised}")
         if not _is_a_crash(raised, own):
@@ -230,6 +237,13 @@ def _is_a_crash(raised: Raised, own: tuple[tuple[str, int, str], ...]) -> bool:
         return not is_an_assertion or raised.frames[-1] == own[-1]
     is_missing = raised.name in (*_LOOKUP_ERRORS, "ModuleNotFoundError")
     return (is_missing and "NoneType" not in raised.message) or "no arguments" in raised.message
+
+
+def _without_the_folder(message: str) -> str:
+    """Shorten each path in the test's temporary folder, or in the one above it."""
+    return re.sub(
+        r"[^\s'\"(]*mazemark-\w+[/\\]+(work[/\\]+)?", lambda m: "" if m[1] else "../", message
+    )
 
 
 def _packages(modules: list[str]) -> set[str]:

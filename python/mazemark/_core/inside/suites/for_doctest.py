@@ -35,7 +35,7 @@ def _is_skipped(example: doctest.Example) -> bool:
 
 class _Runner(doctest.DocTestRunner):
     def __init__(self, recorder: Recorder) -> None:
-        super().__init__(verbose=False)
+        super().__init__(verbose=False, optionflags=recorder.job["doctest_flags"])
         self._recorder = recorder
         self.originals: dict[int, str] = {}
 

@@ -9,8 +9,10 @@ import io
 import os
 import sys
 from contextlib import redirect_stderr, suppress
+from importlib import import_module
+from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from .recorder import FOLDER, Recorder
 
@@ -23,6 +25,8 @@ def run(recorder: Recorder) -> None:
     is_postponed = any(getattr(node, "module", "") == "__future__" for node in tree.body)
     flags = __future__.annotations.compiler_flag if is_postponed else 0
     steps = {k: v for k, v in _steps(tree, job["cells"], job["code"]) if recorder.is_wanted(k)}
+    sys.meta_path.insert(0, _Backend())
+    os.environ["MPLBACKEND"] = f"module://{_Backend.NAME}"
     for key in filter(job["graded"].__contains__, steps):
         recorder.describe(key)
     recorder.collected(list(steps))
@@ -50,8 +54,33 @@ def run(recorder: Recorder) -> None:
             else:
                 recorder.note_error("cell", error)
         finally:
+            _close_figures()
             recorder.end(score=score)
     sys.modules["__main__"] = main
+
+
+class _Backend:
+    """A back end for matplotlib that, like Jupyter's, closes the figures that it shows.
+
+    It is made when matplotlib imports it, so a notebook that draws nothing pays nothing.
+    """
+
+    NAME = "_notebook_backend"
+
+    def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
+        return ModuleSpec(name, cast(Any, self)) if name == self.NAME else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        canvas = import_module("matplotlib.backends.backend_agg").FigureCanvasAgg
+        vars(module).update(FigureCanvas=canvas, show=_close_figures)
+
+
+def _close_figures(*arguments: object, **options: object) -> None:
+    with suppress(Exception):
+        sys.modules["matplotlib.pyplot"].close("all")
 
 
 def _steps(
@@ -65,10 +94,12 @@ def _steps(
     if all(_id_of(node) is None for node in tree.body):  # so it is no notebook
         return [("line 1", tree.body), *((name, None) for name in locked)]
     steps: list[tuple[str, str, list[ast.stmt] | None]] = [
-        (name, name, None) if name in locked else (name, f"line {node.lineno}", node.body)
+        (name, name, None) if name in locked else (name, f"line {node.lineno}", [node])
         for node in tree.body
         if isinstance(node, ast.With) and (name := _id_of(node)) is not None
     ]
+    # Of two copies of a locked cell, the later one counts.
+    steps = list({step[1]: step for step in reversed(steps)}.values())[::-1]
     at = len(steps)
     for name in reversed(order):
         present = [step[0] for step in steps]
@@ -88,7 +119,7 @@ def _id_of(node: Any) -> str | None:
 
 
 def _run_locked(recorder: Recorder, key: str, names: dict[str, Any]) -> float | None:
-    """Run a cell. As in nbgrader, a number as its value is its score, and a warning fails it."""
+    """Run a cell. As in nbgrader, a number as its value is its score."""
     code = recorder.job["code"][key]
     body, value = ast.parse(code).body, None
     last = body[-1] if body and not code.rstrip().endswith(";") else None
@@ -97,8 +128,8 @@ def _run_locked(recorder: Recorder, key: str, names: dict[str, Any]) -> float | 
         exec(compile(ast.Module(rest, []), key, "exec", dont_inherit=True), names)
         if isinstance(last, ast.Expr):
             value = eval(compile(ast.Expression(last.value), key, "eval", dont_inherit=True), names)
-    if errors.getvalue():
-        recorder.fail(message=f"A test cell must write no warning or error:\n{errors.getvalue()}")
+    if errors.getvalue() and "sys.stderr" in code:  # and not for a library's warning
+        recorder.fail(message=errors.getvalue())
         return None
     with suppress(ValueError):
         return score if (score := float(repr(value))) >= 0 else None

@@ -81,9 +81,10 @@ class _Plugin:
         for item in session.items:
             parameters = item.callspec.id if hasattr(item, "callspec") else ""
             self._recorder.describe(self._keys[item], _function_of(item), parameters)
-        items = session.items = [
-            i for i in session.items if self._recorder.is_wanted(self._keys[i])
-        ]
+        wanted = (
+            i for i in session.items if self._recorder.is_wanted(self._keys[i], _function_of(i))
+        )
+        items = session.items = list(wanted)
         module = items[0].module if items else None
         classes = filter(None, (getattr(item, "cls", None) for item in items))
         self._recorder.collected([self._keys[item] for item in items], module, classes)

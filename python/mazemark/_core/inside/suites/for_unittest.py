@@ -27,7 +27,7 @@ def run(recorder: Recorder) -> None:
     for test in _flattened(suite):
         key = recorder.key_for(type(test).__name__, test._testMethodName)
         recorder.describe(key, _function_of(test))
-        if recorder.is_wanted(key):
+        if recorder.is_wanted(key, _function_of(test)):
             tests[key] = test
     result = _Result(recorder, tests)
     recorder.collected(list(tests), module, map(type, tests.values()))

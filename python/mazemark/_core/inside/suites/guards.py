@@ -130,6 +130,7 @@ def holds_a_wildcard(value: object, lecturers: Collection[str], words: Set[str])
 
 def _holds_for_both(test: Callable[[object], object], one: object, other: object) -> bool:
     try:
-        return bool(test(one) and test(other))
+        results = (test(each) for each in (one, other))
+        return all(result is not NotImplemented and result for result in results)
     except Exception:
         return False

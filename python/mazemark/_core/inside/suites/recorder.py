@@ -94,8 +94,12 @@ class Recorder:
             title = function.__doc__ if function else None
             self._note("test", key, parameters, *("" if x is None else x for x in (title, *marks)))
 
-    def is_wanted(self, key: str) -> bool:
-        return key not in self.job["left_out"]
+    def is_wanted(self, key: str, function: object = None) -> bool:
+        """`from module import *` may bring in tests of the student's own."""
+        file = getattr(getattr(function, "__code__", None), "co_filename", "")
+        is_the_students = file.startswith(FOLDER) and file not in self._lecturers
+        is_wrapped = hasattr(function, "__wrapped__")  # as by a decorator that they had to write
+        return key not in self.job["left_out"] and (is_wrapped or not is_the_students)
 
     def collected(
         self, keys: list[str], module: ModuleType | None = None, classes: Iterable[type] = ()
