@@ -127,14 +127,15 @@ def test_a_package_whose_other_module_students_also_write(course):
         "lib/ops.py": "def one(): return 1",
     }
     students = {f"z{n}": own | {"lib/base.py": f"class Base: size = {n}  #"} for n in (1, 2)}
-    assert "hand in lib/base.py have changed it" in course.has(own).refusal(**students)
+    assert "have changed lib/base.py," in course.has(own).refusal(**students)
     assert course.grade("--module", "lib.ops,lib.base", **students) == {"z1": "1", "z2": "0"}
 
 
 def test_a_file_that_students_fill_in_is_not_silently_replaced(course):
     course.has({"test_bank.py": TEST + "NAME = 'answers.json'", "answers.json": "{}"})
-    refusal = course.refusal(ann={"bank.py": BANK, "answers.json": "[1]"})
-    assert "hand in answers.json have changed it" in refusal
+    idle = {"bank.py": BANK, "answers.json": "{}"}
+    refusal = course.refusal(ann=idle | {"answers.json": "[1]"}, bo=idle, cy=idle)
+    assert "have changed answers.json," in refusal
 
 
 def test_an_output_that_an_earlier_run_has_left_stops_the_run(course):

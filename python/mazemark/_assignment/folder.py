@@ -87,20 +87,21 @@ def read_definition(
     files = read_named_files(scheme, path, around)
     definition = Definition(text, files, None if built_in else path.parent)
     if warn and (theirs := handed_in_too(definition.scheme, around)):
-        warn(f"your {listed(theirs)} takes the place of the students' own, which most have changed")
+        warn(f"your {listed(theirs)} takes the place of the students' own, which many have changed")
     return definition
 
 
 def handed_in_too(scheme: Scheme, around: Surroundings) -> list[str]:
-    """Return the files that suites need, and of which students mostly hold another version."""
+    """Return the files that suites need, and that one student in four has changed."""
     shelf = stored_shelf(scheme, with_tests=True)
     tests = {path for name, g in scheme.tested.items() for path in suite_paths(name, g, shelf)}
     needed = set(files_of_suites(scheme, shelf)) - tests
     paths = {path.rpartition("/")[2]: path for path in needed if not FOR_TESTS.search(path)}
-    changed = Counter[str]()
+    held, changed = Counter[str](), Counter[str]()
     for name, content in around.handed_in(set(paths)) if paths else ():
-        changed[name] += 1 if identity_of(content) != identity_of(scheme.files[paths[name]]) else -1
-    return sorted(paths[name] for name in changed if changed[name] > 0 and name != "__init__.py")
+        held[name] += 1
+        changed[name] += identity_of(content) != identity_of(scheme.files[paths[name]])
+    return sorted(paths[n] for n in held if 4 * changed[n] >= held[n] and n != "__init__.py")
 
 
 def identity_of(content: bytes) -> int:

@@ -98,7 +98,7 @@ def definition_of(path: Path, module: str | None, around: Surroundings) -> Defin
     definition = Definition(text, found, root, ",".join(modules))
     if not module and (theirs := handed_in_too(definition.scheme, around)):
         raise GraderError(
-            f"most students who hand in {listed(theirs)} have changed it, and yours would take its"
+            f"students have changed {listed(theirs)}, and yours would take its"
             " place. If it is theirs to write, move your copy away, or for code add it to --module."
             f" If yours is to be used, give --module {definition.module}"
         )

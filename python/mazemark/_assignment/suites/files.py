@@ -48,7 +48,7 @@ class SuiteFile:
             return
         try:
             with quiet_compiler():
-                self.tree = ast.parse(text)
+                self.tree = ast.parse(text, path)
         except (SyntaxError, ValueError, RecursionError) as error:
             raise GraderError(f"{path} is not Python code: {error}") from None
         if not self.defines_tests and (found := self._with_examples(self._docstrings())):
