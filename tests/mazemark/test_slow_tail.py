@@ -35,10 +35,18 @@ def test_any_order_of_running_gives_the_results_of_the_tests_order(may_speculate
             test = running.pop(rng.randrange(len(running)))
             timed_out = costs[test.number] > (1 if test.is_short else 5)
             result = ("sc" if test.is_short else "ft")[timed_out]
-            schedule.record(test, result, timed_out=timed_out)
+            schedule.record(test, result, ending="time" if timed_out else "exit")
             runs += 1
         assert schedule.results == in_order(costs, in_full)
         assert may_speculate or runs == len(costs)
+
+
+def test_a_proved_loop_neither_adds_to_a_row_of_time_outs_nor_ends_it():
+    schedule, shortened = Schedule(7, Limits(), in_full=False), []
+    for ending in "time", "loop", "loop", "time", "loop", "time", "exit":
+        shortened.append((test := schedule.take()).is_short)
+        schedule.record(test, None, ending=ending)
+    assert shortened == [False] * 6 + [True]
 
 
 SCHEME = re.sub(

@@ -2,6 +2,7 @@
 
 import ast
 import sysconfig
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -69,6 +70,20 @@ def test_init_writes_a_folder_and_its_model_proves_the_tests(course):
     assert course.grade(ann=BANK, bo=WRONG) == {"ann": "1", "bo": "0"}
     (folder / "model.py").write_text(WRONG)
     assert "test_double fails on the model: " in course.refusal()
+
+
+def test_init_writes_a_time_limit_from_the_models_time(course):
+    slow = "import time\ntime.sleep(0.5)\n" + BANK
+    course.has({"test_bank.py": TEST, "slow.py": slow, "wrong.py": WRONG})
+    runs = {
+        name: mazemark("init", course.root / name, "--from", course.scheme, "--model", model)
+        for name in ("slow", "wrong")
+        if (model := course.folder / f"{name}.py")
+    }
+    scheme = tomllib.loads((course.root / "slow/assignment.toml").read_text())
+    assert scheme["limits"]["seconds"] >= 10
+    assert "test_double fails on the model" in runs["wrong"].output
+    assert "[limits]" not in (course.root / "wrong/assignment.toml").read_text()
 
 
 def test_init_takes_a_file_with_doctests_as_a_template_only_if_it_has_a_stub(tmp_path):

@@ -9,6 +9,7 @@ from .verdicts import Fault, FaultKind, Flag, NamingFlag, Verdict
 _LIMITS = {
     "time": ("slow", "no answer within the time limit", Flag.TIME_OUT),
     "cut short": ("slow", "no answer within the short time limit", Flag.TIME_OUT),
+    "loop": ("endless loop", "no answer: the loop never ends", Flag.TIME_OUT),
     "output": ("too much output", "more output than the limit", Flag.DEBUGGING_OUTPUT),
     "disk": ("too much written", "more files or bytes written than the limit", ""),
     "threads": ("too many threads", "more threads than the limit", ""),
@@ -23,6 +24,10 @@ _IMPORT_ADVICE = (
     "Your file runs code when it is imported, before any test calls it. Remove your own trials, or"
     " put them under `if __name__ == '__main__':`."
 )
+_LOOP_ADVICE = (
+    "This `while` loop comes round to where it was, with every variable as it was, so it would go"
+    " on for ever. Look at what should change on each turn."
+)
 _CELL_ADVICE = (
     "A cell of your notebook raises an exception, so the rest of that cell is not run. The other"
     " cells are. Restart the kernel and run all cells to see it."
@@ -31,9 +36,13 @@ _CELL_ADVICE = (
 
 def breakdown(observation: Observation, expected: str, files: Files | None = None) -> Fault | None:
     """Return the fault of a run that did not get to its end. With `files`, it names a cell."""
+    if observation.loop:
+        title = f"endless loop in {place_of(files or {}, *observation.loop)}"
+        observed = _LIMITS["loop"][1]
+        return Fault(title, expected, observed, _LOOP_ADVICE, Flag.TIME_OUT, FaultKind.SLOW, "slow")
     if observation.ending != "exit":
         what, observed, flag = _LIMITS[observation.ending]
-        kind = FaultKind.SLOW if observation.timed_out else FaultKind.LIMIT
+        kind = FaultKind.SLOW if observation.never_ends else FaultKind.LIMIT
         return Fault(what, expected, observed, flag=flag, kind=kind)
     if not (raised := observation.raised):
         return None

@@ -66,6 +66,11 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
         arguments = f"_notes, {notebooks.CELL_BLOCK!r}, {'getsource' in words}"
         before.append(f'_harness["allow_cells"]({arguments})')
     before += _feeding(setup, command)
+    if command.traced_after:
+        note = 'lambda *place: _harness["note"](_notes, "loop", *place)'
+        before.append(
+            f'{load("loops")}_harness["restart"] = _loops["arm"]({command.traced_after}, {note})'
+        )
     loading, running = _steps(setup, command, is_forked=is_forked)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
     module = "__main__" if command.script else command.module or setup.module
@@ -178,18 +183,21 @@ class Notes(NamedTuple):
     reads: list[tuple[int, str]]
     """For each `input()` whose prompt was hidden: the bytes printed so far, and that prompt."""
     cell_error: Raised | None
+    loop: tuple[str, int] | None
 
 
 def read_notes(content: bytes) -> Notes:
     """Read what the harness noted. The submission may have scribbled on it."""
     raised, errors, reads, numbers = None, [], [], {"statement": 0}
-    cell_error = None
+    cell_error = loop = None
     for note in content.split(b"\xff"):
         kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
         if kind == "error" and len(fields) == 2:
             errors.append((fields[0], fields[1]))
         elif kind == "read" and len(fields) == 2 and re.fullmatch(r"[0-9]{1,18}", fields[0]):
             reads.append((int(fields[0]), fields[1]))
+        elif kind == "loop" and len(fields) == 2 and re.fullmatch(r"[0-9]{1,9}", fields[1]):
+            loop = fields[0], int(fields[1])
         elif kind == "end":
             numbers.setdefault("exit", 0)
         elif kind in ("statement", "exit") and re.fullmatch(r"-?[0-9]{1,18}", "".join(fields)):
@@ -198,7 +206,7 @@ def read_notes(content: bytes) -> Notes:
             raised = _raised(fields, numbers["statement"])
         elif kind == "cell" and len(fields) >= 4:
             cell_error = cell_error or _raised(fields, 0)
-    return Notes(bool(content), raised, numbers.get("exit"), errors, reads, cell_error)
+    return Notes(bool(content), raised, numbers.get("exit"), errors, reads, cell_error, loop)
 
 
 def _raised(fields: list[str], statement: int) -> Raised:

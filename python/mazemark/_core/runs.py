@@ -55,6 +55,8 @@ class Command:
     """Whether the files that it writes are observed, beyond those that its trial reads."""
     progress_token: str = ""
     """If set, each note that has it restarts the time limit, and `written` is all the notes."""
+    traced_after: float = 0
+    """If not 0, the run is only to prove an endless loop, from so many seconds of CPU time on."""
 
 
 @dataclass(frozen=True)
@@ -136,8 +138,11 @@ class Raised:
         return f"{self.name}: {self.message}" if self.message else self.name
 
 
-Ending = Literal["exit", "signal", "time", "cut short", "output", "disk", "threads", "memory"]
-"""By itself, by a crash of the interpreter, or by passing a limit."""
+Ending = Literal[
+    "exit", "signal", "loop", "time", "cut short", "output", "disk", "threads", "memory"
+]
+"""By itself, by a crash of the interpreter, by a proof that it never would, or by a limit."""
+TIME_OUTS = "time", "cut short"
 
 
 @dataclass(frozen=True)
@@ -160,10 +165,17 @@ class Observation:
     """`stdout` with the prompts that were kept out of it, if any were."""
     cell_error: Raised | None = None
     """The first exception of a notebook's cell, after which the other cells were still run."""
+    loop: tuple[str, int] | None = None
+    """The file and the line of a loop that was proved never to end."""
 
     @property
     def timed_out(self) -> bool:
-        return self.ending in ("time", "cut short")
+        return self.ending in TIME_OUTS
+
+    @property
+    def never_ends(self) -> bool:
+        """Whether it ran out of time, or was proved to be going to."""
+        return self.timed_out or self.ending == "loop"
 
     @property
     def value(self) -> Any:

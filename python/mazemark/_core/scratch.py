@@ -174,6 +174,9 @@ class Scratch:
             read_notes(noted),
             noted.decode("latin-1") if command.progress_token else None,
         )
+        if command.traced_after:  # whose only result is its proof, whatever else happens to it
+            seen = Observation("loop" if notes.loop else "exit", written=steps, loop=notes.loop)
+            return Attempt(seen, frozenset())
         if ending == "disk":  # so it may have filled the disk itself
             return Attempt(Observation(ending, stdout, written=steps), signals)
         self._require_room()

@@ -189,6 +189,10 @@ class _Submission:
 
     def _crash(self, failure: Failure) -> Cause | None:
         _, observation, verdict = failure.outcome
+        if observation.loop:
+            loop = breakdown(without_messages(observation, self._files), "", self._files)
+            assert loop
+            return Cause(loop.what, "endless loop", loop.advice)
         if not (raised := observation.raised) or observation.ending != "exit":
             return None
         if not failure.is_shown:
@@ -276,4 +280,5 @@ def _failed_parts(failure: Failure) -> frozenset[int]:
 
 
 def _has_crashed(failure: Failure) -> bool:
-    return any(fault.kind is FaultKind.CRASH for fault in failure.outcome.verdict.faults)
+    _, observation, verdict = failure.outcome
+    return bool(observation.loop) or any(fault.kind is FaultKind.CRASH for fault in verdict.faults)

@@ -26,7 +26,8 @@ def without_secrets(findings: list[Finding], assignment: Assignment) -> list[Fin
 
 def without_messages(observation: Observation, files: Files) -> Observation:
     """Keeps of an exception only what cannot carry the input out: a submission chooses its text."""
-    observation = replace(observation, cell_error=None)
+    is_own = observation.loop and source_line(files, *observation.loop)
+    observation = replace(observation, cell_error=None, loop=observation.loop if is_own else None)
     if not (raised := observation.raised):
         return observation
     # It chooses its frames too, so only one is kept, and only a line that holds its own code.

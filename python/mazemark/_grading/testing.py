@@ -87,9 +87,7 @@ class Testing:
         if key not in self._unfinished:
             return
         evidence, (trials, schedule, _) = self._graded.evidence, self._unfinished[key]
-        schedule.record(
-            test, evidence.put_observation(observation), timed_out=observation.timed_out
-        )
+        schedule.record(test, evidence.put_observation(observation), ending=observation.ending)
         if schedule.is_done:
             del self._unfinished[key]
             evidence.link_observations(key, dict(zip(trials, schedule.results, strict=True)))

@@ -130,7 +130,7 @@ class MutantSearch:
 
     def _steps(self, test: Test) -> int:
         trace = self._examples[test].trace
-        return self._usual_steps if trace.observation.timed_out else trace.steps
+        return self._usual_steps if trace.observation.never_ends else trace.steps
 
     def _quick(self, examples: Examples) -> list[Test]:
         most = max(_QUICK_STEPS, 2 * self._steps(self._first))

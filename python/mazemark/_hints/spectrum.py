@@ -44,7 +44,9 @@ class Spectrum:
         self.suspicions = list(map(self._ochiai, range(code.places)))
 
     def shows_fault(self, result: Result) -> bool:
-        return self.key in result.faults or (self.is_endless and result.trace.observation.timed_out)
+        return self.key in result.faults or (
+            self.is_endless and result.trace.observation.never_ends
+        )
 
     @property
     def first_failure(self) -> Result:

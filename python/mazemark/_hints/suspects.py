@@ -113,7 +113,7 @@ def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, f
         )
         if line == raised_at:
             score += _RAISED
-        if trace.observation.timed_out:
+        if trace.observation.never_ends:
             score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
         suspicion = max(spectrum.suspicions[place] for place in places)
         if score or spectrum.stands_out(suspicion):

@@ -112,7 +112,7 @@ class _Search:
         for key, finding in found.items():
             if self._is_smallest(key, step.size):
                 self.smallest[key] = step.size, finding
-            if finding.observation.timed_out:
+            if finding.observation.never_ends:
                 self._slow_sizes[step.test.group].append(step.size)
         return found
 

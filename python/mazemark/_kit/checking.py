@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from .._core.comparing import compare
+from .._core.endless import with_proofs
 from .._core.forecasts import Forecaster
 from .._core.interference import undisturbed
 from .._core.judging import judge
@@ -56,7 +57,8 @@ def check(kit: Kit, files: Files, seconds: float) -> Checked:
         def run(trial: Trial, seconds: float, *, fresh: bool = True) -> Observation:
             return undisturbed(lambda: runner.run(trial, seconds, fresh=True), words)
 
-        return _check(kit, with_suites(kit.setup, words, run), seconds)
+        proving = with_proofs(kit.setup, words, run)
+        return _check(kit, with_suites(kit.setup, words, proving), seconds)
 
 
 def _check(kit: Kit, run: Run, seconds: float) -> Checked:

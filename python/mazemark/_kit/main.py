@@ -157,9 +157,9 @@ def _files_in(folder: Path, pattern: str) -> dict[str, Path]:
 def _problem(kit: Kit, finding: Finding, files: Files) -> _Problem:
     fault, seconds = finding.fault, kit.setup.limits.seconds
     advice = fault.advice
-    if fault.kind is FaultKind.CRASH:  # whose title may then name a notebook's cell
+    if fault.kind is FaultKind.CRASH or finding.observation.loop:  # so as to name a notebook's cell
         fault = breakdown(finding.observation, "", files) or fault
-    if fault.kind is FaultKind.SLOW and seconds > LONGEST_WAIT:
+    if finding.observation.timed_out and seconds > LONGEST_WAIT:
         advice = f"This kit waits for {LONGEST_WAIT} s, though marking waits for {seconds:g} s."
     lines = [advice, *as_text(finding, files).split("\n")]
     return _Problem(

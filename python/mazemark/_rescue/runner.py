@@ -96,7 +96,7 @@ class VersionRunner:
             self._latest = files, SuiteMemory()
         with hosted(self.setup, self.assignment.as_run(files), self._latest[1]) as run:
             observation = run(trial, min(seconds, self.setup.limits.seconds))
-        if observation.timed_out:
+        if observation.never_ends:
             self._runs_left -= _RUNS_FOR_A_TIME_OUT
         return observation
 
@@ -151,7 +151,7 @@ class VersionRunner:
         """Try the smallest test of each fault, and let the first that goes differently decide."""
         samples: dict[tuple[str, str], Outcome] = {}
         for failure in self.failures(best):
-            if failure.observation.timed_out and best is base:
+            if failure.observation.never_ends and best is base:
                 continue  # no slip is the cause, though a rival edit can be
             for fault in failure.verdict.faults:
                 samples.setdefault((failure.test.group, fault.key), failure)

@@ -78,7 +78,7 @@ def observations(
     schedule = Schedule[None](len(trials), limits, in_full=in_full)
     while test := schedule.take():
         seen = _observation(run, limits, trials[test.number], fresh=fresh, is_short=test.is_short)
-        schedule.record(test, None, timed_out=seen.timed_out)
+        schedule.record(test, None, ending=seen.ending)
         yield seen
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
 
+from .._core.endless import Pace, with_proofs
 from .._core.interference import Attempt, Interference, undisturbed
 from .._core.runs import Files, Observation, Run, Setup, Trial
 from .._core.suites.running import SuiteMemory, with_suites
@@ -34,6 +35,7 @@ class _Idle(NamedTuple):
     files: Files
     """The submission that it still hosts, since a slow submission comes back for each test."""
     runner: Runner
+    pace: Pace
 
 
 _lock = threading.Lock()
@@ -73,6 +75,9 @@ class _Loan:
         self.setup, self._files, self.words = setup, files, words_of(setup, files)
         self._runner: Runner | None = None
         self._is_interrupted = False
+        with _lock:
+            known = (idle.pace for idle in _idle if (idle.setup, idle.files) == (setup, files))
+            self.pace = next(known, None) or Pace()
 
     def run(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
         return undisturbed(lambda: self._attempt(trial, seconds, fresh=fresh), self.words)
@@ -108,7 +113,7 @@ class _Loan:
     def give_back(self) -> None:
         with _lock:
             if self._runner and not self._is_interrupted:
-                _idle.append(_Idle(self.setup, self._files, self._runner))
+                _idle.append(_Idle(self.setup, self._files, self._runner, self.pace))
                 self._runner = None
 
     def discard(self) -> None:
@@ -124,7 +129,9 @@ def hosted(setup: Setup, files: Files, memory: SuiteMemory | None = None) -> Ite
     with _lock:
         _loans.add(loan)
     try:
-        yield with_suites(setup, loan.words, loan.run, memory)
+        yield with_suites(
+            setup, loan.words, with_proofs(setup, loan.words, loan.run, loan.pace), memory
+        )
         loan.give_back()
     finally:
         with _lock:

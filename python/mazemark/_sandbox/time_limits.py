@@ -7,7 +7,7 @@ then bring on the short limit, its result is dropped and it runs again.
 
 from typing import Generic, NamedTuple, TypeVar
 
-from .._core.runs import Limits
+from .._core.runs import TIME_OUTS, Ending, Limits
 
 Result = TypeVar("Result")
 
@@ -26,7 +26,7 @@ class Schedule(Generic[Result]):
         self._can_shorten = not in_full and limits.short_seconds < limits.seconds
         self._next = self._time_outs = 0
         self._is_short = False
-        self._early: dict[int, tuple[Result, bool]] = {}
+        self._early: dict[int, tuple[Result, Ending]] = {}
         self.results: list[Result] = []
         """These are the results of the first tests, and are final."""
 
@@ -41,14 +41,15 @@ class Schedule(Generic[Result]):
         self._next += 1
         return ScheduledTest(self._next - 1, self._is_short)
 
-    def record(self, test: ScheduledTest, result: Result, *, timed_out: bool) -> None:
+    def record(self, test: ScheduledTest, result: Result, *, ending: Ending) -> None:
         if test.is_short != self._is_short:
             return
-        self._early[test.number] = result, timed_out
+        self._early[test.number] = result, ending
         while len(self.results) in self._early:
-            result, timed_out = self._early.pop(len(self.results))
+            result, ending = self._early.pop(len(self.results))
             self.results.append(result)
-            self._time_outs = self._time_outs + 1 if timed_out else 0
+            if ending != "loop":  # which neither costs time nor shows that the code is quick
+                self._time_outs = self._time_outs + 1 if ending in TIME_OUTS else 0
             if self._time_outs == _TIME_OUTS_IN_A_ROW and self._can_shorten and not self._is_short:
                 self._is_short, self._next, self._early = True, len(self.results), {}
 

@@ -27,6 +27,7 @@ from ..scheme import SCHEME_FILE
 from ..suites.files import SuiteFile, is_named_as_tests
 from . import suite
 from .beside import suggests_a_solution
+from .timing import limits_table
 from .transcript import folder_of
 
 MODEL, GENERATOR = "model.py", "generator.py"
@@ -126,7 +127,12 @@ def _from_suite(path: Path, module: str | None, model: Path | None) -> Draft:
         for file in paths:
             inside = f"/{file.relative_to(model).as_posix()}" if model.is_dir() else ""
             files[name + inside] = read_file(file, notebooks.LARGEST_NOTEBOOK)
-    return Draft({SCHEME_FILE: text.encode(), **files}, steps, [])
+    warnings = []
+    try:
+        text += limits_table(text, files) if parse_scheme(text).has_model else ""
+    except GraderError as error:
+        warnings.append(f"the model could not be timed, so the time limit is the default: {error}")
+    return Draft({SCHEME_FILE: text.encode(), **files}, steps, warnings)
 
 
 def _from_built_in(name: str, module: str | None, model: Path | None) -> Draft:

@@ -202,6 +202,7 @@ class _Attempt:
         seen = Observation(
             whole.ending,
             written=report.as_text(),
+            loop=whole.loop,
             refused=refusals.refused(errors, confined=self._setup.confined),
             missing=refusals.missing_library(errors, self._words),
             cell_error=cell_error,

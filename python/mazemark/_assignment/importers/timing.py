@@ -1,0 +1,26 @@
+"""A time limit for a new assignment, from how long its model takes."""
+
+import math
+import time
+
+from ..._core.runs import Files
+from ..folder import Definition
+from ..loading import assignment_for
+
+_MARGIN = 20  # right code may well be ten times as slow as the model, on a busier machine
+_LEAST_SECONDS = 5
+
+
+def limits_table(text: str, files: Files) -> str:
+    """Return `[limits]` for a scheme that has a model. Raise `GraderError` if it cannot mark."""
+    assignment = assignment_for(Definition(text, files, None).scheme)
+    tests = assignment.marking_tests({}, lambda warning: None)  # which `grade` gives
+    model, longest = assignment.authority.new_model(), 0.0
+    with model.kept_running():
+        for test in tests:
+            start = time.monotonic()
+            model.run(test.trial)
+            longest = max(longest, time.monotonic() - start)
+    seconds = max(_LEAST_SECONDS, math.ceil(_MARGIN * longest))
+    why = f"for each test; the model took at most {longest:.2f} s"
+    return f"\n[limits]\nseconds = {seconds}  # {why}\n"

@@ -1,0 +1,64 @@
+"""Ending a test early, once its loop is proved never to end.
+
+A test first gets only a little longer than the submission's tests have needed so far. One that
+outlasts that runs again with `inside/loops.py`, which looks for a proof. If there is none, it runs
+a third time, with its whole limit. So no run that gives an answer is ever traced or signalled.
+"""
+
+from __future__ import annotations
+
+import signal
+import time
+from collections.abc import Set
+from dataclasses import dataclass, replace
+
+from .runs import Observation, Run, Setup, Trial
+
+ARE_PROVABLE = hasattr(signal, "setitimer")
+_USUAL_SECONDS = 0.25  # for a test, before anything is known of its submission
+_SOONEST_SECONDS = 0.015
+_SLOWER = 3  # a test is unusually long if it takes so many times the longest before it
+_TRACING_SECONDS = 1
+
+
+@dataclass
+class Pace:
+    """What one submission's runs have shown so far."""
+
+    longest: float = 0
+    """Of those that ended, in seconds."""
+    has_looped: bool = False
+
+
+def with_proofs(setup: Setup, words: Set[str], run: Run, pace: Pace | None = None) -> Run:
+    """Return a function like `run` that does not wait for a loop which is proved to be endless."""
+    pace = pace or Pace()
+
+    def timed(trial: Trial, seconds: float, fresh: bool) -> Observation:
+        start = time.monotonic()
+        seen = run(trial, seconds, fresh=fresh)
+        if not seen.timed_out:
+            pace.longest = max(pace.longest, time.monotonic() - start)
+        return seen
+
+    def proof(trial: Trial, after: float, fresh: bool) -> Observation | None:
+        command = replace(setup.command_of(trial), traced_after=after)
+        seen = run(replace(trial, own=command), after + _TRACING_SECONDS, fresh=fresh)
+        pace.has_looped |= seen.ending == "loop"
+        return seen if seen.ending == "loop" else None
+
+    def run_or_prove(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
+        if not (trial.command or setup.command_of(trial).progress_token):  # as for a streak
+            return run(trial, seconds, fresh=fresh)
+        soon = _SOONEST_SECONDS + pace.longest
+        if pace.has_looped and soon < seconds and (proved := proof(trial, soon, fresh)):
+            return proved
+        usual = min(max(_USUAL_SECONDS, _SLOWER * pace.longest), seconds)
+        if not (seen := timed(trial, usual, fresh)).timed_out:
+            return seen
+        if proved := proof(trial, usual * 0.6, fresh):
+            return proved
+        return seen if usual == seconds else timed(trial, seconds, fresh)
+
+    has_own_timer = not words.isdisjoint(["SIGVTALRM", "ITIMER_VIRTUAL"])
+    return run_or_prove if ARE_PROVABLE and "while" in words and not has_own_timer else run
