@@ -17,10 +17,16 @@ from .._types import FilePath, Format, format_of
 from ._choice import check_choice
 from ._errors import InvalidSizeError, refusal
 from ._formats import art, characters, digits, layers, movingai, picture
+from ._formats.cells import has_thin_walls
 from ._formats.pixels import Picture
 from ._grid import Grid
+from ._squares import WALL, low_byte
 
 _NO_GRID = "the picture shows no regular grid; if its walls are not dark, give --wall COLOUR"
+_NO_GATES = (
+    "the openings at the picture's edge are no gates, since a bar or a title beside the maze leaves"
+    " a way round it; crop that off, or give --cells"
+)
 _AS_LAYERS = (
     "it was read as layers, in which every sign is a wall; if it is a grid of characters below its"
     " size, give --from characters"
@@ -67,7 +73,7 @@ def readings(
         yield from _of_a_picture(Picture(file), wall, cells)
     else:
         check_choice("format", format, get_args(Format))
-        yield Reading(_of_text(file, format, wall))
+        yield _of_text(file, format, wall)
 
 
 def _by_content(
@@ -75,24 +81,24 @@ def _by_content(
 ) -> Iterator[Reading]:
     found = format_by_content(head)
     if wall and found not in ("png", "movingai"):
-        yield Reading(_of_text(file, "characters", wall))
+        yield _of_text(file, "characters", wall)
     elif has_size_line(head):
         is_also_a_grid = found in ("characters", "matrix") and len(head) < HEAD_BYTES
         try:
-            grid = _of_text(file, "layers", None)
+            grid = _of_text(file, "layers", None).grid
             yield Reading(grid, _AS_LAYERS, _AS_LAYERS) if is_also_a_grid else Reading(grid)
         except MazeError:
             if not is_also_a_grid:
                 raise
         if is_also_a_grid:
-            yield Reading(_of_text(io.BytesIO(head), "characters", None))
+            yield _of_text(io.BytesIO(head), "characters", None)
     elif found not in (None, "digits"):
         yield from readings(file, found, wall=wall, cells=cells)
     elif found == "digits" and head.strip():
         yield Reading(_of_digits(head, file), advice_on_digits(head).removeprefix("; "))
     else:
         try:
-            yield Reading(_of_text(file, "layers", None))
+            yield _of_text(file, "layers", None)
         except MazeError as error:
             error.add_note(f"If it has no layers, give its format: {', '.join(get_args(Format))}.")
             raise
@@ -100,7 +106,7 @@ def _by_content(
 
 def _of_digits(head: bytes, file: BinaryIO) -> Grid:
     try:
-        return _of_text(file, "digits", None)
+        return _of_text(file, "digits", None).grid
     except MazeError as error:
         reason = f"it has no line 'rows cols', and is not the course's digits: {error.reason}"
         raise refusal(reason + advice_on_digits(head), InvalidSizeError) from None
@@ -108,7 +114,7 @@ def _of_digits(head: bytes, file: BinaryIO) -> Grid:
 
 def _of_a_picture(source: Picture, wall: str | None, cells: bool | None) -> Iterator[Reading]:
     if cells is False or (cells is None and source.is_png):
-        yield Reading(Grid._around(picture.by_pixels(source, wall)))
+        yield _of_pixels(source, wall)
     if cells is False:
         return
     if (squares := picture.by_cells(source, wall)) is not None:
@@ -117,18 +123,29 @@ def _of_a_picture(source: Picture, wall: str | None, cells: bool | None) -> Iter
         yield Reading(Grid._around(picture.fenced(picture.by_pixels(source, wall))), _NO_GRID)
 
 
-def _of_text(file: BinaryIO, format: Format, wall: str | None) -> Grid:
+def _of_pixels(source: Picture, wall: str | None) -> Reading:
+    squares = picture.by_pixels(source, wall)
+    walls = low_byte(squares, WALL).view(bool)
+    if not has_thin_walls(walls) and picture.has_a_way_round(walls):
+        squares &= WALL
+        return Reading(Grid._around(squares), _NO_GATES)
+    return Reading(Grid._around(squares))
+
+
+def _of_text(file: BinaryIO, format: Format, wall: str | None) -> Reading:
     if format == "digits":
-        return Grid._around(digits.read(file))
+        return Reading(Grid._around(digits.read(file)))
     with _as_text(file) as text:
         match format:
             case "layers":
-                return Grid._around(layers.read(text))
+                return Reading(Grid._around(layers.read(text)))
             case "movingai":
-                return Grid._around(movingai.read(text))
+                return Reading(Grid._around(movingai.read(text)))
             case "art":
-                return Grid._around(*art.read(text))
-        return Grid._around(*characters.read(text, wall))
+                squares, start, caveat = art.read(text)
+            case _:
+                squares, start, caveat = characters.read(text, wall)
+    return Reading(Grid._around(squares, start), caveat)
 
 
 @contextmanager

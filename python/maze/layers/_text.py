@@ -26,6 +26,8 @@ class Lines:
         self._file = file
         self._length = 0
         self.number = 0
+        self.blank_width = 0
+        """Of the last blank line that `next_filled` passed over."""
 
     @property
     def where(self) -> str:
@@ -51,6 +53,7 @@ class Lines:
             if line := line.removeprefix("\ufeff"):
                 break
             skipped += self._length
+            self.blank_width = self._length - 1
             if skipped > LONGEST_LINE:
                 raise refusal(f"{self.where}more than {LONGEST_LINE:,} characters of blank lines")
         return line

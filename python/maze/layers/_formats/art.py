@@ -6,11 +6,12 @@ o---o---o
 """
 
 import re
+from itertools import pairwise
 from typing import TextIO
 
 import numpy as np
 
-from ..._signs import MARKS, START_SIGNS
+from ..._signs import MARKS, START_SIGNS, border_of, is_walled_by
 from .._errors import refusal
 from .._squares import GOAL, WALL, Squares, check_size, low_byte
 from .._text import AS_SPACES, Lines, quoted, spelled, text_of
@@ -37,7 +38,7 @@ class _Layout:
         self._lines = lines
         self._indent, self._inside = len(first[1]), len(first[2])
         self._cells = (len(top) - self._indent - 1) // (self._inside + 1)
-        self._length = self._indent + self._cells * (self._inside + 1) + 1
+        self.length = self._indent + self._cells * (self._inside + 1) + 1
         self.cols = 2 * self._cells + 1
         self.signs: set[str] = set()
         """The marks found so far."""
@@ -54,13 +55,13 @@ class _Layout:
         return self._squares(self._checked(line, f"[| {MARKS}]", f"[ {MARKS}]{{n}}", wanted), row)
 
     def _checked(self, line: str, edge: str, inside: str, wanted: str) -> bytes:
-        line = line.translate(AS_SPACES).ljust(self._length)
+        line = line.translate(AS_SPACES).ljust(self.length)
         inside = inside.replace("{n}", f"{{{self._inside}}}")
         good = re.match(f" {{{self._indent}}}{edge}(?:{inside}{edge}){{0,{self._cells}}}+", line)
         end = good.end() if good else 0
         if end < len(line):
             found = f"{quoted(line[end : end + self._inside + 1])} from column {end + 1}"
-            due = "the line should end" if end == self._length else f"it should have {wanted}"
+            due = "the line should end" if end == self.length else f"it should have {wanted}"
             raise refusal(f"{self._lines.where}{found}, where {due}")
         return line[self._indent :].encode()
 
@@ -89,6 +90,7 @@ def read(file: TextIO) -> Marked:
     layout = _Layout(lines, top)
     rows = [layout.posts(top, 0)]
     above, posts = lines.number, top
+    line_below_blank: dict[int, int] = {}  # by the blank row
     # A row of cells with no wall is a blank line: only what follows tells it from the end.
     while (line := lines.next_filled()) is not None:
         if _CAPTION.match(line):
@@ -98,7 +100,8 @@ def read(file: TextIO) -> Marked:
             break
         check_size(len(rows) + 2, layout.cols, lines.where)
         if lines.number > above + 2:
-            raise refusal(f"line {above + 2}: it is blank, but a line of posts is due")
+            reason = "it is blank, but a line of posts is due; a file holds only one maze"
+            raise refusal(f"line {above + 2}: {reason}")
         if lines.number == above + 1:
             if _ONLY_MARKS.fullmatch(line):  # in cells with no walls, or below the maze
                 if not (below := lines.next()) and lines.next_filled() is None:
@@ -112,18 +115,37 @@ def read(file: TextIO) -> Marked:
                 raise refusal(f"{lines.where}the input ends, but a line of posts is due")
             posts = below
         else:
+            if lines.blank_width != layout.length:  # which is how `write` gives an open row
+                line_below_blank[len(rows)] = lines.number
             rows.append(bytearray(layout.cols))
             posts = line
         rows.append(layout.posts(posts, len(rows)))
         above = lines.number
     if len(rows) == 1:
         raise refusal(f"line {above}: the input ends, but a line of cells is due")
+    _check_one_maze(rows, line_below_blank, layout.length)
 
     flat = b"".join(rows)
     squares = np.frombuffer(flat, np.uint8).reshape(len(rows), layout.cols).astype(np.uint32)
     # Contests mark S and G, and a path between those runs from the first in reading order.
     is_of_a_contest = layout.signs <= {"S", "G"}
     return with_ends(squares, [] if is_of_a_contest else list(layout.starts))
+
+
+def _check_one_maze(rows: list[bytearray], line_below_blank: dict[int, int], width: int) -> None:
+    """Refuse blank lines that part walled mazes, though they could be rows of open cells."""
+    cuts = [-1, *line_below_blank, len(rows)]
+    tops = [top for top, end in pairwise(cuts) if _is_walled(rows[top + 1 : end])]
+    if len(tops) > 1:
+        raise refusal(
+            f"line {line_below_blank[tops[1]]}: a second maze starts here. Give each maze its own"
+            f" file; if the blank line above is a row of open cells, fill it with {width} spaces"
+        )
+
+
+def _is_walled(rows: list[bytearray]) -> bool:
+    border = border_of([row.decode() for row in rows])
+    return len(rows) >= 3 and is_walled_by(chr(WALL), border)
 
 
 def _past_captions(lines: Lines, line: str | None) -> str | None:
@@ -140,7 +162,8 @@ def _with_marks(lines: Lines, posts: str, outside: str) -> str:
     for mark in re.finditer(r"\S", outside):
         at = mark.start()
         if posts[at : at + 1] != " ":
-            raise refusal(f"{lines.where}the {mark[0]} outside the maze stands at no gate")
+            reason = f"the {mark[0]} outside the maze stands at no gate; delete it if it is a title"
+            raise refusal(lines.where + reason)
         posts = posts[:at] + mark[0] + posts[at + 1 :]
     return posts
 

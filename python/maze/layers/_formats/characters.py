@@ -19,33 +19,66 @@ from .._errors import InvalidSizeError, refusal
 from .._squares import EMPTY, GOAL, WALL, Squares, low_byte
 from .._text import AS_SPACES, Lines, code_points, quoted, spelled, text_of
 from .cells import has_thin_walls
+from .doubts import check_blank_lines, check_one_maze
 from .marks import Marked, with_ends, with_marks_moved_in
+from .surroundings import has_outer_wall
 
 LARGEST_SIDE = 4_096
 MOST_CHARACTERS = 64 << 20
 
 _MOST_LINES = 1 << 18  # a list may have a line for each square
 _SEPARATOR = re.compile(r"[,;]|(?<=\S)\t")
+_MAY_BE_PATH = "it has no outer wall; if {} is not what its walls are made of, give --wall"
+_MAY_BE_SQUARES = (
+    "every second column or line is blank, and was taken for spacing; if those are squares too,"
+    " write '.' for each open square"
+)
 
 
 def read(file: TextIO, wall: str | None = None) -> Marked:
     """Each character of `wall` is a wall. Without it, the signs must leave no doubt."""
     rows = _rows(file)
     are_fields = any(_SEPARATOR.search(row.text) for row in rows)
-    lines = _rectangle(_a_sign_a_square(rows, are_fields=are_fields))
+    rows, are_spaced = _a_sign_a_square(rows, are_fields=are_fields)
+    _check_size(rows)
+    check_one_maze(rows, wall)
+    lines = _rectangle(rows)
     signs = code_points("".join(lines)).reshape(len(lines), -1)
+    is_wall_named = bool(wall)
     wall = wall or _wall_sign(lines, signs)
     if not _is_among(signs, wall).any():
         raise refusal(f"no square is {quoted(wall)}, the sign given for a wall")
-    signs = with_marks_moved_in(signs)
+    signs = _without_outer_marks(signs, wall, is_wall_named=is_wall_named)
     is_wall = _is_among(signs, wall)
+    check_blank_lines(rows, wall, are_open_rows=len(lines) > len(rows))
+    are_spaced |= rows[-1].place - rows[0].place >= len(lines)
     squares = np.where(_is_among(signs, MARKS), np.uint32(GOAL), np.uint32(EMPTY))
     squares[is_wall] = WALL
     is_start = _is_among(signs, START_SIGNS) & ~is_wall
     if not are_fields and _is_doubled(is_wall):
         squares = squares[:, ::2] | squares[:, 1::2]
         is_start = is_start[:, ::2] | is_start[:, 1::2]
-    return with_ends(squares, [(row, col) for row, col in np.argwhere(is_start)[:2].tolist()])
+    marked = with_ends(squares, [(row, col) for row, col in np.argwhere(is_start)[:2].tolist()])
+    if has_outer_wall(is_wall):
+        return marked
+    if are_spaced and _is_among(signs, " ").any():
+        return marked._replace(caveat=_MAY_BE_SQUARES)
+    return marked if is_wall_named else marked._replace(caveat=_MAY_BE_PATH.format(quoted(wall)))
+
+
+def _without_outer_marks(
+    signs: NDArray[np.uint32], wall: str, *, is_wall_named: bool
+) -> NDArray[np.uint32]:
+    """Move marks into their gates. With no outer wall, their line may be a corridor instead."""
+    moved = with_marks_moved_in(signs)
+    if moved.shape == signs.shape or has_outer_wall(_is_among(moved, wall)):
+        return moved
+    if not is_wall_named:
+        raise refusal(
+            "it has no outer wall, so a line with only marks may be a corridor, or lie outside the"
+            f" maze. If it is a corridor, say --wall {quoted(wall)}; if not, move the marks in"
+        )
+    return signs
 
 
 def _rows(file: TextIO) -> list[Row]:
@@ -67,9 +100,9 @@ def _rows(file: TextIO) -> list[Row]:
     return rows
 
 
-def _a_sign_a_square(rows: list[Row], *, are_fields: bool) -> list[Row]:
-    """Without the separators, or the indentation."""
-    texts = [row.text for row in rows]
+def _a_sign_a_square(rows: list[Row], *, are_fields: bool) -> tuple[list[Row], bool]:
+    """Return the rows without separators or indentation, and whether blank columns were dropped."""
+    texts, are_spaced = [row.text for row in rows], False
     if are_fields:
         is_tabbed = not any("," in text or ";" in text for text in texts)
         texts = _dedented([_fields(row, "\t" if is_tabbed else "[,;]") for row in rows])
@@ -77,9 +110,10 @@ def _a_sign_a_square(rows: list[Row], *, are_fields: bool) -> list[Row]:
         texts = ["".join(text.split()) for text in texts]
     else:
         texts = _dedented(texts)
-        if not any(text[1::2].strip() for text in texts):
+        if are_spaced := not any(text[1::2].strip() for text in texts):
             texts = [text[::2] for text in texts]
-    return [Row(row.number, text, row.place) for row, text in zip(rows, texts, strict=True)]
+    filled = [row._replace(text=text) for row, text in zip(rows, texts, strict=True) if text]
+    return filled, are_spaced
 
 
 def _dedented(texts: list[str]) -> list[str]:
@@ -95,13 +129,16 @@ def _fields(row: Row, separator: str) -> str:
     return signs.rstrip()
 
 
-def _rectangle(rows: list[Row]) -> list[str]:
-    """Short lines end in open squares, but only in a grid whose open squares are spaces."""
-    rows = [row for row in rows if row.text]
+def _check_size(rows: list[Row]) -> None:
     if not rows:
         raise refusal("the input has only separators")
+    _check_side(max(len(row.text) for row in rows), "columns")
+    _check_side(len(rows), "rows")
+
+
+def _rectangle(rows: list[Row]) -> list[str]:
+    """Short lines end in open squares, but only in a grid whose open squares are spaces."""
     (first, top, _), width = rows[0], max(len(row.text) for row in rows)
-    _check_side(width, "columns")
     signs = set().union(*(row.text for row in rows)) - set(MARKS)
     has_spaces = " " in signs or len(signs) == 1
     for number, text, _ in rows:
@@ -132,8 +169,11 @@ def _wall_sign(rows: list[str], codes: NDArray[np.uint32]) -> str:
     if len(candidates) == 1 and candidates <= WALL_SIGNS:
         return candidates.pop()
     if len(signs) <= 2 and min(len(rows), len(rows[0])) >= 3:
-        # A border of 0 may as well be open ground round some obstacles.
-        for sign in sorted(candidates - {"0"}):
+        # A border of 0 may as well be open ground round some obstacles. So may one that has a
+        # mark in a corner, where no gate is, or one that surrounds a usual sign for a wall.
+        corners = {rows[0][0], rows[0][-1], rows[-1][0], rows[-1][-1]}
+        likely = (candidates & WALL_SIGNS or candidates) - {"0"}
+        for sign in sorted(likely) if corners.isdisjoint(MARKS) else []:
             if is_walled_by(sign, border_of(rows)) or has_thin_walls(codes == ord(sign)):
                 return sign
     if not candidates:

@@ -15,6 +15,8 @@ class Marked(NamedTuple):
     squares: Squares
     start: tuple[int, int] | None = None
     """The goal from which a path sets out."""
+    caveat: str = ""
+    """What may explain an error, should the grid prove unfit."""
 
 
 def with_ends(squares: Squares, starts: list[tuple[int, int]]) -> Marked:

@@ -5,17 +5,31 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from ..._signs import is_walled_by
-from .._errors import InvalidSizeError, refusal
+from ..._errors import MazeError
+from .._errors import InvalidSizeError, NoPathError, TooFewGoalsError, refusal
+from .._grid import Grid
+from .._solve import shortest_path
 from .._squares import SOLUTION, VISITED, WALL, Squares, check_size, low_byte, mark_gates
 from .cells import has_thin_walls
 from .lattice import Pixels, Reduced, bounds, reduced
-from .pixels import Picture, check_pixels, is_dark, is_dark_or_grey, is_near
-from .surroundings import Framed, is_closed, sides, walled_box, within_lines
+from .pixels import Picture, check_pixels, is_dark, is_dark_or_grey, is_near, when_lighter
+from .surroundings import (
+    Framed,
+    has_few_gates,
+    has_outer_wall,
+    is_closed,
+    maze_and_lines,
+    sides,
+    walled_box,
+    within_lines,
+)
 
 # In order of precedence. All but a wall have a bright channel, and so reload as open.
 _COLOURS = {WALL: (0, 0, 0), SOLUTION: (230, 30, 30), VISITED: (205, 225, 250)}
 _WIDE = 0.6  # of a period, for a wall
+_OUTER_WALL = 0.8  # the least share of wall round a maze, to tell it from a part of one
+_LEAST_SIDE = 5  # squares, for two cells
+_SMALL = 4.5  # pixels a square, up to which a speck of noise can pass for a wall
 _WHITE = (255, 255, 255)
 _EXACTLY: dict[str, dict[str, int]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
@@ -24,7 +38,12 @@ _EXACTLY: dict[str, dict[str, int]] = {
 
 
 def by_pixels(picture: Picture, wall: str | None) -> Squares:
-    return _with_gates(picture.walls(is_near(wall) if wall else is_dark))
+    test = is_near(wall) if wall else is_dark
+    pixels = picture.walls(test)
+    may_be_spoilt = picture.is_lossy and _has_hairlines(pixels)
+    if may_be_spoilt and not np.array_equal(pixels, picture.walls(when_lighter(test))):
+        raise _too_noisy(advice="")
+    return _with_gates(pixels)
 
 
 def by_cells(picture: Picture, wall: str | None) -> Squares | None:
@@ -34,13 +53,64 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
         pixels = picture.walls(test)
         check_pixels(*pixels.shape)
         if found := _maze_in(pixels, is_wall_named=bool(wall)):
+            may_be_spoilt = picture.is_lossy and _has_small_squares(pixels, found)
+            if may_be_spoilt and not _shows(picture.walls(when_lighter(test)), found):
+                raise _too_noisy(advice=", or try --wall black" if test is is_dark_or_grey else "")
             if not wall and _may_be_light_on_dark(pixels, found):
                 raise refusal(
                     "its light parts may be the walls, and its dark ones the corridors. Which are"
                     " the walls? Say --wall white or --wall black"
                 )
+            if not wall and not has_thin_walls(pixels) and has_a_way_round(found.walls):
+                raise refusal(
+                    "a line runs beside it, and a path could follow that from one edge to another."
+                    " If it is a bar or a rule, crop it off; if it is a wall, say --wall black"
+                )
             return _with_gates(found.walls)
     return None
+
+
+def _has_hairlines(pixels: Pixels) -> bool:
+    """Whether most walls are one pixel thick, so that one wrong pixel opens a way."""
+    is_solid = pixels[1:, 1:] & pixels[1:, :-1] & pixels[:-1, 1:] & pixels[:-1, :-1]
+    return bool(4 * np.count_nonzero(is_solid) < np.count_nonzero(pixels))
+
+
+def _has_small_squares(pixels: Pixels, grid: Reduced) -> bool:
+    return pixels[bounds(pixels)].size <= _SMALL**2 * grid.walls.size
+
+
+def _shows(pixels: Pixels, grid: Reduced) -> bool:
+    found = _maze_in(pixels, is_wall_named=True)
+    return found is not None and np.array_equal(found.walls, grid.walls)
+
+
+def _too_noisy(advice: str) -> MazeError:
+    return refusal(
+        "its squares are so small that the noise of its compression can pass for walls. Save the"
+        f" original as a PNG or with larger squares{advice}"
+    )
+
+
+def has_a_way_round(walls: Pixels) -> bool:
+    """Whether a path joins two openings in the border without entering the maze, as along a bar."""
+    is_crossed = not (walls.any(0).all() and walls.any(1).all())
+    if has_outer_wall(walls) and not is_crossed:  # a corridor may run round inside that wall
+        return False
+    boxes = maze_and_lines(walls)
+    if not boxes or walls[boxes[0]].shape == walls.shape:
+        return False
+    maze = walls[boxes[0]]
+    is_a_mere_wall = maze.all() or min(maze.shape) < _LEAST_SIDE
+    if is_a_mere_wall or np.concatenate(sides(maze)).mean() < _OUTER_WALL:
+        return False
+    outside = _with_gates(walls)
+    outside[boxes[0]] = WALL
+    try:
+        shortest_path(Grid._around(outside))
+    except (NoPathError, TooFewGoalsError):
+        return False
+    return True
 
 
 def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
@@ -85,8 +155,7 @@ def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
 
 def _is_a_gated_maze(walls: Pixels) -> bool:
     """Whether they are thin, with an outer wall but for a few gates."""
-    border = "".join(map(str, np.concatenate(sides(walls)).astype(int)))
-    return has_thin_walls(walls) and "0" in border and is_walled_by("1", border)
+    return has_thin_walls(walls) and not is_closed(walls) and has_few_gates(walls)
 
 
 def fenced(squares: Squares) -> Squares:

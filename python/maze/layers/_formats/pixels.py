@@ -22,6 +22,8 @@ Colours = NDArray[np.uint8]
 WallTest = Callable[[Colours], Pixels]
 
 _PNG = b"\x89PNG\r\n\x1a\n"
+_LOSSY = {"AVIF", "JPEG", "JPEG2000", "MPO", "WEBP"}
+_NOISE = 32  # of 255
 _STRIP = 256  # rows at a time, so that no copy in colour is as large as the picture
 
 
@@ -45,6 +47,11 @@ def is_near(colour: str) -> WallTest:
     return lambda colours: np.asarray(2 * np.abs(colours - wanted).max(0) < farthest)
 
 
+def when_lighter(test: WallTest) -> WallTest:
+    """Return the same test with its threshold moved, to show which walls hang on noise."""
+    return lambda colours: test(np.minimum(colours, 255 - _NOISE) + np.uint8(_NOISE))
+
+
 class Picture:
     def __init__(self, file: BinaryIO) -> None:
         content = BytesIO()
@@ -53,11 +60,14 @@ class Picture:
                 raise refusal(f"the input has more than {MOST_BYTES:,} bytes")
         self._content = content.getvalue()
         self.is_png = self._content.startswith(_PNG)
+        self.is_lossy = False
+        """Known once `walls` has been called."""
 
     def walls(self, test: WallTest) -> Pixels:
         """With the picture lying on white."""
         try:
             image = _open_png(self._content) if self.is_png else _open_other(self._content)
+            self.is_lossy = image.format in _LOSSY
             walls = np.empty((image.height, image.width), bool)
             for top in range(0, image.height, _STRIP):
                 strip = image.crop((0, top, image.width, min(top + _STRIP, image.height)))

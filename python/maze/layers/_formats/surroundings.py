@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._signs import is_walled_by
 from .lattice import Pixels, bounds
 
 Box = tuple[slice, slice]
@@ -36,10 +37,16 @@ def walled_box(pixels: Pixels) -> Box | None:
 
 def within_lines(pixels: Pixels) -> Framed | None:
     """A walled maze with a gate, beside a frame, a rule or a bar that does not touch it."""
+    boxes = maze_and_lines(pixels)
+    return Framed(*boxes[:2]) if len(boxes) > 1 and not is_closed(pixels[boxes[0]]) else None
+
+
+def maze_and_lines(pixels: Pixels) -> list[Box]:
+    """Return the box of a walled maze, if there is one, and then that of each line beside it."""
     boxes = _peeled(pixels, with_lines=True)
     if len(boxes) > 1 and _is_its_own_wall(pixels, Framed(*boxes[:2])):
         del boxes[0]
-    return Framed(*boxes[:2]) if len(boxes) > 1 and not is_closed(pixels[boxes[0]]) else None
+    return boxes
 
 
 def _is_its_own_wall(pixels: Pixels, framed: Framed) -> bool:
@@ -113,6 +120,15 @@ def _top_band(pixels: Pixels) -> Pixels:
 
 def sides(pixels: Pixels) -> tuple[Pixels, ...]:
     return pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]
+
+
+def has_outer_wall(walls: Pixels) -> bool:
+    return min(walls.shape) >= 3 and all(side.mean() > _WALLED for side in sides(walls))
+
+
+def has_few_gates(walls: Pixels) -> bool:
+    """Whether the border is all wall but for a few squares, or none."""
+    return is_walled_by("1", "".join(map(str, np.concatenate(sides(walls)).astype(int))))
 
 
 def is_closed(pixels: Pixels) -> bool:
