@@ -7,7 +7,8 @@ from random import Random
 
 import pytest
 
-from mazemark._core.runs import Command, Limits, Setup, Trial
+from mazemark._core.endless import Pace, with_proofs
+from mazemark._core.runs import Command, Limits, Observation, Setup, Trial
 from mazemark._sandbox.runners import hosted
 from notebooks import notebook
 from submissions import mazemark, write_tree
@@ -106,9 +107,25 @@ ENDING = {
         "True",
         "print()",
     ),
+    "a buffer of prints": (
+        "import io, sys\nclass W(io.RawIOBase):\n writable = lambda _: True\n write = None\n"
+        "sys.stdout = io.TextIOWrapper(io.BufferedWriter(W(), N))",
+        "True",
+        "print()",
+    ),
+    "a compiled write": (
+        CLASS + "o = C()\no.write = ([''] * (N // 9)).remove",
+        "True",
+        "print(end='', file=o)",
+    ),
+    "a compiled keys": (CLASS + "o = C()\no.keys = ([()] * N).pop", "not dict(o)"),
     "a thread": ("import threading\nc = [1]\nthreading.Timer(0.1, c.clear).start()", "c"),
     "an alarm": (
         "import signal\nc = [1]\nsignal.signal(14, lambda *_: c.clear())\nsignal.setitimer(0, 0.1)",
+        "c",
+    ),
+    "an alarm by CPU time": (
+        "import signal\nc = [1]\nsignal.signal(26, lambda *_: c.clear())\nsignal.setitimer(1, 0.1)",
         "c",
     ),
     "a finaliser": ("c = [0]\nclass C:\n def __del__(self): c[0] += 1", "c[0] < N", "C()"),
@@ -193,6 +210,29 @@ def test_the_hunt_and_the_rescue_meet_proved_loops(course):
     assert "double(2)" in said
     said = course.check(LOOPS.replace("(n):", "(n)"))
     assert "With this change, the mark would be 1.00" in said
+
+
+def test_a_loop_in_the_lecturers_test_is_not_blamed_on_the_student(course):
+    tests = "from bank import double\ndef test_a():\n    while double(1): pass"
+    course.has({"test_bank.py": tests})
+    assert course.grade("--timeout", "1", ann=LOOPS) == {"ann": "0 time-out"}
+    assert "ndless loop" not in course.page("ann")
+
+
+@pytest.mark.parametrize(
+    ("source", "is_patient", "extra"),
+    [(LOOPS, False, 2), (LOOPS, True, 0), ("# wait a while", False, 0)],
+)
+def test_slow_code_is_stopped_in_vain_at_most_once(source, is_patient, extra):
+    limits = []
+
+    def run(trial, seconds, *, fresh):
+        limits.append(seconds)
+        return Observation("exit" if seconds == 30 else "time")
+
+    proving = with_proofs(SETUP, {"work.py": source.encode()}, run, Pace(is_patient=is_patient))
+    assert {proving(Trial("test", ""), 30, fresh=False).ending for _ in range(5)} == {"exit"}
+    assert len(limits) == 5 + extra
 
 
 def test_slow_code_that_ends_gets_its_marks_and_sees_no_tracing(course):

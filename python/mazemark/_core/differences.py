@@ -116,7 +116,9 @@ def _visible(line: str) -> str:
 
 def traceback(observation: Observation, files: Files) -> list[str]:
     """Return the traceback, cut to the submission's own code; and that of a cell which raised."""
-    in_a_loop = observation.loop and Raised("It never ends", "", frames=((*observation.loop, ""),))
+    in_a_loop = observation.loop and Raised(
+        "This loop never ends", "", frames=((*observation.loop, ""),)
+    )
     lines = _traceback(observation.raised or in_a_loop or None, files)
     if of_a_cell := _traceback(observation.cell_error, files):
         lines += "A cell of your notebook raised this, and the other cells were run:", *of_a_cell

@@ -2,19 +2,22 @@
 
 A test first gets only a little longer than the submission's tests have needed so far. One that
 outlasts that runs again with `inside/loops.py`, which looks for a proof. If there is none, it runs
-a third time, with its whole limit. So no run that gives an answer is ever traced or signalled.
+a third time, with its whole limit, and so do the later tests from the start. So no run that gives
+an answer is ever traced or signalled, and slow code is stopped in vain only once.
 """
 
 from __future__ import annotations
 
+import re
 import signal
+import sys
 import time
-from collections.abc import Set
 from dataclasses import dataclass, replace
 
-from .runs import Observation, Run, Setup, Trial
+from .runs import Files, Observation, Run, Setup, Trial
 
-ARE_PROVABLE = hasattr(signal, "setitimer")
+ARE_PROVABLE = hasattr(signal, "setitimer") and sys.version_info >= (3, 11)
+_WHILE = re.compile(rb"(?:^|[\r\n])[ \t]*while\b")
 _USUAL_SECONDS = 0.25  # for a test, before anything is known of its submission
 _SOONEST_SECONDS = 0.015
 _SLOWER = 3  # a test is unusually long if it takes so many times the longest before it
@@ -28,9 +31,11 @@ class Pace:
     longest: float = 0
     """Of those that ended, in seconds."""
     has_looped: bool = False
+    is_patient: bool = False
+    """Whether a proof is looked for only after the whole limit has passed."""
 
 
-def with_proofs(setup: Setup, words: Set[str], run: Run, pace: Pace | None = None) -> Run:
+def with_proofs(setup: Setup, files: Files, run: Run, pace: Pace | None = None) -> Run:
     """Return a function like `run` that does not wait for a loop which is proved to be endless."""
     pace = pace or Pace()
 
@@ -44,8 +49,10 @@ def with_proofs(setup: Setup, words: Set[str], run: Run, pace: Pace | None = Non
     def proof(trial: Trial, after: float, fresh: bool) -> Observation | None:
         command = replace(setup.command_of(trial), traced_after=after)
         seen = run(replace(trial, own=command), after + _TRACING_SECONDS, fresh=fresh)
-        pace.has_looped |= seen.ending == "loop"
-        return seen if seen.ending == "loop" else None
+        if not (seen.loop and seen.loop[0] in files):  # a lecturer's loop is not theirs to mend
+            return None
+        pace.has_looped, pace.is_patient = True, False
+        return seen
 
     def run_or_prove(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
         if not (trial.command or setup.command_of(trial).progress_token):  # as for a streak
@@ -54,11 +61,13 @@ def with_proofs(setup: Setup, words: Set[str], run: Run, pace: Pace | None = Non
         if pace.has_looped and soon < seconds and (proved := proof(trial, soon, fresh)):
             return proved
         usual = min(max(_USUAL_SECONDS, _SLOWER * pace.longest), seconds)
-        if not (seen := timed(trial, usual, fresh)).timed_out:
+        first = seconds if pace.is_patient else usual
+        if not (seen := timed(trial, first, fresh)).timed_out:
             return seen
         if proved := proof(trial, usual * 0.6, fresh):
             return proved
-        return seen if usual == seconds else timed(trial, seconds, fresh)
+        pace.is_patient = True
+        return seen if first == seconds else timed(trial, seconds, fresh)
 
-    has_own_timer = not words.isdisjoint(["SIGVTALRM", "ITIMER_VIRTUAL"])
-    return run_or_prove if ARE_PROVABLE and "while" in words and not has_own_timer else run
+    has_a_loop = any(_WHILE.search(code) for name, code in files.items() if name.endswith(".py"))
+    return run_or_prove if ARE_PROVABLE and has_a_loop else run

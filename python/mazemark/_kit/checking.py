@@ -57,7 +57,7 @@ def check(kit: Kit, files: Files, seconds: float) -> Checked:
         def run(trial: Trial, seconds: float, *, fresh: bool = True) -> Observation:
             return undisturbed(lambda: runner.run(trial, seconds, fresh=True), words)
 
-        proving = with_proofs(kit.setup, words, run)
+        proving = with_proofs(kit.setup, files, run)
         return _check(kit, with_suites(kit.setup, words, proving), seconds)
 
 

@@ -77,7 +77,8 @@ class _Loan:
         self._is_interrupted = False
         with _lock:
             known = (idle.pace for idle in _idle if (idle.setup, idle.files) == (setup, files))
-            self.pace = next(known, None) or Pace()
+            # An unconfined test that is stopped may leave files behind, which would fail it next.
+            self.pace = next(known, None) or Pace(is_patient=not setup.confined)
 
     def run(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
         return undisturbed(lambda: self._attempt(trial, seconds, fresh=fresh), self.words)
@@ -129,9 +130,7 @@ def hosted(setup: Setup, files: Files, memory: SuiteMemory | None = None) -> Ite
     with _lock:
         _loans.add(loan)
     try:
-        yield with_suites(
-            setup, loan.words, with_proofs(setup, loan.words, loan.run, loan.pace), memory
-        )
+        yield with_suites(setup, loan.words, with_proofs(setup, files, loan.run, loan.pace), memory)
         loan.give_back()
     finally:
         with _lock:

@@ -3,7 +3,7 @@
 import math
 import time
 
-from ..._core.runs import Files
+from ..._core.runs import Files, Limits
 from ..folder import Definition
 from ..loading import assignment_for
 
@@ -21,6 +21,6 @@ def limits_table(text: str, files: Files) -> str:
             start = time.monotonic()
             model.run(test.trial)
             longest = max(longest, time.monotonic() - start)
-    seconds = max(_LEAST_SECONDS, math.ceil(_MARGIN * longest))
-    why = f"for each test; the model took at most {longest:.2f} s"
+    seconds = min(max(_LEAST_SECONDS, math.ceil(_MARGIN * longest)), int(Limits().seconds))
+    why = f"for each test; the model took {longest:.2f} s for its slowest file of tests"
     return f"\n[limits]\nseconds = {seconds}  # {why}\n"

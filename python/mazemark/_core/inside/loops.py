@@ -12,6 +12,7 @@ The same lines then run again on the same state, for ever. Anything unknown is a
 a file, the clock, a random generator. Proved or not, the process ends once the trace does.
 """
 
+import _io
 import _signal  # type: ignore[import-not-found]
 import _thread
 import builtins
@@ -196,7 +197,7 @@ class _Names:
         self.variables: dict[tuple[int, str], dict[str, Any]] = {}
         """Global ones, each with its module's names."""
         self.locals: dict[tuple[int, str], None] = {}
-        self.attributes: dict[str, None] = {}
+        self.attributes = dict.fromkeys(["write", "flush", "keys"])  # which `print` and `dict` read
         self.constants: list[object] = []
         self.run: set[int] = set()
         self.defined: set[int] = set()
@@ -323,7 +324,9 @@ class _Snapshot:
 
     def _is_pure(self, value: "Any") -> bool:
         if value is _PRINT:  # as long as no code can see what has been printed
-            return type(getattr(sys.stdout, "write", None)) is type(len)
+            buffer: Any = getattr(sys.stdout, "buffer", sys.stdout)
+            layers = sys.stdout, buffer, getattr(buffer, "raw", buffer)
+            return all(_writes_in_c(layer) for layer in layers)
         if value is _TYPE:
             self._has_type = True
             return True
@@ -332,6 +335,11 @@ class _Snapshot:
             return id(value) in _PURE or getattr(owner, "__name__", "") in _PURE_MODULES
         is_an_error = type(value) is type and issubclass(value, BaseException)
         return id(value) in _PURE or (is_an_error and not value.__flags__ & _IS_HEAP_TYPE)
+
+
+def _writes_in_c(stream: "Any") -> bool:
+    is_compiled = type(stream.write) is type(len)
+    return is_compiled and isinstance(stream.write.__self__, _io._IOBase)
 
 
 def _is_written(kind: type) -> bool:
