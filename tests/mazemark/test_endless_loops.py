@@ -150,6 +150,9 @@ def test_a_long_loop_that_ends_is_never_cut_short(state):
         "for _ in [0] * 900_000:\n  while True: break",
         "while True:\n  for _ in [0] * 900_000: pass\n  break",
         "[0 for _ in [0] * 3_000_000]",
+        "for _ in [0] * 3_000_000: pass",
+        "for _ in [0] * 3_000_000:\n  continue",
+        "[\n0\nfor _ in [0] * 3_000_000\nif not _]",
     ],
 )
 def test_a_for_loop_has_state_that_no_variable_shows(loops):

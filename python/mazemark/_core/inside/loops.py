@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 _FOLDER = os.getcwd() + os.sep
-_MOST_STEPS = 150_000  # lines traced, and objects looked at
+_MOST_STEPS = 150_000  # instructions and lines traced, and objects looked at
 _PURE_BUILT_INS = """
     abs all any ascii bin bool bytes callable chr complex dict divmod enumerate filter float format
     frozenset hex int isinstance issubclass iter len list map max min next oct ord pow range repr
@@ -116,7 +116,8 @@ class _Prover:
         for each in _stack(frame):
             each.f_trace = self._trace
             if _is_submitted(each):
-                self._loops[each] = _Loop(each)
+                # Where a jump back within one line is reported depends on Python's version.
+                self._loops[each], each.f_trace_opcodes = _Loop(each), True
         sys.settrace(self._trace)
 
     def _trace(self, frame: "FrameType", event: str, argument: object) -> "Any":
@@ -126,8 +127,8 @@ class _Prover:
                 self._loops.pop(frame, None)
             if self._steps > _MOST_STEPS or not self._loops:
                 _exit(0)
-            if event == "line" and frame in self._loops:
-                self._at_line(frame, self._loops[frame])
+            if event == "opcode" and frame in self._loops:
+                self._at_instruction(frame, self._loops[frame])
             self._note_names(frame)
         except BaseException:  # which must not reach the code, and change its course
             _exit(0)
@@ -148,7 +149,7 @@ class _Prover:
             self._instructions[id(code)] = code, found
         return self._instructions[id(code)][1]
 
-    def _at_line(self, frame: "FrameType", loop: _Loop) -> None:
+    def _at_instruction(self, frame: "FrameType", loop: _Loop) -> None:
         at, has_gone_back, loop.last = frame.f_lasti, frame.f_lasti <= loop.last, frame.f_lasti
         if at < loop.head and (has_gone_back or loop.turns):
             instructions = self._instructions_of(frame.f_code)
@@ -156,8 +157,11 @@ class _Prover:
             first = next(name for name in names if name != "EXTENDED_ARG")
             loop.head, loop.turns, loop.saved, loop.lines = at, 0, None, set()
             loop.is_doubtful = first in ("FOR_ITER", "SEND", "GET_ANEXT")
-        loop.lines.add(frame.f_lineno)
+        loop.lines.update(filter(None, [frame.f_lineno]))
         if at != loop.head or loop.is_doubtful:
+            return
+        if not _is_alone():  # asked first, since a timer may go off during the snapshot
+            loop.is_doubtful = True
             return
         try:
             gc.collect()
@@ -168,7 +172,7 @@ class _Prover:
         self._steps += len(snapshot.items)
         state = len(self._traced), snapshot.items
         # Code that runs though nothing names it is a hook, whose state is unknown.
-        if state == loop.saved and self._names.run <= snapshot.codes and _is_alone():
+        if state == loop.saved and self._names.run <= snapshot.codes:
             self._conclude(frame, loop.lines)
         loop.turns += 1
         if not loop.turns & (loop.turns - 1):  # Brent's way of finding a cycle of any length
