@@ -126,7 +126,7 @@ def _of_a_picture(source: Picture, wall: str | None, cells: bool | None) -> Iter
 def _of_pixels(source: Picture, wall: str | None) -> Reading:
     squares = picture.by_pixels(source, wall)
     walls = low_byte(squares, WALL).view(bool)
-    if not has_thin_walls(walls) and picture.has_a_way_round(walls):
+    if not (wall and has_thin_walls(walls)) and picture.has_a_way_round(walls):
         squares &= WALL
         return Reading(Grid._around(squares), _NO_GATES)
     return Reading(Grid._around(squares))

@@ -1,11 +1,12 @@
 """Saved mazes that could be read in two ways are refused, and their plain neighbours are not."""
 
 from io import BytesIO
+from textwrap import indent
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from PIL import ImageDraw
+from PIL import Image, ImageDraw
 
 from maze import MazeError, layers
 from maze._cli import main
@@ -68,6 +69,14 @@ def test_a_bar_one_cell_out_may_be_a_wall():
     assert read(picture, wall="black", cells=True).rows == GRID.rows + 4
 
 
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_bar_of_one_pixel_may_be_a_wall_too(turns):
+    image = with_margin(as_lines(walls_of(GRID), 1, 1), (0, 1, 0, 1))
+    picture = saved(with_margin(image, (0, 1, 0, 1), "black").rotate(90 * turns, expand=True))
+    assert "crop it off; if it is a wall, say --wall black" in solve(picture).stderr
+    assert solve(picture, "--wall", "black").exit_code == 0
+
+
 def test_margins_that_only_the_maze_joins_keep_their_goals():
     grid = read(saved(with_bars(0, (0, 7, 0, 7))))
     path = layers.shortest_path(grid)
@@ -90,17 +99,20 @@ def test_a_title_of_marks_is_no_row(title, spelling):
         "A\n" + written(GRID, "1", "0", ","),
         "E\n" + encode(GRID, "art").decode(),
         "A\n S #  \n## # #\n     E\n",
+        "B\n" + indent(written(GRID, "#", ".", " "), " "),
     ],
-    ids=["letter", "heading", "commas", "art", "no outer wall"],
+    ids=["letter", "heading", "commas", "art", "no outer wall", "indented"],
 )
 def test_a_title_is_named_as_the_cause(text):
     assert "a title" in reason(text)
+    assert reason(text).startswith("line 1: ")
 
 
 @pytest.mark.parametrize(
     ("text", "length"),
     [
         ("S....\n###.#\n#...#\n#E###\n", 9),
+        ("#     B\n#### ##\n#     #\n## ####\nA   #\n", 11),
         ("#S#\n# ###\n#   #\n###E#\n", 6),
         ("S\n\n# ###\n#   #\n###E#\n".replace("S", " S"), 7),
     ],
@@ -172,6 +184,17 @@ def test_a_noisy_picture_is_refused_whatever_the_options():
     picture = saved(as_lines(walls_of(GRID), 1, 1), "jpeg", quality=10)
     for options in {}, {"cells": False}, {"wall": "black"}:
         assert "Save the original as a PNG" in reason(picture, **options)
+
+
+def test_noise_is_noticed_among_thick_walls():
+    walls = np.random.default_rng(1).random((12, 36)) < 0.85
+    picture = saved(Image.fromarray(~walls), "jpeg", quality=10)
+    assert "noise of its compression" in reason(picture, cells=False)
+
+
+def test_a_lossless_webp_has_no_noise():
+    grey = Image.fromarray(np.where(walls_of(GRID), 119, 255).astype(np.uint8))
+    assert read(saved(grey, "webp", lossless=True), cells=False) == GRID
 
 
 def test_black_walls_settle_a_little_noise():

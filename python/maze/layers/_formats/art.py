@@ -86,7 +86,7 @@ def read(file: TextIO) -> Marked:
     if not top:
         raise refusal("the input is empty")
     if _ONLY_MARKS.fullmatch(top):
-        top = _with_marks(lines, (lines.next() or "").translate(AS_SPACES), top)
+        top = _with_marks(lines.where, (lines.next() or "").translate(AS_SPACES), top)
     layout = _Layout(lines, top)
     rows = [layout.posts(top, 0)]
     above, posts = lines.number, top
@@ -105,7 +105,7 @@ def read(file: TextIO) -> Marked:
         if lines.number == above + 1:
             if _ONLY_MARKS.fullmatch(line):  # in cells with no walls, or below the maze
                 if not (below := lines.next()) and lines.next_filled() is None:
-                    rows[-1] = layout.posts(_with_marks(lines, posts, line), len(rows) - 1)
+                    rows[-1] = layout.posts(_with_marks(lines.where, posts, line), len(rows) - 1)
                     break
                 rows.append(layout.cells(line, len(rows)))
             else:
@@ -157,13 +157,13 @@ def _past_captions(lines: Lines, line: str | None) -> str | None:
     return line
 
 
-def _with_marks(lines: Lines, posts: str, outside: str) -> str:
+def _with_marks(where: str, posts: str, outside: str) -> str:
     """An outer wall, with the marks that stand outside its gates moved into them."""
     for mark in re.finditer(r"\S", outside):
         at = mark.start()
         if posts[at : at + 1] != " ":
             reason = f"the {mark[0]} outside the maze stands at no gate; delete it if it is a title"
-            raise refusal(lines.where + reason)
+            raise refusal(where + reason)
         posts = posts[:at] + mark[0] + posts[at + 1 :]
     return posts
 

@@ -19,8 +19,8 @@ def check_one_maze(rows: list[Row], wall: str | None) -> None:
     """Refuse a second maze, and a title that would pass for a row. No row is blank."""
     wall = wall or _likeliest_wall(rows)
     # A title may have hidden that spaces part the signs.
-    if not any(sign in row.text[1::2] for row in rows for sign in set(wall)):
-        rows = [row._replace(text=row.text[::2]) for row in rows]
+    if any(all(set(wall).isdisjoint(row.text[col::2]) for row in rows) for col in (0, 1)):
+        rows = [row._replace(text=_halved(row.text)) for row in rows]
     _check_parts(rows, wall)
     _check_titles(rows, wall)
 
@@ -41,6 +41,11 @@ def check_blank_lines(rows: list[Row], wall: str, *, are_open_rows: bool) -> Non
             f"line {number}: a second maze may start here, after a blank line. Give each maze its"
             " own file, or delete the blank line"
         )
+
+
+def _halved(text: str) -> str:
+    """Return one sign for each two, which is a space only if both are."""
+    return "".join(map(max, text[::2], text[1::2] + " "))
 
 
 def _likeliest_wall(rows: list[Row]) -> str:
@@ -94,7 +99,8 @@ def _check_titles(rows: list[Row], wall: str) -> None:
         if _is_a_title(row.text, outer_wall.text, wall, ground):
             raise refusal(
                 f"line {row.number}: what it holds is outside the maze, and at no gate. If it is a"
-                " title, delete it; if it is a mark, move it to a gate"
+                " title, delete it; if it is a mark, move it to a gate; if it is a row, write '.'"
+                " for each open square"
             )
 
 
@@ -108,9 +114,12 @@ def _check_spare_marks(rows: list[Row]) -> None:
 
 
 def _is_a_title(text: str, outer_wall: str, wall: str, ground: frozenset[str]) -> bool:
-    """Whether it has a mark or a foreign sign that faces no gate, and is no row of open ground."""
-    if len(text) >= len(outer_wall) and set(text) - {*MARKS} <= ground - {" "}:
+    """Whether it has a mark or a foreign sign that faces no gate, and is no row of the grid."""
+    signs = set(text) - {*MARKS}
+    if len(text) >= len(outer_wall) and signs <= ground - {" "}:
         return False
+    if 2 * len(text) > len(outer_wall) and signs <= ground and signs & {*wall}:
+        return False  # a row whose last squares are spaces
     start = min(outer_wall.index(sign) for sign in wall if sign in outer_wall)
     gates = {col for col, sign in enumerate(outer_wall) if col > start and sign not in wall}
     return any(sign not in ground and col not in gates for col, sign in enumerate(text))

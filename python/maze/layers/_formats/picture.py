@@ -40,7 +40,7 @@ _EXACTLY: dict[str, dict[str, int]] = {
 def by_pixels(picture: Picture, wall: str | None) -> Squares:
     test = is_near(wall) if wall else is_dark
     pixels = picture.walls(test)
-    may_be_spoilt = picture.is_lossy and _has_hairlines(pixels)
+    may_be_spoilt = picture.is_lossy and (_has_hairlines(pixels) or _has_hairlines(~pixels))
     if may_be_spoilt and not np.array_equal(pixels, picture.walls(when_lighter(test))):
         raise _too_noisy(advice="")
     return _with_gates(pixels)
@@ -61,7 +61,7 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
                     "its light parts may be the walls, and its dark ones the corridors. Which are"
                     " the walls? Say --wall white or --wall black"
                 )
-            if not wall and not has_thin_walls(pixels) and has_a_way_round(found.walls):
+            if not wall and has_a_way_round(found.walls):
                 raise refusal(
                     "a line runs beside it, and a path could follow that from one edge to another."
                     " If it is a bar or a rule, crop it off; if it is a wall, say --wall black"
@@ -71,7 +71,7 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
 
 
 def _has_hairlines(pixels: Pixels) -> bool:
-    """Whether most walls are one pixel thick, so that one wrong pixel opens a way."""
+    """Whether most lines are one pixel thick, so that one wrong pixel opens or shuts a way."""
     is_solid = pixels[1:, 1:] & pixels[1:, :-1] & pixels[:-1, 1:] & pixels[:-1, :-1]
     return bool(4 * np.count_nonzero(is_solid) < np.count_nonzero(pixels))
 

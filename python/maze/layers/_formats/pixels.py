@@ -23,6 +23,7 @@ WallTest = Callable[[Colours], Pixels]
 
 _PNG = b"\x89PNG\r\n\x1a\n"
 _LOSSY = {"AVIF", "JPEG", "JPEG2000", "MPO", "WEBP"}
+_LOSSLESS_WEBP = b"VP8L"  # its first chunk
 _NOISE = 32  # of 255
 _STRIP = 256  # rows at a time, so that no copy in colour is as large as the picture
 
@@ -67,7 +68,7 @@ class Picture:
         """With the picture lying on white."""
         try:
             image = _open_png(self._content) if self.is_png else _open_other(self._content)
-            self.is_lossy = image.format in _LOSSY
+            self.is_lossy = image.format in _LOSSY and self._content[12:16] != _LOSSLESS_WEBP
             walls = np.empty((image.height, image.width), bool)
             for top in range(0, image.height, _STRIP):
                 strip = image.crop((0, top, image.width, min(top + _STRIP, image.height)))
