@@ -25,21 +25,38 @@
 //! All that runs under `routes.rs` is `#[inline(always)]`, which compiles it for each route's CPU.
 
 use crate::bitmap::Bitmap;
-use crate::layout::{Layout, Rule, Sides, Word};
+use crate::layout::{Flood, Layout, Rule, Sides, Word};
+use crate::packed::Packed;
 use crate::points::Points;
 
 /// Gates, walls, inaccessible cells, areas, cul-de-sacs and paths.
 pub type Counts = [u32; 6];
 
 /// A cell has the place of the point at its top left.
-#[derive(Debug, PartialEq)]
 pub struct Analysis {
     pub points: Points,
     pub counts: Counts,
-    pub accessible: Bitmap,
+    accessible: Packed,
+    dead: Packed,
+    on_path: Packed,
+}
+
+impl Analysis {
+    #[inline(always)]
+    pub fn accessible(&self) -> Bitmap {
+        self.accessible.bitmap(self.points.width(), self.points.height())
+    }
+
     /// The accessible cells that are dead.
-    pub dead: Bitmap,
-    pub on_path: Bitmap,
+    #[inline(always)]
+    pub fn dead(&self) -> Bitmap {
+        self.dead.bitmap(self.points.width(), self.points.height())
+    }
+
+    #[inline(always)]
+    pub fn on_path(&self) -> Bitmap {
+        self.on_path.bitmap(self.points.width(), self.points.height())
+    }
 }
 
 struct Prune;
@@ -51,94 +68,84 @@ impl<W: Word> Rule<W> for Prune {
     }
 }
 
-struct Flood<'a, L: Layout> {
-    within: &'a L::Set,
-}
-
-impl<L: Layout> Rule<L::Word> for Flood<'_, L> {
-    #[inline(always)]
-    fn step(
-        &self,
-        index: usize,
-        flooded: L::Word,
-        beside: Sides<L::Word>,
-        walls: Sides<L::Word>,
-    ) -> L::Word {
-        flooded | (beside & !walls).any() & self.within[index]
-    }
-}
-
-/// The set whose word at each `index` is `word`. A closure might not be inlined.
+/// `Layout::set`, with its closure inlined.
 macro_rules! set {
-    ($layout:expr, |$index:ident| $word:expr) => {{
-        let mut set = $layout.empty();
-        for $index in $layout.indices() {
-            set[$index] = $word;
-        }
-        set
-    }};
+    ($layout:expr, $word:expr) => {
+        $layout.set(
+            #[inline(always)]
+            $word,
+        )
+    };
 }
 
-/// The number of cells in that set.
-macro_rules! count {
-    ($layout:expr, |$index:ident| $word:expr) => {{
-        let mut count = 0;
-        for $index in $layout.indices() {
-            count += Word::count($word) as i32;
-        }
-        count
-    }};
+/// `Layout::sum`, with its closure inlined.
+macro_rules! sum {
+    ($layout:expr, $term:expr) => {
+        $layout.sum(
+            #[inline(always)]
+            $term,
+        )
+    };
 }
 
 #[inline(always)]
 pub fn analyse<L: Layout>(maze: &L, points: Points) -> Analysis {
     let cells = maze.cells();
-    let gates = count_gates(&points);
     let at_gate = set!(maze, |i| cells[i] & (!(maze.walls(i) | maze.beside(cells, i))).any());
-
     let mut dead = maze.empty();
     maze.settle(&mut dead, &Prune);
-    let living = set!(maze, |i| cells[i] & !dead[i]);
 
-    let mut branched =
-        set!(maze, |i| living[i] & (!(maze.walls(i) | maze.beside(&dead, i))).at_least_three());
-    maze.settle(&mut branched, &Flood::<L> { within: &living });
-    let mut on_path = set!(maze, |i| living[i] & at_gate[i] & !branched[i]);
-    maze.settle(&mut on_path, &Flood::<L> { within: &living });
-    let paths = surplus(maze, &on_path);
+    let on_path = find_paths(maze, &dead, &at_gate);
+    let paths = sum!(maze, |i| surplus(maze, &on_path, i));
+    let looping = set!(maze, |i| cells[i] & !dead[i] & !on_path[i]);
+    let regions = maze.regions(&looping, &at_gate);
 
-    let mut flooded = on_path.clone();
-    let branched_areas = flood_each(maze, &mut flooded, &at_gate, &living);
-    let mut accessible = set!(maze, |i| flooded[i] | at_gate[i]);
-    let living_enclosures = flood_each(maze, &mut flooded, &living, &living);
     // A dead cell has at most one gate, and its tree has no other.
-    let dead_areas = count!(maze, |i| dead[i] & at_gate[i]);
-    let dead_enclosures = surplus(maze, cells) - surplus(maze, &living) - dead_areas;
-    let enclosures = living_enclosures + dead_enclosures;
+    let dead_areas = sum!(maze, |i| (dead[i] & at_gate[i]).count());
+    let dead_trees = sum!(maze, |i| surplus(maze, cells, i) - surplus(maze, &looping, i)) - paths;
+    let enclosures = regions.unseeded + dead_trees - dead_areas;
 
+    let mut accessible;
     if enclosures == 0 {
-        accessible.clone_from(cells);
+        accessible = set!(maze, |i| cells[i]);
     } else {
-        maze.settle(&mut accessible, &Flood::<L> { within: cells });
+        accessible = set!(maze, |i| regions.reached[i] | on_path[i] | at_gate[i]);
+        maze.settle(&mut accessible, &Flood { within: cells });
     }
     let in_cul_de_sac = set!(maze, |i| dead[i] & accessible[i]);
 
-    let links = points.right.count() + points.down.count();
     let counts = [
-        gates,
-        points.joined().count() + enclosures as u32 - links,
-        count!(maze, |i| cells[i] & !accessible[i]) as u32,
-        (paths + branched_areas + dead_areas) as u32,
-        surplus(maze, &in_cul_de_sac) as u32,
+        count_gates(&points),
+        (points.surplus() + enclosures) as u32,
+        sum!(maze, |i| (cells[i] & !accessible[i]).count()) as u32,
+        (paths + regions.seeded + dead_areas) as u32,
+        sum!(maze, |i| surplus(maze, &in_cul_de_sac, i)) as u32,
         paths as u32,
     ];
     Analysis {
         points,
         counts,
-        accessible: maze.bitmap(&accessible),
-        dead: maze.bitmap(&in_cul_de_sac),
-        on_path: maze.bitmap(&on_path),
+        accessible: maze.pack(accessible),
+        dead: maze.pack(in_cul_de_sac),
+        on_path: maze.pack(on_path),
     }
+}
+
+/// The cells of the corridors that start at a gate and meet no junction.
+#[inline(always)]
+fn find_paths<L: Layout>(maze: &L, dead: &L::Set, at_gate: &L::Set) -> L::Set {
+    let cells = maze.cells();
+    let corridors = set!(maze, |i| {
+        cells[i] & !dead[i] & !(!(maze.walls(i) | maze.beside(dead, i))).at_least_three()
+    });
+    let mut from_gate = set!(maze, |i| corridors[i] & at_gate[i]);
+    maze.settle(&mut from_gate, &Flood { within: &corridors });
+
+    let junctions = set!(maze, |i| cells[i] & !dead[i] & !corridors[i]);
+    let mut branched =
+        set!(maze, |i| from_gate[i] & (maze.beside(&junctions, i) & !maze.walls(i)).any());
+    maze.settle(&mut branched, &Flood { within: &from_gate });
+    set!(maze, |i| from_gate[i] & !branched[i])
 }
 
 #[inline(always)]
@@ -154,27 +161,10 @@ fn count_gates(points: &Points) -> u32 {
     2 * (right_side + bottom) as u32 - walls
 }
 
-/// The cells of `set`, less the openings between them.
+/// The cells of `set` at `index`, less their openings to those above and on the left.
 #[inline(always)]
-fn surplus<L: Layout>(maze: &L, set: &L::Set) -> i32 {
-    let mut surplus = 0;
-    for index in maze.indices() {
-        let (members, joined) = (set[index], maze.beside(set, index) & !maze.walls(index));
-        // A cell and the opening on its left cancel out.
-        surplus += (members & !joined.left).count() as i32 - (members & joined.up).count() as i32;
-    }
-    surplus
-}
-
-/// Floods each connected set `within` that has a seed and is not yet `flooded`, and counts them.
-#[inline(always)]
-fn flood_each<L: Layout>(maze: &L, flooded: &mut L::Set, seeds: &L::Set, within: &L::Set) -> i32 {
-    let mut count = 0;
-    for index in maze.indices() {
-        while let Some(seed) = (seeds[index] & within[index] & !flooded[index]).any_one() {
-            maze.grow(flooded, index, seed, &Flood::<L> { within });
-            count += 1;
-        }
-    }
-    count
+fn surplus<L: Layout>(maze: &L, set: &L::Set, index: usize) -> i32 {
+    let (members, joined) = (set[index], maze.beside(set, index) & !maze.walls(index));
+    // A cell and the opening on its left cancel out.
+    (members & !joined.left).count() - (members & joined.up).count()
 }

@@ -14,68 +14,91 @@ use crate::tiles::SIDE;
 /// The cells along each side of a tile.
 const EDGES: Sides<u64> =
     Sides { up: 0xff, left: 0x0101_0101_0101_0101, down: 0xff << 56, right: 0x8080_8080_8080_8080 };
-pub const NONE: Sides<u64> = Sides { up: 0, left: 0, down: 0, right: 0 };
+const NONE: Sides<u64> = Sides { up: 0, left: 0, down: 0, right: 0 };
 
-/// Its first and last rows are only read, so that every tile that changes has four neighbours.
-pub struct Band<'a> {
+/// The points that have each kind of link, as sets of tiles.
+#[derive(Clone, Copy)]
+pub struct Walls<'a> {
     /// The number of tiles in a row.
     pub across: usize,
-    /// The index of its first tile among all the maze's, which a rule goes by.
-    pub first: usize,
-    pub walls: &'a [Sides<u64>],
+    pub right_links: &'a [u64],
+    pub down_links: &'a [u64],
 }
 
-impl Band<'_> {
+impl Walls<'_> {
     #[inline(always)]
-    pub fn inner_tiles(&self) -> Range<usize> {
-        self.across..self.walls.len() - self.across
-    }
-
-    #[inline(always)]
-    pub fn settle(&self, set: &mut [u64], rule: &impl Rule<u64>) {
-        let mut worklist = Vec::new();
-        for index in self.inner_tiles() {
-            // The later tiles will have their turn anyway.
-            self.spread(set, (index, 0), self.across..index + 1, &mut worklist, rule);
-        }
-    }
-
-    /// The cells on each edge of a tile whose neighbour in the next tile is in `set`.
-    #[inline(always)]
-    pub fn beyond_edges(&self, set: &[u64], index: usize) -> Sides<u64> {
+    pub fn at(self, index: usize) -> Sides<u64> {
         Sides {
-            up: set[index - self.across] >> 56,
-            left: set[index - 1] >> 7 & EDGES.left,
-            down: set[index + self.across] << 56,
-            right: set[index + 1] << 7 & EDGES.right,
+            up: word(self.right_links, index),
+            left: word(self.down_links, index),
+            down: beside(self.right_links, index, self.across).down,
+            right: beside(self.down_links, index, self.across).right,
+        }
+    }
+}
+
+/// Some rows of a set. It sees no member beyond them, which can only delay a cell's joining.
+///
+/// Its methods take the index of a tile among all the maze's.
+pub struct Band<'a> {
+    pub walls: Walls<'a>,
+    pub set: &'a mut [u64],
+    first: usize,
+    /// Empty between floods. It is kept for its room, since a maze may need very many small ones.
+    worklist: Vec<u32>,
+}
+
+impl<'a> Band<'a> {
+    pub fn new(walls: Walls<'a>, first: usize, set: &'a mut [u64]) -> Self {
+        Self { walls, set, first, worklist: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn tiles(&self) -> Range<usize> {
+        self.first..self.first + self.set.len()
+    }
+
+    #[inline(always)]
+    pub fn word(&self, index: usize) -> u64 {
+        self.set[index - self.first]
+    }
+
+    /// Settles the band, in which only the `unsettled` tiles have a step to take.
+    #[inline(always)]
+    pub fn settle(&mut self, unsettled: Range<usize>, rule: &impl Rule<u64>) {
+        for index in unsettled.clone() {
+            // The later tiles will have their turn anyway.
+            self.spread((index, 0), index + 1..unsettled.end, rule, &mut |_, _| {});
         }
     }
 
-    /// Settles the tile at `index` with `seed` added, and then each tile in `range` that it affects.
+    /// Settles the tile at `index` with `seed` added, and then each tile that it affects, unless
+    /// that is `skipped`. `watch` is given each tile's index and new members.
     #[inline(always)]
     pub fn spread(
-        &self,
-        set: &mut [u64],
+        &mut self,
         (mut index, mut seed): (usize, u64),
-        range: Range<usize>,
-        worklist: &mut Vec<u32>,
+        skipped: Range<usize>,
         rule: &impl Rule<u64>,
+        watch: &mut impl FnMut(usize, u64),
     ) {
-        let steps = [self.across.wrapping_neg(), 1usize.wrapping_neg(), self.across, 1];
+        let across = self.walls.across;
+        let steps = [across.wrapping_neg(), 1usize.wrapping_neg(), across, 1];
         loop {
-            let (walls, beyond) = (self.walls[index], self.beyond_edges(set, index));
-            let exits = EDGES & !(walls | beyond);
-            let mut members = set[index] | seed;
+            let walls = self.walls.at(index);
+            let beyond = beyond_edges(self.set, index - self.first, across);
+            let mut members = self.word(index) | seed;
             loop {
-                let last =
-                    rule.step(self.first + index, members, within_tile(members) | beyond, walls);
-                members = rule.step(self.first + index, last, within_tile(last) | beyond, walls);
+                let last = rule.step(index, members, within_tile(members) | beyond, walls);
+                members = rule.step(index, last, within_tile(last) | beyond, walls);
                 if members == last {
                     break;
                 }
             }
-            let added = members & !std::mem::replace(&mut set[index], members);
+            let added = members & !std::mem::replace(&mut self.set[index - self.first], members);
+            watch(index, added);
             // The sides are numbers, not branches, since no CPU can predict where a corridor leaves.
+            let exits = EDGES & !(walls | beyond);
             let mut sides = u8::from(added & exits.up != 0)
                 | u8::from(added & exits.left != 0) << 1
                 | u8::from(added & exits.down != 0) << 2
@@ -85,13 +108,18 @@ impl Band<'_> {
                 sides &= sides - 1;
                 let mut next = index.wrapping_add(steps[side]);
                 if is_line_towards(side, added) {
-                    next = self.run_along(set, next, (side, steps[side]), added, rule);
+                    next = match side {
+                        0 => self.run_along::<0>(next, steps[0], added, rule, watch),
+                        1 => self.run_along::<1>(next, steps[1], added, rule, watch),
+                        2 => self.run_along::<2>(next, steps[2], added, rule, watch),
+                        _ => self.run_along::<3>(next, steps[3], added, rule, watch),
+                    };
                 }
-                if range.contains(&next) {
-                    worklist.push(next as u32);
+                if has(self.tiles(), next) && !has(skipped.clone(), next) {
+                    self.worklist.push(next as u32);
                 }
             }
-            let Some(next) = worklist.pop() else { return };
+            let Some(next) = self.worklist.pop() else { return };
             (index, seed) = (next as usize, 0);
         }
     }
@@ -101,32 +129,61 @@ impl Band<'_> {
     ///
     /// Such a corridor is walled off from the rest of its tile, so that need not settle again.
     #[inline(never)]
-    fn run_along(
-        &self,
-        set: &mut [u64],
+    fn run_along<const TOWARDS: usize>(
+        &mut self,
         mut index: usize,
-        (side, step): (usize, usize),
+        step: usize,
         line: u64,
         rule: &impl Rule<u64>,
+        watch: &mut impl FnMut(usize, u64),
     ) -> usize {
         let behind = [
             Sides { down: line, ..NONE },
             Sides { right: line, ..NONE },
             Sides { up: line, ..NONE },
             Sides { left: line, ..NONE },
-        ][side];
-        while self.inner_tiles().contains(&index) {
-            let walls = self.walls[index];
-            let walled =
-                if side % 2 == 0 { walls.left & walls.right } else { walls.up & walls.down };
-            let joining = rule.step(self.first + index, 0, behind, walls) & !set[index];
-            if line & walled & joining != line {
+        ][TOWARDS];
+        let (all_walls, first, set) = (self.walls, self.first, &mut *self.set);
+        while let Some(members) = set.get_mut(index.wrapping_sub(first)) {
+            let walls = all_walls.at(index);
+            let walled = [walls.left & walls.right, walls.up & walls.down][TOWARDS % 2];
+            if line & walled & rule.step(index, 0, behind, walls) & !*members != line {
                 break;
             }
-            set[index] |= line;
+            *members |= line;
+            watch(index, line);
             index = index.wrapping_add(step);
         }
         index
+    }
+}
+
+/// `Range::contains`, with one comparison.
+#[inline(always)]
+fn has(range: Range<usize>, index: usize) -> bool {
+    index.wrapping_sub(range.start) < range.end - range.start
+}
+
+/// A tile beyond the ends of `set` is empty.
+#[inline(always)]
+fn word(set: &[u64], index: usize) -> u64 {
+    set.get(index).copied().unwrap_or(0)
+}
+
+/// On each side, the cells of a tile whose neighbour there is in `set`.
+#[inline(always)]
+pub fn beside(set: &[u64], index: usize, across: usize) -> Sides<u64> {
+    within_tile(word(set, index)) | beyond_edges(set, index, across)
+}
+
+/// The cells on each edge of a tile whose neighbour in the next tile is in `set`.
+#[inline(always)]
+fn beyond_edges(set: &[u64], index: usize, across: usize) -> Sides<u64> {
+    Sides {
+        up: word(set, index.wrapping_sub(across)) >> 56,
+        left: word(set, index.wrapping_sub(1)) >> 7 & EDGES.left,
+        down: word(set, index + across) << 56,
+        right: word(set, index + 1) << 7 & EDGES.right,
     }
 }
 
@@ -139,7 +196,7 @@ fn is_line_towards(side: usize, cells: u64) -> bool {
 
 /// On each side, the cells whose neighbour there is one of the same tile's `members`.
 #[inline(always)]
-pub fn within_tile(members: u64) -> Sides<u64> {
+fn within_tile(members: u64) -> Sides<u64> {
     Sides {
         up: members << SIDE,
         left: members << 1 & !EDGES.left,

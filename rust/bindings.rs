@@ -6,6 +6,7 @@ use pyo3::pymodule;
 mod _core {
     use std::collections::BTreeMap;
     use std::ffi::OsString;
+    use std::num::NonZero;
 
     use pyo3::IntoPyObjectExt;
     use pyo3::exceptions::{PyMemoryError, PyValueError};
@@ -20,7 +21,7 @@ mod _core {
     use crate::routes::Route;
     use crate::shapes::Shapes;
     use crate::template::{Section, document};
-    use crate::{analysis, files, generators};
+    use crate::{analysis, files, generators, threads};
 
     /// The heading, the kind of shape and the pattern of each.
     type Sections = Vec<(PyBackedStr, PyBackedStr, PyBackedStr)>;
@@ -179,6 +180,11 @@ mod _core {
     ) -> PyResult<BTreeMap<String, Py<PyAny>>> {
         let outcome = |route: Route| convert(py, route.analyse(text, limits_from(limits)));
         Route::all().into_iter().map(|(name, route)| Ok((name, outcome(route)?))).collect()
+    }
+
+    #[pyfunction]
+    fn limit_threads(most: Option<NonZero<usize>>) -> Option<NonZero<usize>> {
+        threads::limit(most)
     }
 
     #[pyfunction]

@@ -7,12 +7,11 @@
 //! A set settles by sweeps over all of it. That is quadratic on a spiral, which does not matter at
 //! this size, and it has no branch on the maze's contents but the one that ends it.
 
-use std::ops::Range;
-
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use crate::bitmap::{Bitmap, Words};
-use crate::layout::{Layout, Rule, Sides, Word};
+use crate::layout::{Flood, Layout, Regions, Rule, Sides, Word};
+use crate::packed::Packed;
 use crate::points::Points;
 
 const VECTORS: usize = 5;
@@ -20,11 +19,11 @@ const LANES: usize = 8;
 const ROWS: usize = VECTORS * LANES;
 
 type Set<S> = [u32x8<S>; VECTORS];
+/// A set outside its vectors.
+pub type Lanes = [[u32; LANES]; VECTORS];
 
 pub struct Board<S: Simd> {
     simd: S,
-    width: usize,
-    height: usize,
     cells: Set<S>,
     walls: [Sides<u32x8<S>>; VECTORS],
 }
@@ -52,13 +51,38 @@ impl<S: Simd> Board<S> {
             walls[index] =
                 Sides { up: right[index], left: down[index], down: below, right: down[index] >> 1 };
         }
-        Self { simd, width, height, cells, walls }
+        Self { simd, cells, walls }
     }
 
     #[inline(always)]
     fn step(&self, set: &mut Set<S>, index: usize, rule: &impl Rule<u32x8<S>>) {
         set[index] = rule.step(index, set[index], self.beside(set, index), self.walls[index]);
     }
+
+    /// Floods each region `within` that has one of `starts` and is not yet `flooded`, and counts them.
+    #[inline(always)]
+    fn flood_each(&self, flooded: &mut Set<S>, starts: &Set<S>, within: &Set<S>) -> i32 {
+        let mut count = 0;
+        for index in 0..VECTORS {
+            while let Some(start) = (starts[index] & within[index] & !flooded[index]).any_one() {
+                flooded[index] |= start;
+                self.settle(flooded, &Flood { within });
+                count += 1;
+            }
+        }
+        count
+    }
+}
+
+#[inline(always)]
+pub fn unpack(lanes: &Lanes, width: usize, height: usize) -> Bitmap {
+    let mut rows = [0; ROWS + 1];
+    for lane in 0..LANES {
+        for index in 0..VECTORS {
+            rows[lane * VECTORS + index] = lanes[index][lane].into();
+        }
+    }
+    Bitmap { width, height, words: Words::from_buf_and_len(rows, height) }
 }
 
 #[inline(always)]
@@ -73,9 +97,9 @@ fn load<S: Simd>(simd: S, rows: &[u64]) -> Set<S> {
 
 impl<S: Simd> Word for u32x8<S> {
     #[inline(always)]
-    fn count(self) -> u32 {
+    fn count(self) -> i32 {
         let pairs = self.as_slice().as_chunks().0.iter();
-        pairs.map(|&[low, high]| (u64::from(high) << 32 | u64::from(low)).count_ones()).sum()
+        pairs.map(|&[low, high]| (u64::from(high) << 32 | u64::from(low)).count_ones() as i32).sum()
     }
 
     #[inline(always)]
@@ -95,11 +119,6 @@ impl<S: Simd> Layout for Board<S> {
     type Set = Set<S>;
 
     #[inline(always)]
-    fn indices(&self) -> Range<usize> {
-        0..VECTORS
-    }
-
-    #[inline(always)]
     fn walls(&self, index: usize) -> Sides<u32x8<S>> {
         self.walls[index]
     }
@@ -115,15 +134,18 @@ impl<S: Simd> Layout for Board<S> {
     }
 
     #[inline(always)]
-    fn bitmap(&self, set: &Set<S>) -> Bitmap {
-        let mut rows = [0; ROWS + 1];
-        for lane in 0..LANES {
-            for index in 0..VECTORS {
-                rows[lane * VECTORS + index] = set[index][lane].into();
-            }
-        }
-        let words = Words::from_buf_and_len(rows, self.height);
-        Bitmap { width: self.width, height: self.height, words }
+    fn pack(&self, set: Set<S>) -> Packed {
+        Packed::Board(set.map(Into::into))
+    }
+
+    #[inline(always)]
+    fn set(&self, word: impl Fn(usize) -> u32x8<S>) -> Set<S> {
+        [word(0), word(1), word(2), word(3), word(4)]
+    }
+
+    #[inline(always)]
+    fn sum(&self, term: impl Fn(usize) -> i32) -> i32 {
+        term(0) + term(1) + term(2) + term(3) + term(4)
     }
 
     #[inline(always)]
@@ -164,8 +186,10 @@ impl<S: Simd> Layout for Board<S> {
     }
 
     #[inline(always)]
-    fn grow(&self, set: &mut Set<S>, index: usize, seed: u32x8<S>, rule: &impl Rule<u32x8<S>>) {
-        set[index] |= seed;
-        self.settle(set, rule);
+    fn regions(&self, set: &Set<S>, seeds: &Set<S>) -> Regions<Set<S>> {
+        let mut flooded = self.empty();
+        let seeded = self.flood_each(&mut flooded, seeds, set);
+        let reached = flooded;
+        Regions { seeded, unseeded: self.flood_each(&mut flooded, set, set), reached }
     }
 }

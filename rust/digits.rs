@@ -3,28 +3,96 @@
 //! Vector comparisons turn a block into masks with a bit for each byte: the digits, each digit's two
 //! links, and the line ends. Squeezing out all but the digits leaves two unbroken streams of links,
 //! however the text is spaced. Once the lines have shown the width, the streams are cut into rows.
+//! A long text is read in pieces of whole lines, each by a thread.
 
 use fearless_simd::{prelude::*, u8x64};
 use smallvec::smallvec;
 
-use crate::bitmap::{Bitmap, Words};
+use crate::bitmap::Words;
+use crate::parse::Limits;
 use crate::points::{DOWN_LINK, Points, RIGHT_LINK};
+use crate::threads;
 
 const BLOCK: usize = 64;
 
-pub struct Digits {
-    /// Whether all else in the text is spaces, tabs and line ends.
-    pub is_plain: bool,
-    pub width: usize,
-    pub height: usize,
+/// Fewer bytes are not worth a thread. The tests have pieces in their far shorter texts.
+const LEAST_PIECE: usize = if cfg!(test) { 1 << 5 } else { 1 << 19 };
+
+/// The points of a text, and whether all else in it is spaces, tabs and line ends.
+///
+/// Skips all that is no digit. `None` for rows of unequal length, or a size outside the limits.
+#[inline(always)]
+pub fn read_points(simd: impl Simd, text: &[u8], limits: Limits) -> Option<(Points, bool)> {
+    let threads = threads::how_many(text.len(), LEAST_PIECE);
+    if threads > 1 {
+        return read_in_pieces(simd, text, limits, threads);
+    }
+    let digits = Digits::gather(simd, text, limits.digits())?;
+    if !limits.allow(digits.width, digits.height) {
+        return None;
+    }
+    let mut points = Points::empty(digits.width, digits.height);
+    digits.cut_into_rows(&mut points.right.words, &mut points.down.words);
+    Some((points, digits.is_plain))
+}
+
+fn read_in_pieces(
+    simd: impl Simd,
+    text: &[u8],
+    limits: Limits,
+    threads: usize,
+) -> Option<(Points, bool)> {
+    let pieces = threads::map(
+        simd,
+        pieces(text, text.len().div_ceil(threads)),
+        #[inline(always)]
+        |piece| Digits::gather(simd, piece, limits.digits()),
+    );
+    let pieces: Vec<_> = pieces.into_iter().collect::<Option<_>>()?;
+    let with_rows = || pieces.iter().filter(|piece| piece.height != 0);
+    let width = with_rows().next()?.width;
+    let height = with_rows().map(|piece| piece.height).sum();
+    if with_rows().any(|piece| piece.width != width) || !limits.allow(width, height) {
+        return None;
+    }
+
+    let mut points = Points::empty(width, height);
+    let stride = points.right.stride();
+    let mut rest = [&mut points.right.words[..], &mut points.down.words[..]];
+    let with_room = with_rows().map(|piece| {
+        let words = ..piece.height * stride;
+        (piece, rest.each_mut().map(|rest| rest.split_off_mut(words).expect("room for each row")))
+    });
+    threads::map(
+        simd,
+        with_room,
+        #[inline(always)]
+        |(piece, [right, down])| piece.cut_into_rows(right, down),
+    );
+    Some((points, pieces.iter().all(|piece| piece.is_plain)))
+}
+
+/// Cuts `text` at the first line end after each `length` bytes.
+fn pieces(mut text: &[u8], length: usize) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let line_end = text.get(length..).and_then(|rest| memchr::memchr2(b'\n', b'\r', rest));
+        let end = line_end.map_or(text.len(), |beyond| length + beyond);
+        text.split_off(..end).filter(|piece| !piece.is_empty())
+    })
+}
+
+struct Digits {
+    is_plain: bool,
+    width: usize,
+    height: usize,
     right: Words,
     down: Words,
 }
 
 impl Digits {
-    /// Skips all that is no digit. `None` for rows of unequal length, or more than `most` digits.
+    /// `None` for rows of unequal length, or more than `most` digits.
     #[inline(always)]
-    pub fn gather<S: Simd>(simd: S, text: &[u8], most: usize) -> Option<Self> {
+    fn gather<S: Simd>(simd: S, text: &[u8], most: usize) -> Option<Self> {
         let words = most.min(text.len()) / 64 + 2;
         let (mut right, mut down): (Words, Words) = (smallvec![0; words], smallvec![0; words]);
         let (right_stream, down_stream) = (&mut right[..], &mut down[..]);
@@ -73,26 +141,25 @@ impl Digits {
     }
 
     #[inline(always)]
-    pub fn points(&self) -> Points {
-        Points { right: self.rows(&self.right), down: self.rows(&self.down) }
+    fn cut_into_rows(&self, right: &mut [u64], down: &mut [u64]) {
+        cut(&self.right, self.width, right);
+        cut(&self.down, self.width, down);
     }
+}
 
-    #[inline(always)]
-    fn rows(&self, stream: &[u64]) -> Bitmap {
-        let Self { width, height, .. } = *self;
-        let mut bitmap = Bitmap::empty(width, height);
-        let in_last_word = (1 << (width % 64)) - 1;
-        for (y, row) in bitmap.rows_mut().enumerate() {
-            if let [whole @ .., last] = row {
-                let mut start = y * width;
-                for word in whole {
-                    *word = read(stream, start);
-                    start += 64;
-                }
-                *last = read(stream, start) & in_last_word;
+/// Fills the `rows` of a bitmap from a stream.
+#[inline(always)]
+fn cut(stream: &[u64], width: usize, rows: &mut [u64]) {
+    let in_last_word = (1 << (width % 64)) - 1;
+    for (y, row) in rows.chunks_mut(width / 64 + 1).enumerate() {
+        if let [whole @ .., last] = row {
+            let mut start = y * width;
+            for word in whole {
+                *word = read(stream, start);
+                start += 64;
             }
+            *last = read(stream, start) & in_last_word;
         }
-        bitmap
     }
 }
 

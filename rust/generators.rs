@@ -61,6 +61,8 @@ fn backtracker(maze: &mut Carving) {
 
 /// Takes the walls in random order, and opens each that parts two unjoined cells.
 fn kruskal(maze: &mut Carving) {
+    /// Enough walls for their cache misses to overlap, and few enough to stay in the cache.
+    const BATCH: usize = 128;
     const KINDS: [u8; 2] = [DOWN, RIGHT];
     let split = |wall: u32| (wall as usize / 2, KINDS[wall as usize % 2]);
     let mut walls = Vec::with_capacity(2 * maze.rows * maze.cols);
@@ -73,9 +75,17 @@ fn kruskal(maze: &mut Carving) {
         walls.swap(last, maze.random.below(last + 1));
     }
     let mut sets = Sets::new(maze.end());
-    for (cell, side) in walls.into_iter().map(split) {
-        if sets.join(cell, maze.beyond(cell, side)) {
-            maze.open(cell, side);
+    let mut ends = [[0; 2]; BATCH];
+    for batch in walls.chunks(BATCH) {
+        let batch = batch.iter().copied().map(split);
+        for ((cell, side), ends) in batch.clone().zip(&mut ends) {
+            *ends = [cell as u32, maze.beyond(cell, side) as u32];
+        }
+        sets.climb(ends.as_flattened_mut());
+        for ((cell, side), &[one, other]) in batch.zip(&ends) {
+            if sets.join(one as usize, other as usize) {
+                maze.open(cell, side);
+            }
         }
     }
 }

@@ -17,22 +17,20 @@ pub fn ask_for_groups(members: &Bitmap, groups: u32) -> Result<(), NoRoom> {
 impl Analysis {
     /// In the reading order of their first members. `None` for a kind that is unknown.
     pub fn groups(&self, kind: &str) -> Result<Option<Vec<Group>>, NoRoom> {
+        ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
         let [_, wall_sets, _, areas, cul_de_sacs, _] = self.counts;
         let (right, down) = (&self.points.right, &self.points.down);
         let of_cells =
             |cells, count| connected(cells, count, |x, y| !down.has(x, y), |x, y| !right.has(x, y));
         Ok(Some(match kind {
-            "wall sets" => {
-                ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
-                connected(
-                    &self.points.joined(),
-                    wall_sets,
-                    |x, y| right.has(x - 1, y),
-                    |x, y| down.has(x, y - 1),
-                )?
-            }
-            "areas" => of_cells(&self.accessible, areas)?,
-            "cul-de-sacs" => of_cells(&self.dead, cul_de_sacs)?,
+            "wall sets" => connected(
+                &self.points.joined(),
+                wall_sets,
+                |x, y| right.has(x - 1, y),
+                |x, y| down.has(x, y - 1),
+            )?,
+            "areas" => of_cells(&self.accessible(), areas)?,
+            "cul-de-sacs" => of_cells(&self.dead(), cul_de_sacs)?,
             _ => return Ok(None),
         }))
     }

@@ -1,12 +1,12 @@
 //! What the analysis needs from a way of packing cells into words. `board` and `tiles` are the two.
 
-use std::ops::{BitAnd, BitOr, IndexMut, Not, Range};
+use std::ops::{BitAnd, BitOr, Index, Not};
 
-use crate::bitmap::Bitmap;
+use crate::packed::Packed;
 
 /// A bit for each of many cells.
 pub trait Word: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
-    fn count(self) -> u32;
+    fn count(self) -> i32;
     /// One of the cells, unless there is none.
     fn any_one(self) -> Option<Self>;
 }
@@ -77,16 +77,41 @@ pub trait Rule<W>: Sync {
     fn step(&self, index: usize, members: W, beside: Sides<W>, walls: Sides<W>) -> W;
 }
 
-/// The cells of one maze. The words also cover places outside it, which have no wall of their own.
-pub trait Layout {
-    type Word: Word;
-    type Set: Clone + Sync + IndexMut<usize, Output = Self::Word>;
+/// Takes in each cell `within` that has an opening onto a member.
+pub struct Flood<'a, Set: ?Sized> {
+    pub within: &'a Set,
+}
 
-    fn indices(&self) -> Range<usize>;
+impl<W: Word, Set: Index<usize, Output = W> + Sync + ?Sized> Rule<W> for Flood<'_, Set> {
+    #[inline(always)]
+    fn step(&self, index: usize, flooded: W, beside: Sides<W>, walls: Sides<W>) -> W {
+        flooded | (beside & !walls).any() & self.within[index]
+    }
+}
+
+/// How many connected regions of a set have a seed, and how many have none.
+pub struct Regions<Set> {
+    pub seeded: i32,
+    pub unseeded: i32,
+    /// Cells of the seeded regions: some of each, and enough that a flood soon takes the rest.
+    pub reached: Set,
+}
+
+/// The cells of one maze. The words also cover places outside it, which have no wall of their own.
+pub trait Layout: Sync {
+    type Word: Word;
+    type Set: Sync + Index<usize, Output = Self::Word>;
+
     fn walls(&self, index: usize) -> Sides<Self::Word>;
     fn empty(&self) -> Self::Set;
     fn cells(&self) -> &Self::Set;
-    fn bitmap(&self, set: &Self::Set) -> Bitmap;
+    fn pack(&self, set: Self::Set) -> Packed;
+
+    /// The set that has this `word` at each index.
+    fn set(&self, word: impl Fn(usize) -> Self::Word + Sync) -> Self::Set;
+
+    /// The sum of `term` over all indices.
+    fn sum(&self, term: impl Fn(usize) -> i32 + Sync) -> i32;
 
     /// On each side, the cells of a word whose neighbour there is in `set`, wall or no wall.
     fn beside(&self, set: &Self::Set, index: usize) -> Sides<Self::Word>;
@@ -94,12 +119,5 @@ pub trait Layout {
     /// Applies `rule` until it adds nothing.
     fn settle(&self, set: &mut Self::Set, rule: &impl Rule<Self::Word>);
 
-    /// Adds `seed` to the word at `index` of a set that had settled, and lets it settle again.
-    fn grow(
-        &self,
-        set: &mut Self::Set,
-        index: usize,
-        seed: Self::Word,
-        rule: &impl Rule<Self::Word>,
-    );
+    fn regions(&self, set: &Self::Set, seeds: &Self::Set) -> Regions<Self::Set>;
 }

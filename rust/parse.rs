@@ -5,7 +5,7 @@
 
 use fearless_simd::Simd;
 
-use crate::digits::Digits;
+use crate::digits::read_points;
 use crate::points::{DOWN_LINK, Points, RIGHT_LINK};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -15,6 +15,16 @@ pub struct Limits {
     pub width: usize,
     pub height: usize,
     pub bytes: usize,
+}
+
+impl Limits {
+    pub fn allow(self, width: usize, height: usize) -> bool {
+        (2..=self.width).contains(&width) && (2..=self.height).contains(&height)
+    }
+
+    pub fn digits(self) -> usize {
+        self.width.saturating_mul(self.height)
+    }
 }
 
 /// A kind of fault, and the numbers for its sentence in `python/maze/_errors.py`.
@@ -31,17 +41,13 @@ pub fn parse(simd: impl Simd, text: &[u8], limits: Limits) -> Result<Points, Fau
         return fault("too large", &[limits.bytes]);
     }
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    if let Some(digits) = &Digits::gather(simd, text, limits.width.saturating_mul(limits.height))
-        && (2..=limits.width).contains(&digits.width)
-        && (2..=limits.height).contains(&digits.height)
+    if let Some((points, is_plain)) = read_points(simd, text, limits)
+        && !points.has_link_off_the_grid()
     {
-        let points = digits.points();
-        if !points.has_link_off_the_grid() {
-            if !digits.is_plain {
-                check(text, limits)?;
-            }
-            return Ok(points);
+        if !is_plain {
+            check(text, limits)?;
         }
+        return Ok(points);
     }
     Err(check(text, limits).expect_err("both readers know the same rules"))
 }

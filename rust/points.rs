@@ -15,6 +15,11 @@ pub struct Points {
 }
 
 impl Points {
+    #[inline(always)]
+    pub fn empty(width: usize, height: usize) -> Self {
+        Self { right: Bitmap::empty(width, height), down: Bitmap::empty(width, height) }
+    }
+
     pub fn width(&self) -> usize {
         self.right.width
     }
@@ -39,6 +44,30 @@ impl Points {
     #[inline(always)]
     pub fn joined(&self) -> Bitmap {
         self.right.moved_right() | &self.down.moved_down() | &self.right | &self.down
+    }
+
+    /// The points that are part of a wall, less the links between them.
+    #[inline(always)]
+    pub fn surplus(&self) -> i32 {
+        // A point and the link that reaches it from the left, or else from above, cancel out.
+        let term = |right: u64, word_before: u64, down: u64, from_above: u64| {
+            let from_left = right << 1 | word_before >> 63;
+            let unreached = (right | down) & !(from_left | from_above);
+            unreached.count_ones() as i32 - (from_left & from_above).count_ones() as i32
+        };
+        let (right, down) = (&self.right.words[..], &self.down.words[..]);
+        let stride = self.right.stride();
+        let (mut surplus, mut word_before) = (0, 0);
+        for (&right, &down) in right[..stride].iter().zip(down) {
+            surplus += term(right, word_before, down, 0);
+            word_before = right;
+        }
+        let rights = right[stride..].iter().zip(&right[stride - 1..]);
+        for ((&right, &word_before), (&down, &above)) in rights.zip(down[stride..].iter().zip(down))
+        {
+            surplus += term(right, word_before, down, above);
+        }
+        surplus
     }
 
     /// Every cell, as the point at its top left.

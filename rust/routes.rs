@@ -65,7 +65,7 @@ impl Route {
         ask_for_room(points.width() * points.height() * BYTES_A_POINT)?;
         Ok(simd.vectorize(
             #[inline(always)]
-            || analysis::analyse(&Tiles::new(&points), points),
+            || analysis::analyse(&Tiles::new(simd, &points), points),
         ))
     }
 }

@@ -16,6 +16,14 @@ impl Sets {
         member
     }
 
+    /// Replaces each member by one of its set that is nearer the root. No branch depends on what
+    /// is read, so the cache misses overlap, where those of `root` come one after another.
+    pub fn climb(&self, members: &mut [u32]) {
+        for _ in 0..4 {
+            members.iter_mut().for_each(|member| *member = self.0[*member as usize]);
+        }
+    }
+
     /// Returns whether the two were apart.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         let (one, other) = (self.root(one), self.root(other));

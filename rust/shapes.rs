@@ -34,11 +34,13 @@ impl Analysis {
                 let all = Bitmap::rectangle(width, height, [width, height]);
                 ((all - &points.joined()).places()?, false)
             }
-            "dead cells" => (from_one(self.dead.places()?), true),
-            "inaccessible cells" => (from_one((points.cells() - &self.accessible).places()?), true),
+            "dead cells" => (from_one(self.dead().places()?), true),
+            "inaccessible cells" => {
+                (from_one((points.cells() - &self.accessible()).places()?), true)
+            }
             "path runs" => {
                 // Counting from 1, a step into a cell starts at that cell's own coordinate.
-                let (on_path, dead) = (&self.on_path, &self.dead);
+                let (on_path, dead) = (&self.on_path(), &self.dead());
                 let across =
                     (on_path.moved_right() | on_path) - &points.down - dead - &dead.moved_right();
                 let down =
@@ -53,11 +55,12 @@ impl Analysis {
     /// The cells of each path, from the end that is first in reading order.
     pub fn paths(&self) -> Result<Vec<Group>, NoRoom> {
         let [.., paths] = self.counts;
-        ask_for_groups(&self.on_path, paths)?;
+        ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
+        let mut unvisited = self.on_path();
+        ask_for_groups(&unvisited, paths)?;
         let (right, down) = (&self.points.right, &self.points.down);
-        let mut unvisited = self.on_path.clone();
         let mut paths = Vec::new();
-        for [x, y] in self.on_path.places()? {
+        for [x, y] in unvisited.places()? {
             let start = (x as usize, y as usize);
             let neighbours = |(x, y): (usize, usize)| {
                 let sides = [

@@ -1,89 +1,110 @@
 //! The layout of a large maze: a word for each tile of 8×8 cells, with a byte for each of its rows.
 //!
-//! A spare row of tiles lies above and below, and each row ends outside the maze. Every tile of the
-//! maze thus has four neighbours.
+//! Each row of tiles ends outside the maze, so the tile after it is no neighbour of any cell.
+//! Every pass gives each thread a **band** of whole rows. Two bands meet at a **seam**.
 
-use std::cell::Cell;
 use std::ops::Range;
-use std::thread;
 
-use crate::band::{Band, NONE, within_tile};
+use fearless_simd::Simd;
+
+use crate::band::{Band, Walls, beside};
 use crate::bitmap::Bitmap;
-use crate::layout::{Layout, Rule, Sides, Word};
+use crate::layout::{Layout, Regions, Rule, Sides, Word};
+use crate::packed::Packed;
 use crate::points::Points;
+use crate::regions::{self, Survey};
+use crate::threads;
 
 pub const SIDE: usize = 8;
 /// Fewer tiles are not worth a thread. The tests have bands in their far smaller mazes.
-const LEAST_BAND: usize = if cfg!(test) { 1 << 6 } else { 1 << 14 };
+const LEAST_BAND: usize = if cfg!(test) { 2 } else { 1 << 13 };
 
-pub struct Tiles {
-    width: usize,
-    height: usize,
+pub struct Tiles<S> {
+    simd: S,
     /// The number of tiles in a row.
     across: usize,
+    /// The number of tiles in each band but the last.
+    band_length: usize,
     cells: Vec<u64>,
-    walls: Vec<Sides<u64>>,
-    /// Empty between floods. It is kept for its room, since a maze may need very many small ones.
-    worklist: Cell<Vec<u32>>,
+    right_links: Vec<u64>,
+    down_links: Vec<u64>,
 }
 
-impl Tiles {
-    #[inline(always)]
-    pub fn new(points: &Points) -> Self {
+impl<S: Simd> Tiles<S> {
+    pub fn new(simd: S, points: &Points) -> Self {
         let (width, height) = (points.width(), points.height());
-        let across = width.div_ceil(SIDE);
-        let (cells, walls) = (load(&points.cells(), across), Vec::new());
-        let mut tiles = Self { width, height, across, cells, walls, worklist: Cell::default() };
-
-        let (right, down) = (load(&points.right, across), load(&points.down, across));
-        let mut walls = Vec::with_capacity(tiles.cells.len());
-        walls.resize(across, NONE);
-        walls.extend(tiles.indices().map(|index| Sides {
-            up: right[index],
-            left: down[index],
-            down: tiles.beside(&right, index).down,
-            right: tiles.beside(&down, index).right,
-        }));
-        walls.resize(tiles.cells.len(), NONE);
-        tiles.walls = walls;
-        tiles
+        let (across, rows) = (width.div_ceil(SIDE), height.div_ceil(SIDE));
+        let band_length = across * rows.div_ceil(threads::how_many(across * rows, LEAST_BAND));
+        let mut sets = [(); 3].map(|_| vec![0; across * rows]);
+        let [cells, right, down] = sets.each_mut().map(|set| set.chunks_mut(band_length));
+        threads::map(
+            simd,
+            cells.zip(right).zip(down).enumerate(),
+            #[inline(always)]
+            |(band, ((cells, right), down))| {
+                let top = band * band_length / across * SIDE;
+                fill(cells, width, height - 1 - top);
+                load(right, &points.right, top);
+                load(down, &points.down, top);
+            },
+        );
+        let [cells, right_links, down_links] = sets;
+        Self { simd, across, band_length, cells, right_links, down_links }
     }
 
     #[inline(always)]
-    fn whole(&self) -> Band<'_> {
-        Band { across: self.across, first: 0, walls: &self.walls }
+    fn all_walls(&self) -> Walls<'_> {
+        Walls { across: self.across, right_links: &self.right_links, down_links: &self.down_links }
     }
 
-    /// Settles a band on each core. What crosses from one band to the next is left to do.
-    fn settle_bands(&self, set: &mut [u64], rule: &impl Rule<u64>) {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let bands = cores.min(set.len() / LEAST_BAND);
-        if bands == 1 {
-            return;
-        }
-        let length = (set.len() / self.across).div_ceil(bands) * self.across;
-        thread::scope(|scope| {
-            for (first, set) in (0..).step_by(length).zip(set.chunks_mut(length)) {
-                let walls = &self.walls[first..][..set.len()];
-                let band = Band { across: self.across, first, walls };
-                // If a thread cannot start, the pass over the whole maze covers its band.
-                _ = thread::Builder::new().spawn_scoped(scope, move || band.settle(set, rule));
-            }
-        });
+    /// The indices of each band's tiles.
+    fn band_ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        let end = self.cells.len();
+        (0..end)
+            .step_by(self.band_length)
+            .map(move |first| first..end.min(first + self.band_length))
+    }
+
+    fn bands<'a>(&'a self, set: &'a mut [u64]) -> impl Iterator<Item = Band<'a>> {
+        let bands = self.band_ranges().zip(set.chunks_mut(self.band_length));
+        bands.map(|(tiles, set)| Band::new(self.all_walls(), tiles.start, set))
     }
 }
 
+/// Fills rows of tiles with the first `rows` rows of cells of a maze that is `width` points wide.
 #[inline(always)]
-fn load(bitmap: &Bitmap, across: usize) -> Vec<u64> {
-    let stride = bitmap.stride();
-    let mut set = vec![0; across * (bitmap.height.div_ceil(SIDE) + 2)];
-    for (tiles, rows) in set[across..].chunks_mut(across).zip(bitmap.words.chunks(SIDE * stride)) {
+fn fill(set: &mut [u64], width: usize, rows: usize) {
+    let in_last_tile = u64::from_le_bytes([(1 << ((width - 1) % SIDE)) - 1; SIDE]);
+    for (tiles, top) in set.chunks_mut(width.div_ceil(SIDE)).zip((0..rows).step_by(SIDE)) {
+        tiles.fill(u64::MAX >> (SIDE * (top + SIDE).saturating_sub(rows)));
+        tiles[tiles.len() - 1] &= in_last_tile;
+    }
+}
+
+/// Fills rows of tiles from the rows of `bitmap` that begin at `top`.
+#[inline(always)]
+fn load(set: &mut [u64], bitmap: &Bitmap, top: usize) {
+    let (stride, across) = (bitmap.stride(), bitmap.width.div_ceil(SIDE));
+    let rows = bitmap.words[top * stride..].chunks(SIDE * stride);
+    for (tiles, rows) in set.chunks_mut(across).zip(rows) {
         for (word, tiles) in tiles.chunks_mut(SIDE).enumerate() {
             let words = std::array::from_fn(|y| rows.get(y * stride + word).copied().unwrap_or(0));
             tiles.iter_mut().zip(transposed_bytes(words)).for_each(|(tile, bytes)| *tile = bytes);
         }
     }
-    set
+}
+
+pub fn unpack(set: &[u64], width: usize, height: usize) -> Bitmap {
+    let mut bitmap = Bitmap::empty(width, height);
+    let (stride, across) = (bitmap.stride(), width.div_ceil(SIDE));
+    for (tiles, rows) in set.chunks(across).zip(bitmap.words.chunks_mut(SIDE * stride)) {
+        for (word, tiles) in tiles.chunks(SIDE).enumerate() {
+            let words =
+                transposed_bytes(std::array::from_fn(|x| tiles.get(x).copied().unwrap_or(0)));
+            rows.chunks_mut(stride).zip(words).for_each(|(row, bits)| row[word] = bits);
+        }
+    }
+    bitmap
 }
 
 /// From a word of each of eight rows to eight tiles, or back.
@@ -104,8 +125,8 @@ fn transposed_bytes(mut words: [u64; SIDE]) -> [u64; SIDE] {
 
 impl Word for u64 {
     #[inline(always)]
-    fn count(self) -> u32 {
-        self.count_ones()
+    fn count(self) -> i32 {
+        self.count_ones() as i32
     }
 
     #[inline(always)]
@@ -114,63 +135,86 @@ impl Word for u64 {
     }
 }
 
-impl Layout for Tiles {
+impl<S: Simd> Layout for Tiles<S> {
     type Word = u64;
     type Set = Vec<u64>;
 
     #[inline(always)]
-    fn indices(&self) -> Range<usize> {
-        self.across..self.cells.len() - self.across
-    }
-
-    #[inline(always)]
     fn walls(&self, index: usize) -> Sides<u64> {
-        self.walls[index]
+        self.all_walls().at(index)
     }
 
-    #[inline(always)]
     fn empty(&self) -> Vec<u64> {
         vec![0; self.cells.len()]
     }
 
-    #[inline(always)]
     fn cells(&self) -> &Vec<u64> {
         &self.cells
     }
 
-    #[inline(always)]
-    fn bitmap(&self, set: &Vec<u64>) -> Bitmap {
-        let mut bitmap = Bitmap::empty(self.width, self.height);
-        let (stride, across) = (bitmap.stride(), self.across);
-        for (tiles, rows) in
-            set[across..].chunks(across).zip(bitmap.words.chunks_mut(SIDE * stride))
-        {
-            for (word, tiles) in tiles.chunks(SIDE).enumerate() {
-                let words =
-                    transposed_bytes(std::array::from_fn(|x| tiles.get(x).copied().unwrap_or(0)));
-                rows.chunks_mut(stride).zip(words).for_each(|(row, bits)| row[word] = bits);
-            }
-        }
-        bitmap
+    fn pack(&self, set: Vec<u64>) -> Packed {
+        Packed::Tiles(set)
+    }
+
+    fn set(&self, word: impl Fn(usize) -> u64 + Sync) -> Vec<u64> {
+        let mut set = self.empty();
+        threads::map(
+            self.simd,
+            self.bands(&mut set),
+            #[inline(always)]
+            |band| {
+                for (index, tile) in band.tiles().zip(band.set) {
+                    *tile = word(index);
+                }
+            },
+        );
+        set
+    }
+
+    fn sum(&self, term: impl Fn(usize) -> i32 + Sync) -> i32 {
+        let sums = threads::map(
+            self.simd,
+            self.band_ranges(),
+            #[inline(always)]
+            |tiles| {
+                let mut sum = 0;
+                for index in tiles {
+                    sum += term(index);
+                }
+                sum
+            },
+        );
+        sums.into_iter().sum()
     }
 
     #[inline(always)]
     fn beside(&self, set: &Vec<u64>, index: usize) -> Sides<u64> {
-        within_tile(set[index]) | self.whole().beyond_edges(set, index)
+        beside(set, index, self.across)
     }
 
     #[inline(always)]
     fn settle(&self, set: &mut Vec<u64>, rule: &impl Rule<u64>) {
-        if set.len() >= 2 * LEAST_BAND {
-            self.settle_bands(set, rule);
+        threads::map(
+            self.simd,
+            self.bands(set),
+            #[inline(always)]
+            |mut band| band.settle(band.tiles(), rule),
+        );
+        // What is left to do starts at a seam, and may lead anywhere.
+        let mut whole = Band::new(self.all_walls(), 0, set);
+        for Range { start: seam, .. } in self.band_ranges().skip(1) {
+            whole.settle(seam - self.across..seam + self.across, rule);
         }
-        self.whole().settle(set, rule);
     }
 
-    #[inline(always)]
-    fn grow(&self, set: &mut Vec<u64>, index: usize, seed: u64, rule: &impl Rule<u64>) {
-        let mut worklist = self.worklist.take();
-        self.whole().spread(set, (index, seed), self.indices(), &mut worklist, rule);
-        self.worklist.set(worklist);
+    fn regions(&self, set: &Vec<u64>, seeds: &Vec<u64>) -> Regions<Vec<u64>> {
+        let (mut flooded, mut reached) = (self.empty(), self.empty());
+        let surveys = threads::map(
+            self.simd,
+            self.bands(&mut flooded).zip(reached.chunks_mut(self.band_length)),
+            #[inline(always)]
+            |(band, reached)| Survey::new(band, reached, set, seeds),
+        );
+        regions::join(&surveys, self.all_walls(), reached)
     }
 }

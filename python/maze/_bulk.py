@@ -36,7 +36,8 @@ def analyse_files(
 ) -> Iterator[Result]:
     """One result for each path, in order, with `path` and either `counts` or `error`.
 
-    The error is the one that `Maze(path)` would raise. `jobs` defaults to the number of cores.
+    The error is the one that `Maze(path)` would raise. At most `jobs` threads do the work; the
+    default is one for each core.
     """
     from ._threads import in_order
 

@@ -11,6 +11,7 @@ __all__ = [
     "count_files",
     "generate",
     "join_goals",
+    "limit_threads",
     "search",
 ]
 
@@ -56,6 +57,12 @@ class Analysis:
 def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault: ...
 def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
     """The outcome by each set of instructions and each layout that can run here, for the tests."""
+
+def limit_threads(most: int | None) -> int | None:
+    """Sets how many threads an analysis that this thread starts may use, itself included.
+
+    Returns the limit before. `None` is one for each core.
+    """
 
 def count_files(
     paths: list[str], limits: Limits

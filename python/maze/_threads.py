@@ -1,17 +1,31 @@
-"""An ordered, lazy map over threads."""
+"""An ordered, lazy map over threads, which share `jobs` with those that the core starts."""
 
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from itertools import chain, islice
 from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
 
 from mazemark_common import cores
 
+from ._backend import core
+
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
+
+
+@contextmanager
+def threads_at_most(jobs: int | None) -> Iterator[None]:
+    """Limits the threads of each analysis that this thread starts."""
+    before = core.limit_threads(jobs and min(jobs, cores()))
+    try:
+        yield
+    finally:
+        core.limit_threads(before)
 
 
 def in_order(
@@ -30,7 +44,12 @@ def _in_order(
     # program while one of them reads a pipe or analyses a huge maze.
     tasks: SimpleQueue[tuple[Future[Outcome], Item] | None] = SimpleQueue()
 
+    # With fewer items than jobs, the spare ones help to analyse each item.
+    items = iter(items)
+    first_items = list(islice(items, jobs))
+
     def serve() -> None:
+        core.limit_threads(max(1, min(jobs, cores()) // len(first_items)))
         for future, item in iter(tasks.get, None):
             if future.set_running_or_notify_cancel():
                 try:
@@ -48,7 +67,7 @@ def _in_order(
         return _result(pending.popleft())
 
     try:
-        for item in items:
+        for item in chain(first_items, items):
             if threads < jobs:
                 Thread(target=serve, daemon=True).start()
                 threads += 1

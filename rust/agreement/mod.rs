@@ -7,6 +7,7 @@
 mod byte_engine;
 mod mazes;
 
+use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
@@ -14,6 +15,7 @@ use crate::bitmap::Bitmap;
 use crate::cells::degree;
 use crate::parse::Limits;
 use crate::routes::Route;
+use crate::threads;
 use byte_engine::{FLOODED, ON_PATH, Points};
 
 const LIMITS: Limits = Limits { width: 999, height: 999, bytes: 1 << 24 };
@@ -41,22 +43,23 @@ fn sets_of(analysis: &byte_engine::Analysis, points: &Points) -> [Bitmap; 3] {
     sets
 }
 
-fn compare(seed: u64, routes: &[(String, Route)]) {
+fn compare(seed: u64, threads: usize, routes: &[(String, Route)]) {
     let (points, text) = mazes::seeded(seed);
     let expected = byte_engine::Analysis::new(&points);
     let sets = sets_of(&expected, &points);
+    threads::limit(NonZero::new(threads));
     for (name, route) in routes {
         let found = route.analyse(&text, LIMITS).unwrap();
-        assert_eq!(found.counts, expected.counts, "{name}, seed {seed}");
-        let found_sets = [&found.accessible, &found.dead, &found.on_path];
-        assert_eq!(found_sets, sets.each_ref(), "{name}, seed {seed}");
+        assert_eq!(found.counts, expected.counts, "{name}, seed {seed}, {threads} threads");
+        let found_sets = [found.accessible(), found.dead(), found.on_path()];
+        assert_eq!(found_sets, sets, "{name}, seed {seed}, {threads} threads");
     }
 }
 
 #[test]
 fn on_a_thousand_mazes() {
     let routes = Route::all();
-    (0..1000).for_each(|seed| compare(seed, &routes));
+    (0..1000).for_each(|seed| compare(seed, 1 + seed as usize % 3, &routes));
 }
 
 #[test]
@@ -64,7 +67,9 @@ fn on_mazes_with_several_bands() {
     let routes = Route::all();
     let is_large = |&seed: &u64| mazes::seeded(seed).0.digits.len() > 100 * 100;
     let seeds = (0..).step_by(500).filter(is_large);
-    seeds.take(8).for_each(|seed| compare(seed, &routes));
+    for seed in seeds.take(8) {
+        [1, 2, 3, 7, 20].into_iter().for_each(|threads| compare(seed, threads, &routes));
+    }
 }
 
 #[test]
@@ -76,7 +81,7 @@ fn on_a_hundred_million_mazes() {
     let next = AtomicU64::new(0);
     let work = || {
         while let start @ ..MAZES = next.fetch_add(BATCH, Ordering::Relaxed) {
-            (start..start + BATCH).for_each(|seed| compare(seed, &routes));
+            (start..start + BATCH).for_each(|seed| compare(seed, 1, &routes));
             println!("{BATCH} mazes from seed {start} agree on {} routes", routes.len());
         }
     };

@@ -26,7 +26,7 @@ _MANY_FILES = 200
 @click.option("--format", "form", type=click.Choice(["text", "jsonl", "csv"]), default="text")
 @input_options
 @click.option("--tex-dir", metavar="DIR", help="Also write each maze's TikZ drawing there.")
-@click.option("--jobs", type=click.IntRange(1), help="Files at once.  [default: all cores]")
+@click.option("--jobs", type=click.IntRange(1), help="Threads at most.  [default: all cores]")
 @click.option("--any-size", is_flag=True, help="Lift the limit of 31×41 points.")
 def analyse(
     paths: tuple[str, ...],

@@ -7,7 +7,7 @@ from itertools import count, groupby
 from .._bulk import Result, analyse_files
 from .._drawing.tex import tex_path
 from .._errors import REFUSALS, MazeError
-from .._threads import in_order
+from .._threads import in_order, threads_at_most
 from .._types import format_of
 from .sources import STANDARD_STREAM, Hints, load_maze
 
@@ -58,11 +58,15 @@ def results(
             return Result(name, None, error)
         return Result(name, maze.counts, None)
 
+    def analyse_here(task: tuple[str, str | None], threads: int | None) -> Result:
+        with threads_at_most(threads):
+            return analyse_one(task)
+
     def analyse_each(tasks: Iterable[tuple[str, str | None]]) -> Iterator[Result]:
         # Python aborts if Ctrl-C ends it while another thread waits for standard input.
         for is_piped, group in groupby(tasks, lambda task: task[0] == STANDARD_STREAM):
             if is_piped:
-                yield from map(analyse_one, group)
+                yield from (analyse_here(task, jobs) for task in group)
             else:
                 yield from in_order(analyse_one, group, jobs)
 
@@ -81,7 +85,7 @@ def results(
         if is_for_the_core:
             for result in analyse_files(group, jobs=jobs, any_size=any_size):
                 is_refused = isinstance(result.error, MazeError)
-                yield analyse_one((str(result.path), None)) if is_refused else result
+                yield analyse_here((str(result.path), None), 1) if is_refused else result
         else:
             yield from analyse_each((name, None) for name in group)
 

@@ -20,6 +20,7 @@ __all__ = [
     "count_files",
     "generate",
     "join_goals",
+    "limit_threads",
     "search",
 ]
 
@@ -31,6 +32,10 @@ def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault:
 
 def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
     return {"twin": analyse(text, limits)}
+
+
+def limit_threads(most: int | None) -> int | None:
+    return None  # the twin starts no thread
 
 
 def count_files(
