@@ -25,7 +25,7 @@
 //! All that runs under `routes.rs` is `#[inline(always)]`, which compiles it for each route's CPU.
 
 use crate::bitmap::Bitmap;
-use crate::layout::{Flood, Layout, Rule, Sides, Word};
+use crate::layout::{Flood, Layout, Regions, Rule, Sides, Word};
 use crate::packed::Packed;
 use crate::points::Points;
 
@@ -68,22 +68,23 @@ impl<W: Word> Rule<W> for Prune {
     }
 }
 
-/// `Layout::set`, with its closure inlined.
+/// The set whose word at each `index` is `word`.
 macro_rules! set {
-    ($layout:expr, $word:expr) => {
-        $layout.set(
-            #[inline(always)]
-            $word,
-        )
+    ($layout:expr, |$index:ident| $word:expr) => {
+        set!($layout, in $layout.empty(), |$index, _| $word)
+    };
+    // In the room of another set, since a large maze pays dearly for fresh memory.
+    ($layout:expr, in $room:expr, |$index:ident, $old:pat_param| $word:expr) => {
+        $layout.map($room, #[inline(always)] |$index, $old| $word)
     };
 }
 
-/// `Layout::sum`, with its closure inlined.
-macro_rules! sum {
-    ($layout:expr, $term:expr) => {
-        $layout.sum(
+/// `Layout::sums`, with its closure inlined.
+macro_rules! sums {
+    ($layout:expr, $terms:expr) => {
+        $layout.sums(
             #[inline(always)]
-            $term,
+            $terms,
         )
     };
 }
@@ -94,46 +95,43 @@ pub fn analyse<L: Layout>(maze: &L, points: Points) -> Analysis {
     let at_gate = set!(maze, |i| cells[i] & (!(maze.walls(i) | maze.beside(cells, i))).any());
     let mut dead = maze.empty();
     maze.settle(&mut dead, &Prune);
+    let (on_path, off_path) = split_living(maze, &dead, &at_gate);
+    let Regions { seeded: branched_areas, unseeded: living_enclosures, reached } =
+        maze.regions(&off_path, &at_gate);
 
-    let on_path = find_paths(maze, &dead, &at_gate);
-    let paths = sum!(maze, |i| surplus(maze, &on_path, i));
-    let looping = set!(maze, |i| cells[i] & !dead[i] & !on_path[i]);
-    let regions = maze.regions(&looping, &at_gate);
-
-    // A dead cell has at most one gate, and its tree has no other.
-    let dead_areas = sum!(maze, |i| (dead[i] & at_gate[i]).count());
-    let dead_trees = sum!(maze, |i| surplus(maze, cells, i) - surplus(maze, &looping, i)) - paths;
-    let enclosures = regions.unseeded + dead_trees - dead_areas;
+    let [paths, dead_areas, paths_and_trees] = sums!(maze, |i| [
+        surplus(maze, &on_path, i),
+        // A dead cell has at most one gate, and its tree has no other.
+        (dead[i] & at_gate[i]).count(),
+        surplus(maze, cells, i) - surplus(maze, &off_path, i),
+    ]);
+    let enclosures = living_enclosures + paths_and_trees - paths - dead_areas;
 
     let mut accessible;
     if enclosures == 0 {
-        accessible = set!(maze, |i| cells[i]);
+        accessible = set!(maze, in off_path, |i, _| cells[i]);
     } else {
-        accessible = set!(maze, |i| regions.reached[i] | on_path[i] | at_gate[i]);
+        accessible = set!(maze, in reached, |i, reached| reached | on_path[i] | at_gate[i]);
         maze.settle(&mut accessible, &Flood { within: cells });
     }
-    let in_cul_de_sac = set!(maze, |i| dead[i] & accessible[i]);
+    let in_cul_de_sac = set!(maze, in dead, |i, dead| dead & accessible[i]);
+    let [inaccessible, cul_de_sacs] =
+        sums!(maze, |i| [(cells[i] & !accessible[i]).count(), surplus(maze, &in_cul_de_sac, i)]);
 
-    let counts = [
-        count_gates(&points),
-        (points.surplus() + enclosures) as u32,
-        sum!(maze, |i| (cells[i] & !accessible[i]).count()) as u32,
-        (paths + regions.seeded + dead_areas) as u32,
-        sum!(maze, |i| surplus(maze, &in_cul_de_sac, i)) as u32,
-        paths as u32,
-    ];
+    let (gates, walls) = (count_gates(&points) as i32, points.surplus() + enclosures);
+    let areas = paths + branched_areas + dead_areas;
     Analysis {
         points,
-        counts,
+        counts: [gates, walls, inaccessible, areas, cul_de_sacs, paths].map(|count| count as u32),
         accessible: maze.pack(accessible),
         dead: maze.pack(in_cul_de_sac),
         on_path: maze.pack(on_path),
     }
 }
 
-/// The cells of the corridors that start at a gate and meet no junction.
+/// The living cells that are on a path, and the others.
 #[inline(always)]
-fn find_paths<L: Layout>(maze: &L, dead: &L::Set, at_gate: &L::Set) -> L::Set {
+fn split_living<L: Layout>(maze: &L, dead: &L::Set, at_gate: &L::Set) -> (L::Set, L::Set) {
     let cells = maze.cells();
     let corridors = set!(maze, |i| {
         cells[i] & !dead[i] & !(!(maze.walls(i) | maze.beside(dead, i))).at_least_three()
@@ -141,11 +139,15 @@ fn find_paths<L: Layout>(maze: &L, dead: &L::Set, at_gate: &L::Set) -> L::Set {
     let mut from_gate = set!(maze, |i| corridors[i] & at_gate[i]);
     maze.settle(&mut from_gate, &Flood { within: &corridors });
 
-    let junctions = set!(maze, |i| cells[i] & !dead[i] & !corridors[i]);
+    // A corridor can open onto the rest only at a junction.
+    let rest = set!(maze, in corridors, |i, _| cells[i] & !dead[i] & !from_gate[i]);
     let mut branched =
-        set!(maze, |i| from_gate[i] & (maze.beside(&junctions, i) & !maze.walls(i)).any());
+        set!(maze, |i| from_gate[i] & (maze.beside(&rest, i) & !maze.walls(i)).any());
     maze.settle(&mut branched, &Flood { within: &from_gate });
-    set!(maze, |i| from_gate[i] & !branched[i])
+    (
+        set!(maze, in from_gate, |i, from_gate| from_gate & !branched[i]),
+        set!(maze, in rest, |i, rest| rest | branched[i]),
+    )
 }
 
 #[inline(always)]

@@ -104,10 +104,9 @@ mod _core {
             py: Python<'py>,
             sections: Sections,
             tail: &str,
-        ) -> PyResult<Bound<'py, PyBytes>> {
+        ) -> PyResult<Bound<'py, PyString>> {
             let drawing = work(py, self.size(), || self.drawing(&sections, tail))?;
-            ask_for_room(drawing.len())?;
-            Ok(PyBytes::new(py, &drawing))
+            PyString::from_bytes(py, &drawing)
         }
 
         fn try_to_save(

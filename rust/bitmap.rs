@@ -4,7 +4,7 @@ use std::ops::{BitOr, BitXor, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::room::{NoRoom, ask_for_room};
+use crate::room::NoRoom;
 
 /// Those of a course's maze need no allocation.
 pub type Words = SmallVec<[u64; 41]>;
@@ -72,21 +72,39 @@ impl Bitmap {
     /// The members, in reading order.
     #[inline(always)]
     pub fn places(&self) -> Result<Vec<Place>, NoRoom> {
-        let count = self.count() as usize;
-        ask_for_room(count * size_of::<Place>())?;
-        let mut places = vec![[0, 0]; count];
-        let mut slots = places.iter_mut();
+        let mut places = Vec::new();
+        self.list_in(&mut places, |place| place)?;
+        Ok(places)
+    }
+
+    /// Appends the members in reading order, each as `moved` gives it.
+    #[inline(always)]
+    pub fn list_in(
+        &self,
+        places: &mut Vec<Place>,
+        moved: impl Fn(Place) -> Place,
+    ) -> Result<(), NoRoom> {
+        // Whole batches are written, and the excess overwritten, since a word's count is hard to predict.
+        const BATCH: usize = 8;
+        let mut listed = places.len();
+        let room = self.count() as usize + BATCH;
+        places.try_reserve_exact(room).map_err(|_| NoRoom((listed + room) * size_of::<Place>()))?;
+        places.resize(listed + room, [0, 0]);
         for (y, row) in (0..).zip(self.words.chunks(self.stride())) {
             for (left, &(mut word)) in (0..).step_by(64).zip(row) {
-                while word != 0
-                    && let Some(slot) = slots.next()
-                {
-                    *slot = [left + word.trailing_zeros(), y];
-                    word &= word - 1;
+                let mut batch = listed;
+                listed += word.count_ones() as usize;
+                while batch < listed {
+                    for slot in &mut places[batch..][..BATCH] {
+                        *slot = moved([left + word.trailing_zeros(), y]);
+                        word &= word.wrapping_sub(1);
+                    }
+                    batch += BATCH;
                 }
             }
         }
-        Ok(places)
+        places.truncate(listed);
+        Ok(())
     }
 
     /// Each member one place to the right. The last column moves into the spare bit.

@@ -10,7 +10,7 @@
 use fearless_simd::{mask32x8, prelude::*, u32x8};
 
 use crate::bitmap::{Bitmap, Words};
-use crate::layout::{Flood, Layout, Regions, Rule, Sides, Word};
+use crate::layout::{Flood, Layout, Regions, Rule, Sides, Word, add};
 use crate::packed::Packed;
 use crate::points::Points;
 
@@ -139,13 +139,13 @@ impl<S: Simd> Layout for Board<S> {
     }
 
     #[inline(always)]
-    fn set(&self, word: impl Fn(usize) -> u32x8<S>) -> Set<S> {
-        [word(0), word(1), word(2), word(3), word(4)]
+    fn map(&self, set: Set<S>, new: impl Fn(usize, u32x8<S>) -> u32x8<S>) -> Set<S> {
+        [new(0, set[0]), new(1, set[1]), new(2, set[2]), new(3, set[3]), new(4, set[4])]
     }
 
     #[inline(always)]
-    fn sum(&self, term: impl Fn(usize) -> i32) -> i32 {
-        term(0) + term(1) + term(2) + term(3) + term(4)
+    fn sums<const N: usize>(&self, terms: impl Fn(usize) -> [i32; N]) -> [i32; N] {
+        [terms(0), terms(1), terms(2), terms(3), terms(4)].into_iter().fold([0; N], add)
     }
 
     #[inline(always)]

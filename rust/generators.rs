@@ -62,7 +62,7 @@ fn backtracker(maze: &mut Carving) {
 /// Takes the walls in random order, and opens each that parts two unjoined cells.
 fn kruskal(maze: &mut Carving) {
     /// Enough walls for their cache misses to overlap, and few enough to stay in the cache.
-    const BATCH: usize = 128;
+    const BATCH: usize = 512;
     const KINDS: [u8; 2] = [DOWN, RIGHT];
     let split = |wall: u32| (wall as usize / 2, KINDS[wall as usize % 2]);
     let mut walls = Vec::with_capacity(2 * maze.rows * maze.cols);
@@ -71,21 +71,23 @@ fn kruskal(maze: &mut Carving) {
             .flat_map(|cell| [2 * cell as u32, 2 * cell as u32 + 1])
             .filter(|&wall| maze.is(maze.beyond(split(wall).0, split(wall).1), UNSEEN)),
     );
-    for last in (1..walls.len()).rev() {
-        walls.swap(last, maze.random.below(last + 1));
-    }
+    maze.random.shuffle(&mut walls);
+
     let mut sets = Sets::new(maze.end());
-    let mut ends = [[0; 2]; BATCH];
+    let (mut ends, mut opened) = ([[0; 2]; BATCH], [0; BATCH]);
     for batch in walls.chunks(BATCH) {
-        let batch = batch.iter().copied().map(split);
-        for ((cell, side), ends) in batch.clone().zip(&mut ends) {
+        for (&wall, ends) in batch.iter().zip(&mut ends) {
+            let (cell, side) = split(wall);
             *ends = [cell as u32, maze.beyond(cell, side) as u32];
         }
         sets.climb(ends.as_flattened_mut());
-        for ((cell, side), &[one, other]) in batch.zip(&ends) {
-            if sets.join(one as usize, other as usize) {
-                maze.open(cell, side);
-            }
+        let mut count = 0;
+        for (&wall, &[one, other]) in batch.iter().zip(&ends) {
+            opened[count] = wall; // kept only if counted, which spares a branch
+            count += usize::from(sets.join(one as usize, other as usize));
+        }
+        for (cell, side) in opened[..count].iter().copied().map(split) {
+            maze.open(cell, side);
         }
     }
 }

@@ -107,11 +107,15 @@ pub trait Layout: Sync {
     fn cells(&self) -> &Self::Set;
     fn pack(&self, set: Self::Set) -> Packed;
 
-    /// The set that has this `word` at each index.
-    fn set(&self, word: impl Fn(usize) -> Self::Word + Sync) -> Self::Set;
+    /// Replaces each word of `set` by `new(index, word)`.
+    fn map(
+        &self,
+        set: Self::Set,
+        new: impl Fn(usize, Self::Word) -> Self::Word + Sync,
+    ) -> Self::Set;
 
-    /// The sum of `term` over all indices.
-    fn sum(&self, term: impl Fn(usize) -> i32 + Sync) -> i32;
+    /// The sum of each of the `terms` over all indices.
+    fn sums<const N: usize>(&self, terms: impl Fn(usize) -> [i32; N] + Sync) -> [i32; N];
 
     /// On each side, the cells of a word whose neighbour there is in `set`, wall or no wall.
     fn beside(&self, set: &Self::Set, index: usize) -> Sides<Self::Word>;
@@ -120,4 +124,12 @@ pub trait Layout: Sync {
     fn settle(&self, set: &mut Self::Set, rule: &impl Rule<Self::Word>);
 
     fn regions(&self, set: &Self::Set, seeds: &Self::Set) -> Regions<Self::Set>;
+}
+
+#[inline(always)]
+pub fn add<const N: usize>(mut sums: [i32; N], terms: [i32; N]) -> [i32; N] {
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += term;
+    }
+    sums
 }

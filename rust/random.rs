@@ -15,6 +15,21 @@ impl Random {
         ((u128::from(self.next()) * bound as u128) >> 64) as usize
     }
 
+    /// Fisher and Yates's shuffle, from the last item to the second.
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        // Drawing ahead leaves a loop so short that its cache misses overlap.
+        let mut partners = [0; 512];
+        let mut lasts = (1..items.len()).rev();
+        while lasts.len() > 0 {
+            for (partner, last) in partners.iter_mut().zip(lasts.clone()) {
+                *partner = self.below(last + 1);
+            }
+            for (&partner, last) in partners.iter().zip(&mut lasts) {
+                items.swap(last, partner);
+            }
+        }
+    }
+
     pub fn chance(&mut self, probability: f64) -> bool {
         (self.below(1 << 30) as f64) < probability * f64::from(1 << 30)
     }

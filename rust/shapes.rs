@@ -34,10 +34,8 @@ impl Analysis {
                 let all = Bitmap::rectangle(width, height, [width, height]);
                 ((all - &points.joined()).places()?, false)
             }
-            "dead cells" => (from_one(self.dead().places()?), true),
-            "inaccessible cells" => {
-                (from_one((points.cells() - &self.accessible()).places()?), true)
-            }
+            "dead cells" => (from_one(&self.dead())?, true),
+            "inaccessible cells" => (from_one(&(points.cells() - &self.accessible()))?, true),
             "path runs" => {
                 // Counting from 1, a step into a cell starts at that cell's own coordinate.
                 let (on_path, dead) = (&self.on_path(), &self.dead());
@@ -85,9 +83,10 @@ impl Analysis {
 }
 
 #[inline(always)]
-fn from_one(mut places: Vec<Place>) -> Vec<Place> {
-    places.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate += 1);
-    places
+fn from_one(cells: &Bitmap) -> Result<Vec<Place>, NoRoom> {
+    let mut places = Vec::new();
+    cells.list_in(&mut places, |[x, y]| [x + 1, y + 1])?;
+    Ok(places)
 }
 
 /// The two ends of each longest run of steps: those `across` by row, then those `down` by column.
@@ -95,12 +94,8 @@ fn from_one(mut places: Vec<Place>) -> Vec<Place> {
 /// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
 #[inline(always)]
 fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Result<Vec<Place>, NoRoom> {
-    let mut ends = (across.moved_right() ^ across).places()?;
-    ends.iter_mut().for_each(|[_, y]| *y += first_line);
-    let columns = down.transposed();
-    let vertical = (columns.moved_right() ^ &columns).places()?;
-    let bytes = (ends.len() + vertical.len()) * size_of::<Place>();
-    ends.try_reserve_exact(vertical.len()).map_err(|_| NoRoom(bytes))?;
-    ends.extend(vertical.into_iter().map(|[y, x]| [x + first_line, y]));
+    let (mut ends, columns) = (Vec::new(), down.transposed());
+    (across.moved_right() ^ across).list_in(&mut ends, |[x, y]| [x, y + first_line])?;
+    (columns.moved_right() ^ &columns).list_in(&mut ends, |[y, x]| [x + first_line, y])?;
     Ok(ends)
 }

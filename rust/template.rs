@@ -1,9 +1,13 @@
 //! Filling lines of text with the coordinates of each shape. The text itself comes from Python.
+//!
+//! A line is cut into a **piece** for each coordinate, which holds the text around it too. Every
+//! value of each piece is worded in advance, so that a line takes only a copy for each.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use fearless_simd::dispatch;
+use smallvec::SmallVec;
 
 use crate::room::{NoRoom, ask_for_room};
 use crate::routes::WIDEST;
@@ -11,8 +15,11 @@ use crate::shapes::Shapes;
 
 const LONG: usize = 32;
 const SHORT: usize = 8;
-/// Room for a write at any offset that fits a `u8`, so that the writes need no bounds checks.
-type Line = [u8; 256 + LONG];
+const LONGEST_PIECE: usize = LONG + 2 * SHORT;
+/// The pieces that are written together.
+const BATCH: usize = 8;
+/// Room for a batch of any lengths that fit a `u8`, so that its writes need no bounds checks.
+type Window = [u8; 256 * BATCH];
 
 /// Up to `N` bytes, copied as `N`: a copy of a fixed size is an instruction, not a call.
 #[derive(Clone, Copy)]
@@ -28,10 +35,74 @@ impl<const N: usize> Padded<N> {
         Some(Self { bytes, length: text.len() as u8 })
     }
 
+    fn len(&self) -> usize {
+        self.length.into()
+    }
+
+    /// Returns where the text ends. Its padding lies beyond that.
     #[inline(always)]
-    fn write(&self, line: &mut Line, at: &mut u8) {
-        line[usize::from(*at)..][..N].copy_from_slice(&self.bytes);
-        *at += self.length;
+    fn write(&self, output: &mut [u8], at: usize) -> usize {
+        output[at..][..N].copy_from_slice(&self.bytes);
+        at + self.len()
+    }
+}
+
+/// For each value of a coordinate, each of the `A_LINE` pieces of a line, padded to `SIZE` bytes.
+struct Pieces<const A_LINE: usize, const SIZE: usize> {
+    texts: Vec<[[u8; SIZE]; A_LINE]>,
+    lengths: Vec<[u8; A_LINE]>,
+}
+
+impl<const A_LINE: usize, const SIZE: usize> Pieces<A_LINE, SIZE> {
+    #[inline(always)]
+    fn new(section: &Section) -> Self {
+        let (start, after) = (section.start, &section.after[..A_LINE]);
+        let labels = &section.labels[..=section.shapes.bound];
+        // The padding of each piece spills into the next, and that of the last into a spare value.
+        let mut texts = vec![[[0; SIZE]; A_LINE]; labels.len() + 1];
+        let mut lengths = vec![[0; A_LINE]; labels.len()];
+        let bytes = texts.as_flattened_mut().as_flattened_mut();
+        for (value, (&label, lengths)) in labels.iter().zip(&mut lengths).enumerate() {
+            for which in 0..A_LINE {
+                let piece = &mut bytes[(value * A_LINE + which) * SIZE..];
+                let at = if which == 0 { start.write(piece, 0) } else { 0 };
+                let at = label.write(piece, at);
+                lengths[which] = after[which].write(piece, at) as u8;
+            }
+        }
+        Self { texts, lengths }
+    }
+
+    /// Returns the number of bytes written. `output` must have a `Window` to spare.
+    #[inline(always)]
+    fn write_all(&self, coordinates: &[u32], output: &mut [u8]) -> usize {
+        let (batches, rest) = coordinates.as_chunks::<BATCH>();
+        let mut written = 0;
+        for batch in batches {
+            written += self.write(batch, &mut output[written..]);
+        }
+        for line in rest.as_chunks::<A_LINE>().0 {
+            written += self.write(line, &mut output[written..]);
+        }
+        written
+    }
+
+    #[inline(always)]
+    fn write<const N: usize>(&self, &coordinates: &[u32; N], output: &mut [u8]) -> usize {
+        let window: &mut Window = output.first_chunk_mut().expect("a window to spare");
+        let texts = &self.texts[..self.lengths.len()];
+        // The lengths come first, or each read might wait to learn where the last write went.
+        let mut lengths = [0; N];
+        for which in 0..N {
+            lengths[which] = self.lengths[coordinates[which] as usize][which % A_LINE];
+        }
+        let mut at = 0;
+        for which in 0..N {
+            window[at..][..SIZE]
+                .copy_from_slice(&texts[coordinates[which] as usize][which % A_LINE]);
+            at += usize::from(lengths[which]);
+        }
+        at
     }
 }
 
@@ -39,8 +110,8 @@ impl<const N: usize> Padded<N> {
 pub struct Section<'a> {
     heading: &'a [u8],
     start: Padded<LONG>,
-    between: Vec<Padded<SHORT>>,
-    end: Padded<LONG>,
+    /// The text after each coordinate.
+    after: SmallVec<[Padded<LONG>; 4]>,
     shapes: Shapes,
     labels: Cow<'static, [Padded<SHORT>]>,
 }
@@ -53,50 +124,43 @@ impl<'a> Section<'a> {
     pub fn new(heading: &'a str, pattern: &str, shapes: Shapes) -> Option<Self> {
         let mut parts = pattern.as_bytes().split(|&byte| byte == b'%');
         let start = Padded::new(parts.next()?)?;
-        let mut parts = parts.map(|part| part.strip_prefix(b"s"));
-        let end = Padded::new(parts.next_back()??)?;
-        let between: Vec<_> = parts.map(|part| Padded::new(part?)).collect::<Option<_>>()?;
+        let after = parts.map(|part| Padded::new(part.strip_prefix(b"s")?));
+        let after: SmallVec<[Padded<LONG>; 4]> = after.collect::<Option<_>>()?;
+        let (_, between) = after.split_last()?;
+        let fits = matches!(after.len(), 2 | 4) && between.iter().all(|gap| gap.len() <= SHORT);
         let labels = labels(shapes.bound, shapes.are_cells);
-        let heading = heading.as_bytes();
-        matches!(between.len(), 1 | 3).then_some(Self {
-            heading,
-            start,
-            between,
-            end,
-            shapes,
-            labels,
-        })
+        fits.then_some(Self { heading: heading.as_bytes(), start, after, shapes, labels })
+    }
+
+    /// The most bytes that each piece has.
+    fn piece_lengths(&self) -> impl Iterator<Item = usize> {
+        let widest = self.labels[0].len().max(self.labels[self.shapes.bound].len());
+        let before = [self.start.len(), 0, 0, 0];
+        self.after.iter().zip(before).map(move |(after, before)| before + widest + after.len())
     }
 
     fn most_bytes(&self) -> usize {
-        let widest = self.labels[0].length.max(self.labels[self.shapes.bound].length);
-        let gaps: u8 = self.between.iter().map(|gap| gap.length + widest).sum();
-        let line = usize::from(self.start.length + widest + gaps + self.end.length);
-        self.heading.len() + line * (2 * self.shapes.places.len() / (self.between.len() + 1))
+        let lines = 2 * self.shapes.places.len() / self.after.len();
+        self.heading.len() + lines * self.piece_lengths().sum::<usize>()
     }
 
-    /// Returns the number of bytes written. `output` must have a `Line` to spare.
+    /// Returns the number of bytes written. `output` must have a `Window` to spare.
     #[inline(always)]
-    fn write<const COORDINATES: usize>(&self, output: &mut [u8]) -> usize {
-        let (start, end, labels) = (self.start, self.end, &self.labels[..]);
-        // The last is spare, since an array's length cannot be `COORDINATES - 1`.
-        let between: [_; COORDINATES] =
-            std::array::from_fn(|gap| self.between[gap % (COORDINATES - 1)]);
-        output[..self.heading.len()].copy_from_slice(self.heading);
-        let mut written = self.heading.len();
-        for shape in self.shapes.places.as_flattened().as_chunks::<COORDINATES>().0 {
-            let line = output[written..].first_chunk_mut().expect("a line to spare");
-            let mut at = 0;
-            start.write(line, &mut at);
-            labels[shape[0] as usize].write(line, &mut at);
-            for (gap, &coordinate) in between.iter().zip(&shape[1..]) {
-                gap.write(line, &mut at);
-                labels[coordinate as usize].write(line, &mut at);
+    fn write(&self, output: &mut [u8]) -> usize {
+        let (heading, output) = output.split_at_mut(self.heading.len());
+        heading.copy_from_slice(self.heading);
+        heading.len()
+            + match (self.after.len(), self.piece_lengths().max()) {
+                (2, Some(..=32)) => self.write_lines::<2, 32>(output),
+                (2, _) => self.write_lines::<2, LONGEST_PIECE>(output),
+                (_, Some(..=16)) => self.write_lines::<4, 16>(output),
+                _ => self.write_lines::<4, LONGEST_PIECE>(output),
             }
-            end.write(line, &mut at);
-            written += usize::from(at);
-        }
-        written
+    }
+
+    #[inline(always)]
+    fn write_lines<const A_LINE: usize, const SIZE: usize>(&self, output: &mut [u8]) -> usize {
+        Pieces::<A_LINE, SIZE>::new(self).write_all(self.shapes.places.as_flattened(), output)
     }
 }
 
@@ -104,14 +168,11 @@ impl<'a> Section<'a> {
 pub fn document(sections: &[Section], tail: &str) -> Result<Vec<u8>, NoRoom> {
     let most_bytes: usize = sections.iter().map(Section::most_bytes).sum();
     ask_for_room(most_bytes)?;
-    let mut output = vec![0; most_bytes + tail.len() + size_of::<Line>()];
+    let mut output = vec![0; most_bytes + tail.len() + size_of::<Window>()];
     let mut written = 0;
     for section in sections {
         let rest = &mut output[written..];
-        written += dispatch!(*WIDEST, _simd => match section.between.len() {
-            1 => section.write::<2>(rest),
-            _ => section.write::<4>(rest),
-        });
+        written += dispatch!(*WIDEST, _simd => section.write(rest));
     }
     output.truncate(written);
     output.extend_from_slice(tail.as_bytes());

@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 
 use crate::band::{Band, Walls, beside};
 use crate::bitmap::Bitmap;
-use crate::layout::{Layout, Regions, Rule, Sides, Word};
+use crate::layout::{Layout, Regions, Rule, Sides, Word, add};
 use crate::packed::Packed;
 use crate::points::Points;
 use crate::regions::{self, Survey};
@@ -156,35 +156,34 @@ impl<S: Simd> Layout for Tiles<S> {
         Packed::Tiles(set)
     }
 
-    fn set(&self, word: impl Fn(usize) -> u64 + Sync) -> Vec<u64> {
-        let mut set = self.empty();
+    fn map(&self, mut set: Vec<u64>, new: impl Fn(usize, u64) -> u64 + Sync) -> Vec<u64> {
         threads::map(
             self.simd,
             self.bands(&mut set),
             #[inline(always)]
             |band| {
                 for (index, tile) in band.tiles().zip(band.set) {
-                    *tile = word(index);
+                    *tile = new(index, *tile);
                 }
             },
         );
         set
     }
 
-    fn sum(&self, term: impl Fn(usize) -> i32 + Sync) -> i32 {
+    fn sums<const N: usize>(&self, terms: impl Fn(usize) -> [i32; N] + Sync) -> [i32; N] {
         let sums = threads::map(
             self.simd,
             self.band_ranges(),
             #[inline(always)]
             |tiles| {
-                let mut sum = 0;
+                let mut sums = [0; N];
                 for index in tiles {
-                    sum += term(index);
+                    sums = add(sums, terms(index));
                 }
-                sum
+                sums
             },
         );
-        sums.into_iter().sum()
+        sums.into_iter().fold([0; N], add)
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ class Analysis:
     def coordinates(self, kind: ShapeKind) -> list[int]:
         """x, y for each point or cell, and x, y, x, y for each run, in drawing order."""
 
-    def draw(self, sections: tuple[Section, ...], tail: str) -> bytes:
+    def draw(self, sections: tuple[Section, ...], tail: str) -> str:
         """Each section's heading, with its pattern for each shape of its kind; then `tail`.
 
         Each `%s` takes a coordinate, and a cell gives its centre. A pattern has no other `%`, at

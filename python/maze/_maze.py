@@ -91,7 +91,7 @@ class Maze:
         return "".join(digits[at : at + width] + "\n" for at in range(0, len(digits), width))
 
     def to_tex(self) -> str:
-        return tex(self._analysis).decode()
+        return tex(self._analysis)
 
     def to_svg(self) -> str:
         from ._drawing.svg import svg

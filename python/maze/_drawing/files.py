@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from .._core import Analysis
 
 EXTENSIONS: dict[str, Callable[[Analysis], bytes]] = {
-    ".tex": tex,
+    ".tex": lambda analysis: tex(analysis).encode(),
     ".svg": lambda analysis: svg(analysis).encode(),
     ".png": png,
     ".pdf": pdf,

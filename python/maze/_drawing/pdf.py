@@ -23,7 +23,7 @@ def pdf(analysis: Analysis) -> bytes:
         raise FileNotFoundError(
             "a .pdf needs pdflatex, which is not installed; .svg and .png do not"
         )
-    source = tex(analysis)
+    source = tex(analysis).encode()
     width, height = analysis.width, analysis.height
     if width > 31 or height > 41:  # the course's page would cut it off
         paper = f"margin=0cm,papersize={{{width / 2 + 3}cm,{height / 2 + 3}cm}}"

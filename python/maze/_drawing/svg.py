@@ -26,7 +26,7 @@ SECTIONS: dict[ShapeKind, tuple[str, str]] = {
 
 def svg(analysis: Analysis) -> str:
     groups = (
-        analysis.draw(((f"<g {attributes}>\n", kind, pattern),), "</g>\n").decode()
+        analysis.draw(((f"<g {attributes}>\n", kind, pattern),), "</g>\n")
         for kind, (attributes, pattern) in SECTIONS.items()
     )
     return frame(analysis.width, analysis.height, "".join(groups))

@@ -42,13 +42,13 @@ _TAIL = r"""\end{tikzpicture}
 """
 
 
-def tex(analysis: Analysis) -> bytes:
+def tex(analysis: Analysis) -> str:
     return analysis.draw(_SECTIONS, _TAIL)
 
 
 def save_tex(analysis: Analysis, path: str, source: str | None) -> None:
     if not analysis.try_to_save(_SECTIONS, _TAIL, path, source):
-        write_file(path, tex(analysis), source)
+        write_file(path, tex(analysis).encode(), source)
 
 
 def tex_path(source: str) -> str:

@@ -49,9 +49,9 @@ class Analysis:
     def coordinates(self, kind: ShapeKind) -> list[int]:
         return [coordinate for place in self._places(kind) for coordinate in place]
 
-    def draw(self, sections: tuple[Section, ...], tail: str) -> bytes:
+    def draw(self, sections: tuple[Section, ...], tail: str) -> str:
         parts = (heading + self._lines(kind, pattern) for heading, kind, pattern in sections)
-        return ("".join(parts) + tail).encode()
+        return "".join(parts) + tail
 
     def try_to_save(
         self, sections: tuple[Section, ...], tail: str, path: str, source: str | None
