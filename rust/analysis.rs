@@ -89,8 +89,9 @@ macro_rules! sums {
     };
 }
 
+/// Boxed, since an analysis is large and each caller would copy it.
 #[inline(always)]
-pub fn analyse<L: Layout>(maze: &L, points: Points) -> Analysis {
+pub fn analyse<L: Layout>(maze: &L, points: Points) -> Box<Analysis> {
     let cells = maze.cells();
     let at_gate = set!(maze, |i| cells[i] & (!(maze.walls(i) | maze.beside(cells, i))).any());
     let mut dead = maze.empty();
@@ -120,13 +121,13 @@ pub fn analyse<L: Layout>(maze: &L, points: Points) -> Analysis {
 
     let (gates, walls) = (count_gates(&points) as i32, points.surplus() + enclosures);
     let areas = paths + branched_areas + dead_areas;
-    Analysis {
+    Box::new(Analysis {
         points,
         counts: [gates, walls, inaccessible, areas, cul_de_sacs, paths].map(|count| count as u32),
         accessible: maze.pack(accessible),
         dead: maze.pack(in_cul_de_sac),
         on_path: maze.pack(on_path),
-    }
+    })
 }
 
 /// The living cells that are on a path, and the others.
@@ -153,12 +154,9 @@ fn split_living<L: Layout>(maze: &L, dead: &L::Set, at_gate: &L::Set) -> (L::Set
 #[inline(always)]
 fn count_gates(points: &Points) -> u32 {
     let (right_side, bottom) = (points.width() - 1, points.height() - 1);
-    let mut walls = 0;
+    let mut walls = points.down.count_in_column(0) + points.down.count_in_column(right_side);
     for word in points.right.row(0).iter().chain(points.right.row(bottom)) {
         walls += word.count_ones();
-    }
-    for y in 0..bottom {
-        walls += u32::from(points.down.has(0, y)) + u32::from(points.down.has(right_side, y));
     }
     2 * (right_side + bottom) as u32 - walls
 }

@@ -39,7 +39,6 @@ mod _core {
         }
     }
 
-    #[inline(always)] // an analysis is large, and each call would copy it
     fn work<T: Send>(py: Python<'_>, size: usize, job: impl FnOnce() -> T + Send) -> T {
         if size < LONG_WORK { job() } else { py.detach(job) }
     }
@@ -49,7 +48,7 @@ mod _core {
     }
 
     #[pyclass(frozen, module = "maze._core")]
-    struct Analysis(analysis::Analysis);
+    struct Analysis(Box<analysis::Analysis>);
 
     impl Analysis {
         fn size(&self) -> usize {
@@ -149,8 +148,10 @@ mod _core {
         }
     }
 
-    #[inline(always)]
-    fn convert(py: Python<'_>, outcome: Result<analysis::Analysis, Fault>) -> PyResult<Py<PyAny>> {
+    fn convert(
+        py: Python<'_>,
+        outcome: Result<Box<analysis::Analysis>, Fault>,
+    ) -> PyResult<Py<PyAny>> {
         match outcome {
             Ok(analysis) => Analysis(analysis).into_py_any(py),
             Err(Fault(kind, numbers)) => (kind, numbers).into_py_any(py),

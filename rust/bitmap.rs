@@ -4,13 +4,8 @@ use std::ops::{BitOr, BitXor, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::room::NoRoom;
-
 /// Those of a course's maze need no allocation.
 pub type Words = SmallVec<[u64; 41]>;
-
-/// The x and y of a point or a cell.
-pub type Place = [u32; 2];
 
 /// Bit x of row y stands for (x, y). Each row has whole words, and at least one spare bit.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,42 +64,11 @@ impl Bitmap {
         self.words.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// The members, in reading order.
+    /// The number of members in column `x`.
     #[inline(always)]
-    pub fn places(&self) -> Result<Vec<Place>, NoRoom> {
-        let mut places = Vec::new();
-        self.list_in(&mut places, |place| place)?;
-        Ok(places)
-    }
-
-    /// Appends the members in reading order, each as `moved` gives it.
-    #[inline(always)]
-    pub fn list_in(
-        &self,
-        places: &mut Vec<Place>,
-        moved: impl Fn(Place) -> Place,
-    ) -> Result<(), NoRoom> {
-        // Whole batches are written, and the excess overwritten, since a word's count is hard to predict.
-        const BATCH: usize = 8;
-        let mut listed = places.len();
-        let room = self.count() as usize + BATCH;
-        places.try_reserve_exact(room).map_err(|_| NoRoom((listed + room) * size_of::<Place>()))?;
-        places.resize(listed + room, [0, 0]);
-        for (y, row) in (0..).zip(self.words.chunks(self.stride())) {
-            for (left, &(mut word)) in (0..).step_by(64).zip(row) {
-                let mut batch = listed;
-                listed += word.count_ones() as usize;
-                while batch < listed {
-                    for slot in &mut places[batch..][..BATCH] {
-                        *slot = moved([left + word.trailing_zeros(), y]);
-                        word &= word.wrapping_sub(1);
-                    }
-                    batch += BATCH;
-                }
-            }
-        }
-        places.truncate(listed);
-        Ok(())
+    pub fn count_in_column(&self, x: usize) -> u32 {
+        let words = self.words[x / 64..].iter().step_by(self.stride());
+        words.map(|word| (word >> (x % 64) & 1) as u32).sum()
     }
 
     /// Each member one place to the right. The last column moves into the spare bit.

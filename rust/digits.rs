@@ -151,6 +151,13 @@ impl Digits {
 #[inline(always)]
 fn cut(stream: &[u64], width: usize, rows: &mut [u64]) {
     let in_last_word = (1 << (width % 64)) - 1;
+    if width < 64 {
+        // The same, with no inner loop to slow a course's maze.
+        for (y, row) in rows.iter_mut().enumerate() {
+            *row = read(stream, y * width) & in_last_word;
+        }
+        return;
+    }
     for (y, row) in rows.chunks_mut(width / 64 + 1).enumerate() {
         if let [whole @ .., last] = row {
             let mut start = y * width;

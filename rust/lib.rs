@@ -20,6 +20,8 @@ mod groups;
 mod layout;
 mod packed;
 mod parse;
+mod pieces;
+mod places;
 mod points;
 mod random;
 mod regions;

@@ -80,7 +80,7 @@ impl Points {
     #[inline(always)]
     pub fn has_link_off_the_grid(&self) -> bool {
         let (width, height) = (self.width(), self.height());
-        (0..height).any(|y| self.right.has(width - 1, y))
+        self.right.count_in_column(width - 1) != 0
             || self.down.row(height - 1).iter().any(|&word| word != 0)
     }
 }

@@ -49,12 +49,17 @@ impl Route {
         routes
     }
 
-    pub fn analyse(self, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
+    pub fn analyse(self, text: &[u8], limits: Limits) -> Result<Box<Analysis>, Fault> {
         dispatch!(self.level, simd => self.analyse_with(simd, text, limits))
     }
 
     #[inline(always)]
-    fn analyse_with(self, simd: impl Simd, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
+    fn analyse_with(
+        self,
+        simd: impl Simd,
+        text: &[u8],
+        limits: Limits,
+    ) -> Result<Box<Analysis>, Fault> {
         if text.len() <= limits.bytes {
             ask_for_room(text.len())?; // twice what parsing takes
         }

@@ -3,8 +3,9 @@
 use fearless_simd::dispatch;
 
 use crate::analysis::Analysis;
-use crate::bitmap::{Bitmap, Place};
+use crate::bitmap::Bitmap;
 use crate::groups::{Group, ask_for_groups};
+use crate::places::{Place, Places, list};
 use crate::room::{NoRoom, ask_for_room};
 use crate::routes::WIDEST;
 
@@ -32,10 +33,10 @@ impl Analysis {
             "pillars" => {
                 let (width, height) = (points.width(), points.height());
                 let all = Bitmap::rectangle(width, height, [width, height]);
-                ((all - &points.joined()).places()?, false)
+                (list(&(all - &points.joined()), 0)?, false)
             }
-            "dead cells" => (from_one(&self.dead())?, true),
-            "inaccessible cells" => (from_one(&(points.cells() - &self.accessible()))?, true),
+            "dead cells" => (list(&self.dead(), 1)?, true),
+            "inaccessible cells" => (list(&(points.cells() - &self.accessible()), 1)?, true),
             "path runs" => {
                 // Counting from 1, a step into a cell starts at that cell's own coordinate.
                 let (on_path, dead) = (&self.on_path(), &self.dead());
@@ -58,7 +59,7 @@ impl Analysis {
         ask_for_groups(&unvisited, paths)?;
         let (right, down) = (&self.points.right, &self.points.down);
         let mut paths = Vec::new();
-        for [x, y] in unvisited.places()? {
+        for [x, y] in list(&unvisited, 0)? {
             let start = (x as usize, y as usize);
             let neighbours = |(x, y): (usize, usize)| {
                 let sides = [
@@ -82,20 +83,15 @@ impl Analysis {
     }
 }
 
-#[inline(always)]
-fn from_one(cells: &Bitmap) -> Result<Vec<Place>, NoRoom> {
-    let mut places = Vec::new();
-    cells.list_in(&mut places, |[x, y]| [x + 1, y + 1])?;
-    Ok(places)
-}
-
 /// The two ends of each longest run of steps: those `across` by row, then those `down` by column.
 ///
 /// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
 #[inline(always)]
 fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Result<Vec<Place>, NoRoom> {
-    let (mut ends, columns) = (Vec::new(), down.transposed());
-    (across.moved_right() ^ across).list_in(&mut ends, |[x, y]| [x, y + first_line])?;
-    (columns.moved_right() ^ &columns).list_in(&mut ends, |[y, x]| [x + first_line, y])?;
-    Ok(ends)
+    let columns = down.transposed();
+    let (in_rows, in_columns) = (across.moved_right() ^ across, columns.moved_right() ^ &columns);
+    let mut ends = Places::with_room(in_rows.count() + in_columns.count())?;
+    ends.add(&in_rows, |[x, y]| [x, y + first_line]);
+    ends.add(&in_columns, |[y, x]| [x + first_line, y]);
+    Ok(ends.finish())
 }

@@ -33,8 +33,8 @@ class Analysis:
     def draw(self, sections: tuple[Section, ...], tail: str) -> str:
         """Each section's heading, with its pattern for each shape of its kind; then `tail`.
 
-        Each `%s` takes a coordinate, and a cell gives its centre. A pattern has no other `%`, at
-        most 8 bytes between two `%s`, and 32 before the first and after the last.
+        Each `%s` takes a coordinate, and a cell gives its centre. A pattern has two or four, and
+        no other `%`. No coordinate, with the text on both sides of it, has more than 64 bytes.
         """
 
     def try_to_save(

@@ -1,27 +1,33 @@
-"""All six counts of a 4,000×4,000 maze, against SciPy labelling its raster once. Linux only."""
+"""All six counts of a 4,000×4,000 maze, against OpenCV labelling its raster once. Linux only."""
 
 import multiprocessing
 import sys
 from functools import partial
 from pathlib import Path
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from maze import Maze
+from maze._threads import threads_at_most
 from maze.families import perfect, scattered, spiral
 from measuring import best_times, memory_backed_folder, memory_status
 
 SMALL, LARGE = 400, 4_000
 
 
-def counts(text):
-    return Maze.from_text(text, any_size=True).counts
+def counts(text, threads=None):
+    with threads_at_most(threads):
+        return Maze.from_text(text, any_size=True).counts
+
+
+def label(raster):
+    return cv2.connectedComponents(raster, connectivity=4)[1]
 
 
 def open_squares(text, side):
     digits = np.frombuffer(text.encode(), np.uint8).reshape(side, side + 1)[:, :side]
-    raster = np.zeros((2 * side - 1, 2 * side - 1), bool)
+    raster = np.zeros((2 * side - 1, 2 * side - 1), np.uint8)
     raster[1::2, 1::2] = True
     raster[::2, 1::2] = digits[:, :-1] & 1 == 0
     raster[1::2, ::2] = digits[:-1] & 2 == 0
@@ -29,13 +35,13 @@ def open_squares(text, side):
 
 
 def check(found, raster):
-    labels, _ = ndimage.label(raster)
+    labels = label(raster)
     border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
     areas = np.unique(border[border > 0])
     inaccessible = np.isin(labels[1::2, 1::2], areas, invert=True).sum()
     expected = np.count_nonzero(border), len(areas), inaccessible
     if (found.gates, found.areas, found.inaccessible) != expected:
-        sys.exit("SciPy disagrees")
+        sys.exit("OpenCV disagrees")
 
 
 def extra_memory(path):
@@ -46,6 +52,7 @@ def extra_memory(path):
 
 
 def main():
+    cv2.setNumThreads(2)
     for family, make in {
         "random": partial(scattered, density=0.5),
         "perfect": perfect,
@@ -55,18 +62,21 @@ def main():
         raster = open_squares(large, LARGE)
         check(counts(large), raster)
         rivals = {
-            "small": lambda small=small: [counts(small) for _ in range(20)],
-            "large": partial(counts, large),
-            "scipy": partial(ndimage.label, raster),
+            "small": lambda small=small: [counts(small, 1) for _ in range(20)],
+            "one core": partial(counts, large, 1),
+            "two cores": partial(counts, large, 2),
+            "opencv": partial(label, raster),
         }
-        best = best_times(rivals, 5)
+        best = best_times(rivals, 15)
         with memory_backed_folder() as folder, multiprocessing.get_context("spawn").Pool(1) as new:
             (folder / "maze.txt").write_text(large)
             memory = new.apply(extra_memory, (folder / "maze.txt",))
-        cell, small_cell = best["large"] / LARGE**2, best["small"] / 20 / SMALL**2
+        one, two, opencv = best["one core"], best["two cores"], best["opencv"]
+        growth = one / LARGE**2 / (best["small"] / 20 / SMALL**2)
         print(
-            f"{family:8} {best['large']:.2f} s, {best['large'] / best['scipy']:.2f}× SciPy's time;"
-            f" {cell * 1e9:.1f} ns a cell, {cell / small_cell:.2f}× that at {SMALL}×{SMALL};"
+            f"{family:8} {two * 1e3:.0f} ms on two cores, {opencv / two:.2f}× as fast as OpenCV"
+            f" ({opencv * 1e3:.0f} ms) and {one / two:.2f}× as one core ({one * 1e3:.0f} ms),"
+            f" where a cell takes {growth:.2f}× its time at {SMALL}×{SMALL};"
             f" {memory / LARGE**2:.1f} bytes a cell"
         )
 

@@ -71,7 +71,8 @@ def creating():
         show(f"{algorithm}, 100×100", times[100], f"{ratio:.0f}× mazelib" * is_backtracker)
         show(f"{algorithm}, 2,000×2,000", times[2000], f"{growth:.2f}× the time for each cell")
         if is_backtracker:
-            yield ratio >= 200 and growth <= 3
+            yield ratio >= 200
+        yield growth <= 3
 
 
 def solving():
