@@ -34,7 +34,7 @@ pub type Counts = [u32; 6];
 
 /// A cell has the place of the point at its top left.
 pub struct Analysis {
-    pub points: Points,
+    pub points: Box<Points>,
     pub counts: Counts,
     accessible: Packed,
     dead: Packed,
@@ -91,7 +91,7 @@ macro_rules! sums {
 
 /// Boxed, since an analysis is large and each caller would copy it.
 #[inline(always)]
-pub fn analyse<L: Layout>(maze: &L, points: Points) -> Box<Analysis> {
+pub fn analyse<L: Layout>(maze: &L, points: Box<Points>) -> Box<Analysis> {
     let cells = maze.cells();
     let at_gate = set!(maze, |i| cells[i] & (!(maze.walls(i) | maze.beside(cells, i))).any());
     let mut dead = maze.empty();

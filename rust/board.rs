@@ -87,10 +87,11 @@ pub fn unpack(lanes: &Lanes, width: usize, height: usize) -> Bitmap {
 
 #[inline(always)]
 fn load<S: Simd>(simd: S, rows: &[u64]) -> Set<S> {
+    let mut padded = [0; ROWS];
+    padded.iter_mut().zip(rows).for_each(|(padded, &row)| *padded = row as u32);
     let mut set = [u32x8::splat(simd, 0); VECTORS];
     for (index, vector) in set.iter_mut().enumerate() {
-        let row = |lane| rows.get(lane * VECTORS + index).map_or(0, |&row| row as u32);
-        *vector = u32x8::from_fn(simd, row);
+        *vector = u32x8::from_fn(simd, |lane| padded[lane * VECTORS + index]);
     }
     set
 }

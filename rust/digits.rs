@@ -22,7 +22,7 @@ const LEAST_PIECE: usize = if cfg!(test) { 1 << 5 } else { 1 << 19 };
 ///
 /// Skips all that is no digit. `None` for rows of unequal length, or a size outside the limits.
 #[inline(always)]
-pub fn read_points(simd: impl Simd, text: &[u8], limits: Limits) -> Option<(Points, bool)> {
+pub fn read_points(simd: impl Simd, text: &[u8], limits: Limits) -> Option<(Box<Points>, bool)> {
     let threads = threads::how_many(text.len(), LEAST_PIECE);
     if threads > 1 {
         return read_in_pieces(simd, text, limits, threads);
@@ -41,7 +41,7 @@ fn read_in_pieces(
     text: &[u8],
     limits: Limits,
     threads: usize,
-) -> Option<(Points, bool)> {
+) -> Option<(Box<Points>, bool)> {
     let pieces = threads::map(
         simd,
         pieces(text, text.len().div_ceil(threads)),

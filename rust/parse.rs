@@ -36,7 +36,7 @@ fn fault<T>(kind: &'static str, numbers: &[usize]) -> Result<T, Fault> {
 }
 
 #[inline(always)]
-pub fn parse(simd: impl Simd, text: &[u8], limits: Limits) -> Result<Points, Fault> {
+pub fn parse(simd: impl Simd, text: &[u8], limits: Limits) -> Result<Box<Points>, Fault> {
     if text.len() > limits.bytes {
         return fault("too large", &[limits.bytes]);
     }
@@ -133,7 +133,7 @@ mod tests {
 
     const LIMITS: Limits = Limits { width: 31, height: 41, bytes: 1000 };
 
-    fn parse(text: &[u8], limits: Limits) -> Result<Points, Fault> {
+    fn parse(text: &[u8], limits: Limits) -> Result<Box<Points>, Fault> {
         super::parse(fearless_simd::Fallback::new(), text, limits)
     }
 

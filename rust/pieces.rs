@@ -7,12 +7,10 @@ use std::io::Write;
 
 /// Pieces are padded to one of these sizes: a copy of a fixed size is an instruction, not a call.
 const SIZES: [usize; 3] = [16, 32, 64];
-/// How many pieces are written together.
-const BATCH: usize = 8;
-/// Room for a batch of any lengths that fit a `u8`, so that its writes need no bounds checks.
-pub type Window = [u8; 256 * BATCH];
 /// The most coordinates in a line. A line with two is worded twice, so that one loop serves both.
 const CYCLE: usize = 4;
+/// Room for a cycle of any lengths that fit a `u8`, so that its writes need no bounds checks.
+pub type Window = [u8; 256 * CYCLE];
 
 pub struct Pieces {
     /// For each value of a coordinate, a cycle of pieces of `size` bytes each.
@@ -69,32 +67,40 @@ impl Pieces {
 
     #[inline(always)]
     fn write_padded<const SIZE: usize>(&self, coordinates: &[u32], output: &mut [u8]) -> usize {
-        let (batches, rest) = coordinates.as_chunks::<BATCH>();
+        // Held in locals, or each write to `output` would have them read again.
+        let (lengths, longest) = (&self.lengths[..], self.longest);
+        let texts = &self.texts.as_chunks::<SIZE>().0.as_chunks::<CYCLE>().0[..lengths.len()];
+        let write_piece = |value: u32, at: usize, room: &mut [u8]| {
+            copy_padded(&texts[value as usize][at], longest[at], &mut room[..SIZE]);
+            usize::from(lengths[value as usize][at])
+        };
+        let (cycles, rest) = coordinates.as_chunks::<CYCLE>();
         let mut written = 0;
-        for &batch in batches {
-            written += self.write_batch::<SIZE>(&batch, &mut output[written..]);
-        }
-        written + self.write_batch::<SIZE>(rest, &mut output[written..])
-    }
-
-    #[inline(always)]
-    fn write_batch<const SIZE: usize>(&self, batch: &[u32], output: &mut [u8]) -> usize {
-        let window: &mut Window = output.first_chunk_mut().expect("a window to spare");
-        let texts = &self.texts.as_chunks::<SIZE>().0.as_chunks::<CYCLE>().0[..self.lengths.len()];
-        let mut end = 0;
-        for (at, &value) in batch.iter().enumerate() {
-            let (text, room) = (&texts[value as usize][at % CYCLE], &mut window[end..][..SIZE]);
-            end += usize::from(self.lengths[value as usize][at % CYCLE]);
-            // A wide write that is not aligned is slow, so it takes no more padding than it must.
-            room[..SIZE / 2].copy_from_slice(&text[..SIZE / 2]);
-            if self.longest[at % CYCLE] > SIZE / 2 {
-                room[SIZE / 2..][..SIZE / 4].copy_from_slice(&text[SIZE / 2..][..SIZE / 4]);
-                if self.longest[at % CYCLE] > SIZE / 4 * 3 {
-                    room[SIZE / 4 * 3..].copy_from_slice(&text[SIZE / 4 * 3..]);
-                }
+        for &cycle in cycles {
+            let window: &mut Window = output[written..].first_chunk_mut().expect("room to spare");
+            let mut end = 0;
+            for (at, value) in cycle.into_iter().enumerate() {
+                end += write_piece(value, at, &mut window[end..]);
             }
+            written += end;
         }
-        end
+        for (at, &value) in rest.iter().enumerate() {
+            written += write_piece(value, at, &mut output[written..]);
+        }
+        written
+    }
+}
+
+/// Copies at least `length` bytes, and few more, since a wide write that is not aligned is slow.
+#[inline(always)]
+fn copy_padded<const SIZE: usize>(text: &[u8; SIZE], length: usize, room: &mut [u8]) {
+    let (half, three_quarters) = (SIZE / 2, SIZE / 4 * 3);
+    room[..half].copy_from_slice(&text[..half]);
+    if length > half {
+        room[half..three_quarters].copy_from_slice(&text[half..three_quarters]);
+        if length > three_quarters {
+            room[three_quarters..].copy_from_slice(&text[three_quarters..]);
+        }
     }
 }
 

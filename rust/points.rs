@@ -15,9 +15,10 @@ pub struct Points {
 }
 
 impl Points {
+    /// Boxed, since a course's maze lies inside its bitmaps and each caller would copy it.
     #[inline(always)]
-    pub fn empty(width: usize, height: usize) -> Self {
-        Self { right: Bitmap::empty(width, height), down: Bitmap::empty(width, height) }
+    pub fn empty(width: usize, height: usize) -> Box<Self> {
+        Box::new(Self { right: Bitmap::empty(width, height), down: Bitmap::empty(width, height) })
     }
 
     pub fn width(&self) -> usize {
