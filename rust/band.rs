@@ -144,10 +144,21 @@ impl<'a> Band<'a> {
             Sides { left: line, ..NONE },
         ][TOWARDS];
         let (all_walls, first, set) = (self.walls, self.first, &mut *self.set);
+        // The links that wall the line in. Those on its far flank may belong to the next tile.
+        let (links, next_tile, flanks, far_flank) = [
+            (all_walls.down_links, 1, line | within_tile(line).left, (line & EDGES.right) >> 7),
+            (all_walls.right_links, all_walls.across, line | within_tile(line).up, line >> 56),
+        ][TOWARDS % 2];
         while let Some(members) = set.get_mut(index.wrapping_sub(first)) {
             let walls = all_walls.at(index);
-            let walled = [walls.left & walls.right, walls.up & walls.down][TOWARDS % 2];
-            if line & walled & rule.step(index, 0, behind, walls) & !*members != line {
+            let walls = [
+                Sides { left: line, right: line, ..walls },
+                Sides { up: line, down: line, ..walls },
+            ][TOWARDS % 2];
+            if flanks & !links[index] != 0
+                || far_flank != 0 && far_flank & !word(links, index + next_tile) != 0
+                || line & rule.step(index, 0, behind, walls) & !*members != line
+            {
                 break;
             }
             *members |= line;

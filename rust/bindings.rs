@@ -16,6 +16,7 @@ mod _core {
 
     use crate::groups::Group;
     use crate::parse::{Fault, Limits};
+    use crate::places::LONGEST_SIDE;
     use crate::report::push_sentence;
     use crate::room::{NoRoom, ask_for_room};
     use crate::routes::Route;
@@ -44,7 +45,7 @@ mod _core {
     }
 
     fn limits_from((width, height, bytes): (usize, usize, usize)) -> Limits {
-        Limits { width, height, bytes }
+        Limits { width: width.min(LONGEST_SIDE), height: height.min(LONGEST_SIDE), bytes }
     }
 
     #[pyclass(frozen, module = "maze._core")]
@@ -95,7 +96,7 @@ mod _core {
             let shapes = work(py, self.size(), || self.find(kind))?;
             ask_for_room(shapes.places.len() * BYTES_A_PLACE_IN_A_LIST)?;
             let first = i32::from(shapes.are_cells);
-            Ok(shapes.places.as_flattened().iter().map(|&c| c as i32 - first).collect())
+            Ok(shapes.places.as_flattened().iter().map(|&c| i32::from(c) - first).collect())
         }
 
         fn draw<'py>(

@@ -57,7 +57,7 @@ impl Pieces {
 
     /// Returns the number of bytes written. `output` must have a `Window` to spare.
     #[inline(always)]
-    pub fn write(&self, coordinates: &[u32], output: &mut [u8]) -> usize {
+    pub fn write(&self, coordinates: &[u16], output: &mut [u8]) -> usize {
         match self.size {
             16 => self.write_padded::<16>(coordinates, output),
             32 => self.write_padded::<32>(coordinates, output),
@@ -66,13 +66,13 @@ impl Pieces {
     }
 
     #[inline(always)]
-    fn write_padded<const SIZE: usize>(&self, coordinates: &[u32], output: &mut [u8]) -> usize {
+    fn write_padded<const SIZE: usize>(&self, coordinates: &[u16], output: &mut [u8]) -> usize {
         // Held in locals, or each write to `output` would have them read again.
         let (lengths, longest) = (&self.lengths[..], self.longest);
         let texts = &self.texts.as_chunks::<SIZE>().0.as_chunks::<CYCLE>().0[..lengths.len()];
-        let write_piece = |value: u32, at: usize, room: &mut [u8]| {
-            copy_padded(&texts[value as usize][at], longest[at], &mut room[..SIZE]);
-            usize::from(lengths[value as usize][at])
+        let write_piece = |value: u16, at: usize, room: &mut [u8]| {
+            copy_padded(&texts[usize::from(value)][at], longest[at], &mut room[..SIZE]);
+            usize::from(lengths[usize::from(value)][at])
         };
         let (cycles, rest) = coordinates.as_chunks::<CYCLE>();
         let mut written = 0;

@@ -3,8 +3,10 @@
 use crate::bitmap::Bitmap;
 use crate::room::{NoRoom, ask_for_room};
 
-/// The x and y of a point or a cell.
-pub type Place = [u32; 2];
+/// The x and y of a point or a cell. They are narrow so that a drawing stays in the first cache.
+pub type Place = [u16; 2];
+/// The most points along a side that a `Place` can number, with room for its bitmap's padding.
+pub const LONGEST_SIDE: usize = u16::MAX as usize - 64;
 
 /// For each byte, the numbers of its set bits in order.
 static SET_BITS: [[u8; 8]; 256] = {
@@ -46,11 +48,11 @@ impl Places {
                     continue;
                 }
                 for byte_index in first_byte..bytes_in_row.min(first_byte + 8) {
-                    let (byte, left) = (word as u8, 8 * byte_index as u32);
+                    let (byte, left) = (word as u8, 8 * byte_index as u16);
                     for (slot, bit) in
                         slots[count..][..8].iter_mut().zip(SET_BITS[usize::from(byte)])
                     {
-                        *slot = moved([left + u32::from(bit), y]);
+                        *slot = moved([left + u16::from(bit), y]);
                     }
                     count += byte.count_ones() as usize;
                     word >>= 8;
@@ -68,7 +70,7 @@ impl Places {
 
 /// The members of `bitmap` in reading order, with the rows and columns numbered from `first`.
 #[inline(always)]
-pub fn list(bitmap: &Bitmap, first: u32) -> Result<Vec<Place>, NoRoom> {
+pub fn list(bitmap: &Bitmap, first: u16) -> Result<Vec<Place>, NoRoom> {
     let mut places = Places::with_room(bitmap.count())?;
     places.add(bitmap, |[x, y]| [x + first, y + first]);
     Ok(places.finish())

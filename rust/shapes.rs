@@ -87,7 +87,7 @@ impl Analysis {
 ///
 /// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
 #[inline(always)]
-fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Result<Vec<Place>, NoRoom> {
+fn runs(across: &Bitmap, down: &Bitmap, first_line: u16) -> Result<Vec<Place>, NoRoom> {
     let columns = down.transposed();
     let (in_rows, in_columns) = (across.moved_right() ^ across, columns.moved_right() ^ &columns);
     let mut ends = Places::with_room(in_rows.count() + in_columns.count())?;

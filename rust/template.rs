@@ -23,7 +23,7 @@ impl<'a> Section<'a> {
         Some(Self { heading, pieces: pieces(pattern, shapes.bound, shapes.are_cells)?, shapes })
     }
 
-    fn coordinates(&self) -> &[u32] {
+    fn coordinates(&self) -> &[u16] {
         self.shapes.places.as_flattened()
     }
 
