@@ -5,11 +5,12 @@
 
 use crate::carving::{CARVED, Carving, FRONTIER, UNSEEN};
 use crate::cells::{DOWN, LEFT, RIGHT, UP};
+use crate::kruskal::kruskal;
 use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
-/// Kruskal's needs the most: a cell, its two walls and its parent among the sets.
-const MOST_BYTES_A_CELL: usize = 13;
+/// Kruskal's needs the most: a cell, its two walls in two lists, and its parent among the sets.
+const MOST_BYTES_A_CELL: usize = 21;
 
 /// The squares of a maze of `rows` by `cols` cells. `None` for an unknown name or an unfit size.
 pub fn generate(
@@ -55,39 +56,6 @@ fn backtracker(maze: &mut Carving) {
             cell = earlier as usize;
         } else {
             return;
-        }
-    }
-}
-
-/// Takes the walls in random order, and opens each that parts two unjoined cells.
-fn kruskal(maze: &mut Carving) {
-    /// Enough walls for their cache misses to overlap, and few enough to stay in the cache.
-    const BATCH: usize = 512;
-    const KINDS: [u8; 2] = [DOWN, RIGHT];
-    let split = |wall: u32| (wall as usize / 2, KINDS[wall as usize % 2]);
-    let mut walls = Vec::with_capacity(2 * maze.rows * maze.cols);
-    walls.extend(
-        maze.reading_order()
-            .flat_map(|cell| [2 * cell as u32, 2 * cell as u32 + 1])
-            .filter(|&wall| maze.is(maze.beyond(split(wall).0, split(wall).1), UNSEEN)),
-    );
-    maze.random.shuffle(&mut walls);
-
-    let mut sets = Sets::new(maze.end());
-    let (mut ends, mut opened) = ([[0; 2]; BATCH], [0; BATCH]);
-    for batch in walls.chunks(BATCH) {
-        for (&wall, ends) in batch.iter().zip(&mut ends) {
-            let (cell, side) = split(wall);
-            *ends = [cell as u32, maze.beyond(cell, side) as u32];
-        }
-        sets.climb(ends.as_flattened_mut());
-        let mut count = 0;
-        for (&wall, &[one, other]) in batch.iter().zip(&ends) {
-            opened[count] = wall; // kept only if counted, which spares a branch
-            count += usize::from(sets.join(one as usize, other as usize));
-        }
-        for (cell, side) in opened[..count].iter().copied().map(split) {
-            maze.open(cell, side);
         }
     }
 }

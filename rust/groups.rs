@@ -55,15 +55,15 @@ fn connected(
             sets.join(y * width + x, (y - 1) * width + x);
         }
     }
-    const NO_GROUP: u32 = u32::MAX;
-    let (mut groups, mut group_of_root) = (Vec::<Group>::new(), vec![NO_GROUP; width * height]);
+    // A root is the first of its set in reading order, so it is met before the others.
+    let (mut groups, mut group_of_root) = (Vec::<Group>::new(), vec![0; width * height]);
     for (x, y) in members {
-        let group = &mut group_of_root[sets.root(y * width + x)];
-        if *group == NO_GROUP {
-            *group = groups.len() as u32;
+        let root = sets.root(y * width + x);
+        if root == y * width + x {
+            group_of_root[root] = groups.len() as u32;
             groups.push(Vec::new());
         }
-        groups[*group as usize].push((x, y));
+        groups[group_of_root[root] as usize].push((x, y));
     }
     Ok(groups)
 }

@@ -17,6 +17,7 @@ mod digits;
 mod files;
 mod generators;
 mod groups;
+mod kruskal;
 mod layout;
 mod packed;
 mod parse;

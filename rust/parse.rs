@@ -150,6 +150,16 @@ mod tests {
     }
 
     #[test]
+    fn the_pieces_of_a_text_must_agree() {
+        crate::threads::limit(std::num::NonZero::new(4));
+        let rows = |width: usize| format!("{}\n", "0".repeat(width)).repeat(8);
+        let text = |second| rows(9) + &"\n".repeat(200) + &rows(second);
+        assert_eq!(parse(text(9).as_bytes(), LIMITS).unwrap().height(), 16);
+        let found = parse(text(8).as_bytes(), LIMITS).err();
+        assert_eq!(found, Some(Fault("unequal rows", vec![209, 8, 1, 9])));
+    }
+
+    #[test]
     fn incorrect_input_wins_over_an_earlier_loose_link() {
         let found = parse(b"01\n000", LIMITS).err();
         assert_eq!(found, Some(Fault("unequal rows", vec![2, 3, 1, 2])));

@@ -1,45 +1,31 @@
-//! Union-find, with union by size and path halving.
+//! Union-find, with path halving.
 
-use std::hint::select_unpredictable;
-
-/// The parent of each member, or for a root minus the size of its set.
-pub struct Sets(Vec<i32>);
+/// The parent of each member. A root is its own parent, and the least of its set.
+pub struct Sets(Vec<u32>);
 
 impl Sets {
     pub fn new(members: usize) -> Self {
-        Self(vec![-1; members])
+        Self((0..members as u32).collect())
     }
 
     pub fn root(&mut self, mut member: usize) -> usize {
-        while let Ok(parent) = usize::try_from(self.0[member]) {
-            if self.0[parent] >= 0 {
-                self.0[member] = self.0[parent];
-            }
+        while self.0[member] as usize != member {
+            self.0[member] = self.0[self.0[member] as usize];
             member = self.0[member] as usize;
         }
         member
     }
 
-    /// Replaces each member by one of its set that is nearly always the root. No branch depends on
-    /// what is read, so the cache misses overlap, where those of `root` come one after another.
-    pub fn climb(&self, members: &mut [u32]) {
-        const USUAL_DEPTH: usize = 4;
-        for _ in 0..USUAL_DEPTH {
-            for member in members.iter_mut() {
-                let parent = self.0[*member as usize];
-                *member = select_unpredictable(parent < 0, *member, parent as u32);
-            }
-        }
-    }
-
     /// Returns whether the two were apart.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         let (one, other) = (self.root(one), self.root(other));
-        let (larger, smaller) =
-            select_unpredictable(self.0[one] <= self.0[other], (one, other), (other, one));
-        let root = self.0[larger] + select_unpredictable(one == other, 0, self.0[smaller]);
-        self.0[smaller] = larger as i32;
-        self.0[larger] = root;
+        self.join_roots(one, other);
         one != other
+    }
+
+    /// Returns the root of both.
+    pub fn join_roots(&mut self, one: usize, other: usize) -> usize {
+        self.0[one.max(other)] = one.min(other) as u32;
+        one.min(other)
     }
 }

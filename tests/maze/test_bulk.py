@@ -8,7 +8,7 @@ from itertools import count, islice
 
 import pytest
 
-from maze import Maze, MazeError, analyse_files
+from maze import Maze, MazeError, _core, _threads, analyse_files
 from maze.families import scattered
 from processes import python
 
@@ -92,3 +92,21 @@ def test_ctrl_c_stops_it_while_a_read_is_stuck(tmp_path):
     ):
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=30)[1].endswith(b"KeyboardInterrupt\n")
+
+
+@pytest.mark.parametrize(
+    ("jobs", "items", "share"), [(1, 1, 1), (4, 1, 4), (4, 2, 2), (4, 3, 1), (4, 9, 1), (99, 1, 8)]
+)
+def test_jobs_bounds_the_threads_of_each_analysis(monkeypatch, jobs, items, share):
+    monkeypatch.setattr(_threads, "core", _core)
+    monkeypatch.setattr(_threads, "cores", lambda: 8)
+
+    def limit_here(_):
+        limit = _core.limit_threads(None)
+        _core.limit_threads(limit)
+        return limit
+
+    assert set(_threads.in_order(limit_here, range(items), jobs)) == {share}
+    with _threads.threads_at_most(jobs):
+        assert limit_here(None) == min(jobs, 8)
+    assert limit_here(None) is None

@@ -71,6 +71,19 @@ def test_seeded_families(family):
         assert_same(FAMILIES[family](*size, seed).encode())
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_any_number_of_threads_gives_the_same(family):
+    text = FAMILIES[family](1500, 1500, 1).encode()  # enough for four bands
+
+    def drawn_on(threads):
+        before = _core.limit_threads(threads)
+        analysis = _core.analyse(text, ANY_SIZE_LIMITS)
+        _core.limit_threads(before)
+        return analysis.counts, hash(tex(analysis))
+
+    assert len({drawn_on(threads) for threads in (1, 2, 3, 4)}) == 1
+
+
 @pytest.mark.parametrize("space", [" ", "  ", "\t", "\xa0"])
 def test_spaced_digits(space):
     for seed, size in enumerate([(2, 2), (21, 5), (31, 41), (33, 9), (70, 4)]):
