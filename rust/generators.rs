@@ -9,8 +9,8 @@ use crate::kruskal::kruskal;
 use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
-/// Kruskal's needs the most: a cell, its two walls in two lists, and its parent among the sets.
-const MOST_BYTES_A_CELL: usize = 21;
+/// Kruskal's needs the most: a cell, its two walls in two lists, and its share of the sets.
+const MOST_BYTES_A_CELL: usize = 22;
 
 /// The squares of a maze of `rows` by `cols` cells. `None` for an unknown name or an unfit size.
 pub fn generate(

@@ -3,18 +3,21 @@
 //! Done literally, that misses the cache at every wall of a large maze. But the maze is the least
 //! spanning tree for that order, so most walls can be decided one **strip** of cells at a time.
 //!
-//! A set of cells is **shared** if it has walls in two strips. For any other set, the first wall
-//! out of it in its strip is its first of all, and so is opened. Only a wall between two shared
-//! sets must wait for its turn among the walls of all strips.
+//! A wall belongs to the strip of the cell above it or on its left, so only the first row of a strip
+//! has walls in two. Those cells are **shared**. A set with no shared cell has all its walls in one
+//! strip, so the first there that leads out of it is opened. A wall that closes a loop in its strip
+//! stands. Only the few others wait for their turn among the walls of all strips.
 
-use crate::carving::{Carving, FRONTIER as SHARED, UNSEEN};
+use std::ops::Range;
+
+use crate::carving::{Carving, UNSEEN};
 use crate::cells::{DOWN, RIGHT};
 use crate::sets::Sets;
 
 /// With fewer, too many walls would wait. The tests have strips in their far smaller mazes.
-const LEAST_ROWS_IN_STRIP: usize = if cfg!(test) { 2 } else { 64 };
+const LEAST_ROWS_IN_STRIP: usize = if cfg!(test) { 2 } else { 16 };
 /// This many fit the cache.
-const LEAST_CELLS_IN_STRIP: usize = if cfg!(test) { 1 } else { 1 << 16 };
+const LEAST_CELLS_IN_STRIP: usize = if cfg!(test) { 1 } else { 1 << 15 };
 
 /// Twice the index of a cell for the wall below it, and one more for that on its right.
 type Wall = u32;
@@ -28,34 +31,37 @@ pub fn kruskal(maze: &mut Carving) {
     let width = maze.cols + 1;
     let length = (LEAST_ROWS_IN_STRIP * width).max(LEAST_CELLS_IN_STRIP).next_power_of_two();
     if maze.end() <= length {
-        return decide_in_turn(maze, &mut Sets::new(maze.end()), walls);
+        return decide_in_turn(maze, walls);
     }
     let strip_of = |wall| cell_and_side(wall).0 >> length.ilog2();
-
-    let mut strips = Vec::new();
-    for first in (0..maze.end()).step_by(length) {
-        let cells = length.min(maze.end() - first);
-        strips.push(Vec::with_capacity(2 * cells));
-        for cell in first..first + width.min(cells) {
-            if maze.is(cell, UNSEEN) {
-                maze.set(cell, SHARED);
-            }
-        }
-    }
+    let room = |first: usize| Vec::with_capacity(2 * length.min(maze.end() - first));
+    let mut strips: Vec<_> = (0..maze.end()).step_by(length).map(room).collect();
     for &wall in &walls {
         strips[strip_of(wall)].push(wall);
     }
-
-    let mut sets = Sets::new(maze.end());
     let mut waiting = Vec::new();
-    for strip in strips {
-        waiting.push(decide_early(maze, &mut sets, &strip).into_iter().peekable());
+    for (first, strip) in (0..).step_by(length).zip(strips) {
+        waiting.push(decide_early(maze, first..first + length, &strip).into_iter().peekable());
     }
-    let has_waited = |wall: &Wall| waiting[strip_of(*wall)].next_if_eq(wall).is_some();
-    decide_in_turn(maze, &mut sets, walls.into_iter().filter(has_waited));
+
+    // Numbering the strips from the last gives a shared cell one number in both of its strips.
+    let strips = waiting.len();
+    let mut shared = Sets::new((strips + 1) * width);
+    for wall in walls {
+        let strip = strip_of(wall);
+        if let Some((_, roots)) = waiting[strip].next_if(|&(next, _)| next == wall) {
+            let [one, other] = roots.map(|root| (strips - 1 - strip) * width + root as usize);
+            if shared.join(one, other) {
+                let (cell, side) = cell_and_side(wall);
+                maze.open(cell, side);
+            }
+        }
+    }
 }
 
-fn decide_in_turn(maze: &mut Carving, sets: &mut Sets, walls: impl IntoIterator<Item = Wall>) {
+/// The literal method, for a maze that fits the cache.
+fn decide_in_turn(maze: &mut Carving, walls: Vec<Wall>) {
+    let mut sets = Sets::new(maze.end());
     for (cell, side) in walls.into_iter().map(cell_and_side) {
         if sets.join(cell, maze.beyond(cell, side)) {
             maze.open(cell, side);
@@ -74,25 +80,26 @@ fn shuffled_walls(maze: &mut Carving) -> Vec<Wall> {
     walls
 }
 
-/// Decides each wall of a strip that need not wait, and returns those that must.
-fn decide_early(maze: &mut Carving, sets: &mut Sets, strip: &[Wall]) -> Vec<Wall> {
+/// Decides the walls of a strip, and returns those that must wait, with the shared cells they part.
+fn decide_early(maze: &mut Carving, strip: Range<usize>, walls: &[Wall]) -> Vec<(Wall, [u32; 2])> {
+    let width = maze.cols + 1;
+    // The next strip's first row, and then this strip. So a shared cell is the root of its set.
+    let number = |cell: usize| cell.checked_sub(strip.end).unwrap_or(cell + width - strip.start);
+    let mut sets = Sets::new(width + strip.len());
+    let mut joined_if_opened = Sets::new(2 * width);
     let mut waiting = Vec::new();
-    for &wall in strip {
+    for &wall in walls {
         let (cell, side) = cell_and_side(wall);
-        let (one, other) = (sets.root(cell), sets.root(maze.beyond(cell, side)));
+        let (one, other) = (sets.root(number(cell)), sets.root(number(maze.beyond(cell, side))));
         if one == other {
             continue;
         }
-        let shared = [one, other].map(|root| maze.is(root, SHARED));
-        if shared == [true, true] {
-            waiting.push(wall);
-            continue;
+        if one.max(other) >= 2 * width {
+            sets.join_roots(one, other);
+            maze.open(cell, side);
+        } else if joined_if_opened.join(one, other) {
+            waiting.push((wall, [one as u32, other as u32]));
         }
-        let root = sets.join_roots(one, other);
-        if shared != [false, false] {
-            maze.set(root, SHARED);
-        }
-        maze.open(cell, side);
     }
     waiting
 }
@@ -107,11 +114,8 @@ mod tests {
             let new = || Carving::new(1 + seed as usize % 37, 1 + seed as usize % 23, seed);
             let (mut by_strips, mut literal) = (new(), new());
             kruskal(&mut by_strips);
-            let (mut sets, walls) = (Sets::new(literal.end()), shuffled_walls(&mut literal));
-            decide_in_turn(&mut literal, &mut sets, walls);
-            for maze in [&mut by_strips, &mut literal] {
-                maze.braid(0.5); // which must still tell the inside from the outside
-            }
+            let walls = shuffled_walls(&mut literal);
+            decide_in_turn(&mut literal, walls);
             assert_eq!(by_strips.squares(), literal.squares(), "seed {seed}");
         }
     }

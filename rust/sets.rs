@@ -23,9 +23,7 @@ impl Sets {
         one != other
     }
 
-    /// Returns the root of both.
-    pub fn join_roots(&mut self, one: usize, other: usize) -> usize {
+    pub fn join_roots(&mut self, one: usize, other: usize) {
         self.0[one.max(other)] = one.min(other) as u32;
-        one.min(other)
     }
 }
