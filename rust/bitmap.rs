@@ -74,7 +74,7 @@ impl Bitmap {
     /// Each member one place to the right. The last column moves into the spare bit.
     #[inline(always)]
     pub fn moved_right(&self) -> Self {
-        let mut moved = self.clone();
+        let mut moved = Self { words: Words::from_slice(&self.words), ..*self };
         let before = self.words.iter();
         moved.words[0] <<= 1;
         for (word, before) in moved.words[1..].iter_mut().zip(before) {

@@ -5,20 +5,21 @@
 
 use std::io::Write;
 
-/// Pieces are padded to one of these sizes: a copy of a fixed size is an instruction, not a call.
-const SIZES: [usize; 3] = [16, 32, 64];
+/// The pieces of an x and of a y are padded to one of these pairs of sizes. A copy of a fixed size
+/// is an instruction, not a call, and a narrow one is quicker where it is not aligned.
+const SIZES: [[usize; 2]; 4] = [[16, 8], [24, 16], [32, 24], [64, 64]];
 /// The most coordinates in a line. A line with two is worded twice, so that one loop serves both.
 const CYCLE: usize = 4;
 /// Room for a cycle of any lengths that fit a `u8`, so that its writes need no bounds checks.
 pub type Window = [u8; 256 * CYCLE];
 
 pub struct Pieces {
-    /// For each value of a coordinate, a cycle of pieces of `size` bytes each.
+    /// For each value of a coordinate, a cycle of pieces that all have the room of an x.
     texts: Vec<u8>,
     lengths: Vec<[u8; CYCLE]>,
-    size: usize,
-    /// The most bytes that each piece of the cycle has.
-    longest: [usize; CYCLE],
+    sizes: [usize; 2],
+    /// No cycle of pieces has more bytes.
+    longest_cycle: usize,
 }
 
 impl Pieces {
@@ -34,7 +35,8 @@ impl Pieces {
         let widest = label(0, are_cells).len().max(label(bound, are_cells).len());
         let longest: [_; CYCLE] =
             std::array::from_fn(|at| start[at].len() + widest + after[at].len());
-        let size = SIZES.into_iter().find(|size| longest.iter().all(|length| length <= size))?;
+        let fit = |sizes: &[usize; 2]| (0..CYCLE).all(|at| longest[at] <= sizes[at % 2]);
+        let sizes @ [size, _] = SIZES.into_iter().find(fit)?;
 
         let (mut texts, mut lengths) =
             (vec![0; (bound + 1) * CYCLE * size], vec![[0; CYCLE]; bound + 1]);
@@ -48,31 +50,36 @@ impl Pieces {
                 }
             }
         }
-        Some(Self { texts, lengths, size, longest })
+        Some(Self { texts, lengths, sizes, longest_cycle: longest.iter().sum() })
     }
 
     pub fn most_bytes(&self, coordinates: usize) -> usize {
-        coordinates.div_ceil(CYCLE) * self.longest.iter().sum::<usize>()
+        coordinates.div_ceil(CYCLE) * self.longest_cycle
     }
 
     /// Returns the number of bytes written. `output` must have a `Window` to spare.
     #[inline(always)]
     pub fn write(&self, coordinates: &[u16], output: &mut [u8]) -> usize {
-        match self.size {
-            16 => self.write_padded::<16>(coordinates, output),
-            32 => self.write_padded::<32>(coordinates, output),
-            _ => self.write_padded::<64>(coordinates, output),
+        match self.sizes {
+            [16, 8] => self.write_padded::<16, 8>(coordinates, output),
+            [24, 16] => self.write_padded::<24, 16>(coordinates, output),
+            [32, 24] => self.write_padded::<32, 24>(coordinates, output),
+            _ => self.write_padded::<64, 64>(coordinates, output),
         }
     }
 
     #[inline(always)]
-    fn write_padded<const SIZE: usize>(&self, coordinates: &[u16], output: &mut [u8]) -> usize {
-        // Held in locals, or each write to `output` would have them read again.
-        let (lengths, longest) = (&self.lengths[..], self.longest);
-        let texts = &self.texts.as_chunks::<SIZE>().0.as_chunks::<CYCLE>().0[..lengths.len()];
+    fn write_padded<const X: usize, const Y: usize>(
+        &self,
+        coordinates: &[u16],
+        output: &mut [u8],
+    ) -> usize {
+        let lengths = &self.lengths[..];
+        let texts = &self.texts.as_chunks::<X>().0.as_chunks::<CYCLE>().0[..lengths.len()];
         let write_piece = |value: u16, at: usize, room: &mut [u8]| {
-            copy_padded(&texts[usize::from(value)][at], longest[at], &mut room[..SIZE]);
-            usize::from(lengths[usize::from(value)][at])
+            let (value, size) = (usize::from(value), [X, Y][at % 2]);
+            room[..size].copy_from_slice(&texts[value][at][..size]);
+            usize::from(lengths[value][at])
         };
         let (cycles, rest) = coordinates.as_chunks::<CYCLE>();
         let mut written = 0;
@@ -88,19 +95,6 @@ impl Pieces {
             written += write_piece(value, at, &mut output[written..]);
         }
         written
-    }
-}
-
-/// Copies at least `length` bytes, and few more, since a wide write that is not aligned is slow.
-#[inline(always)]
-fn copy_padded<const SIZE: usize>(text: &[u8; SIZE], length: usize, room: &mut [u8]) {
-    let (half, three_quarters) = (SIZE / 2, SIZE / 4 * 3);
-    room[..half].copy_from_slice(&text[..half]);
-    if length > half {
-        room[half..three_quarters].copy_from_slice(&text[half..three_quarters]);
-        if length > three_quarters {
-            room[three_quarters..].copy_from_slice(&text[three_quarters..]);
-        }
     }
 }
 

@@ -32,20 +32,24 @@ impl<'a> Section<'a> {
     }
 }
 
-/// Those for a course's maze are kept, since wording them takes longer than drawing it.
+/// Those for small mazes are kept, since wording them takes longer than drawing one.
 fn pieces(pattern: &str, bound: usize, are_cells: bool) -> Option<Rc<Pieces>> {
-    const USUAL_BOUND: usize = 41;
-    thread_local!(static USUAL: RefCell<Vec<(String, bool, Rc<Pieces>)>> = RefCell::default());
-    if bound > USUAL_BOUND {
+    const LARGEST_KEPT: usize = 1 << 10;
+    /// The pattern, the bound, and whether the places are cells.
+    type Key = (String, usize, bool);
+    thread_local!(static KEPT: RefCell<Vec<(Key, Rc<Pieces>)>> = RefCell::default());
+
+    if bound > LARGEST_KEPT {
         return Pieces::new(pattern, bound, are_cells).map(Rc::new);
     }
-    USUAL.with_borrow_mut(|usual| {
-        let known = usual.iter().find(|known| known.0 == pattern && known.1 == are_cells);
-        if let Some((.., pieces)) = known {
+    let bound = bound.next_power_of_two();
+    KEPT.with_borrow_mut(|kept| {
+        let is_wanted = |key: &Key| (key.1, key.2, &*key.0) == (bound, are_cells, pattern);
+        if let Some((_, pieces)) = kept.iter().find(|(key, _)| is_wanted(key)) {
             return Some(pieces.clone());
         }
-        let pieces = Rc::new(Pieces::new(pattern, USUAL_BOUND, are_cells)?);
-        usual.push((pattern.to_owned(), are_cells, pieces.clone()));
+        let pieces = Rc::new(Pieces::new(pattern, bound, are_cells)?);
+        kept.push(((pattern.to_owned(), bound, are_cells), pieces.clone()));
         Some(pieces)
     })
 }
