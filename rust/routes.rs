@@ -10,7 +10,7 @@ use crate::parse::{Fault, Limits, parse};
 use crate::room::{NoRoom, ask_for_room};
 use crate::tiles::Tiles;
 
-/// An analysis of a large maze holds up to 3.5 at once. The rest is a margin.
+/// An analysis of a large maze holds under 2 at once. The rest is for worklists and threads.
 const BYTES_A_POINT: usize = 5;
 
 pub static WIDEST: LazyLock<Level> = LazyLock::new(Level::new);
