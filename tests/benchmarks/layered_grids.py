@@ -60,7 +60,7 @@ def creating():
     show("mazelib's backtracker, 100×100 cells", theirs)
     for algorithm in get_args(Algorithm):
         times = {}
-        for side, runs in ((100, 100), (2000, 3)):
+        for side, runs in ((100, 100), (2000, 7)):
             # New seeds, or the processor would learn a small maze's branches by heart.
             seeds = iter(range(runs))
             create = partial(layers.create, side, side, algorithm)
