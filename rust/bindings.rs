@@ -6,6 +6,7 @@ use pyo3::pymodule;
 mod _core {
     use std::collections::BTreeMap;
     use std::ffi::OsString;
+    use std::num::NonZero;
 
     use pyo3::IntoPyObjectExt;
     use pyo3::exceptions::{PyMemoryError, PyValueError};
@@ -15,12 +16,13 @@ mod _core {
 
     use crate::groups::Group;
     use crate::parse::{Fault, Limits};
+    use crate::places::LONGEST_SIDE;
     use crate::report::push_sentence;
     use crate::room::{NoRoom, ask_for_room};
     use crate::routes::Route;
     use crate::shapes::Shapes;
     use crate::template::{Section, document};
-    use crate::{analysis, files, generators};
+    use crate::{analysis, files, generators, threads};
 
     /// The heading, the kind of shape and the pattern of each.
     type Sections = Vec<(PyBackedStr, PyBackedStr, PyBackedStr)>;
@@ -38,17 +40,16 @@ mod _core {
         }
     }
 
-    #[inline(always)] // an analysis is large, and each call would copy it
     fn work<T: Send>(py: Python<'_>, size: usize, job: impl FnOnce() -> T + Send) -> T {
         if size < LONG_WORK { job() } else { py.detach(job) }
     }
 
     fn limits_from((width, height, bytes): (usize, usize, usize)) -> Limits {
-        Limits { width, height, bytes }
+        Limits { width: width.min(LONGEST_SIDE), height: height.min(LONGEST_SIDE), bytes }
     }
 
     #[pyclass(frozen, module = "maze._core")]
-    struct Analysis(analysis::Analysis);
+    struct Analysis(Box<analysis::Analysis>);
 
     impl Analysis {
         fn size(&self) -> usize {
@@ -95,7 +96,7 @@ mod _core {
             let shapes = work(py, self.size(), || self.find(kind))?;
             ask_for_room(shapes.places.len() * BYTES_A_PLACE_IN_A_LIST)?;
             let first = i32::from(shapes.are_cells);
-            Ok(shapes.places.as_flattened().iter().map(|&c| c as i32 - first).collect())
+            Ok(shapes.places.as_flattened().iter().map(|&c| i32::from(c) - first).collect())
         }
 
         fn draw<'py>(
@@ -103,10 +104,9 @@ mod _core {
             py: Python<'py>,
             sections: Sections,
             tail: &str,
-        ) -> PyResult<Bound<'py, PyBytes>> {
+        ) -> PyResult<Bound<'py, PyString>> {
             let drawing = work(py, self.size(), || self.drawing(&sections, tail))?;
-            ask_for_room(drawing.len())?;
-            Ok(PyBytes::new(py, &drawing))
+            PyString::from_bytes(py, &drawing)
         }
 
         fn try_to_save(
@@ -149,8 +149,10 @@ mod _core {
         }
     }
 
-    #[inline(always)]
-    fn convert(py: Python<'_>, outcome: Result<analysis::Analysis, Fault>) -> PyResult<Py<PyAny>> {
+    fn convert(
+        py: Python<'_>,
+        outcome: Result<Box<analysis::Analysis>, Fault>,
+    ) -> PyResult<Py<PyAny>> {
         match outcome {
             Ok(analysis) => Analysis(analysis).into_py_any(py),
             Err(Fault(kind, numbers)) => (kind, numbers).into_py_any(py),
@@ -179,6 +181,11 @@ mod _core {
     ) -> PyResult<BTreeMap<String, Py<PyAny>>> {
         let outcome = |route: Route| convert(py, route.analyse(text, limits_from(limits)));
         Route::all().into_iter().map(|(name, route)| Ok((name, outcome(route)?))).collect()
+    }
+
+    #[pyfunction]
+    fn limit_threads(most: Option<NonZero<usize>>) -> Option<NonZero<usize>> {
+        threads::limit(most)
     }
 
     #[pyfunction]

@@ -4,13 +4,8 @@ use std::ops::{BitOr, BitXor, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::room::{NoRoom, ask_for_room};
-
 /// Those of a course's maze need no allocation.
 pub type Words = SmallVec<[u64; 41]>;
-
-/// The x and y of a point or a cell.
-pub type Place = [u32; 2];
 
 /// Bit x of row y stands for (x, y). Each row has whole words, and at least one spare bit.
 #[derive(Clone, Debug, PartialEq)]
@@ -69,30 +64,17 @@ impl Bitmap {
         self.words.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// The members, in reading order.
+    /// The number of members in column `x`.
     #[inline(always)]
-    pub fn places(&self) -> Result<Vec<Place>, NoRoom> {
-        let count = self.count() as usize;
-        ask_for_room(count * size_of::<Place>())?;
-        let mut places = vec![[0, 0]; count];
-        let mut slots = places.iter_mut();
-        for (y, row) in (0..).zip(self.words.chunks(self.stride())) {
-            for (left, &(mut word)) in (0..).step_by(64).zip(row) {
-                while word != 0
-                    && let Some(slot) = slots.next()
-                {
-                    *slot = [left + word.trailing_zeros(), y];
-                    word &= word - 1;
-                }
-            }
-        }
-        Ok(places)
+    pub fn count_in_column(&self, x: usize) -> u32 {
+        let words = self.words[x / 64..].iter().step_by(self.stride());
+        words.map(|word| (word >> (x % 64) & 1) as u32).sum()
     }
 
     /// Each member one place to the right. The last column moves into the spare bit.
     #[inline(always)]
     pub fn moved_right(&self) -> Self {
-        let mut moved = self.clone();
+        let mut moved = Self { words: Words::from_slice(&self.words), ..*self };
         let before = self.words.iter();
         moved.words[0] <<= 1;
         for (word, before) in moved.words[1..].iter_mut().zip(before) {

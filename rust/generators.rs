@@ -5,11 +5,12 @@
 
 use crate::carving::{CARVED, Carving, FRONTIER, UNSEEN};
 use crate::cells::{DOWN, LEFT, RIGHT, UP};
+use crate::kruskal::kruskal;
 use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
-/// Kruskal's needs the most: a cell, its two walls and its parent among the sets.
-const MOST_BYTES_A_CELL: usize = 13;
+/// Kruskal's needs the most: a cell, its two walls in two lists, and its share of the sets.
+const MOST_BYTES_A_CELL: usize = 22;
 
 /// The squares of a maze of `rows` by `cols` cells. `None` for an unknown name or an unfit size.
 pub fn generate(
@@ -55,27 +56,6 @@ fn backtracker(maze: &mut Carving) {
             cell = earlier as usize;
         } else {
             return;
-        }
-    }
-}
-
-/// Takes the walls in random order, and opens each that parts two unjoined cells.
-fn kruskal(maze: &mut Carving) {
-    const KINDS: [u8; 2] = [DOWN, RIGHT];
-    let split = |wall: u32| (wall as usize / 2, KINDS[wall as usize % 2]);
-    let mut walls = Vec::with_capacity(2 * maze.rows * maze.cols);
-    walls.extend(
-        maze.reading_order()
-            .flat_map(|cell| [2 * cell as u32, 2 * cell as u32 + 1])
-            .filter(|&wall| maze.is(maze.beyond(split(wall).0, split(wall).1), UNSEEN)),
-    );
-    for last in (1..walls.len()).rev() {
-        walls.swap(last, maze.random.below(last + 1));
-    }
-    let mut sets = Sets::new(maze.end());
-    for (cell, side) in walls.into_iter().map(split) {
-        if sets.join(cell, maze.beyond(cell, side)) {
-            maze.open(cell, side);
         }
     }
 }

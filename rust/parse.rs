@@ -5,7 +5,7 @@
 
 use fearless_simd::Simd;
 
-use crate::digits::Digits;
+use crate::digits::read_points;
 use crate::points::{DOWN_LINK, Points, RIGHT_LINK};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -17,6 +17,16 @@ pub struct Limits {
     pub bytes: usize,
 }
 
+impl Limits {
+    pub fn allow(self, width: usize, height: usize) -> bool {
+        (2..=self.width).contains(&width) && (2..=self.height).contains(&height)
+    }
+
+    pub fn digits(self) -> usize {
+        self.width.saturating_mul(self.height)
+    }
+}
+
 /// A kind of fault, and the numbers for its sentence in `python/maze/_errors.py`.
 #[derive(Debug, PartialEq)]
 pub struct Fault(pub &'static str, pub Vec<usize>);
@@ -26,22 +36,18 @@ fn fault<T>(kind: &'static str, numbers: &[usize]) -> Result<T, Fault> {
 }
 
 #[inline(always)]
-pub fn parse(simd: impl Simd, text: &[u8], limits: Limits) -> Result<Points, Fault> {
+pub fn parse(simd: impl Simd, text: &[u8], limits: Limits) -> Result<Box<Points>, Fault> {
     if text.len() > limits.bytes {
         return fault("too large", &[limits.bytes]);
     }
     let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
-    if let Some(digits) = &Digits::gather(simd, text, limits.width.saturating_mul(limits.height))
-        && (2..=limits.width).contains(&digits.width)
-        && (2..=limits.height).contains(&digits.height)
+    if let Some((points, is_plain)) = read_points(simd, text, limits)
+        && !points.has_link_off_the_grid()
     {
-        let points = digits.points();
-        if !points.has_link_off_the_grid() {
-            if !digits.is_plain {
-                check(text, limits)?;
-            }
-            return Ok(points);
+        if !is_plain {
+            check(text, limits)?;
         }
+        return Ok(points);
     }
     Err(check(text, limits).expect_err("both readers know the same rules"))
 }
@@ -127,7 +133,7 @@ mod tests {
 
     const LIMITS: Limits = Limits { width: 31, height: 41, bytes: 1000 };
 
-    fn parse(text: &[u8], limits: Limits) -> Result<Points, Fault> {
+    fn parse(text: &[u8], limits: Limits) -> Result<Box<Points>, Fault> {
         super::parse(fearless_simd::Fallback::new(), text, limits)
     }
 
@@ -141,6 +147,16 @@ mod tests {
     fn each_kind_of_line_end_counts_once() {
         let found = parse(b"00\r\n00\r00\n\r0x", LIMITS).err();
         assert_eq!(found, Some(Fault("character", vec![5, 'x' as usize])));
+    }
+
+    #[test]
+    fn the_pieces_of_a_text_must_agree() {
+        crate::threads::limit(std::num::NonZero::new(4));
+        let rows = |width: usize| format!("{}\n", "0".repeat(width)).repeat(8);
+        let text = |second| rows(9) + &"\n".repeat(200) + &rows(second);
+        assert_eq!(parse(text(9).as_bytes(), LIMITS).unwrap().height(), 16);
+        let found = parse(text(8).as_bytes(), LIMITS).err();
+        assert_eq!(found, Some(Fault("unequal rows", vec![209, 8, 1, 9])));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use crate::parse::{Fault, Limits, parse};
 use crate::room::{NoRoom, ask_for_room};
 use crate::tiles::Tiles;
 
-/// An analysis of a large maze holds up to 3.5 at once. The rest is a margin.
+/// An analysis of a large maze holds under 2 at once. The rest is for worklists and threads.
 const BYTES_A_POINT: usize = 5;
 
 pub static WIDEST: LazyLock<Level> = LazyLock::new(Level::new);
@@ -49,12 +49,17 @@ impl Route {
         routes
     }
 
-    pub fn analyse(self, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
+    pub fn analyse(self, text: &[u8], limits: Limits) -> Result<Box<Analysis>, Fault> {
         dispatch!(self.level, simd => self.analyse_with(simd, text, limits))
     }
 
     #[inline(always)]
-    fn analyse_with(self, simd: impl Simd, text: &[u8], limits: Limits) -> Result<Analysis, Fault> {
+    fn analyse_with(
+        self,
+        simd: impl Simd,
+        text: &[u8],
+        limits: Limits,
+    ) -> Result<Box<Analysis>, Fault> {
         if text.len() <= limits.bytes {
             ask_for_room(text.len())?; // twice what parsing takes
         }
@@ -65,7 +70,7 @@ impl Route {
         ask_for_room(points.width() * points.height() * BYTES_A_POINT)?;
         Ok(simd.vectorize(
             #[inline(always)]
-            || analysis::analyse(&Tiles::new(&points), points),
+            || analysis::analyse(&Tiles::new(simd, &points), points),
         ))
     }
 }

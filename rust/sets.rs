@@ -19,7 +19,11 @@ impl Sets {
     /// Returns whether the two were apart.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         let (one, other) = (self.root(one), self.root(other));
-        self.0[one.max(other)] = one.min(other) as u32;
+        self.join_roots(one, other);
         one != other
+    }
+
+    pub fn join_roots(&mut self, one: usize, other: usize) {
+        self.0[one.max(other)] = one.min(other) as u32;
     }
 }

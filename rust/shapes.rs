@@ -3,8 +3,9 @@
 use fearless_simd::dispatch;
 
 use crate::analysis::Analysis;
-use crate::bitmap::{Bitmap, Place};
+use crate::bitmap::Bitmap;
 use crate::groups::{Group, ask_for_groups};
+use crate::places::{Place, Places, list};
 use crate::room::{NoRoom, ask_for_room};
 use crate::routes::WIDEST;
 
@@ -32,13 +33,13 @@ impl Analysis {
             "pillars" => {
                 let (width, height) = (points.width(), points.height());
                 let all = Bitmap::rectangle(width, height, [width, height]);
-                ((all - &points.joined()).places()?, false)
+                (list(&(all - &points.joined()), 0)?, false)
             }
-            "dead cells" => (from_one(self.dead.places()?), true),
-            "inaccessible cells" => (from_one((points.cells() - &self.accessible).places()?), true),
+            "dead cells" => (list(&self.dead(), 1)?, true),
+            "inaccessible cells" => (list(&(points.cells() - &self.accessible()), 1)?, true),
             "path runs" => {
                 // Counting from 1, a step into a cell starts at that cell's own coordinate.
-                let (on_path, dead) = (&self.on_path, &self.dead);
+                let (on_path, dead) = (&self.on_path(), &self.dead());
                 let across =
                     (on_path.moved_right() | on_path) - &points.down - dead - &dead.moved_right();
                 let down =
@@ -53,11 +54,12 @@ impl Analysis {
     /// The cells of each path, from the end that is first in reading order.
     pub fn paths(&self) -> Result<Vec<Group>, NoRoom> {
         let [.., paths] = self.counts;
-        ask_for_groups(&self.on_path, paths)?;
+        ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
+        let mut unvisited = self.on_path();
+        ask_for_groups(&unvisited, paths)?;
         let (right, down) = (&self.points.right, &self.points.down);
-        let mut unvisited = self.on_path.clone();
         let mut paths = Vec::new();
-        for [x, y] in self.on_path.places()? {
+        for [x, y] in list(&unvisited, 0)? {
             let start = (x as usize, y as usize);
             let neighbours = |(x, y): (usize, usize)| {
                 let sides = [
@@ -81,23 +83,15 @@ impl Analysis {
     }
 }
 
-#[inline(always)]
-fn from_one(mut places: Vec<Place>) -> Vec<Place> {
-    places.as_flattened_mut().iter_mut().for_each(|coordinate| *coordinate += 1);
-    places
-}
-
 /// The two ends of each longest run of steps: those `across` by row, then those `down` by column.
 ///
 /// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
 #[inline(always)]
-fn runs(across: &Bitmap, down: &Bitmap, first_line: u32) -> Result<Vec<Place>, NoRoom> {
-    let mut ends = (across.moved_right() ^ across).places()?;
-    ends.iter_mut().for_each(|[_, y]| *y += first_line);
+fn runs(across: &Bitmap, down: &Bitmap, first_line: u16) -> Result<Vec<Place>, NoRoom> {
     let columns = down.transposed();
-    let vertical = (columns.moved_right() ^ &columns).places()?;
-    let bytes = (ends.len() + vertical.len()) * size_of::<Place>();
-    ends.try_reserve_exact(vertical.len()).map_err(|_| NoRoom(bytes))?;
-    ends.extend(vertical.into_iter().map(|[y, x]| [x + first_line, y]));
-    Ok(ends)
+    let (in_rows, in_columns) = (across.moved_right() ^ across, columns.moved_right() ^ &columns);
+    let mut ends = Places::with_room(in_rows.count() + in_columns.count())?;
+    ends.add(&in_rows, |[x, y]| [x, y + first_line]);
+    ends.add(&in_columns, |[y, x]| [x + first_line, y]);
+    Ok(ends.finish())
 }

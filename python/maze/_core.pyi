@@ -11,6 +11,7 @@ __all__ = [
     "count_files",
     "generate",
     "join_goals",
+    "limit_threads",
     "search",
 ]
 
@@ -29,11 +30,11 @@ class Analysis:
     def coordinates(self, kind: ShapeKind) -> list[int]:
         """x, y for each point or cell, and x, y, x, y for each run, in drawing order."""
 
-    def draw(self, sections: tuple[Section, ...], tail: str) -> bytes:
+    def draw(self, sections: tuple[Section, ...], tail: str) -> str:
         """Each section's heading, with its pattern for each shape of its kind; then `tail`.
 
-        Each `%s` takes a coordinate, and a cell gives its centre. A pattern has no other `%`, at
-        most 8 bytes between two `%s`, and 32 before the first and after the last.
+        Each `%s` takes a coordinate, and a cell gives its centre. A pattern has two or four, and
+        no other `%`. No coordinate, with the text on both sides of it, has more than 64 bytes.
         """
 
     def try_to_save(
@@ -56,6 +57,12 @@ class Analysis:
 def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault: ...
 def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
     """The outcome by each set of instructions and each layout that can run here, for the tests."""
+
+def limit_threads(most: int | None) -> int | None:
+    """Sets how many threads an analysis that this thread starts may use, itself included.
+
+    Returns the limit before. `None` is one for each core.
+    """
 
 def count_files(
     paths: list[str], limits: Limits
