@@ -9,8 +9,10 @@ use crate::kruskal::kruskal;
 use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
-/// Kruskal's needs the most: a cell, its two walls in two lists, and its share of the sets.
-const MOST_BYTES_A_CELL: usize = 22;
+/// Enough for a cell, its squares, and its place in a list.
+const BYTES_A_CELL: usize = 13;
+/// A cell, its two walls in two lists, and its share of the sets.
+const KRUSKALS_BYTES_A_CELL: usize = 22;
 
 /// The squares of a maze of `rows` by `cols` cells. `None` for an unknown name or an unfit size.
 pub fn generate(
@@ -33,7 +35,8 @@ pub fn generate(
     if !(1..1 << 28).contains(&rows.saturating_mul(cols)) {
         return Ok(None);
     }
-    ask_for_room(MOST_BYTES_A_CELL.saturating_mul((rows + 2) * (cols + 1)))?;
+    let bytes_a_cell = if name == "kruskal" { KRUSKALS_BYTES_A_CELL } else { BYTES_A_CELL };
+    ask_for_room(bytes_a_cell.saturating_mul((rows + 2) * (cols + 1)))?;
     let mut maze = Carving::new(rows, cols, seed);
     carve(&mut maze);
     maze.open_gates();

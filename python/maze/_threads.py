@@ -1,6 +1,7 @@
 """An ordered, lazy map over threads, which share `jobs` with those that the core starts."""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
@@ -34,7 +35,7 @@ def in_order(
     """`map(work, items)` on `jobs` threads, with only a few items taken ahead."""
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
-    return _in_order(work, items, jobs or cores())
+    return _in_order(work, items, min(int(jobs or cores()), sys.maxsize))
 
 
 def _in_order(

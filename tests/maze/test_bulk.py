@@ -16,7 +16,7 @@ pytestmark = pytest.mark.usefixtures("backend")
 
 
 @pytest.mark.parametrize("any_size", [False, True])
-@pytest.mark.parametrize("jobs", [1, 3])
+@pytest.mark.parametrize("jobs", [1, 3.0])
 def test_each_result_is_what_the_constructor_gives(tmp_path, jobs, any_size):
     paths = [tmp_path / f"{number}.txt" for number in range(300)]
     for seed, path in enumerate(paths):

@@ -130,6 +130,16 @@ def test_a_generator_raises_when_memory_is_short():
     assert run.stderr.splitlines()[-1].startswith("MemoryError: this needs")
 
 
+def test_a_generator_asks_only_for_the_memory_that_it_needs():
+    code = """import resource
+from maze import _core
+in_use = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (in_use + (16 << 20),) * 2)
+print(len(_core.generate("backtracker", 1000, 1000, 0, 1)))
+"""
+    assert python("-c", code).stdout == f"{2001 * 2001}\n"
+
+
 @pytest.mark.parametrize("megabytes", [8, 30, 60, 100])
 def test_what_is_worked_out_on_demand_raises_when_memory_is_short(megabytes):
     code = f"""import maze, resource
