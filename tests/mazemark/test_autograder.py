@@ -37,7 +37,7 @@ marks = 4
     "cases/public/a.txt": "double(1)",
     "cases/secret.txt": "double(-1)\ndouble(7001)\ndouble(7002)",
 }
-HANGS = "def double(n):\n    while n > 7000:\n        pass\n    return 2 * n\n"
+HANGS = "def double(n):\n    while n > 7000:\n        n += 1\n    return 2 * n\n"
 
 
 class Autograder:

@@ -222,7 +222,7 @@ def test_a_link_or_a_fifo_handed_in_is_not_read(tmp_path, graded):
             "for n in range(300): threading.Thread(target=time.sleep, args=[9]).start()",
             "threads",
         ),
-        ("signal.signal(signal.SIGPROF, signal.SIG_IGN)\nwhile True: pass", "time"),
+        ("signal.signal(signal.SIGPROF, signal.SIG_IGN)\nn = 1\nwhile n: n += 1", "time"),
         ("signal.raise_signal(signal.SIGSTOP)", "time"),
         ("open('f', 'w').write('x' * (9 << 20))", "disk"),
         ("print('x' * 20_000)", "output"),

@@ -244,7 +244,8 @@ GENERATOR = 'generator = "g.py"\n'
         ({"cases/a.txt": "f('é')".encode("cp1252")}, "cases/a.txt, line 1: not UTF-8"),
         ({"model.py": "def ("}, "`model`: model.py cannot be loaded: SyntaxError"),
         ({"model.py": "f = lambda x: x / 0"}, "on the case a#1: it raises ZeroDivisionError"),
-        ({"model.py": "def f(x):\n while x: pass"}, "on the case a#1: no answer within"),
+        ({"model.py": "def f(x):\n while x: x += 1"}, "on the case a#1: no answer within"),
+        ({"model.py": "def f(x):\n while x: pass"}, "a#1: no answer: the loop never ends"),
         ({"model.py": "import os; f = lambda x: os.getpid()"}, "differently on a second run"),
         ({"assignment.toml": HEAD + GENERATOR + CALLS, "g.py": ""}, "has no function `generate"),
         (

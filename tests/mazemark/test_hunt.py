@@ -79,9 +79,9 @@ def test_each_crash_site_and_a_hang_is_a_fault_of_its_own(hunt):
     assert [re.sub(r"\d+$", "N", what) for what in found] == [
         "crash: ZeroDivisionError in maze.py, line N",
         "crash: IndexError in maze.py, line N",
-        "slow",
+        "endless loop in maze.py, line N",
     ]
-    assert found["slow"]["input"] == "32\n10\n"
+    assert [*found.values()][-1]["input"] == "32\n10\n"
 
 
 def test_a_hint_names_the_file_as_the_student_has_it():

@@ -134,7 +134,12 @@ def test_a_breach_is_named(calls):
 
 
 @pytest.mark.parametrize(
-    ("source", "what"), [("while True: pass", "slow"), ("def double(:", "cannot be imported")]
+    ("source", "what"),
+    [
+        ("while True: pass", "endless loop in solution.py, line 1"),
+        ("n = 1\nwhile n: n += 1", "slow"),
+        ("def double(:", "cannot be imported"),
+    ],
 )
 def test_it_stops_at_what_would_spoil_every_test(calls, source, what):
     output = check(calls, source, status=1)

@@ -335,7 +335,7 @@ def test_a_provisional_mark_is_not_exported():
     limits = "[limits]\nseconds = 0.1\nshort_seconds = 0.05"
     write_tree("quiz", {"assignment.toml": QUIZ["quiz/assignment.toml"] + limits})
     write_tree("quiz", {"cases/secret.txt": "f(1)\nf(3)\nf(4)\nf(5)"})
-    write_tree(".", {"slow.zip": download(bo="def f(n):\n    while True: pass")})
+    write_tree(".", {"slow.zip": download(bo="def f(n):\n    while True: n += 1")})
     grade("slow.zip", "--scheme", "quiz")
     for options, count in ((), 2), (("--include", "bo"), 3):
         said = mazemark("export", "marks", "--to", "course", "--out", "sent", *options).stderr

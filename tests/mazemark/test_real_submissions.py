@@ -289,7 +289,7 @@ def test_one_that_always_hangs_gets_a_short_limit_until_it_is_rerun(tmp_path, ca
     write_tree(cases, {"bad_2.txt": "0", "bad_3.txt": "1"})
     # It hangs on the three errors, and is merely slow on the rest.
     slow = "import time\n        while time.process_time() < 0.15: pass\n        self.find_walls"
-    source = changed(RAISING, "while True: pass").replace("self.find_walls", slow)
+    source = changed(RAISING, "for _ in iter(int, 1): pass").replace("self.find_walls", slow)
     submissions = cohort(tmp_path / "in", slow=source)
     row = graded(submissions, *options)["slow"]
     assert (row["mark"], row["flags"]) == ("0.00", "provisional; time-out")

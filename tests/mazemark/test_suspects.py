@@ -134,7 +134,7 @@ def test_an_endless_loop_is_pointed_at_even_if_it_catches_everything(sums, monke
     loop = "while number > 5:\n            try: number + 1\n            except: pass"
     source = changed("if number > 5:\n            number = 5", loop, MODEL)
     [finding] = hunted(sums, {"sums.py": source}, 12)
-    assert finding.fault.what == "slow"
+    assert finding.fault.what == "endless loop in sums.py, line 4"
     assert {line for _, line in finding.lines[:2]} == {4, 5}
 
 
