@@ -19,9 +19,9 @@ from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.hints import CAUTION, hint_text, hints
 from mazemark._grading.hunting import hunt
 from mazemark._grading.opening import open_graded
-from mazemark._hints import mutants as mutating
-from mazemark._hints.instrumenting import Instrumenter
-from mazemark._hints.tracing import MUTANT, STEP
+from mazemark._mutation import mutants as mutating
+from mazemark._mutation.instrumenting import Instrumenter
+from mazemark._mutation.tracing import MUTANT, STEP
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from mutants import mutants

@@ -2,11 +2,9 @@
 
 from .._assignment.wordings.differences import span
 from .._core.verdicts import Fault
+from .._mutation.mutants import Correction
 
 _CONTEXTS = (3, 3), (3, 0), (0, 3)  # characters before and after
-
-Correction = list[tuple[str, str]]
-"""Each pair is a wrong text and the right one, with less context than the pair before."""
 
 
 def overlap(fault: Fault, observed: str) -> float:

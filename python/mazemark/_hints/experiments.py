@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from .._core.verdicts import Fault, FaultKind, Test
 from .._hunt.probing import Prober
+from .._mutation.tracing import Experiment, Instrumented, Trace, trace_streak
 from .._util.errors import GraderError
-from .tracing import Experiment, Instrumented, Trace, trace_streak
 
 STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
 _STEPS_FOR_BEING_STUCK = 1_200_000

@@ -7,12 +7,12 @@ from itertools import chain, zip_longest
 from statistics import median
 
 from .._core.verdicts import Suspect, Test
+from .._mutation.instrumenting import Instrumenter
+from .._mutation.mutants import Mutant
+from .._mutation.tracing import Experiment, Instrumented
 from .contrast import overlap
 from .experiments import STEPS_FOR_A_RUN, ExperimentRunner, Result
-from .instrumenting import Instrumenter
-from .mutants import Mutant
 from .spectrum import Examples, Spectrum, ochiai, spread
-from .tracing import Experiment, Instrumented
 
 _STEPS_AT_ONCE = 450_000
 _FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a mutant

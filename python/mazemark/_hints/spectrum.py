@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from .._core.verdicts import FaultKind, Finding, Test
 from .._hunt.probing import Prober
+from .._mutation.tracing import Experiment, Instrumented
 from .experiments import ExperimentRunner, Result
-from .tracing import Experiment, Instrumented
 
 Item = TypeVar("Item")
 Examples = dict[Test, Result]

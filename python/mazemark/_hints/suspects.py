@@ -25,11 +25,11 @@ from .._core.runs import Files
 from .._core.source import module_file
 from .._core.verdicts import FaultKind, Finding, Suspect
 from .._hunt.probing import Prober
+from .._mutation.instrumenting import Instrumenter
+from .._mutation.mutants import Mutant, mutants
 from .._util.errors import GraderError
 from .contrast import correction
 from .experiments import ExperimentRunner
-from .instrumenting import Instrumenter
-from .mutants import Mutant, mutants
 from .search import MutantSearch
 from .spectrum import Spectrum
 

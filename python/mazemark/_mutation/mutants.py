@@ -1,4 +1,4 @@
-"""Make mutants: small changes to a submission's code, which show the lines that bear on a fault."""
+"""Make mutants: small changes to the code of a submission or of the model."""
 
 import ast
 from collections import defaultdict
@@ -10,10 +10,11 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from .._core.verdicts import Suspect
-from .contrast import Correction
 
 Node = TypeVar("Node", bound=ast.AST)
 Code = ast.expr | ast.stmt
+Correction = list[tuple[str, str]]
+"""Each pair is a wrong text and the right one, with less context than the pair before."""
 
 _MOST_SITES = 10_000  # 500 lines have about 3,000
 _MOST_ALTERNATIVES = 4
@@ -71,7 +72,7 @@ class Mutant:
     is_likely: bool
 
 
-def mutants(sites: Sequence[Site], corrections: Sequence[Correction]) -> list[Mutant]:
+def mutants(sites: Sequence[Site], corrections: Sequence[Correction] = ()) -> list[Mutant]:
     sites, found = sites[:_MOST_SITES], list[Mutant]()
     alternatives = _alternatives(sites)
     for site in sites:
