@@ -1,14 +1,14 @@
 """An assignment: its scheme, with the hooks that a lecturer's subclass may override."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from .._core import comparing, judging
+from .._core import comparing, judging, streaks
 from .._core.answers import Answer, Rules
 from .._core.forbidden import Ban
 from .._core.runs import Command, Files, Observation, Setup, Trial
@@ -21,6 +21,8 @@ from . import folder, pitfalls, proving
 from .authority import Authority, NoAnswerError, why_unusable
 from .bans import Breaches, bans_of, breaches_in
 from .cases import Case, cases_of
+from .deriving.derived import Derived
+from .deriving.examples import Example, examples_of
 from .expected import disagreements
 from .feeds import FEEDS, ModelAnswer, SuiteFeed
 from .generating import Generator
@@ -85,7 +87,12 @@ class Assignment:
         )
         self.has_own_compare = self._overrides("compare") or self._overrides("judge")
         has_inputs = bool(scheme.generator or scheme.like) or self._overrides("hunting_ground")
-        self.can_hunt = has_inputs and (scheme.has_model or self.has_own_answers)
+        may_derive = scheme.derive_inputs and scheme.has_model and not self.has_own_answers
+        has_cases = any(group.feed != "command" for group in scheme.tested.values())
+        self.derives = may_derive and has_cases and not has_inputs and streaks.ARE_POSSIBLE
+        """Whether the hunt's inputs are derived from the cases."""
+        self.can_hunt = self.derives or (has_inputs and (scheme.has_model or self.has_own_answers))
+        self.hunt_size = 2 * self.hunt_size if self.derives else self.hunt_size
         self.parts = {n: len(group.weights) or 1 for n, group in scheme.tested.items()} | {
             **self.parts
         }
@@ -97,6 +104,7 @@ class Assignment:
         }
         self.suites = [feed for feed in self.feeds.values() if isinstance(feed, SuiteFeed)]
         self._is_public: dict[str, bool] = {}
+        self._counting_tests: list[Test] = []
         self.habits: AllHabits = {}
         self.bans: list[Ban] = []
         self.secret_inputs: frozenset[Essence] = frozenset()
@@ -199,8 +207,9 @@ class Assignment:
 
     def all_tests(self, case: str, text: str) -> list[Test]:
         """Return the tests of one case, each made by `test`. Override this to have no model."""
+        groups = self.derived.groups_taking(text) if self.derives else None
         try:
-            return self.authority.generated_tests(case, text)
+            return self.authority.generated_tests(case, text, groups)
         except NoAnswerError:
             return []
 
@@ -287,8 +296,13 @@ class Assignment:
             warn(warning)
         return sorted(tests, key=lambda test: list(self.feeds).index(test.group))
 
-    def use_tests(self, tests: Sequence[Test]) -> None:
-        """Go by these marking tests: in comparing generated ones, in bans, and in secrecy."""
+    def use_tests(self, tests: Sequence[Test], void: Container[int] = ()) -> None:
+        """Go by these marking tests: in generated ones, in bans, and in secrecy.
+
+        `void` has the indexes of those from which no input is to be derived.
+        """
+        self._counting_tests = [test for index, test in enumerate(tests) if index not in void]
+        self._forget("examples", "derived")
         self.habits = habits_shown_by(self.feeds, tests) if self.scheme.has_model else {}
         self._is_public = {t.case: t.rules.suite.is_public for t in tests if t.rules.suite}
         self.bans = list(bans_of(self, tests))
@@ -305,9 +319,11 @@ class Assignment:
         return self.holds_a_secret(test.group, test.trial.input)
 
     def holds_a_secret(self, group: str, text: str) -> bool:
-        """Tell whether a text is a secret case's input, or has one among its calls."""
+        """Tell whether a text is a secret case's input, calls one, or has too much of one."""
         shown = feed.inputs_shown_by(text) if (feed := self.feeds.get(group)) else ()
-        return not self.secret_inputs.isdisjoint(map(essence, shown))
+        if not self.secret_inputs.isdisjoint(map(essence, shown)):
+            return True
+        return bool(feed) and self.derives and self.derived.gives_a_secret_away(group, text)
 
     def open_tests(self, text: str) -> list[Test]:
         """Return those tests of a generated case that students may be shown."""
@@ -317,7 +333,11 @@ class Assignment:
         """Keep these provided files from every trial but those of `with_its_files`."""
         if names != self.withheld:
             self.withheld = names
-            vars(self).pop("authority", None)  # whose model has the old set-up
+            self._forget("authority", "examples", "derived")  # which have the old set-up
+
+    def _forget(self, *properties: str) -> None:
+        for name in properties:
+            vars(self).pop(name, None)
 
     def with_its_files(self, test: Test) -> Test:
         """Return a marking test as it is run: if it is secret, with the withheld files."""
@@ -401,8 +421,21 @@ class Assignment:
             else None
         )
 
+    @cached_property
+    def examples(self) -> list[Example]:
+        """The cases that inputs can be derived from."""
+        return examples_of(self, self._counting_tests)
+
+    @cached_property
+    def derived(self) -> Derived:
+        """Inputs like the cases. These need a model."""
+        return Derived(self)
+
     def hunting_ground(self, seed: int) -> Iterator[str]:
         """Yield inputs for the hunt, simple ones first."""
+        if self.derives:
+            yield from self.derived.inputs(seed)
+            return
         if not self._generator:
             yield from self._like.hunting_ground(seed) if self._like else ()
             return
@@ -415,7 +448,7 @@ class Assignment:
     @property
     def enough_failures(self) -> int | None:
         """A hunt in marking stops its search after so many."""
-        return 25 if self.scheme.generator else None
+        return 25 if self.scheme.generator or self.derives else None
 
     def sweep(self, seed: int) -> Iterator[str]:
         """Yield every input of some small size, for a hunt by time."""
@@ -427,7 +460,7 @@ class Assignment:
 
     def smaller(self, text: str) -> Iterator[str]:
         """Yield simpler inputs like this one, the boldest first."""
-        source = self._generator or self._like
+        source = self.derived if self.derives else self._generator or self._like
         return source.smaller(text) if source else iter(())
 
     def terminal_picture(self, text: str) -> str | None:

@@ -35,7 +35,7 @@ class NoAnswerError(Exception):
 class Authority:
     def __init__(self, assignment: "Assignment") -> None:
         self._assignment, self._scheme = assignment, assignment.scheme
-        self._groups, self._feeds = assignment.scheme.with_cases, assignment.feeds
+        self._groups, self._feeds = assignment.scheme.tested, assignment.feeds
         self.model = self.new_model() if self._scheme.has_model else None
         words = (words_in(source_text(code)) for code in assignment.model_code())
         self._model_words = {word for some in words for word in some}
@@ -63,7 +63,7 @@ class Authority:
         def answer(group: str) -> ModelAnswer:
             if self.model:
                 trial = self._feeds[group].trial(case.text)
-                return self._answer(trial, self.model.run(trial))
+                return self.answer(trial, self.model.run(trial))
             stated = files.answer(case, group)
             if stated is None and not self._groups[group].raises:
                 raise NoAnswerError(f"there is no `model`, nor a file like {case.stem}.out")
@@ -79,11 +79,15 @@ class Authority:
         who = f"the model {path}" if self.model else "the expected answer"
         return GraderError(f"{who}, on the case {case}: {why}")
 
-    def generated_tests(self, case: str, text: str) -> list[Test]:
-        """Raise `NoAnswerError` for a case that would not be fair to test."""
-        if not (model := self.model):
+    def generated_tests(self, case: str, text: str, groups: list[str] | None = None) -> list[Test]:
+        """Raise `NoAnswerError` for a case that would not be fair to test.
+
+        Given the `groups` that take it, the caller has seen to it that an error is fair.
+        """
+        may_raise, groups = groups is not None, self._hunted_groups() if groups is None else groups
+        if not (groups and (model := self.model)):
             return []
-        seconds, groups = min(_HUNT_SECONDS, self._scheme.limits.seconds), self._hunted_groups()
+        seconds = min(_HUNT_SECONDS, self._scheme.limits.seconds)
         tests: list[Test] = []
         for _, part in self._feeds[groups[0]].split(text):
             try:
@@ -94,12 +98,13 @@ class Authority:
                 raise NoAnswerError(str(error)) from None
 
             def answer(group: str, trials: dict[str, Trial] = trials) -> ModelAnswer:
-                return self._answer(trials[group], model.run_once(trials[group], seconds))
+                return self.answer(trials[group], model.run_once(trials[group], seconds))
 
-            tests += (self._generated_test(case, r) for r in self._shared_out([*trials], answer))
+            results = self._shared_out([*trials], answer)
+            tests += (self._generated_test(case, r, may_raise=may_raise) for r in results)
         return tests
 
-    def _generated_test(self, case: str, result: ModelAnswer) -> Test:
+    def _generated_test(self, case: str, result: ModelAnswer, *, may_raise: bool) -> Test:
         key = result.group, self._feeds[result.group].topic(result.text)
         try:
             habits = self._assignment.habits.get(key) or decide(
@@ -107,7 +112,8 @@ class Authority:
             )[key]._replace(raises=False)
         except GraderError as error:
             raise NoAnswerError(str(error)) from None
-        if result.answer.error and not (habits.raises or self._groups[result.group].raises):
+        may_raise = may_raise or habits.raises or self._groups[result.group].raises
+        if result.answer.error and not may_raise:
             raise NoAnswerError(f"it raises {result.answer.error}, which no marking case expects")
         test = self._assignment.test(case, *result[:3])
         if why := why_unusable(test):
@@ -118,9 +124,8 @@ class Authority:
 
     def _hunted_groups(self) -> list[str]:
         """Return the groups that take the common cases, or else all, if they split a case alike."""
-        common = [name for name, group in self._groups.items() if not group.cases] or [
-            *self._groups
-        ]
+        groups = self._scheme.with_cases
+        common = [name for name, group in groups.items() if not group.cases] or [*groups]
         split = type(self._feeds[common[0]]).split
         return [name for name in common if type(self._feeds[name]).split is split]
 
@@ -166,7 +171,7 @@ class Authority:
                 " `raises = true`"
             )
 
-    def _answer(self, trial: Trial, observation: Observation) -> ModelAnswer:
+    def answer(self, trial: Trial, observation: Observation) -> ModelAnswer:
         feed, raised = self._feeds[trial.command], observation.raised
         if observation.ending != "exit" and (fault := breakdown(observation, "")):
             raise NoAnswerError(f"{fault.observed}, in `groups.{feed.name}`")

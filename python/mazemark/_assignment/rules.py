@@ -90,7 +90,7 @@ def _largest_float(results: Sequence[ModelAnswer], channels: Sequence[str]) -> f
 def habits_shown_by(feeds: Mapping[str, Feed], tests: Iterable[Test]) -> AllHabits:
     """Recover from stored tests what was decided when they were answered."""
     found: AllHabits = {}
-    for test in tests:
+    for test in (test for test in tests if not test.rules.suite):
         key = test.group, feeds[test.group].topic(test.trial.input)
         rules, raises = found.get(key) or (test.rules, False)
         unwritten = tuple(sorted({*rules.unwritten, *test.rules.unwritten}))

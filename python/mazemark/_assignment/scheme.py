@@ -140,6 +140,8 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     model: str = ""
     like: Literal["maze", "labyrinth", "tangram"] | None = None
     generator: str = ""
+    derive_inputs: bool = True
+    """Whether a hunt with no generator derives its inputs from the cases."""
     prelude: str = ""
     assignment: str = ""
     """A file with a subclass of `Assignment`, or one of `BUILT_IN_HOOKS`."""

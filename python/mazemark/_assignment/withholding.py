@@ -53,7 +53,8 @@ def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Di
     runs = (group.run for group in scheme.tested.values())
     in_open = handed_out | files.reached_by([*public, *runs, prelude, *files.sources(handed_out)])
     in_open |= open_companions(assignment.suites, tests)
-    if assignment.can_hunt and not in_open.issuperset(files.names):
+    has_own_inputs = assignment.can_hunt and not assignment.derives
+    if has_own_inputs and not in_open.issuperset(files.names):
         in_open |= files.reached_by(_generated_inputs(assignment))
     in_secret = files.reached_by(secret) | (companions(assignment.suites) - in_open)
     code = [name for name in files.names if name.endswith(".py") and name not in in_secret]

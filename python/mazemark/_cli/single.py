@@ -148,7 +148,9 @@ def hunt(
         confinement.require()
     with _single_run(file, scheme, module, seed, confined=not no_sandbox) as single:
         if not single.graded.assignment.can_hunt:
-            raise GraderError("this assignment has no `generator`, so there are no inputs to try")
+            raise GraderError(
+                "there are no inputs to try: it needs a `model`, and cases or a `generator`"
+            )
         findings, tried = _hunt(single, seed, count, seconds)
         if as_json:
             failures = [_as_json(single, file, finding) for finding in findings]

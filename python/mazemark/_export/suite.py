@@ -15,8 +15,8 @@ from .._util.errors import GraderError
 def covering_cases(feedback: Feedback) -> dict[str, str]:
     """Choose among the marking cases and the hunts' findings, by greedy set cover."""
     assignment = feedback.graded.assignment
-    if not assignment.can_hunt:
-        raise GraderError("a suite needs an assignment with a `model` and a `generator`")
+    if not assignment.can_hunt or assignment.suites:
+        raise GraderError("this needs an assignment with a `model`, and with cases but no `tests`")
     catches: dict[str, set[tuple[int | None, str]]] = defaultdict(set)
     for row in feedback.graded.rows:
         failed = (index for index, parts in enumerate(row.passed) if not all(parts))

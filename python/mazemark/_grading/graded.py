@@ -26,7 +26,8 @@ class Graded:
         self.assignment.withhold(settings.withheld)
         self.cases = {case.name: case.text for case in record.cases}
         self.tests = [restored_test(self.assignment, test) for test in record.tests]
-        self.assignment.use_tests(self.tests)
+        void = {index for index, test in enumerate(record.tests) if test.is_void}
+        self.assignment.use_tests(self.tests, void)
         self.worth = Worth(self.scheme, self.tests, self.assignment.parts)
         hidden = *settings.batch_paths, *settings.other_paths, *settings.scheme_paths
         hidden += tuple(evidence.paths)  # as the gradebook may have been moved

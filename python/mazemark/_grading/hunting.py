@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
+from .._assignment.deriving.examples import Example
 from .._assignment.loading import assignment_for
 from .._assignment.rules import AllHabits
 from .._assignment.scheme import Scheme
@@ -76,6 +77,7 @@ def hunt_job(
     scheme: Scheme,
     habits: AllHabits,
     secret_inputs: frozenset[Essence],
+    examples: list[Example],
     setup: Setup,
     digest: str,
     files: Files,
@@ -83,8 +85,9 @@ def hunt_job(
     """Hunt one submission in marking, on a worker."""
     expect_environment(setup, digest)
     assignment = assignment_for(scheme, confined=setup.confined)
-    assignment.habits, assignment.secret_inputs = habits, secret_inputs
     assignment.withhold(setup.withheld)
+    assignment.habits, assignment.secret_inputs = habits, secret_inputs
+    assignment.examples = examples
     with hosted(setup, files) as run:
         return hunt_in_marking(assignment, run, None, files)
 

@@ -154,6 +154,7 @@ class Observer:
             graded.scheme,
             graded.assignment.habits,
             graded.assignment.secret_inputs,
+            graded.assignment.examples if graded.assignment.derives else [],
             setup=graded.setup,
             digest=self._environment,
             files=files,

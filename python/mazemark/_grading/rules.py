@@ -45,7 +45,7 @@ def with_rules(
     trust_unconfined(book.folder, settings)
     scheme, record = scheme_of(settings, book.evidence), replace(old, settings=settings)
     if settings.hunt and options.hunt and not assignment_for(scheme).can_hunt:
-        warn("this assignment has no `generator`, so --hunt has no inputs to try")
+        warn("--hunt has no inputs to try: it needs a `model`, and cases or a `generator`")
     if settings.case_files and options.seed is not None and not options.cases:
         warn("the seed is unused while there are cases from a folder; --clear cases drops them")
     runs_all = book.has_outdated_rules or options.rerun is True

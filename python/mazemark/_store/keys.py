@@ -42,9 +42,10 @@ def hunt_key(assignment: Assignment, setup: Setup) -> int:
         for name, feed in assignment.feeds.items()
     }
     habits = {repr(topic): replace(h.rules, subject="") for topic, h in assignment.habits.items()}
-    return digest(
-        _JUDGING, _conditions(setup), _hooks(assignment), scheme.like, sources, groups, habits
-    )
+    parts = _JUDGING, _conditions(setup), _hooks(assignment), scheme.like, sources, groups, habits
+    if not assignment.derives:
+        return digest(*parts)
+    return digest(*parts, [example._replace(case="") for example in assignment.examples])
 
 
 def _conditions(setup: Setup) -> int:

@@ -6,7 +6,7 @@ from .commands import CommandFeed
 from .programs import FileFeed, StdinFeed
 from .suites import SuiteFeed
 
-__all__ = ["FEEDS", "Feed", "Habits", "ModelAnswer", "SuiteFeed", "Topic"]
+__all__ = ["FEEDS", "CallFeed", "Feed", "Habits", "ModelAnswer", "SuiteFeed", "Topic"]
 
 FEEDS: dict[str, type[Feed]] = {
     "file": FileFeed,

@@ -1,26 +1,31 @@
-"""The feed of a group whose `tests` are a course's own."""
+"""The feed of a group whose `tests` are a course's own. Its hunt tries calls like theirs."""
 
 import ast
 import re
-from collections.abc import Iterator
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import entry_points
 
-from ..._core.answers import Rules, SuiteTest
+from ..._core.answers import ORDER, OUTPUT, VALUE, Rules, SuiteTest
 from ..._core.runs import Command, Trial
 from ..._core.source import imported_modules, parse, source_text
 from ..._core.suites.plans import Plan, Runner
+from ..suites.calls import SuiteCall, calls_in
 from ..suites.companions import Companions, companions_of
 from ..suites.files import SuiteFile, python_in, read_suite_file
 from ..suites.shelves import stored_shelf, suite_paths
 from ..suites.solutions import solutions_among
-from .base import Feed
+from .base import ModelAnswer
+from .calls import CallFeed
 
 # These would change the order of the tests, or start processes.
 _UNWANTED_PLUGINS = "xdist", "random", "forked", "cov", "parallel", "reverse"
+_calls_in = lru_cache(64)(calls_in)  # a worker loads the assignment anew for each submission
 
 
-class SuiteFeed(Feed):
+class SuiteFeed(CallFeed):
     @cached_property
     def files(self) -> dict[str, SuiteFile]:
         paths = suite_paths(self.name, self.group, stored_shelf(self.scheme, with_tests=True))
@@ -40,9 +45,45 @@ class SuiteFeed(Feed):
         top = "\n".join(map(ast.unparse, imports))
         return file.kind == "doctest" or self.module in imported_modules(top)
 
+    @cached_property
+    def calls(self) -> dict[tuple[str, str], list[SuiteCall]]:
+        """By their file and their name, what the tests ask of the module, as cases."""
+        found = defaultdict(list)
+        for path, file in self.files.items():
+            for call in _calls_in(file, self.module):
+                found[path, call.test].append(call)
+        return dict(found)
+
+    @cached_property
+    def _calls_by_function(self) -> dict[str, list[SuiteCall]]:
+        found = defaultdict(list)
+        for call in (call for calls in self.calls.values() for call in calls):
+            found[self.topic(call.text).function].append(call)
+        return dict(found)
+
+    def _calls_like(self, text: str) -> list[SuiteCall]:
+        return self._calls_by_function.get(self.topic(text).function, [])
+
+    def trial(self, text: str, channels: Sequence[str] | None = None) -> Trial:
+        trial = super().trial(text, channels)
+        return replace(trial, own=trial.own or super().command())
+
+    def default_channels(self, answers: Sequence[ModelAnswer], *, may_guess: bool) -> list[str]:
+        return [VALUE] + [OUTPUT] * all(call.prints for call in self._calls_like(answers[0].text))
+
+    def own_rules(self, text: str, rules: Rules) -> Rules:
+        """Compare a call as loosely as any test does that calls the same function."""
+        calls = self._calls_like(text)
+        return replace(
+            super().own_rules(text, rules),
+            tolerance=max((call.tolerance or 0 for call in calls), default=0) or None,
+            ignore=(ORDER,) * any(call.is_unordered for call in calls),
+            error_by="class",
+        )
+
     def trial_for(self, text: str, rules: Rules) -> Trial:
-        test = rules.suite
-        assert test
+        if not (test := rules.suite):
+            return super().trial_for(text, rules)
         whole = self.survey_trial(test.file, test.key, test.allowed, text)
         if not test.is_public:
             return whole

@@ -1,0 +1,178 @@
+"""An assignment's derived inputs: those that are like its cases, and that its model finds fair."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..._core.verdicts import Test
+from ..authority import NoAnswerError
+from .forms import Form
+from .ground import Family, Ground, simplicity
+from .screening import Input, Screen, Screened
+from .shapes import Shared
+
+if TYPE_CHECKING:
+    from ..assignment import Assignment
+
+_MOST_INPUTS, _MOST_BATCHES = 1_000, 20
+_FEWEST_NEW = 3  # a batch with fewer new inputs shows that the cases allow few others
+_STARTS_OF_A_KIND, _DEPARTURES_OF_A_TRAIT = 12, 24
+_MOST_KEPT = 4
+
+
+class Departure(NamedTuple):
+    """Something that all the cases share, perhaps by chance, and inputs that break it."""
+
+    group: str
+    shared: str
+    texts: tuple[str, ...]
+    """They break as little else as possible. The smallest comes first."""
+    is_notable: bool
+
+
+class Tied(NamedTuple):
+    """An input that is like the cases, but may have other right answers."""
+
+    group: str
+    text: str
+    reason: str
+
+
+class _Learnt:
+    """What every hunt with the same model and cases would work out alike."""
+
+    def __init__(self, assignment: "Assignment") -> None:
+        self.ground = Ground(assignment.feeds, assignment.examples, assignment.model_code())
+        self.screen: Screen | None = None
+        self.lock = threading.Lock()
+
+
+_learnt: dict[object, _Learnt] = {}
+
+
+class Derived:
+    def __init__(self, assignment: "Assignment") -> None:
+        self._assignment, model = assignment, assignment.authority.model
+        assert model
+        key = model.identity, repr(assignment.scheme.groups), tuple(assignment.examples)
+        if not (learnt := _learnt.get(key)):
+            if len(_learnt) >= _MOST_KEPT:
+                _learnt.clear()
+            learnt = _learnt.setdefault(key, _Learnt(assignment))
+        self._learnt, self._ground = learnt, learnt.ground
+
+    def inputs(self, seed: int) -> Iterator[str]:
+        """Yield fair inputs, small ones first, and in the end the cases themselves."""
+        seen = set[str]()
+        for batch in self._batches(seed):
+            yield from (text for text in self._fair(batch) if text not in seen)
+            seen.update(batch)
+        yield from (text for text in self._groups_of_cases if text not in seen)
+
+    def _batches(self, seed: int) -> Iterator[list[str]]:
+        seen = set[str]()
+        for number in range(_MOST_BATCHES):
+            batch = [text for text in self._ground.batch(seed, number) if text not in seen]
+            seen.update(batch)
+            yield batch
+            if len(seen) >= _MOST_INPUTS or len(batch) < _FEWEST_NEW:
+                return
+
+    def smaller(self, text: str) -> Iterator[str]:
+        return iter(self._fair(self._ground.smaller(text)))
+
+    def groups_taking(self, text: str) -> list[str]:
+        """Return the groups in which this is a case, or else those for which it is a fair input."""
+        families = self._ground.families_of(text)
+        self._screen(Input(family.group, text) for family in families)
+        fair = [family.group for family in families if self._is_fair(family, text)]
+        return self._groups_of_cases.get(text) or fair
+
+    def gives_a_secret_away(self, group: str, text: str) -> bool:
+        return self._ground.gives_a_secret_away(Input(group, text))
+
+    @cached_property
+    def _groups_of_cases(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = defaultdict(list)
+        for example in sorted(self._assignment.examples, key=lambda each: simplicity(each.text)):
+            groups[example.text].append(example.group)
+        return dict(groups)
+
+    def _fair(self, texts: Sequence[str]) -> list[str]:
+        families = {text: self._ground.families_of(text) for text in texts}
+        self._screen(Input(family.group, text) for text in texts for family in families[text])
+        return [t for t in texts if any(self._is_fair(family, t) for family in families[t])]
+
+    def _is_fair(self, family: Family, text: str) -> bool:
+        [seen] = self._screen([Input(family.group, text)])
+        if not seen or seen.tie:
+            return False
+        if family.error:
+            return family.error in (seen.error, seen.error.partition(":")[0])
+        return seen.is_usual and not seen.error
+
+    def _screen(self, inputs: Iterable[Input]) -> list[Screened | None]:
+        assignment, learnt = self._assignment, self._learnt
+        with learnt.lock, assignment.at_work():
+            learnt.screen = learnt.screen or Screen(assignment, assignment.examples)
+            return learnt.screen.screened(assignment, list(inputs))
+
+    # For the audit
+
+    def tests(self, group: str, text: str) -> list[Test]:
+        """Return the model's test of any input, unless it has no usable answer."""
+        try:
+            return self._assignment.authority.generated_tests("", text, [group])
+        except NoAnswerError:
+            return []
+
+    def cases(self) -> list[tuple[str, Test]]:
+        """Return the test of each example, with the name of the marking case that it is from."""
+        examples = self._assignment.examples
+        return [(e.case, test) for e in examples for test in self.tests(e.group, e.text)]
+
+    def tied_inputs(self) -> list[Tied]:
+        """Return the inputs that are unfair only since their answer hangs on a tie."""
+        texts = sorted((text for batch in islice(self._batches(0), 4) for text in batch), key=len)
+        inputs = [Input(f.group, text) for text in texts for f in self._ground.families_of(text)]
+        screened = zip(inputs, self._screen(inputs), strict=True)
+        return [Tied(*each, seen.tie) for each, seen in screened if seen and seen.tie]
+
+    def departures(self) -> list[Departure]:
+        """Return each thing that all cases share, if the model answers an input that breaks it."""
+        found: dict[tuple[str, Shared], dict[str, int]] = defaultdict(dict)
+        for group, form, broken in self._outside():
+            for shared in broken:
+                found[group, shared][form.text] = sum(1 + 3 * each.is_notable for each in broken)
+        departures, broken_by_errors = [], set(self._broken_by_errors())
+        for (group, shared), costs in found.items():
+            best = sorted(costs, key=lambda text: (costs[text], simplicity(text)))
+            if (group, shared) in broken_by_errors:
+                continue
+            inputs = [Input(group, text) for text in best[:_DEPARTURES_OF_A_TRAIT]]
+            screened = zip(inputs, self._screen(inputs), strict=True)
+            if texts := [each.text for each, seen in screened if seen]:
+                departures.append(Departure(group, shared.words, tuple(texts), shared.is_notable))
+        return departures
+
+    def _broken_by_errors(self) -> Iterator[tuple[str, Shared]]:
+        """Yield what only the cases that do not raise have in common, with its group."""
+        for example in (each for each in self._assignment.examples if each.error):
+            for family, domain in self._ground.domains.items():
+                if not family.error and (form := domain.read(example.text)):
+                    yield from ((family.group, shared) for shared in domain.broken(form))
+
+    def _outside(self) -> Iterator[tuple[str, Form, list[Shared]]]:
+        """Yield inputs one step away from small fair ones, each with what it breaks."""
+        small = self._ground.batch(0, 0) + self._ground.batch(0, 1)
+        for family, cases in self._ground.kinds:
+            domain, steps = self._ground.domains[family], {case.steps[-1] for case in cases}
+            forms = (domain.read(t) for t in small if family in self._ground.families_of(t))
+            starts = [form for form in forms if form and form.steps[-1] in steps]
+            starts = starts[:_STARTS_OF_A_KIND] + sorted(cases, key=lambda c: len(c.text))[:2]
+            for start in () if family.error else starts:
+                for form in domain.departures(start):
+                    yield family.group, form, list(dict.fromkeys(domain.broken(form)))

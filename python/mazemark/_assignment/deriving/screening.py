@@ -1,0 +1,134 @@
+"""Trying derived inputs on the model, to drop those that could accuse a right program.
+
+An input is fair if the model answers it quickly, alike in two runs, with a type of answer that the
+cases have, and alike whichever way it settles the ties that the cases leave open.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..._core.comparing import answer_of
+from ..._core.notebooks import runnable
+from ..._core.runs import Observation
+from ..._core.verdicts import Test
+from ..._mutation.instrumenting import Instrumenter
+from ..._mutation.mutants import Mutant
+from ..._mutation.ties import tie_breakers
+from ..._mutation.tracing import Experiment, Trace
+from ..._util.errors import GraderError
+from ..authority import NoAnswerError
+from .examples import Example
+
+if TYPE_CHECKING:
+    from ..assignment import Assignment
+
+_MOST_STEPS = 30_000  # so that a slower method than the model's still ends within a hunt's limit
+_MOST_STEPS_OF_A_CASE = 300_000
+_MOST_TIE_BREAKERS = 40
+_MOST_EXAMPLES = 500
+
+
+class Input(NamedTuple):
+    group: str
+    text: str
+
+
+class Screened(NamedTuple):
+    """What the model does with an input that it answers quickly, and alike in two runs."""
+
+    error: str
+    """The last line of its traceback, if it raises."""
+    is_usual: bool
+    """Whether some case of that function has an answer of this type."""
+    tie: str
+    """What its answer depends on that no case settles, if anything."""
+
+
+class Screen:
+    """Its methods take the assignment, whose model belongs to one thread."""
+
+    def __init__(self, assignment: "Assignment", examples: Sequence[Example]) -> None:
+        files = {name: runnable(code) for name, code in assignment.scheme.model_files.items()}
+        instrumenter = Instrumenter(files)
+        self._ties = dict([*tie_breakers(instrumenter.sites).items()][:_MOST_TIE_BREAKERS])
+        self._code = instrumenter.instrument(list(self._ties))
+        self._known: dict[Input, Screened | None] = {}
+        self._types: dict[object, set[str]] = defaultdict(set)
+        step = 1 + len(examples) // _MOST_EXAMPLES
+        cases = [Input(example.group, example.text) for example in examples[::step]]
+        traces = self._traces(assignment, [(case, 0) for case in cases], _MOST_STEPS_OF_A_CASE)
+        answered = {case: trace for (case, _), trace in traces.items()}
+        for case, trace in answered.items():
+            self._types[_topic(assignment, case)].add(_type_of(trace.observation))
+        for _, mutant in self._ties_changing(assignment, answered, or_breaking=True):
+            self._ties.pop(mutant, None)  # the cases have settled that tie
+
+    def screened(self, assignment: "Assignment", inputs: Sequence[Input]) -> list[Screened | None]:
+        """Return `None` for each input that the model cannot answer."""
+        if new := [each for each in dict.fromkeys(inputs) if each not in self._known]:
+            runs = [(each, 0) for each in new]
+            first, second = (self._traces(assignment, runs, _MOST_STEPS) for _ in range(2))
+            steady = {run[0]: trace for run, trace in first.items() if second.get(run) == trace}
+            ties = dict(self._ties_changing(assignment, steady, or_breaking=False))
+            found: dict[Input, Screened | None] = dict.fromkeys(new)
+            for each, (observation, _, _) in steady.items():
+                feed = assignment.feeds[each.group]
+                types = self._types.get(_topic(assignment, each), ())
+                found[each] = Screened(
+                    answer_of(observation, feed.own_rules(each.text, feed.stated_rules)).error,
+                    is_usual=not types or _type_of(observation) in types,
+                    tie=self._ties[ties[each]] if each in ties else "",
+                )
+            self._known |= found
+        return [self._known[each] for each in inputs]
+
+    def _ties_changing(
+        self, assignment: "Assignment", answered: dict[Input, Trace], *, or_breaking: bool
+    ) -> list[tuple[Input, Mutant]]:
+        """Return each input with each tie breaker that gives it another answer."""
+        mutants = {mutant.number: mutant for mutant in self._ties}
+        runs = [
+            (each, mutant.number)
+            for each, trace in answered.items()
+            for mutant in self._ties
+            if trace.counts[mutant.site.place]
+        ]
+        traces, found = self._traces(assignment, runs, 2 * _MOST_STEPS_OF_A_CASE), []
+        for each, number in runs:
+            own, other = answered[each].observation, traces.get((each, number))
+            if not other or (other.observation.raised and not own.raised):
+                found += [(each, mutants[number])] * or_breaking
+            elif other.observation != own and _differs(assignment, each, own, other.observation):
+                found.append((each, mutants[number]))
+        return found
+
+    def _traces(
+        self, assignment: "Assignment", runs: list[tuple[Input, int]], most_steps: int
+    ) -> dict[tuple[Input, int], Trace]:
+        """Run inputs, each with a mutant's number or 0, and return the runs that end."""
+        model = assignment.authority.model
+        assert model
+        tests = (Test("", assignment.feeds[e.group].trial(e.text), "") for e, _ in runs)
+        wanted = [Experiment(test, n, most_steps) for test, (_, n) in zip(tests, runs, strict=True)]
+        traces = zip(runs, model.traced(self._code, wanted), strict=True)
+        return {run: trace for run, trace in traces if trace and trace.observation.ending == "exit"}
+
+
+def _topic(assignment: "Assignment", each: Input) -> object:
+    return each.group, assignment.feeds[each.group].topic(each.text)
+
+
+def _type_of(observation: Observation) -> str:
+    """Name the type of a call's value. A model often gives `None` for what it does not expect."""
+    start = (observation.written or "")[:1]  # of its JSON
+    return {"n": "None", "t": "bool", "f": "bool", '"': "str", "[": "list"}.get(start, "other")
+
+
+def _differs(assignment: "Assignment", each: Input, own: Observation, other: Observation) -> bool:
+    """Tell whether the group's own comparing would fail the `other` answer."""
+    try:
+        answer = assignment.authority.answer(assignment.feeds[each.group].trial(each.text), own)
+        return not all(assignment.judge(assignment.test("", *answer[:3]), other).passed)
+    except (GraderError, NoAnswerError):
+        return True

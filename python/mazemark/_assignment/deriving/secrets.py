@@ -1,0 +1,61 @@
+"""Telling whether a derived input would give away the secret case that it was made from.
+
+A case is read as a row of symbols: its digits and letters, but one symbol for each word or number
+that is common or public. An input gives a case away if it has most of that case's short runs of
+symbols, or any long one. Runs that a public case has are no secret.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from .traits import leaves
+
+_LONG_RUN, _LONGEST_SHORT_RUN = 12, 6
+_WORD = re.compile(r"\w+|\S")
+
+Run = tuple[str, ...]
+
+
+class Secrets:
+    def __init__(self, secret: Sequence[object], public: Sequence[object]) -> None:
+        """Each of these is the values of one case."""
+        in_company = (words for words in map(_words, secret) if words[1:])
+        counts = Counter(word for words in in_company for word in words)
+        self._common = {word for word in counts if counts[word] > 1}.union(*map(_words, public))
+        open_rows = list(map(self._symbols, public))
+        lengths = [*range(2, _LONGEST_SHORT_RUN + 1), _LONG_RUN]
+        open_runs = {run for row in open_rows for n in lengths for run in _runs(row, n)}
+        self._long_runs: set[Run] = set()
+        self._holders: dict[Run, list[int]] = defaultdict(list)
+        self._enough: list[int] = []
+        for number, row in enumerate(map(self._symbols, secret)):
+            self._long_runs |= _runs(row, _LONG_RUN) - open_runs
+            runs = _runs(row, min(max(len(row) // 4, 2), _LONGEST_SHORT_RUN)) - open_runs
+            self._enough.append(max(len(runs) // 2 + 1, 2))
+            for run in runs:
+                self._holders[run].append(number)
+        self._lengths = set(map(len, self._holders))
+
+    def are_given_away_by(self, values: object) -> bool:
+        row = self._symbols(values)
+        runs = (run for length in self._lengths for run in _runs(row, length))
+        shared = Counter(number for run in runs for number in self._holders.get(run, ()))
+        has_most_of_one = any(count >= self._enough[number] for number, count in shared.items())
+        return has_most_of_one or not self._long_runs.isdisjoint(_runs(row, _LONG_RUN))
+
+    def _symbols(self, values: object) -> list[str]:
+        parts = ([word] if word in self._common else word for word in _words(values))
+        return [symbol for part in parts for symbol in part]
+
+
+def _words(values: object) -> list[str]:
+    return [word for leaf in leaves(values) for word in _words_of_one(leaf)]
+
+
+def _words_of_one(leaf: object) -> Iterable[str]:
+    return _WORD.findall(leaf) if isinstance(leaf, str) else [repr(leaf)]
+
+
+def _runs(row: list[str], length: int) -> set[Run]:
+    return {tuple(row[at : at + length]) for at in range(len(row) - length + 1)}

@@ -1,0 +1,193 @@
+"""What a collection's items, or a call's arguments, may have in common.
+
+These are the things that tasks demand of their inputs. Each is kept only if all the cases have it.
+"""
+
+import datetime
+import operator
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations, pairwise, permutations
+from typing import Any
+
+from .shapes import Trait, is_a_number
+
+SORTED, SORTED_BACKWARDS, DISTINCT = "is sorted", "is sorted backwards", "has no item twice"
+_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,15})?")
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_MOST_TIED_FIELDS = 8
+_DATE_ORDERS = (0, 1, 2), (2, 1, 0), (2, 0, 1)  # the places of the year, the month and the day
+
+Items = Sequence[Any]
+
+
+def as_number(value: Any) -> Any:
+    """Return the number that a text spells just as Python would, or else the value itself."""
+    if isinstance(value, str) and _NUMERAL.fullmatch(value):
+        number = float(value) if "." in value else int(value)
+        return number if str(number) == value else value
+    return value
+
+
+def leaves(value: Any) -> Iterator[Any]:
+    """Yield the numbers, strings and other single values in a value, at any depth."""
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, set):
+        value = sorted(value, key=repr)
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def of_items(collections: Sequence[Items]) -> Iterator[Trait]:
+    """Yield the traits to try on these collections, each of which is given as a list."""
+    items = [item for collection in collections for item in collection]
+    has_several = any(len(collection) > 1 for collection in collections)
+    if has_several:
+        yield from _of_order(collections, "", lambda items: items)
+    if items and all(isinstance(item, list | tuple | str) for item in items):
+        yield from _of_rows(collections, items)
+    elif items and all(map(is_a_number, items)):
+        yield Trait("counts up from 0, in some order", lambda c: _is_a_range(c, 0))
+        yield Trait("counts up from 1, in some order", lambda c: _is_a_range(c, 1))
+        if len(set(map(repr, collections))) > 1 and has_several:
+            total = round(sum(collections[0]), 9)
+            yield Trait(f"adds up to {total}", _guarded(lambda c: round(sum(c), 9) == total))
+    if any(item in _CLOSERS for item in items if isinstance(item, str)):
+        yield Trait("has matching brackets", _is_balanced)
+
+
+def _of_order(
+    collections: Sequence[Items], where: str, column: Callable[[Items], Items]
+) -> Iterator[Trait]:
+    def keys(items: Items) -> list[Any]:
+        return list(map(as_number, column(items)))
+
+    if any(len(set(map(repr, column(items)))) > 1 for items in collections):
+        yield Trait(SORTED + where, _guarded(lambda c: all(a <= b for a, b in pairwise(keys(c)))))
+        yield Trait(
+            SORTED_BACKWARDS + where, _guarded(lambda c: all(a >= b for a, b in pairwise(keys(c))))
+        )
+    words = f"has no value twice{where.replace(' by', ' in')}" if where else DISTINCT
+    yield Trait(words, _guarded(lambda c: len(set(map(repr, column(c)))) == len(c)))
+
+
+def _of_rows(collections: Sequence[Items], rows: Items) -> Iterator[Trait]:
+    widths, are_texts = set(map(len, rows)), any(isinstance(row, str) for row in rows)
+    if are_texts and max(widths) < 2:
+        return
+    if len(widths) > 1:
+        yield Trait("has rows of one length", _guarded(lambda c: len(set(map(len, c))) < 2))
+    yield Trait("is square", _guarded(lambda c: all(len(row) == len(c) for row in c)))
+    if are_texts:
+        return
+    yield Trait("is symmetric", _guarded(lambda c: [*map(tuple, c)] == [*zip(*c, strict=False)]))
+    is_a_table = len(widths) == 1 and any(len(collection) > 1 for collection in collections)
+    for at in range(min(*widths, _MOST_TIED_FIELDS)) if is_a_table else ():
+        yield from _of_order(collections, f" by part {at + 1}", _column(at))
+    if widths == {2} and all(isinstance(row[1], list | set | dict) for row in rows):
+        yield Trait("names only its own keys", _guarded(_is_closed))
+
+
+def of_neighbours(
+    collections: Sequence[Items], kind_of: Callable[[Any], Hashable], length: int
+) -> Trait:
+    """Return the trait that each run of so many kinds is in some case, as a grammar may demand."""
+
+    def runs(items: Iterable[Any]) -> set[tuple[Hashable, ...]]:
+        kinds = [None, *map(kind_of, items), None]
+        return {tuple(kinds[at : at + length]) for at in range(max(len(kinds) - length + 1, 1))}
+
+    seen = set().union(*map(runs, collections))
+    return Trait("has its parts in the same order", lambda c: runs(c) <= seen, is_notable=False)
+
+
+def between(names: Sequence[str], records: Sequence[Items]) -> Iterator[Trait]:
+    """Yield ties between fields, such as `k <= len(xs)`. A text is given as what it stands for."""
+    columns = list(zip(*records, strict=True))[:_MOST_TIED_FIELDS]
+    numbers = [at for at, values in enumerate(columns) if all(map(is_a_number, values))]
+    sized = [at for at, values in enumerate(columns) if all(map(_is_a_collection, values))]
+
+    def tie(a: int, words: str, b: int, holds: Callable[[Any, Any], object]) -> Trait:
+        return Trait(f"{names[a]} {words} {names[b]}", _guarded(lambda r: holds(r[a], r[b])))
+
+    for a, b in combinations(numbers, 2):
+        yield tie(a, "is at most", b, operator.le)
+        yield tie(a, "is at least", b, operator.ge)
+        yield tie(a, "differs from", b, operator.ne)
+    for a, b in permutations(sized, 2):
+        yield tie(a, "is no longer than", b, lambda one, other: len(one) <= len(other))
+        yield tie(a, "has only items of", b, lambda one, other: {*_keys(one)} <= {*_keys(other)})
+    for a, b in ((a, b) for a in range(len(columns)) for b in sized if a not in sized):
+        if not {*map(type, columns[a])}.isdisjoint(map(type, _keys(columns[b]))):
+            yield tie(a, "is in", b, lambda one, some: one in _keys(some))
+            yield tie(a, "is not in", b, lambda one, some: one not in _keys(some))
+        if a in numbers:
+            if all(0 <= record[a] <= len(record[b]) for record in records):
+                yield tie(a, "is at most the length of", b, lambda n, some: n <= len(some))
+                yield tie(a, "is less than the length of", b, lambda n, some: n < len(some))
+                yield tie(a, "is the length of", b, lambda n, some: n == len(some))
+            if any(map(is_a_number, _keys(columns[b]))):
+                yield tie(a, "is not below all of", b, lambda n, some: n >= _edge(min, some, n))
+                yield tie(a, "is not above all of", b, lambda n, some: n <= _edge(max, some, n))
+                yield tie(a, "is not below any of", b, lambda n, some: n >= _edge(max, some, n))
+    for places in zip(numbers, numbers[1:], numbers[2:], strict=False):
+        for order in _DATE_ORDERS:
+            yield _date_trait(names, [places[at] for at in order])
+
+
+def _date_trait(names: Sequence[str], places: list[int]) -> Trait:
+    def is_a_date(record: Items) -> bool:
+        return datetime.date(*(record[at] for at in places)).year > 31
+
+    return Trait(f"{', '.join(names[at] for at in places)} are a date", _guarded(is_a_date), False)
+
+
+def _guarded(holds: Callable[[Any], object]) -> Callable[[Any], object]:
+    """Let a trait fail on values to which it does not apply, such as items with no order."""
+
+    def holds_if_it_applies(value: Any) -> object:
+        with suppress(TypeError, ValueError, LookupError, OverflowError):
+            return holds(value)
+        return False
+
+    return holds_if_it_applies
+
+
+def _column(at: int) -> Callable[[Items], Items]:
+    return lambda rows: [row[at] for row in rows]
+
+
+def _keys(value: Any) -> list[Any]:
+    return list(map(as_number, leaves(value)))
+
+
+def _edge(choose: Callable[..., float], value: Any, default: float) -> float:
+    return choose(filter(is_a_number, _keys(value)), default=default)
+
+
+def _is_a_collection(value: object) -> bool:
+    return isinstance(value, list | tuple | set | dict)
+
+
+def _is_a_range(items: Items, start: int) -> bool:
+    return all(number in items for number in range(start, start + len(items)))
+
+
+def _is_closed(pairs: Items) -> bool:
+    keys = {key for key, _ in pairs}
+    return all(leaf in keys for leaf in leaves(pairs) if type(leaf) in map(type, keys))
+
+
+def _is_balanced(items: Items) -> bool:
+    expected: list[str] = []
+    for item in (item for item in items if isinstance(item, str)):
+        if item in _CLOSERS:
+            expected.append(_CLOSERS[item])
+        elif item in _CLOSERS.values() and not (expected and expected.pop() == item):
+            return False
+    return not expected
