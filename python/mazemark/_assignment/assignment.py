@@ -70,8 +70,6 @@ class Assignment:
     """For each group, how many parts of one test earn their own marks."""
     expected_suffixes: Mapping[str, str] = {}
     """For each group, what follows a case's name in the file that holds its answer."""
-    hunt_size = 200
-    """How many inputs a hunt tries in marking."""
     confined = True
     """Whether the model runs in the sandbox."""
 
@@ -79,7 +77,6 @@ class Assignment:
         self.scheme, self._like = scheme, like_of(scheme.like) if scheme.like else None
         if self._like:
             self.input_name = self._like.input_name
-            self.hunt_size = self.hunt_size if scheme.generator else self._like.hunt_size
         if not scheme.with_cases:
             self.input_name = ".input"  # which no data of a suite is called
         self.has_own_answers = self._overrides("all_tests") and (
@@ -92,7 +89,6 @@ class Assignment:
         self.derives = may_derive and has_cases and not has_inputs and streaks.ARE_POSSIBLE
         """Whether the hunt's inputs are derived from the cases."""
         self.can_hunt = self.derives or (has_inputs and (scheme.has_model or self.has_own_answers))
-        self.hunt_size = 2 * self.hunt_size if self.derives else self.hunt_size
         self.parts = {n: len(group.weights) or 1 for n, group in scheme.tested.items()} | {
             **self.parts
         }
@@ -444,6 +440,13 @@ class Assignment:
         except Exception as error:
             where = f"{SCHEME_FILE}: `generator`: {self.scheme.generator}"
             raise GraderError(f"{where} raises {type(error).__name__}: {error}") from error
+
+    @cached_property
+    def hunt_size(self) -> int:
+        """How many inputs a hunt tries in marking."""
+        if self.derives:
+            return self.derived.hunt_size
+        return self._like.hunt_size if self._like and not self.scheme.generator else 200
 
     @property
     def enough_failures(self) -> int | None:

@@ -18,7 +18,7 @@ from .._core.verdicts import Finding, Test
 from .probing import Findings, Prober
 
 _SLOW_CASES = 3  # after this many, inputs as large as those are passed over
-_MOST_AHEAD = 1_000
+_FIRST_AHEAD, _MOST_AHEAD = 50, 1_000  # tests; wrong code often fails enough of the first few
 _MOST_SECONDS_AHEAD = 0.2  # a model can be slow to give the answers
 
 
@@ -75,20 +75,21 @@ class _Search:
                 self.tried = max(self.tried, step.number)
                 failures += len(self._take(step, forecast))
             self.tried = max(self.tried, last_number)
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > self._deadline or failures >= self._most_failures:
                 return
 
     def _in_chunks(self, texts: Iterator[str]) -> Iterator[tuple[list[_Step], int]]:
         """Yield chunks of steps with their last input's number, since an input may give no test."""
-        assignment, number = self._prober.assignment, 0
+        assignment, number, ahead = self._prober.assignment, 0, _FIRST_AHEAD
         steps: list[_Step] = []
         end = time.monotonic() + _MOST_SECONDS_AHEAD
         for number, text in enumerate(texts, 1):
             size = assignment.size(text)
             steps += (_Step(number, text, size, test) for test in self._prober.tests(text))
-            if len(steps) >= _MOST_AHEAD or time.monotonic() > end:
+            if len(steps) >= ahead or time.monotonic() > end:
                 yield steps, number
                 steps, end = [], time.monotonic() + _MOST_SECONDS_AHEAD
+                ahead = min(2 * ahead, _MOST_AHEAD)
         yield steps, number
 
     def _take(self, step: _Step, forecast: Observation | None) -> Findings:

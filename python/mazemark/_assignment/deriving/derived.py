@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..._core.verdicts import Test
 from ..authority import NoAnswerError
 from .forms import Form
-from .ground import Family, Ground, simplicity
+from .ground import Ground, simplicity
 from .screening import Input, Screen, Screened
 from .shapes import Shared
 
@@ -47,6 +47,7 @@ class _Learnt:
     def __init__(self, assignment: "Assignment") -> None:
         self.ground = Ground(assignment.feeds, assignment.examples, assignment.model_code())
         self.screen: Screen | None = None
+        self.fair_groups: dict[str, list[str]] = {}
         self.lock = threading.Lock()
 
 
@@ -63,6 +64,11 @@ class Derived:
                 _learnt.clear()
             learnt = _learnt.setdefault(key, _Learnt(assignment))
         self._learnt, self._ground = learnt, learnt.ground
+
+    @property
+    def hunt_size(self) -> int:
+        """How many inputs a hunt tries in marking: more where there are more functions."""
+        return min(100 * (1 + len(self._ground.kinds)), _MOST_INPUTS)
 
     def inputs(self, seed: int) -> Iterator[str]:
         """Yield fair inputs, small ones first, and in the end the cases themselves."""
@@ -86,10 +92,9 @@ class Derived:
 
     def groups_taking(self, text: str) -> list[str]:
         """Return the groups in which this is a case, or else those for which it is a fair input."""
-        families = self._ground.families_of(text)
-        self._screen(Input(family.group, text) for family in families)
-        fair = [family.group for family in families if self._is_fair(family, text)]
-        return self._groups_of_cases.get(text) or fair
+        if text not in self._groups_of_cases:
+            self._fair([text])
+        return self._groups_of_cases.get(text) or self._learnt.fair_groups[text]
 
     def gives_a_secret_away(self, group: str, text: str) -> bool:
         return self._ground.gives_a_secret_away(Input(group, text))
@@ -102,23 +107,21 @@ class Derived:
         return dict(groups)
 
     def _fair(self, texts: Sequence[str]) -> list[str]:
-        families = {text: self._ground.families_of(text) for text in texts}
-        self._screen(Input(family.group, text) for text in texts for family in families[text])
-        return [t for t in texts if any(self._is_fair(family, t) for family in families[t])]
+        known = self._learnt.fair_groups
+        if new := {text: list[str]() for text in texts if text not in known}:
+            pairs = [(family, text) for text in new for family in self._ground.families_of(text)]
+            screened = self._screen([Input(family.group, text) for family, text in pairs])
+            for (family, text), seen in zip(pairs, screened, strict=True):
+                if seen and seen.is_fair(family.error):
+                    new[text].append(family.group)
+            known |= new
+        return [text for text in texts if known[text]]
 
-    def _is_fair(self, family: Family, text: str) -> bool:
-        [seen] = self._screen([Input(family.group, text)])
-        if not seen or seen.tie:
-            return False
-        if family.error:
-            return family.error in (seen.error, seen.error.partition(":")[0])
-        return seen.is_usual and not seen.error
-
-    def _screen(self, inputs: Iterable[Input]) -> list[Screened | None]:
+    def _screen(self, inputs: list[Input]) -> list[Screened | None]:
         assignment, learnt = self._assignment, self._learnt
         with learnt.lock, assignment.at_work():
             learnt.screen = learnt.screen or Screen(assignment, assignment.examples)
-            return learnt.screen.screened(assignment, list(inputs))
+            return learnt.screen.screened(assignment, inputs)
 
     # For the audit
 

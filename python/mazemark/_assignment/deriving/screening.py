@@ -44,6 +44,12 @@ class Screened(NamedTuple):
     tie: str
     """What its answer depends on that no case settles, if anything."""
 
+    def is_fair(self, error: str) -> bool:
+        """Tell whether the input is fair, if it is like cases that raise this error or none."""
+        if error:
+            return not self.tie and error in (self.error, self.error.partition(":")[0])
+        return self.is_usual and not (self.tie or self.error)
+
 
 class Screen:
     """Its methods take the assignment, whose model belongs to one thread."""
@@ -53,7 +59,8 @@ class Screen:
         instrumenter = Instrumenter(files)
         self._ties = dict([*tie_breakers(instrumenter.sites).items()][:_MOST_TIE_BREAKERS])
         self._code = instrumenter.instrument(list(self._ties))
-        self._known: dict[Input, Screened | None] = {}
+        code = assignment.model_code()
+        self._may_vary = any(b"import" in source for source in code)  # such as `random`
         self._types: dict[object, set[str]] = defaultdict(set)
         step = 1 + len(examples) // _MOST_EXAMPLES
         cases = [Input(example.group, example.text) for example in examples[::step]]
@@ -66,22 +73,19 @@ class Screen:
 
     def screened(self, assignment: "Assignment", inputs: Sequence[Input]) -> list[Screened | None]:
         """Return `None` for each input that the model cannot answer."""
-        if new := [each for each in dict.fromkeys(inputs) if each not in self._known]:
-            runs = [(each, 0) for each in new]
-            first, second = (self._traces(assignment, runs, _MOST_STEPS) for _ in range(2))
-            steady = {run[0]: trace for run, trace in first.items() if second.get(run) == trace}
-            ties = dict(self._ties_changing(assignment, steady, or_breaking=False))
-            found: dict[Input, Screened | None] = dict.fromkeys(new)
-            for each, (observation, _, _) in steady.items():
-                feed = assignment.feeds[each.group]
-                types = self._types.get(_topic(assignment, each), ())
-                found[each] = Screened(
-                    answer_of(observation, feed.own_rules(each.text, feed.stated_rules)).error,
-                    is_usual=not types or _type_of(observation) in types,
-                    tie=self._ties[ties[each]] if each in ties else "",
-                )
-            self._known |= found
-        return [self._known[each] for each in inputs]
+        runs = [(each, 0) for each in dict.fromkeys(inputs)]
+        first = self._traces(assignment, runs, _MOST_STEPS)
+        second = self._traces(assignment, list(first), _MOST_STEPS) if self._may_vary else first
+        steady = {run[0]: trace for run, trace in first.items() if second.get(run) == trace}
+        ties, found = dict(self._ties_changing(assignment, steady, or_breaking=False)), {}
+        for each, (observation, _, _) in steady.items():
+            feed, types = assignment.feeds[each.group], self._types.get(_topic(assignment, each))
+            found[each] = Screened(
+                answer_of(observation, feed.own_rules(each.text, feed.stated_rules)).error,
+                is_usual=not types or _type_of(observation) in types,
+                tie=self._ties[ties[each]] if each in ties else "",
+            )
+        return list(map(found.get, inputs))
 
     def _ties_changing(
         self, assignment: "Assignment", answered: dict[Input, Trace], *, or_breaking: bool
