@@ -1,0 +1,65 @@
+"""Reading the rows and cells of a test's literal tables."""
+
+import ast
+
+from .slicing import Trace
+from .symbols import Variable, called, calls_own, number_in, rebuilt, value_of
+
+_LONGEST_RANGE = 100  # later turns of such a loop show nothing new
+
+
+def items_of(node: ast.expr, trace: Trace) -> list[ast.expr] | None:
+    """Return the items that a loop over this would meet, if the text of the test shows them."""
+    if isinstance(node, Variable):
+        has_objects = not node.is_row and calls_own(node.value)  # which must not be made again
+        if has_objects or not trace.is_untouched(node):
+            return None
+    match value_of(node):
+        case ast.List(items) | ast.Tuple(items):
+            return None if any(isinstance(item, ast.Starred) for item in items) else items
+        case ast.Constant(str(text)):
+            return [ast.Constant(letter) for letter in text[:_LONGEST_RANGE]]
+        case ast.Dict(keys) if None not in keys:
+            return list(filter(None, keys))
+        case ast.Call(ast.Attribute(owner, "items"), []) if found := items_of(owner, trace):
+            return _zipped([found, getattr(value_of(owner), "values", [])])
+        case ast.Call(ast.Name("range"), [_, *_] as arguments, []) if len(arguments) <= 3:
+            bounds = [n for n in map(number_in, arguments) if isinstance(n, int)]
+            if len(bounds) == len(arguments) and 0 not in bounds[2:]:
+                return _numbers(range(*bounds)[:_LONGEST_RANGE])
+        case ast.Call(ast.Name("zip" | "enumerate"), [_, *_] as arguments, []) as call:
+            columns = [column for each in arguments if (column := items_of(each, trace))]
+            if len(columns) == len(arguments):
+                counts = [_numbers(range(len(columns[0])))] if called(call) == "enumerate" else []
+                return _zipped(counts + columns)
+    return None
+
+
+def cell_of(row: Variable, key: ast.expr, trace: Trace) -> Variable | None:
+    """Return `case["input"]` as a variable of its own, so that a case needs no more of the row."""
+    if not (row.is_constant and (items := items_of(row, trace))):
+        return None
+    copy = rebuilt(row.value, lambda child: child)  # as the table may be read again
+    match copy, value_of(key):
+        case ast.Dict(values=cells), ast.Constant(wanted):
+            places = [at for at, each in enumerate(items) if getattr(each, "value", ...) == wanted]
+        case ast.List(cells) | ast.Tuple(cells), ast.Constant(int(at)) if at < len(items):
+            places = [at]
+        case _:
+            return None
+    if not places:
+        return None
+    if not isinstance(cell := cells[places[-1]], Variable):
+        cell = cells[places[-1]] = Variable(f"{row.id}_item", cell, is_row=True)
+        row.value = copy
+    return cell
+
+
+def _zipped(columns: list[list[ast.expr]]) -> list[ast.expr]:
+    return [ast.Tuple(list(row), ast.Load()) for row in zip(*columns, strict=False)]
+
+
+def _numbers(numbers: range) -> list[ast.expr]:
+    return [
+        ast.UnaryOp(ast.USub(), ast.Constant(-n)) if n < 0 else ast.Constant(n) for n in numbers
+    ]
