@@ -69,10 +69,10 @@ def test_a_model_that_is_put_beside_the_built_in_hooks_is_said_to_be_unused(tmp_
 )
 def test_a_model_needs_only_a_case(tmp_path, model, feed, case):
     write_tree(tmp_path, {"quiz.py": model})
-    mazemark("init", "new", "--from", "quiz.py")
+    assert "mazemark audit --scheme" in mazemark("init", "new", "--from", "quiz.py").stdout
     assert scheme_in(tmp_path / "new")["groups"]["tests"]["feed"] == feed
-    scheme = changed("# generator", "generator", (tmp_path / "new/assignment.toml").read_text())
-    write_tree("new", {"cases/a.txt": case, "assignment.toml": scheme})
+    assert [path.name for path in tmp_path.glob("new/*.py")] == ["model.py"]
+    write_tree("new", {"cases/a.txt": case})
     write_tree("in", {"right/quiz.py": model, "wrong/quiz.py": changed("sorted", "list", model)})
     assert marks(tmp_path) == {"right": 10, "wrong": 0}
 

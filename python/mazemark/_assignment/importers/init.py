@@ -30,7 +30,7 @@ from .beside import suggests_a_solution
 from .timing import limits_table
 from .transcript import folder_of
 
-MODEL, GENERATOR = "model.py", "generator.py"
+MODEL = "model.py"
 _LARGEST_MODEL = 1 << 20
 _PUBLIC_OF_A_KIND = 2
 _STUB = re.compile(r"""pass|\.\.\.|raise NotImplementedError.*|return _*|['"].*['"]$""")
@@ -47,8 +47,6 @@ class _Proposal(NamedTuple):
     feed: str
     meaning: str
     run: str
-    generated: str
-    """An expression for one case, from a list called `numbers`."""
 
 
 def draft(source: str, module: str | None, model: Path | None) -> Draft:
@@ -178,7 +176,7 @@ def _from_model(path: Path, module: str | None) -> Draft:
 version = 2
 module = {toml_value(module)}  # the file that students hand in, without .py
 model = "{MODEL}"  # its answers are the right ones
-# generator = "{GENERATOR}"  # turns on the hunt, once it makes cases that the model accepts
+# generator = "generate.py"  # makes the hunt's inputs, in place of those derived from the cases
 # provided = ["data.csv"]  # laid beside every submission
 # forbid = ["sorted", "numpy"]  # to use one scores 0
 
@@ -188,19 +186,11 @@ feed = "{proposal.feed}"  # {proposal.meaning}
 # ignore = ["whitespace"]  # or "case", or "blank lines"
 marks = 10
 """
-    generator = f'''\
-"""Makes cases for the hunt. This is a start: change it to fit the assignment."""
-
-
-def generate(random, size):
-    """One case, as text. `size` grows from 0, and every choice must come from `random`."""
-    numbers = [random.randint(-size, size) for _ in range(size + 1)]
-    return {proposal.generated}
-'''
     steps = [
         f'Check the proposed feed = "{proposal.feed}" in {SCHEME_FILE}: {proposal.meaning}.',
         f"Write cases as {CASES}/NAME.txt, and those that students may see in {CASES}/{PUBLIC}/.",
-        f"For the hunt, adapt {GENERATOR}, and turn on its line in {SCHEME_FILE}.",
+        "The hunt derives its inputs from the cases. To see what the cases miss, run"
+        " `mazemark audit --scheme FOLDER`.",
     ]
     imported = sorted({statement.module.partition(".")[0] for statement in Names(tree).imports})
     warnings = [
@@ -210,7 +200,7 @@ def generate(random, size):
     ]
     if ">>>" in source:
         warnings.append("its doctests are not used; to mark by them, also give it as --model")
-    texts = {SCHEME_FILE: scheme, MODEL: source, GENERATOR: generator}
+    texts = {SCHEME_FILE: scheme, MODEL: source}
     return Draft({name: text.encode() for name, text in texts.items()}, steps, warnings)
 
 
@@ -231,9 +221,8 @@ def _propose(tree: ast.Module) -> _Proposal:
     names = Names(tree)
     used = {read.node.id for read in names.reads if not names.bindings(read)}
     used |= {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute)} & {"stdin"}
-    one_line = '" ".join(map(str, numbers)) + "\\n"'
     if used & {"input", "stdin"}:
-        return _Proposal("stdin", "the module runs as a script, and reads the case", "", one_line)
+        return _Proposal("stdin", "the module runs as a script, and reads the case", "")
     public = [
         node
         for node in tree.body
@@ -244,20 +233,6 @@ def _propose(tree: ast.Module) -> _Proposal:
     if public and "open" not in used:
         called = (functions or public)[-1]
         meaning = f"each line of a case is a test, such as {called.name}(...)"
-        return _Proposal("call", meaning, "", f'f"{_sample_call(called)}"')
+        return _Proposal("call", meaning, "")
     run = f"print({public[-1].name}(INPUT))" if public else "print(open(INPUT).read())"
-    return _Proposal("file", "the case is a file, whose name `run` has as INPUT", run, one_line)
-
-
-def _sample_call(node: ast.FunctionDef | ast.ClassDef) -> str:
-    """Return a call for the generator's template. A class's call ends in one of its methods."""
-    if isinstance(node, ast.FunctionDef):
-        return f"{node.name}({_sample_arguments(len(node.args.args))})"
-    methods = {m.name: len(m.args.args) - 1 for m in node.body if isinstance(m, ast.FunctionDef)}
-    made = f"{node.name}({_sample_arguments(methods.get('__init__', 0))})"
-    name = next((name for name in methods if not name.startswith("_")), None)
-    return f"{made}.{name}({_sample_arguments(methods[name])})" if name else f"repr({made})"
-
-
-def _sample_arguments(count: int) -> str:
-    return ", ".join("{random.randint(0, size)}" if at else "{numbers}" for at in range(count))
+    return _Proposal("file", "the case is a file, whose name `run` has as INPUT", run)
