@@ -36,6 +36,8 @@ class Collection(Shape):
             Trait(f"has at most {most} items", lambda c: len(c) <= most, least == most),
         ]
         is_ordered = self._types[0] not in (set, dict)
+        if item and any(isinstance(each, str) for some in lists for each in some):
+            own += traits.of_lines(lists, item.parsed)
         of_items = (t for t in traits.of_items(lists) if is_ordered or "sorted" not in t.words)
         super().__init__(name, lists, [*own, *of_items, *more])
 
@@ -61,7 +63,7 @@ class Collection(Shape):
         rules = [trait.holds for trait in self.traits if "twice" in trait.words]
         for _ in range(_TRIES_FOR_A_NEW_ITEM):
             # Rows are often of one length, which a changed copy keeps.
-            is_a_copy = items and self.has("has rows of one length")
+            is_a_copy = items and self.has(traits.RECTANGULAR)
             item = self._item.varied(items[-1], dice) if is_a_copy else self._item.draw(dice)
             if all(holds([*items, item]) for holds in rules):
                 break

@@ -45,7 +45,8 @@ class _Learnt:
     """What every hunt with the same model and cases would work out alike."""
 
     def __init__(self, assignment: "Assignment") -> None:
-        self.ground = Ground(assignment.feeds, assignment.examples, assignment.model_code())
+        model = list(assignment.scheme.model_files.values())
+        self.ground = Ground(assignment.feeds, assignment.examples, model)
         self.screen: Screen | None = None
         self.fair_groups: dict[str, list[str]] = {}
         self.lock = threading.Lock()

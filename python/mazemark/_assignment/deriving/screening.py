@@ -59,8 +59,7 @@ class Screen:
         instrumenter = Instrumenter(files)
         self._ties = dict([*tie_breakers(instrumenter.sites).items()][:_MOST_TIE_BREAKERS])
         self._code = instrumenter.instrument(list(self._ties))
-        code = assignment.model_code()
-        self._may_vary = any(b"import" in source for source in code)  # such as `random`
+        self._may_vary = any(b"import" in code for code in files.values())  # such as `random`
         self._types: dict[object, set[str]] = defaultdict(set)
         step = 1 + len(examples) // _MOST_EXAMPLES
         cases = [Input(example.group, example.text) for example in examples[::step]]

@@ -94,7 +94,7 @@ class Choice(Shape):
         super().__init__(name, values, [Trait(words, is_one_of, self._is_a_boolean)])
 
     def draw(self, dice: Dice) -> Any:
-        repeats = [value for value in dice.earlier if self.fits(value)] if dice.chance(0.4) else []
+        repeats = [value for value in dice.earlier if self.fits(value)] if dice.chance(0.25) else []
         dice.earlier.append(value := dice.choice(repeats or self._values))
         return value
 

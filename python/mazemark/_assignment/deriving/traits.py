@@ -14,6 +14,7 @@ from typing import Any
 from .shapes import Trait, is_a_number
 
 SORTED, SORTED_BACKWARDS, DISTINCT = "is sorted", "is sorted backwards", "has no item twice"
+RECTANGULAR = "has rows of one length"
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,15})?")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _MOST_TIED_FIELDS = 8
@@ -49,7 +50,7 @@ def of_items(collections: Sequence[Items]) -> Iterator[Trait]:
     has_several = any(len(collection) > 1 for collection in collections)
     if has_several:
         yield from _of_order(collections, "", lambda items: items)
-    if items and all(isinstance(item, list | tuple | str) for item in items):
+    if items and all(isinstance(item, list | tuple) for item in items):
         yield from _of_rows(collections, items)
     elif items and all(map(is_a_number, items)):
         yield Trait("counts up from 0, in some order", lambda c: _is_a_range(c, 0))
@@ -76,15 +77,21 @@ def _of_order(
     yield Trait(words, _guarded(lambda c: len(set(map(repr, column(c)))) == len(c)))
 
 
+def of_lines(collections: Sequence[Items], parsed: Callable[[Any], Any]) -> Iterator[Trait]:
+    """Yield the traits of a grid. `parsed` gives a row's parts, such as the words of a line."""
+
+    def widths(rows: Items) -> set[int]:
+        return {len(row) if isinstance(row, list | str) else 1 for row in map(parsed, rows)}
+
+    if len(all_widths := set().union(*map(widths, collections))) > 1:
+        yield Trait(RECTANGULAR, _guarded(lambda rows: len(widths(rows)) < 2))
+    if max(all_widths) > 1:
+        yield Trait("is square", _guarded(lambda rows: widths(rows) <= {len(rows)}))
+
+
 def _of_rows(collections: Sequence[Items], rows: Items) -> Iterator[Trait]:
-    widths, are_texts = set(map(len, rows)), any(isinstance(row, str) for row in rows)
-    if are_texts and max(widths) < 2:
-        return
-    if len(widths) > 1:
-        yield Trait("has rows of one length", _guarded(lambda c: len(set(map(len, c))) < 2))
-    yield Trait("is square", _guarded(lambda c: all(len(row) == len(c) for row in c)))
-    if are_texts:
-        return
+    widths = set(map(len, rows))
+    yield from of_lines(collections, list)
     yield Trait("is symmetric", _guarded(lambda c: [*map(tuple, c)] == [*zip(*c, strict=False)]))
     is_a_table = len(widths) == 1 and any(len(collection) > 1 for collection in collections)
     for at in range(min(*widths, _MOST_TIED_FIELDS)) if is_a_table else ():
