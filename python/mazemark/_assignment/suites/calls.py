@@ -14,7 +14,7 @@ from .following.symbols import Budget, TooMuchWorkError
 from .following.walking import Walker
 
 MOST_CASES = 2_000
-_MOST_NODES = 1_000_000
+_MOST_NODES = 600_000
 
 
 class SuiteCall(NamedTuple):

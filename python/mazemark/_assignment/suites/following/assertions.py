@@ -168,7 +168,7 @@ class Assertions:
             case _, ast.NotEq(), _ if is_object(left) and is_object(right):
                 return [Check(whole, whole)]
             case _, ast.In() | ast.NotIn(), _ if is_object(right) and not is_own(left):
-                return [Check(whole, whole)]
+                return [Check(whole, ast.Compare(left, [ast.In()], [right]))]
             case ast.Call(args=[ast.BinOp(a, ast.Sub(), b)]) as gap, ast.Lt() | ast.LtE(), limit:
                 if called(gap) in ("abs", "fabs") and (margin := number_in(limit)):
                     return [self._alike(a, b, margin=margin)]

@@ -47,11 +47,9 @@ class _Docstring:
         self._unroller, self._scope, self._flags = unroller, Scope(), flags
         run = (each for each in examples if not self._is_on(doctest.SKIP, each))
         self._examples = [(each, body) for each in run if (body := _statements(each.source))]
-        self._answering = {
-            called(last.value)
-            for example, (*_, last) in self._examples
-            if isinstance(last, ast.Expr) and example.want and not example.exc_msg
-        } - {"", "print"}
+        shown = (body[-1] for each, body in self._examples if each.want and not each.exc_msg)
+        # An example with no output is an action, unless its function is one that gives answers.
+        self._answering = {called(node) for last in shown for node in ast.walk(last)} - {""}
 
     def findings(self) -> list[Finding]:
         unroller, scope = self._unroller, self._scope

@@ -32,6 +32,7 @@ _UNSTEADY_MEMBERS = {
 }
 # Two right programs may differ in the first three. The others mean something else in a case.
 _NOT_FOR_CASES = {"hash", "id", "dir", "super", "_"}
+_MOST_ITEMS = 5_000  # a longer literal is there to test speed
 _DISPLAYS = ast.List, ast.Tuple
 _USUAL_ALIASES = {"np": "numpy", "pd": "pandas"}
 
@@ -55,6 +56,8 @@ class Resolver:
             return self._steady(scope[node.id] if node.id in scope else self._global(node.id))
         if isinstance(node, ast.NamedExpr | ast.Await | ast.Yield | ast.YieldFrom):
             self._trace.is_spoilt = True
+            return Unknown()
+        if len(getattr(node, "elts", ())) > _MOST_ITEMS:
             return Unknown()
         if isinstance(node, CLOSURES):
             scope, enters = scope.new_child({n: ast.Name(n) for n in _bound_by(node)}), False

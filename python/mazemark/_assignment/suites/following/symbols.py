@@ -166,7 +166,7 @@ def call_of(function: str, *arguments: ast.expr) -> ast.Call:
     return ast.Call(ast.Name(function), list(arguments), [])
 
 
-def number_in(node: ast.expr) -> float | None:
+def number_in(node: ast.expr) -> int | float | None:
     match value_of(node):
         case ast.Constant(int() | float() as number):
             return number

@@ -24,7 +24,7 @@ def items_of(node: ast.expr, trace: Trace) -> list[ast.expr] | None:
         case ast.Call(ast.Attribute(owner, "items"), []) if found := items_of(owner, trace):
             return _zipped([found, getattr(value_of(owner), "values", [])])
         case ast.Call(ast.Name("range"), [_, *_] as arguments, []) if len(arguments) <= 3:
-            bounds = [n for n in map(number_in, arguments) if isinstance(n, int)]
+            bounds = [n for each in arguments if isinstance(n := number_in(each), int)]
             if len(bounds) == len(arguments) and 0 not in bounds[2:]:
                 return _numbers(range(*bounds)[:_LONGEST_RANGE])
         case ast.Call(ast.Name("zip" | "enumerate"), [_, *_] as arguments, []) as call:
