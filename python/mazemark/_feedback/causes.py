@@ -22,6 +22,7 @@ from .secrecy import without_messages
 from .wordings import Wordings, replace_lines, with_lines
 
 WORDING_ADVICE = "Put it right and check again, since it can hide other faults."
+_ANOTHER_CALL = "That test is secret. Here is another call of the same function that goes wrong."
 _LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"
 
 
@@ -72,7 +73,32 @@ class Diagnosis:
         self, files: Files, at_import: Observation | None, failures: Sequence[Failure]
     ) -> list[Symptom]:
         """Each failed part of each failure has at least one. `at_import` shows a fault."""
-        return list(_Submission(self, files, at_import).symptoms(failures))
+        symptoms = list(_Submission(self, files, at_import).symptoms(failures))
+        return list(self._under_failed_tests(symptoms)) if self.assignment.suites else symptoms
+
+    def _under_failed_tests(self, symptoms: list[Symptom]) -> Iterator[Symptom]:
+        """Give a hunted call no cause of its own if a suite's test of that function has failed.
+
+        It becomes the example of a secret test, which otherwise has none.
+        """
+        feeds = {feed.name: feed for feed in self.assignment.suites}
+        failed: dict[tuple[str, str], Symptom] = {}
+        answers = [each for each in symptoms if each.fault.kind is FaultKind.ANSWER]
+        for each in sorted(answers, key=lambda each: each.failure.is_shown):
+            if about := (test := each.failure.outcome.test).rules.suite:
+                topics = (
+                    feeds[test.group].topic(c.text) for c in feeds[test.group].calls_of(about)
+                )
+                failed |= {(test.group, topic.function): each for topic in topics}
+        for each in symptoms:
+            test, host = each.failure.outcome.test, None
+            if test.group in feeds and not test.rules.suite and each in answers:
+                host = failed.get((test.group, feeds[test.group].topic(test.trial.input).function))
+            if not host:
+                yield each
+            elif not host.failure.is_shown:
+                advice = f"{host.fault.advice} {_ANOTHER_CALL}".strip()
+                yield each._replace(cause=host.cause, fault=replace(each.fault, advice=advice))
 
 
 class _Submission:

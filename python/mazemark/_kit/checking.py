@@ -65,6 +65,9 @@ def _check(kit: Kit, run: Run, seconds: float) -> Checked:
     found: dict[tuple[str, bool], Finding] = {}
     limit, tests_run, has_stopped = min(kit.setup.limits.seconds, LONGEST_WAIT), 0, False
     for test, forecast in _forecasts(kit, run, seconds):
+        if not test.case and any(finding.test.rules.suite for finding in found.values()):
+            has_stopped = True  # calls like a failed test's would show its fault again
+            break
         tests_run, is_public = tests_run + 1, bool(test.case)
         faults = verdict_of(kit, test, forecast).faults if forecast else None
         if faults is not None and all((fault.key, is_public) in found for fault in faults):

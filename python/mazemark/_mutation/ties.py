@@ -5,6 +5,7 @@ Where one of them changes an answer, that answer may be an accident of how the m
 
 import ast
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from .mutants import Code, Mutant, Site, replaced
 
@@ -15,6 +16,8 @@ _OTHER_STRICTNESS: dict[type[ast.AST], type[ast.cmpop]] = {
     ast.GtE: ast.Gt,
 }
 _EQUAL_ITEMS = "which of several equal items comes first"
+_FIRST_FOUND = "which of several fitting items is found first"
+_DISTINCT_BACKWARDS = "[*(lambda s: {repr(x): x for x in s})(_0).values()][::-1]"
 _BACKWARDS_SET = "type('set', (set,), {'__iter__': lambda s: iter([*set.__iter__(s)][::-1])})(_0)"
 _LAST_INDEX = (
     "(lambda s, x: s.index(x) if type(s) is str else len(s) - 1 - s[::-1].index(x))(_0, _1)"
@@ -25,7 +28,7 @@ def tie_breakers(sites: Sequence[Site], first_number: int = 1) -> dict[Mutant, s
     """Return the mutants, each with what an answer depends on if that mutant changes it."""
     found: dict[Mutant, str] = {}
     for site in sites:
-        for new, what in _other_ways(site.node):
+        for new, what in chain(_other_ways(site.node), _other_search(site)):
             found[Mutant(first_number + len(found), site, new, is_likely=True)] = what
     return found
 
@@ -36,8 +39,11 @@ def _other_ways(node: Code) -> Iterator[tuple[Code, str]]:
             if not (_is_fixed(left) or _is_fixed(right)):  # a task states its own thresholds
                 other = replaced(node, ops=[_OTHER_STRICTNESS[type(operator)]()])
                 yield other, f"how a tie is settled in `{ast.unparse(node)}`"
-        case ast.Call(ast.Name("max" | "min" | "sorted"), [*items]) if items and _has_key(node):
-            backwards = items[::-1] if items[1:] else [_filled("[*_0][::-1]", node, items[0])]
+        case ast.Call(ast.Name("max" | "min" | "sorted" as name), [_, *_] as items) if _has_key(
+            node
+        ):
+            template = "[*_0][::-1]" if name == "sorted" else _DISTINCT_BACKWARDS
+            backwards = items[::-1] if items[1:] else [_filled(template, node, items[0])]
             if not isinstance(items[0], ast.Starred):
                 yield replaced(node, args=backwards), _EQUAL_ITEMS
         case ast.Call(ast.Attribute(items, "sort")) if _has_key(node):
@@ -53,6 +59,19 @@ def _other_ways(node: Code) -> Iterator[tuple[Code, str]]:
             for nudged in "_0 + 1e-9", "_0 - 1e-9":
                 arguments = [_filled(nudged, node, number), *rest]
                 yield replaced(node, args=arguments), "which way a half is rounded"
+
+
+def _other_search(site: Site) -> Iterator[tuple[Code, str]]:
+    """Yield what a loop goes through backwards, if it stops at the first item that will do."""
+    node, loop = site.node, site.parent
+    if not (isinstance(loop, ast.For) and node is loop.iter):
+        return
+    if any(isinstance(each, ast.Return | ast.Break) for each in ast.walk(loop)):
+        match node:
+            case ast.Name() | ast.Call(ast.Name("range")):
+                yield _filled("_0[::-1]", node, node), _FIRST_FOUND
+            case ast.Call(ast.Name("enumerate") | ast.Attribute(attr="items" | "combinations")):
+                yield _filled("[*_0][::-1]", node, node), _FIRST_FOUND
 
 
 def _is_fixed(node: ast.expr) -> bool:

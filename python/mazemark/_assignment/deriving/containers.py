@@ -138,13 +138,34 @@ class Collection(Shape):
             yield from (other_type(items), other_type())
 
 
+class _Fields(list[Any]):
+    """What a record's fields stand for."""
+
+    names: tuple[str, ...]
+
+
+def _are_alike(one: object, other: object) -> bool:
+    return isinstance(one, _Fields) and isinstance(other, _Fields) and one.names == other.names
+
+
 class Record(Shape):
     """A fixed number of fields, each with its own shape: a call's arguments, or a pair."""
 
     def __init__(self, name: str, values: Sequence[Any], fields: Sequence[Shape]) -> None:
         self._fields, self._types = fields, sorted({type(value) for value in values}, key=str)
-        records = list(map(self._parsed_fields, values))
-        super().__init__("", records, traits.between([field.name for field in fields], records))
+        parts = list(map(self._parts, values))
+        # Ties reach into a record within this one, as from the `n` of a first line to the second.
+        self._opened = [
+            column[0].names if all(_are_alike(part, column[0]) for part in column) else ()
+            for column in zip(*parts, strict=True)
+        ]
+        self._names = tuple(
+            name
+            for f, inner in zip(fields, self._opened, strict=True)
+            for name in inner or [f.name]
+        )
+        records = list(map(self.parsed, values))
+        super().__init__("", records, traits.between(self._names, records))
         self._own_name = name
         self._lengths = [
             (a, b)
@@ -153,8 +174,17 @@ class Record(Shape):
             if self.has(f"{number.name} is the length of {sized.name}")
         ]
 
-    def _parsed_fields(self, value: Any) -> list[Any]:
+    def _parts(self, value: Any) -> list[Any]:
         return [field.parsed(part) for field, part in zip(self._fields, value, strict=True)]
+
+    def parsed(self, value: Any) -> Any:
+        if not self._is_whole(value):
+            return value
+        fields = _Fields()
+        fields.names = self._names
+        for part, inner in zip(self._parts(value), self._opened, strict=True):
+            fields += part if inner and isinstance(part, _Fields) else [part]
+        return fields
 
     def _is_whole(self, value: Any) -> bool:
         return type(value) in self._types and len(value) == len(self._fields)
@@ -165,7 +195,7 @@ class Record(Shape):
             return
         for field, part in zip(self._fields, value, strict=True):
             yield from field.broken(part)
-        yield from super().broken(self._parsed_fields(value)) if self.traits else ()
+        yield from super().broken(self.parsed(value)) if self.traits else ()
 
     def draw(self, dice: Dice) -> Any:
         places = dice.sample(range(len(self._fields)), len(self._fields))

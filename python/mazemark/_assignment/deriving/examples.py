@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..._core.suites.plans import name_in
 from ..._core.verdicts import Test
 from ..feeds import SuiteFeed
 
@@ -37,7 +36,7 @@ def examples_of(assignment: "Assignment", tests: Sequence[Test]) -> list[Example
 def _in_a_test(assignment: "Assignment", test: Test) -> Iterator[Example]:
     feed, is_public = assignment.feeds[test.group], assignment.is_public(test.case)
     if isinstance(feed, SuiteFeed) and (about := test.rules.suite):
-        for call in feed.calls.get((about.file, name_in(about.key)), ()):
+        for call in feed.calls_of(about):
             yield Example(test.case, test.group, call.text, is_public, call.raises)
     elif feed.group.feed != "command":
         error = test.answer.error

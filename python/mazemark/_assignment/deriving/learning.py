@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 from .containers import Collection, Record, items_of
 from .shapes import Choice, Either, Encoded, Number, Shape, Trait, is_a_number
-from .traits import as_number, leaves, of_neighbours
+from .traits import as_number, leaves, of_neighbours, of_repeats
 
 _TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+(?![.0-9]))?|[^\W\d_]+|.", re.DOTALL)
 _FILE_NAME = re.compile(r"[\w./ -]*\w\.[A-Za-z]\w{0,4}")
+_COUNT = re.compile("[0-9]{1,9}")
 _PARTS = ("\n", "line"), (" ", "word"), (",", "item")
 _MOST_FIELDS = 8
 _DEEPEST = 12
@@ -82,10 +84,26 @@ def _of_sequences(values: list[Any], place: Place, part: str) -> Shape:
     lengths = set(map(len, values))
     if len(lengths) == 1 and type(values[0]) is not set and _has_fields(values, place, part):
         return _record(values, place, [f"{part} {at + 1}" for at in range(len(values[0]))])
-    if len(lengths) > 1 and part != "item" and all(v[:1] == [str(len(v) - 1)] for v in values):
-        rest = _collection([value[1:] for value in values], place, f"later {part}")
-        return Encoded(rest, lambda value: value[1:], lambda value: [str(len(value)), *value])
+    if len(lengths) > 1 and part != "item" and _has_a_count(values):
+        first = _shape([value[0] for value in values], place.inner(f"the first {part}"))
+        rest = _collection([value[1:] for value in values], place.inner("the rest"), part)
+        record = Record(place.name, list(map(_first_and_rest, values)), [first, rest])
+        return Encoded(record, _first_and_rest, lambda pair: [pair[0], *pair[1]])
     return _collection(values, place, part)
+
+
+def _has_a_count(values: list[list[str]]) -> bool:
+    """Tell whether the first of these lines, or words, says how many follow."""
+    offsets = [
+        {(at, int(w) - len(value)) for at, w in enumerate(value[0].split()) if _COUNT.fullmatch(w)}
+        for value in filter(None, values)
+    ]
+    return all(values) and bool(set.intersection(*offsets))
+
+
+def _first_and_rest(parts: list[str]) -> list[Any]:
+    first, *rest = parts
+    return [first, rest]
 
 
 def _has_fields(values: list[Any], place: Place, part: str) -> bool:
@@ -111,6 +129,8 @@ def _collection(values: list[Any], place: Place, part: str) -> Shape:
         return Collection(place.name, values, None)
     if part == "entry":
         return Collection(place.name, values, _record(items, inner, ["the key", "the value"]))
+    if _is_a_picture(lists):
+        return Collection(place.name, values, _of_characters(items, inner))
 
     def role(item: Any) -> Hashable:
         """Tell apart the items that a grammar would: the model's own words, and kinds of value."""
@@ -130,6 +150,16 @@ def _collection(values: list[Any], place: Place, part: str) -> Shape:
     return Collection(place.name, values, _shape(items, inner), more)
 
 
+def _is_a_picture(lists: list[list[Any]]) -> bool:
+    """Tell whether these are grids of characters, as a maze is."""
+    rows = [row for some in lists for row in some]
+    if not all(isinstance(row, str) and not re.search(r"\w\w\w|\d", row) for row in rows):
+        return False
+    has_a_grid = any(len(some) > 1 and len(some[0]) > 1 for some in lists)
+    is_drawn = not all(map(str.isalpha, rows))
+    return has_a_grid and is_drawn and all(len(set(map(len, some))) < 2 for some in lists)
+
+
 def _outline(value: Any) -> Hashable:
     """Return a value's kind. That of a text shows its numbers, its words and its punctuation."""
     if not isinstance(value, str):
@@ -142,9 +172,15 @@ def _outline(value: Any) -> Hashable:
 def _of_texts(values: list[str], place: Place) -> Shape:
     if all(is_a_number(as_number(value)) for value in values):
         return Encoded(Number(place.name, [*map(as_number, values)], place.numbers), _number, str)
+    if all(map(_COUNT.fullmatch, values)) and len(widths := set(map(len, values))) == 1:
+        padded = Number(place.name, list(map(int, values)), place.numbers)  # as minutes are
+        return Encoded(padded, int, lambda number: str(number).zfill(*widths))
     if any(map(_FILE_NAME.fullmatch, values)) and not any("\n" in value for value in values):
         return Choice(place.name, values)
     for separator, part in _PARTS:
+        if 0 < 3 * sum(separator in value for value in values) < len(values):
+            has_it = methodcaller("__contains__", separator)
+            return Either(place.name, values, has_it, lambda some: _of_texts(some, place))
         if _is_parted_by(values, separator):
             return _of_parts(values, place, separator, part)
     tokens = list(map(_TOKEN.findall, values))
@@ -204,7 +240,7 @@ def _of_characters(values: list[str], place: Place) -> Shape:
     ]
     is_a_code = 1 < len(characters) <= 8 and all(c.lower() in place.words for c in characters)
     if is_a_code and all(map(str.isalpha, characters)):  # such as Roman numerals
-        more.append(of_neighbours(lists, str, 3))
+        more += of_neighbours(lists, str, 3), of_repeats(lists)
     elif len(set(map(_outline, characters))) > 1 and any(map(str.isalnum, characters)):
         more.append(of_neighbours(lists, _outline, 2))
     item = Choice(f"each character of {place.name}", characters)

@@ -4,6 +4,7 @@ An input is fair if the model answers it quickly, alike in two runs, with a type
 cases have, and alike whichever way it settles the ties that the cases leave open.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -27,6 +28,7 @@ _MOST_STEPS = 30_000  # so that a slower method than the model's still ends with
 _MOST_STEPS_OF_A_CASE = 300_000
 _MOST_TIE_BREAKERS = 40
 _MOST_EXAMPLES = 500
+_INTEGER = re.compile(r"-?[0-9]+\n")
 
 
 class Input(NamedTuple):
@@ -79,9 +81,13 @@ class Screen:
         ties, found = dict(self._ties_changing(assignment, steady, or_breaking=False)), {}
         for each, (observation, _, _) in steady.items():
             feed, types = assignment.feeds[each.group], self._types.get(_topic(assignment, each))
+            rules = feed.own_rules(each.text, feed.stated_rules)
+            answer = answer_of(observation, rules)
+            # A suite's margin holds for an integer too, but ours does not.
+            is_too_exact = feed.group.tests and rules.tolerance and _INTEGER.match(answer.value)
             found[each] = Screened(
-                answer_of(observation, feed.own_rules(each.text, feed.stated_rules)).error,
-                is_usual=not types or _type_of(observation) in types,
+                answer.error,
+                is_usual=(not types or _type_of(observation) in types) and not is_too_exact,
                 tie=self._ties[ties[each]] if each in ties else "",
             )
         return list(map(found.get, inputs))

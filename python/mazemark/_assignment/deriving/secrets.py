@@ -2,9 +2,10 @@
 
 A case is read as a row of symbols: its digits and letters, but one symbol for each word or number
 that is common or public. An input gives a case away if it has most of that case's short runs of
-symbols, or any long one. Runs that a public case has are no secret.
+symbols, or any long one, or differs in just one symbol. What a public case has is no secret.
 """
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ from collections.abc import Iterable, Sequence
 from .traits import leaves
 
 _LONG_RUN, _LONGEST_SHORT_RUN = 12, 6
+_FEWEST_POSSIBLE_RUNS = 25
 _WORD = re.compile(r"\w+|\S")
 
 Run = tuple[str, ...]
@@ -29,12 +31,17 @@ class Secrets:
         self._long_runs: set[Run] = set()
         self._holders: dict[Run, list[int]] = defaultdict(list)
         self._enough: list[int] = []
-        for number, row in enumerate(map(self._symbols, secret)):
+        rows = list(map(self._symbols, secret))
+        # Where there are few symbols, any input has the shortest runs.
+        shortest = math.ceil(math.log(_FEWEST_POSSIBLE_RUNS, max(len(set().union(*rows)), 2)))
+        for number, row in enumerate(rows):
             self._long_runs |= _runs(row, _LONG_RUN) - open_runs
-            runs = _runs(row, min(max(len(row) // 4, 2), _LONGEST_SHORT_RUN)) - open_runs
+            runs = _runs(row, min(max(len(row) // 4, shortest, 2), _LONGEST_SHORT_RUN)) - open_runs
             self._enough.append(max(len(runs) // 2 + 1, 2))
             for run in runs:
                 self._holders[run].append(number)
+        self._near = set().union(*map(_with_one_left_out, rows))
+        self._near -= set().union(*map(_with_one_left_out, open_rows))
         self._lengths = set(map(len, self._holders))
 
     def are_given_away_by(self, values: object) -> bool:
@@ -42,7 +49,8 @@ class Secrets:
         runs = (run for length in self._lengths for run in _runs(row, length))
         shared = Counter(number for run in runs for number in self._holders.get(run, ()))
         has_most_of_one = any(count >= self._enough[number] for number, count in shared.items())
-        return has_most_of_one or not self._long_runs.isdisjoint(_runs(row, _LONG_RUN))
+        is_near = not self._near.isdisjoint([tuple(row), *_with_one_left_out(row)])
+        return has_most_of_one or is_near or not self._long_runs.isdisjoint(_runs(row, _LONG_RUN))
 
     def _symbols(self, values: object) -> list[str]:
         parts = ([word] if word in self._common else word for word in _words(values))
@@ -55,6 +63,12 @@ def _words(values: object) -> list[str]:
 
 def _words_of_one(leaf: object) -> Iterable[str]:
     return _WORD.findall(leaf) if isinstance(leaf, str) else [repr(leaf)]
+
+
+def _with_one_left_out(row: list[str]) -> set[Run]:
+    """A shorter row is near too many others, and a longer one is protected by its runs."""
+    places = range(len(row)) if 4 < len(row) < 2 * _LONG_RUN else ()
+    return {(*row[:at], *row[at + 1 :]) for at in places}
 
 
 def _runs(row: list[str], length: int) -> set[Run]:

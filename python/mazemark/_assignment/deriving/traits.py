@@ -8,7 +8,8 @@ import operator
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, pairwise, permutations
+from functools import partial
+from itertools import combinations, groupby, pairwise, permutations
 from typing import Any
 
 from .shapes import Trait, is_a_number
@@ -113,6 +114,16 @@ def of_neighbours(
     return Trait("has its parts in the same order", lambda c: runs(c) <= seen, is_notable=False)
 
 
+def of_repeats(collections: Sequence[Items]) -> Trait:
+    """Return the trait that no item comes more often in a row than it does in some case."""
+
+    def runs(items: Items) -> set[tuple[Any, int]]:
+        return {(item, n) for item, run in groupby(items) for n, _ in enumerate(run)}
+
+    seen = set().union(*map(runs, collections))
+    return Trait("repeats no part more often", lambda c: runs(c) <= seen, is_notable=False)
+
+
 def between(names: Sequence[str], records: Sequence[Items]) -> Iterator[Trait]:
     """Yield ties between fields, such as `k <= len(xs)`. A text is given as what it stands for."""
     columns = list(zip(*records, strict=True))[:_MOST_TIED_FIELDS]
@@ -137,7 +148,11 @@ def between(names: Sequence[str], records: Sequence[Items]) -> Iterator[Trait]:
             if all(0 <= record[a] <= len(record[b]) for record in records):
                 yield tie(a, "is at most the length of", b, lambda n, some: n <= len(some))
                 yield tie(a, "is less than the length of", b, lambda n, some: n < len(some))
-                yield tie(a, "is the length of", b, lambda n, some: n == len(some))
+            yield tie(a, "is the length of", b, lambda n, some: n == len(some))
+            if len(set(map(len, columns[b]))) > 1 and (more := columns[a][0] - len(columns[b][0])):
+                yield tie(a, f"is {more:+} from the length of", b, partial(_is_longer_by, -more))
+            if any(columns[b]):
+                yield tie(a, "is the width of", b, _is_the_width)
             if any(map(is_a_number, _keys(columns[b]))):
                 yield tie(a, "is not below all of", b, lambda n, some: n >= _edge(min, some, n))
                 yield tie(a, "is not above all of", b, lambda n, some: n <= _edge(max, some, n))
@@ -170,7 +185,12 @@ def _column(at: int) -> Callable[[Items], Items]:
 
 
 def _keys(value: Any) -> list[Any]:
-    return list(map(as_number, leaves(value)))
+    """Return a value's single values. A line of numbers counts as those numbers."""
+    found = []
+    for leaf in leaves(value):
+        numbers = list(map(as_number, leaf.split())) if isinstance(leaf, str) else []
+        found += numbers if numbers and all(map(is_a_number, numbers)) else [leaf]
+    return found
 
 
 def _edge(choose: Callable[..., float], value: Any, default: float) -> float:
@@ -179,6 +199,14 @@ def _edge(choose: Callable[..., float], value: Any, default: float) -> float:
 
 def _is_a_collection(value: object) -> bool:
     return isinstance(value, list | tuple | set | dict)
+
+
+def _is_longer_by(more: int, number: int, items: Items) -> bool:
+    return len(items) == number + more
+
+
+def _is_the_width(number: int, rows: Items) -> bool:
+    return all(number in (len(row), len(str(row).split())) for row in rows)
 
 
 def _is_a_range(items: Items, start: int) -> bool:

@@ -119,6 +119,8 @@ def _plan(namespace: Namespace, module: str, text: str) -> _Plan:
     if isinstance(last, ast.Expr):
         statements[-1] = ast.unparse(last.value), "eval"
     subject = function if last_call and last_call.col_offset >= last.col_offset else ""
+    if isinstance(last, ast.Expr) and isinstance(last.value, ast.Attribute):
+        subject = subject or last.value.attr
     prints = any(isinstance(call.func, ast.Name) and call.func.id == "print" for call in calls)
     topic = Topic(module, function, is_direct, prints)
     return _Plan(repr((borrowed, imports, statements)), topic, subject, texts)

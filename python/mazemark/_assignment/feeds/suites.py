@@ -11,7 +11,7 @@ from importlib.metadata import entry_points
 from ..._core.answers import ORDER, OUTPUT, VALUE, Rules, SuiteTest
 from ..._core.runs import Command, Trial
 from ..._core.source import imported_modules, parse, source_text
-from ..._core.suites.plans import Plan, Runner
+from ..._core.suites.plans import Plan, Runner, name_in
 from ..suites.calls import SuiteCall, calls_in
 from ..suites.companions import Companions, companions_of
 from ..suites.files import SuiteFile, python_in, read_suite_file
@@ -45,9 +45,12 @@ class SuiteFeed(CallFeed):
         top = "\n".join(map(ast.unparse, imports))
         return file.kind == "doctest" or self.module in imported_modules(top)
 
+    def calls_of(self, test: SuiteTest) -> list[SuiteCall]:
+        """Return what a test asks of the module, as cases."""
+        return self._calls.get((test.file, name_in(test.key)), [])
+
     @cached_property
-    def calls(self) -> dict[tuple[str, str], list[SuiteCall]]:
-        """By their file and their name, what the tests ask of the module, as cases."""
+    def _calls(self) -> dict[tuple[str, str], list[SuiteCall]]:
         found = defaultdict(list)
         for path, file in self.files.items():
             for call in _calls_in(file, self.module):
@@ -57,7 +60,7 @@ class SuiteFeed(CallFeed):
     @cached_property
     def _calls_by_function(self) -> dict[str, list[SuiteCall]]:
         found = defaultdict(list)
-        for call in (call for calls in self.calls.values() for call in calls):
+        for call in (call for calls in self._calls.values() for call in calls):
             found[self.topic(call.text).function].append(call)
         return dict(found)
 
