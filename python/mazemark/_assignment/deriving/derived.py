@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _MOST_INPUTS, _MOST_BATCHES = 1_000, 20
 _FEWEST_NEW = 3  # a batch with fewer new inputs shows that the cases allow few others
 _STARTS_OF_A_KIND, _DEPARTURES_OF_A_TRAIT = 12, 24
-_MOST_KEPT = 4
+_SCREENED_AT_ONCE, _MOST_KEPT = 40, 4
 
 
 class Departure(NamedTuple):
@@ -89,7 +89,10 @@ class Derived:
                 return
 
     def smaller(self, text: str) -> Iterator[str]:
-        return iter(self._fair(self._ground.smaller(text)))
+        """Yield simpler fair inputs. The model screens a few at a time, as few are needed."""
+        others = self._ground.smaller(text)
+        for start in range(0, len(others), _SCREENED_AT_ONCE):
+            yield from self._fair(others[start : start + _SCREENED_AT_ONCE])
 
     def groups_taking(self, text: str) -> list[str]:
         """Return the groups in which this is a case, or else those for which it is a fair input."""
@@ -121,7 +124,7 @@ class Derived:
     def _screen(self, inputs: list[Input]) -> list[Screened | None]:
         assignment, learnt = self._assignment, self._learnt
         with learnt.lock, assignment.at_work():
-            learnt.screen = learnt.screen or Screen(assignment, assignment.examples)
+            learnt.screen = learnt.screen or Screen(assignment, self._ground.read)
             return learnt.screen.screened(assignment, inputs)
 
     # For the audit

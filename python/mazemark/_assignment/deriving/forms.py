@@ -23,6 +23,11 @@ class Slot(NamedTuple):
     names: tuple[str, ...]
 
 
+class Argument(NamedTuple):
+    function: str
+    name: str
+
+
 class Form(NamedTuple):
     statements: tuple[str, ...]
     """These have holes for the values."""
@@ -49,6 +54,16 @@ class Form(NamedTuple):
 
     def with_values(self, at: int, values: Values) -> "Form":
         return self._replace(values=(*self.values[:at], values, *self.values[at + 1 :]))
+
+    def reorderings(self) -> Iterator[tuple[Argument, str]]:
+        """Yield the case with each of its lists reversed, and with its first item put last."""
+        for at, (slot, values) in enumerate(zip(self.slots, self.values, strict=True)):
+            for place, (name, items) in enumerate(zip(slot.names, values, strict=True)):
+                is_a_list = isinstance(items, list | tuple)
+                for other in (items[::-1], items[1:] + items[:1]) if is_a_list else ():
+                    if other != items:
+                        changed = *values[:place], other, *values[place + 1 :]
+                        yield Argument(slot.function, name), self.with_values(at, changed).text
 
 
 def form_of_text(text: str) -> Form:

@@ -6,7 +6,7 @@ cases have, and alike whichever way it settles the ties that the cases leave ope
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..._core.comparing import answer_of
@@ -19,7 +19,7 @@ from ..._mutation.ties import tie_breakers
 from ..._mutation.tracing import Experiment, Trace
 from ..._util.errors import GraderError
 from ..authority import NoAnswerError
-from .examples import Example
+from .forms import Argument, Form
 
 if TYPE_CHECKING:
     from ..assignment import Assignment
@@ -56,7 +56,9 @@ class Screened(NamedTuple):
 class Screen:
     """Its methods take the assignment, whose model belongs to one thread."""
 
-    def __init__(self, assignment: "Assignment", examples: Sequence[Example]) -> None:
+    def __init__(self, assignment: "Assignment", read: Callable[[str, str], Form | None]) -> None:
+        """`read` gives the form of a group's input."""
+        self._read, examples = read, assignment.examples
         files = {name: runnable(code) for name, code in assignment.scheme.model_files.items()}
         instrumenter = Instrumenter(files)
         self._ties = dict([*tie_breakers(instrumenter.sites).items()][:_MOST_TIE_BREAKERS])
@@ -71,6 +73,10 @@ class Screen:
             self._types[_topic(assignment, case)].add(_type_of(trace.observation))
         for _, mutant in self._ties_changing(assignment, answered, or_breaking=True):
             self._ties.pop(mutant, None)  # the cases have settled that tie
+        tried = {argument for case in answered for argument, _ in self._reorderings(case)}
+        self._unordered = tried - {
+            a for _, a in self._orders_mattering(assignment, answered, tried)
+        }
 
     def screened(self, assignment: "Assignment", inputs: Sequence[Input]) -> list[Screened | None]:
         """Return `None` for each input that the model cannot answer."""
@@ -78,7 +84,11 @@ class Screen:
         first = self._traces(assignment, runs, _MOST_STEPS)
         second = self._traces(assignment, list(first), _MOST_STEPS) if self._may_vary else first
         steady = {run[0]: trace for run, trace in first.items() if second.get(run) == trace}
-        ties, found = dict(self._ties_changing(assignment, steady, or_breaking=False)), {}
+        ties, found = {}, {}
+        for each, argument in self._orders_mattering(assignment, steady, self._unordered):
+            ties[each] = f"the order of {argument.name}, which matters in no case"
+        for each, mutant in self._ties_changing(assignment, steady, or_breaking=False):
+            ties[each] = self._ties[mutant]
         for each, (observation, _, _) in steady.items():
             feed, types = assignment.feeds[each.group], self._types.get(_topic(assignment, each))
             rules = feed.own_rules(each.text, feed.stated_rules)
@@ -88,7 +98,7 @@ class Screen:
             found[each] = Screened(
                 answer.error,
                 is_usual=(not types or _type_of(observation) in types) and not is_too_exact,
-                tie=self._ties[ties[each]] if each in ties else "",
+                tie=ties.get(each, ""),
             )
         return list(map(found.get, inputs))
 
@@ -108,9 +118,31 @@ class Screen:
             own, other = answered[each].observation, traces.get((each, number))
             if not other or (other.observation.raised and not own.raised):
                 found += [(each, mutants[number])] * or_breaking
-            elif other.observation != own and _differs(assignment, each, own, other.observation):
+            elif _differs(assignment, each, own, other.observation):
                 found.append((each, mutants[number]))
         return found
+
+    def _orders_mattering(
+        self, assignment: "Assignment", answered: dict[Input, Trace], arguments: set[Argument]
+    ) -> Iterator[tuple[Input, Argument]]:
+        """Yield each input with each of these arguments whose order changes its answer."""
+        others = [
+            (each, argument, Input(each.group, text))
+            for each in (answered if arguments else ())
+            for argument, text in self._reorderings(each)
+            if argument in arguments
+        ]
+        runs = list(dict.fromkeys((other, 0) for _, _, other in others))
+        traces = self._traces(assignment, runs, _MOST_STEPS_OF_A_CASE)
+        for each, argument, other in others:
+            trace = traces.get((other, 0))
+            if not trace or _differs(
+                assignment, each, answered[each].observation, trace.observation
+            ):
+                yield each, argument
+
+    def _reorderings(self, each: Input) -> Iterator[tuple[Argument, str]]:
+        return form.reorderings() if (form := self._read(*each)) else iter(())
 
     def _traces(
         self, assignment: "Assignment", runs: list[tuple[Input, int]], most_steps: int
@@ -136,6 +168,8 @@ def _type_of(observation: Observation) -> str:
 
 def _differs(assignment: "Assignment", each: Input, own: Observation, other: Observation) -> bool:
     """Tell whether the group's own comparing would fail the `other` answer."""
+    if own == other:
+        return False
     try:
         answer = assignment.authority.answer(assignment.feeds[each.group].trial(each.text), own)
         return not all(assignment.judge(assignment.test("", *answer[:3]), other).passed)
