@@ -124,7 +124,7 @@ def test_the_traceback_is_cut_to_their_own_code(tmp_path, graded):
 def test_five_thousand_submissions_put_only_a_screenful_in_the_page(out, visit, tmp_path):
     with open_graded(out) as graded:
         graded.rows = [replace(graded.rows[1], submission=f"z{number}") for number in range(5000)]
-        (tmp_path / "index.html").write_text(Pages(Feedback(graded, show_cases=False)).marker())
+        (tmp_path / "index.html").write_text(Pages(Feedback(graded, show_cases=False)).marker(out))
     page = visit(tmp_path / "index.html")
     assert len(column(page, 1)) == 200
     assert page.inner_text("#causes summary").splitlines() == ["report: gates", "5000", "0.00"]

@@ -21,6 +21,8 @@ _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=
 
 class Card(NamedTuple):
     title: str
+    family: str
+    """What its cause is called across a class."""
     summary: str
     """What all its tests together say of it."""
     advice: str
@@ -139,6 +141,7 @@ class Causes:
         is_bonus = all(self._assignment.scheme.groups[name].bonus for name in groups)
         return Card(
             title=cause.title,
+            family=cause.family,
             summary=summary,
             advice=advice,
             cost=cost,

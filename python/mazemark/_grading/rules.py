@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
@@ -174,6 +175,15 @@ def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) ->
         cases = ", ".join(dict.fromkeys(test.case_name for test in tests))
         raise GraderError(f"there is no case {name!r}; there are {cases}")
     return found
+
+
+def sole_name(test: StoredTest, tests: list[StoredTest]) -> str:
+    """Return the plainest name by which `named_tests` finds this test and no other."""
+    for name in filter(str.isprintable, [test.case_name, _full_name(test)]):
+        with suppress(GraderError):
+            if named_tests(name, tests) == [test]:
+                return name
+    return str(test.number)
 
 
 def _is_part_of(name: str, case: str) -> bool:

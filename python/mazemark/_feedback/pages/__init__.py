@@ -11,6 +11,7 @@ from ..._marks.history import describe
 from ..._marks.rules import Row
 from ..._util.filenames import file_stem
 from ..._util.tables import decimal, signed
+from ..class_audit import ClassAudit
 from ..feedback import Feedback
 from ..hints import hints
 from .code import listings, styles
@@ -58,15 +59,17 @@ class Pages:
             "code", row=row, files=files, originals=originals, history=history, styles=styles()
         )
 
-    def marker(self) -> str:
-        return self._render("marker", **overview(self._feedback))
+    def marker(self, folder: Path) -> str:
+        """Return the marker's page. `folder` is the grading's, which its commands name."""
+        audit = ClassAudit(self._feedback, folder.absolute()).sections()
+        return self._render("marker", audit=audit, **overview(self._feedback))
 
     def _render(self, template: str, **values: object) -> str:
         return self._templates.get_template(f"{template}.html").render(values)
 
 
 def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
-    """Yields each row once its pages are written."""
+    """Write the pages into a folder inside the grading's. Yield each row once it is done."""
     pages, stale = Pages(feedback), set[Path]()
     ids = feedback.graded.record.all_ids()
     kinds = {folder / "students": pages.student, folder / "code": pages.code}
@@ -81,4 +84,4 @@ def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
         yield row
     for path in stale:
         path.unlink(missing_ok=True)
-    write_file(folder / "index.html", pages.marker().encode())
+    write_file(folder / "index.html", pages.marker(folder.parent).encode())

@@ -1,0 +1,131 @@
+"""What a marked class says of its tests, in the words of `audit MARKS` and the marker's page.
+
+It quotes secret cases, so none of it may reach a student.
+"""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from .._grading.rules import sole_name
+from .._marks.rules import Row
+from .disputes import Dispute, disputes
+from .examples import Example
+from .feedback import Feedback
+from .uncharged import Uncharged, uncharged_faults
+
+
+class Entry(NamedTuple):
+    title: str
+    summary: str
+    example: Example
+    observed_by: str
+    """The heading of the example's second answer."""
+    command: str = ""
+    who: Sequence[Row] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    lead: str
+    """Why to look at its entries, or else why it has none."""
+    entries: list[Entry]
+    is_minor: bool = False
+
+
+class ClassAudit:
+    def __init__(self, feedback: Feedback, folder: Path) -> None:
+        """`folder` is the grading's, as the commands are to name it."""
+        self._graded, self._folder = feedback.graded, folder
+        self._disputes, self._uncharged = disputes(feedback), uncharged_faults(feedback)
+        self._was_hunted = any(row.findings for row in self._graded.rows)
+
+    def sections(self) -> list[Section]:
+        answered = [self._of_dispute(d) for d in self._disputes if not d.is_a_catch]
+        catches = [self._of_dispute(d) for d in self._disputes if d.is_a_catch]
+        sections = [
+            Section(
+                "Tests that otherwise right programs fail together",
+                "They may share a mistake, or the task may allow their answer too. If it does, the"
+                " command gives everyone the test's marks."
+                if answered
+                else "There is no test on which many of them give another answer.",
+                answered,
+            ),
+            Section(
+                "Faults that no test charges",
+                self._lead_of_faults(),
+                list(map(_of_fault, self._uncharged)),
+            ),
+        ]
+        lead = (
+            "Many otherwise right programs crash on these, or give no answer. That is an honest"
+            " catch, unless the task rules the input out."
+        )
+        return sections + [Section("Hard tests", lead, catches, is_minor=True)] * bool(catches)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "failed_together": [self._json_of(d) for d in self._disputes if not d.is_a_catch],
+            "hard_tests": [self._json_of(d) for d in self._disputes if d.is_a_catch],
+            "hunted": self._was_hunted,
+            "uncharged_faults": [
+                {
+                    "fault": fault.title,
+                    **fault.example._asdict(),
+                    "example_from": fault.example_from.submission,
+                    "with_full_marks": [row.submission for row in fault.with_full_marks],
+                    "others": [row.submission for row in fault.others],
+                }
+                for fault in self._uncharged
+            ],
+        }
+
+    def _json_of(self, dispute: Dispute) -> dict[str, object]:
+        test = self._graded.record.tests[dispute.place]
+        return {
+            "number": test.number,
+            "case": test.case_name,
+            "group": test.group_name,
+            "failing": dispute.failing,
+            "otherwise_right": dispute.otherwise_right,
+            **dispute.example._asdict(),
+            "alike": dispute.alike,
+            "command": self._void_command(dispute),
+        }
+
+    def _of_dispute(self, dispute: Dispute) -> Entry:
+        test = self._graded.record.tests[dispute.place]
+        return Entry(
+            f"Test {test.number}: {test.group_name}, {test.case_name}",
+            f"{dispute.failing} of {dispute.otherwise_right} otherwise right programs fail it",
+            dispute.example,
+            f"From {dispute.alike} of them",
+            self._void_command(dispute),
+        )
+
+    def _void_command(self, dispute: Dispute) -> str:
+        tests = self._graded.record.tests
+        return self._grade_command("--void", sole_name(tests[dispute.place], tests))
+
+    def _grade_command(self, *options: str) -> str:
+        return shlex.join(["mazemark", "grade", "--out", str(self._folder), *options])
+
+    def _lead_of_faults(self) -> str:
+        if self._uncharged:
+            return "The hunt found these, and they cost nothing. A case like each would charge it."
+        if self._was_hunted:
+            return "The hunt found none."
+        if not self._graded.assignment.can_hunt:
+            return "This is not known, as the hunt has no inputs for this assignment."
+        command = self._grade_command("--hunt")
+        return f"This is not known, as the class has not been hunted. `{command}` does that."
+
+
+def _of_fault(fault: Uncharged) -> Entry:
+    who = [*fault.with_full_marks, *fault.others]
+    have = "1 program has" if len(who) == 1 else f"{len(who)} programs have"
+    summary = f"{have} it, {len(fault.with_full_marks)} with full marks"
+    observed_by = f"From {fault.example_from.submission}"
+    return Entry(fault.title, summary, fault.example, observed_by, who=who)

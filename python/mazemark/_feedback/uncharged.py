@@ -1,0 +1,55 @@
+"""Gather, across a class, the faults that the hunt found and no test charges."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from .._core.verdicts import IMPORT_TEST
+from .._marks.rules import Row
+from .cards import Card
+from .examples import Example, example_of
+from .feedback import Feedback
+
+
+class Uncharged(NamedTuple):
+    """A family of causes in one function or group, where it has cost nothing."""
+
+    title: str
+    example: Example
+    """It has the smallest input that was found."""
+    example_from: Row
+    with_full_marks: list[Row]
+    others: list[Row]
+
+
+def uncharged_faults(feedback: Feedback) -> list[Uncharged]:
+    """Return the faults, with those that most programs with full marks have first."""
+    graded = feedback.graded
+    cards: dict[int | None, list[Card]] = {}
+    families = defaultdict(list)
+    for row in graded.rows:
+        if row.files not in cards:
+            cards[row.files] = _free_cards(feedback, row)
+        for card in cards[row.files]:
+            if (finding := card.example) and finding.test != IMPORT_TEST:
+                subject = finding.test.subject
+                title = card.family if subject in card.family else f"{subject}: {card.family}"
+                families[title].append((row, finding))
+
+    groups = graded.scheme.groups
+    regular = [index for index, test in enumerate(graded.tests) if not groups[test.group].bonus]
+    found = []
+    for title, members in families.items():
+        row, finding = min(members, key=lambda member: graded.assignment.size(member[1].text))
+        example = example_of(finding.test, [finding.fault], finding.observation)
+        fault = Uncharged(title, example, row, [], [])
+        for member in {row.submission: row for row, _ in members}.values():
+            has_full_marks = all(all(member.passed[index]) for index in regular)
+            (fault.with_full_marks if has_full_marks else fault.others).append(member)
+        found.append(fault)
+    return sorted(found, key=lambda f: (-len(f.with_full_marks), -len(f.others), f.title))
+
+
+def _free_cards(feedback: Feedback, row: Row) -> list[Card]:
+    if not (row.passed and row.findings):
+        return []
+    return [card for card in feedback.cards(row, feedback.graded.files(row)) if not card.tests]
