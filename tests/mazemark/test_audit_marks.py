@@ -148,13 +148,14 @@ def test_a_suites_test_is_named_and_voided_alone(course, audit):
         import pytest
         from quiz import longest
 
-        @pytest.mark.parametrize("words, word", {rows})
-        def test_longest(words, word):
-            assert longest(words) == word
+        @pytest.mark.parametrize("words, expected", {rows})
+        def test_longest(words, expected):
+            assert longest(words) == expected
         """
     course.has({"test_quiz.py": suite}).grade(module="quiz.py", **several("last", LAST, 3))
     [tie] = audit(course.out)["failed_together"]
     assert (tie["expected"], tie["observed"], tie["alike"]) == ("'pear'", "'kiwi'", 3)
+    assert "['pear', 'kiwi']" in tie["input"]
     assert void_by(tie["command"]) == [4]
 
 
@@ -191,8 +192,8 @@ def test_faults_that_cost_nothing_are_gathered(hunted, audit):
 
 def test_it_says_when_there_was_no_hunt(tmp_path, audit):
     out = graded(tmp_path, GENERATED, {"ann": ONLY_FOUR})
-    assert (audit(out)["hunted"], audit.found) == (False, False)
-    assert f"has not been hunted. `mazemark grade --out '{out}' --hunt`" in audit.text
+    assert (audit(out)["unhunted"], audit.found) == (1, False)
+    assert f"1 program has not been hunted: `mazemark grade --out '{out}' --hunt`" in audit.text
 
 
 def test_only_the_markers_page_has_the_audit(hunted, audit, visit):

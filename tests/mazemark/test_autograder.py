@@ -2,20 +2,15 @@
 
 import base64
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
-import sysconfig
 import time
-import zipfile
-from importlib.metadata import distribution
-from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
+from autograders import Autograder
 from notebooks import notebook
 from submissions import changed, mazemark, write_tree, zipped
 
@@ -38,44 +33,6 @@ marks = 4
     "cases/secret.txt": "double(-1)\ndouble(7001)\ndouble(7002)",
 }
 HANGS = "def double(n):\n    while n > 7000:\n        n += 1\n    return 2 * n\n"
-
-
-class Autograder:
-    def __init__(self, archive, root):
-        self.root, self.file = root, root / "results/results.json"
-        with zipfile.ZipFile(archive) as opened:
-            opened.extractall(root / "source")
-        (root / "results").mkdir()
-        self.requirements = (root / "source/requirements.txt").read_text()
-        self.install()
-
-    def install(self):
-        """Stand in for setup.sh, with an environment that has only the requirements."""
-        venv = self.root / "venv"
-        subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-        self.packages = Path(sysconfig.get_path("purelib", "venv", {"base": venv}))
-        waiting = self.requirements.splitlines()
-        for line in waiting:
-            if (needed := Requirement(line)).marker is None or needed.marker.evaluate():
-                installed = distribution(needed.name)
-                waiting += installed.requires or ()
-                for top in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
-                    # Copied, since a confined test cannot follow a link out of its environment.
-                    source, copy = installed.locate_file(top), self.packages / top
-                    if not copy.exists():
-                        (shutil.copytree if source.is_dir() else shutil.copy)(source, copy)
-
-    def start(self, files, **variables):
-        write_tree(self.root / "submission", files)
-        environment = os.environ | {"AUTOGRADER": str(self.root)} | variables
-        return subprocess.Popen(["bash", self.root / "source/run_autograder"], env=environment)
-
-    def mark(self, source, name="solution.py", **variables):
-        assert self.start({name: source}, **variables).wait() == 0
-        return self.results()
-
-    def results(self):
-        return json.loads(self.file.read_text())
 
 
 @pytest.fixture

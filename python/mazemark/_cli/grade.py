@@ -1,5 +1,6 @@
 """The commands that mark a class and list the changes of its marks: `grade` and `history`."""
 
+import shlex
 from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
@@ -107,6 +108,12 @@ def grade(
         )
     show_summary(done.scheme, done.rows)
     show_changes(done.events)
+    if count := done.in_question:
+        inputs = "1 input" if count == 1 else f"{count} inputs"
+        say(
+            f"Many otherwise right programs differ from the model on {inputs} of the hunt, which no"
+            f" student is shown: see `{shlex.join(['mazemark', 'audit', str(out)])}`"
+        )
     say(f"Wrote {out / MARKS_FILE}")
     if done.failed:
         why = Counter(row.notes for row in done.failed).most_common(1)[0][0]

@@ -38,6 +38,7 @@ def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: b
         show_cases=show_cases,
         cases=record.cases,
         tests=record.tests,
+        cleared=graded.poll.cleared,
     )
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:

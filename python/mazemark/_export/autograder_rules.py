@@ -20,3 +20,5 @@ class Rules(Struct, frozen=True):
     cases: list[Case]
     tests: list[StoredTest]
     """With their answers and voids."""
+    cleared: tuple[str, ...] | None
+    """The only inputs that a hunt may try, if the class has put others in question."""

@@ -73,7 +73,7 @@ def main(seconds: float, memory_mb: int) -> None:
             record = _record(rules, evidence := Evidence(database))
             hand_in = _hand_in(scheme_of(record.settings, evidence))
             single = SingleRun(record, evidence, hand_in, deadline, memory_mb)
-            _Marking(single, deadline, show_cases=rules.show_cases).run()
+            _Marking(single, deadline, rules.cleared, show_cases=rules.show_cases).run()
     except _NotMarkedError as error:
         _write_only(str(error))
         print(error, error.__cause__ or "", sep="\n", file=sys.stderr)  # which only staff see
@@ -107,8 +107,15 @@ def _record(rules: Rules, evidence: Evidence) -> Record:
 
 
 class _Marking:
-    def __init__(self, single: SingleRun, deadline: float, *, show_cases: bool) -> None:
-        self._single, self._graded = single, single.graded
+    def __init__(
+        self,
+        single: SingleRun,
+        deadline: float,
+        cleared: tuple[str, ...] | None,
+        *,
+        show_cases: bool,
+    ) -> None:
+        self._single, self._graded, self._cleared = single, single.graded, cleared
         self._show_cases, self._deadline, self._next_writing = show_cases, deadline, 0.0
 
     def run(self) -> None:
@@ -146,7 +153,9 @@ class _Marking:
         seconds = min(_LONGEST_HUNT_SECONDS, (self._deadline - time.monotonic()) / 2)
         single = self._single
         with single.hosted() as run:
-            findings = hunt_in_marking(self._graded.assignment, run, seconds, single.files_as_run)
+            findings = hunt_in_marking(
+                self._graded.assignment, run, seconds, single.files_as_run, self._cleared
+            )
         single.add_findings(findings)
 
     def _publish(self, remark: str) -> None:

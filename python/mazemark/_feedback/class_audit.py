@@ -8,8 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import asdict
+
 from .._grading.rules import sole_name
 from .._marks.rules import Row
+from .._store.record import Question
 from .disputes import Dispute, disputes
 from .examples import Example
 from .feedback import Feedback
@@ -39,7 +42,7 @@ class ClassAudit:
         """`folder` is the grading's, as the commands are to name it."""
         self._graded, self._folder = feedback.graded, folder
         self._disputes, self._uncharged = disputes(feedback), uncharged_faults(feedback)
-        self._was_hunted = any(row.findings for row in self._graded.rows)
+        self._unhunted = sum(not row.findings for row in self._graded.rows if row.passed)
 
     def sections(self) -> list[Section]:
         answered = [self._of_dispute(d) for d in self._disputes if not d.is_a_catch]
@@ -59,6 +62,15 @@ class ClassAudit:
                 list(map(_of_fault, self._uncharged)),
             ),
         ]
+        if (poll := self._graded.poll).questions:
+            lead = (
+                f"Many otherwise right programs differ from the model on {poll.in_question} of the"
+                " hunt's inputs, which no student is shown. Does the task allow the input, and"
+                " only the model's answer? If so, a case like it would charge the fault. If the"
+                " model is wrong, mend it."
+            )
+            questions = list(map(_of_question, poll.questions))
+            sections.append(Section("Questions from the class", lead, questions))
         lead = (
             "Many otherwise right programs crash on these, or give no answer. That is an honest"
             " catch, unless the task rules the input out."
@@ -69,7 +81,7 @@ class ClassAudit:
         return {
             "failed_together": [self._json_of(d) for d in self._disputes if not d.is_a_catch],
             "hard_tests": [self._json_of(d) for d in self._disputes if d.is_a_catch],
-            "hunted": self._was_hunted,
+            "unhunted": self._unhunted,
             "uncharged_faults": [
                 {
                     "fault": fault.title,
@@ -80,6 +92,8 @@ class ClassAudit:
                 }
                 for fault in self._uncharged
             ],
+            "inputs_in_question": self._graded.poll.in_question,
+            "questions": list(map(asdict, self._graded.poll.questions)),
         }
 
     def _json_of(self, dispute: Dispute) -> dict[str, object]:
@@ -113,14 +127,17 @@ class ClassAudit:
         return shlex.join(["mazemark", "grade", "--out", str(self._folder), *options])
 
     def _lead_of_faults(self) -> str:
-        if self._uncharged:
-            return "The hunt found these, and they cost nothing. A case like each would charge it."
-        if self._was_hunted:
-            return "The hunt found none."
         if not self._graded.assignment.can_hunt:
-            return "This is not known, as the hunt has no inputs for this assignment."
-        command = self._grade_command("--hunt")
-        return f"This is not known, as the class has not been hunted. `{command}` does that."
+            return "These are not known, as the hunt has no inputs for this assignment."
+        sentences = []
+        if self._uncharged:
+            sentences.append("The hunt found these. They cost nothing until a case shows them.")
+        if count := self._unhunted:
+            have = "1 program has" if count == 1 else f"{count} programs have"
+            sentences.append(
+                f"{have} not been hunted: `{self._grade_command('--hunt')}` does that."
+            )
+        return " ".join(sentences) or "The hunt found none."
 
 
 def _of_fault(fault: Uncharged) -> Entry:
@@ -129,3 +146,9 @@ def _of_fault(fault: Uncharged) -> Entry:
     summary = f"{have} it, {len(fault.with_full_marks)} with full marks"
     observed_by = f"From {fault.example_from.submission}"
     return Entry(fault.title, summary, fault.example, observed_by, who=who)
+
+
+def _of_question(question: Question) -> Entry:
+    summary = f"{question.differing} of the {question.voters} programs that were asked differ"
+    example = Example(question.input, question.expected, question.observed)
+    return Entry(question.subject, summary, example, f"From {question.alike} of them")

@@ -12,6 +12,7 @@ together, group by group:
 Copies of a program count once towards a crowd.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
@@ -24,7 +25,8 @@ from .feedback import Feedback
 
 _LEAST_CROWD, _LEAST_SHARE = 3, Fraction(1, 5)
 _LEAST_TESTS = 4  # passing the rest of a smaller group says little, so all tests are then used
-_NON_ANSWERS = "None", "(nothing)"
+# The last is how a suite's test shows a call's value.
+_NO_ANSWER = re.compile(r"\A(None|\(nothing\))\Z|\) is None$", re.MULTILINE)
 
 Copies = list[Row]
 """The submissions that have one program."""
@@ -106,7 +108,7 @@ def _disputes(
             if not all(copies[0].passed[index]):
                 outcome = feedback.outcome(copies[0], index)
                 example = example_of(outcome.test, outcome.verdict.faults, outcome.observation)
-                (answers if _has_answered(outcome) else others)[example].append(copies)
+                (answers if _has_answered(outcome, example) else others)[example].append(copies)
         is_a_catch = not _is_a_crowd(sum(map(len, answers.values())), len(everyone))
         given = [*answers.items(), *others.items()]
         example, alike = max(
@@ -116,9 +118,7 @@ def _disputes(
         yield Dispute(index, failing, submissions, example, sum(map(len, alike)), is_a_catch)
 
 
-def _has_answered(outcome: Outcome) -> bool:
+def _has_answered(outcome: Outcome, example: Example) -> bool:
     """Tell whether a failed run gave something that could be another right answer."""
-    return all(
-        fault.kind is FaultKind.ANSWER and fault.observed not in _NON_ANSWERS
-        for fault in outcome.verdict.faults
-    )
+    has_ended_well = all(fault.kind is FaultKind.ANSWER for fault in outcome.verdict.faults)
+    return has_ended_well and not _NO_ANSWER.search(example.observed)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from .._core.comparing import answer_of
 from .._core.differences import Line, compared
 from .._core.runs import Observation
+from .._core.suites.plans import read_report
 from .._core.verdicts import Fault, FaultKind, Test
 
 
 class Example(NamedTuple):
     input: str
-    """For a suite's test, its code."""
+    """For a suite's test, the line that failed, or else all its code."""
     expected: str
     observed: str
 
@@ -25,11 +26,13 @@ def example_of(test: Test, faults: Sequence[Fault], observation: Observation) ->
     faults = [fault for fault in faults if fault.kind is not FaultKind.DENIAL]
     expected = "\n".join(fault.expected for fault in faults if fault.expected)
     observed = "\n".join(fault.observed for fault in faults if fault.observed)
-    if not (expected or observed):  # as with a bare assertion, or a lecturer's own comparing
-        details = [text for fault in faults for _, text in fault.details]
-        expected = "(the test passes)" if test.rules.suite else test.expected
-        if test.rules.suite:
-            observed = str(observation.raised or "\n".join(details) or "(the test fails)")
-        else:
-            observed = answer_of(observation, test.rules).shown()
+    if test.rules.suite:
+        report = read_report(observation.written)
+        line = report.line or test.trial.input
+        if expected or observed:
+            return Example(f"{line}\n{report.values}".strip(), expected, observed)
+        seen = observation.raised or f"{report.message}\n{report.values}".strip()
+        return Example(line, "(the test passes)", str(seen or "(the test fails)"))
+    if not (expected or observed):  # a lecturer's own comparing need not name a fault
+        expected, observed = test.expected, answer_of(observation, test.rules).shown()
     return Example(test.trial.input, expected, observed)

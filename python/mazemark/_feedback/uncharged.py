@@ -15,7 +15,7 @@ class Uncharged(NamedTuple):
 
     title: str
     example: Example
-    """It has the smallest input that was found."""
+    """It has the smallest input that was found, in a program with full marks if there is one."""
     example_from: Row
     with_full_marks: list[Row]
     others: list[Row]
@@ -37,14 +37,19 @@ def uncharged_faults(feedback: Feedback) -> list[Uncharged]:
 
     groups = graded.scheme.groups
     regular = [index for index, test in enumerate(graded.tests) if not groups[test.group].bonus]
+    full = {
+        row.submission
+        for row in graded.rows
+        if row.passed and all(all(row.passed[i]) for i in regular)
+    }
     found = []
     for title, members in families.items():
-        row, finding = min(members, key=lambda member: graded.assignment.size(member[1].text))
+        best = [member for member in members if member[0].submission in full] or members
+        row, finding = min(best, key=lambda member: graded.assignment.size(member[1].text))
         example = example_of(finding.test, [finding.fault], finding.observation)
         fault = Uncharged(title, example, row, [], [])
-        for member in {row.submission: row for row, _ in members}.values():
-            has_full_marks = all(all(member.passed[index]) for index in regular)
-            (fault.with_full_marks if has_full_marks else fault.others).append(member)
+        for id, member in {row.submission: row for row, _ in members}.items():
+            (fault.with_full_marks if id in full else fault.others).append(member)
         found.append(fault)
     return sorted(found, key=lambda f: (-len(f.with_full_marks), -len(f.others), f.title))
 

@@ -11,7 +11,7 @@ from .._core.verdicts import IMPORT_TEST, Finding, Test
 from .._marks.rules import Results, Row, Worth, rows
 from .._store import keys
 from .._store.evidence import Evidence, Judged, Verdicts
-from .._store.record import Record
+from .._store.record import Poll, Record
 from .answering import restored_test, scheme_of, with_totals
 from .enrolment import roll_of
 
@@ -37,6 +37,8 @@ class Graded:
         self.trial_keys = keys.trial_keys(self.setup, self.all_tests, fresh=settings.fresh)
         self.verdicts_key = keys.verdicts_key(self.assignment, self.all_tests, self.trial_keys)
         self.hunt_key = keys.hunt_key(self.assignment, self.setup)
+        self.unpolled_key = keys.unpolled_key(self.assignment, self.hunt_key)
+        self.poll = settings.poll if settings.poll.hunt == self.hunt_key else Poll()
         keyed = list(zip(self.trial_keys, self.all_tests, strict=True))
         self.trials = {key: test.trial for key, test in keyed}
         self._key_of = {test.trial: key for key, test in keyed}

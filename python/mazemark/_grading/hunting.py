@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
@@ -12,10 +12,10 @@ from .._assignment.rules import AllHabits
 from .._assignment.scheme import Scheme
 from .._core.faults import import_fault
 from .._core.runs import Files, Run, Setup
-from .._core.verdicts import IMPORT_TEST, Finding
+from .._core.verdicts import IMPORT_TEST, FaultKind, Finding
 from .._hints.suspects import with_suspects
-from .._hunt.probing import Prober
-from .._hunt.search import search
+from .._hunt.probing import Bounds, Findings, Prober
+from .._hunt.search import inputs, search, survey
 from .._hunt.shrinking import shrink
 from .._sandbox.jobs import expect_environment
 from .._sandbox.runners import hosted
@@ -42,11 +42,13 @@ def hunt(
     spare_runs: Sequence[Run] = (),
     files: Files | None = None,
     may_use_secrets: bool = True,
+    only: Collection[str] | None = None,
 ) -> Hunt:
     """Try inputs until `count`, `seconds` or `failures` is reached, then shrink what failed.
 
     With `spare_runs` of the same files, the search uses more cores. Given those `files`, it also
     looks for the lines to suspect. Unless it `may_use_secrets`, it tries no secret case's input.
+    With `only`, the search, the shrinking and the hints keep to those inputs.
     """
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds)
@@ -56,8 +58,13 @@ def hunt(
         if at_import.raised or at_import.ending != "exit":
             return Hunt(findings, 0)
 
+    bounds = None if only is None else Bounds(frozenset(only), frozenset(assignment.feeds))
     prober = Prober(
-        assignment, [run, *spare_runs], at_import.stdout, may_use_secrets=may_use_secrets
+        assignment,
+        [run, *spare_runs],
+        at_import.stdout,
+        may_use_secrets=may_use_secrets,
+        bounds=bounds,
     )
     with assignment.at_work():
         deadline = time.monotonic() + (seconds or math.inf)
@@ -73,27 +80,69 @@ def hunt(
     return Hunt(findings, tried)
 
 
-def hunt_job(
-    scheme: Scheme,
-    habits: AllHabits,
-    secret_inputs: frozenset[Essence],
-    examples: list[Example],
-    setup: Setup,
-    digest: str,
-    files: Files,
-) -> list[Finding]:
-    """Hunt one submission in marking, on a worker."""
-    expect_environment(setup, digest)
-    assignment = assignment_for(scheme, confined=setup.confined)
-    assignment.withhold(setup.withheld)
-    assignment.habits, assignment.secret_inputs = habits, secret_inputs
-    assignment.examples = examples
-    with hosted(setup, files) as run:
-        return hunt_in_marking(assignment, run, None, files)
+class Dissent(NamedTuple):
+    """How a program's answer to an input differs from the model's."""
+
+    subject: str
+    kind: FaultKind
+    expected: str
+    observed: str
+
+
+Ballot = dict[tuple[str, str], Dissent | None]
+"""By group and text, the inputs that a program does not pass. `None` says that it was not tried."""
+
+
+class Hunter(NamedTuple):
+    """All that a worker needs for a grading's hunts. Its methods are the jobs."""
+
+    scheme: Scheme
+    habits: AllHabits
+    secret_inputs: frozenset[Essence]
+    examples: list[Example]
+    setup: Setup
+    environment: str
+
+    def hunt(self, files: Files, only: Collection[str] | None = None) -> list[Finding]:
+        assignment = self._assignment()
+        with hosted(self.setup, files) as run:
+            return hunt_in_marking(assignment, run, None, files, only)
+
+    def inputs(self) -> list[str]:
+        """Return the inputs that each hunt searches."""
+        assignment = self._assignment()
+        with assignment.at_work():
+            return list(inputs(assignment, _MARKING_SEED, assignment.hunt_size))
+
+    def vote(self, files: Files, bounds: Bounds) -> Ballot:
+        assignment = self._assignment()
+        with hosted(self.setup, files) as run, assignment.at_work():
+            at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds)
+            found = survey(Prober(assignment, [run], at_import.stdout, bounds=bounds))
+        return {asked: _dissent(findings) for asked, findings in found.items()}
+
+    def _assignment(self) -> Assignment:
+        expect_environment(self.setup, self.environment)
+        assignment = assignment_for(self.scheme, confined=self.setup.confined)
+        assignment.withhold(self.setup.withheld)
+        assignment.habits, assignment.secret_inputs = self.habits, self.secret_inputs
+        assignment.examples = self.examples
+        return assignment
+
+
+def _dissent(findings: Findings) -> Dissent | None:
+    if not findings:
+        return None
+    *_, last = findings.values()  # what it was denied comes first, and is not its answer
+    return Dissent(last.test.subject, last.fault.kind, last.fault.expected, last.fault.observed)
 
 
 def hunt_in_marking(
-    assignment: Assignment, run: Run, seconds: float | None, files: Files
+    assignment: Assignment,
+    run: Run,
+    seconds: float | None,
+    files: Files,
+    only: Collection[str] | None = None,
 ) -> list[Finding]:
     count, failures = assignment.hunt_size, assignment.enough_failures
     found = hunt(
@@ -105,5 +154,6 @@ def hunt_in_marking(
         failures=failures,
         files=files,
         may_use_secrets=False,
+        only=only,
     )
     return found.findings

@@ -4,10 +4,12 @@ import logging
 import platform
 from collections import Counter
 from collections.abc import Callable, Collection, Set
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from .._core.verdicts import Finding, NamingFlag
 from .._sandbox.jobs import environment
@@ -15,7 +17,8 @@ from .._sandbox.projects import require_apart
 from .._sandbox.scheduling import Job, run_jobs
 from .answering import check_the_model
 from .graded import Graded
-from .hunting import hunt_job
+from .hunting import Hunter
+from .polling import Polling
 from .progress import Progress
 from .testing import Testing
 from .workers import Workers
@@ -47,18 +50,27 @@ class Observer:
         self._shows_a_secret = cache(self._shows_a_secret_anew)
         work = [(each.id, each.files) for each in graded.record.submissions]
         work += ((id, mend.mended) for id, mend in graded.record.accepted_mends().items())
-        self._steps = len(work) * (2 if self._hunts else 1)
         self._copies = Counter(files for _, files in work if files)
         asked = set(to_rerun)
         forced = {files for id, files in work if id in asked}
         supplied = self._with_a_library_now()
         tasks = (self._task(f, again=f in supplied, in_full=f in forced) for f in self._copies)
         self._tasks = [task for task in tasks if task.trials or task.needs_hunt]
+        self.poll = graded.poll
+        """The class's, as it is to be stored now."""
+        self._polls = (
+            self._hunts
+            and graded.assignment.derives
+            and (bool(self._tasks) or Polling(graded, self._copies).digest != self.poll.digest)
+        )
+        if self._polls:
+            self.poll = replace(self.poll, digest=0)
+        self._steps = len(work) * (1 + self._hunts + self._polls)
         self.failures: dict[int, str] = {}
         """By files, why a job could not be done."""
         self.python = self._environment = ""
         """The workers' version, if they have anything to do."""
-        if self._tasks:
+        if self._tasks or self._polls:
             self.python, self._environment = self._workers.ask(_describe, graded.setup.confined)
             workers.ask(require_apart, graded.setup)
         if self._tasks and graded.scheme.has_model and not is_answered:
@@ -70,14 +82,15 @@ class Observer:
         report: Callable[[int, int], object],
         publish: Callable[[Set[int]], object],
     ) -> None:
-        """Test the quick submissions, then the slow ones, and then hunt.
+        """Test the quick submissions, then the slow ones, then hunt, and then poll the class.
 
-        `report` counts each submission's tests as one step, and its hunt as another. Before a long
-        wait, `publish` is given the files whose tests are still to come.
+        `report` counts each submission's tests, its hunt and its share of a poll as a step each.
+        Before a long wait, `publish` is given the files whose tests are still to come.
         """
         tested = [task.files for task in self._to_test()]
         hunted = [task.files for task in self._tasks if task.needs_hunt]
-        left = sum(self._copies[files] for files in tested + hunted)
+        polled = list(self._copies) if self._polls else []
+        left = sum(self._copies[files] for files in tested + hunted + polled)
         progress = Progress(self._steps - left, self._steps, report)
 
         def advance(files: int) -> None:
@@ -99,7 +112,11 @@ class Observer:
         if hunted and tested:
             publish(set())
         hunts = (self._hunt_job(files, advance) for files in hunted)
-        run_jobs(hunts, executor, window, progress.log)
+        do = partial(run_jobs, executor=executor, window=window, meanwhile=progress.log)
+        do(hunts)
+        if polled:
+            polling = Polling(self._graded, polled)
+            self.poll = polling.run(self._hunter, do, advance, self._fail, set(hunted)) or self.poll
 
     def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
         """Return those of the libraries that the flags name which are not installed."""
@@ -126,7 +143,7 @@ class Observer:
         return _Task(files, trials, needs_hunt, in_full)
 
     def _has_a_hunt(self, files: int) -> bool:
-        hunt = self._graded.evidence.hunt(files, self._graded.hunt_key)
+        hunt = self._graded.evidence.hunt(files, self._graded.unpolled_key)
         return hunt is not None and not self._shows_a_secret(hunt.findings)
 
     def _shows_a_secret_anew(self, findings: int) -> bool:
@@ -141,7 +158,7 @@ class Observer:
         graded, evidence = self._graded, self._graded.evidence
 
         def hunted(findings: list[Finding]) -> None:
-            evidence.add_hunt(key, graded.hunt_key, findings)
+            evidence.add_hunt(key, graded.unpolled_key, findings)
             advance(key)
 
         def failed(why: str) -> None:
@@ -149,17 +166,14 @@ class Observer:
             advance(key)
 
         files = graded.assignment.as_run(evidence.files(key))
-        work = partial(
-            hunt_job,
-            graded.scheme,
-            graded.assignment.habits,
-            graded.assignment.secret_inputs,
-            graded.assignment.examples if graded.assignment.derives else [],
-            setup=graded.setup,
-            digest=self._environment,
-            files=files,
-        )
-        return Job(work, hunted, failed)
+        return Job(partial(self._hunter.hunt, files=files), hunted, failed)
+
+    @cached_property
+    def _hunter(self) -> Hunter:
+        graded, assignment = self._graded, self._graded.assignment
+        examples = assignment.examples if assignment.derives else []
+        known = assignment.habits, assignment.secret_inputs, examples
+        return Hunter(graded.scheme, *known, graded.setup, self._environment)
 
     def _fail(self, files: int, why: str) -> None:
         self.failures[files] = why.encode(errors="backslashreplace").decode()

@@ -50,6 +50,8 @@ class Run(NamedTuple):
     """The marks that have moved. Empty on a first run."""
     failed: list[Row]
     """Those that have no mark, or whose work the grader could not run in full."""
+    in_question: int
+    """How many of the hunt's inputs the class has put in question."""
 
 
 def run(
@@ -104,7 +106,9 @@ def complete(
 ) -> Run:
     """Save the revised `record`, run what it lacks, and write its marks."""
     python = observer.python or record.settings.python
-    settings = replace(record.settings, is_finished=False, python=python, reruns=reruns)
+    settings = replace(
+        record.settings, is_finished=False, python=python, reruns=reruns, poll=observer.poll
+    )
     book.save(replace(record, settings=settings))
     log.start()
     observer.run(book.commit, progress, partial(_publish_early, book, observer, warn))
@@ -231,6 +235,7 @@ def _finish(book: Gradebook, observer: Observer, warn: Warn) -> Run:
         book.record.settings,
         is_finished=True,
         reruns=(),
+        poll=observer.poll,
         rules_of_marks=history.rules_of(record),
         absent_libraries=observer.absent_libraries({flag for row in rows for flag in row.flags}),
     )
@@ -247,4 +252,6 @@ def _finish(book: Gradebook, observer: Observer, warn: Warn) -> Run:
         for row in rows
         if row.submission in with_failures or (row.mark is None and row.submission not in unnamed)
     ]
-    return Run(graded.scheme, rows, events if record.marks else [], failed)
+    return Run(
+        graded.scheme, rows, events if record.marks else [], failed, observer.poll.in_question
+    )

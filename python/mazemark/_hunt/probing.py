@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
 from .._core.runs import Observation, Run
@@ -15,6 +16,13 @@ Findings = dict[str, Finding]
 """By their faults' keys."""
 
 
+class Bounds(NamedTuple):
+    """The only inputs that may be tried, and the only groups."""
+
+    texts: frozenset[str]
+    groups: frozenset[str]
+
+
 class Prober:
     def __init__(
         self,
@@ -23,8 +31,10 @@ class Prober:
         printed_at_import: str,
         *,
         may_use_secrets: bool = False,
+        bounds: Bounds | None = None,
     ) -> None:
         self.assignment, self.runs, self._may_use_secrets = assignment, runs, may_use_secrets
+        self.bounds = bounds
         self.setup = assignment.setup(confined=assignment.confined)
         self.seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self._printed_at_import = printed_at_import
@@ -33,8 +43,11 @@ class Prober:
 
     def tests(self, text: str) -> list[Test]:
         """Return an input's tests. The search, the shrinking and the hints all get theirs here."""
-        assignment = self.assignment
-        return assignment.tests("", text) if self._may_use_secrets else assignment.open_tests(text)
+        assignment, bounds = self.assignment, self.bounds
+        if bounds and text not in bounds.texts:
+            return []
+        tests = assignment.tests("", text) if self._may_use_secrets else assignment.open_tests(text)
+        return [test for test in tests if not bounds or test.group in bounds.groups]
 
     def probe(self, text: str, test: Test, *, fresh: bool = False) -> Findings:
         """Run the test in a process of its own."""

@@ -5,6 +5,7 @@ fault or a smaller input for one, and a sample of the others. If a fork ever con
 the search starts again on forks alone.
 """
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -39,12 +40,18 @@ def search(
 ) -> tuple[list[Finding], int]:
     """Return the smallest finding of each fault, and how many inputs were tried."""
     state = _Search(prober, deadline, most_failures)
-    try:
-        state.go_through(inputs(prober.assignment, seed, count))
-    except _MisledError:
-        state.forecaster.give_up()
-        state.go_through(inputs(prober.assignment, seed, count))
+    state.run(seed, count)
     return [finding for _, finding in state.smallest.values()], state.tried
+
+
+def survey(prober: Prober) -> dict[tuple[str, str], Findings]:
+    """Try every input within the prober's bounds, and return those not passed, by group and text.
+
+    An input that was passed over, since smaller ones were slow, has no findings.
+    """
+    state = _Survey(prober, math.inf, math.inf)
+    state.run(0, None)
+    return state.not_passed
 
 
 def inputs(assignment: Assignment, seed: int, count: int | None) -> Iterator[str]:
@@ -58,16 +65,29 @@ def inputs(assignment: Assignment, seed: int, count: int | None) -> Iterator[str
 class _Search:
     def __init__(self, prober: Prober, deadline: float, most_failures: float) -> None:
         self._prober, self._deadline, self._most_failures = prober, deadline, most_failures
-        self.forecaster = Forecaster(prober.setup, prober.runs, prober.seconds)
+        self._forecaster = Forecaster(prober.setup, prober.runs, prober.seconds)
         self.smallest: dict[str, tuple[int, Finding]] = {}
         self.tried = 0
 
-    def go_through(self, texts: Iterator[str]) -> None:
+    def run(self, seed: int, count: int | None) -> None:
+        try:
+            self._go_through(self._inputs(seed, count))
+        except _MisledError:
+            self._forecaster.give_up()
+            self._go_through(self._inputs(seed, count))
+
+    def _inputs(self, seed: int, count: int | None) -> Iterator[str]:
+        assignment, bounds = self._prober.assignment, self._prober.bounds
+        if not bounds:
+            return inputs(assignment, seed, count)
+        return islice(sorted(bounds.texts, key=lambda text: (assignment.size(text), text)), count)
+
+    def _go_through(self, texts: Iterator[str]) -> None:
         self._slow_sizes: dict[str, list[int]] = defaultdict(list)
         failures = 0
         for steps, last_number in self._in_chunks(texts):
             tests, sizes = [step.test for step in steps], [step.size for step in steps]
-            forecasts = self.forecaster.forecasts(tests, sizes, self._deadline)
+            forecasts = self._forecaster.forecasts(tests, sizes, self._deadline)
             for step, forecast in zip(steps, forecasts, strict=True):
                 is_late = forecast is None and time.monotonic() > self._deadline
                 if is_late or failures >= self._most_failures:
@@ -92,15 +112,18 @@ class _Search:
                 ahead = min(2 * ahead, _MOST_AHEAD)
         yield steps, number
 
-    def _take(self, step: _Step, forecast: Observation | None) -> Findings:
+    def _is_passed_over(self, step: _Step) -> bool:
         slow = self._slow_sizes[step.test.group]
-        if len(slow) >= _SLOW_CASES and step.size >= min(slow):
+        return len(slow) >= _SLOW_CASES and step.size >= min(slow)
+
+    def _take(self, step: _Step, forecast: Observation | None) -> Findings:
+        if self._is_passed_over(step):
             return {}
         if forecast is None:
             return self._fork(step)
         expected = self._prober.judge(step.text, step.test, forecast)
         is_smallest = any(self._is_smallest(key, step.size) for key in expected)
-        if not self.forecaster.is_to_be_checked(step.test) and not is_smallest:
+        if not self._forecaster.is_to_be_checked(step.test) and not is_smallest:
             return expected
         found = self._fork(step)
         # A fork can show more, since it also names what the code was refused.
@@ -119,3 +142,15 @@ class _Search:
 
     def _is_smallest(self, key: str, size: int) -> bool:
         return key not in self.smallest or size < self.smallest[key][0]
+
+
+class _Survey(_Search):
+    def _go_through(self, texts: Iterator[str]) -> None:
+        self.not_passed: dict[tuple[str, str], Findings] = {}
+        super()._go_through(texts)
+
+    def _take(self, step: _Step, forecast: Observation | None) -> Findings:
+        is_passed_over = self._is_passed_over(step)
+        if (found := super()._take(step, forecast)) or is_passed_over:
+            self.not_passed[step.test.group, step.text] = found
+        return found

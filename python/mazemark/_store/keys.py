@@ -48,6 +48,11 @@ def hunt_key(assignment: Assignment, setup: Setup) -> int:
     return digest(*parts, [example._replace(case="") for example in assignment.examples])
 
 
+def unpolled_key(assignment: Assignment, hunt: int) -> int:
+    """Return the key under which findings wait for the class's poll, if they need one."""
+    return digest(hunt, "unpolled") if assignment.derives else hunt
+
+
 def _conditions(setup: Setup) -> int:
     return digest(replace(setup, commands={}, hidden=()))
 

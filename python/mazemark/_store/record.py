@@ -20,6 +20,36 @@ class Origin(Struct, frozen=True):
     """This is the `--module` that went with a transcript or a file of tests."""
 
 
+class Question(Struct, frozen=True):
+    """A derived input on which many otherwise right programs differ from the model."""
+
+    subject: str
+    """Its function, or else its group."""
+    input: str
+    expected: str
+    observed: str
+    """The commonest other answer."""
+    alike: int
+    """How many give that."""
+    differing: int
+    voters: int
+
+
+class Poll(Struct, frozen=True):
+    """What a class last said of the hunt's derived inputs."""
+
+    hunt: int = 0
+    """The key of the hunts that it is about."""
+    digest: int = 0
+    """Of that key, the panel and the findings. It is 0 while the poll is to be taken again."""
+    in_question: int = 0
+    """How many inputs are."""
+    questions: tuple[Question, ...] = ()
+    """The smallest few of each kind."""
+    cleared: tuple[str, ...] | None = None
+    """Those of the hunt's inputs that students may be shown, unless that is all of them."""
+
+
 class Settings(Struct, frozen=True):
     scheme: str = ""
     """Its TOML."""
@@ -45,6 +75,7 @@ class Settings(Struct, frozen=True):
     roster_zone: str = ""
     """The name of the zone that the marker has said the roster's times are in."""
     hunt: bool = False
+    poll: Poll = Poll()
     fresh: bool = False
     confined: bool = True
     batch_paths: tuple[str, ...] = ()
