@@ -159,6 +159,18 @@ def test_a_suites_test_is_named_and_voided_alone(course, audit):
     assert void_by(tie["command"]) == [4]
 
 
+def test_a_fault_that_a_suite_charges_is_not_called_free(course, audit):
+    suite = "from quiz import longest\n" + "".join(
+        f"def test_{n}():\n    assert longest({words}) == {max(words, key=len)!r}\n"
+        for n, words in enumerate([["a", "bb"], ["a", "ccc", "bb"]])
+    )
+    scheme = SCHEME + '[groups.all]\ntests = "test_quiz.py"\n'
+    course.has({"assignment.toml": scheme, "model.py": FIRST, "test_quiz.py": suite})
+    course.grade("--hunt", module="quiz.py", ann=longest("words[1]"), bob=SHORTEST)
+    faults = audit(course.out)["uncharged_faults"]
+    assert [(fault["with_full_marks"], fault["others"]) for fault in faults] == [(["ann"], [])]
+
+
 GENERATOR = """\
 def generate(random, size):
     lengths = random.sample(range(1, 9), random.randint(1, 6))

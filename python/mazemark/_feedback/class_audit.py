@@ -69,7 +69,7 @@ class ClassAudit:
                 " only the model's answer? If so, a case like it would charge the fault. If the"
                 " model is wrong, mend it."
             )
-            questions = list(map(_of_question, poll.questions))
+            questions = [_of_question(n, each) for n, each in enumerate(poll.questions, 1)]
             sections.append(Section("Questions from the class", lead, questions))
         lead = (
             "Many otherwise right programs crash on these, or give no answer. That is an honest"
@@ -148,7 +148,8 @@ def _of_fault(fault: Uncharged) -> Entry:
     return Entry(fault.title, summary, fault.example, observed_by, who=who)
 
 
-def _of_question(question: Question) -> Entry:
+def _of_question(number: int, question: Question) -> Entry:
     summary = f"{question.differing} of the {question.voters} programs that were asked differ"
     example = Example(question.input, question.expected, question.observed)
-    return Entry(question.subject, summary, example, f"From {question.alike} of them")
+    title = f"Question {number}: {question.subject}"
+    return Entry(title, summary, example, f"From {question.alike} of them")
