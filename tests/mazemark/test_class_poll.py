@@ -152,6 +152,21 @@ def test_findings_stay_hidden_until_a_poll_is_finished(folder, copy_of, monkeypa
     assert (shown(out), flags(out)) == (shown(folder / "out"), flags(folder / "out"))
 
 
+def test_a_second_hunt_that_fails_exposes_nothing_and_is_tried_again(folder, copy_of, monkeypatch):
+    def hunt(hunter, files, only=None, first=Hunter.hunt):
+        if only is not None:
+            raise GraderError("the disk is full")
+        return first(hunter, files)
+
+    out = copy_of("out")
+    with monkeypatch.context() as patch:
+        patch.setattr(Hunter, "hunt", hunt)
+        mazemark("grade", "--out", out, "--rerun", "buggy", status=1)
+    assert (shown(out)["buggy"], flags(out)) == ([], {"buggy": "run failed"})
+    mazemark("grade", "--out", out)
+    assert shown(out) == shown(folder / "out")
+
+
 def test_a_lecturers_generator_is_not_put_to_the_class(tmp_path):
     files = QUIZ | {
         "assignment.toml": 'generator = "generate.py"\n' + QUIZ["assignment.toml"],
