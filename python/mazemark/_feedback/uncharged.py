@@ -57,8 +57,4 @@ def uncharged_faults(feedback: Feedback) -> list[Uncharged]:
 def _free_cards(feedback: Feedback, row: Row) -> list[Card]:
     if not (row.passed and row.findings and feedback.findings(row)):
         return []
-    # A suite's failure goes by its test's title, so it may be any fault found in that group.
-    marked = zip(feedback.graded.tests, row.passed, strict=True)
-    spoilt = {test.group for test, passed in marked if test.rules.suite and not all(passed)}
-    cards = feedback.cards(row, feedback.graded.files(row))
-    return [c for c in cards if not c.tests and c.example and c.example.test.group not in spoilt]
+    return [card for card in feedback.cards(row, feedback.graded.files(row)) if not card.tests]
