@@ -100,7 +100,8 @@ class Assignment:
         }
         self.suites = [feed for feed in self.feeds.values() if isinstance(feed, SuiteFeed)]
         self._is_public: dict[str, bool] = {}
-        self._counting_tests: list[Test] = []
+        self.live_tests: list[Test] = []
+        """The marking tests that are not void."""
         self.habits: AllHabits = {}
         self.bans: list[Ban] = []
         self.secret_inputs: frozenset[Essence] = frozenset()
@@ -297,7 +298,7 @@ class Assignment:
 
         `void` has the indexes of those from which no input is to be derived.
         """
-        self._counting_tests = [test for index, test in enumerate(tests) if index not in void]
+        self.live_tests = [test for index, test in enumerate(tests) if index not in void]
         self._forget("examples", "derived")
         self.habits = habits_shown_by(self.feeds, tests) if self.scheme.has_model else {}
         self._is_public = {t.case: t.rules.suite.is_public for t in tests if t.rules.suite}
@@ -420,7 +421,7 @@ class Assignment:
     @cached_property
     def examples(self) -> list[Example]:
         """The cases that inputs can be derived from."""
-        return examples_of(self, self._counting_tests)
+        return examples_of(self, self.live_tests)
 
     @cached_property
     def derived(self) -> Derived:

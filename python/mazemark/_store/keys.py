@@ -45,7 +45,9 @@ def hunt_key(assignment: Assignment, setup: Setup) -> int:
     parts = _JUDGING, _conditions(setup), _hooks(assignment), scheme.like, sources, groups, habits
     if not assignment.derives:
         return digest(*parts)
-    return digest(*parts, [example._replace(case="") for example in assignment.examples])
+    cases = [(t.group, t.trial.input, assignment.is_public(t.case)) for t in assignment.live_tests]
+    suites = _files(assignment, *(path for feed in assignment.suites for path in feed.files))
+    return digest(*parts, cases, suites)
 
 
 def unpolled_key(assignment: Assignment, hunt: int) -> int:
