@@ -21,7 +21,7 @@ from measuring import memory_backed_folder
 sys.path.append(str(Path(__file__).parents[1] / "support"))
 from mutants import mutants
 
-MUTANTS, INPUTS = 30, 1_000
+INPUTS = 1_000
 
 
 def assignment_of(exercise, folder):
@@ -29,7 +29,7 @@ def assignment_of(exercise, folder):
     shutil.copy(exercise / ".meta/example.py", folder / "model.py")
     (folder / "assignment.toml").write_text(
         f'version = 2\nmodule = "{module_file(exercise)[:-3]}"\nmodel = "model.py"\n'
-        f'[limits]\nseconds = 2\n[groups.tests]\ntests = ["{tests_of(exercise).name}"]'
+        f'[groups.tests]\ntests = ["{tests_of(exercise).name}"]'
     )
     return load(folder)
 
@@ -56,12 +56,16 @@ def main():
     parser.add_argument("checkout", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=20)
+    parser.add_argument("--mutants", type=int, default=60, help="for each exercise")
+    parser.add_argument("--others", action="store_true", help="only those with other solutions")
     options = parser.parse_args()
     exercises = sorted(options.checkout.glob("exercises/practice/*"))
+    exercises = list(filter(other_solutions, exercises)) if options.others else exercises
+    count = min(options.count, len(exercises))
     totals = {kind: [0, 0] for kind in ("mutants", "example", "others")}
-    for exercise in random.Random(options.seed).sample(exercises, options.count):
+    for exercise in random.Random(options.seed).sample(exercises, count):
         example = (exercise / ".meta/example.py").read_text()
-        changed = {next(mutants(example, random.Random(n))).source for n in range(MUTANTS)}
+        changed = {next(mutants(example, random.Random(n))).source for n in range(options.mutants)}
         kinds = {"mutants": changed, "example": [example], "others": other_solutions(exercise)}
         with memory_backed_folder() as folder:
             try:
