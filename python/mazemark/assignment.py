@@ -5,7 +5,7 @@ The built-in assignments use nothing else of the grader.
 
 import os
 
-from ._assignment.assignment import Assignment, Explanation, KitAnswer
+from ._assignment.assignment import Assignment, Explanation, KitAnswer, Solution
 from ._assignment.folder import read_definition
 from ._assignment.loading import assignment_for
 from ._assignment.scheme import Scheme
@@ -27,6 +27,7 @@ __all__ = [
     "KitAnswer",
     "Observation",
     "Scheme",
+    "Solution",
     "Test",
     "Trial",
     "Verdict",

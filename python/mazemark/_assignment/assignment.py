@@ -58,6 +58,14 @@ class KitAnswer(NamedTuple):
     """What a failure is said to be about, if not the group."""
 
 
+class Solution(NamedTuple):
+    """A right submission, for an audit to mutate."""
+
+    files: Files
+    mutated: Sequence[str]
+    """The files that do the assignment's work."""
+
+
 class Assignment:
     """Runs, answers and judges the tests of one scheme.
 
@@ -209,6 +217,10 @@ class Assignment:
             return self.authority.generated_tests(case, text, groups)
         except NoAnswerError:
             return []
+
+    def solution_to_mutate(self) -> Solution | None:
+        """Return a right submission for an audit, if the assignment has no model."""
+        return None
 
     def test(self, case: str, group: str, text: str, answer: Answer) -> Test:
         """Return the test in which `group` gives `text` to a submission, and expects `answer`."""

@@ -9,6 +9,7 @@ from mazemark_common.errors import error_line
 from mazemark_common.streams import prepare_streams
 
 from .._util.errors import GraderError, ListError
+from .audit import audit
 from .grade import grade, history
 from .init import init
 from .kit import kit
@@ -21,7 +22,7 @@ from .single import check, explain, hunt
 
 _COMMANDS = (
     *(init, pull, grade, report, export, push, history, explain, rescue, similar),
-    *(suite, kit, check, hunt),
+    *(audit, suite, kit, check, hunt),
 )
 
 
@@ -56,6 +57,7 @@ def main() -> None:
     \b
     A lecturer:
       mazemark init quiz --from model.py
+      mazemark audit --scheme quiz --add
       mazemark kit --scheme quiz --out check.pyz
     A marker:
       mazemark grade submissions.zip --out marks --hunt

@@ -46,9 +46,22 @@ class Instrumenter:
                 self.lines[site.line].add(site.place)
         self._unchanged = self._files_with(())
 
+    @property
+    def files(self) -> list[str]:
+        return list(self._trees)
+
     def instrument(self, chosen: Sequence[Mutant] = ()) -> Instrumented:
         changed = self._files_with(chosen) if chosen else {}
         return Instrumented(len(self._places), self._unchanged | changed)
+
+    def mutated(self, mutant: Mutant) -> Iterator[tuple[ast.AST, ast.AST]]:
+        """Yield the mutant's node and then each around it, as it is and as the mutant has it."""
+        old: ast.AST = mutant.site.node
+        new: ast.AST = ast.copy_location(replaced(mutant.new), old)
+        yield old, new
+        while parent := self._parents.get(old):
+            old, new = parent, _with_child(parent, old, new)
+            yield old, new
 
     def _files_with(self, chosen: Sequence[Mutant]) -> dict[str, CodeType]:
         """Compile the files that the mutants are in, or all files if there are no mutants."""
@@ -120,6 +133,15 @@ def _children(parent: ast.AST) -> Iterator[tuple[str, ast.AST]]:
             is_code = isinstance(node, ast.stmt) or (isinstance(node, ast.AST) and node._fields)
             if is_code and field not in _LEFT_ALONE and not _must_stay_first(node):
                 yield field, node
+
+
+def _with_child(parent: ast.AST, old: ast.AST, new: ast.AST) -> ast.AST:
+    def swapped(value: object) -> object:
+        if isinstance(value, list):
+            return list(map(swapped, value))
+        return new if value is old else value
+
+    return replaced(parent, **{name: swapped(value) for name, value in ast.iter_fields(parent)})
 
 
 def _must_stay_first(node: ast.AST) -> bool:

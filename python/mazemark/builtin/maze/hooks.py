@@ -14,12 +14,13 @@ from ...assignment import (
     Fault,
     Observation,
     Scheme,
+    Solution,
     Test,
     debugging_fault,
     no_file_fault,
     whitespace_fault,
 )
-from . import cases, shrinking
+from . import cases, shrinking, solution
 
 _LINES = ("gates", "walls", "inaccessible points", "areas", "cul-de-sacs", "paths")
 _SECTIONS = ("opening lines", "walls", "pillars", "cul-de-sacs", "paths", "closing lines")
@@ -62,6 +63,9 @@ class Hooks(Assignment):
             self.test(case, name, text, answers[name]) for name in answers if name in self.feeds
         )
         return [_about_its_rule(test) if test.answer.error else test for test in tests]
+
+    def solution_to_mutate(self) -> Solution:
+        return solution.laid_out(self.scheme.module, self._noun, self._error)
 
     def _reworded(self, text: str) -> str:
         return text.replace("maze", self._noun)

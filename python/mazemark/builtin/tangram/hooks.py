@@ -15,10 +15,13 @@ from tangram.marking import (
     tiling_fault,
 )
 
-from ...assignment import Answer, Assignment, Fault, GraderError, Observation, Test, no_file_fault
+from ...assignment import Answer, Assignment, Fault, GraderError, Observation, Solution, Test, no_file_fault
+from ..packages import sources_of
 from . import cases
 
 _DRAWING = "drawing_0.tex"
+# The solver has many right answers, and the scanner's work is mostly to word its errors.
+_MUTATED = "read_puzzle", "pieces", "geometry", "text"
 
 
 class Hooks(Assignment):
@@ -50,6 +53,10 @@ class Hooks(Assignment):
             ("solver", outline, Answer(files={_DRAWING: pieces})),  # one answer of perhaps many
         ]
         return [self.test(case, *test) for test in tests if test[0] in self.feeds]
+
+    def solution_to_mutate(self) -> Solution:
+        files = sources_of("tangram") | {f"{self.scheme.module}.py": b"from reference import *\n"}
+        return Solution(files, [f"reference/_{name}.py" for name in _MUTATED])
 
     def name_faults(
         self, test: Test, observation: Observation, faults: Sequence[Fault]

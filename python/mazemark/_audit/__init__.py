@@ -1,0 +1,1 @@
+"""Auditing an assignment's tests before release, by mutating its model."""

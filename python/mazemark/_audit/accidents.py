@@ -1,0 +1,139 @@
+"""Answers that may be an accident of how the model is written, such as the order of a tie.
+
+There are two signs. A tie breaker, which settles a tie in another way, changes the answer. Or the
+answer changes with the order of a list, though that function's answers hardly ever do.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .._core.source import parse
+from .._core.verdicts import FaultKind, Test
+from .._mutation.mutants import Mutant
+from .running import STEPS_FOR_A_FORK, MutantRunner
+from .subject import Judged, Subject
+
+_MOST_SAMPLES, _FEWEST_SAMPLES = 20, 6  # of inputs with unlike answers
+_HARDLY_EVER = 0.25
+
+
+class Leaning(NamedTuple):
+    on: str
+    is_a_boundary: bool
+    """Whether it is only a matter of `<` or `<=`, which most tasks settle."""
+
+
+class _Argument(NamedTuple):
+    function: str
+    number: int
+
+
+class Accidents:
+    def __init__(
+        self,
+        subject: Subject,
+        runner: MutantRunner,
+        tie_breakers: dict[Mutant, str],
+        sample: Sequence[Test],
+    ) -> None:
+        """`sample` shows which functions ignore the order of a list."""
+        self._subject, self._runner, self._tie_breakers = subject, runner, tie_breakers
+        self._changes: dict[tuple[Test, str], bool] = {}
+        self._unordered = self._ignored_orders(sample)
+        untraced = [test for test in subject.tests if test not in runner.traces]
+        forecasts = runner.failures(dict.fromkeys(tie_breakers, subject.tests))
+        self._failures = {
+            mutant: self._real_failures(mutant, forecasts[mutant] + untraced)
+            for mutant in tie_breakers
+        }
+        # A boundary that a marking test has is taken to be the task's.
+        self._open = [m for m in tie_breakers if not (_is_a_boundary(m) and self._failures[m])]
+
+    def of_new_tests(self, tests: Sequence[Test]) -> dict[Test, str]:
+        """Return what each answer leans on, beyond the boundaries that the marking tests settle."""
+        tied = self._runner.other_answers(self._open, tests)
+        found = {t: self._tie_breakers[tied[t]] if t in tied else self._order(t) for t in tests}
+        return {test: on for test, on in found.items() if on}
+
+    def of_marking_tests(self) -> dict[Test, Leaning]:
+        found = dict[Test, Leaning]()
+        for mutant in sorted(self._tie_breakers, key=_is_a_boundary):
+            leaning, runs = Leaning(self._tie_breakers[mutant], _is_a_boundary(mutant)), self._failures[mutant]
+            if not any(map(_is_a_crash, runs)):  # or it is no equally right program
+                found = {run.test: leaning for run in runs} | found
+        for test, call in self._calls():
+            if (test not in found or found[test].is_a_boundary) and (on := self._order(call)):
+                found[test] = Leaning(on, is_a_boundary=False)
+        return {test: found[test] for test in self._subject.tests if test in found}
+
+    def _real_failures(self, mutant: Mutant, tests: list[Test]) -> list[Judged]:
+        subject = self._subject
+        runs = subject.judged(subject.files_with(mutant), tests, _is_a_crash) if tests else []
+        return [run for run in runs if run.has_failed]
+
+    def _calls(self) -> Iterator[tuple[Test, Test]]:
+        """Yield each marking test, with itself or else with each call that its suite makes."""
+        assignment, tests = self._subject.assignment, self._subject.tests
+        yield from ((test, test) for test in tests if not test.rules.suite)
+        by_case = {test.case: test for test in tests if test.rules.suite}
+        for case, call in assignment.derived.cases() if by_case else ():
+            if case in by_case:
+                yield by_case[case], call
+
+    def _ignored_orders(self, tests: Sequence[Test]) -> set[_Argument]:
+        """Count one input for each answer, or a function that mostly gives False would qualify."""
+        samples: dict[_Argument, dict[str, tuple[Test, str]]] = defaultdict(dict)
+        tied = self._runner.other_answers(list(self._tie_breakers), tests)
+        for test in (test for test in tests if test not in tied):
+            for argument, text in self._reversals(test):
+                samples[argument].setdefault(test.expected, (test, text))
+        found = set()
+        for argument, by_answer in samples.items():
+            some = list(by_answer.values())[:_MOST_SAMPLES]
+            if len(some) >= _FEWEST_SAMPLES:
+                changes = sum(self._changes_answer(*pair) for pair in some)
+                found |= {argument} if changes <= _HARDLY_EVER * len(some) else set()
+        return found
+
+    def _order(self, test: Test) -> str:
+        for argument, text in self._reversals(test) if self._unordered else ():
+            if argument in self._unordered and self._changes_answer(test, text):
+                return f"the order of argument {argument.number}, which seldom matters to it"
+        return ""
+
+    def _reversals(self, test: Test) -> Iterator[tuple[_Argument, str]]:
+        """Yield a call with each of its lists reversed in turn."""
+        if self._subject.scheme.has_model and self._subject.assignment.is_a_call(test):
+            yield from _reversals(parse(test.trial.input) or ast.Module([], []))
+
+    def _changes_answer(self, test: Test, other_text: str) -> bool:
+        """Tell whether the model's answer to another input would fail this test."""
+        if (key := (test, other_text)) not in self._changes:
+            subject = self._subject
+            self._runner.steps += 2 * STEPS_FOR_A_FORK
+            others = subject.assignment.derived.tests(test.group, other_text)
+            others = [other for other in others if not other.answer.error]
+            runs = subject.judged(subject.solution.files, others)
+            verdicts = (subject.verdict(test, run.observation) for run in runs)
+            self._changes[key] = not all(all(verdict.passed) for verdict in verdicts)
+        return self._changes[key]
+
+
+def _reversals(case: ast.Module) -> Iterator[tuple[_Argument, str]]:
+    for call in (node for node in ast.walk(case) if isinstance(node, ast.Call)):
+        for number, items in enumerate(call.args, 1):
+            if isinstance(items, ast.List | ast.Tuple) and len({*map(ast.dump, items.elts)}) > 1:
+                items.elts.reverse()
+                text = "; ".join(map(ast.unparse, case.body))
+                items.elts.reverse()
+                yield _Argument(ast.unparse(call.func).rpartition(".")[2], number), text
+
+
+def _is_a_crash(run: Judged) -> bool:
+    return any(fault.kind is not FaultKind.ANSWER for fault in run.verdict.faults)
+
+
+def _is_a_boundary(tie_breaker: Mutant) -> bool:
+    return isinstance(tie_breaker.site.node, ast.Compare)

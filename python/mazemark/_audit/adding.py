@@ -1,0 +1,186 @@
+"""Writing proposed cases into new files, which their groups take as secret cases.
+
+Nothing is written until the assignment has been loaded with every new case turned on.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from mazemark_common.files import write_file
+
+from .._assignment.cases import cases_of
+from .._assignment.feeds import SuiteFeed
+from .._assignment.loading import assignment_for
+from .._assignment.paths import CASES, PUBLIC, fits
+from .._assignment.scheme import SCHEME_FILE, Group, Scheme
+from .._assignment.suites.shelves import stored_shelf, suite_paths
+from .._core.runs import Files
+from .._util.errors import GraderError
+from .._util.toml import toml_value
+from . import formats
+from .declined import DOUBTS
+from .formats import NewCase
+from .inputs import Input
+from .report import Added, AddedCase, LeftOut
+from .subject import Subject
+
+
+def add_cases(subject: Subject, folder: Path, proposed: Sequence[Input], sure: Sequence[Input]) -> Added:
+    """Write the proposed cases. `sure` inputs stand in where a file would have no case at all."""
+    cases, left_out = list[NewCase](), list[LeftOut]()
+    wanted = [case for each in proposed for case in _new_cases(subject, each)]
+    fillers = [case for each in sorted(sure, key=lambda e: e.size) for case in _new_cases(subject, each)]
+    if wanted and _Draft.obstacle(subject, folder, wanted):
+        for case in wanted:
+            if why := _Draft.obstacle(subject, folder, [*cases, case]):
+                left_out.append(LeftOut(case.text, why))
+            else:
+                cases.append(case)
+    else:
+        cases = wanted
+    for place in dict.fromkeys(_place(subject, case) for case in cases if _is_a_line(subject, case)):
+        if all(case.doubt for case in cases if _place(subject, case) == place):
+            own = (case for case in fillers if _place(subject, case) == place)
+            filler = next((c for c in own if not _Draft.obstacle(subject, folder, [c])), None)
+            cases = [filler, *cases] if filler else [c for c in cases if _place(subject, c) != place]
+    draft = _Draft(subject, folder, cases)
+    _write_all(folder, draft.files)
+    return Added(draft.added, draft.steps, left_out)
+
+
+def _new_cases(subject: Subject, proposed: Input) -> list[NewCase]:
+    """Return an input as a case for each set of files that its groups take."""
+    cases = (NewCase(proposed.text, test, proposed.doubt) for test in reversed(proposed.tests))
+    return list({_place(subject, case): case for case in cases}.values())
+
+
+def _place(subject: Subject, case: NewCase) -> tuple[str, tuple[str, ...]]:
+    group = subject.scheme.groups[case.test.group]
+    return group.cases, group.tests
+
+
+def _is_a_line(subject: Subject, case: NewCase) -> bool:
+    return subject.scheme.groups[case.test.group].feed in ("call", "suite")
+
+
+class _Draft:
+    def __init__(self, subject: Subject, folder: Path, cases: Sequence[NewCase]) -> None:
+        self._subject, self._folder = subject, folder
+        self._suffix = PurePosixPath(subject.assignment.input_name).suffix
+        self._groups: dict[str, Group] = {}
+        """These are the groups as they must be changed, to take their new files."""
+        self.files: Files = {}
+        self.added: list[AddedCase] = []
+        self.steps: list[str] = []
+        by_place, doubts = defaultdict(list), []
+        for case in cases:
+            if _is_a_line(subject, case):
+                by_place[_place(subject, case)].append(case)
+            elif case.doubt:
+                doubts.append(case)
+            else:
+                self._add_to_cases(case.text, [case])
+        for some in by_place.values():
+            feed = subject.assignment.feeds[some[0].test.group]
+            if isinstance(feed, SuiteFeed):
+                self._add_to_suite(feed, some)
+            else:
+                self._add_to_cases(formats.file_of_calls(some), some)
+        if doubts:
+            text = formats.file_of_doubts(doubts)
+            self._add(self._free(f"{DOUBTS}{{}}.md", text), text, doubts)
+
+    @classmethod
+    def obstacle(cls, subject: Subject, folder: Path, cases: Sequence[NewCase]) -> str:
+        """Say why the assignment would not mark with all these cases turned on, if it would not."""
+        try:
+            draft = cls(subject, folder, [case._replace(doubt="") for case in cases])
+            scheme = draft._scheme(draft.files, draft._groups)
+            tests = assignment_for(scheme).marking_tests(subject.drawn, len)
+        except (GraderError, ValueError) as error:
+            return str(error)
+        taken = {(test.group, test.trial.input) for test in tests}
+        for test in (case.test for case in cases):
+            if (test.group, test.trial.input) not in taken and not scheme.groups[test.group].tests:
+                return f"`groups.{test.group}` would not take it from a file"
+        return ""
+
+    def _scheme(self, files: Files, groups: dict[str, Group]) -> Scheme:
+        scheme = self._subject.assignment.scheme
+        return replace(scheme, files=scheme.files | files, groups=scheme.groups | groups)
+
+    def _add(self, path: str, text: str, cases: Sequence[NewCase]) -> None:
+        self.files[path] = text.encode()
+        self.added += (AddedCase(path, case.text, case.doubt) for case in cases)
+
+    def _free(self, pattern: str, text: str) -> str:
+        """Fill in a path, so that it is new, or else has just this text and is not yet in use."""
+        used = [*self._subject.scheme.files, *self.files]
+        for number in count(1):
+            path = pattern.replace("{}", f"_{number}" * (number > 1))
+            stem, there = path.rpartition(".")[0].lower(), self._folder / path
+            is_new = not (there.exists() or there.is_symlink())
+            is_unused = not any(name.lower().startswith(f"{stem}.") for name in used)
+            if is_unused and (is_new or (there.is_file() and there.read_bytes() == text.encode())):
+                return path
+        raise AssertionError
+
+    def _add_to_cases(self, text: str, cases: Sequence[NewCase]) -> None:
+        name, assignment = cases[0].test.group, self._subject.assignment
+        group, drawn = assignment.scheme.groups[name], self._subject.drawn
+        stems = (c.stem for c in assignment.cases(drawn) if name in c.groups and group.cases)
+        beside, own = _secret_folder(next(stems, f"{CASES}/")), PurePosixPath(group.cases)
+        names = ["audit{}", *["audit{}".join(own.stem.rsplit("*", 1)).replace("*", "")] * ("*" in own.stem)]
+        for path in (self._free(f"{beside}{stem}{self._suffix}", text) for stem in names):
+            scheme = self._scheme({path: text.encode()}, {})
+            found = cases_of(scheme, assignment.feeds, self._suffix, drawn, ())
+            if any(case.stem + self._suffix == path and name in case.groups for case in found):
+                return self._add(path, text, cases)
+        # Its `cases` is one file, or has only public ones.
+        path = self._free(f"{beside}{own.stem}_audit{{}}{self._suffix}", text)
+        pattern = f"{beside}{own.stem}*{self._suffix}"
+        if sum(fits(file, pattern) for file in assignment.scheme.files) > 1 or not own.suffix:
+            raise GraderError(f"no new secret file would be among `groups.{name}.cases`")
+        self._change(name, replace(group, cases=pattern), f"cases = {toml_value(pattern)}")
+        return self._add(path, text, cases)
+
+    def _add_to_suite(self, feed: SuiteFeed, cases: Sequence[NewCase]) -> None:
+        own = (test.rules.weight for test in self._subject.tests if test.group == feed.name)
+        weight = min((weight for weight in own if float(weight)), key=float)
+        text, beside = formats.file_of_tests(cases, feed, weight), _secret_folder([*feed.files][-1])
+        paths = [self._free(f"{beside}{name}.py", text) for name in ("test_audit{}", "audit{}_test")]
+        for path in paths:
+            shelf = stored_shelf(self._scheme({path: text.encode()}, {}), with_tests=True)
+            if path in suite_paths(feed.name, feed.group, shelf):
+                return self._add(path, text, cases)
+        tests = *feed.group.tests, paths[0]
+        self._change(feed.name, replace(feed.group, tests=tests), f"tests = {toml_value(tests)}")
+        return self._add(paths[0], text, cases)
+
+    def _change(self, name: str, group: Group, line: str) -> None:
+        if name not in self._groups:
+            self.steps.append(f"In {SCHEME_FILE}, under [groups.{name}], write: {line}")
+        self._groups[name] = group
+
+
+def _secret_folder(path: str) -> str:
+    """Return a file's folder with its slash, but never one of public cases."""
+    return "".join(f"{part}/" for part in path.split("/")[:-1] if part != PUBLIC)
+
+
+def _write_all(folder: Path, files: Files) -> None:
+    """Write all the files or none."""
+    written = []
+    try:
+        for name in (name for name in files if not (folder / name).exists()):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            write_file(folder / name, files[name])
+            written.append(folder / name)
+    except BaseException:
+        for path in written:
+            path.unlink()
+        raise

@@ -1,0 +1,112 @@
+"""The files that an audit adds, and reading back the cases that stand commented out in them."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mazemark_common.text import for_terminal
+
+from .._assignment.feeds import SuiteFeed
+from .._core.answers import ORDER, VALUE
+from .._core.source import parse, words_in
+from .._core.verdicts import Test
+from .literals import literal_of
+
+_HEADING = "# From `mazemark audit`. To turn on a case that is commented out, delete its \"# \".\n"
+_DOUBTFUL_HEADING = """\
+These inputs are from `mazemark audit`, and no group takes this file. To turn one on, save its
+lines, without "| ", as a case. While it stands here, it is not proposed again.
+"""
+_DOUBTFUL_CASE = re.compile(r"(?m)^Group (.+?): .*\n((?:\|.*\n)*)")
+_TOLERANCE = 1e-6  # pytest's own
+_WEIGHING = """
+
+for name, test in vars(TestAudit).items():
+    if name.startswith("test"):
+        weight({})(visibility("hidden")(test))
+"""
+
+
+class NewCase(NamedTuple):
+    text: str
+    test: Test
+    doubt: str
+    """If there is one, the case is written commented out."""
+
+
+def file_of_calls(cases: Sequence[NewCase]) -> str:
+    lines = (
+        f"\n# {for_terminal(doubt)}\n# {text}\n" if doubt else f"{text}\n" for text, _, doubt in cases
+    )
+    return _HEADING + "".join(lines)
+
+
+def file_of_doubts(cases: Sequence[NewCase]) -> str:
+    """Return a file for inputs that are whole files, and so cannot be commented out."""
+    return _DOUBTFUL_HEADING + "".join(
+        f"\nGroup {test.group}: {for_terminal(doubt)}\n"
+        + "".join(f"| {line}\n" for line in text.removesuffix("\n").split("\n") if text)
+        for text, test, doubt in cases
+    )
+
+
+def doubts_in(text: str) -> Iterator[tuple[str, str]]:
+    """Yield the group and the input of each case in such a file."""
+    for group, lines in _DOUBTFUL_CASE.findall(text):
+        yield group, re.sub(r"(?m)^\| ?", "", lines)
+
+
+def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str:
+    """Return a suite that unittest and pytest both run. Raise `ValueError` if there can be none."""
+    words = {w for file in feed.files.values() for code in file.sources.values() for w in words_in(code)}
+    methods, code = [], []
+    for number, (text, test, doubt) in enumerate(cases, 1):
+        name = f"def test_{feed.topic(text).function or 'case'}_{number}(self):"
+        statements = _statements(test, words)
+        code += statements
+        if doubt:
+            methods.append(f"    # {for_terminal(doubt)}\n    # {name} {'; '.join(statements)}\n")
+        else:
+            methods.append("\n        ".join([f"    {name}", *statements]) + "\n")
+    is_weighed = {"gradescope_utils", "weight"} <= words
+    imports = _imports(ast.parse("\n".join(code)), feed)
+    imports += ["from gradescope_utils.autograder_utils.decorators import visibility, weight"] * is_weighed
+    head = _HEADING + "\n".join(imports) + "\n\n\nclass TestAudit(unittest.TestCase):\n"
+    return head + "\n".join(methods) + _WEIGHING.format(weight) * is_weighed
+
+
+def _statements(test: Test, words: set[str]) -> list[str]:
+    """Return a call's statements, the last as an assertion. `words` are those of its suite."""
+    *before, last = ast.parse(test.trial.input).body
+    answer, tolerance = test.answer, test.rules.tolerance or _TOLERANCE
+    value = literal_of(answer.value, lambda x: f"approx({x!r}, {tolerance}, {tolerance})")
+    if not isinstance(last, ast.Expr) or not (answer.error or (value and test.rules.channels == (VALUE,))):
+        raise ValueError("its answer cannot be written as a plain value")
+    if answer.error:
+        name = answer.raised_class.rpartition(".")[2]  # which the task need not name
+        check = f"assertRaises({name if name in words else 'Exception'}, lambda: {ast.unparse(last)})"
+    else:
+        is_unordered = ORDER in test.rules.ignore and value.startswith(("[", "("))
+        check = f"assert{'Count' * is_unordered}Equal({ast.unparse(last.value)}, {value})"
+    return [*map(ast.unparse, before), f"self.{check}"]
+
+
+def _imports(tree: ast.Module, feed: SuiteFeed) -> list[str]:
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    borrowed, others = feed.namespace.borrowing(tree)
+    lines = re.findall(r"(?m)^try: (import \w+$|import .* as .*|from .*)", others)
+    lines += ["from pytest import approx"] * ("approx" in names)
+    own = ", ".join(sorted(names.intersection(borrowed)))
+    return ["import unittest", *lines, *[f"from {feed.module} import {own}"] * bool(own)]
+
+
+def calls_in_comments(text: str) -> Iterator[str]:
+    """Yield each comment that is code, with any test's assertion put back into a plain call."""
+    for comment in re.findall(r"(?m)^[ \t]*#[ \t]*(.*\(.*)$", text):
+        match (parse(comment) or ast.Module([], [])).body:
+            case [ast.FunctionDef(body=[*before, ast.Expr(ast.Call(args=[first, second]))])]:
+                last = second.body if isinstance(second, ast.Lambda) else first
+                yield "; ".join(map(ast.unparse, [*before, last]))
+            case [_, *_] as statements:
+                yield "; ".join(map(ast.unparse, statements))

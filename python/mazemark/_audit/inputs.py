@@ -1,0 +1,148 @@
+"""The inputs that could become new cases, each with any reason to doubt it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from .._core.verdicts import Test
+from .._mutation.mutants import Mutant
+from .accidents import Accidents
+from .declined import Declined
+from .running import STEPS_FOR_A_FORK, MutantRunner, Progress, batches
+from .subject import Subject
+
+_STEPS = 40_000_000
+_AT_ONCE = 40
+_SMALLEST_FIRST = 30
+
+
+class Input(NamedTuple):
+    text: str
+    """This is the case, as it would be written."""
+    tests: tuple[Test, ...]
+    size: int
+    origin: str
+    """This is the hunt's input that it comes from, which may have several calls."""
+    doubt: str = ""
+    """This says why the task may forbid it, or why it may have other right answers."""
+    is_a_suites_call: bool = False
+
+
+class Trait(NamedTuple):
+    """Something that all the cases share, and inputs that lack it."""
+
+    shared: str
+    inputs: tuple[Input, ...]
+
+
+class Inputs:
+    def __init__(self, subject: Subject, runner: MutantRunner, declined: Declined) -> None:
+        self._subject, self._assignment, self._runner = subject, subject.assignment, runner
+        self._declined = declined
+        self._from_hunt: dict[str, list[Input]] = {}
+        self.sure: list[Input] = []
+        """The smallest few come first. The rest are shuffled, so that any part is a fair sample."""
+        self.doubtful: list[Input] = []
+        self.declined: list[Input] = []
+        self.traits: list[Trait] = []
+        """These are the notable ones that the lecturer has not declined."""
+        self.is_whole = True
+
+    def gather(self, tie_breakers: dict[Mutant, str], progress: Progress) -> None:
+        hunted = self._hunted(progress)
+        self.accidents = Accidents(self._subject, self._runner, tie_breakers, _tests_of(hunted))
+        found = self._with_ties(hunted)
+        if self._subject.scheme.has_model:
+            found += self._derived()
+        sure = sorted((each for each in found if not each.doubt), key=lambda each: each.size)
+        later = sure[_SMALLEST_FIRST:]
+        self.sure = sure[:_SMALLEST_FIRST] + Random(0).sample(later, len(later))
+        self.doubtful = sorted((each for each in found if each.doubt), key=lambda each: each.size)
+        self.declined = self._of_groups((*case, "declined") for case in self._declined.cases)
+
+    def smaller(self, larger: Input, most: int) -> list[Input]:
+        """Return simpler inputs like this one, of which there is no doubt either."""
+        texts = list(islice(self._assignment.smaller(larger.origin), most))
+        found = self._with_ties(self._of_texts(texts))
+        found = [each for each in found if not each.doubt and each.size < larger.size]
+        return sorted(found, key=lambda each: each.size)
+
+    def _hunted(self, progress: Progress) -> list[Input]:
+        assignment, left = self._assignment, self._runner.budget(_STEPS)
+        calls = assignment.derived.cases() if assignment.suites else []
+        own = (self._input(test.trial.input, [test]) for _, test in calls)
+        found = self._traced(each._replace(is_a_suites_call=True) for each in own)
+        ground = assignment.hunting_ground(self._subject.seed + 1) if assignment.can_hunt else ()
+        texts = list(islice(ground, 2 * assignment.hunt_size))
+        for done, some in enumerate(batches(texts, _AT_ONCE)):
+            progress(done * _AT_ONCE, len(texts))
+            if not left():
+                self.is_whole = False
+                break
+            found += self._of_texts(some)
+        return list({each.text: each for each in reversed(found)}.values())[::-1]
+
+    def _of_texts(self, texts: Sequence[str]) -> list[Input]:
+        new = [text for text in dict.fromkeys(texts) if text not in self._from_hunt]
+        self._runner.steps += STEPS_FOR_A_FORK * len(new)
+        self._from_hunt |= {text: [] for text in new}
+        for each in self._traced(each for text in new for each in self._cases_in(text)):
+            self._from_hunt[each.origin].append(each)
+        return [each for text in texts for each in self._from_hunt[text]]
+
+    def _cases_in(self, text: str) -> Iterator[Input]:
+        """Yield an input as one case, or each of its calls as one."""
+        assignment = self._assignment
+        tests = assignment.tests("", text)
+        are_calls = not assignment.has_own_answers and all(map(assignment.is_a_call, tests))
+        for case in dict.fromkeys(test.trial.input for test in tests) if are_calls else [text]:
+            own = [test for test in tests if test.trial.input == case or not are_calls]
+            yield self._input(case, own)._replace(origin=text)
+
+    def _derived(self) -> list[Input]:
+        """Return the inputs that break what the cases share, and those that hang on a tie."""
+        derived = self._assignment.derived
+        tied = derived.tied_inputs()
+        found = self._of_groups((group, text, _of_a_tie(reason)) for group, text, reason in tied)
+        for group, shared, texts, is_notable in derived.departures():
+            doubt = f"{shared} The task may forbid this case."
+            own = self._with_ties(self._of_groups((group, text, doubt) for text in texts))
+            found += own
+            if own and is_notable and not self._declined.has_trait(shared, texts):
+                self.traits.append(Trait(shared, tuple(own)))
+        return found
+
+    def _of_groups(self, cases: Iterable[tuple[str, str, str]]) -> list[Input]:
+        """Return the inputs for these groups, texts and doubts, as far as the model answers them."""
+        found = []
+        for group, text, doubt in cases:
+            with suppress(ValueError):
+                tests = self._assignment.derived.tests(group, text)
+                found.append(self._input(text, tests)._replace(doubt=doubt))
+        return self._traced(found)
+
+    def _input(self, text: str, tests: Sequence[Test]) -> Input:
+        return Input(text, tuple(tests), self._assignment.size(text), text)
+
+    def _traced(self, inputs: Iterable[Input]) -> list[Input]:
+        inputs, traces = list(inputs), self._runner.traces
+        self._runner.trace(_tests_of(inputs))
+        return [each for each in inputs if any(test in traces for test in each.tests)]
+
+    def _with_ties(self, inputs: list[Input]) -> list[Input]:
+        """Return the inputs, with a doubt for each whose answer may be an accident."""
+        reasons, found = self.accidents.of_new_tests(_tests_of(inputs)), []
+        for each in inputs:
+            ties = [_of_a_tie(reasons[test]) for test in each.tests if test in reasons]
+            found.append(each._replace(doubt=" ".join([each.doubt, *ties[:1]]).strip()))
+        return found
+
+
+def _of_a_tie(reason: str) -> str:
+    return f"There may be other right answers: this one depends on {reason}."
+
+
+def _tests_of(inputs: Iterable[Input]) -> list[Test]:
+    return [test for each in inputs for test in each.tests]

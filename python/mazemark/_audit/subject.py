@@ -1,0 +1,134 @@
+"""The assignment under audit: its tests, its solution, and real runs of code in that one's place."""
+
+import ast
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from fractions import Fraction
+from typing import NamedTuple
+
+from .._assignment.assignment import Assignment, Solution
+from .._core.notebooks import place_of, runnable
+from .._core.runs import Files, Observation
+from .._core.suites.running import SuiteMemory
+from .._core.verdicts import Passed, Suspect, Test, Verdict
+from .._marks.rules import Worth
+from .._mutation.instrumenting import Instrumenter
+from .._mutation.mutants import Mutant
+from .._sandbox.runners import hosted
+from .._util.errors import GraderError, Warn
+
+# For a test, changed code gets a multiple of the solution's time for all tests, and a little more.
+_SLOWER, _SPARE_SECONDS = 2, 0.5
+_LONGEST_CHANGE = 60  # characters of code around a change
+
+
+class Judged(NamedTuple):
+    test: Test
+    observation: Observation
+    verdict: Verdict
+
+    @property
+    def has_broken_down(self) -> bool:
+        return self.observation.ending != "exit"
+
+    @property
+    def has_failed(self) -> bool:
+        return self.has_broken_down or not all(self.verdict.passed)
+
+
+class _TimeOutError(Exception):
+    """A suite's test has run out of time, so the rest of its file is not worth waiting for."""
+
+
+def _stop_waiting() -> None:
+    raise _TimeOutError
+
+
+class Subject:
+    def __init__(self, assignment: Assignment, seed: int, warn: Warn) -> None:
+        """Raise `GraderError` if there is no solution, or for a mistake in the assignment."""
+        self.assignment, self.seed = assignment, seed
+        self.solution = solution = _solution_of(assignment)
+        self.drawn = assignment.built_in_cases(seed)
+        self.tests = assignment.marking_tests(self.drawn, warn)
+        self.scheme = assignment.scheme.counted((test.group, test.rules) for test in self.tests)
+        self.setup = assignment.setup(confined=True)
+        self._worth = Worth(self.scheme, self.tests, assignment.parts)
+        self.instrumenter = Instrumenter({n: runnable(solution.files[n]) for n in solution.mutated})
+        self._seconds, start = self.setup.limits.seconds, time.monotonic()
+        runs = self.judged(solution.files, self.tests)
+        for test in (run.test for run in runs if not all(run.verdict.passed)):
+            raise GraderError(
+                f"the solution to mutate fails the case {test.case}, in `groups.{test.group}`;"
+                " give the assignment a `model` that passes it"
+            )
+        self._seconds = min(self._seconds, _SPARE_SECONDS + _SLOWER * (time.monotonic() - start))
+        self.observed = {run.test: run.observation for run in runs}
+        """This is what the solution does in each marking test."""
+
+    def judged(
+        self, files: Files, tests: Sequence[Test], is_last: Callable[[Judged], bool] | None = None
+    ) -> list[Judged]:
+        """Run the files on each test as marking does, confined, until a run `is_last`."""
+        runs, memory = list[Judged](), SuiteMemory(_stop_waiting) if is_last else None
+        with hosted(self.setup, self.assignment.as_run(files), memory) as run:
+            for test in tests:
+                try:
+                    observation = run(test.trial, self._seconds)
+                except _TimeOutError:
+                    observation = Observation("time")
+                runs.append(Judged(test, observation, self.verdict(test, observation)))
+                if is_last and is_last(runs[-1]):
+                    break
+        return runs
+
+    def first_failure(self, files: Files, tests: Sequence[Test]) -> Judged | None:
+        runs = self.judged(files, tests, lambda run: run.has_failed)
+        return runs[-1] if runs and runs[-1].has_failed else None
+
+    def verdict(self, test: Test, observation: Observation) -> Verdict:
+        try:
+            return self.assignment.judge(test, observation)
+        except GraderError:  # a lecturer's own comparing need not expect what changed code gives
+            return Verdict((False,) * self.assignment.parts[test.group])
+
+    def marks(self, passed: Sequence[tuple[Passed, ...]]) -> dict[str, Fraction]:
+        """Return the marks in each group but the bonus, for these verdicts on the marking tests."""
+        marks = self._worth.group_marks(passed)
+        return {name: marks[name] for name in marks if not self.scheme.groups[name].bonus}
+
+    def files_with(self, mutant: Mutant) -> Files:
+        *_, (_, tree) = self.instrumenter.mutated(mutant)
+        return self.solution.files | {mutant.site.line.file: ast.unparse(tree).encode()}
+
+    def change(self, mutant: Mutant) -> tuple[str, str]:
+        """Return a short piece of code around a mutant, before and after."""
+        texts: list[tuple[str, str]] = []
+        for old, new in self.instrumenter.mutated(mutant):
+            before, after = (ast.unparse(node).partition("\n")[0] for node in (old, new))
+            if texts and (len(before) > _LONGEST_CHANGE or hasattr(old, "body")):
+                break
+            texts.append((before, after))
+            if isinstance(old, ast.stmt):
+                break
+        return texts[-1]
+
+    def place(self, line: Suspect) -> tuple[str, int]:
+        """Return a line of the solution as the lecturer knows it: its file or cell, and number."""
+        path = self.scheme.model_paths.get(line.file, line.file)
+        _, number, cell = place_of(self.solution.files, *line)
+        return f"{path}, cell {cell}" if cell else path, number
+
+
+def _solution_of(assignment: Assignment) -> Solution:
+    if assignment.scheme.has_model:
+        files, provided = assignment.scheme.model_files, assignment.provided
+        own = [n for n in files if n.endswith(".py") and provided.get(n) != files[n]]
+        return Solution(files, [name for name in own if name not in assignment.always_provided])
+    if solution := assignment.solution_to_mutate():
+        return solution
+    raise GraderError(
+        "an audit mutates the model solution, and this assignment has none. In a folder, name one"
+        " under `model`. For tests, make a folder: `mazemark init DIR --from TESTS --model FILE`"
+    )

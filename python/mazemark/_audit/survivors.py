@@ -1,0 +1,160 @@
+"""Finding the mutants that the tests miss, each with a small input that exposes it."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+from .._core.verdicts import Suspect, Test
+from .._mutation.mutants import Mutant, Site, mutants
+from .inputs import Input, Inputs
+from .running import MutantRunner, Progress, Tripwire, batches, tripwire
+from .subject import Judged, Subject
+
+Stage = Callable[[str], AbstractContextManager[Progress]]
+"""It shows the progress of one stage of an audit, under a title."""
+
+_STEPS_FOR_TESTS, _STEPS_FOR_MARKING = 90_000_000, 120_000_000
+_STEPS_FOR_INPUTS, _STEPS_FOR_SHRINKING = 90_000_000, 40_000_000
+_MUTANTS_IN_A_WAVE = 200
+_MOST_SMALLER = 40  # inputs, in one step of shrinking
+_NO_WORK = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
+_NO_WORK += ast.Pass, ast.Global, ast.Nonlocal  # type: ignore[assignment]
+
+
+class Miss(NamedTuple):
+    """A mutant that passes every marking test, and a real run in which it fails."""
+
+    witness: Input
+    run: Judged
+
+
+def mutants_to_try(sites: Sequence[Site]) -> list[Mutant]:
+    """Return a tripwire for each statement, and then mutants, with each line's likeliest first."""
+    changes, earlier, turns = mutants(sites), Counter[Suspect](), {}
+    for mutant in sorted(changes, key=lambda mutant: not mutant.is_likely):
+        turns[mutant] = earlier[mutant.site.line]
+        earlier[mutant.site.line] += 1
+    statements = (s for s in sites if isinstance(s.node, ast.stmt))
+    working = (site for site in statements if not isinstance(site.node, _NO_WORK))
+    wires = [tripwire(number, site) for number, site in enumerate(working, len(changes) + 1)]
+    return [*wires, *sorted(turns, key=turns.__getitem__)]
+
+
+class Survivors:
+    def __init__(self, subject: Subject, runner: MutantRunner, inputs: Inputs) -> None:
+        self._subject, self._runner, self._inputs = subject, runner, inputs
+        self.tried: list[Mutant] = []
+        self.killers: dict[Mutant, Test] = {}
+        """For each mutant that is caught, one marking test that catches it."""
+        self.confirmed: list[Mutant] = []
+        """These have passed every marking test in a real run."""
+        self.missed: dict[Mutant, Miss] = {}
+        self.declined: list[Mutant] = []
+        """Only a case that the lecturer has declined exposes these."""
+        self.limits: list[str] = []
+        """These sentences say where a budget ran out."""
+        self.knows_every_killer = True
+
+    def search(self, candidates: Sequence[Mutant], stage: Stage) -> None:
+        with stage("Running mutants") as progress:
+            survivors = self._surviving(candidates, progress)
+        with stage("Hunting the survivors") as progress:
+            witnesses = self._exposed(survivors, progress)
+        with stage("Marking the survivors") as progress:
+            self._confirm(survivors, witnesses, progress)
+        inputs = self._inputs
+        self.declined = [m for m in self.confirmed if witnesses.get(m) in inputs.declined]
+        witnesses = {m: witnesses[m] for m in self.confirmed if m in witnesses}
+        with stage("Shrinking") as progress:
+            self._witness({m: witnesses[m] for m in witnesses if m not in self.declined}, progress)
+
+    def _surviving(self, candidates: Sequence[Mutant], progress: Progress) -> list[Mutant]:
+        runner, left, survivors = self._runner, self._runner.budget(_STEPS_FOR_TESTS), []
+        traced = [test for test in self._subject.tests if test in runner.traces]
+        is_public = self._subject.assignment.is_public
+        traced.sort(key=lambda test: (not is_public(test.case), runner.traces[test].steps))
+        for wave in batches(candidates, _MUTANTS_IN_A_WAVE):
+            progress(len(self.tried), len(candidates))
+            killers, passed, is_whole = runner.first_failures(wave, lambda _: traced, int(left()))
+            self.killers |= killers
+            self.tried += wave if is_whole else killers
+            if not is_whole:
+                count = f"{len(self.tried):,} of {len(candidates):,}"
+                self.limits.append(f"Only {count} changes to the code were tried.")
+                self.knows_every_killer = False
+                break
+            survivors += passed
+        return survivors
+
+    def _exposed(self, survivors: list[Mutant], progress: Progress) -> dict[Mutant, Input]:
+        """Prefer a sure input to a declined one, and that to another doubtful one."""
+        inputs, found, is_whole = self._inputs, dict[Mutant, Input](), self._inputs.is_whole
+        for some, share in (inputs.sure, 1), (inputs.declined, 1), (inputs.doubtful, 4):
+            rest = [mutant for mutant in survivors if mutant not in found]
+            exposed, has_ended = self._first(dict.fromkeys(rest, some), _STEPS_FOR_INPUTS // share, progress)
+            found, is_whole = found | exposed, is_whole and has_ended
+        if not is_whole:
+            self.limits.append("The mutants that survive were tried on only some of the inputs.")
+        return found
+
+    def _first(
+        self,
+        plan: dict[Mutant, list[Input]],
+        steps: float,
+        progress: Progress = lambda done, total: None,
+    ) -> tuple[dict[Mutant, Input], bool]:
+        """Return the first input that exposes each mutant, and whether the steps were enough."""
+        failures = self._runner.first_failures(
+            list(plan), lambda m: (t for each in plan[m] for t in each.tests), int(steps), progress
+        )
+        return {
+            mutant: next(each for each in plan[mutant] if test in each.tests)
+            for mutant, test in failures.first.items()
+        }, failures.is_whole
+
+    def _confirm(
+        self, survivors: list[Mutant], witnesses: dict[Mutant, Input], progress: Progress
+    ) -> None:
+        """Mark those that may be reported. Mark the rest too if some tests had no forecast."""
+        runner, tests = self._runner, self._subject.tests
+        wanted = [m for m in survivors if m in witnesses or isinstance(m, Tripwire)]
+        # Where a suite's own call exposes a mutant, its test most likely catches it.
+        wanted.sort(key=lambda m: m in witnesses and witnesses[m].is_a_suites_call)
+        has_untraced = any(test not in runner.traces for test in tests)
+        rest = [mutant for mutant in survivors if has_untraced and mutant not in wanted]
+        marked = runner.really_run(dict.fromkeys(wanted + rest, tests), _STEPS_FOR_MARKING, progress)
+        self.killers |= {mutant: run.test for mutant, run in marked.items() if run}
+        self.confirmed = [mutant for mutant, run in marked.items() if not run]
+        if unmarked := {*wanted, *rest} - marked.keys():
+            self.tried = [mutant for mutant in self.tried if mutant not in unmarked]
+            self.knows_every_killer = False
+            self.limits.append(f"{len(unmarked):,} changes were left out, as marking them is slow.")
+
+    def _witness(self, witnesses: dict[Mutant, Input], progress: Progress) -> None:
+        """Shrink each input, and keep the mutants that really fail on theirs."""
+        left, sure = self._runner.budget(_STEPS_FOR_SHRINKING), self._inputs.sure
+        by_size = sorted(sure, key=lambda each: each.size)
+        smaller = {
+            mutant: [each for each in by_size if each.size < witness.size]
+            for mutant, witness in witnesses.items()
+            if not witness.doubt
+        }
+        witnesses = witnesses | self._first(smaller, left() / 2)[0]
+        shrinking = {mutant: witnesses[mutant] for mutant in smaller}
+        while shrinking and left():
+            progress(len(witnesses) - len(shrinking), len(witnesses))
+            sharing = defaultdict(list)
+            for mutant, witness in shrinking.items():
+                sharing[witness].append(mutant)
+            plan: dict[Mutant, list[Input]] = {}
+            for witness, some in sharing.items():
+                plan |= dict.fromkeys(some, self._inputs.smaller(witness, _MOST_SMALLER) if left() else [])
+            shrinking = self._first(plan, left())[0]
+            witnesses |= shrinking
+        tests = {mutant: witness.tests for mutant, witness in witnesses.items()}
+        runs = self._runner.really_run(tests, _STEPS_FOR_MARKING, progress)
+        self.missed = {mutant: Miss(witnesses[mutant], run) for mutant, run in runs.items() if run}
+        if len(runs) < len(tests):
+            self.limits.append(f"{len(tests) - len(runs):,} missed changes are not shown.")

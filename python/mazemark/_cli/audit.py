@@ -1,0 +1,198 @@
+"""The command `audit`."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import click
+import msgspec
+
+from .._assignment.folder import read_definition
+from .._assignment.loading import assignment_for
+from .._assignment.scheme import SCHEME_FILE
+from .._audit import run
+from .._audit.report import Added, Missed, Report
+from .._sandbox import confinement
+from .._util.errors import GraderError
+from .._util.packages import BUILT_IN_FOLDERS
+from .._util.phrases import listed
+from . import options
+from .display import progress_bar, say, warn
+
+_MOST_INPUTS, _MOST_LINES, _MOST_ROWS = 8, 3, 10
+_LONGEST_TEXT = 160
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", type=options.FOLDER, required=False)
+@options.scheme
+@click.option("--add", is_flag=True, help="Write cases that close the gaps into a new secret file.")
+@click.option("--seed", default=0, show_default=True, help="For a built-in's cases, and inputs.")
+@click.option("--json", "as_json", is_flag=True, help="Print all that was found as JSON.")
+@options.trust
+def audit(
+    folder: Path | None, scheme: str | None, add: bool, seed: int, as_json: bool, trust: bool
+) -> None:
+    """Find where an assignment's tests are weak or unfair. Exits with 1 if there is a gap.
+
+    With --scheme, it mutates the model before release. With DIR, it reads a class's marks.
+
+    \b
+    Examples:
+      mazemark audit --scheme quiz
+      mazemark audit --scheme quiz --add
+      mazemark audit marks
+    """
+    if bool(folder) == bool(scheme):
+        raise click.UsageError("give either --scheme, or the DIR of a grading")
+    if add and folder:
+        raise click.UsageError("--add goes with --scheme")
+    if not scheme:
+        raise click.UsageError("give --scheme")
+    sys.exit(1 if _audit_scheme(scheme, seed, add=add, as_json=as_json) else 0)
+
+
+def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
+    path = Path(name)
+    is_a_folder = name not in BUILT_IN_FOLDERS and (path / SCHEME_FILE).is_file()
+    if add and name in BUILT_IN_FOLDERS:
+        raise GraderError(f"--add needs a folder of your own: `mazemark init DIR --from {name}`")
+    if path.exists() and not (is_a_folder or name in BUILT_IN_FOLDERS or path.suffix == ".toml"):
+        if add or path.suffix != ".ipynb":  # which is its own model
+            raise GraderError(
+                "an audit needs an assignment's folder with a model:"
+                f" `mazemark init DIR --from {name} --model FILE`"
+            )
+    definition = read_definition(name, warn=warn)
+    if add and not definition.path:
+        raise GraderError(f"--add needs an assignment's folder, with an {SCHEME_FILE} of version 2")
+    confinement.require()
+    assignment = assignment_for(definition.scheme)
+    report = run.audit(assignment, definition.path, seed, progress_bar, warn, add=add)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(report), indent=1))
+    else:
+        _show(report)
+        if report.added and definition.path:
+            _show_added(report.added, definition.path)
+    return report.has_gaps
+
+
+def _show(report: Report) -> None:
+    say(
+        f"{_some(report.tests, 'test')} catch {report.caught:,} of {_some(report.mutants, 'mutant')}"
+        f" of the model. The rest were tried on {_some(report.inputs, 'other input')}.",
+        "bold",
+    )
+    if report.missed:
+        _gap(f"{_some(len(report.missed), 'wrong program')} would get full marks")
+        _show_missed(report.missed)
+    if report.unrun:
+        _gap("No test runs these lines")
+    for each in report.unrun[:_MOST_ROWS]:
+        by = "" if each.input is None else f"  ({_short(each.input)} does)"
+        say(f"  {each.file}:{each.line}  {_short(each.code)}{by}")
+    _more(len(report.unrun) - _MOST_ROWS)
+    if report.shared:
+        _gap("All the cases share these, perhaps by chance")
+    for trait in report.shared:
+        say(f"  {trait.trait}")
+        say(f"    {_short(trait.input)} gives {_short(trait.expected)}", "dim")
+    if any(score.is_full for score in report.scores):
+        _gap("A program that does no work gets full marks")
+    else:
+        _heading("Programs that do no work")
+    for score in report.scores:
+        say(f"  {score.program} scores {round(score.mark, 2):g} out of {report.total:g}")
+    _show_notes(report)
+    say()
+    for line in report.limits:
+        say(f"Cut short: {line}", "yellow")
+    if not report.has_gaps:
+        say("No gap found.", "bold")
+    elif not report.added:
+        say("There are gaps. --add writes cases that close them.", "bold")
+
+
+def _show_missed(missed: list[Missed]) -> None:
+    by_input: dict[str, dict[tuple[str, int], list[Missed]]] = defaultdict(dict)
+    for each in sorted(missed, key=lambda each: (bool(each.doubt), len(each.input))):
+        by_input[each.input].setdefault((each.file, each.line), []).append(each)
+    hidden = len(missed)
+    for text, by_line in list(by_input.items())[:_MOST_INPUTS]:
+        lines = list(by_line.values())[:_MOST_LINES]
+        first = lines[0][0]
+        say(f"  {_short(text)} gives {_short(first.expected)}", "bold")
+        if first.doubt:
+            say(f"    ({first.doubt})", "dim")
+        for each, *others in lines:
+            hidden -= 1 + len(others)
+            instead = "" if each.expected == first.expected else f", not {_short(each.expected)}"
+            say(
+                f"    {each.file}:{each.line}  `{_short(each.before)}` -> `{_short(each.after)}`"
+                f" gives {_short(each.observed)}{instead}"
+                + f"  (and {len(others)} more here)" * bool(others)
+            )
+    _more(hidden)
+
+
+def _show_notes(report: Report) -> None:
+    notes, by_reason = [], defaultdict(list)
+    for each in sorted(report.accidents, key=lambda each: each.is_a_boundary):
+        by_reason[each.depends_on, each.is_a_boundary].append(each.case)
+    for (reason, is_a_boundary), cases in by_reason.items():
+        advice = "Check that the task says." if is_a_boundary else "Right programs may fail it."
+        notes.append(f"The answer to {listed(cases)} depends on {reason}. {advice}")
+    if report.duplicates:
+        pairs = [f"{each.case} (as {each.same_as})" for each in report.duplicates]
+        notes.append(f"These cases are repeats: {listed(pairs)}.")
+    if report.spare:
+        notes.append(
+            f"Without {listed(report.spare)}, the rest catch the same mutants and run the same"
+            " lines. They may still catch students' faults."
+        )
+    if report.declined:
+        notes.append(f"Only cases that are commented out expose {_some(report.declined, 'mutant')}.")
+    if notes:
+        _heading("Notes")
+    for note in notes:
+        say(f"  {note}")
+
+
+def _show_added(added: Added, folder: Path) -> None:
+    for file in dict.fromkeys(case.file for case in added.cases):
+        doubts = [case.doubt for case in added.cases if case.file == file]
+        counts = _some(doubts.count(""), "case"), f"{sum(map(bool, doubts))} for you to decide on"
+        parts = (count for count in counts if not count.startswith("0"))
+        say(f"Wrote {folder / file}, with {' and '.join(parts)}.", "bold")
+    for step in added.steps:
+        say(step, "bold")
+    for each in added.left_out:
+        say(f"Left out {_short(each.input)}: {each.why}")
+    if not added.cases:
+        say("Nothing was added.")
+
+
+def _gap(title: str) -> None:
+    say()
+    say(f"✗ {title}", "bold red")
+
+
+def _heading(title: str) -> None:
+    say()
+    say(title, "bold")
+
+
+def _more(count: int) -> None:
+    if count > 0:
+        say(f"  and {count:,} more, which --json lists", "dim")
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _short(text: str) -> str:
+    """Return a text for one line. An input or an answer of several lines is quoted."""
+    text = repr(text) if "\n" in text or not text.strip() else text
+    return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"
