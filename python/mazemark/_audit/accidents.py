@@ -60,7 +60,10 @@ class Accidents:
     def of_marking_tests(self) -> dict[Test, Leaning]:
         found = dict[Test, Leaning]()
         for mutant in sorted(self._tie_breakers, key=_is_a_boundary):
-            leaning, runs = Leaning(self._tie_breakers[mutant], _is_a_boundary(mutant)), self._failures[mutant]
+            leaning, runs = (
+                Leaning(self._tie_breakers[mutant], _is_a_boundary(mutant)),
+                self._failures[mutant],
+            )
             if not any(map(_is_a_crash, runs)):  # or it is no equally right program
                 found = {run.test: leaning for run in runs} | found
         for test, call in self._calls():

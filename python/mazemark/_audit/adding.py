@@ -29,11 +29,15 @@ from .report import Added, AddedCase, LeftOut
 from .subject import Subject
 
 
-def add_cases(subject: Subject, folder: Path, proposed: Sequence[Input], sure: Sequence[Input]) -> Added:
+def add_cases(
+    subject: Subject, folder: Path, proposed: Sequence[Input], sure: Sequence[Input]
+) -> Added:
     """Write the proposed cases. `sure` inputs stand in where a file would have no case at all."""
     cases, left_out = list[NewCase](), list[LeftOut]()
     wanted = [case for each in proposed for case in _new_cases(subject, each)]
-    fillers = [case for each in sorted(sure, key=lambda e: e.size) for case in _new_cases(subject, each)]
+    fillers = [
+        case for each in sorted(sure, key=lambda e: e.size) for case in _new_cases(subject, each)
+    ]
     if wanted and _Draft.obstacle(subject, folder, wanted):
         for case in wanted:
             if why := _Draft.obstacle(subject, folder, [*cases, case]):
@@ -42,11 +46,15 @@ def add_cases(subject: Subject, folder: Path, proposed: Sequence[Input], sure: S
                 cases.append(case)
     else:
         cases = wanted
-    for place in dict.fromkeys(_place(subject, case) for case in cases if _is_a_line(subject, case)):
+    for place in dict.fromkeys(
+        _place(subject, case) for case in cases if _is_a_line(subject, case)
+    ):
         if all(case.doubt for case in cases if _place(subject, case) == place):
             own = (case for case in fillers if _place(subject, case) == place)
             filler = next((c for c in own if not _Draft.obstacle(subject, folder, [c])), None)
-            cases = [filler, *cases] if filler else [c for c in cases if _place(subject, c) != place]
+            cases = (
+                [filler, *cases] if filler else [c for c in cases if _place(subject, c) != place]
+            )
     draft = _Draft(subject, folder, cases)
     _write_all(folder, draft.files)
     return Added(draft.added, draft.steps, left_out)
@@ -134,7 +142,10 @@ class _Draft:
         group, drawn = assignment.scheme.groups[name], self._subject.drawn
         stems = (c.stem for c in assignment.cases(drawn) if name in c.groups and group.cases)
         beside, own = _secret_folder(next(stems, f"{CASES}/")), PurePosixPath(group.cases)
-        names = ["audit{}", *["audit{}".join(own.stem.rsplit("*", 1)).replace("*", "")] * ("*" in own.stem)]
+        names = [
+            "audit{}",
+            *["audit{}".join(own.stem.rsplit("*", 1)).replace("*", "")] * ("*" in own.stem),
+        ]
         for path in (self._free(f"{beside}{stem}{self._suffix}", text) for stem in names):
             scheme = self._scheme({path: text.encode()}, {})
             found = cases_of(scheme, assignment.feeds, self._suffix, drawn, ())
@@ -152,7 +163,9 @@ class _Draft:
         own = (test.rules.weight for test in self._subject.tests if test.group == feed.name)
         weight = min((weight for weight in own if float(weight)), key=float)
         text, beside = formats.file_of_tests(cases, feed, weight), _secret_folder([*feed.files][-1])
-        paths = [self._free(f"{beside}{name}.py", text) for name in ("test_audit{}", "audit{}_test")]
+        paths = [
+            self._free(f"{beside}{name}.py", text) for name in ("test_audit{}", "audit{}_test")
+        ]
         for path in paths:
             shelf = stored_shelf(self._scheme({path: text.encode()}, {}), with_tests=True)
             if path in suite_paths(feed.name, feed.group, shelf):

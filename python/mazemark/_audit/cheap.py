@@ -5,7 +5,7 @@ a constant program is the model's run on one fixed case, which is judged against
 """
 
 import ast
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
@@ -43,7 +43,9 @@ class CheapProgram:
         verdicts = {run.test: run.verdict for run in subject.judged(self._files, real)}
         found: list[tuple[Passed, ...]] = []
         for test in tests:
-            verdict = verdicts.get(test) or subject.verdict(test, self._constants[self._program(test)])
+            verdict = verdicts.get(test) or subject.verdict(
+                test, self._constants[self._program(test)]
+            )
             is_recalled = _question(test) in self._recalled
             found.append((True,) * len(verdict.passed) if is_recalled else verdict.passed)
         return found
@@ -79,7 +81,9 @@ def cheap_programs(subject: Subject) -> list[CheapProgram]:
         CheapProgram(subject, "a constant answer", subject.tests),
     ]
     if public := [test for test in subject.tests if subject.assignment.is_public(test.case)]:
-        programs.append(CheapProgram(subject, "knowing only the public cases", public, recalls=True))
+        programs.append(
+            CheapProgram(subject, "knowing only the public cases", public, recalls=True)
+        )
     return programs
 
 

@@ -23,7 +23,9 @@ class Declined:
         found = [*self._calls()] if subject.scheme.has_model else []
         for path in sorted(folder.glob(f"{DOUBTS}*.md")) if folder else ():
             self._texts.append(plain(read_text(path, _LARGEST_FILE)))
-            found += (case for case in doubts_in(self._texts[-1]) if case[0] in subject.scheme.tested)
+            found += (
+                case for case in doubts_in(self._texts[-1]) if case[0] in subject.scheme.tested
+            )
         self.cases = list(dict.fromkeys(found))
         """Each has a group and an input."""
 

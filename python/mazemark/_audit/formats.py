@@ -13,7 +13,7 @@ from .._core.source import parse, words_in
 from .._core.verdicts import Test
 from .literals import literal_of
 
-_HEADING = "# From `mazemark audit`. To turn on a case that is commented out, delete its \"# \".\n"
+_HEADING = '# From `mazemark audit`. To turn on a case that is commented out, delete its "# ".\n'
 _DOUBTFUL_HEADING = """\
 These inputs are from `mazemark audit`, and no group takes this file. To turn one on, save its
 lines, without "| ", as a case. While it stands here, it is not proposed again.
@@ -37,7 +37,8 @@ class NewCase(NamedTuple):
 
 def file_of_calls(cases: Sequence[NewCase]) -> str:
     lines = (
-        f"\n# {for_terminal(doubt)}\n# {text}\n" if doubt else f"{text}\n" for text, _, doubt in cases
+        f"\n# {for_terminal(doubt)}\n# {text}\n" if doubt else f"{text}\n"
+        for text, _, doubt in cases
     )
     return _HEADING + "".join(lines)
 
@@ -59,7 +60,9 @@ def doubts_in(text: str) -> Iterator[tuple[str, str]]:
 
 def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str:
     """Return a suite that unittest and pytest both run. Raise `ValueError` if there can be none."""
-    words = {w for file in feed.files.values() for code in file.sources.values() for w in words_in(code)}
+    words = {
+        w for file in feed.files.values() for code in file.sources.values() for w in words_in(code)
+    }
     methods, code = [], []
     for number, (text, test, doubt) in enumerate(cases, 1):
         name = f"def test_{feed.topic(text).function or 'case'}_{number}(self):"
@@ -71,7 +74,9 @@ def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str
             methods.append("\n        ".join([f"    {name}", *statements]) + "\n")
     is_weighed = {"gradescope_utils", "weight"} <= words
     imports = _imports(ast.parse("\n".join(code)), feed)
-    imports += ["from gradescope_utils.autograder_utils.decorators import visibility, weight"] * is_weighed
+    imports += [
+        "from gradescope_utils.autograder_utils.decorators import visibility, weight"
+    ] * is_weighed
     head = _HEADING + "\n".join(imports) + "\n\n\nclass TestAudit(unittest.TestCase):\n"
     return head + "\n".join(methods) + _WEIGHING.format(weight) * is_weighed
 
@@ -81,11 +86,15 @@ def _statements(test: Test, words: set[str]) -> list[str]:
     *before, last = ast.parse(test.trial.input).body
     answer, tolerance = test.answer, test.rules.tolerance or _TOLERANCE
     value = literal_of(answer.value, lambda x: f"approx({x!r}, {tolerance}, {tolerance})")
-    if not isinstance(last, ast.Expr) or not (answer.error or (value and test.rules.channels == (VALUE,))):
+    if not isinstance(last, ast.Expr) or not (
+        answer.error or (value and test.rules.channels == (VALUE,))
+    ):
         raise ValueError("its answer cannot be written as a plain value")
     if answer.error:
         name = answer.raised_class.rpartition(".")[2]  # which the task need not name
-        check = f"assertRaises({name if name in words else 'Exception'}, lambda: {ast.unparse(last)})"
+        check = (
+            f"assertRaises({name if name in words else 'Exception'}, lambda: {ast.unparse(last)})"
+        )
     else:
         is_unordered = ORDER in test.rules.ignore and value.startswith(("[", "("))
         check = f"assert{'Count' * is_unordered}Equal({ast.unparse(last.value)}, {value})"

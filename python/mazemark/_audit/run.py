@@ -8,8 +8,7 @@ from pathlib import Path
 from mazemark_common import cores
 
 from .._assignment.assignment import Assignment
-from .._core.comparing import answer_of
-from .._core.verdicts import FaultKind, Suspect, Test
+from .._core.verdicts import Suspect, Test
 from .._mutation.ties import tie_breakers
 from .._util.errors import Warn
 from .adding import add_cases
@@ -70,7 +69,9 @@ def _report(subject: Subject, runner: MutantRunner, inputs: Inputs, survivors: S
         missed=sorted(_missed(subject, survivors), key=lambda each: (each.file, each.line)),
         unrun=list(unrun_lines(subject, survivors)),
         scores=[],
-        shared=[Shared(words, some[0].text, some[0].tests[0].expected) for words, some in inputs.traits],
+        shared=[
+            Shared(words, some[0].text, some[0].tests[0].expected) for words, some in inputs.traits
+        ],
         accidents=list({t.case: Accident(t.case, *leanings[t]) for t in leanings}.values()),
         duplicates=[Duplicate(*pair) for pair in duplicates.items()],
         spare=[case for case in _spare(subject, runner, survivors) if case not in duplicates],
@@ -90,7 +91,9 @@ def _missed(subject: Subject, survivors: Survivors) -> Iterator[Missed]:
             test, observation, verdict = run
             fault = verdict.faults[0] if verdict.faults else None
             expected, observed = (fault.expected, fault.observed) if fault else (test.expected, "")
-            yield Missed(*subject.place(key[0]), *key[1:], witness.text, expected, observed, witness.doubt)
+            yield Missed(
+                *subject.place(key[0]), *key[1:], witness.text, expected, observed, witness.doubt
+            )
 
 
 def _duplicates(subject: Subject) -> Iterator[tuple[str, str]]:
@@ -114,7 +117,11 @@ def _spare(subject: Subject, runner: MutantRunner, survivors: Survivors) -> list
     killers = set(survivors.killers.values())
     needed = {test.case for test in subject.tests if is_needed(test)}
     first_of_groups = {test.group: test.case for test in reversed(subject.tests)}
-    needed |= {case for group, case in first_of_groups.items() if not any(t.group == group and t.case in needed for t in subject.tests)}
+    needed |= {
+        case
+        for group, case in first_of_groups.items()
+        if not any(t.group == group and t.case in needed for t in subject.tests)
+    }
     cases = dict.fromkeys(test.case for test in subject.tests if test.case not in needed)
     return list(cases) if survivors.knows_every_killer else []
 

@@ -101,7 +101,9 @@ class MutantRunner:
             length = max(min(length, int(left() // usual)), 1)
             for mutant, failed in self.failures({m: waiting[m][:length] for m in waiting}).items():
                 first.update((mutant, test) for test in failed[:1])
-                waiting[mutant] = [] if failed or mutant in self._stuck else waiting[mutant][length:]
+                waiting[mutant] = (
+                    [] if failed or mutant in self._stuck else waiting[mutant][length:]
+                )
             length *= 2
         return Failures(first, [m for m in mutants if m not in first], not waiting)
 
@@ -126,7 +128,9 @@ class MutantRunner:
         }
 
     def _is_known_to_fail(self, mutant: Mutant, test: Test) -> bool:
-        return isinstance(mutant, Tripwire) or self._outcomes.get((mutant, test), "right") != "right"
+        return (
+            isinstance(mutant, Tripwire) or self._outcomes.get((mutant, test), "right") != "right"
+        )
 
     def other_answers(self, mutants: Sequence[Mutant], tests: Sequence[Test]) -> dict[Test, Mutant]:
         """Return each test to which a mutant gives another answer, and does not just break down."""

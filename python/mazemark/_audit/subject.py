@@ -3,7 +3,6 @@
 import ast
 import time
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from fractions import Fraction
 from typing import NamedTuple
 

@@ -93,7 +93,9 @@ class Survivors:
         inputs, found, is_whole = self._inputs, dict[Mutant, Input](), self._inputs.is_whole
         for some, share in (inputs.sure, 1), (inputs.declined, 1), (inputs.doubtful, 4):
             rest = [mutant for mutant in survivors if mutant not in found]
-            exposed, has_ended = self._first(dict.fromkeys(rest, some), _STEPS_FOR_INPUTS // share, progress)
+            exposed, has_ended = self._first(
+                dict.fromkeys(rest, some), _STEPS_FOR_INPUTS // share, progress
+            )
             found, is_whole = found | exposed, is_whole and has_ended
         if not is_whole:
             self.limits.append("The mutants that survive were tried on only some of the inputs.")
@@ -124,7 +126,9 @@ class Survivors:
         wanted.sort(key=lambda m: m in witnesses and witnesses[m].is_a_suites_call)
         has_untraced = any(test not in runner.traces for test in tests)
         rest = [mutant for mutant in survivors if has_untraced and mutant not in wanted]
-        marked = runner.really_run(dict.fromkeys(wanted + rest, tests), _STEPS_FOR_MARKING, progress)
+        marked = runner.really_run(
+            dict.fromkeys(wanted + rest, tests), _STEPS_FOR_MARKING, progress
+        )
         self.killers |= {mutant: run.test for mutant, run in marked.items() if run}
         self.confirmed = [mutant for mutant, run in marked.items() if not run]
         if unmarked := {*wanted, *rest} - marked.keys():
@@ -150,7 +154,9 @@ class Survivors:
                 sharing[witness].append(mutant)
             plan: dict[Mutant, list[Input]] = {}
             for witness, some in sharing.items():
-                plan |= dict.fromkeys(some, self._inputs.smaller(witness, _MOST_SMALLER) if left() else [])
+                plan |= dict.fromkeys(
+                    some, self._inputs.smaller(witness, _MOST_SMALLER) if left() else []
+                )
             shrinking = self._first(plan, left())[0]
             witnesses |= shrinking
         tests = {mutant: witness.tests for mutant, witness in witnesses.items()}

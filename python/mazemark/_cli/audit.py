@@ -131,7 +131,8 @@ def _show_missed(missed: list[Missed]) -> None:
             say(
                 f"    {each.file}:{each.line}  `{_short(each.before)}` -> `{_short(each.after)}`"
                 f" gives {_short(each.observed)}{instead}"
-                + f"  (and {len(others)} more here)" * bool(others)
+                + f"  (and {len(others)} more here)"
+                * bool(others)
             )
     _more(hidden)
 
@@ -152,7 +153,9 @@ def _show_notes(report: Report) -> None:
             " lines. They may still catch students' faults."
         )
     if report.declined:
-        notes.append(f"Only cases that are commented out expose {_some(report.declined, 'mutant')}.")
+        notes.append(
+            f"Only cases that are commented out expose {_some(report.declined, 'mutant')}."
+        )
     if notes:
         _heading("Notes")
     for note in notes:

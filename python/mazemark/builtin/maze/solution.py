@@ -31,7 +31,9 @@ class {name}:
 
 def laid_out(module: str, noun: str, error: str) -> Solution:
     """Return the twin, under the names that an edition of the assignment has."""
-    files = {name: code for name, code in sources_of("maze").items() if not name.startswith(_UNUSED)}
+    files = {
+        name: code for name, code in sources_of("maze").items() if not name.startswith(_UNUSED)
+    }
     files["reference/__init__.py"] = b""
     files["reference/_backend.py"] = b"from . import _twin as core\n"
     files[f"{module}.py"] = _MODULE.format(error=error, name=noun.title(), noun=noun).encode()

@@ -15,7 +15,16 @@ from tangram.marking import (
     tiling_fault,
 )
 
-from ...assignment import Answer, Assignment, Fault, GraderError, Observation, Solution, Test, no_file_fault
+from ...assignment import (
+    Answer,
+    Assignment,
+    Fault,
+    GraderError,
+    Observation,
+    Solution,
+    Test,
+    no_file_fault,
+)
 from ..packages import sources_of
 from . import cases
 
