@@ -82,7 +82,7 @@ def with_full_marks(programs, scheme, folder):
     if not first:
         return []
     marks = grade(folder / "class", folder / "out", scheme=scheme, layout="plain", timeout=0.5)
-    full = {row.submission for row in marks if row.mark == 10}
+    full = {name for name, mark in marks.items() if mark == 10}
     return [program for program in programs if first[essence(program)].stem in full]
 
 

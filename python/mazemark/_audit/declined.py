@@ -1,13 +1,11 @@
 """The doubtful cases that a lecturer has seen, and has left commented out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mazemark_common.text import for_terminal
-
-from .._assignment.feeds.calls import CallFeed
-from .._assignment.folder import text_of
+from .._assignment.feeds import SuiteFeed
+from .._core.source import source_text
 from .._util.text import plain, read_text
 from .formats import calls_in_comments, doubts_in
 from .subject import Subject
@@ -17,35 +15,26 @@ DOUBTS = "audit-doubtful"
 _LARGEST_FILE = 1 << 24
 
 
-class Declined:
-    def __init__(self, subject: Subject, folder: Path | None) -> None:
-        self._subject, self._texts = subject, list[str]()
-        found = [*self._calls()] if subject.scheme.has_model else []
-        for path in sorted(folder.glob(f"{DOUBTS}*.md")) if folder else ():
-            self._texts.append(plain(read_text(path, _LARGEST_FILE)))
-            found += (
-                case for case in doubts_in(self._texts[-1]) if case[0] in subject.scheme.tested
-            )
-        self.cases = list(dict.fromkeys(found))
-        """Each has a group and an input."""
+def declined_cases(subject: Subject, folder: Path | None) -> list[tuple[str, str]]:
+    """Return the group and the input of each."""
+    found = list(_calls(subject))
+    for path in sorted(folder.glob(f"{DOUBTS}*.md")) if folder else ():
+        doubts = doubts_in(plain(read_text(path, _LARGEST_FILE)))
+        found += (case for case in doubts if case[0] in subject.scheme.with_cases)
+    return list(dict.fromkeys(found))
 
-    def has_trait(self, shared: str, texts: Iterable[str]) -> bool:
-        """Tell whether a declined case has this for its reason, or is among those that lack it."""
-        is_named = any(for_terminal(shared) in text for text in self._texts)
-        return is_named or not {text for _, text in self.cases}.isdisjoint(texts)
 
-    def _calls(self) -> Iterator[tuple[str, str]]:
-        assignment, files = self._subject.assignment, self._subject.scheme.files
-        of_cases = {f"{case.stem}.txt" for case in assignment.cases(self._subject.drawn)}
-        suites = {path for feed in assignment.suites for path in feed.files if path.endswith(".py")}
-        topics = {(t.group, t.trial.input) for t in self._subject.tests if not t.rules.suite}
-        topics |= {(each.group, each.text) for each in assignment.examples}
-        feeds = {n: feed for n, feed in assignment.feeds.items() if isinstance(feed, CallFeed)}
-        functions = {(g, feeds[g].topic(text).function) for g, text in topics if g in feeds}
-        for path in sorted((of_cases | suites) & files.keys()) if feeds else ():
-            self._texts.append(text_of(files, path))
-            for text in calls_in_comments(self._texts[-1]):
-                for group, feed in feeds.items():
-                    with suppress(ValueError):  # it parses, but does not compile
-                        if (name := feed.topic(text).function) and (group, name) in functions:
-                            yield group, text
+def _calls(subject: Subject) -> Iterator[tuple[str, str]]:
+    """Yield the calls in the comments of each group's files, if it tests their functions."""
+    assignment, files = subject.assignment, subject.scheme.files
+    cases = assignment.cases(subject.drawn)
+    for group, feed in assignment.feeds.items():
+        own = (each.text for each in assignment.examples if each.group == group)
+        functions = {feed.topic(text).function for text in own} - {""}
+        paths = {f"{case.stem}.txt" for case in cases if group in case.groups}
+        paths.update(feed.files if isinstance(feed, SuiteFeed) else ())
+        for path in sorted(paths & files.keys()) if functions else ():
+            for text in calls_in_comments(source_text(files[path])):
+                with suppress(ValueError):  # it parses, but does not compile
+                    if feed.topic(text).function in functions:
+                        yield group, text

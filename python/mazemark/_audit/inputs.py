@@ -3,19 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from .._assignment.deriving.shapes import Shared
 from .._core.verdicts import Test
 from .._mutation.mutants import Mutant
 from .accidents import Accidents
-from .declined import Declined
+from .declined import declined_cases
 from .running import STEPS_FOR_A_FORK, MutantRunner, Progress, batches
 from .subject import Subject
 
 _STEPS = 40_000_000
 _AT_ONCE = 40
 _SMALLEST_FIRST = 30
+_MOST_TIED, _MOST_OF_A_TRAIT = 60, 8
 
 
 class Input(NamedTuple):
@@ -38,9 +41,8 @@ class Trait(NamedTuple):
 
 
 class Inputs:
-    def __init__(self, subject: Subject, runner: MutantRunner, declined: Declined) -> None:
+    def __init__(self, subject: Subject, runner: MutantRunner) -> None:
         self._subject, self._assignment, self._runner = subject, subject.assignment, runner
-        self._declined = declined
         self._from_hunt: dict[str, list[Input]] = {}
         self.sure: list[Input] = []
         """The smallest few come first. The rest are shuffled, so that any part is a fair sample."""
@@ -50,17 +52,21 @@ class Inputs:
         """These are the notable ones that the lecturer has not declined."""
         self.is_whole = True
 
-    def gather(self, tie_breakers: dict[Mutant, str], progress: Progress) -> None:
+    def gather(
+        self, tie_breakers: dict[Mutant, str], folder: Path | None, progress: Progress
+    ) -> None:
+        """`folder` may have a file of inputs that the lecturer has declined."""
         hunted = self._hunted(progress)
         self.accidents = Accidents(self._subject, self._runner, tie_breakers, _tests_of(hunted))
         found = self._with_ties(hunted)
         if self._subject.scheme.has_model:
-            found += self._derived()
+            declined = declined_cases(self._subject, folder)
+            self.declined = self._of_groups((*case, "It is declined.") for case in declined)
+            found += self._tied() + self._departing(declined)
         sure = sorted((each for each in found if not each.doubt), key=lambda each: each.size)
         later = sure[_SMALLEST_FIRST:]
         self.sure = sure[:_SMALLEST_FIRST] + Random(0).sample(later, len(later))
         self.doubtful = sorted((each for each in found if each.doubt), key=lambda each: each.size)
-        self.declined = self._of_groups((*case, "declined") for case in self._declined.cases)
 
     def smaller(self, larger: Input, most: int) -> list[Input]:
         """Return simpler inputs like this one, of which there is no doubt either."""
@@ -75,7 +81,7 @@ class Inputs:
         own = (self._input(test.trial.input, [test]) for _, test in calls)
         found = self._traced(each._replace(is_a_suites_call=True) for each in own)
         ground = assignment.hunting_ground(self._subject.seed + 1) if assignment.can_hunt else ()
-        texts = list(islice(ground, 2 * assignment.hunt_size))
+        texts = list(islice(ground, assignment.hunt_size))
         for done, some in enumerate(batches(texts, _AT_ONCE)):
             progress(done * _AT_ONCE, len(texts))
             if not left():
@@ -101,21 +107,27 @@ class Inputs:
             own = [test for test in tests if test.trial.input == case or not are_calls]
             yield self._input(case, own)._replace(origin=text)
 
-    def _derived(self) -> list[Input]:
-        """Return the inputs that break what the cases share, and those that hang on a tie."""
-        derived = self._assignment.derived
-        tied = derived.tied_inputs()
-        found = self._of_groups((group, text, _of_a_tie(reason)) for group, text, reason in tied)
+    def _tied(self) -> list[Input]:
+        tied = self._assignment.derived.tied_inputs()[:_MOST_TIED]
+        return self._of_groups((group, text, _of_a_tie(reason)) for group, text, reason in tied)
+
+    def _departing(self, declined: list[tuple[str, str]]) -> list[Input]:
+        """Return inputs that lack what the cases share, and note the traits."""
+        derived, found = self._assignment.derived, list[Input]()
+        seen = {(case[0], each.words) for case in declined for each in derived.broken_by(*case)}
         for group, shared, texts, is_notable in derived.departures():
-            doubt = f"{shared} The task may forbid this case."
-            own = self._with_ties(self._of_groups((group, text, doubt) for text in texts))
-            found += own
-            if own and is_notable and not self._declined.has_trait(shared, texts):
-                self.traits.append(Trait(shared, tuple(own)))
-        return found
+            lacks = {text: derived.broken_by(group, text) for text in texts[:_MOST_OF_A_TRAIT]}
+            own = self._of_groups((group, text, _of_a_departure(lacks[text])) for text in lacks)
+            found += (own := self._with_ties(own))
+            if own and is_notable and (group, shared) not in seen:
+                # The lecturer must be able to decide on each trait alone.
+                counts = [sum(each.is_notable for each in lacks[one.text]) for one in own]
+                plainest = (one for one, n in zip(own, counts, strict=True) if n == min(counts))
+                self.traits.append(Trait(shared, tuple(plainest)))
+        return list(dict.fromkeys(found))
 
     def _of_groups(self, cases: Iterable[tuple[str, str, str]]) -> list[Input]:
-        """Return the inputs for these groups, texts and doubts, as far as the model answers them."""
+        """Return the inputs for these groups, texts and doubts, if the model answers them."""
         found = []
         for group, text, doubt in cases:
             with suppress(ValueError):
@@ -138,6 +150,11 @@ class Inputs:
             ties = [_of_a_tie(reasons[test]) for test in each.tests if test in reasons]
             found.append(each._replace(doubt=" ".join([each.doubt, *ties[:1]]).strip()))
         return found
+
+
+def _of_a_departure(lacks: Sequence[Shared]) -> str:
+    sentences = [each.words for each in lacks if each.is_notable] or [e.words for e in lacks[:1]]
+    return " ".join(["The task may forbid this.", *sentences])
 
 
 def _of_a_tie(reason: str) -> str:

@@ -13,7 +13,6 @@ from .._mutation.ties import tie_breakers
 from .._util.errors import Warn
 from .adding import add_cases
 from .cheap import cheap_programs
-from .declined import Declined
 from .inputs import Inputs
 from .lines import unrun_lines
 from .proposals import proposals
@@ -36,9 +35,9 @@ def audit(
     with assignment.at_work(), ThreadPoolExecutor(min(cores(), _MOST_CORES)) as pool:
         runner = MutantRunner(subject, pool)
         runner.trace(test for test in subject.tests if not test.rules.suite)
-        inputs = Inputs(subject, runner, Declined(subject, folder))
+        inputs = Inputs(subject, runner)
         with stage("Making inputs") as progress:
-            inputs.gather(tie_breakers(sites, len(candidates) + 1), progress)
+            inputs.gather(tie_breakers(sites, len(candidates) + 1), folder, progress)
         survivors = Survivors(subject, runner, inputs)
         survivors.search(candidates, stage)
         with stage("Marking cheap programs"):

@@ -32,7 +32,7 @@ class Collection(Shape):
         own = [
             Trait("is not empty", len),
             Trait("does not have just one item", lambda c: len(c) != 1 or not least),
-            Trait(f"has at least {least} items", lambda c: len(c) >= least or len(c) < 2),
+            Trait(f"has at least {least} items", lambda c: len(c) >= least or len(c) < 2, False),
             Trait(f"has at most {most} items", lambda c: len(c) <= most, least == most),
         ]
         is_ordered = self._types[0] not in (set, dict)

@@ -165,6 +165,12 @@ class Derived:
                 departures.append(Departure(group, shared.words, tuple(texts), shared.is_notable))
         return departures
 
+    def broken_by(self, group: str, text: str) -> list[Shared]:
+        """Return all that a group's cases share and an input lacks, those that raise aside."""
+        domain = self._ground.domains.get(Family(group, ""))
+        form = domain.read(text) if domain else None
+        return list(dict.fromkeys(domain.broken(form))) if domain and form else []
+
     def _broken_by_errors(self) -> Iterator[tuple[str, Shared]]:
         """Yield what only the cases that do not raise have in common, with its group."""
         for example in (each for each in self._assignment.examples if each.error):
