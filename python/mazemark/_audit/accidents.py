@@ -17,12 +17,13 @@ from .subject import Judged, Subject
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 20, 6  # of inputs with unlike answers
 _HARDLY_EVER = 0.25
+_FEWEST_MEANT = 3  # so many tests would not all have a mild tie by chance
 
 
 class Leaning(NamedTuple):
     on: str
-    is_a_boundary: bool
-    """Whether it is only a matter of `<` or `<=`, which most tasks settle."""
+    is_mild: bool
+    """Whether it is a matter that most tasks settle, such as `<` or `<=`."""
 
 
 class _Argument(NamedTuple):
@@ -41,34 +42,33 @@ class Accidents:
         """`sample` shows which functions ignore the order of a list."""
         self._subject, self._runner, self._tie_breakers = subject, runner, tie_breakers
         self._changes: dict[tuple[Test, str], bool] = {}
-        self._unordered = self._ignored_orders(sample)
+        self._unordered = self._ignored_orders(sample) if subject.scheme.has_model else set()
         untraced = [test for test in subject.tests if test not in runner.traces]
         forecasts = runner.failures(dict.fromkeys(tie_breakers, subject.tests))
         self._failures = {
             mutant: self._real_failures(mutant, forecasts[mutant] + untraced)
             for mutant in tie_breakers
         }
-        # A boundary that a marking test has is taken to be the task's.
-        self._open = [m for m in tie_breakers if not (_is_a_boundary(m) and self._failures[m])]
+        # A mild tie that a marking test settles is taken to be settled by the task.
+        self._open = [m for m in tie_breakers if not (_is_mild(m) and self._failures[m])]
 
     def of_new_tests(self, tests: Sequence[Test]) -> dict[Test, str]:
-        """Return what each answer leans on, beyond the boundaries that the marking tests settle."""
+        """Return what each answer leans on, beyond the mild ties that the marking tests settle."""
         tied = self._runner.other_answers(self._open, tests)
         found = {t: self._tie_breakers[tied[t]] if t in tied else self._order(t) for t in tests}
         return {test: on for test, on in found.items() if on}
 
     def of_marking_tests(self) -> dict[Test, Leaning]:
         found = dict[Test, Leaning]()
-        for mutant in sorted(self._tie_breakers, key=_is_a_boundary):
-            leaning, runs = (
-                Leaning(self._tie_breakers[mutant], _is_a_boundary(mutant)),
-                self._failures[mutant],
-            )
-            if not any(map(_is_a_crash, runs)):  # or it is no equally right program
+        for mutant in sorted(self._tie_breakers, key=_is_mild):
+            leaning = Leaning(self._tie_breakers[mutant], _is_mild(mutant))
+            runs = self._failures[mutant]
+            is_meant = leaning.is_mild and len(runs) >= _FEWEST_MEANT
+            if not (is_meant or any(map(_is_a_crash, runs))):  # no right program would crash
                 found = {run.test: leaning for run in runs} | found
         for test, call in self._calls():
-            if (test not in found or found[test].is_a_boundary) and (on := self._order(call)):
-                found[test] = Leaning(on, is_a_boundary=False)
+            if (test not in found or found[test].is_mild) and (on := self._order(call)):
+                found[test] = Leaning(on, is_mild=False)
         return {test: found[test] for test in self._subject.tests if test in found}
 
     def _real_failures(self, mutant: Mutant, tests: list[Test]) -> list[Judged]:
@@ -108,7 +108,7 @@ class Accidents:
 
     def _reversals(self, test: Test) -> Iterator[tuple[_Argument, str]]:
         """Yield a call with each of its lists reversed in turn."""
-        if self._subject.scheme.has_model and self._subject.assignment.is_a_call(test):
+        if self._subject.assignment.is_a_call(test):
             yield from _reversals(parse(test.trial.input) or ast.Module([], []))
 
     def _changes_answer(self, test: Test, other_text: str) -> bool:
@@ -138,5 +138,7 @@ def _is_a_crash(run: Judged) -> bool:
     return any(fault.kind is not FaultKind.ANSWER for fault in run.verdict.faults)
 
 
-def _is_a_boundary(tie_breaker: Mutant) -> bool:
-    return isinstance(tie_breaker.site.node, ast.Compare)
+def _is_mild(tie_breaker: Mutant) -> bool:
+    """Tell whether it moves a boundary, or turns a search round."""
+    is_backwards = tie_breaker.site.field == "iter" and isinstance(tie_breaker.new, ast.Subscript)
+    return is_backwards or isinstance(tie_breaker.site.node, ast.Compare)

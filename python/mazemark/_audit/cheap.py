@@ -7,7 +7,6 @@ a constant program is the model's run on one fixed case, which is judged against
 import ast
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from fractions import Fraction
 
 from .._core.answers import Answer
 from .._core.notebooks import runnable
@@ -36,6 +35,10 @@ class CheapProgram:
         self._files = dict.fromkeys(subject.solution.files, b"")
         if not all(map(self._is_fed, known)):
             self._files = subject.solution.files | self._constant_files(calls)
+        passed = self.passed(subject.tests)
+        self.mark = subject.mark(passed)
+        self.has_full_marks = 0 < subject.full_marks == self.mark
+        self.failed = [t for t, parts in zip(subject.tests, passed, strict=True) if not all(parts)]
 
     def passed(self, tests: Sequence[Test]) -> list[tuple[Passed, ...]]:
         subject = self._subject
@@ -49,9 +52,6 @@ class CheapProgram:
             is_recalled = _question(test) in self._recalled
             found.append((True,) * len(verdict.passed) if is_recalled else verdict.passed)
         return found
-
-    def marks(self) -> dict[str, Fraction]:
-        return self._subject.marks(self.passed(self._subject.tests))
 
     def _is_fed(self, test: Test) -> bool:
         return not (test.rules.suite or self._subject.assignment.is_a_call(test))

@@ -1,5 +1,6 @@
 """The inputs that could become new cases, each with any reason to doubt it."""
 
+import ast
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -8,6 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from .._assignment.deriving.shapes import Shared
+from .._core.source import parse
 from .._core.verdicts import Test
 from .._mutation.mutants import Mutant
 from .accidents import Accidents
@@ -15,10 +17,10 @@ from .declined import declined_cases
 from .running import STEPS_FOR_A_FORK, MutantRunner, Progress, batches
 from .subject import Subject
 
-_STEPS = 40_000_000
-_AT_ONCE = 40
+_STEPS = 60_000_000
+_AT_ONCE = 20
 _SMALLEST_FIRST = 30
-_MOST_TIED, _MOST_OF_A_TRAIT = 60, 8
+_MOST_TIED, _MOST_OF_A_TRAIT = 60, 6
 
 
 class Input(NamedTuple):
@@ -38,6 +40,9 @@ class Trait(NamedTuple):
 
     shared: str
     inputs: tuple[Input, ...]
+    """These lack as little else as possible."""
+    empties: tuple[Input, ...]
+    """There is one for each type that can be empty, as students often test for just one."""
 
 
 class Inputs:
@@ -56,7 +61,7 @@ class Inputs:
         self, tie_breakers: dict[Mutant, str], folder: Path | None, progress: Progress
     ) -> None:
         """`folder` may have a file of inputs that the lecturer has declined."""
-        hunted = self._hunted(progress)
+        hunted = self._hunted(len(tie_breakers), progress)
         self.accidents = Accidents(self._subject, self._runner, tie_breakers, _tests_of(hunted))
         found = self._with_ties(hunted)
         if self._subject.scheme.has_model:
@@ -75,16 +80,18 @@ class Inputs:
         found = [each for each in found if not each.doubt and each.size < larger.size]
         return sorted(found, key=lambda each: each.size)
 
-    def _hunted(self, progress: Progress) -> list[Input]:
+    def _hunted(self, tie_breakers: int, progress: Progress) -> list[Input]:
         assignment, left = self._assignment, self._runner.budget(_STEPS)
         calls = assignment.derived.cases() if assignment.suites else []
         own = (self._input(test.trial.input, [test]) for _, test in calls)
         found = self._traced(each._replace(is_a_suites_call=True) for each in own)
-        ground = assignment.hunting_ground(self._subject.seed + 1) if assignment.can_hunt else ()
+        ground = assignment.hunting_ground(self._subject.seed) if assignment.can_hunt else ()
         texts = list(islice(ground, assignment.hunt_size))
         for done, some in enumerate(batches(texts, _AT_ONCE)):
             progress(done * _AT_ONCE, len(texts))
-            if not left():
+            if left() <= tie_breakers * sum(
+                map(self._runner.cost, _tests_of(found))
+            ):  # still to run
                 self.is_whole = False
                 break
             found += self._of_texts(some)
@@ -116,14 +123,15 @@ class Inputs:
         derived, found = self._assignment.derived, list[Input]()
         seen = {(case[0], each.words) for case in declined for each in derived.broken_by(*case)}
         for group, shared, texts, is_notable in derived.departures():
-            lacks = {text: derived.broken_by(group, text) for text in texts[:_MOST_OF_A_TRAIT]}
+            chosen = *texts[:_MOST_OF_A_TRAIT], *sorted(texts, key=len)[:2]
+            lacks = {text: derived.broken_by(group, text) for text in chosen}
             own = self._of_groups((group, text, _of_a_departure(lacks[text])) for text in lacks)
             found += (own := self._with_ties(own))
             if own and is_notable and (group, shared) not in seen:
                 # The lecturer must be able to decide on each trait alone.
                 counts = [sum(each.is_notable for each in lacks[one.text]) for one in own]
                 plainest = (one for one, n in zip(own, counts, strict=True) if n == min(counts))
-                self.traits.append(Trait(shared, tuple(plainest)))
+                self.traits.append(Trait(shared, tuple(plainest), _with_empties(own)))
         return list(dict.fromkeys(found))
 
     def _of_groups(self, cases: Iterable[tuple[str, str, str]]) -> list[Input]:
@@ -155,6 +163,15 @@ class Inputs:
 def _of_a_departure(lacks: Sequence[Shared]) -> str:
     sentences = [each.words for each in lacks if each.is_notable] or [e.words for e in lacks[:1]]
     return " ".join(["The task may forbid this.", *sentences])
+
+
+def _with_empties(inputs: Sequence[Input]) -> tuple[Input, ...]:
+    found: dict[type, Input] = {}
+    for each in inputs:
+        for node in ast.walk(parse(each.text) or ast.Module([], [])):
+            if isinstance(node, ast.List | ast.Tuple) and not node.elts:
+                found.setdefault(type(node), each)
+    return tuple(found.values()) if found.keys() >= {ast.List, ast.Tuple} else ()
 
 
 def _of_a_tie(reason: str) -> str:

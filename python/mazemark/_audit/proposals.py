@@ -25,11 +25,13 @@ def proposals(
     for trait in inputs.traits:
         for each in trait.inputs:
             closing.setdefault(each, set()).add(trait.shared)
+        for each in trait.empties:
+            closing.setdefault(each, set()).add(each)
     for each in inputs.sure[:_MOST_OTHERS]:
         closing.setdefault(each, set())
     _add_mutants(closing, runner, survivors)
     sure = {each: gaps for each, gaps in closing.items() if not each.doubt}
-    for program in cheap:
+    for program in (program for program in cheap if program.has_full_marks):
         tests = [test for each in sure for test in each.tests]
         passed = dict(zip(tests, program.passed(tests), strict=True))
         for each in (each for each in sure if not all(all(passed[test]) for test in each.tests)):

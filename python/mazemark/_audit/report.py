@@ -44,7 +44,7 @@ class Shared(Struct):
 class Accident(Struct):
     case: str
     depends_on: str
-    is_a_boundary: bool
+    is_mild: bool
 
 
 class Duplicate(Struct):
@@ -72,7 +72,6 @@ class Added(Struct):
 
 
 class Report(Struct, kw_only=True):
-    tests: int
     total: float
     mutants: int
     caught: int

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from fractions import Fraction
 from pathlib import Path
 
 from mazemark_common import cores
 
 from .._assignment.assignment import Assignment
-from .._core.verdicts import Suspect, Test
+from .._core.verdicts import Suspect
 from .._mutation.ties import tie_breakers
 from .._util.errors import Warn
 from .adding import add_cases
-from .cheap import cheap_programs
+from .cheap import CheapProgram, cheap_programs
 from .inputs import Inputs
 from .lines import unrun_lines
 from .proposals import proposals
-from .report import Accident, Duplicate, Missed, Report, Score, Shared
+from .report import Accident, Missed, Report, Score, Shared
 from .running import MutantRunner, Tripwire
+from .spare import duplicates, spare_cases
 from .subject import Subject
 from .survivors import Stage, Survivors, mutants_to_try
 
@@ -30,50 +30,54 @@ def audit(
     """Audit the tests. With `add`, also write new cases into the assignment's `folder`."""
     with stage("Answering the cases"):
         subject = Subject(assignment, seed, warn)
-    sites = subject.instrumenter.sites
-    candidates = mutants_to_try(sites)
+    candidates = mutants_to_try(subject.sites)
+    # The answers of an assignment with no model are not its solution's.
+    ties = tie_breakers(subject.sites, len(candidates) + 1) if subject.scheme.has_model else {}
     with assignment.at_work(), ThreadPoolExecutor(min(cores(), _MOST_CORES)) as pool:
         runner = MutantRunner(subject, pool)
         runner.trace(test for test in subject.tests if not test.rules.suite)
         inputs = Inputs(subject, runner)
         with stage("Making inputs") as progress:
-            inputs.gather(tie_breakers(sites, len(candidates) + 1), folder, progress)
+            inputs.gather(ties, folder, progress)
         survivors = Survivors(subject, runner, inputs)
         survivors.search(candidates, stage)
         with stage("Marking cheap programs"):
-            cheap = {program: sum(program.marks().values()) for program in cheap_programs(subject)}
-        report = _report(subject, runner, inputs, survivors)
-        total = Fraction(sum(g.marks for g in subject.scheme.tested.values() if not g.bonus))
-        report.total = float(total)
-        report.scores = [Score(p.title, float(m), 0 < total == m) for p, m in cheap.items()]
+            cheap = cheap_programs(subject)
+        report = _report(subject, runner, inputs, survivors, cheap)
         if add and folder:
             with stage("Choosing cases"):
-                with_full_marks = [program for program in cheap if 0 < total == cheap[program]]
-                proposed = proposals(runner, inputs, survivors, with_full_marks)
+                proposed = proposals(runner, inputs, survivors, cheap)
                 report.added = add_cases(subject, folder, proposed, inputs.sure)
     return report
 
 
-def _report(subject: Subject, runner: MutantRunner, inputs: Inputs, survivors: Survivors) -> Report:
+def _report(
+    subject: Subject,
+    runner: MutantRunner,
+    inputs: Inputs,
+    survivors: Survivors,
+    cheap: list[CheapProgram],
+) -> Report:
     changes = [mutant for mutant in survivors.tried if not isinstance(mutant, Tripwire)]
-    duplicates = dict(_duplicates(subject))
-    leanings = inputs.accidents.of_marking_tests()
+    examples = [(trait.shared, trait.inputs[0]) for trait in inputs.traits]
+    examples.sort(key=lambda pair: pair[1].size)
+    leanings = {test.case: on for test, on in inputs.accidents.of_marking_tests().items()}
+    killers = [*survivors.killers.values(), *(t for program in cheap for t in program.failed[:1])]
+    spare = spare_cases(subject, runner, killers) if survivors.knows_every_killer else []
+    repeats = list(duplicates(subject))
     return Report(
-        tests=len(subject.tests),
-        total=0,
+        total=float(subject.full_marks),
         mutants=len(changes),
         caught=sum(mutant in survivors.killers for mutant in changes),
         declined=sum(not isinstance(mutant, Tripwire) for mutant in survivors.declined),
         inputs=len(inputs.sure) + len(inputs.doubtful),
         missed=sorted(_missed(subject, survivors), key=lambda each: (each.file, each.line)),
         unrun=list(unrun_lines(subject, survivors)),
-        scores=[],
-        shared=[
-            Shared(words, some[0].text, some[0].tests[0].expected) for words, some in inputs.traits
-        ],
-        accidents=list({t.case: Accident(t.case, *leanings[t]) for t in leanings}.values()),
-        duplicates=[Duplicate(*pair) for pair in duplicates.items()],
-        spare=[case for case in _spare(subject, runner, survivors) if case not in duplicates],
+        scores=[Score(each.title, float(each.mark), each.has_full_marks) for each in cheap],
+        shared=[Shared(words, each.text, each.tests[0].expected) for words, each in examples],
+        accidents=[Accident(case, *leaning) for case, leaning in leanings.items()],
+        duplicates=repeats,
+        spare=[case for case in spare if all(case != repeat.case for repeat in repeats)],
         limits=[*_limits(subject, inputs), *survivors.limits],
     )
 
@@ -87,42 +91,12 @@ def _missed(subject: Subject, survivors: Survivors) -> Iterator[Missed]:
         around = (old for old, _ in subject.instrumenter.mutated(mutant))
         if key not in seen and unrun.isdisjoint(around):
             seen.add(key)
-            test, observation, verdict = run
+            test, _, verdict = run
             fault = verdict.faults[0] if verdict.faults else None
             expected, observed = (fault.expected, fault.observed) if fault else (test.expected, "")
             yield Missed(
                 *subject.place(key[0]), *key[1:], witness.text, expected, observed, witness.doubt
             )
-
-
-def _duplicates(subject: Subject) -> Iterator[tuple[str, str]]:
-    """Yield each case whose tests an earlier case has too, with that case."""
-    questions: dict[str, set[tuple[str, str]]] = {}
-    for test in (test for test in subject.tests if not test.rules.suite):
-        questions.setdefault(test.case, set()).add((test.group, test.trial.fed))
-    first: dict[frozenset[tuple[str, str]], str] = {}
-    for case, asked in questions.items():
-        if (earlier := first.setdefault(frozenset(asked), case)) != case:
-            yield case, earlier
-
-
-def _spare(subject: Subject, runner: MutantRunner, survivors: Survivors) -> list[str]:
-    """Return the secret cases that were never the first to catch a mutant or to run a line."""
-
-    def is_needed(test: Test) -> bool:
-        is_unknown = not test.rules.suite and test not in runner.traces
-        return is_unknown or test in killers or subject.assignment.is_public(test.case)
-
-    killers = set(survivors.killers.values())
-    needed = {test.case for test in subject.tests if is_needed(test)}
-    first_of_groups = {test.group: test.case for test in reversed(subject.tests)}
-    needed |= {
-        case
-        for group, case in first_of_groups.items()
-        if not any(t.group == group and t.case in needed for t in subject.tests)
-    }
-    cases = dict.fromkeys(test.case for test in subject.tests if test.case not in needed)
-    return list(cases) if survivors.knows_every_killer else []
 
 
 def _limits(subject: Subject, inputs: Inputs) -> Iterator[str]:

@@ -25,10 +25,10 @@ _Outcome = Literal["right", "wrong", "broken"]
 
 # What these cost, as so many steps. A step takes about a tenth of a microsecond.
 STEPS_FOR_A_FORK = 25_000
-_STEPS_FOR_A_HOST, _STEPS_FOR_A_SUITE, _STEPS_FOR_A_FILE = 100_000, 400_000, 1_000
-_STEPS_FOR_A_TIME_OUT = 5_000_000
+_STEPS_FOR_A_HOST, _STEPS_FOR_A_SUITE, _STEPS_FOR_A_TIME_OUT = 100_000, 400_000, 5_000_000
+_STEPS_FOR_A_FILE, _STEPS_FOR_A_BYTE = 1_500, 8  # to import one, and to compile one
 _MOST_TRACED_STEPS = 400_000  # a streak has no time for a longer run
-_STEPS_IN_A_CHUNK = 600_000
+_STEPS_IN_A_CHUNK = 1_000_000
 _MUTANTS_AT_ONCE, _MARKED_AT_ONCE = 200, 8
 _MOST_SECONDS = 300  # for the time that goes where steps are not counted
 
@@ -62,7 +62,8 @@ class MutantRunner:
     def __init__(self, subject: Subject, pool: Executor) -> None:
         self._subject, self._pool = subject, pool
         self._files = subject.assignment.as_run(subject.solution.files)
-        self._steps_for_imports = _STEPS_FOR_A_FILE * (len(subject.solution.files) - 1)
+        self._steps_for_imports = _STEPS_FOR_A_FILE * (len(subject.code) - 1)
+        self._steps_for_compiling = _STEPS_FOR_A_BYTE * sum(map(len, subject.code.values()))
         self._plain_code = subject.instrumenter.instrument()
         self._deadline = time.monotonic() + _MOST_SECONDS
         self._outcomes: dict[tuple[Mutant, Test], _Outcome] = {}
@@ -153,7 +154,9 @@ class MutantRunner:
             if not left():
                 break
             sources, tests = [subject.files_with(m) for m in batch], [plan[m] for m in batch]
-            found.update(zip(batch, self._pool.map(subject.first_failure, sources, tests)))
+            found.update(
+                zip(batch, self._pool.map(subject.first_failure, sources, tests), strict=True)
+            )
             self.steps += sum(self._real_cost(plan[mutant], found[mutant]) for mutant in batch)
             progress(len(found), len(plan))
         return found
@@ -163,7 +166,7 @@ class MutantRunner:
         suites = {test.rules.suite.file for test in tests if test.rules.suite}
         cost = _STEPS_FOR_A_HOST + _STEPS_FOR_A_SUITE * len(suites)
         for test in (test for test in tests if not test.rules.suite):
-            cost += STEPS_FOR_A_FORK + self.cost(test) + 10 * self._steps_for_imports
+            cost += STEPS_FOR_A_FORK + self.cost(test) + self._steps_for_compiling
         return cost + _STEPS_FOR_A_TIME_OUT * bool(failure and failure.observation.timed_out)
 
     def cost(self, test: Test) -> int:

@@ -1,14 +1,16 @@
-"""The assignment under audit: its tests, its solution, and real runs of code in that one's place."""
+"""The assignment under audit: its tests, its solution, and real runs of other code."""
 
 import ast
 import time
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment, Solution
 from .._core.notebooks import place_of, runnable
 from .._core.runs import Files, Observation
+from .._core.source import imported_files
 from .._core.suites.running import SuiteMemory
 from .._core.verdicts import Passed, Suspect, Test, Verdict
 from .._marks.rules import Worth
@@ -19,7 +21,7 @@ from .._util.errors import GraderError, Warn
 
 # For a test, changed code gets a multiple of the solution's time for all tests, and a little more.
 _SLOWER, _SPARE_SECONDS = 2, 0.5
-_LONGEST_CHANGE = 60  # characters of code around a change
+_SHORTEST_CHANGE, _LONGEST_CHANGE = 10, 60  # characters of code around a change
 
 
 class Judged(NamedTuple):
@@ -54,7 +56,13 @@ class Subject:
         self.scheme = assignment.scheme.counted((test.group, test.rules) for test in self.tests)
         self.setup = assignment.setup(confined=True)
         self._worth = Worth(self.scheme, self.tests, assignment.parts)
-        self.instrumenter = Instrumenter({n: runnable(solution.files[n]) for n in solution.mutated})
+        # All the code is instrumented, so that all its steps count.
+        imported = imported_files(self.scheme.modules, solution.files, solution.files.__getitem__)
+        self.code = {
+            name: runnable(solution.files[name]) for name in (*solution.mutated, *imported)
+        }
+        self.instrumenter = Instrumenter(self.code)
+        self.sites = [s for s in self.instrumenter.sites if s.line.file in solution.mutated]
         self._seconds, start = self.setup.limits.seconds, time.monotonic()
         runs = self.judged(solution.files, self.tests)
         for test in (run.test for run in runs if not all(run.verdict.passed)):
@@ -92,10 +100,14 @@ class Subject:
         except GraderError:  # a lecturer's own comparing need not expect what changed code gives
             return Verdict((False,) * self.assignment.parts[test.group])
 
-    def marks(self, passed: Sequence[tuple[Passed, ...]]) -> dict[str, Fraction]:
-        """Return the marks in each group but the bonus, for these verdicts on the marking tests."""
-        marks = self._worth.group_marks(passed)
-        return {name: marks[name] for name in marks if not self.scheme.groups[name].bonus}
+    def mark(self, passed: Sequence[tuple[Passed, ...]]) -> Fraction:
+        """Return the mark for these verdicts on the marking tests, the bonus aside."""
+        marks, groups = self._worth.group_marks(passed), self.scheme.groups
+        return sum((marks[name] for name in marks if not groups[name].bonus), Fraction())
+
+    @cached_property
+    def full_marks(self) -> Fraction:
+        return self.mark([(True,) * self.assignment.parts[test.group] for test in self.tests])
 
     def files_with(self, mutant: Mutant) -> Files:
         *_, (_, tree) = self.instrumenter.mutated(mutant)
@@ -103,15 +115,17 @@ class Subject:
 
     def change(self, mutant: Mutant) -> tuple[str, str]:
         """Return a short piece of code around a mutant, before and after."""
-        texts: list[tuple[str, str]] = []
         for old, new in self.instrumenter.mutated(mutant):
             before, after = (ast.unparse(node).partition("\n")[0] for node in (old, new))
-            if texts and (len(before) > _LONGEST_CHANGE or hasattr(old, "body")):
+            if old is not mutant.site.node and len(before) > _LONGEST_CHANGE:
                 break
-            texts.append((before, after))
-            if isinstance(old, ast.stmt):
+            texts = before, after
+            is_telling = len(before) >= _SHORTEST_CHANGE and not isinstance(
+                old, ast.Name | ast.Constant
+            )
+            if is_telling or isinstance(old, ast.stmt):
                 break
-        return texts[-1]
+        return texts
 
     def place(self, line: Suspect) -> tuple[str, int]:
         """Return a line of the solution as the lecturer knows it: its file or cell, and number."""

@@ -119,19 +119,17 @@ class Survivors:
     def _confirm(
         self, survivors: list[Mutant], witnesses: dict[Mutant, Input], progress: Progress
     ) -> None:
-        """Mark those that may be reported. Mark the rest too if some tests had no forecast."""
-        runner, tests = self._runner, self._subject.tests
-        wanted = [m for m in survivors if m in witnesses or isinstance(m, Tripwire)]
+        """Mark those that may be reported. A suite has no forecast, so it marks the rest too."""
+        subject = self._subject
+        wires = [m for m in survivors if isinstance(m, Tripwire) and subject.scheme.has_model]
         # Where a suite's own call exposes a mutant, its test most likely catches it.
-        wanted.sort(key=lambda m: m in witnesses and witnesses[m].is_a_suites_call)
-        has_untraced = any(test not in runner.traces for test in tests)
-        rest = [mutant for mutant in survivors if has_untraced and mutant not in wanted]
-        marked = runner.really_run(
-            dict.fromkeys(wanted + rest, tests), _STEPS_FOR_MARKING, progress
-        )
+        exposed = sorted(witnesses, key=lambda mutant: witnesses[mutant].is_a_suites_call)
+        rest = survivors if subject.assignment.suites else []
+        plan = dict.fromkeys([*wires, *exposed, *rest], subject.tests)
+        marked = self._runner.really_run(plan, _STEPS_FOR_MARKING, progress)
         self.killers |= {mutant: run.test for mutant, run in marked.items() if run}
         self.confirmed = [mutant for mutant, run in marked.items() if not run]
-        if unmarked := {*wanted, *rest} - marked.keys():
+        if unmarked := plan.keys() - marked.keys():
             self.tried = [mutant for mutant in self.tried if mutant not in unmarked]
             self.knows_every_killer = False
             self.limits.append(f"{len(unmarked):,} changes were left out, as marking them is slow.")

@@ -19,7 +19,7 @@ from .._util.phrases import listed
 from . import options
 from .display import progress_bar, say, warn
 
-_MOST_INPUTS, _MOST_LINES, _MOST_ROWS = 8, 3, 10
+_MOST_INPUTS, _MOST_LINES, _MOST_ROWS = 6, 3, 8
 _LONGEST_TEXT = 160
 
 
@@ -54,15 +54,15 @@ def audit(
 
 def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
     path = Path(name)
-    is_a_folder = name not in BUILT_IN_FOLDERS and (path / SCHEME_FILE).is_file()
-    if add and name in BUILT_IN_FOLDERS:
+    is_built_in = name in BUILT_IN_FOLDERS
+    if add and is_built_in:
         raise GraderError(f"--add needs a folder of your own: `mazemark init DIR --from {name}`")
-    if path.exists() and not (is_a_folder or name in BUILT_IN_FOLDERS or path.suffix == ".toml"):
-        if add or path.suffix != ".ipynb":  # which is its own model
-            raise GraderError(
-                "an audit needs an assignment's folder with a model:"
-                f" `mazemark init DIR --from {name} --model FILE`"
-            )
+    is_a_folder = is_built_in or path.suffix == ".toml" or (path / SCHEME_FILE).is_file()
+    is_its_own_model = path.suffix == ".ipynb" and not add
+    if path.exists() and not (is_a_folder or is_its_own_model):
+        raise GraderError(
+            f"an audit needs a folder with a model: `mazemark init DIR --from {name} --model FILE`"
+        )
     definition = read_definition(name, warn=warn)
     if add and not definition.path:
         raise GraderError(f"--add needs an assignment's folder, with an {SCHEME_FILE} of version 2")
@@ -79,13 +79,9 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
 
 
 def _show(report: Report) -> None:
-    say(
-        f"{_some(report.tests, 'test')} catch {report.caught:,} of {_some(report.mutants, 'mutant')}"
-        f" of the model. The rest were tried on {_some(report.inputs, 'other input')}.",
-        "bold",
-    )
+    say(f"The tests catch {report.caught:,} of {_some(report.mutants, 'mutant')}.", "bold")
     if report.missed:
-        _gap(f"{_some(len(report.missed), 'wrong program')} would get full marks")
+        _gap(f"They miss {_some(len(report.missed), 'wrong program')}")
         _show_missed(report.missed)
     if report.unrun:
         _gap("No test runs these lines")
@@ -95,9 +91,10 @@ def _show(report: Report) -> None:
     _more(len(report.unrun) - _MOST_ROWS)
     if report.shared:
         _gap("All the cases share these, perhaps by chance")
-    for trait in report.shared:
+    for trait in report.shared[:_MOST_ROWS]:
         say(f"  {trait.trait}")
         say(f"    {_short(trait.input)} gives {_short(trait.expected)}", "dim")
+    _more(len(report.shared) - _MOST_ROWS)
     if any(score.is_full for score in report.scores):
         _gap("A program that does no work gets full marks")
     else:
@@ -139,10 +136,10 @@ def _show_missed(missed: list[Missed]) -> None:
 
 def _show_notes(report: Report) -> None:
     notes, by_reason = [], defaultdict(list)
-    for each in sorted(report.accidents, key=lambda each: each.is_a_boundary):
-        by_reason[each.depends_on, each.is_a_boundary].append(each.case)
-    for (reason, is_a_boundary), cases in by_reason.items():
-        advice = "Check that the task says." if is_a_boundary else "Right programs may fail it."
+    for each in sorted(report.accidents, key=lambda each: each.is_mild):
+        by_reason[each.depends_on, each.is_mild].append(each.case)
+    for (reason, is_mild), cases in by_reason.items():
+        advice = "Check that the task says." if is_mild else "Right programs may fail it."
         notes.append(f"The answer to {listed(cases)} depends on {reason}. {advice}")
     if report.duplicates:
         pairs = [f"{each.case} (as {each.same_as})" for each in report.duplicates]

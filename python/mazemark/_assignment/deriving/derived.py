@@ -166,10 +166,7 @@ class Derived:
         return departures
 
     def broken_by(self, group: str, text: str) -> list[Shared]:
-        """Return all that a group's cases share and an input lacks, those that raise aside."""
-        domain = self._ground.domains.get(Family(group, ""))
-        form = domain.read(text) if domain else None
-        return list(dict.fromkeys(domain.broken(form))) if domain and form else []
+        return self._ground.broken_by(group, text)
 
     def _broken_by_errors(self) -> Iterator[tuple[str, Shared]]:
         """Yield what only the cases that do not raise have in common, with its group."""

@@ -16,7 +16,7 @@ from .forms import Form, form_of_call, form_of_text, prelude_constants
 from .learning import Place
 from .screening import Input
 from .secrets import Secrets
-from .shapes import Dice, is_a_number
+from .shapes import Dice, Shared, is_a_number
 
 _BATCH = 100
 _TRIES_FOR_AN_INPUT = 12
@@ -85,6 +85,12 @@ class Ground:
             for family, domain in self.domains.items()
             if (form := domain.read(text)) and domain.fits(form)
         ]
+
+    def broken_by(self, group: str, text: str) -> list[Shared]:
+        """Return all that an input lacks, and that a group's cases share if they do not raise."""
+        domain = self.domains.get(Family(group, ""))
+        form = domain.read(text) if domain else None
+        return list(dict.fromkeys(domain.broken(form))) if domain and form else []
 
     def _smaller(self, text: str) -> list[str]:
         found = (

@@ -4,10 +4,13 @@ from ...assignment import Solution
 from ..packages import sources_of
 
 _MUTATED = "reference/_twin/parse.py", "reference/_twin/analysis.py", "reference/_report.py"
-_UNUSED = "reference/layers/", "reference/_cli/", "reference/_drawing/counts/"
 _MODULE = """\
-from reference._errors import MazeError as _Refusal
-from reference._maze import Maze as _Maze
+from reference._drawing.tex import tex, tex_path
+from reference._errors import MazeError as Refusal, refuse
+from reference._input import COURSE_LIMITS
+from reference._report import SENTENCES
+from reference._twin.analysis import Analysis
+from reference._twin.parse import parse
 
 
 class {error}(Exception):
@@ -16,25 +19,28 @@ class {error}(Exception):
 
 class {name}:
     def __init__(self, path):
+        with open(path, "rb") as file:
+            rows = parse(file.read(), COURSE_LIMITS)
         try:
-            self._maze = _Maze(path, quiet=True)
-        except _Refusal as refusal:
+            self._analysis = refuse(rows) if isinstance(rows, tuple) else Analysis(rows)
+        except Refusal as refusal:
             raise {error}(str(refusal).replace("maze", {noun!r})) from None
-        self.display = self._maze.display
+        self._path = path
 
     def analyse(self):
-        print(self._maze.report.replace("maze", {noun!r}), end="")
+        print(self._analysis.report(SENTENCES).replace("maze", {noun!r}), end="")
 
     display_features = analyse
+
+    def display(self):
+        with open(tex_path(self._path), "wb") as file:
+            file.write(tex(self._analysis).encode())
 """
 
 
 def laid_out(module: str, noun: str, error: str) -> Solution:
     """Return the twin, under the names that an edition of the assignment has."""
-    files = {
-        name: code for name, code in sources_of("maze").items() if not name.startswith(_UNUSED)
-    }
-    files["reference/__init__.py"] = b""
-    files["reference/_backend.py"] = b"from . import _twin as core\n"
+    files = sources_of("maze")
+    files |= {name: b"" for name in files if name.endswith("/__init__.py")}  # to import less
     files[f"{module}.py"] = _MODULE.format(error=error, name=noun.title(), noun=noun).encode()
     return Solution(files, _MUTATED)
