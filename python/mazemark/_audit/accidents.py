@@ -41,7 +41,7 @@ class Accidents:
     ) -> None:
         """`sample` shows which functions ignore the order of a list."""
         self._subject, self._runner, self._tie_breakers = subject, runner, tie_breakers
-        self._changes: dict[tuple[Test, str], bool] = {}
+        self._changes: dict[tuple[Test, str], bool | None] = {}
         self._unordered = self._ignored_orders(sample) if subject.scheme.has_model else set()
         untraced = [test for test in subject.tests if test not in runner.traces]
         forecasts = runner.failures(dict.fromkeys(tie_breakers, subject.tests))
@@ -66,7 +66,8 @@ class Accidents:
             is_meant = leaning.is_mild and len(runs) >= _FEWEST_MEANT
             if not (is_meant or any(map(_is_a_crash, runs))):  # no right program would crash
                 found = {run.test: leaning for run in runs} | found
-        for test, call in self._calls():
+        cases = ((test, test) for test in self._subject.tests if not test.rules.suite)
+        for test, call in (*cases, *self._subject.calls):
             if (test not in found or found[test].is_mild) and (on := self._order(call)):
                 found[test] = Leaning(on, is_mild=False)
         return {test: found[test] for test in self._subject.tests if test in found}
@@ -76,27 +77,18 @@ class Accidents:
         runs = subject.judged(subject.files_with(mutant), tests, _is_a_crash) if tests else []
         return [run for run in runs if run.has_failed]
 
-    def _calls(self) -> Iterator[tuple[Test, Test]]:
-        """Yield each marking test, with itself or else with each call that its suite makes."""
-        assignment, tests = self._subject.assignment, self._subject.tests
-        yield from ((test, test) for test in tests if not test.rules.suite)
-        by_case = {test.case: test for test in tests if test.rules.suite}
-        for case, call in assignment.derived.cases() if by_case else ():
-            if case in by_case:
-                yield by_case[case], call
-
     def _ignored_orders(self, tests: Sequence[Test]) -> set[_Argument]:
         """Count one input for each answer, or a function that mostly gives False would qualify."""
         samples: dict[_Argument, dict[str, tuple[Test, str]]] = defaultdict(dict)
         tied = self._runner.other_answers(list(self._tie_breakers), tests)
-        for test in (test for test in tests if test not in tied):
+        for test in (test for test in tests if test not in tied and not test.answer.error):
             for argument, text in self._reversals(test):
                 samples[argument].setdefault(test.expected, (test, text))
         found = set()
         for argument, by_answer in samples.items():
             some = list(by_answer.values())[:_MOST_SAMPLES]
             if len(some) >= _FEWEST_SAMPLES:
-                changes = sum(self._changes_answer(*pair) for pair in some)
+                changes = sum(self._changes_answer(*pair) is not False for pair in some)
                 found |= {argument} if changes <= _HARDLY_EVER * len(some) else set()
         return found
 
@@ -111,8 +103,8 @@ class Accidents:
         if self._subject.assignment.is_a_call(test):
             yield from _reversals(parse(test.trial.input) or ast.Module([], []))
 
-    def _changes_answer(self, test: Test, other_text: str) -> bool:
-        """Tell whether the model's answer to another input would fail this test."""
+    def _changes_answer(self, test: Test, other_text: str) -> bool | None:
+        """Tell whether the model's answer to another input would fail this test, if it has one."""
         if (key := (test, other_text)) not in self._changes:
             subject = self._subject
             self._runner.steps += 2 * STEPS_FOR_A_FORK
@@ -120,7 +112,7 @@ class Accidents:
             others = [other for other in others if not other.answer.error]
             runs = subject.judged(subject.solution.files, others)
             verdicts = (subject.verdict(test, run.observation) for run in runs)
-            self._changes[key] = not all(all(verdict.passed) for verdict in verdicts)
+            self._changes[key] = not all(all(v.passed) for v in verdicts) if others else None
         return self._changes[key]
 
 

@@ -5,6 +5,7 @@ Nothing is written until the assignment has been loaded with every new case turn
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -24,46 +25,46 @@ from .._util.toml import toml_value
 from . import formats
 from .declined import DOUBTS
 from .formats import NewCase
-from .inputs import Input
 from .report import Added, AddedCase, LeftOut
-from .subject import Subject
+from .subject import Input, Subject
+
+_MOST_FILLERS_TRIED = 5
 
 
 def add_cases(
     subject: Subject, folder: Path, proposed: Sequence[Input], sure: Sequence[Input]
 ) -> Added:
-    """Write the proposed cases. `sure` inputs stand in where a file would have no case at all."""
-    cases, left_out = list[NewCase](), list[LeftOut]()
-    wanted = [case for each in proposed for case in _new_cases(subject, each)]
-    fillers = [
-        case for each in sorted(sure, key=lambda e: e.size) for case in _new_cases(subject, each)
-    ]
-    if wanted and _Draft.obstacle(subject, folder, wanted):
+    """Write the proposed cases. A `sure` input is added to a file that would have only comments."""
+    obstacle = partial(_Draft.obstacle, subject, folder)
+    cases, left_out = _new_cases(subject, proposed), []
+    if cases and obstacle(cases):
+        wanted, cases = cases, []
         for case in wanted:
-            if why := _Draft.obstacle(subject, folder, [*cases, case]):
+            if why := obstacle([*cases, case]):
                 left_out.append(LeftOut(case.text, why))
             else:
                 cases.append(case)
-    else:
-        cases = wanted
-    for place in dict.fromkeys(
-        _place(subject, case) for case in cases if _is_a_line(subject, case)
-    ):
-        if all(case.doubt for case in cases if _place(subject, case) == place):
-            own = (case for case in fillers if _place(subject, case) == place)
-            filler = next((c for c in own if not _Draft.obstacle(subject, folder, [c])), None)
-            cases = (
-                [filler, *cases] if filler else [c for c in cases if _place(subject, c) != place]
-            )
+    fillers = _new_cases(subject, sorted(sure, key=lambda e: (e.is_a_suites_call, e.size)))
+    for place in dict.fromkeys(_place(subject, c) for c in cases if _is_a_line(subject, c)):
+        own = [case for case in cases if _place(subject, case) == place]
+        if all(case.doubt for case in own):
+            tried = [c for c in fillers if _place(subject, c) == place][:_MOST_FILLERS_TRIED]
+            if filler := next((case for case in tried if not obstacle([case])), None):
+                cases.insert(0, filler)
+            else:
+                cases = [case for case in cases if case not in own]
+                left_out += (LeftOut(case.text, case.doubt) for case in own)
     draft = _Draft(subject, folder, cases)
     _write_all(folder, draft.files)
     return Added(draft.added, draft.steps, left_out)
 
 
-def _new_cases(subject: Subject, proposed: Input) -> list[NewCase]:
-    """Return an input as a case for each set of files that its groups take."""
-    cases = (NewCase(proposed.text, test, proposed.doubt) for test in reversed(proposed.tests))
-    return list({_place(subject, case): case for case in cases}.values())
+def _new_cases(subject: Subject, inputs: Sequence[Input]) -> list[NewCase]:
+    """Return each input as a case for each set of files that its groups take."""
+    found: dict[object, NewCase] = {}
+    for case in (NewCase(each.text, test, each.doubt) for each in inputs for test in each.tests):
+        found.setdefault((case.text, _place(subject, case)), case)
+    return list(found.values())
 
 
 def _place(subject: Subject, case: NewCase) -> tuple[str, tuple[str, ...]]:

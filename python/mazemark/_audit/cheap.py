@@ -29,9 +29,7 @@ class CheapProgram:
             alike[self._program(test)].append(test)
         self._constants = {key: subject.observed[_commonest(some)] for key, some in alike.items()}
         calls = [test for test in known if not test.rules.suite and assignment.is_a_call(test)]
-        if any(test.rules.suite for test in known):
-            cases = {test.case for test in known}
-            calls += (call for case, call in assignment.derived.cases() if case in cases)
+        calls += (call for test, call in subject.calls if test in known)
         self._files = dict.fromkeys(subject.solution.files, b"")
         if not all(map(self._is_fed, known)):
             self._files = subject.solution.files | self._constant_files(calls)

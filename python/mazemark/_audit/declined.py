@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from .._assignment.feeds import SuiteFeed
+from .._assignment.feeds import CallFeed, SuiteFeed
 from .._core.source import source_text
 from .._util.text import plain, read_text
 from .formats import calls_in_comments, doubts_in
@@ -25,16 +25,13 @@ def declined_cases(subject: Subject, folder: Path | None) -> list[tuple[str, str
 
 
 def _calls(subject: Subject) -> Iterator[tuple[str, str]]:
-    """Yield the calls in the comments of each group's files, if it tests their functions."""
+    """Yield the calls of the model that stand in the comments of each group's files."""
     assignment, files = subject.assignment, subject.scheme.files
     cases = assignment.cases(subject.drawn)
     for group, feed in assignment.feeds.items():
-        own = (each.text for each in assignment.examples if each.group == group)
-        functions = {feed.topic(text).function for text in own} - {""}
         paths = {f"{case.stem}.txt" for case in cases if group in case.groups}
         paths.update(feed.files if isinstance(feed, SuiteFeed) else ())
-        for path in sorted(paths & files.keys()) if functions else ():
+        for path in sorted(paths & files.keys()) if isinstance(feed, CallFeed) else ():
             for text in calls_in_comments(source_text(files[path])):
                 with suppress(ValueError):  # it parses, but does not compile
-                    if feed.topic(text).function in functions:
-                        yield group, text
+                    yield from [(group, text)] if feed.topic(text).function else ()

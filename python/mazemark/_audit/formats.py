@@ -20,6 +20,7 @@ lines, without "| ", as a case. While it stands here, it is not proposed again.
 """
 _DOUBTFUL_CASE = re.compile(r"(?m)^Group (.+?): .*\n((?:\|.*\n)*)")
 _TOLERANCE = 1e-6  # pytest's own
+_DECORATORS = "from gradescope_utils.autograder_utils.decorators import visibility, weight"
 _WEIGHING = """
 
 for name, test in vars(TestAudit).items():
@@ -60,44 +61,38 @@ def doubts_in(text: str) -> Iterator[tuple[str, str]]:
 
 def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str:
     """Return a suite that unittest and pytest both run. Raise `ValueError` if there can be none."""
-    words = {
-        w for file in feed.files.values() for code in file.sources.values() for w in words_in(code)
-    }
-    methods, code = [], []
+    sources = (code for file in feed.files.values() for code in file.sources.values())
+    words, methods, code = {word for source in sources for word in words_in(source)}, [], []
     for number, (text, test, doubt) in enumerate(cases, 1):
         name = f"def test_{feed.topic(text).function or 'case'}_{number}(self):"
-        statements = _statements(test, words)
-        code += statements
+        code += (statements := _statements(test, words))
         if doubt:
             methods.append(f"    # {for_terminal(doubt)}\n    # {name} {'; '.join(statements)}\n")
         else:
             methods.append("\n        ".join([f"    {name}", *statements]) + "\n")
-    is_weighed = {"gradescope_utils", "weight"} <= words
-    imports = _imports(ast.parse("\n".join(code)), feed)
-    imports += [
-        "from gradescope_utils.autograder_utils.decorators import visibility, weight"
-    ] * is_weighed
+    imports, ending = _imports(ast.parse("\n".join(code)), feed), ""
+    if {"gradescope_utils", "weight"} <= words:  # or the tests would be public, and worth nothing
+        imports, ending = [*imports, _DECORATORS], _WEIGHING.format(weight)
     head = _HEADING + "\n".join(imports) + "\n\n\nclass TestAudit(unittest.TestCase):\n"
-    return head + "\n".join(methods) + _WEIGHING.format(weight) * is_weighed
+    return head + "\n".join(methods) + ending
 
 
 def _statements(test: Test, words: set[str]) -> list[str]:
-    """Return a call's statements, the last as an assertion. `words` are those of its suite."""
-    *before, last = ast.parse(test.trial.input).body
+    """Return a case's statements, the last as an assertion. `words` are those of its suite."""
     answer, tolerance = test.answer, test.rules.tolerance or _TOLERANCE
+    end = answer.statement + 1 if answer.error and answer.statement is not None else None
+    *before, last = ast.parse(test.trial.input).body[:end]
     value = literal_of(answer.value, lambda x: f"approx({x!r}, {tolerance}, {tolerance})")
-    if not isinstance(last, ast.Expr) or not (
-        answer.error or (value and test.rules.channels == (VALUE,))
-    ):
+    has_a_value = value and test.rules.channels == (VALUE,)
+    if not (isinstance(last, ast.Expr) and (answer.error or has_a_value)):
         raise ValueError("its answer cannot be written as a plain value")
-    if answer.error:
-        name = answer.raised_class.rpartition(".")[2]  # which the task need not name
-        check = (
-            f"assertRaises({name if name in words else 'Exception'}, lambda: {ast.unparse(last)})"
-        )
+    call, error = ast.unparse(last.value), answer.raised_class.rpartition(".")[2]
+    if answer.error:  # whose class the task need not name, unless its suite does
+        check = f"assertRaises({error if error in words else 'Exception'}, lambda: {call})"
+    elif ORDER in test.rules.ignore and value.startswith(("[", "(")):
+        check = f"assertCountEqual({call}, {value})"
     else:
-        is_unordered = ORDER in test.rules.ignore and value.startswith(("[", "("))
-        check = f"assert{'Count' * is_unordered}Equal({ast.unparse(last.value)}, {value})"
+        check = f"assertEqual({call}, {value})"
     return [*map(ast.unparse, before), f"self.{check}"]
 
 

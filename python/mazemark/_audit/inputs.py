@@ -1,48 +1,24 @@
 """The inputs that could become new cases, each with any reason to doubt it."""
 
-import ast
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
-from .._assignment.deriving.shapes import Shared
-from .._core.source import parse
+from .._assignment.deriving.derived import Departure
 from .._core.verdicts import Test
 from .._mutation.mutants import Mutant
 from .accidents import Accidents
 from .declined import declined_cases
 from .running import STEPS_FOR_A_FORK, MutantRunner, Progress, batches
-from .subject import Subject
+from .subject import Input, Subject
+from .traits import Trait, doubt_of, open_traits
 
 _STEPS = 60_000_000
 _AT_ONCE = 20
 _SMALLEST_FIRST = 30
-_MOST_TIED, _MOST_OF_A_TRAIT = 60, 6
-
-
-class Input(NamedTuple):
-    text: str
-    """This is the case, as it would be written."""
-    tests: tuple[Test, ...]
-    size: int
-    origin: str
-    """This is the hunt's input that it comes from, which may have several calls."""
-    doubt: str = ""
-    """This says why the task may forbid it, or why it may have other right answers."""
-    is_a_suites_call: bool = False
-
-
-class Trait(NamedTuple):
-    """Something that all the cases share, and inputs that lack it."""
-
-    shared: str
-    inputs: tuple[Input, ...]
-    """These lack as little else as possible."""
-    empties: tuple[Input, ...]
-    """There is one for each type that can be empty, as students often test for just one."""
+_MOST_TIED, _MOST_OF_A_TRAIT, _MOST_SHORTEST = 60, 6, 3
 
 
 class Inputs:
@@ -54,7 +30,6 @@ class Inputs:
         self.doubtful: list[Input] = []
         self.declined: list[Input] = []
         self.traits: list[Trait] = []
-        """These are the notable ones that the lecturer has not declined."""
         self.is_whole = True
 
     def gather(
@@ -67,7 +42,9 @@ class Inputs:
         if self._subject.scheme.has_model:
             declined = declined_cases(self._subject, folder)
             self.declined = self._of_groups((*case, "It is declined.") for case in declined)
-            found += self._tied() + self._departing(declined)
+            departing = self._departing()
+            self.traits = open_traits(self._assignment, departing, found, declined)
+            found += self._tied() + list(dict.fromkeys(chain(*departing.values())))
         sure = sorted((each for each in found if not each.doubt), key=lambda each: each.size)
         later = sure[_SMALLEST_FIRST:]
         self.sure = sure[:_SMALLEST_FIRST] + Random(0).sample(later, len(later))
@@ -82,16 +59,14 @@ class Inputs:
 
     def _hunted(self, tie_breakers: int, progress: Progress) -> list[Input]:
         assignment, left = self._assignment, self._runner.budget(_STEPS)
-        calls = assignment.derived.cases() if assignment.suites else []
-        own = (self._input(test.trial.input, [test]) for _, test in calls)
+        own = (self._input(call.trial.input, [call]) for _, call in self._subject.calls)
         found = self._traced(each._replace(is_a_suites_call=True) for each in own)
         ground = assignment.hunting_ground(self._subject.seed) if assignment.can_hunt else ()
         texts = list(islice(ground, assignment.hunt_size))
         for done, some in enumerate(batches(texts, _AT_ONCE)):
             progress(done * _AT_ONCE, len(texts))
-            if left() <= tie_breakers * sum(
-                map(self._runner.cost, _tests_of(found))
-            ):  # still to run
+            owed = tie_breakers * sum(map(self._runner.cost, _tests_of(found)))
+            if left() <= owed:
                 self.is_whole = False
                 break
             found += self._of_texts(some)
@@ -118,21 +93,15 @@ class Inputs:
         tied = self._assignment.derived.tied_inputs()[:_MOST_TIED]
         return self._of_groups((group, text, _of_a_tie(reason)) for group, text, reason in tied)
 
-    def _departing(self, declined: list[tuple[str, str]]) -> list[Input]:
-        """Return inputs that lack what the cases share, and note the traits."""
-        derived, found = self._assignment.derived, list[Input]()
-        seen = {(case[0], each.words) for case in declined for each in derived.broken_by(*case)}
-        for group, shared, texts, is_notable in derived.departures():
-            chosen = *texts[:_MOST_OF_A_TRAIT], *sorted(texts, key=len)[:2]
-            lacks = {text: derived.broken_by(group, text) for text in chosen}
-            own = self._of_groups((group, text, _of_a_departure(lacks[text])) for text in lacks)
-            found += (own := self._with_ties(own))
-            if own and is_notable and (group, shared) not in seen:
-                # The lecturer must be able to decide on each trait alone.
-                counts = [sum(each.is_notable for each in lacks[one.text]) for one in own]
-                plainest = (one for one, n in zip(own, counts, strict=True) if n == min(counts))
-                self.traits.append(Trait(shared, tuple(plainest), _with_empties(own)))
-        return list(dict.fromkeys(found))
+    def _departing(self) -> dict[Departure, list[Input]]:
+        """Return some inputs for each thing that the cases share, which lack it."""
+        derived, found = self._assignment.derived, {}
+        for each in derived.departures():
+            shortest = sorted(each.texts, key=len)[:_MOST_SHORTEST]
+            texts = dict.fromkeys([*each.texts[:_MOST_OF_A_TRAIT], *shortest])
+            doubts = {text: doubt_of(derived.broken_by(each.group, text)) for text in texts}
+            found[each] = self._with_ties(self._of_groups((each.group, *p) for p in doubts.items()))
+        return found
 
     def _of_groups(self, cases: Iterable[tuple[str, str, str]]) -> list[Input]:
         """Return the inputs for these groups, texts and doubts, if the model answers them."""
@@ -158,20 +127,6 @@ class Inputs:
             ties = [_of_a_tie(reasons[test]) for test in each.tests if test in reasons]
             found.append(each._replace(doubt=" ".join([each.doubt, *ties[:1]]).strip()))
         return found
-
-
-def _of_a_departure(lacks: Sequence[Shared]) -> str:
-    sentences = [each.words for each in lacks if each.is_notable] or [e.words for e in lacks[:1]]
-    return " ".join(["The task may forbid this.", *sentences])
-
-
-def _with_empties(inputs: Sequence[Input]) -> tuple[Input, ...]:
-    found: dict[type, Input] = {}
-    for each in inputs:
-        for node in ast.walk(parse(each.text) or ast.Module([], [])):
-            if isinstance(node, ast.List | ast.Tuple) and not node.elts:
-                found.setdefault(type(node), each)
-    return tuple(found.values()) if found.keys() >= {ast.List, ast.Tuple} else ()
 
 
 def _of_a_tie(reason: str) -> str:

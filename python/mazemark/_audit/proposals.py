@@ -4,8 +4,9 @@ from collections.abc import Hashable, Sequence
 from itertools import accumulate
 
 from .cheap import CheapProgram
-from .inputs import Input, Inputs
+from .inputs import Inputs
 from .running import MutantRunner
+from .subject import Input
 from .survivors import Survivors
 
 _STEPS = 60_000_000
@@ -30,12 +31,13 @@ def proposals(
     for each in inputs.sure[:_MOST_OTHERS]:
         closing.setdefault(each, set())
     _add_mutants(closing, runner, survivors)
-    sure = {each: gaps for each, gaps in closing.items() if not each.doubt}
     for program in (program for program in cheap if program.has_full_marks):
-        tests = [test for each in sure for test in each.tests]
-        passed = dict(zip(tests, program.passed(tests), strict=True))
-        for each in (each for each in sure if not all(all(passed[test]) for test in each.tests)):
-            sure[each].add(program)
+        some = [each for each in closing if not each.doubt]
+        if not (exposing := _exposing(program, some)) and not _exposing(program, inputs.declined):
+            exposing = _exposing(program, [*closing, *inputs.doubtful[:_MOST_OTHERS]])
+        for each in exposing:
+            closing.setdefault(each, set()).add(program)
+    sure = {each: gaps for each, gaps in closing.items() if not each.doubt}
     closed = set().union(*sure.values())
     return _cover(sure) + _cover({each: gaps - closed for each, gaps in closing.items()})
 
@@ -49,6 +51,12 @@ def _add_mutants(closing: Closing, runner: MutantRunner, survivors: Survivors) -
         failed_tests = set(failed)
         for each in (each for each in some if not failed_tests.isdisjoint(each.tests)):
             closing[each].add(mutant)
+
+
+def _exposing(program: CheapProgram, inputs: Sequence[Input]) -> list[Input]:
+    tests = [test for each in inputs for test in each.tests]
+    passed = dict(zip(tests, program.passed(tests), strict=True))
+    return [each for each in inputs if not all(all(passed[test]) for test in each.tests)]
 
 
 def _cover(closing: Closing) -> list[Input]:

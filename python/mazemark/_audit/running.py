@@ -21,7 +21,7 @@ from .subject import Judged, Subject
 
 Item = TypeVar("Item")
 Progress = Callable[[int, int], object]
-_Outcome = Literal["right", "wrong", "broken"]
+_Outcome = Literal["right", "wrong", "broken", "endless"]
 
 # What these cost, as so many steps. A step takes about a tenth of a microsecond.
 STEPS_FOR_A_FORK = 25_000
@@ -139,6 +139,12 @@ class MutantRunner:
         pairs = ((mutant, test) for mutant in reversed(mutants) for test in failures[mutant])
         return {test: m for m, test in pairs if self._outcomes.get((m, test)) == "wrong"}
 
+    def endless(self, mutants: Sequence[Mutant], tests: Sequence[Test]) -> dict[Mutant, Test]:
+        """Return each mutant that uses up its steps in one of these tests, with that test."""
+        failures = self.failures(dict.fromkeys(mutants, tests))
+        pairs = ((mutant, test) for mutant in mutants for test in failures[mutant])
+        return {m: test for m, test in pairs if self._outcomes.get((m, test)) == "endless"}
+
     def really_run(
         self,
         plan: Mapping[Mutant, Sequence[Test]],
@@ -191,6 +197,8 @@ class MutantRunner:
 
 
 def _outcome(result: Result | None) -> _Outcome:
+    if result and result.trace.observation.timed_out:
+        return "endless"
     if not (result and result.has_answered):
         return "broken"
     return "wrong" if result.faults else "right"

@@ -24,6 +24,19 @@ _SLOWER, _SPARE_SECONDS = 2, 0.5
 _SHORTEST_CHANGE, _LONGEST_CHANGE = 10, 60  # characters of code around a change
 
 
+class Input(NamedTuple):
+    """An input that could become a new case."""
+
+    text: str
+    tests: tuple[Test, ...]
+    size: int
+    origin: str
+    """This is the hunt's input that it comes from, which may have several calls."""
+    doubt: str = ""
+    """This says why the task may forbid it, or why it may have other right answers."""
+    is_a_suites_call: bool = False
+
+
 class Judged(NamedTuple):
     test: Test
     observation: Observation
@@ -73,6 +86,13 @@ class Subject:
         self._seconds = min(self._seconds, _SPARE_SECONDS + _SLOWER * (time.monotonic() - start))
         self.observed = {run.test: run.observation for run in runs}
         """This is what the solution does in each marking test."""
+
+    @cached_property
+    def calls(self) -> list[tuple[Test, Test]]:
+        """Each test of a suite, with each call that it makes. Its assertion may be looser."""
+        by_case = {test.case: test for test in self.tests if test.rules.suite}
+        cases = self.assignment.derived.cases() if by_case and self.scheme.has_model else []
+        return [(by_case[case], call) for case, call in cases if case in by_case]
 
     def judged(
         self, files: Files, tests: Sequence[Test], is_last: Callable[[Judged], bool] | None = None

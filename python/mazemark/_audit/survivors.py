@@ -7,10 +7,11 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from .._core.verdicts import Suspect, Test
+from .._hints.spectrum import spread
 from .._mutation.mutants import Mutant, Site, mutants
-from .inputs import Input, Inputs
+from .inputs import Inputs
 from .running import MutantRunner, Progress, Tripwire, batches, tripwire
-from .subject import Judged, Subject
+from .subject import Input, Judged, Subject
 
 Stage = Callable[[str], AbstractContextManager[Progress]]
 """It shows the progress of one stage of an audit, under a title."""
@@ -18,9 +19,9 @@ Stage = Callable[[str], AbstractContextManager[Progress]]
 _STEPS_FOR_TESTS, _STEPS_FOR_MARKING = 90_000_000, 120_000_000
 _STEPS_FOR_INPUTS, _STEPS_FOR_SHRINKING = 90_000_000, 40_000_000
 _MUTANTS_IN_A_WAVE = 200
+_MOST_CALLS = 12
 _MOST_SMALLER = 40  # inputs, in one step of shrinking
-_NO_WORK = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom
-_NO_WORK += ast.Pass, ast.Global, ast.Nonlocal  # type: ignore[assignment]
+_NO_WORK = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 
 
 class Miss(NamedTuple):
@@ -36,8 +37,12 @@ def mutants_to_try(sites: Sequence[Site]) -> list[Mutant]:
     for mutant in sorted(changes, key=lambda mutant: not mutant.is_likely):
         turns[mutant] = earlier[mutant.site.line]
         earlier[mutant.site.line] += 1
-    statements = (s for s in sites if isinstance(s.node, ast.stmt))
-    working = (site for site in statements if not isinstance(site.node, _NO_WORK))
+    statements = (site for site in sites if isinstance(site.node, ast.stmt))
+    working = (
+        site
+        for site in statements
+        if not isinstance(site.node, _NO_WORK | ast.Pass | ast.Global | ast.Nonlocal)
+    )
     wires = [tripwire(number, site) for number, site in enumerate(working, len(changes) + 1)]
     return [*wires, *sorted(turns, key=turns.__getitem__)]
 
@@ -59,7 +64,7 @@ class Survivors:
 
     def search(self, candidates: Sequence[Mutant], stage: Stage) -> None:
         with stage("Running mutants") as progress:
-            survivors = self._surviving(candidates, progress)
+            survivors = self._ending(self._surviving(candidates, progress))
         with stage("Hunting the survivors") as progress:
             witnesses = self._exposed(survivors, progress)
         with stage("Marking the survivors") as progress:
@@ -87,6 +92,13 @@ class Survivors:
                 break
             survivors += passed
         return survivors
+
+    def _ending(self, survivors: list[Mutant]) -> list[Mutant]:
+        """Drop those that hang in a suite's own call, as it would be slow to mark them."""
+        of_call = {call: test for test, call in self._subject.calls if call in self._runner.traces}
+        endless = self._runner.endless(survivors, spread(list(of_call), _MOST_CALLS))
+        self.killers |= {mutant: of_call[call] for mutant, call in endless.items()}
+        return [mutant for mutant in survivors if mutant not in endless]
 
     def _exposed(self, survivors: list[Mutant], progress: Progress) -> dict[Mutant, Input]:
         """Prefer a sure input to a declined one, and that to another doubtful one."""

@@ -2,6 +2,7 @@
 
 import sys
 from collections import defaultdict
+from itertools import zip_longest
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from .._util.errors import GraderError
 from .._util.packages import BUILT_IN_FOLDERS
 from .._util.phrases import listed
 from . import options
+from .audit_marks import audit_marks
 from .display import progress_bar, say, warn
 
 _MOST_INPUTS, _MOST_LINES, _MOST_ROWS = 6, 3, 8
@@ -47,9 +49,9 @@ def audit(
         raise click.UsageError("give either --scheme, or the DIR of a grading")
     if add and folder:
         raise click.UsageError("--add goes with --scheme")
-    if not scheme:
-        raise click.UsageError("give --scheme")
-    sys.exit(1 if _audit_scheme(scheme, seed, add=add, as_json=as_json) else 0)
+    if folder:
+        sys.exit(1 if audit_marks(folder, as_json=as_json, trust=trust) else 0)
+    sys.exit(1 if _audit_scheme(scheme or "", seed, add=add, as_json=as_json) else 0)
 
 
 def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
@@ -75,6 +77,9 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
         _show(report)
         if report.added and definition.path:
             _show_added(report.added, definition.path)
+        elif report.has_gaps:
+            hint = " --add writes cases that close them." * is_a_folder * (not is_built_in)
+            say(f"There are gaps.{hint}", "bold")
     return report.has_gaps
 
 
@@ -107,8 +112,6 @@ def _show(report: Report) -> None:
         say(f"Cut short: {line}", "yellow")
     if not report.has_gaps:
         say("No gap found.", "bold")
-    elif not report.added:
-        say("There are gaps. --add writes cases that close them.", "bold")
 
 
 def _show_missed(missed: list[Missed]) -> None:
@@ -118,20 +121,24 @@ def _show_missed(missed: list[Missed]) -> None:
     hidden = len(missed)
     for text, by_line in list(by_input.items())[:_MOST_INPUTS]:
         lines = list(by_line.values())[:_MOST_LINES]
-        first = lines[0][0]
-        say(f"  {_short(text)} gives {_short(first.expected)}", "bold")
-        if first.doubt:
-            say(f"    ({first.doubt})", "dim")
+        say(f"  On {_short(text)}", "bold")
+        if doubt := lines[0][0].doubt:
+            say(f"    ({doubt})", "dim")
         for each, *others in lines:
             hidden -= 1 + len(others)
-            instead = "" if each.expected == first.expected else f", not {_short(each.expected)}"
+            expected, observed = map(_short, _first_difference(each.expected, each.observed))
             say(
                 f"    {each.file}:{each.line}  `{_short(each.before)}` -> `{_short(each.after)}`"
-                f" gives {_short(each.observed)}{instead}"
+                f" gives {observed}, not {expected}"
                 + f"  (and {len(others)} more here)"
                 * bool(others)
             )
     _more(hidden)
+
+
+def _first_difference(expected: str, observed: str) -> tuple[str, str]:
+    pairs = zip_longest(expected.splitlines(), observed.splitlines(), fillvalue="(no line)")
+    return next((pair for pair in pairs if pair[0] != pair[1]), (expected, observed))
 
 
 def _show_notes(report: Report) -> None:
@@ -140,14 +147,14 @@ def _show_notes(report: Report) -> None:
         by_reason[each.depends_on, each.is_mild].append(each.case)
     for (reason, is_mild), cases in by_reason.items():
         advice = "Check that the task says." if is_mild else "Right programs may fail it."
-        notes.append(f"The answer to {listed(cases)} depends on {reason}. {advice}")
+        notes.append(f"The answer to {_cases(cases)} depends on {reason}. {advice}")
     if report.duplicates:
         pairs = [f"{each.case} (as {each.same_as})" for each in report.duplicates]
         notes.append(f"These cases are repeats: {listed(pairs)}.")
     if report.spare:
         notes.append(
-            f"Without {listed(report.spare)}, the rest catch the same mutants and run the same"
-            " lines. They may still catch students' faults."
+            "These catch no mutant and run no line beyond the rest, but may catch other faults:"
+            f" {_cases(report.spare)}."
         )
     if report.declined:
         notes.append(
@@ -186,6 +193,10 @@ def _heading(title: str) -> None:
 def _more(count: int) -> None:
     if count > 0:
         say(f"  and {count:,} more, which --json lists", "dim")
+
+
+def _cases(names: list[str]) -> str:
+    return listed([name.rpartition("::")[2] for name in names])
 
 
 def _some(count: int, noun: str) -> str:

@@ -43,7 +43,7 @@ class Collection(Shape):
 
     def broken(self, value: Any) -> Iterator[Shared]:
         if type(value) not in self._types:
-            yield Shared(f"{self.name} is a {self._types[0].__name__}")
+            yield Shared(f"{self.name} is a {self._types[0].__name__}", is_notable=False)
         yield from super().broken(items := items_of(value))
         for item in items if self._item else ():
             assert self._item

@@ -33,10 +33,9 @@ class Domain:
         """Yield what all the cases have in common and this one lacks, each as a sentence."""
         if not (self._has_known_steps(form.steps) and self._shapes.keys() >= {*form.slots}):
             yield _OTHER_STEPS
-            return
         for slot, values in zip(form.slots, form.values, strict=True):
             where = f"call of {slot.function}" if slot.function else "case"
-            for shared in self._shapes[slot].broken(values):
+            for shared in self._shapes[slot].broken(values) if slot in self._shapes else ():
                 yield shared._replace(words=f"In every {where}, {shared.words}.")
 
     def fits(self, form: Form) -> bool:

@@ -1,0 +1,73 @@
+"""What all the cases share, perhaps by chance, and the lecturer has yet to decide on."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from .._assignment.assignment import Assignment
+from .._assignment.deriving.derived import Departure
+from .._assignment.deriving.shapes import Shared
+from .._core.source import parse
+from .subject import Input
+
+
+class Trait(NamedTuple):
+    shared: str
+    inputs: list[Input]
+    """These lack it, and as little else as possible, so that it can be decided on alone."""
+    empties: list[Input]
+    """An empty list and an empty tuple, if both lack it, as students often test for just one."""
+
+
+def open_traits(
+    assignment: Assignment,
+    departing: Mapping[Departure, list[Input]],
+    hunted: Sequence[Input],
+    declined: Sequence[tuple[str, str]],
+) -> list[Trait]:
+    """Return the notable traits that no declined case lacks."""
+
+    @cache
+    def lacks(group: str, text: str) -> frozenset[str]:
+        broken = assignment.derived.broken_by(group, text)
+        return frozenset(shared.words for shared in broken if shared.is_notable)
+
+    seen = {(group, words) for group, text in declined for words in lacks(group, text)}
+    doubtful = list(dict.fromkeys(each for some in departing.values() for each in some))
+    # A generator's input is one that the task allows.
+    sure = [] if assignment.derives else [each for each in hunted if not each.doubt]
+    traits = []
+    for (group, shared, _, is_notable), own in departing.items():
+        if own and is_notable and (group, shared) not in seen:
+            least = min((lacks(group, each.text) for each in own), key=len)
+            plainest = [each for each in doubtful if lacks(group, each.text) == least]
+            allowed = [each for each in sure if shared in lacks(group, each.text)]
+            inputs = sorted(allowed or plainest, key=lambda each: each.size)
+            traits.append(Trait(shared, inputs, [] if allowed else _empties(own)))
+    return traits
+
+
+def _empties(inputs: Sequence[Input]) -> list[Input]:
+    found: dict[type, Input] = {}
+    for each in inputs:
+        for node in ast.walk(parse(each.text) or ast.Module([], [])):
+            if isinstance(node, ast.List | ast.Tuple) and not node.elts:
+                found.setdefault(type(node), each)
+    return list(found.values()) if len(found) > 1 else []
+
+
+def doubt_of(lacks: Sequence[Shared]) -> str:
+    """Say why the task may forbid an input. Sentences that begin alike are joined."""
+    by_start = defaultdict(list)
+    for shared in sorted(lacks, key=lambda shared: not shared.is_notable):
+        start, _, end = shared.words.removesuffix(".").partition(", ")
+        by_start[start].append(end)
+    sentences = (
+        f"{start}, {'; '.join(ends)}".removesuffix(", ") for start, ends in by_start.items()
+    )
+    return (
+        "".join(f"{s[:1].upper()}{s[1:]}. " for s in sentences)
+        + "This differs, and may be forbidden."
+    )
