@@ -129,24 +129,24 @@ class _Draft:
     def _free(self, pattern: str, text: str) -> str:
         """Fill in a path, so that it is new, or else has just this text and is not yet in use."""
         used = [*self._subject.scheme.files, *self.files]
-        for number in count(1):
-            path = pattern.replace("{}", f"_{number}" * (number > 1))
+
+        def is_free(path: str) -> bool:
             stem, there = path.rpartition(".")[0].lower(), self._folder / path
             is_new = not (there.exists() or there.is_symlink())
             is_unused = not any(name.lower().startswith(f"{stem}.") for name in used)
-            if is_unused and (is_new or (there.is_file() and there.read_bytes() == text.encode())):
-                return path
-        raise AssertionError
+            return is_unused and (
+                is_new or (there.is_file() and there.read_bytes() == text.encode())
+            )
+
+        return next(filter(is_free, (pattern.replace("{}", f"_{n}" * (n > 1)) for n in count(1))))
 
     def _add_to_cases(self, text: str, cases: Sequence[NewCase]) -> None:
         name, assignment = cases[0].test.group, self._subject.assignment
         group, drawn = assignment.scheme.groups[name], self._subject.drawn
         stems = (c.stem for c in assignment.cases(drawn) if name in c.groups and group.cases)
         beside, own = _secret_folder(next(stems, f"{CASES}/")), PurePosixPath(group.cases)
-        names = [
-            "audit{}",
-            *["audit{}".join(own.stem.rsplit("*", 1)).replace("*", "")] * ("*" in own.stem),
-        ]
+        start, star, end = own.stem.rpartition("*")
+        names = ["audit{}", f"{start.replace('*', '')}audit{{}}{end}"] if star else ["audit{}"]
         for path in (self._free(f"{beside}{stem}{self._suffix}", text) for stem in names):
             scheme = self._scheme({path: text.encode()}, {})
             found = cases_of(scheme, assignment.feeds, self._suffix, drawn, ())
@@ -164,9 +164,8 @@ class _Draft:
         own = (test.rules.weight for test in self._subject.tests if test.group == feed.name)
         weight = min((weight for weight in own if float(weight)), key=float)
         text, beside = formats.file_of_tests(cases, feed, weight), _secret_folder([*feed.files][-1])
-        paths = [
-            self._free(f"{beside}{name}.py", text) for name in ("test_audit{}", "audit{}_test")
-        ]
+        names = "test_audit{}", "audit{}_test"
+        paths = [self._free(f"{beside}{name}.py", text) for name in names]
         for path in paths:
             shelf = stored_shelf(self._scheme({path: text.encode()}, {}), with_tests=True)
             if path in suite_paths(feed.name, feed.group, shelf):

@@ -29,9 +29,10 @@ def _calls(subject: Subject) -> Iterator[tuple[str, str]]:
     assignment, files = subject.assignment, subject.scheme.files
     cases = assignment.cases(subject.drawn)
     for group, feed in assignment.feeds.items():
-        paths = {f"{case.stem}.txt" for case in cases if group in case.groups}
+        folders = {case.stem.rpartition("/")[0] for case in cases if group in case.groups}
+        paths = {p for p in files if p.endswith(".txt") and p.rpartition("/")[0] in folders}
         paths.update(feed.files if isinstance(feed, SuiteFeed) else ())
-        for path in sorted(paths & files.keys()) if isinstance(feed, CallFeed) else ():
+        for path in sorted(paths) if isinstance(feed, CallFeed) else ():
             for text in calls_in_comments(source_text(files[path])):
                 with suppress(ValueError):  # it parses, but does not compile
                     yield from [(group, text)] if feed.topic(text).function else ()

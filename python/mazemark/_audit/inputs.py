@@ -108,9 +108,19 @@ class Inputs:
         found = []
         for group, text, doubt in cases:
             with suppress(ValueError):
-                tests = self._assignment.derived.tests(group, text)
+                tests = self._tests(group, text)
                 found.append(self._input(text, tests)._replace(doubt=doubt))
         return self._traced(found)
+
+    def _tests(self, group: str, text: str) -> list[Test]:
+        """Return an input's tests. If it raises, a group with `raises` may take it instead."""
+        groups, derived = self._subject.scheme.with_cases, self._assignment.derived
+        tests = derived.tests(group, text)
+        if group in groups and any(test.answer.error for test in tests):
+            for name, other in groups.items():
+                if other.raises and other.cases == groups[group].cases:
+                    return derived.tests(name, text)
+        return tests
 
     def _input(self, text: str, tests: Sequence[Test]) -> Input:
         return Input(text, tuple(tests), self._assignment.size(text), text)

@@ -23,9 +23,9 @@ def proposals(
     closing: Closing = {}
     for mutant, miss in survivors.missed.items():
         closing.setdefault(miss.witness, set()).add(mutant)
-    for trait in inputs.traits:
+    for number, trait in enumerate(inputs.traits):
         for each in trait.inputs:
-            closing.setdefault(each, set()).add(trait.shared)
+            closing.setdefault(each, set()).add(number)
         for each in trait.empties:
             closing.setdefault(each, set()).add(each)
     for each in inputs.sure[:_MOST_OTHERS]:

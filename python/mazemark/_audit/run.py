@@ -44,7 +44,7 @@ def audit(
         with stage("Marking cheap programs"):
             cheap = cheap_programs(subject)
         report = _report(subject, runner, inputs, survivors, cheap)
-        if add and folder:
+        if add and folder and report.has_gaps:
             with stage("Choosing cases"):
                 proposed = proposals(runner, inputs, survivors, cheap)
                 report.added = add_cases(subject, folder, proposed, inputs.sure)

@@ -84,7 +84,8 @@ class MutantRunner:
                 self.traces[test] = result.trace
 
     def reaches(self, test: Test, mutant: Mutant) -> bool:
-        return test in self.traces and self.traces[test].counts[mutant.site.place] > 0
+        trace = self.traces.get(test)
+        return bool(trace and trace.counts[mutant.site.place])
 
     def first_failures(
         self,
@@ -102,9 +103,8 @@ class MutantRunner:
             length = max(min(length, int(left() // usual)), 1)
             for mutant, failed in self.failures({m: waiting[m][:length] for m in waiting}).items():
                 first.update((mutant, test) for test in failed[:1])
-                waiting[mutant] = (
-                    [] if failed or mutant in self._stuck else waiting[mutant][length:]
-                )
+                is_over = failed or mutant in self._stuck
+                waiting[mutant] = [] if is_over else waiting[mutant][length:]
             length *= 2
         return Failures(first, [m for m in mutants if m not in first], not waiting)
 
@@ -129,9 +129,8 @@ class MutantRunner:
         }
 
     def _is_known_to_fail(self, mutant: Mutant, test: Test) -> bool:
-        return (
-            isinstance(mutant, Tripwire) or self._outcomes.get((mutant, test), "right") != "right"
-        )
+        outcome = self._outcomes.get((mutant, test), "right")
+        return outcome != "right" or isinstance(mutant, Tripwire)
 
     def other_answers(self, mutants: Sequence[Mutant], tests: Sequence[Test]) -> dict[Test, Mutant]:
         """Return each test to which a mutant gives another answer, and does not just break down."""
@@ -160,9 +159,8 @@ class MutantRunner:
             if not left():
                 break
             sources, tests = [subject.files_with(m) for m in batch], [plan[m] for m in batch]
-            found.update(
-                zip(batch, self._pool.map(subject.first_failure, sources, tests), strict=True)
-            )
+            failures = self._pool.map(subject.first_failure, sources, tests)
+            found.update(zip(batch, failures, strict=True))
             self.steps += sum(self._real_cost(plan[mutant], found[mutant]) for mutant in batch)
             progress(len(found), len(plan))
         return found

@@ -11,7 +11,6 @@ from .._assignment.assignment import Assignment, Solution
 from .._core.notebooks import place_of, runnable
 from .._core.runs import Files, Observation
 from .._core.source import imported_files
-from .._core.suites.running import SuiteMemory
 from .._core.verdicts import Passed, Suspect, Test, Verdict
 from .._marks.rules import Worth
 from .._mutation.instrumenting import Instrumenter
@@ -43,20 +42,8 @@ class Judged(NamedTuple):
     verdict: Verdict
 
     @property
-    def has_broken_down(self) -> bool:
-        return self.observation.ending != "exit"
-
-    @property
     def has_failed(self) -> bool:
-        return self.has_broken_down or not all(self.verdict.passed)
-
-
-class _TimeOutError(Exception):
-    """A suite's test has run out of time, so the rest of its file is not worth waiting for."""
-
-
-def _stop_waiting() -> None:
-    raise _TimeOutError
+        return self.observation.ending != "exit" or not all(self.verdict.passed)
 
 
 class Subject:
@@ -98,13 +85,10 @@ class Subject:
         self, files: Files, tests: Sequence[Test], is_last: Callable[[Judged], bool] | None = None
     ) -> list[Judged]:
         """Run the files on each test as marking does, confined, until a run `is_last`."""
-        runs, memory = list[Judged](), SuiteMemory(_stop_waiting) if is_last else None
-        with hosted(self.setup, self.assignment.as_run(files), memory) as run:
+        runs = []
+        with hosted(self.setup, self.assignment.as_run(files)) as run:
             for test in tests:
-                try:
-                    observation = run(test.trial, self._seconds)
-                except _TimeOutError:
-                    observation = Observation("time")
+                observation = run(test.trial, self._seconds)
                 runs.append(Judged(test, observation, self.verdict(test, observation)))
                 if is_last and is_last(runs[-1]):
                     break

@@ -21,7 +21,10 @@ _STEPS_FOR_INPUTS, _STEPS_FOR_SHRINKING = 90_000_000, 40_000_000
 _MUTANTS_IN_A_WAVE = 200
 _MOST_CALLS = 12
 _MOST_SMALLER = 40  # inputs, in one step of shrinking
-_NO_WORK = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
+_IDLE = (
+    *(ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom),
+    *(ast.Pass, ast.Global, ast.Nonlocal),
+)
 
 
 class Miss(NamedTuple):
@@ -37,12 +40,7 @@ def mutants_to_try(sites: Sequence[Site]) -> list[Mutant]:
     for mutant in sorted(changes, key=lambda mutant: not mutant.is_likely):
         turns[mutant] = earlier[mutant.site.line]
         earlier[mutant.site.line] += 1
-    statements = (site for site in sites if isinstance(site.node, ast.stmt))
-    working = (
-        site
-        for site in statements
-        if not isinstance(site.node, _NO_WORK | ast.Pass | ast.Global | ast.Nonlocal)
-    )
+    working = (s for s in sites if isinstance(s.node, ast.stmt) and not isinstance(s.node, _IDLE))
     wires = [tripwire(number, site) for number, site in enumerate(working, len(changes) + 1)]
     return [*wires, *sorted(turns, key=turns.__getitem__)]
 
@@ -64,7 +62,7 @@ class Survivors:
 
     def search(self, candidates: Sequence[Mutant], stage: Stage) -> None:
         with stage("Running mutants") as progress:
-            survivors = self._ending(self._surviving(candidates, progress))
+            survivors = self._surviving(candidates, progress)
         with stage("Hunting the survivors") as progress:
             witnesses = self._exposed(survivors, progress)
         with stage("Marking the survivors") as progress:
@@ -84,13 +82,14 @@ class Survivors:
             progress(len(self.tried), len(candidates))
             killers, passed, is_whole = runner.first_failures(wave, lambda _: traced, int(left()))
             self.killers |= killers
+            is_whole = is_whole and left() > 0
             self.tried += wave if is_whole else killers
             if not is_whole:
                 count = f"{len(self.tried):,} of {len(candidates):,}"
                 self.limits.append(f"Only {count} changes to the code were tried.")
                 self.knows_every_killer = False
                 break
-            survivors += passed
+            survivors += self._ending(passed)
         return survivors
 
     def _ending(self, survivors: list[Mutant]) -> list[Mutant]:
@@ -105,9 +104,8 @@ class Survivors:
         inputs, found, is_whole = self._inputs, dict[Mutant, Input](), self._inputs.is_whole
         for some, share in (inputs.sure, 1), (inputs.declined, 1), (inputs.doubtful, 4):
             rest = [mutant for mutant in survivors if mutant not in found]
-            exposed, has_ended = self._first(
-                dict.fromkeys(rest, some), _STEPS_FOR_INPUTS // share, progress
-            )
+            plan = dict.fromkeys(rest, some)
+            exposed, has_ended = self._first(plan, _STEPS_FOR_INPUTS / share, progress)
             found, is_whole = found | exposed, is_whole and has_ended
         if not is_whole:
             self.limits.append("The mutants that survive were tried on only some of the inputs.")
@@ -164,9 +162,8 @@ class Survivors:
                 sharing[witness].append(mutant)
             plan: dict[Mutant, list[Input]] = {}
             for witness, some in sharing.items():
-                plan |= dict.fromkeys(
-                    some, self._inputs.smaller(witness, _MOST_SMALLER) if left() else []
-                )
+                others = self._inputs.smaller(witness, _MOST_SMALLER) if left() else []
+                plan |= dict.fromkeys(some, others)
             shrinking = self._first(plan, left())[0]
             witnesses |= shrinking
         tests = {mutant: witness.tests for mutant, witness in witnesses.items()}

@@ -38,15 +38,17 @@ def open_traits(
     doubtful = list(dict.fromkeys(each for some in departing.values() for each in some))
     # A generator's input is one that the task allows.
     sure = [] if assignment.derives else [each for each in hunted if not each.doubt]
-    traits = []
-    for (group, shared, _, is_notable), own in departing.items():
+    groups, traits = assignment.scheme.groups, dict[tuple[str, str], Trait]()
+    for (group, shared, _, is_notable), some in departing.items():
+        own = [each for each in some if each.tests[0].group == group]
         if own and is_notable and (group, shared) not in seen:
             least = min((lacks(group, each.text) for each in own), key=len)
             plainest = [each for each in doubtful if lacks(group, each.text) == least]
             allowed = [each for each in sure if shared in lacks(group, each.text)]
             inputs = sorted(allowed or plainest, key=lambda each: each.size)
-            traits.append(Trait(shared, inputs, [] if allowed else _empties(own)))
-    return traits
+            empties = [] if allowed else _empties(own)
+            traits.setdefault((shared, groups[group].cases), Trait(shared, inputs, empties))
+    return list(traits.values())
 
 
 def _empties(inputs: Sequence[Input]) -> list[Input]:
@@ -61,13 +63,10 @@ def _empties(inputs: Sequence[Input]) -> list[Input]:
 def doubt_of(lacks: Sequence[Shared]) -> str:
     """Say why the task may forbid an input. Sentences that begin alike are joined."""
     by_start = defaultdict(list)
-    for shared in sorted(lacks, key=lambda shared: not shared.is_notable):
+    for shared in [each for each in lacks if each.is_notable] or lacks:
         start, _, end = shared.words.removesuffix(".").partition(", ")
         by_start[start].append(end)
     sentences = (
         f"{start}, {'; '.join(ends)}".removesuffix(", ") for start, ends in by_start.items()
     )
-    return (
-        "".join(f"{s[:1].upper()}{s[1:]}. " for s in sentences)
-        + "This differs, and may be forbidden."
-    )
+    return "".join(f"{s[:1].upper()}{s[1:]}. " for s in sentences) + "The task may forbid this one."

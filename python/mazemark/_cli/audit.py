@@ -23,6 +23,7 @@ from .display import progress_bar, say, warn
 
 _MOST_INPUTS, _MOST_LINES, _MOST_ROWS = 6, 3, 8
 _LONGEST_TEXT = 160
+_UNREACHED = "write a case that does, or mark it `# pragma: no cover`"
 
 
 @click.command()
@@ -78,7 +79,7 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
         if report.added and definition.path:
             _show_added(report.added, definition.path)
         elif report.has_gaps:
-            hint = " --add writes cases that close them." * is_a_folder * (not is_built_in)
+            hint = " --add writes cases for them." if definition.path else ""
             say(f"There are gaps.{hint}", "bold")
     return report.has_gaps
 
@@ -86,13 +87,13 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
 def _show(report: Report) -> None:
     say(f"The tests catch {report.caught:,} of {_some(report.mutants, 'mutant')}.", "bold")
     if report.missed:
-        _gap(f"They miss {_some(len(report.missed), 'wrong program')}")
+        _gap(f"They miss {len(report.missed):,} that an input exposes")
         _show_missed(report.missed)
     if report.unrun:
         _gap("No test runs these lines")
     for each in report.unrun[:_MOST_ROWS]:
-        by = "" if each.input is None else f"  ({_short(each.input)} does)"
-        say(f"  {each.file}:{each.line}  {_short(each.code)}{by}")
+        by = _UNREACHED if each.input is None else f"{_short(each.input)} does"
+        say(f"  {each.file}:{each.line}  {_short(each.code)}  ({by})")
     _more(len(report.unrun) - _MOST_ROWS)
     if report.shared:
         _gap("All the cases share these, perhaps by chance")
@@ -127,12 +128,9 @@ def _show_missed(missed: list[Missed]) -> None:
         for each, *others in lines:
             hidden -= 1 + len(others)
             expected, observed = map(_short, _first_difference(each.expected, each.observed))
-            say(
-                f"    {each.file}:{each.line}  `{_short(each.before)}` -> `{_short(each.after)}`"
-                f" gives {observed}, not {expected}"
-                + f"  (and {len(others)} more here)"
-                * bool(others)
-            )
+            change = f"{each.file}:{each.line}  `{_short(each.before)}` -> `{_short(each.after)}`"
+            more = f"  (and {len(others)} more here)" if others else ""
+            say(f"    {change} gives {observed}, not {expected}{more}")
     _more(hidden)
 
 
