@@ -59,16 +59,18 @@ def lazy_cases(calls, seed):
     return [call for some in by_function.values() for call in random.sample(some, 2)]
 
 
+def is_allowed(case, allows):
+    call = ast.parse(case, mode="eval").body
+    return allows(call.func.id, *map(ast.literal_eval, call.args))
+
+
 def turn_on_allowed(file, allows):
-    """Uncomment the cases that the task allows, and return the file's sure ones."""
-
-    def decided(line):
-        call = ast.parse(line[1], mode="eval").body
-        return line[1] if allows(call.func.id, *map(ast.literal_eval, call.args)) else line[0]
-
-    text = file.read_text()
-    file.write_text(re.sub(r"(?m)^# (\w+\(.*\))$", decided, text))
-    return re.findall(r"(?m)^\w.*", text)
+    """Uncomment the cases that the task allows. Return the file's sure cases, and those."""
+    text = file.read_text() if file.exists() else ""
+    sure, commented = (re.findall(rf"(?m)^{start}(\w+\(.*)", text) for start in ("", "# "))
+    allowed = [case for case in commented if is_allowed(case, allows)]
+    file.write_text("\n".join(sure + allowed))
+    return sure, allowed
 
 
 def with_full_marks(programs, scheme, folder):
@@ -113,18 +115,18 @@ def measure(question, allows, seeds, folder):
         before = with_full_marks(wrong, scheme, folder / "marks")
         _, seconds = audit(scheme, "--add")
         has_gaps, _ = audit(scheme)
-        sure = turn_on_allowed(added, allows) if added.exists() else []
-        turned_on = len(re.findall(r"(?m)^\w", added.read_text())) - len(sure) if sure else 0
+        sure, allowed = turn_on_allowed(added, allows)
         after = with_full_marks(before, scheme, folder / "marks")
-        added.unlink(missing_ok=True)
+        added.unlink()
         shares += [1 - len(after) / len(before)] if before else []
         all_sure += sure
         print(
-            f"  seed {seed}: {len(before)} -> {len(after)}, by {len(sure)} sure and {turned_on}"
+            f"  seed {seed}: {len(before)} -> {len(after)}, by {len(sure)} sure and {len(allowed)}"
             f" allowed cases, in {seconds:.1f} s{'; a second audit finds gaps' * has_gaps}",
-            *(program.stem for program in after if "--names" in sys.argv),
             flush=True,
         )
+    forbidden = [case for case in all_sure if not is_allowed(case, allows)]
+    print(f"  the task forbids {len(forbidden)} of {len(all_sure)} sure cases", *forbidden)
     cases.write_text("\n".join(dict.fromkeys(all_sure)))
     correct = sorted(question.glob("code/correct/*.py"))
     losing = sorted({*correct} - {*with_full_marks(correct, scheme, folder / "marks")})
@@ -136,9 +138,8 @@ def measure(question, allows, seeds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(8))
     parser.add_argument("--questions", type=int, nargs="+", choices=ALLOWS, default=ALLOWS)
-    parser.add_argument("--names", action="store_true", help="name those that keep full marks")
     options, shares = parser.parse_args(), []
     for number in options.questions:
         print(f"question {number}")

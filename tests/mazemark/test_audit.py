@@ -169,6 +169,17 @@ def test_a_tie_is_named_and_no_new_case_has_one(tmp_path, body):
     assert "by_age([])\n" in (tmp_path / "cases/audit.txt").read_text().replace("# by_age", "")
 
 
+def test_a_search_gets_a_case_with_several_items_that_fit(tmp_path):
+    model = "def has(items):\n for n in items:\n  if n:\n   return True\n return False"
+    cases = "has([0, 1, 0, 0])\nhas([0, 0])\nhas([1, 0])"
+    audit(
+        write_tree(tmp_path, {"assignment.toml": CALLS, "model.py": model, "cases/a.txt": cases}),
+        "--add",
+    )
+    assert failed_cases(tmp_path, "def has(items): return sum(items) == 1") == ["audit#2"]
+    assert {"# has([])", "# has(())"} < {*(tmp_path / "cases/audit.txt").read_text().split("\n")}
+
+
 def test_spare_cases_can_all_go_at_once(tmp_path):
     calls = [f"sign({n})" for n in (-1, 0, 1, 2, 3, 4, 5, 6)]
     files = {"assignment.toml": CALLS, "model.py": SIGN, "cases/all.txt": "\n".join(calls)}

@@ -54,7 +54,7 @@ class Accidents:
 
     def of_new_tests(self, tests: Sequence[Test]) -> dict[Test, str]:
         """Return what each answer leans on, beyond the mild ties that the marking tests settle."""
-        tied = self._runner.other_answers(self._open, tests)
+        tied = self._tied(self._open, tests)
         found = {t: self._tie_breakers[tied[t]] if t in tied else self._order(t) for t in tests}
         return {test: on for test, on in found.items() if on}
 
@@ -77,10 +77,15 @@ class Accidents:
         runs = subject.judged(subject.files_with(mutant), tests, _is_a_crash) if tests else []
         return [run for run in runs if run.has_failed]
 
+    def _tied(self, tie_breakers: list[Mutant], tests: Sequence[Test]) -> dict[Test, Mutant]:
+        """Return each test to which one of them gives another answer, with the first that does."""
+        pairs = self._runner.with_outcome("wrong", tie_breakers, tests)
+        return {test: mutant for mutant, test in reversed(pairs)}
+
     def _ignored_orders(self, tests: Sequence[Test]) -> set[_Argument]:
         """Count one input for each answer, or a function that mostly gives False would qualify."""
         samples: dict[_Argument, dict[str, tuple[Test, str]]] = defaultdict(dict)
-        tied = self._runner.other_answers(list(self._tie_breakers), tests)
+        tied = self._tied(list(self._tie_breakers), tests)
         for test in (test for test in tests if test not in tied and not test.answer.error):
             for argument, text in self._reversals(test):
                 samples[argument].setdefault(test.expected, (test, text))

@@ -13,12 +13,12 @@ from .accidents import Accidents
 from .declined import declined_cases
 from .running import STEPS_FOR_A_FORK, MutantRunner, Progress, batches
 from .subject import Input, Subject
-from .traits import Trait, doubt_of, open_traits
+from .traits import Trait, doubt_of, empties_among, open_traits
 
 _STEPS = 60_000_000
 _AT_ONCE = 20
 _SMALLEST_FIRST = 30
-_MOST_TIED, _MOST_OF_A_TRAIT, _MOST_SHORTEST = 60, 6, 3
+_MOST_TIED, _MOST_OF_A_TRAIT = 60, 6
 
 
 class Inputs:
@@ -97,8 +97,7 @@ class Inputs:
         """Return some inputs for each thing that the cases share, which lack it."""
         derived, found = self._assignment.derived, {}
         for each in derived.departures():
-            shortest = sorted(each.texts, key=len)[:_MOST_SHORTEST]
-            texts = dict.fromkeys([*each.texts[:_MOST_OF_A_TRAIT], *shortest])
+            texts = [*each.texts[:_MOST_OF_A_TRAIT], *empties_among(each.texts)]
             doubts = {text: doubt_of(derived.broken_by(each.group, text)) for text in texts}
             found[each] = self._with_ties(self._of_groups((each.group, *p) for p in doubts.items()))
         return found

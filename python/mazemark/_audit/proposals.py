@@ -1,6 +1,6 @@
 """Choosing few cases that close the gaps, by greedy set cover."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate
 
 from .cheap import CheapProgram
@@ -17,9 +17,16 @@ Closing = dict[Input, set[Hashable]]
 
 
 def proposals(
-    runner: MutantRunner, inputs: Inputs, survivors: Survivors, cheap: Sequence[CheapProgram]
+    runner: MutantRunner,
+    inputs: Inputs,
+    survivors: Survivors,
+    cheap: Sequence[CheapProgram],
+    others: Iterable[tuple[Input, Hashable]],
 ) -> list[Input]:
-    """Return sure cases, and then doubtful ones for the gaps that no sure case closes."""
+    """Return sure cases, and then doubtful ones for the gaps that no sure case closes.
+
+    `others` are inputs, each with something further that it would test.
+    """
     closing: Closing = {}
     for mutant, miss in survivors.missed.items():
         closing.setdefault(miss.witness, set()).add(mutant)
@@ -28,6 +35,8 @@ def proposals(
             closing.setdefault(each, set()).add(number)
         for each in trait.empties:
             closing.setdefault(each, set()).add(each)
+    for each, gap in others:
+        closing.setdefault(each, set()).add(gap)
     for each in inputs.sure[:_MOST_OTHERS]:
         closing.setdefault(each, set())
     _add_mutants(closing, runner, survivors)

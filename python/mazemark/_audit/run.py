@@ -17,10 +17,12 @@ from .lines import unrun_lines
 from .proposals import proposals
 from .report import Accident, Missed, Report, Score, Shared
 from .running import MutantRunner, Tripwire
+from .searches import with_several_fits
 from .spare import duplicates, spare_cases
 from .subject import Subject
 from .survivors import Stage, Survivors, mutants_to_try
 
+_SAMPLE = 100
 _MOST_CORES = 4  # with more, they would wait for the judging
 
 
@@ -46,7 +48,9 @@ def audit(
         report = _report(subject, runner, inputs, survivors, cheap)
         if add and folder and report.has_gaps:
             with stage("Choosing cases"):
-                proposed = proposals(runner, inputs, survivors, cheap)
+                number = len(candidates) + len(ties) + 1
+                several = with_several_fits(subject, runner, inputs.sure[:_SAMPLE], number)
+                proposed = proposals(runner, inputs, survivors, cheap, several)
                 report.added = add_cases(subject, folder, proposed, inputs.sure)
     return report
 

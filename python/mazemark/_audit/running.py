@@ -21,7 +21,7 @@ from .subject import Judged, Subject
 
 Item = TypeVar("Item")
 Progress = Callable[[int, int], object]
-_Outcome = Literal["right", "wrong", "broken", "endless"]
+Outcome = Literal["right", "wrong", "broken", "endless"]
 
 # What these cost, as so many steps. A step takes about a tenth of a microsecond.
 STEPS_FOR_A_FORK = 25_000
@@ -66,7 +66,7 @@ class MutantRunner:
         self._steps_for_compiling = _STEPS_FOR_A_BYTE * sum(map(len, subject.code.values()))
         self._plain_code = subject.instrumenter.instrument()
         self._deadline = time.monotonic() + _MOST_SECONDS
-        self._outcomes: dict[tuple[Mutant, Test], _Outcome] = {}
+        self._outcomes: dict[tuple[Mutant, Test], Outcome] = {}
         self._stuck: set[Mutant] = set()
         self.traces: dict[Test, Trace] = {}
         """These are the solution's, for the tests that it passes in a streak."""
@@ -132,17 +132,13 @@ class MutantRunner:
         outcome = self._outcomes.get((mutant, test), "right")
         return outcome != "right" or isinstance(mutant, Tripwire)
 
-    def other_answers(self, mutants: Sequence[Mutant], tests: Sequence[Test]) -> dict[Test, Mutant]:
-        """Return each test to which a mutant gives another answer, and does not just break down."""
-        failures = self.failures(dict.fromkeys(mutants, tests))
-        pairs = ((mutant, test) for mutant in reversed(mutants) for test in failures[mutant])
-        return {test: m for m, test in pairs if self._outcomes.get((m, test)) == "wrong"}
-
-    def endless(self, mutants: Sequence[Mutant], tests: Sequence[Test]) -> dict[Mutant, Test]:
-        """Return each mutant that uses up its steps in one of these tests, with that test."""
+    def with_outcome(
+        self, outcome: Outcome, mutants: Sequence[Mutant], tests: Sequence[Test]
+    ) -> list[tuple[Mutant, Test]]:
+        """Return each mutant with each test that it fails in this way."""
         failures = self.failures(dict.fromkeys(mutants, tests))
         pairs = ((mutant, test) for mutant in mutants for test in failures[mutant])
-        return {m: test for m, test in pairs if self._outcomes.get((m, test)) == "endless"}
+        return [pair for pair in pairs if self._outcomes.get(pair) == outcome]
 
     def really_run(
         self,
@@ -194,7 +190,7 @@ class MutantRunner:
         return dict(chain.from_iterable(results.items() for results, _ in answers))
 
 
-def _outcome(result: Result | None) -> _Outcome:
+def _outcome(result: Result | None) -> Outcome:
     if result and result.trace.observation.timed_out:
         return "endless"
     if not (result and result.has_answered):

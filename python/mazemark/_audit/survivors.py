@@ -95,7 +95,8 @@ class Survivors:
     def _ending(self, survivors: list[Mutant]) -> list[Mutant]:
         """Drop those that hang in a suite's own call, as it would be slow to mark them."""
         of_call = {call: test for test, call in self._subject.calls if call in self._runner.traces}
-        endless = self._runner.endless(survivors, spread(list(of_call), _MOST_CALLS))
+        calls = spread(list(of_call), _MOST_CALLS)
+        endless = dict(self._runner.with_outcome("endless", survivors, calls))
         self.killers |= {mutant: of_call[call] for mutant, call in endless.items()}
         return [mutant for mutant in survivors if mutant not in endless]
 

@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -46,17 +46,19 @@ def open_traits(
             plainest = [each for each in doubtful if lacks(group, each.text) == least]
             allowed = [each for each in sure if shared in lacks(group, each.text)]
             inputs = sorted(allowed or plainest, key=lambda each: each.size)
-            empties = [] if allowed else _empties(own)
+            texts = [] if allowed else empties_among(each.text for each in own)
+            empties = [each for each in own if each.text in texts]
             traits.setdefault((shared, groups[group].cases), Trait(shared, inputs, empties))
     return list(traits.values())
 
 
-def _empties(inputs: Sequence[Input]) -> list[Input]:
-    found: dict[type, Input] = {}
-    for each in inputs:
-        for node in ast.walk(parse(each.text) or ast.Module([], [])):
+def empties_among(texts: Iterable[str]) -> list[str]:
+    """Return the first call with an empty list and the first with an empty tuple, or neither."""
+    found: dict[type, str] = {}
+    for text in texts:
+        for node in ast.walk(parse(text) or ast.Module([], [])):
             if isinstance(node, ast.List | ast.Tuple) and not node.elts:
-                found.setdefault(type(node), each)
+                found.setdefault(type(node), text)
     return list(found.values()) if len(found) > 1 else []
 
 
