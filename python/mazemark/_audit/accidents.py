@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .._core.source import parse
+from .._assignment.deriving.forms import Argument
 from .._core.verdicts import FaultKind, Test
 from .._mutation.mutants import Mutant
 from .running import STEPS_FOR_A_FORK, MutantRunner
@@ -24,11 +24,6 @@ class Leaning(NamedTuple):
     on: str
     is_mild: bool
     """Whether it is a matter that most tasks settle, such as `<` or `<=`."""
-
-
-class _Argument(NamedTuple):
-    function: str
-    number: int
 
 
 class Accidents:
@@ -82,12 +77,12 @@ class Accidents:
         pairs = self._runner.with_outcome("wrong", tie_breakers, tests)
         return {test: mutant for mutant, test in reversed(pairs)}
 
-    def _ignored_orders(self, tests: Sequence[Test]) -> set[_Argument]:
+    def _ignored_orders(self, tests: Sequence[Test]) -> set[Argument]:
         """Count one input for each answer, or a function that mostly gives False would qualify."""
-        samples: dict[_Argument, dict[str, tuple[Test, str]]] = defaultdict(dict)
+        samples: dict[Argument, dict[str, tuple[Test, str]]] = defaultdict(dict)
         tied = self._tied(list(self._tie_breakers), tests)
         for test in (test for test in tests if test not in tied and not test.answer.error):
-            for argument, text in self._reversals(test):
+            for argument, text in self._reorderings(test):
                 samples[argument].setdefault(test.expected, (test, text))
         found = set()
         for argument, by_answer in samples.items():
@@ -98,15 +93,15 @@ class Accidents:
         return found
 
     def _order(self, test: Test) -> str:
-        for argument, text in self._reversals(test) if self._unordered else ():
+        for argument, text in self._reorderings(test) if self._unordered else ():
             if argument in self._unordered and self._changes_answer(test, text):
-                return f"the order of argument {argument.number}, which seldom matters to it"
+                return f"the order of {argument.name}, which seldom matters to it"
         return ""
 
-    def _reversals(self, test: Test) -> Iterator[tuple[_Argument, str]]:
-        """Yield a call with each of its lists reversed in turn."""
-        if self._subject.assignment.is_a_call(test):
-            yield from _reversals(parse(test.trial.input) or ast.Module([], []))
+    def _reorderings(self, test: Test) -> Iterator[tuple[Argument, str]]:
+        assignment = self._subject.assignment
+        if assignment.scheme.has_model and assignment.is_a_call(test):
+            yield from assignment.derived.reorderings(test.group, test.trial.input)
 
     def _changes_answer(self, test: Test, other_text: str) -> bool | None:
         """Tell whether the model's answer to another input would fail this test, if it has one."""
@@ -119,16 +114,6 @@ class Accidents:
             verdicts = (subject.verdict(test, run.observation) for run in runs)
             self._changes[key] = not all(all(v.passed) for v in verdicts) if others else None
         return self._changes[key]
-
-
-def _reversals(case: ast.Module) -> Iterator[tuple[_Argument, str]]:
-    for call in (node for node in ast.walk(case) if isinstance(node, ast.Call)):
-        for number, items in enumerate(call.args, 1):
-            if isinstance(items, ast.List | ast.Tuple) and len({*map(ast.dump, items.elts)}) > 1:
-                items.elts.reverse()
-                text = "; ".join(map(ast.unparse, case.body))
-                items.elts.reverse()
-                yield _Argument(ast.unparse(call.func).rpartition(".")[2], number), text
 
 
 def _is_a_crash(run: Judged) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..._core.verdicts import Test
 from ..authority import NoAnswerError
-from .forms import Form
+from .forms import Argument, Form
 from .ground import Ground, simplicity
 from .screening import Input, Screen, Screened
 from .shapes import Shared
@@ -124,7 +124,7 @@ class Derived:
     def _screen(self, inputs: list[Input]) -> list[Screened | None]:
         assignment, learnt = self._assignment, self._learnt
         with learnt.lock, assignment.at_work():
-            learnt.screen = learnt.screen or Screen(assignment, self._ground.read)
+            learnt.screen = learnt.screen or Screen(assignment, self._ground.reorderings)
             return learnt.screen.screened(assignment, inputs)
 
     # For the audit
@@ -164,6 +164,9 @@ class Derived:
             if texts := [each.text for each, seen in screened if seen]:
                 departures.append(Departure(group, shared.words, tuple(texts), shared.is_notable))
         return departures
+
+    def reorderings(self, group: str, text: str) -> Iterator[tuple[Argument, str]]:
+        return self._ground.reorderings(group, text)
 
     def broken_by(self, group: str, text: str) -> list[Shared]:
         return self._ground.broken_by(group, text)

@@ -12,7 +12,7 @@ from ..._core.source import parse
 from ..feeds import CallFeed, Feed
 from .domain import Domain
 from .examples import Example
-from .forms import Form, form_of_call, form_of_text, prelude_constants
+from .forms import Argument, Form, form_of_call, form_of_text, prelude_constants
 from .learning import Place
 from .screening import Input
 from .secrets import Secrets
@@ -62,6 +62,10 @@ class Ground:
         if isinstance(feed, CallFeed):
             return form_of_call(text, feed.namespace, feed.prelude)
         return form_of_text(text)
+
+    def reorderings(self, group: str, text: str) -> Iterator[tuple[Argument, str]]:
+        """Yield an input with each of its lists in other orders."""
+        return form.reorderings() if (form := self.read(group, text)) else iter(())
 
     def _batch(self, seed: int, number: int) -> list[str]:
         """Return inputs that keep all that the cases share. Later batches have larger ones."""

@@ -19,7 +19,7 @@ from ..._mutation.ties import tie_breakers
 from ..._mutation.tracing import Experiment, Trace
 from ..._util.errors import GraderError
 from ..authority import NoAnswerError
-from .forms import Argument, Form
+from .forms import Argument
 
 if TYPE_CHECKING:
     from ..assignment import Assignment
@@ -29,6 +29,9 @@ _MOST_STEPS_OF_A_CASE = 300_000
 _MOST_TIE_BREAKERS = 40
 _MOST_EXAMPLES = 500
 _INTEGER = re.compile(r"-?[0-9]+\n")
+
+Reorderings = Callable[[str, str], Iterator[tuple[Argument, str]]]
+"""Gives a group's input with each of its lists in other orders."""
 
 
 class Input(NamedTuple):
@@ -56,9 +59,8 @@ class Screened(NamedTuple):
 class Screen:
     """Its methods take the assignment, whose model belongs to one thread."""
 
-    def __init__(self, assignment: "Assignment", read: Callable[[str, str], Form | None]) -> None:
-        """`read` gives the form of a group's input."""
-        self._read, examples = read, assignment.examples
+    def __init__(self, assignment: "Assignment", reorderings: Reorderings) -> None:
+        self._reorderings, examples = reorderings, assignment.examples
         files = {name: runnable(code) for name, code in assignment.scheme.model_files.items()}
         instrumenter = Instrumenter(files)
         self._ties = dict([*tie_breakers(instrumenter.sites).items()][:_MOST_TIE_BREAKERS])
@@ -73,7 +75,7 @@ class Screen:
             self._types[_topic(assignment, case)].add(_type_of(trace.observation))
         for _, mutant in self._ties_changing(assignment, answered, or_breaking=True):
             self._ties.pop(mutant, None)  # the cases have settled that tie
-        tried = {argument for case in answered for argument, _ in self._reorderings(case)}
+        tried = {argument for case in answered for argument, _ in reorderings(*case)}
         self._unordered = tried - {
             a for _, a in self._orders_mattering(assignment, answered, tried)
         }
@@ -129,7 +131,7 @@ class Screen:
         others = [
             (each, argument, Input(each.group, text))
             for each in (answered if arguments else ())
-            for argument, text in self._reorderings(each)
+            for argument, text in self._reorderings(*each)
             if argument in arguments
         ]
         runs = list(dict.fromkeys((other, 0) for _, _, other in others))
@@ -140,9 +142,6 @@ class Screen:
                 assignment, each, answered[each].observation, trace.observation
             ):
                 yield each, argument
-
-    def _reorderings(self, each: Input) -> Iterator[tuple[Argument, str]]:
-        return form.reorderings() if (form := self._read(*each)) else iter(())
 
     def _traces(
         self, assignment: "Assignment", runs: list[tuple[Input, int]], most_steps: int
