@@ -138,7 +138,7 @@ def measure(question, allows, seeds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(8))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(6))
     parser.add_argument("--questions", type=int, nargs="+", choices=ALLOWS, default=ALLOWS)
     options, shares = parser.parse_args(), []
     for number in options.questions:

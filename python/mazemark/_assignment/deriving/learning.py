@@ -112,7 +112,8 @@ def _has_fields(values: list[Any], place: Place, part: str) -> bool:
         return False
     kinds = [frozenset(map(_outline, column)) for column in zip(*values, strict=True)]
     is_flat = not any(isinstance(item, list | tuple | dict) for item in values[0])
-    is_short = len(values[0]) <= 3 and is_flat and (place.depth > 0 or len(values) > 2)
+    distinct = {repr(list(value)) for value in values}  # a row that recurs is no more evidence
+    is_short = len(values[0]) <= 3 and is_flat and (place.depth > 0 or len(distinct) > 2)
     return part != "item" or len(set(kinds)) > 1 or is_short
 
 
