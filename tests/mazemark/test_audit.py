@@ -100,6 +100,19 @@ def test_a_line_that_no_test_runs_is_named_unless_only_a_script_runs_it(lazy):
     assert eval(unrun["input"], {"search": lambda x, items: all(x > item for item in items)})
 
 
+def test_a_doubtful_case_says_what_its_answer_would_be(lazy):
+    added = (lazy[0] / "cases/audit_2.txt").read_text()
+    assert re.search(r"The answer would be: 0\n# search\(\d, \[\]\)", added)
+
+
+def test_an_audit_with_no_input_to_try_is_no_clean_pass(tmp_path):
+    model = "def f(xs):\n    return sum(x * 2 for x in xs if x > -5)"
+    cases = "f([2] * 3)\nf([4] * 2)"
+    files = {"assignment.toml": f"derive_inputs = false\n{CALLS}", "model.py": model}
+    folder = write_tree(tmp_path, files | {"cases/all.txt": cases})
+    assert "cannot tell" in mazemark("audit", "--scheme", folder, status=1).stdout
+
+
 def test_cheap_programs_are_marked(lazy):
     scores = [(each["mark"], each["is_full"]) for each in lazy[2]["scores"]]
     assert scores == [(0, False), (6, True), (6, True)]
@@ -122,7 +135,7 @@ def test_add_writes_one_new_file_in_which_doubtful_cases_are_commented_out(lazy)
     assert after == before
     for case in report["added"]["cases"]:
         at = lines.index(f"# {case['input']}" if case["doubt"] else case["input"])
-        assert not case["doubt"] or lines[at - 1] == f"# {case['doubt']}"
+        assert not case["doubt"] or lines[at - 1].startswith(f"# {case['doubt']} The answer")
     by_bisection = "import bisect\ndef search(x, items): return bisect.bisect_right(items, x)"
     assert failed_cases(folder, by_bisection) == []  # no case has settled that tie
     assert failed_cases(folder, "def search(x, items): return 1")

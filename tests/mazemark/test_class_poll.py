@@ -78,6 +78,13 @@ def test_one_program_that_differs_raises_no_question(folder):
     assert flags(folder / "early") == {"bob": "known bug"}
 
 
+def test_two_programs_that_differ_from_each_other_too_raise_none(folder, tmp_path):
+    sources = {f"{n}.py": mean(f"{MODEL} + {n} * (xs == [2])") for n in range(3)}
+    scheme, out = folder / "quiz", tmp_path / "out"
+    grade(write_tree(tmp_path / "in", sources), out, scheme=scheme, layout="plain", hunt=True)
+    assert flags(out) == {"1": "known bug", "2": "known bug"}
+
+
 def test_a_crowd_clears_the_right_programs_and_a_true_fault_keeps_an_example(folder):
     found = shown(folder / "out")
     [xs] = found.pop("buggy")

@@ -80,6 +80,8 @@ def is_a_date(*parts):
         (["f(2, 90)", "f(40, 41)", "f(7, 7)"], lambda low, high: low <= high),
         (["f(5)", "f(25)", "f(1000)", "f(90)"], lambda n: n % 5 == 0),
         (["f([2, 0, 1])", "f([1, 3, 0, 4, 2])"], lambda xs: sorted(xs) == [*range(len(xs))]),
+        (["f([1, 4, 1])", "f([9, 2, 5, 2, 9])", "f([3, 3])"], lambda xs: xs == xs[::-1]),
+        (["f('$50.00')", "f('$12.50')", "f('$99.25')"], re.compile(r"\$\d\d\.\d\d").fullmatch),
         (["f(2020, 1, 31)", "f(2021, 12, 25)", "f(1999, 2, 1)"], is_a_date),
         (["f([[1, 2], [3, 1], [0, 2]])", "f([[4, 5, 6]])"], lambda m: len({*map(len, m)}) == 1),
         (["f(['#..', '..#'])", "f(['#.#.', '....', '##.#'])"], lambda g: len({*map(len, g)}) == 1),
@@ -159,6 +161,13 @@ def test_a_preludes_literal_is_thinned(derive):
             lambda xs: sum(x > 5 for x in xs) >= 1 and len({x for x in xs if x > 5}) == 1,
         ),
         ("return round(sum(xs) / 2)", ["f([1, 9, 2])", "f([7, 3])"], lambda xs: sum(xs) % 2 == 0),
+        ("return f'{sum(xs) / 4:.1f}'", ["f([1, 9, 2])", "f([7, 3])"], lambda xs: sum(xs) % 2 == 0),
+        ("return (xs[0] - 4) ** 0.5", ["f([5, 1, 2])", "f([9, 3])"], lambda xs: xs[0] >= 4),
+        (
+            "return sorted((x % 5, x) for x in xs)[-1][1]",
+            ["f([1, 9, 2])", "f([8, 6, 6, 5])"],
+            lambda xs: len({x for x in xs if x % 5 == max(x % 5 for x in xs)}) == 1,
+        ),
         ("return 60 // (xs[0] - 4)", ["f([1, 9, 2])", "f([7, 3])"], lambda xs: xs[0] != 4),
         (
             "while xs[0] == 4: pass\n    return 1",
@@ -271,6 +280,12 @@ def test_neither_marking_nor_a_kit_shows_most_of_a_secret_case(tmp_path, mark):
     assert [text for text in texts if re.search("zebraf|ebrafi|brafis|rafish|''", text)] == []
 
 
+def test_what_cannot_change_in_a_secret_case_is_secret_too(derive):
+    secret = "'the hidden words of this exam ' * 3"
+    texts = derive(calls(ANY, [f"f({secret}, 7)", f"f({secret}, 90)"]))
+    assert [text for text in texts if derive.assignment.open_tests(text)] == []
+
+
 def test_no_input_names_a_secret_file(derive):
     model = "import os\ndef f(name, n):\n    return os.path.exists(name) + n"
     files = calls(model, ["f('hidden.csv', 3)"], 'provided = ["hidden.csv", "open.csv"]')
@@ -317,6 +332,7 @@ def test_a_suites_hunt_finds_what_its_tests_miss(suite):
     shown = suite.check(DIVISORS.replace("== 0]", "== 0 and d != 5]"))
     assert "wrong value of divisors (no marks lost)" in shown
     assert "list(divisors(5))" in shown
+    assert "If the task rules it out" in shown
 
 
 def test_a_hunted_call_is_the_example_of_a_secret_test_and_not_a_second_fault(suite):

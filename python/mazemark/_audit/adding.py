@@ -21,6 +21,7 @@ from .._assignment.scheme import SCHEME_FILE, Group, Scheme
 from .._assignment.suites.shelves import stored_shelf, suite_paths
 from .._core.runs import Files
 from .._util.errors import GraderError
+from .._util.essence import essence
 from .._util.toml import toml_value
 from . import formats
 from .declined import DOUBTS
@@ -44,7 +45,11 @@ def add_cases(
                 left_out.append(LeftOut(case.text, why))
             else:
                 cases.append(case)
-    fillers = _new_cases(subject, sorted(sure, key=lambda e: (e.is_a_suites_call, e.size)))
+    known = {essence(test.trial.input) for test in subject.tests}
+    by_novelty = sorted(
+        sure, key=lambda e: (e.is_a_suites_call or essence(e.text) in known, e.size)
+    )
+    fillers = _new_cases(subject, by_novelty)
     for place in dict.fromkeys(_place(subject, c) for c in cases if _is_a_line(subject, c)):
         own = [case for case in cases if _place(subject, case) == place]
         if all(case.doubt for case in own):

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
@@ -19,6 +20,7 @@ These inputs are from `mazemark audit`, and no group takes this file. To turn on
 lines, without "| ", as a case. While it stands here, it is not proposed again.
 """
 _DOUBTFUL_CASE = re.compile(r"(?m)^Group (.+?): .*\n((?:\|.*\n)*)")
+_LONGEST_ANSWER = 200
 _TOLERANCE = 1e-6  # pytest's own
 _DECORATORS = "from gradescope_utils.autograder_utils.decorators import visibility, weight"
 _WEIGHING = """
@@ -38,8 +40,8 @@ class NewCase(NamedTuple):
 
 def file_of_calls(cases: Sequence[NewCase]) -> str:
     lines = (
-        f"\n# {for_terminal(doubt)}\n# {text}\n" if doubt else f"{text}\n"
-        for text, _, doubt in cases
+        f"\n# {_with_answer(doubt, test)}\n# {text}\n" if doubt else f"{text}\n"
+        for text, test, doubt in cases
     )
     return _HEADING + "".join(lines)
 
@@ -47,15 +49,21 @@ def file_of_calls(cases: Sequence[NewCase]) -> str:
 def file_of_doubts(cases: Sequence[NewCase]) -> str:
     """Return a file for inputs that are whole files, and so cannot be commented out."""
     return _DOUBTFUL_HEADING + "".join(
-        f"\nGroup {test.group}: {for_terminal(doubt)}\n"
+        f"\nGroup {test.group}: {_with_answer(doubt, test)}\n"
         + "".join(f"| {line}\n" for line in text.removesuffix("\n").split("\n") if text)
         for text, test, doubt in cases
     )
 
 
+def _with_answer(doubt: str, test: Test) -> str:
+    """Return one line that has all that the lecturer must decide on."""
+    answer = shorten(test.expected.replace("\n", " / "), _LONGEST_ANSWER)
+    return for_terminal(f"{doubt} The answer would be: {answer}")
+
+
 def doubts_in(text: str) -> Iterator[tuple[str, str]]:
     """Yield the group and the input of each case in such a file."""
-    for group, lines in _DOUBTFUL_CASE.findall(text):
+    for group, lines in _DOUBTFUL_CASE.findall(text + "\n"):
         yield group, re.sub(r"(?m)^\| ?", "", lines)
 
 
@@ -65,7 +73,7 @@ def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str
     words, methods, code = {word for source in sources for word in words_in(source)}, [], []
     for number, (text, test, doubt) in enumerate(cases, 1):
         name = f"def test_{feed.topic(text).function or 'case'}_{number}(self):"
-        code += (statements := _statements(test, words))
+        code += (statements := _statements(test))
         if doubt:
             methods.append(f"    # {for_terminal(doubt)}\n    # {name} {'; '.join(statements)}\n")
         else:
@@ -77,8 +85,8 @@ def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str
     return head + "\n".join(methods) + ending
 
 
-def _statements(test: Test, words: set[str]) -> list[str]:
-    """Return a case's statements, the last as an assertion. `words` are those of its suite."""
+def _statements(test: Test) -> list[str]:
+    """Return a case's statements, the last as an assertion."""
     answer, tolerance = test.answer, test.rules.tolerance or _TOLERANCE
     end = answer.statement + 1 if answer.error and answer.statement is not None else None
     *before, last = ast.parse(test.trial.input).body[:end]
@@ -87,8 +95,8 @@ def _statements(test: Test, words: set[str]) -> list[str]:
     if not (isinstance(last, ast.Expr) and (answer.error or has_a_value)):
         raise ValueError("its answer cannot be written as a plain value")
     call, error = ast.unparse(last.value), answer.raised_class.rpartition(".")[2]
-    if answer.error:  # whose class the task need not name, unless its suite does
-        check = f"assertRaises({error if error in words else 'Exception'}, lambda: {call})"
+    if answer.error:
+        check = f"assertRaises({error}, lambda: {call})"
     elif ORDER in test.rules.ignore and value.startswith(("[", "(")):
         check = f"assertCountEqual({call}, {value})"
     else:

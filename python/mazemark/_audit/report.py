@@ -90,6 +90,11 @@ class Report(Struct, kw_only=True):
     added: Added | None = None
 
     @property
+    def is_blind(self) -> bool:
+        """Whether some mutants pass the tests, and there was no input to try them on."""
+        return not self.inputs and self.caught < self.mutants
+
+    @property
     def has_gaps(self) -> bool:
         is_cheap = any(score.is_full for score in self.scores)
-        return bool(self.missed or self.unrun or self.shared or is_cheap)
+        return bool(self.missed or self.unrun or self.shared or is_cheap or self.is_blind)

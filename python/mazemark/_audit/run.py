@@ -108,4 +108,4 @@ def _limits(subject: Subject, inputs: Inputs) -> Iterator[str]:
         if name not in subject.instrumenter.files:
             yield f"{name} was not mutated, as it does not compile or the model is too large."
     if not (inputs.sure or inputs.doubtful):
-        yield "There were no inputs to try the mutants on, so none is known to be missed."
+        yield "There were no inputs to try the mutants on, so any that passes may be a gap."

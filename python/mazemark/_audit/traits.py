@@ -65,7 +65,7 @@ def empties_among(texts: Iterable[str]) -> list[str]:
 def doubt_of(lacks: Sequence[Shared]) -> str:
     """Say why the task may forbid an input. Sentences that begin alike are joined."""
     by_start = defaultdict(list)
-    for shared in [each for each in lacks if each.is_notable] or lacks:
+    for shared in sorted(lacks, key=lambda each: not each.is_notable):
         start, _, end = shared.words.removesuffix(".").partition(", ")
         by_start[start].append(end)
     sentences = (

@@ -14,6 +14,7 @@ from .._assignment.scheme import SCHEME_FILE
 from .._audit import run
 from .._audit.report import Added, Missed, Report
 from .._sandbox import confinement
+from .._store.book import MARKS_FILE
 from .._util.errors import GraderError
 from .._util.packages import BUILT_IN_FOLDERS
 from .._util.phrases import listed
@@ -62,6 +63,8 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
         raise GraderError(f"--add needs a folder of your own: `mazemark init DIR --from {name}`")
     is_a_folder = is_built_in or path.suffix == ".toml" or (path / SCHEME_FILE).is_file()
     is_its_own_model = path.suffix == ".ipynb" and not add
+    if (path / MARKS_FILE).is_file() and not is_a_folder:
+        raise GraderError(f"{name} is a grading; leave out --scheme: `mazemark audit {name}`")
     if path.exists() and not (is_a_folder or is_its_own_model):
         raise GraderError(
             f"an audit needs a folder with a model: `mazemark init DIR --from {name} --model FILE`"
@@ -78,6 +81,8 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
         _show(report)
         if report.added and definition.path:
             _show_added(report.added, definition.path)
+        elif report.is_blind:
+            say("The audit cannot tell whether there are gaps.", "bold")
         elif report.has_gaps:
             hint = " --add writes cases for them." if definition.path else ""
             say(f"There are gaps.{hint}", "bold")
@@ -86,6 +91,8 @@ def _audit_scheme(name: str, seed: int, *, add: bool, as_json: bool) -> bool:
 
 def _show(report: Report) -> None:
     say(f"The tests catch {report.caught:,} of {_some(report.mutants, 'mutant')}.", "bold")
+    if report.inputs and report.caught < report.mutants:
+        say("The others are shown only if an input exposes them, as they may be right.")
     if report.missed:
         _gap(f"They miss {len(report.missed):,} that an input exposes")
         _show_missed(report.missed)
@@ -128,7 +135,8 @@ def _show_missed(missed: list[Missed]) -> None:
         for each, *others in lines:
             hidden -= 1 + len(others)
             expected, observed = map(_short, _first_difference(each.expected, each.observed))
-            change = f"{each.file}:{each.line}  `{_short(each.before)}` -> `{_short(each.after)}`"
+            before, after = _short(each.before).strip(), _short(each.after).strip()
+            change = f"{each.file}:{each.line}  `{before}` -> `{after}`"
             more = f"  (and {len(others)} more here)" if others else ""
             say(f"    {change} gives {observed}, not {expected}{more}")
     _more(hidden)
@@ -167,8 +175,10 @@ def _show_notes(report: Report) -> None:
 def _show_added(added: Added, folder: Path) -> None:
     for file in dict.fromkeys(case.file for case in added.cases):
         doubts = [case.doubt for case in added.cases if case.file == file]
-        counts = _some(doubts.count(""), "case"), f"{sum(map(bool, doubts))} for you to decide on"
-        parts = (count for count in counts if not count.startswith("0"))
+        sure, doubtful = doubts.count(""), sum(map(bool, doubts))
+        parts = [_some(sure, "case")] * bool(sure) + [f"{doubtful} for you to decide on"] * bool(
+            doubtful
+        )
         say(f"Wrote {folder / file}, with {' and '.join(parts)}.", "bold")
     for step in added.steps:
         say(step, "bold")

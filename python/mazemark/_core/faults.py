@@ -20,6 +20,9 @@ _LIMITS = {
     ),
     "signal": ("crash of the interpreter", "Python itself crashed", ""),
 }
+DERIVED_CAUTION = (
+    "This input was made up, to be like the tests'. If the task rules it out, ignore it."
+)
 _IMPORT_ADVICE = (
     "Your file runs code when it is imported, before any test calls it. Remove your own trials, or"
     " put them under `if __name__ == '__main__':`."

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .._core.differences import traceback
+from .._core.faults import DERIVED_CAUTION
 from .._core.runs import Files
 from .._core.verdicts import IMPORT_TEST, Finding, Outcome, Test
 from .._util.tables import decimal
@@ -137,6 +138,8 @@ class Causes:
             self._wording_summary(cause, symptoms) if cause.wording or cause is _UNQUOTED else ""
         )
         advice = cause.advice or (example.fault if example else symptoms[0].fault).advice
+        if self._assignment.derives and not tests and cause != self._import_cause:
+            advice = f"{advice} {DERIVED_CAUTION}".strip()
         groups = {each.failure.outcome.test.group for each in symptoms}
         is_bonus = all(self._assignment.scheme.groups[name].bonus for name in groups)
         return Card(

@@ -8,7 +8,7 @@ that loses one is hunted again among the cleared inputs alone, so that one poll 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 
@@ -117,17 +117,19 @@ class Polling:
 
     def _count(self, ballots: list[Ballot]) -> tuple[dict[_Input, list[Dissent]], set[str]]:
         """Return the inputs in question with the other answers, and all that are not cleared."""
-        answers, against = defaultdict[_Input, list[Dissent]](list), Counter[_Input]()
+        against = defaultdict[_Input, list[Dissent | None]](list)
         for ballot in ballots:
-            against.update(ballot.keys())
             for asked, answer in ballot.items():
-                answers[asked] += [answer] if answer else []
+                against[asked].append(answer)
 
-        def are_many(count: int, asked: _Input) -> bool:
-            return count >= _LEAST_DISSENT and count >= _LEAST_SHARE * len(self._panel[asked[0]])
+        def are_many(votes: Sequence[Dissent | None], asked: _Input) -> bool:
+            """Just two are many only if they agree."""
+            is_a_crowd = len(votes) > _LEAST_DISSENT or len(set(votes)) < len(votes)
+            return is_a_crowd and len(votes) >= _LEAST_SHARE * len(self._panel[asked[0]])
 
-        dissent = {asked: some for asked, some in answers.items() if are_many(len(some), asked)}
-        return dissent, {asked[1] for asked, count in against.items() if are_many(count, asked)}
+        answers = {asked: list(filter(None, votes)) for asked, votes in against.items()}
+        dissent = {asked: some for asked, some in answers.items() if are_many(some, asked)}
+        return dissent, {asked[1] for asked, votes in against.items() if are_many(votes, asked)}
 
     def _questions(self, dissent: dict[_Input, list[Dissent]]) -> Iterator[Question]:
         """Yield the smallest few of each kind of difference in each function."""

@@ -21,5 +21,7 @@ class Kit(NamedTuple):
     omissions: list[str]
     needs: dict[str, str]
     """The libraries that its tests import, each with the name that pip installs it by."""
+    is_derived: bool
+    """Whether its generated inputs are derived from the cases."""
     tests: list[Test]
     """The public ones, and then those with no case's name, from the smallest."""

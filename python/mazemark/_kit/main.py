@@ -19,7 +19,7 @@ from mazemark_common.text import for_terminal, print_anything
 
 from .._core import notebooks
 from .._core.differences import as_text
-from .._core.faults import breakdown
+from .._core.faults import DERIVED_CAUTION, breakdown
 from .._core.forbidden import breaches
 from .._core.runs import Files
 from .._core.source import imported_files, module_file, source_text, words_in
@@ -161,6 +161,8 @@ def _problem(kit: Kit, finding: Finding, files: Files) -> _Problem:
         fault = breakdown(finding.observation, "", files) or fault
     if finding.observation.timed_out and seconds > LONGEST_WAIT:
         advice = f"This kit waits for {LONGEST_WAIT} s, though marking waits for {seconds:g} s."
+    if kit.is_derived and not finding.test.case:
+        advice = f"{advice} {DERIVED_CAUTION}".strip()
     lines = [advice, *as_text(finding, files).split("\n")]
     return _Problem(
         for_terminal(fault.what), "\n".join(for_terminal(line) for line in lines if line)

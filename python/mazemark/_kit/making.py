@@ -168,6 +168,7 @@ def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: li
         checkers={path: scheme.files[path] for path in checkers},
         omissions=omissions,
         needs=_needs(tests),
+        is_derived=assignment.derives,
         tests=tests,
     )
 

@@ -4,6 +4,7 @@ Where one of them changes an answer, that answer may be an accident of how the m
 """
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -16,8 +17,8 @@ _OTHER_STRICTNESS: dict[type[ast.AST], type[ast.cmpop]] = {
     ast.GtE: ast.Gt,
 }
 _EQUAL_ITEMS = "which of several equal items comes first"
-_FIRST_FOUND = "which of several fitting items is found first"
 _DISTINCT_BACKWARDS = "[*(lambda s: {repr(x): x for x in s})(_0).values()][::-1]"
+_FIRST_OF_A_PAIR = "lambda x: x[0] if type(x) in (tuple, list) and x else x"
 _BACKWARDS_SET = "type('set', (set,), {'__iter__': lambda s: iter([*set.__iter__(s)][::-1])})(_0)"
 _LAST_INDEX = (
     "(lambda s, x: s.index(x) if type(s) is str else len(s) - 1 - s[::-1].index(x))(_0, _1)"
@@ -28,7 +29,7 @@ def tie_breakers(sites: Sequence[Site], first_number: int = 1) -> dict[Mutant, s
     """Return the mutants, each with what an answer depends on if that mutant changes it."""
     found: dict[Mutant, str] = {}
     for site in sites:
-        for new, what in chain(_other_ways(site.node), _other_search(site)):
+        for new, what in chain(_other_ways(site.node), _other_search(site), _other_rounding(site)):
             found[Mutant(first_number + len(found), site, new, is_likely=True)] = what
     return found
 
@@ -55,10 +56,40 @@ def _other_ways(node: Code) -> Iterator[tuple[Code, str]]:
             yield _filled(_LAST_INDEX, node, items, item), _EQUAL_ITEMS
         case ast.Call(ast.Name("set")) | ast.SetComp() | ast.Set():
             yield _filled(_BACKWARDS_SET, node, node), "the order of a set"
-        case ast.Call(ast.Name("round"), [number, *rest]) if not isinstance(number, ast.Starred):
-            for nudged in "_0 + 1e-9", "_0 - 1e-9":
-                arguments = [_filled(nudged, node, number), *rest]
-                yield replaced(node, args=arguments), "which way a half is rounded"
+        case ast.Call(ast.Name("max" | "min" | "sorted"), [items]) if _may_be_pairs(items):
+            for order in "sorted(_0)", "sorted(_0)[::-1]":
+                key = ast.copy_location(ast.keyword("key", _filled(_FIRST_OF_A_PAIR, node)), node)
+                arguments = [_filled(order, node, items)]
+                yield replaced(node, args=arguments, keywords=[*node.keywords, key]), _EQUAL_ITEMS
+
+
+def _other_rounding(site: Site) -> Iterator[tuple[Code, str]]:
+    """Yield a number a little larger and a little smaller, if it is about to be rounded."""
+    match site.parent:
+        case ast.Call(ast.Name("round"), [number, *_]):
+            is_rounded = site.node is number
+        case ast.FormattedValue() | ast.Call(ast.Name("format") | ast.Attribute(attr="format")):
+            is_rounded = site.field != "func" and _has_decimals(site.parent)
+        case ast.BinOp(left, ast.Mod(), number):
+            is_rounded = site.node is number and _has_decimals(left)
+        case _:
+            is_rounded = False
+    if is_rounded and isinstance(site.node, ast.expr):
+        for nudged in "_0 + 1e-9", "_0 - 1e-9":
+            yield _filled(nudged, site.node, site.node), "which way a half is rounded"
+
+
+def _has_decimals(format: ast.AST) -> bool:
+    texts = (node.value for node in ast.walk(format) if isinstance(node, ast.Constant))
+    return any(isinstance(text, str) and re.search(r"\.\d+[f%]", text) for text in texts)
+
+
+def _may_be_pairs(items: ast.expr) -> bool:
+    """Pairs that tie in their first parts are ordered by their second, which may not be meant."""
+    match items:
+        case ast.ListComp(item) | ast.GeneratorExp(item):
+            return isinstance(item, ast.Tuple | ast.List)
+    return isinstance(items, ast.Name | ast.Call)
 
 
 def _other_search(site: Site) -> Iterator[tuple[Code, str]]:
@@ -66,12 +97,15 @@ def _other_search(site: Site) -> Iterator[tuple[Code, str]]:
     node, loop = site.node, site.parent
     if not (isinstance(loop, ast.For) and node is loop.iter):
         return
-    if any(isinstance(each, ast.Return | ast.Break) for each in ast.walk(loop)):
+    results = (each.value for each in ast.walk(loop) if isinstance(each, ast.Return))
+    stops = any(isinstance(each, ast.Break) for each in ast.walk(loop))
+    if stops or any(result and not isinstance(result, ast.Constant) for result in results):
+        what = f"which item of `{ast.unparse(node)}` is taken, where several fit"
         match node:
             case ast.Name() | ast.Call(ast.Name("range")):
-                yield _filled("_0[::-1]", node, node), _FIRST_FOUND
+                yield _filled("_0[::-1]", node, node), what
             case ast.Call(ast.Name("enumerate") | ast.Attribute(attr="items" | "combinations")):
-                yield _filled("[*_0][::-1]", node, node), _FIRST_FOUND
+                yield _filled("[*_0][::-1]", node, node), what
 
 
 def _is_fixed(node: ast.expr) -> bool:

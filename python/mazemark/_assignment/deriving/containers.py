@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, permutations
 from typing import Any
 
 from . import traits
 from .shapes import Dice, Shape, Shared, Trait, is_a_number
-from .traits import as_number
 
 _FEWEST_FOR_A_LEAST_LENGTH = 5  # cases
 _MOST_CHANGED_ITEMS = 12  # in shrinking; a longer collection loses items first
-_TRIES_FOR_A_NEW_ITEM = 4
+_TRIES_FOR_A_NEW_ITEM = 6
 
 
 class Collection(Shape):
@@ -38,7 +37,7 @@ class Collection(Shape):
         is_ordered = self._types[0] not in (set, dict)
         if item and any(isinstance(each, str) for some in lists for each in some):
             own += traits.of_lines(lists, item.parsed)
-        of_items = (t for t in traits.of_items(lists) if is_ordered or "sorted" not in t.words)
+        of_items = (trait for trait in traits.of_items(lists) if is_ordered or not trait.arrange)
         super().__init__(name, lists, [*own, *of_items, *more])
 
     def broken(self, value: Any) -> Iterator[Shared]:
@@ -58,26 +57,20 @@ class Collection(Shape):
 
     def _new_item(self, items: list[Any], dice: Dice) -> Any:
         assert self._item
-        if items and not self.has(traits.DISTINCT) and dice.chance(0.15):
-            return dice.choice(items)
-        rules = [trait.holds for trait in self.traits if "twice" in trait.words]
-        for _ in range(_TRIES_FOR_A_NEW_ITEM):
-            # Rows are often of one length, which a changed copy keeps.
-            is_a_copy = items and self.has(traits.RECTANGULAR)
-            item = self._item.varied(items[-1], dice) if is_a_copy else self._item.draw(dice)
+        rules = [trait.holds for trait in self.traits if trait.holds_for_parts]
+        item = dice.choice(items) if items and dice.chance(0.15) else self._item.draw(dice)
+        for attempt in range(_TRIES_FOR_A_NEW_ITEM):
             if all(holds([*items, item]) for holds in rules):
                 break
+            # Rows are often of one length, which a changed copy may keep.
+            is_a_copy = items and attempt % 3 < 2
+            item = self._item.varied(items[-1], dice) if is_a_copy else self._item.draw(dice)
         return item
 
     def _in_order(self, items: list[Any]) -> list[Any]:
-        for words in (trait.words for trait in self.traits if "sorted" in trait.words):
+        for arrange in filter(None, (trait.arrange for trait in self.traits)):
             with suppress(TypeError, LookupError):
-                at = int(words[-1]) - 1 if words[-1].isdigit() else None
-                return sorted(
-                    items,
-                    key=lambda item: as_number(item if at is None else item[at]),
-                    reverse=words.startswith(traits.SORTED_BACKWARDS),
-                )
+                return arrange(items)
         return items
 
     def varied(self, value: Any, dice: Dice) -> Any:
@@ -106,6 +99,7 @@ class Collection(Shape):
         return (_rebuilt(type(value), items) for items in self._smaller(items_of(value)))
 
     def _smaller(self, items: list[Any]) -> Iterator[list[Any]]:
+        yield items[1:-1]
         span = len(items)
         while span:
             for start in range(0, len(items), span if span > 2 else 1):
@@ -169,9 +163,8 @@ class Record(Shape):
         self._own_name = name
         self._lengths = [
             (a, b)
-            for a, number in enumerate(fields)
-            for b, sized in enumerate(fields)
-            if self.has(f"{number.name} is the length of {sized.name}")
+            for a, b in permutations(range(len(fields)), 2)
+            if all(isinstance(row[b], list | tuple) and row[a] == len(row[b]) for row in parts)
         ]
 
     def _parts(self, value: Any) -> list[Any]:

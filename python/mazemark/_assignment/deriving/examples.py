@@ -9,7 +9,7 @@ from ..feeds import SuiteFeed
 if TYPE_CHECKING:
     from ..assignment import Assignment
 
-_LONGEST = 10_000  # characters; a longer case is there to test speed
+_LONGEST = 2_000  # characters; a longer case is there to test speed
 
 
 class Example(NamedTuple):

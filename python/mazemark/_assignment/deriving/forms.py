@@ -52,6 +52,14 @@ class Form(NamedTuple):
     def text(self) -> str:
         return "; ".join(self.filled())
 
+    @property
+    def constants(self) -> list[Any]:
+        """All the numbers and strings in the case, also those that cannot change."""
+        if not (tree := self.is_code and parse(self.text)):
+            return [self.text]
+        nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        return [node.value for node in sorted(nodes, key=lambda node: node.col_offset)]
+
     def with_values(self, at: int, values: Values) -> "Form":
         return self._replace(values=(*self.values[:at], values, *self.values[at + 1 :]))
 

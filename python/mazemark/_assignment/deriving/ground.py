@@ -21,7 +21,7 @@ from .shapes import Dice, Shared, is_a_number
 _BATCH = 100
 _TRIES_FOR_AN_INPUT = 12
 _SIZES = 1, 2, 3, 4, 5, 6, 8, 10, 14, 20
-_MOST_SMALLER = 200
+_MOST_SMALLER, _LONGEST = 200, 1_000
 _LONGEST_CODE = 8  # a short string of the model's may list letters, as "IVXLCDM" does
 
 
@@ -77,7 +77,7 @@ class Ground:
                 dice.earlier = []
                 dice.size = dice.randint(1, _SIZES[min(number + attempt // 3 + 1, len(_SIZES) - 1)])
                 form = domain.proposal(dice.choice(cases), dice)
-                if (text := form.text) not in found and domain.fits(form):
+                if (text := form.text) not in found and len(text) < _LONGEST and domain.fits(form):
                     found[text] = None
                     break
         return sorted(found, key=simplicity)
@@ -116,14 +116,14 @@ class Ground:
     def _secrets(self) -> tuple[set[str], Secrets]:
         secret, public = ([form for _, form in self.cases(are_public=p)] for p in (False, True))
         preludes = (prelude_constants(feed.prelude) for feed in islice(self._feeds.values(), 1))
-        open_values = [*(form.values for form in public), *preludes]
+        open_values = [*(form.constants for form in public), *preludes]
         texts = {form.text for form in secret} - {form.text for form in public}
-        return texts, Secrets([form.values for form in secret], open_values)
+        return texts, Secrets([form.constants for form in secret], open_values)
 
     def _gives_a_secret_away(self, each: Input) -> bool:
         texts, secrets = self._secrets
         form = self.read(*each)
-        return bool(form and (form.text in texts or secrets.are_given_away_by(form.values)))
+        return bool(form and (form.text in texts or secrets.are_given_away_by(form.constants)))
 
 
 def simplicity(text: str) -> tuple[int, str]:

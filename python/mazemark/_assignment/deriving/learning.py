@@ -11,6 +11,7 @@ from .traits import as_number, leaves, of_neighbours, of_repeats
 
 _TOKEN = re.compile(r"[0-9]+(?:\.[0-9]+(?![.0-9]))?|[^\W\d_]+|.", re.DOTALL)
 _FILE_NAME = re.compile(r"[\w./ -]*\w\.[A-Za-z]\w{0,4}")
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,8})\.([0-9]{1,6})")
 _COUNT = re.compile("[0-9]{1,9}")
 _PARTS = ("\n", "line"), (" ", "word"), (",", "item")
 _MOST_FIELDS = 8
@@ -171,6 +172,10 @@ def _outline(value: Any) -> Hashable:
 
 
 def _of_texts(values: list[str], place: Place) -> Shape:
+    fixed = list(map(_DECIMAL.fullmatch, values))
+    if all(fixed) and len(places := {len(match[1]) for match in filter(None, fixed)}) == 1:
+        amount = Number(place.name, list(map(float, values)), place.numbers)  # as prices are
+        return Encoded(amount, float, f"{{:.{min(places)}f}}".format)
     if all(is_a_number(as_number(value)) for value in values):
         return Encoded(Number(place.name, [*map(as_number, values)], place.numbers), _number, str)
     if all(map(_COUNT.fullmatch, values)) and len(widths := set(map(len, values))) == 1:
@@ -245,4 +250,6 @@ def _of_characters(values: list[str], place: Place) -> Shape:
     elif len(set(map(_outline, characters))) > 1 and any(map(str.isalnum, characters)):
         more.append(of_neighbours(lists, _outline, 2))
     item = Choice(f"each character of {place.name}", characters)
-    return Encoded(Collection(place.name, lists, item, more), list, "".join)
+    word = Collection(place.name, lists, item, more)
+    word.traits = [t._replace(is_notable=False) if t.arrange else t for t in word.traits]
+    return Encoded(word, list, "".join)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..._core.comparing import answer_of
 from ..._core.notebooks import runnable
 from ..._core.runs import Observation
+from ..._core.source import imported_modules
 from ..._core.verdicts import Test
 from ..._mutation.instrumenting import Instrumenter
 from ..._mutation.mutants import Mutant
@@ -28,6 +29,7 @@ _MOST_STEPS = 30_000  # so that a slower method than the model's still ends with
 _MOST_STEPS_OF_A_CASE = 300_000
 _MOST_TIE_BREAKERS = 40
 _MOST_EXAMPLES = 500
+_NOT_A_NUMBER = re.compile(r'(?i)\b(?:nan|inf|infinity)\b|"complex"|(?<=\d)j\)')
 _INTEGER = re.compile(r"-?[0-9]+\n")
 
 Reorderings = Callable[[str, str], Iterator[tuple[Argument, str]]]
@@ -65,14 +67,14 @@ class Screen:
         instrumenter = Instrumenter(files)
         self._ties = dict([*tie_breakers(instrumenter.sites).items()][:_MOST_TIE_BREAKERS])
         self._code = instrumenter.instrument(list(self._ties))
-        self._may_vary = any(b"import" in code for code in files.values())  # such as `random`
+        self._may_vary = any(map(imported_modules, files.values()))  # such as `random`
         self._types: dict[object, set[str]] = defaultdict(set)
         step = 1 + len(examples) // _MOST_EXAMPLES
         cases = [Input(example.group, example.text) for example in examples[::step]]
         traces = self._traces(assignment, [(case, 0) for case in cases], _MOST_STEPS_OF_A_CASE)
         answered = {case: trace for (case, _), trace in traces.items()}
         for case, trace in answered.items():
-            self._types[_topic(assignment, case)].add(_type_of(trace.observation))
+            self._types[_topic(assignment, case)] |= _types_in(trace.observation)
         for _, mutant in self._ties_changing(assignment, answered, or_breaking=True):
             self._ties.pop(mutant, None)  # the cases have settled that tie
         tried = {argument for case in answered for argument, _ in reorderings(*case)}
@@ -99,7 +101,7 @@ class Screen:
             is_too_exact = feed.group.tests and rules.tolerance and _INTEGER.match(answer.value)
             found[each] = Screened(
                 answer.error,
-                is_usual=(not types or _type_of(observation) in types) and not is_too_exact,
+                is_usual=(not types or _types_in(observation) <= types) and not is_too_exact,
                 tie=ties.get(each, ""),
             )
         return list(map(found.get, inputs))
@@ -119,8 +121,10 @@ class Screen:
         for each, number in runs:
             own, other = answered[each].observation, traces.get((each, number))
             if not other or (other.observation.raised and not own.raised):
-                found += [(each, mutants[number])] * or_breaking
-            elif _differs(assignment, each, own, other.observation):
+                has_changed = or_breaking
+            else:
+                has_changed = _differs(assignment, each, own, other.observation)
+            if has_changed:
                 found.append((each, mutants[number]))
         return found
 
@@ -159,10 +163,15 @@ def _topic(assignment: "Assignment", each: Input) -> object:
     return each.group, assignment.feeds[each.group].topic(each.text)
 
 
-def _type_of(observation: Observation) -> str:
-    """Name the type of a call's value. A model often gives `None` for what it does not expect."""
-    start = (observation.written or "")[:1]  # of its JSON
-    return {"n": "None", "t": "bool", "f": "bool", '"': "str", "[": "list"}.get(start, "other")
+def _types_in(observation: Observation) -> set[str]:
+    """Name the type of a call's value, and any `nan`, infinity or complex number in the answer.
+
+    These, and `None`, are what a model often gives for an input that it does not expect.
+    """
+    tree = (observation.written or "").partition("\n")[0]
+    start = re.match(r'{"[a-z ]+"|["\[n]', tree)  # how its JSON starts
+    kind = start[0] if start else "bool" if tree in ("true", "false") else "number"
+    return {kind, *_NOT_A_NUMBER.findall(f"{tree} {observation.stdout}")}
 
 
 def _differs(assignment: "Assignment", each: Input, own: Observation, other: Observation) -> bool:

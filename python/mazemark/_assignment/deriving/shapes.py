@@ -29,6 +29,10 @@ class Trait(NamedTuple):
     words: str
     holds: Callable[[Any], object]
     is_notable: bool = True
+    arrange: Callable[[list[Any]], list[Any]] | None = None
+    """For a trait of order, this gives it to a list of items."""
+    holds_for_parts: bool = False
+    """Whether any part of a list that has it has it too, so that it can be kept item by item."""
 
 
 class Dice(Random):
@@ -51,15 +55,12 @@ class Shape(ABC):
 
     def broken(self, value: Any) -> Iterator[Shared]:
         """Yield each trait that a value lacks."""
-        for words, holds, is_notable in self.traits:
-            if not holds(value):
-                yield Shared(f"{self.name} {words}".strip(), is_notable)
+        for trait in self.traits:
+            if not trait.holds(value):
+                yield Shared(f"{self.name} {trait.words}".strip(), trait.is_notable)
 
     def fits(self, value: Any) -> bool:
         return next(self.broken(value), None) is None
-
-    def has(self, words: str) -> bool:
-        return any(trait.words == words for trait in self.traits)
 
     def parsed(self, value: Any) -> Any:
         """Return the number or the items that a value stands for, as a text may."""

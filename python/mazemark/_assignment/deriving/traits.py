@@ -9,13 +9,11 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations, groupby, pairwise, permutations
+from itertools import combinations, groupby, permutations
 from typing import Any
 
 from .shapes import Trait, is_a_number
 
-SORTED, SORTED_BACKWARDS, DISTINCT = "is sorted", "is sorted backwards", "has no item twice"
-RECTANGULAR = "has rows of one length"
 _NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,15})?")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _MOST_TIED_FIELDS = 8
@@ -50,7 +48,9 @@ def of_items(collections: Sequence[Items]) -> Iterator[Trait]:
     items = [item for collection in collections for item in collection]
     has_several = any(len(collection) > 1 for collection in collections)
     if has_several:
-        yield from _of_order(collections, "", lambda items: items)
+        yield from _of_order(collections)
+    if any(len(set(map(repr, collection))) > 1 for collection in collections):
+        yield Trait("reads the same backwards", lambda c: c == c[::-1], arrange=_mirrored)
     if items and all(isinstance(item, list | tuple) for item in items):
         yield from _of_rows(collections, items)
     elif items and all(map(is_a_number, items)):
@@ -63,40 +63,50 @@ def of_items(collections: Sequence[Items]) -> Iterator[Trait]:
         yield Trait("has matching brackets", _is_balanced)
 
 
-def _of_order(
-    collections: Sequence[Items], where: str, column: Callable[[Items], Items]
-) -> Iterator[Trait]:
-    def keys(items: Items) -> list[Any]:
-        return list(map(as_number, column(items)))
+def _of_order(collections: Sequence[Items], at: int | None = None) -> Iterator[Trait]:
+    """Yield the traits of the items, or with `at`, those of that item of each row."""
 
-    if any(len(set(map(repr, column(items)))) > 1 for items in collections):
-        yield Trait(SORTED + where, _guarded(lambda c: all(a <= b for a, b in pairwise(keys(c)))))
-        yield Trait(
-            SORTED_BACKWARDS + where, _guarded(lambda c: all(a >= b for a, b in pairwise(keys(c))))
-        )
-    words = f"has no value twice{where.replace(' by', ' in')}" if where else DISTINCT
-    yield Trait(words, _guarded(lambda c: len(set(map(repr, column(c)))) == len(c)))
+    def key(item: Any) -> Any:
+        return as_number(item if at is None else item[at])
+
+    def distinct(items: Items) -> int:
+        return len({repr(key(item)) for item in items})
+
+    def order(words: str, *, reverse: bool) -> Trait:
+        arranged = partial(sorted, key=key, reverse=reverse)
+        return Trait(words, _guarded(lambda items: arranged(items) == items), arrange=arranged)
+
+    by = "" if at is None else f" by item {at + 1}"
+    if any(distinct(items) > 1 for items in collections):
+        yield order(f"is sorted{by}", reverse=False)
+        yield order(f"is sorted backwards{by}", reverse=True)
+    words = "has no item twice" if at is None else f"has no value twice as item {at + 1}"
+    yield Trait(words, _guarded(lambda c: distinct(c) == len(c)), holds_for_parts=True)
+
+
+def _mirrored(items: list[Any]) -> list[Any]:
+    return items[: (len(items) + 1) // 2] + items[: len(items) // 2][::-1]
 
 
 def of_lines(collections: Sequence[Items], parsed: Callable[[Any], Any]) -> Iterator[Trait]:
     """Yield the traits of a grid. `parsed` gives a row's parts, such as the words of a line."""
 
     def widths(rows: Items) -> set[int]:
-        return {len(row) if isinstance(row, list | str) else 1 for row in map(parsed, rows)}
+        return {len(row) if isinstance(row, list) else 1 for row in map(parsed, rows)}
 
     if len(all_widths := set().union(*map(widths, collections))) > 1:
-        yield Trait(RECTANGULAR, _guarded(lambda rows: len(widths(rows)) < 2))
+        yield Trait("has rows of one length", lambda c: len(widths(c)) < 2, holds_for_parts=True)
     if max(all_widths) > 1:
         yield Trait("is square", _guarded(lambda rows: widths(rows) <= {len(rows)}))
 
 
 def _of_rows(collections: Sequence[Items], rows: Items) -> Iterator[Trait]:
     widths = set(map(len, rows))
-    yield from of_lines(collections, list)
+    yield from of_lines(collections, _as_list)
     yield Trait("is symmetric", _guarded(lambda c: [*map(tuple, c)] == [*zip(*c, strict=False)]))
     is_a_table = len(widths) == 1 and any(len(collection) > 1 for collection in collections)
     for at in range(min(*widths, _MOST_TIED_FIELDS)) if is_a_table else ():
-        yield from _of_order(collections, f" by part {at + 1}", _column(at))
+        yield from _of_order(collections, at)
     if widths == {2} and all(isinstance(row[1], list | set | dict) for row in rows):
         yield Trait("names only its own keys", _guarded(_is_closed))
 
@@ -131,7 +141,8 @@ def between(names: Sequence[str], records: Sequence[Items]) -> Iterator[Trait]:
     sized = [at for at, values in enumerate(columns) if all(map(_is_a_collection, values))]
 
     def tie(a: int, words: str, b: int, holds: Callable[[Any, Any], object]) -> Trait:
-        return Trait(f"{names[a]} {words} {names[b]}", _guarded(lambda r: holds(r[a], r[b])))
+        sentence, is_notable = f"{names[a]} {words} {names[b]}", not {a, b} <= {*sized}
+        return Trait(sentence, _guarded(lambda record: holds(record[a], record[b])), is_notable)
 
     for a, b in combinations(numbers, 2):
         yield tie(a, "is at most", b, operator.le)
@@ -149,8 +160,9 @@ def between(names: Sequence[str], records: Sequence[Items]) -> Iterator[Trait]:
                 yield tie(a, "is at most the length of", b, lambda n, some: n <= len(some))
                 yield tie(a, "is less than the length of", b, lambda n, some: n < len(some))
             yield tie(a, "is the length of", b, lambda n, some: n == len(some))
-            if len(set(map(len, columns[b]))) > 1 and (more := columns[a][0] - len(columns[b][0])):
-                yield tie(a, f"is {more:+} from the length of", b, partial(_is_longer_by, -more))
+            for more in (-2, -1, 1, 2) if len(set(map(len, columns[b]))) > 1 else ():
+                words = f"is {abs(more)} {'less' if more > 0 else 'more'} than the length of"
+                yield tie(a, words, b, partial(_is_longer_by, more))
             if any(columns[b]):
                 yield tie(a, "is the width of", b, _is_the_width)
             if any(map(is_a_number, _keys(columns[b]))):
@@ -180,8 +192,8 @@ def _guarded(holds: Callable[[Any], object]) -> Callable[[Any], object]:
     return holds_if_it_applies
 
 
-def _column(at: int) -> Callable[[Items], Items]:
-    return lambda rows: [row[at] for row in rows]
+def _as_list(row: Any) -> Any:
+    return list(row) if isinstance(row, tuple) else row
 
 
 def _keys(value: Any) -> list[Any]:

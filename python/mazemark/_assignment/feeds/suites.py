@@ -72,7 +72,8 @@ class SuiteFeed(CallFeed):
         return replace(trial, own=trial.own or super().command())
 
     def default_channels(self, answers: Sequence[ModelAnswer], *, may_guess: bool) -> list[str]:
-        return [VALUE] + [OUTPUT] * all(call.prints for call in self._calls_like(answers[0].text))
+        prints = all(call.prints for call in self._calls_like(answers[0].text))
+        return [VALUE, OUTPUT] if prints else [VALUE]
 
     def own_rules(self, text: str, rules: Rules) -> Rules:
         """Compare a call as loosely as any test does that calls the same function."""
@@ -80,7 +81,7 @@ class SuiteFeed(CallFeed):
         return replace(
             super().own_rules(text, rules),
             tolerance=max((call.tolerance or 0 for call in calls), default=0) or None,
-            ignore=(ORDER,) * any(call.is_unordered for call in calls),
+            ignore=(ORDER,) if any(call.is_unordered for call in calls) else (),
             error_by="class",
         )
 
