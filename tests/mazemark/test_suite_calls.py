@@ -235,6 +235,45 @@ def test_a_case_has_the_statements_that_it_needs(body, cases):
     assert texts(of_tests(body)) == cases
 
 
+@pytest.mark.parametrize(
+    ("rows", "cases"),
+    [
+        ("enumerate('ab', 1)", ["f(1, 'a')", "f(2, 'b')"]),
+        ("enumerate('ab', start=-1)", ["f(-1, 'a')", "f(0, 'b')"]),
+        ("enumerate('ab', start=g(1))", []),
+        ("zip([5, 6], 'ab', strict=True)", ["f(5, 'a')", "f(6, 'b')"]),
+    ],
+)
+def test_numbered_rows(rows, cases):
+    assert texts(of_tests(f"for n, x in {rows}:\n assert f(n, x) == 1")) == cases
+
+
+@pytest.mark.parametrize(
+    ("body", "case"),
+    [
+        ("n = 1\nx = f(n)\nwhy = f'{n} {x}'\nself.assertEqual(x, 2, msg=why)", "f(1)"),
+        ("n = [1]\nx = f(n)\nwhy = '%s %s' % (n, x)\nself.assertEqual(x, 2, why)", "f([1])"),
+        ("x = f(1)\na = '{}'.format(x)\nb = 'Got ' + a\nassert x, b", "bool(f(1))"),
+        ("x = f(1) == 2\nwhy = f'{x}'\nself.assertTrue(x, why)", "f(1)"),
+        ("n, m = [1], [2]\nf(n)\nwhy = f'{n} {m}'\nassert n == m, why", "n = [1]; f(n); n"),
+        ("row = [1], 2\na, b = deepcopy(row)\nassert f(*row) == 3, f'{a} {b}'", "f([1], 2)"),
+        ("n = [1]\nbefore = deepcopy(n)\nassert f(n) == before", "f([1])"),
+        ("def same(a, why):\n assert a == 1, why\nx = f(1)\nsame(x, f'{x}')", "f(1)"),
+        ("x = f(1)\nwhy = f'{sorted(x)}'\nassert sorted(x) == [1], why", "sorted(f(1))"),
+        ("b = Box(1)\nfirst = b.items[0]\nassert b.size == 1", "Box(1).size"),
+        # What a message does to an object stays, and so does a text that is more than a message.
+        (
+            "b = Box(1)\nwhy = f'{b.pop()}'\nassert b.pop() == 1, why",
+            "b = Box(1); b.pop(); b.pop()",
+        ),
+        ("x = f(1)\ntext = f'{x}'\nassert text == '1', text", "x = f(1); f'{x}'"),
+        ("text = 'a'\ntext += 'b'\nassert f(text) == 1, text", "f('a' + 'b')"),
+    ],
+)
+def test_a_case_has_nothing_that_only_a_message_or_the_expected_value_needs(body, case):
+    assert texts(of_tests(f"from copy import deepcopy\n{body}")) == [case]
+
+
 def test_set_ups_helpers_constants_and_inherited_tests():
     found = found_in("""
         import unittest

@@ -2,7 +2,9 @@
 
 import ast
 from collections import Counter
+from collections.abc import Iterator
 
+from .messages import only_for_messages
 from .symbols import Helper, Imported, Own, Unknown
 
 
@@ -13,6 +15,9 @@ class FileNames:
         self.symbols: dict[str, ast.expr] = {}
         self.assignments = assignments_in(tree.body)
         """Each is resolved when a test first reads it."""
+        outermost = _functions_in(tree.body)
+        self.for_messages = {s for function in outermost for s in only_for_messages(function)}
+        """The assignments that no assertion rests on."""
         changes, imports = Counter[str](), dict[str, ast.expr]()
         for statement in tree.body:
             if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -63,6 +68,14 @@ def assignments_in(body: list[ast.stmt]) -> dict[str, ast.expr]:
             case ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                 found[name] = value
     return found
+
+
+def _functions_in(body: list[ast.stmt]) -> Iterator[ast.FunctionDef]:
+    for statement in body:
+        if isinstance(statement, ast.FunctionDef):
+            yield statement
+        elif isinstance(statement, ast.ClassDef):
+            yield from _functions_in(statement.body)
 
 
 def _changed_by(node: ast.AST) -> list[str]:

@@ -1,16 +1,14 @@
 """Keeping the statements that a test has run, and picking those that one assertion needs."""
 
 import ast
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .assertions import Side
 from .leeway import Check, Finding, results_in
-from .symbols import CLOSURES, Budget, Own, Variable, called, is_own, walk_through
+from .symbols import Budget, Own, Variable, effects_of, is_own, walk_through
 from .writing import MOST_STATEMENTS, case_text, is_unknown
 
 _LONGEST_HISTORY = 2 * MOST_STATEMENTS  # some are joined, or left out
-_HARMLESS = {"abs", "bool", "isinstance", "len", "print", "repr", "round", "str", "type"}
 
 
 @dataclass(eq=False)
@@ -91,7 +89,7 @@ class Trace:
             text = case_text(earlier, [*guarded, ast.Expr(check.asked)], self._budget)
         self.findings.append(Finding(check, list(results_in(check, self._passed_to)), text))
         self._unexplained -= history
-        for effect in () if check.raises or read else _effects(check.subject):
+        for effect in () if check.raises or read else effects_of(check.subject):
             self.run(ast.Expr(effect))
 
     def _nodes(self, node: ast.AST) -> list[ast.AST]:
@@ -108,12 +106,3 @@ class Trace:
     def _history_of(self, variables: set[Variable]) -> set[int]:
         histories = filter(None, map(self._histories.get, variables))
         return {number for history in set(histories) for number in history.statements}
-
-
-def _effects(node: ast.AST) -> Iterator[ast.expr]:
-    """Yield the parts of an assertion that may change something."""
-    if isinstance(node, (ast.Call, *CLOSURES)) and called(node) not in _HARMLESS:
-        yield node
-    else:
-        for child in ast.iter_child_nodes(node):
-            yield from _effects(child)

@@ -5,7 +5,7 @@ A plain `ast.Name` is then a built-in, or belongs to a lambda or a comprehension
 
 import ast
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -20,6 +20,8 @@ LIBRARIES = {
     *("statistics", "string", "textwrap", "types", "typing", "numpy", "pandas"),
 }
 RUNNERS = {"unittest", "pytest", "nose"}
+COPIES = {"copy", "deepcopy"}
+_HARMLESS = {"abs", "bool", "isinstance", "len", "print", "repr", "round", "str", "type"}
 _IMMUTABLE = ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator, ast.Load
 _OF_BUILT_IN_VALUES = {*dir(str), *dir(set), *dir(list), *dir(dict), "all", "any"}
 Node = TypeVar("Node", bound=ast.AST)
@@ -186,6 +188,16 @@ def walk_through(node: ast.AST, *, only_constants: bool = False) -> Iterator[ast
             if isinstance(each, Variable) and each not in seen:
                 seen.add(each)
                 trees += [each.value] * (each.is_constant or not only_constants)
+
+
+def effects_of(node: ast.AST, also_harmless: Collection[str] = ()) -> Iterator[ast.expr]:
+    """Yield the parts of an expression that may change something."""
+    is_harmless = called(node) in _HARMLESS or called(node) in also_harmless
+    if isinstance(node, (ast.Call, *CLOSURES)) and not is_harmless:
+        yield node
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from effects_of(child, also_harmless)
 
 
 def rebuilt(node: Node, change: Callable[[Any], ast.AST]) -> Node:

@@ -3,7 +3,7 @@
 import ast
 
 from .slicing import Trace
-from .symbols import Variable, called, calls_own, number_in, rebuilt, value_of
+from .symbols import Variable, calls_own, number_in, rebuilt, value_of
 
 _LONGEST_RANGE = 100  # later turns of such a loop show nothing new
 
@@ -27,11 +27,14 @@ def items_of(node: ast.expr, trace: Trace) -> list[ast.expr] | None:
             bounds = [n for each in arguments if isinstance(n := number_in(each), int)]
             if len(bounds) == len(arguments) and 0 not in bounds[2:]:
                 return _numbers(range(*bounds)[:_LONGEST_RANGE])
-        case ast.Call(ast.Name("zip" | "enumerate"), [_, *_] as arguments, []) as call:
+        case ast.Call(ast.Name("zip"), [_, *_] as arguments, [] | [ast.keyword("strict")]):
             columns = [column for each in arguments if (column := items_of(each, trace))]
             if len(columns) == len(arguments):
-                counts = [_numbers(range(len(columns[0])))] if called(call) == "enumerate" else []
-                return _zipped(counts + columns)
+                return _zipped(columns)
+        case ast.Call(ast.Name("enumerate"), [table, *starts], keywords):
+            start = [*map(number_in, [*starts, *(keyword.value for keyword in keywords)]), 0][0]
+            if isinstance(start, int) and (rows := items_of(table, trace)):
+                return _zipped([_numbers(range(start, start + len(rows))), rows])
     return None
 
 

@@ -6,6 +6,7 @@ from typing import cast
 
 from .assertions import Assertions, class_name, expected_error, is_assertion, loosely, raising
 from .leeway import Check, Finding
+from .messages import effects_in, names_set_by
 from .names import FileNames
 from .resolving import Resolver
 from .slicing import Trace
@@ -116,6 +117,10 @@ class Unroller:
                 self.check(self.assertions.of_test(resolved(test, scope)))
             case ast.If(test, [failure], []) if _fails(failure):
                 self.check(self.assertions.of_test(resolved(test, scope), holds=False))
+            case ast.Assign(value=value) if statement in self._names.for_messages:
+                for effect in effects_in(value):
+                    self.variable("unused", resolved(effect, scope))
+                scope.update({name: Unknown(name) for name in names_set_by(statement)})
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
                 return self._assign(target, resolved(value, scope), scope)
             case ast.AugAssign(target, operator, value):

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from itertools import count
 
 from ...._core.source import STANDARD_MODULES, parse
+from .messages import effects_in, is_wording
 from .symbols import (
     CLOSURES,
+    COPIES,
     RUNNERS,
     Budget,
     Imported,
@@ -15,6 +17,7 @@ from .symbols import (
     Own,
     Unknown,
     Variable,
+    called,
     calls_own,
     is_object,
     is_own,
@@ -110,12 +113,27 @@ def _without_unused(statements: list[ast.stmt]) -> list[ast.stmt]:
     """Leave out what only works out an expected value or a message."""
     kept, used = list[ast.stmt](), set[ast.AST]()
     for statement in reversed(statements):
-        nodes, targets = list(ast.walk(statement)), _assigned(statement)
-        acts = is_own(statement) or any(map(_may_change_a_value, nodes))
-        if acts or not targets or not used.isdisjoint(targets):
-            kept.append(statement)
-            used.update(nodes)
+        targets, parts = _assigned(statement), [statement]
+        if isinstance(statement, ast.Assign) and targets and used.isdisjoint(targets):
+            parts = [part for part in _without_target(statement) if _acts(part)]
+        kept += reversed(parts)
+        used.update(node for part in parts for node in ast.walk(part))
     return kept[::-1]
+
+
+def _without_target(statement: ast.Assign) -> list[ast.stmt]:
+    """Return what is left to run of an assignment whose variables nothing reads."""
+    value = statement.value
+    is_copy = called(value) in COPIES and not calls_own(value)
+    if isinstance(statement.targets[0], ast.Tuple) and not is_copy:
+        return [statement]  # as unpacking uses up an iterator
+    if is_copy or is_wording(value) or isinstance(value, ast.Attribute | ast.Subscript):
+        return list(map(ast.Expr, effects_in(value)))
+    return [ast.Expr(value)]
+
+
+def _acts(statement: ast.stmt) -> bool:
+    return is_own(statement) or any(map(_may_change_a_value, ast.walk(statement)))
 
 
 def _may_change_a_value(node: ast.AST) -> bool:
