@@ -27,6 +27,15 @@ def of_tests(*bodies):
     return found_in(f"{HEAD}class T(unittest.TestCase):\n{indent(''.join(methods), ' ')}")
 
 
+def test_no_case_demands_what_another_file_leaves_open():
+    exact = SuiteFile(
+        "test_a.py", f"{HEAD}def test(): assert f(2) == [2]; assert g(1) == 1".encode()
+    )
+    loose = SuiteFile("test_b.py", f"{HEAD}def test(): assert 3 in f(12)".encode())
+    assert texts(calls_in(exact, "quiz")) == ["f(2)", "g(1)"]
+    assert texts(calls_in(exact, "quiz", (exact, loose))) == ["g(1)"]
+
+
 # One assertion
 
 

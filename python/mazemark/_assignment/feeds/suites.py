@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from importlib.metadata import entry_points
 
 from ..._core.answers import ORDER, OUTPUT, VALUE, Rules, SuiteTest
@@ -22,14 +22,17 @@ from .calls import CallFeed
 
 # These would change the order of the tests, or start processes.
 _UNWANTED_PLUGINS = "xdist", "random", "forked", "cov", "parallel", "reverse"
-_calls_in = lru_cache(64)(calls_in)  # a worker loads the assignment anew for each submission
 
 
 class SuiteFeed(CallFeed):
     @cached_property
     def files(self) -> dict[str, SuiteFile]:
-        paths = suite_paths(self.name, self.group, stored_shelf(self.scheme, with_tests=True))
-        return {path: read_suite_file(path, self.scheme.files[path]) for path in paths}
+        return self._files_of(self.name)
+
+    def _files_of(self, group: str) -> dict[str, SuiteFile]:
+        scheme = self.scheme
+        paths = suite_paths(group, scheme.groups[group], stored_shelf(scheme, with_tests=True))
+        return {path: read_suite_file(path, scheme.files[path]) for path in paths}
 
     def command(self) -> Command:
         return Command("", imports=False)
@@ -51,9 +54,12 @@ class SuiteFeed(CallFeed):
 
     @cached_property
     def _calls(self) -> dict[tuple[str, str], list[SuiteCall]]:
-        found = defaultdict(list)
+        scheme, found = self.scheme, defaultdict(list)
+        suites = (name for name in scheme.tested if name not in scheme.with_cases)
+        alike = (name for name in suites if scheme.module_of(name) == self.module)
+        beside = tuple(file for name in alike for file in self._files_of(name).values())
         for path, file in self.files.items():
-            for call in _calls_in(file, self.module):
+            for call in calls_in(file, self.module, beside):
                 found[path, call.test].append(call)
         return dict(found)
 

@@ -4,7 +4,7 @@ The hunt changes the literals of such a case, and compares a student's value wit
 case asks no more than its assertion does, and an assertion that leaves a doubt gives no case.
 """
 
-from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from .files import SuiteFile
@@ -31,19 +31,16 @@ class SuiteCall(NamedTuple):
     """Whether printed output counts too, as in a doctest."""
 
 
-def calls_in(file: SuiteFile, module: str) -> list[SuiteCall]:
+def calls_in(file: SuiteFile, module: str, beside: tuple[SuiteFile, ...] = ()) -> list[SuiteCall]:
     """Return the first cases in a file's tests of this module.
 
-    A file that is too long to follow has none, since any of its tests may allow other answers.
+    They demand nothing that this file leaves open, or one `beside` it. So if any of those is too
+    long to follow, there are none.
     """
-    try:
-        runs = list(_runs(file, module, Budget(_MOST_NODES)))
-    except TooMuchWorkError:
+    if not (leeway := _leeway(beside if file in beside else (file, *beside), module)):
         return []
-    leeway, calls = Leeway(), []
-    for _, findings in runs:
-        leeway.note(findings)
-    for test, findings in runs:
+    calls = []
+    for test, findings in _runs(file, module):
         for found in findings:
             if found.text and leeway.is_kept_by(found):
                 check, tolerance = found.check, leeway.tolerance(found)
@@ -52,7 +49,20 @@ def calls_in(file: SuiteFile, module: str) -> list[SuiteCall]:
     return list(dict.fromkeys(calls))[:MOST_CASES]
 
 
-def _runs(file: SuiteFile, module: str, budget: Budget) -> Iterator[tuple[str, list[Finding]]]:
+@lru_cache(16)  # a worker loads the assignment anew for each submission
+def _leeway(files: tuple[SuiteFile, ...], module: str) -> Leeway | None:
+    leeway = Leeway()
+    try:
+        for _, findings in (run for file in files for run in _runs(file, module)):
+            leeway.note(findings)
+    except TooMuchWorkError:
+        return None
+    return leeway
+
+
+@lru_cache(64)
+def _runs(file: SuiteFile, module: str) -> list[tuple[str, list[Finding]]]:
+    budget = Budget(_MOST_NODES)
     if file.kind == "python":
-        return Walker(file.tree, module, budget).runs()
-    return (doctest_runs if file.kind == "doctest" else cell_runs)(file, module, budget)
+        return list(Walker(file.tree, module, budget).runs())
+    return list((doctest_runs if file.kind == "doctest" else cell_runs)(file, module, budget))
