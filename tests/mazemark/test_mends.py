@@ -6,7 +6,9 @@ from random import Random
 
 import pytest
 
+from mazemark._rescue.slips import syntax, variables
 from mazemark._rescue.slips.typos import retypings
+from mazemark._rescue.source import Source, syntax_error
 from planting import PLANTERS, parses, three_slips
 from slips import LOGIC, SLIPS
 from submissions import CORRECT, changed, cohort, mazemark, write_tree
@@ -36,9 +38,9 @@ def offers(tmp_path):
 def quiz(tmp_path, offers):
     """The offer for one source, under an assignment with one group."""
 
-    def quiz(feed, model, source, files):
+    def quiz(feed, model, source, files, settings=""):
         head = 'version = 2\nmodule = "quiz"\nmodel = "model.py"\n'
-        files |= {"assignment.toml": f'{head}[groups.all]\nfeed = "{feed}"\nmarks = 4\n'}
+        files |= {"assignment.toml": f'{head}[groups.all]\nfeed = "{feed}"\nmarks = 4\n{settings}'}
         folder = write_tree(tmp_path / "quiz", files | {"model.py": model})
         return offers(write_tree(tmp_path / "in", {"a.py": source}), "--scheme", folder).get("a")
 
@@ -260,3 +262,110 @@ def test_check_outlasts_code_too_deep_to_search(tmp_path):
     deep = "def unused(x):\n    return " + " + ".join("x" * 1500) + "\n"
     file = cohort(tmp_path, a=deep + changed("The maze", "the maze")) / "a/maze.py"
     assert "wording" in mazemark("check", file, "--count", 1, status=1).stdout
+
+
+def test_a_misspelt_variable_under_a_suite(tmp_path, offers):
+    suite = "from quiz import f\ndef test_f():\n    assert f(2) == 2\n"
+    scheme = write_tree(tmp_path, {"test_quiz.py": suite}) / "test_quiz.py"
+    batch = write_tree(tmp_path / "in", {"a/quiz.py": "def f(number): return numbr\n"})
+    assert added_lines(offers(batch, "--scheme", scheme)["a"]) == ["def f(number): return number"]
+
+
+def texts_of(source, edits):
+    return [source.with_changes(edit.changes).decode() for edit in edits]
+
+
+@pytest.mark.parametrize(
+    ("code", "name", "change"),
+    [
+        ("new_list = []\nnew_list.sort()\nprint(new_lst, f'{new_lst}')", "new_lst", "new_list"),
+        ("def f(items): return [itme for item in items]", "itme", "item"),
+        ("def f():\n total = 0\n totl += 1\n return total", "totl", "total"),
+        ("def f(): return true\ndef g(): return true", "true", "True"),
+        ("pritn(1)", "pritn", "print"),
+        ("def f(days): return Day", "Day", "days"),
+        ("def f(cost, cast): return cst", "cst", None),
+        ("def f(total): return total\ndef g(): return totl", "totl", None),
+        ("class A:\n total = 1\n def f(self): return totl", "totl", None),
+        ("def f(row1): return row1 + row2", "row2", None),
+        ("def f(rows): return rows[0] + row", "row", None),
+        ("def f(date, bdays): return bdays[0] == days", "days", None),
+        ("def f(x): return x + y", "y", None),
+        ("def f(x): return x + sums", "sums", None),
+        ("def f(results):\n if results: result = 1\n return result", "result", None),
+    ],
+)
+def test_a_variable_is_respelt_where_one_name_alone_fits(code, name, change):
+    source = Source("a.py", code.encode())
+    right = [code.replace(name, change)] if change else []
+    assert texts_of(source, variables._respellings(source, name)) == right
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("return total", "return totl", "return total"),
+        ("total = 0", "totl = 0", "total = 0"),
+    ],
+)
+def test_a_misspelt_variable_gets_its_marks_back(quiz, old, new, line):
+    model = (
+        "def f(xs):\n    total = 0\n    for x in xs:\n        total = total + x\n    return total\n"
+    )
+    offer = quiz("call", model, changed(old, new, model), {"cases/a.txt": "f([1, 2])\n"})
+    assert (offer["mended_mark"], added_lines(offer)) == (4, [line])
+
+
+@pytest.mark.parametrize(
+    ("code", "mended"),
+    [
+        ("if len(x) == 0\nprint(x)\n", None),
+        ("if len(x) == 0\nprint(x)\ndef f(:\n", None),
+        ("while n -1\nprint(n)\n", None),
+        ("if x:\nprint(1)\nprint(2)\n", None),
+        ("print 'a'\n", None),
+        ("if a > 0 && b: pass\n", None),
+        ("if count 1: pass\n", None),
+        ("if x=0: pass\n", "if x==0: pass\n"),
+        ("if x = (): pass\n", "if x == (): pass\n"),
+        ("for i in range(n:\n  pass\n", "for i in range(n):\n  pass\n"),
+        ("def f():\nreturn 1\n", "def f():\n    return 1\n"),
+        ("a()\n b()\n", "a()\nb()\n"),
+        (
+            "if x:\r\n\xa0\xa0a\u2009= '\xa0#'\u200b # it's\xa0\r\n\xa0\xa0b()\r\n",
+            "if x:\r\n  a = '\xa0#' # it's\xa0\r\n  b()\r\n",
+        ),
+    ],
+)
+def test_no_retyping_is_one_that_a_person_would_not_write(code, mended):
+    source = Source("a.py", code.encode())
+    rivals = texts_of(source, syntax._rivals(source, syntax_error(code)))
+    assert rivals == ([mended] if mended else [])
+
+
+def test_a_long_mend_of_no_break_spaces_is_shown_whole(tmp_path, quiz):
+    model = "def f(n):\n" + "    n += 1\n" * 250 + "    return n\n"
+    offer = quiz("call", model, model.replace("    ", "\xa0" * 4), {"cases/a.txt": "f(1)\n"})
+    assert offer["mended_mark"] == 4
+    assert "+    return n" in mazemark("rescue", tmp_path / "out", "--accept", "a").stdout
+    mazemark("report", tmp_path / "out")
+    assert "+    return n" in (tmp_path / "out/report/code/a.html").read_text()
+    assert "out of date" in mazemark("rescue", tmp_path / "out", "--undo", "a").stderr
+
+
+AREA = "a = int(input('Width: '))\nb = int(input('Height: '))\nprint('Area:', a * b)\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        AREA.replace("'Width: '", "").replace("'Height: '", ""),
+        AREA.replace("Height: ", "And now please type the other one").replace("Area", "area"),
+        AREA.replace("'Height: '", "").replace("'Area:', ", "'Area', "),
+    ],
+)
+def test_a_prompt_is_mended_in_its_input(quiz, source):
+    cases = {"cases/public/a.txt": "2\n3\n"}
+    offer = quiz("stdin", AREA, source, cases, 'compare = ["output", "prompts"]')
+    assert offer["mended_mark"] == 4
+    assert set(added_lines(offer)) == set(AREA.splitlines()) - set(source.splitlines())

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .._assignment.interface import own_code
 from .._core.notebooks import place_of
 from .._core.runs import Files
-from .._core.source import parse, source_encoding
+from .._core.source import parse, quiet_compiler, source_encoding
 
 Changes = dict[tuple[str, int], str]
 """This maps a file and a line number to the new line, with its line end."""
@@ -108,6 +108,31 @@ def tokens_of(text: str) -> Iterator[tokenize.TokenInfo]:
     """Yield the text's tokens, up to the first error."""
     with suppress(tokenize.TokenError, SyntaxError, ValueError):
         yield from tokenize.generate_tokens(io.StringIO(text, newline=None).readline)
+
+
+def syntax_error(text: str) -> SyntaxError | None:
+    try:
+        with quiet_compiler():
+            ast.parse(text)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError):
+        return SyntaxError()
+    return None
+
+
+def bound_name(node: ast.AST) -> str | None:
+    """Return the name that the node binds, if it binds one."""
+    match node:
+        case ast.Name(name, ast.Store()) | ast.arg(name):
+            return name
+        case ast.alias(name, asname):
+            return asname or name.partition(".")[0]
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return node.name
+        case ast.ExceptHandler() | ast.MatchAs() | ast.MatchStar():
+            return node.name
+    return None
 
 
 def _line_end(line: str) -> str:

@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator
 
 from ..runner import Version, VersionRunner
-from ..source import Edit, Source
+from ..source import Edit, Source, bound_name
 from .trial_code import is_guarded, spare_statements
 
 Import = ast.Import | ast.ImportFrom
@@ -46,22 +46,9 @@ def _without_unused(source: Source, statement: Import, needed: ast.Module) -> It
 
 def _is_used(alias: ast.alias, tree: ast.Module) -> bool:
     """Return whether the code reads the import. For `*`, any name that it never binds counts."""
-    read, bound, stars = set[str](), {*dir(builtins), "__file__"}, 0
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Name):
-            (read if isinstance(node.ctx, ast.Load) else bound).add(node.id)
-        elif isinstance(node, ast.alias):
-            bound.add(_name_of(node))
-            if node.name == "*":
-                stars += 1
-        elif isinstance(node, ast.arg):
-            bound.add(node.arg)
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef | ast.ExceptHandler):
-            bound.add(node.name or "")
-    if alias.name == "*":
-        return stars == 1 and not bound.issuperset(read)  # of several, only the tests can tell
-    return _name_of(alias) in read
-
-
-def _name_of(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
+    nodes = list(ast.walk(tree))
+    read = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    if alias.name != "*":
+        return bound_name(alias) in read
+    bound = [*map(bound_name, nodes), *dir(builtins), "__file__"]
+    return bound.count("*") == 1 and not read.issubset(bound)  # of several, only the tests can tell

@@ -9,9 +9,9 @@ from ..._core.answers import OUTPUT
 from ..._core.verdicts import Outcome
 from ..runner import Version, VersionRunner
 from ..source import Edit, Source, edited
+from .tags import split_at_tags, tag
 
 _PRINTERS = {"print", "pprint", "pprint.pprint", "sys.stdout.write"}
-_TAG_START, _TAG_END = "\x01", "\x02"
 _MOST_TAGGED_RUNS, _MOST_SUSPECTS = 2, 4
 _MOST_COMPARED = 200  # characters
 
@@ -59,7 +59,7 @@ def _prints(source: Source) -> Iterator[ast.stmt]:
 
 def _tagging(source: Source, prints: list[tuple[Source, ast.stmt]]) -> Edit:
     texts = (
-        (statement, f"print(end={f'{_TAG_START}{n}{_TAG_END}'!r}); {source.text_of(statement)}")
+        (statement, f"print(end={tag(n)!r}); {source.text_of(statement)}")
         for n, (its_source, statement) in enumerate(prints)
         if its_source is source
     )
@@ -68,10 +68,9 @@ def _tagging(source: Source, prints: list[tuple[Source, ast.stmt]]) -> Edit:
 
 def _by_tag(output: str) -> dict[int, str]:
     printed: dict[int, str] = defaultdict(str)
-    for part in output.split(_TAG_START)[1:]:
-        number, _, text = part.partition(_TAG_END)
-        if number.isdecimal() and len(number) < 10 and text:
-            printed[int(number)] += text
+    for number, text in split_at_tags(output)[1]:
+        if text:
+            printed[number] += text
     return printed
 
 

@@ -1,13 +1,15 @@
-"""Mend a syntax error: one character too many, too few or wrong, or tabs mixed with spaces."""
+"""Mend a syntax error: one character too many, too few or wrong, or the wrong white space."""
 
 import ast
 from collections.abc import Iterator
 from itertools import islice
+from types import EllipsisType
 from typing import NamedTuple
 
-from ..._core.source import quiet_compiler
+from ..._core.source import parse
 from ..runner import SYNTAX_ERRORS, Version, VersionRunner
-from ..source import Edit, Source
+from ..source import Edit, Source, syntax_error
+from .spacing import with_even_indentation, with_plain_spaces
 from .typos import retypings
 
 _MOST_RIVALS = 10
@@ -19,19 +21,8 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     runs = [version.at_import, *(failure.observation for failure in runner.failures(version))]
     errors = (run.raised for run in runs if run.raised and run.raised.name in SYNTAX_ERRORS)
     for name in dict.fromkeys(error.frames[-1][0] for error in errors if error.frames):
-        if (source := version.sources.get(name)) and (error := _error("".join(source.lines))):
+        if (source := version.sources.get(name)) and (error := syntax_error("".join(source.lines))):
             yield list(islice(_rivals(source, error), _MOST_RIVALS))
-
-
-def _error(text: str) -> SyntaxError | None:
-    try:
-        with quiet_compiler():
-            ast.parse(text)
-    except SyntaxError as error:
-        return error
-    except (ValueError, RecursionError, MemoryError):
-        return SyntaxError()
-    return None
 
 
 class _Window(NamedTuple):
@@ -48,6 +39,10 @@ class _Window(NamedTuple):
         """Return the index in the file of the line of an error in the window's text."""
         return self.indices.start + (error.lineno or 0) - 1 - self._header.count("\n")
 
+    def number_of(self, index: int) -> int:
+        """Return the number in the window's text of a line of the file."""
+        return index - self.indices.start + 1 + self._header.count("\n")
+
     @property
     def _header(self) -> str:
         """Return a line to put first, so that an indented definition parses."""
@@ -57,7 +52,8 @@ class _Window(NamedTuple):
 
 def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
     """Yield the edits that parse or, if there are none, those that move the error further on."""
-    yield from _with_even_indentation(source, error)
+    yield from with_plain_spaces(source)
+    yield from with_even_indentation(source, error)
     at = min(error.lineno or 1, len(source.lines)) - 1
     window = _window(source.lines, at)
     has_parsed, postponing, room = False, [], _MOST_PARSED
@@ -68,11 +64,18 @@ def _rivals(source: Source, error: SyntaxError) -> Iterator[Edit]:
             break
         what = f"a slip of one character ({source.place(index + 1)})"
         edit = Edit(what, {(source.name, index + 1): line})
-        if not (left := _error(text)):
-            has_parsed = True
-            yield edit
+        if not (left := syntax_error(text)):
+            if not _is_nonsense(parse(text), window.number_of(index)):
+                has_parsed = True
+                yield edit
         elif window.index_of(left) > max(at, index):
-            postponing.append(edit)
+            # With neither a colon nor a body, the statement was never finished.
+            has_no_body = isinstance(left, IndentationError) and left.msg.endswith(
+                f" on line {window.number_of(index)}"
+            )
+            is_a_whole_statement = line.lstrip().startswith(("if ", "for ", "while ", "print"))
+            if not (has_no_body or (is_a_whole_statement and _is_nonsense(parse(line.strip()), 1))):
+                postponing.append(edit)
     if not has_parsed:
         yield from postponing
 
@@ -82,7 +85,7 @@ def _window(lines: list[str], at: int) -> _Window:
     starts = [i for i, line in enumerate(lines) if line.lstrip().startswith(("def ", "class "))]
     start = max((i for i in starts if i < at - _LINES_BEFORE), default=0)
     window = _Window(lines, range(start, min((i for i in starts if i > at), default=len(lines))))
-    error = _error(window.text_with(at, lines[at]))
+    error = syntax_error(window.text_with(at, lines[at]))
     return window if error and window.index_of(error) == at else _Window(lines, range(len(lines)))
 
 
@@ -97,19 +100,19 @@ def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
     return list(dict.fromkeys([at, *before, *between, *after]))
 
 
-def _with_even_indentation(source: Source, error: SyntaxError) -> Iterator[Edit]:
-    """Yield edits that indent with only spaces or only tabs, the smallest edit first."""
-    indents = [line[: len(line) - len(line.lstrip(" \t"))] for line in source.lines]
-    if not {" ", "\t"} <= set("".join(indents)):
-        return
-    found, is_indentation = [], isinstance(error, IndentationError)
-    for width in 4, 8, 2:
-        spaces = [indent.expandtabs(width) for indent in indents]
-        for even in spaces, [indent.replace(" " * width, "\t") for indent in spaces]:
-            lines = [new + line.lstrip(" \t") for new, line in zip(even, source.lines, strict=True)]
-            left = _error("".join(lines))
-            if not left or (is_indentation and not isinstance(left, IndentationError)):
-                pairs = enumerate(zip(lines, source.lines, strict=True), 1)
-                found.append({(source.name, n): a for n, (a, b) in pairs if a != b and a.strip()})
-    for changes in sorted(found, key=len):
-        yield Edit(f"tabs mixed with spaces ({source.name})", changes)
+def _is_nonsense(tree: ast.Module | None, number: int) -> bool:
+    """Return whether the line parses only as what nobody writes, such as `if n: -1`."""
+    for node in ast.walk(tree) if tree else ():
+        match node:
+            case ast.Expr(ast.Call() | ast.Await() | ast.Yield() | ast.YieldFrom()):
+                pass
+            case ast.Expr(ast.Constant(str() | EllipsisType())):
+                pass
+            case (
+                ast.Expr()
+                | ast.AnnAssign(value=None)
+                | ast.Assign([ast.Name("print")])
+                | ast.Call(ast.Constant() | ast.JoinedStr() | ast.List() | ast.Tuple())
+            ) if node.lineno == number:
+                return True
+    return False

@@ -1,5 +1,6 @@
 """Find the lines that are one character away from a line, and rank them by the rest of the file."""
 
+import builtins
 import keyword
 import re
 import unicodedata
@@ -8,11 +9,14 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from itertools import pairwise
 
+from .spacing import indent_of
+
 _LONGEST_LINE = 400  # the work grows with the square of its length
 _INSERTED = ":)]},\"'=([{.+"
 _OPERATORS = set("=<>!+-*/%&|^~")
 _BACKWARDS = {"=>", "=<", "=!"}
 _CONFUSED = ["([{", ")]}", ":;,.", "\"'`"]
+_CLAUSE = re.compile(r"\s*(else|elif|except|finally|def|class)\b")
 _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
@@ -23,12 +27,13 @@ def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]
     the rest of the file does not have.
     """
     in_file = Counter(run for line in lines for run in _short_runs(line))
+    words = {*_pieces("".join(lines)), *keyword.kwlist, *dir(builtins)}
     found = []
     for index in suspects:
         line = lines[index]
         own = _short_runs(line)
         only_here = {run for run in own if in_file[run] == 1}
-        for variant in _variants(line) if len(line) <= _LONGEST_LINE else ():
+        for variant in _variants(lines, index, words) if len(line) <= _LONGEST_LINE else ():
             unusual = [r for r in _short_runs(variant) if r in only_here or r not in in_file]
             found.append((len(unusual) - len(only_here), index, variant))
     return [(index, variant) for _, index, variant in sorted(found, key=lambda entry: entry[0])]
@@ -51,17 +56,34 @@ def _is_in_a_word(character: str) -> bool:
     return character.isalnum() or character == "_"
 
 
-def _variants(line: str) -> Iterator[str]:
-    code = line.strip(" \t\r\n")
-    indent = line[: len(line) - len(line.lstrip(" \t"))]
+def _variants(lines: list[str], index: int, words: set[str]) -> Iterator[str]:
+    line = lines[index]
+    code, indent = line.strip(" \t\r\n"), indent_of(line)
     ending = line[len(indent) + len(code) :]
-    for changed in dict.fromkeys(_changed_code(code)):
+    for changed in dict.fromkeys(_changed_code(code, words)):
         yield indent + changed + ending
-    for other in dict.fromkeys([indent[:-1], indent + " ", indent + "\t"]):
+    for other in _other_indents(lines, index):
         yield other + code + ending
 
 
-def _changed_code(code: str) -> Iterator[str]:
+def _other_indents(lines: list[str], index: int) -> Iterator[str]:
+    """Yield the indents that line up with other lines, or that make the line a whole block."""
+    indent = indent_of(lines[index])
+    others = [line for at, line in enumerate(lines) if at != index and _is_code(line)]
+    in_use = {"", *map(indent_of, others)}
+    near = dict.fromkeys([indent[:-1], indent + " ", indent + "\t"])
+    yield from (other for other in near if other in in_use)
+    following = next(filter(_is_code, lines[index + 1 :]), "")
+    # If the next line is level with it, nothing says where the block would end.
+    if not following or indent_of(following) != indent or _CLAUSE.match(following):
+        yield indent + min(sorted(in_use - {""}), key=len, default="    ")
+
+
+def _is_code(line: str) -> bool:
+    return line.strip()[:1] not in ("", "#")
+
+
+def _changed_code(code: str, words: set[str]) -> Iterator[str]:
     pieces = _pieces(code)
     places = [("".join(pieces[:at]), "".join(pieces[at:])) for at in range(len(pieces), -1, -1)]
     splits = [("".join(pieces[:at]), p, "".join(pieces[at + 1 :])) for at, p in enumerate(pieces)]
@@ -76,18 +98,54 @@ def _changed_code(code: str) -> Iterator[str]:
     for before, piece, after in reversed(splits):
         others = (other for signs in _CONFUSED if piece in [*signs] for other in signs)
         yield from (before + other + after for other in others if other != piece)
-        # Without half of `=<` or `<>`, the line would compare in another way.
-        is_half = piece in _OPERATORS and _OPERATORS & {before[-1:], after[:1]} - {piece}
-        # `ifn > 0` parses, and would hide a missing colon.
-        is_after_a_keyword = piece == " " and keyword.iskeyword(before.rpartition(" ")[2])
-        if len(piece) == 1 and not (piece.isalnum() or is_half or is_after_a_keyword):
+        if len(piece) == 1 and not piece.isalnum() and _may_go(before, piece, after, words):
             yield before + after
     for sign in _INSERTED:
-        # A sign goes against the word before it, not after the space.
-        yield from (a + sign + b for a, b in places if sign in "([{\"'" or not a.endswith(" "))
+        yield from (a + sign + b for a, b in places if _may_come(a, sign, b))
     for before, piece, after in splits:
         if piece.isalpha() and not keyword.iskeyword(piece):
             yield from (before + word + after for word in _keywords_like(piece))
+
+
+def _may_go(before: str, sign: str, after: str, words: set[str]) -> bool:
+    """Return whether a person would drop the sign. `words` are those that the file may mean."""
+    left, right = _last_piece(before), "".join(_pieces(after)[:1])
+    if _is_in_a_word(left[-1:]) and _is_in_a_word(right[:1]):
+        return left + right in words
+    if sign not in _OPERATORS:
+        return True
+    # Without half of `=<`, `<>` or `&&`, the line would compare in another way.
+    is_half = _OPERATORS & {left, right} - {sign} or (sign in "&|" and sign in (left, right))
+    # Without its operator, `a = (b)` would be a call.
+    return not is_half and not (
+        _ends_in_a_name(before.rstrip()) and after.lstrip()[:1] in ("(", "[")
+    )
+
+
+def _may_come(before: str, sign: str, after: str) -> bool:
+    """Return whether a person would put the sign here."""
+    if sign in "([{\"'":
+        return True
+    if before.endswith(" "):
+        return False  # a sign goes against the word before it
+    match sign:
+        case "]" | ")" if after.startswith("["):  # as in `rows[y][x]`
+            return True
+        case "+":  # it may join strings, but between numbers it would be a guess at the logic
+            return before[-1:] in ("'", '"') or after.lstrip()[:1] in ("'", '"')
+        case "." if after.startswith(" "):
+            return False
+        case ":" if after.startswith("="):
+            return False  # no beginner means `:=`
+    return not (_ends_in_a_name(before) and after[:1] in ("(", "["))  # a name keeps its bracket
+
+
+def _last_piece(code: str) -> str:
+    return "".join(_pieces(code)[-1:])
+
+
+def _ends_in_a_name(code: str) -> bool:
+    return (word := _last_piece(code)).isidentifier() and not keyword.iskeyword(word)
 
 
 def _keywords_like(word: str) -> list[str]:
