@@ -330,7 +330,15 @@ def test_provided_files_are_named_by_path_folder_or_pattern(patterns, found):
     ("group", "case", "source", "shown"),
     [
         (CALLS, 'f("$a")', "f = lambda x: [x, P]", "['$a', 1]\n"),
+        (
+            CALLS,
+            """f({"it's": "a\\n"})""",
+            "f = lambda x: [*x.items()]",
+            """[("it's", 'a\\n')]\n""",
+        ),
         (SCRIPT, "it's\n", "print(input(), P)", "it's 1\n"),
+        (SCRIPT, "é\n", "import sys; print(sys.stdin.buffer.read())", "b'\\xc3\\xa9\\n'\n"),
+        (SCRIPT, "a\n", "print(*open(0))", "a\n\n"),
         ("[groups.g]\nmarks = 1\nrun = 'if P: f(INPUT)'", "x", "f = print", "case_0.txt\n"),
     ],
 )
@@ -341,6 +349,7 @@ def test_checks_command_reproduces_the_fault(tmp_path, group, case, source, show
     output = mazemark("check", file, "--scheme", scheme, status=1).stdout
     command = output.partition("To see it yourself:\n")[2].splitlines()[0]
     assert subprocess.check_output(command, shell=True, text=True) == shown
+    assert r"\x27" not in command
 
 
 ANY_ORDER = """\

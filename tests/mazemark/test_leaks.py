@@ -43,7 +43,9 @@ def test_control_characters_in_names_reach_no_page_or_export(tmp_path, graded):
     assert any(r"b\x1b[2J\x9b.py was marked" in text for text in texts)
 
 
-@pytest.mark.parametrize("text", ["00\n00\n", "a\\b \\\\n", '"$HOME" `x` %PATH% !1 it\'s é“'])
+@pytest.mark.parametrize(
+    "text", ["00\n00\n", "a\\b \\\\n", '"$HOME" `x` %PATH% !1 it\'s é“', "'''", "a\\'", "'a' b"]
+)
 def test_a_literal_passes_any_shell_unchanged(text):
     literal = reproduction._literal(text)
     assert not re.search(r'["$`!%]|\\\\|[^ -~]', literal)

@@ -10,7 +10,7 @@ from pathlib import Path
 from .._assignment.assignment import Assignment
 from .._core.notebooks import is_notebook
 from .._core.runs import Command
-from .._core.source import module_file
+from .._core.source import module_file, parse
 from .._core.verdicts import IMPORT_TEST, Test
 
 # What means something between double quotes to sh, cmd or PowerShell.
@@ -29,16 +29,16 @@ def reproduction(assignment: Assignment, file: Path, test: Test) -> str:
     if folder != Path.cwd():
         steps.append(f"import os; os.chdir({_literal(str(folder))})")
     text = _literal(setup.input_of(test.trial))
-    if command.feed == "stdin":
-        steps.append(f"import io, sys; sys.stdin = io.StringIO({text})")
-    elif command.feed == "file" and test.group != IMPORT_TEST.group:
+    if command.feed == "file" and test.group != IMPORT_TEST.group:
         steps.append(f"open({setup.input_name!r}, 'w').write({text})")
     if setup.prelude:
-        steps.append(f"exec({_literal(setup.prelude)})")
+        steps.append(f"exec({_literal(_respelt(setup.prelude))})")
     steps += _loading(command, module, name, has_prelude=bool(setup.prelude))
     steps += map(_as_a_step, filter(None, _code(assignment, test)))
     steps += (f"print(open({_literal(written)}).read())" for written in test.answer.files)
-    return f'{_python()} -c "{"; ".join(steps)}"'
+    # Through a pipe, the code may read its input in any way, as `sys.stdin.buffer` or `open(0)`.
+    feeding = [f"print({text}, end='')"] if command.feed == "stdin" else []
+    return " | ".join(f'{_python()} -c "{code}"' for code in [*feeding, "; ".join(steps)])
 
 
 def _top_folder(file: Path, modules: Iterable[str]) -> Path:
@@ -85,15 +85,39 @@ def _code(assignment: Assignment, test: Test) -> list[str]:
 
 
 def _as_a_step(code: str) -> str:
-    is_simple = code.isascii() and not re.search(r'["$`!%\\:@]', code)
-    return code.replace("\n", "; ") if is_simple else f"exec({_literal(code)})"
+    """Return the code on one line: as it is if it can be, and else as a string to run."""
+    if tree := parse(code):
+        is_flat = not any(
+            hasattr(node, "body") or isinstance(node, ast.Match) for node in tree.body
+        )
+        line = "; ".join(ast.unparse(_Literals().visit(node)) for node in tree.body)
+        if is_flat and line.isascii() and line.isprintable() and not _SPECIAL.search(line):
+            return line or "pass"
+    return f"exec({_literal(_respelt(code))})"
+
+
+class _Literals(ast.NodeTransformer):
+    """This makes `ast.unparse` spell each plain string as `_literal` does."""
+
+    def visit_Constant(self, node: ast.Constant) -> ast.expr:
+        return ast.Name(_literal(node.value)) if isinstance(node.value, str) else node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        return node
+
+
+def _respelt(code: str) -> str:
+    """Return the code with no comments, and with single quotes, which need no escape."""
+    return ast.unparse(tree) if (tree := parse(code)) else code
 
 
 def _literal(text: str) -> str:
     """Return a string's literal, spelled with nothing that a shell would change."""
     body = text.encode("unicode_escape").decode()
     body = _SPECIAL.sub(lambda match: f"\\x{ord(match[0][0]):02x}", body)
-    return "'" + body.replace("'", r"\x27") + "'"
+    if "'" in body and "'''" not in body and not body.endswith("'"):
+        return f"'''{body}'''"
+    return "'" + body.replace("'", r"\'") + "'"
 
 
 def _python() -> str:
