@@ -1,12 +1,13 @@
 """`mazemark report`, in a real browser."""
 
 import re
+from fractions import Fraction
 
 import pytest
 from msgspec.structs import replace
 
 from mazemark._feedback.feedback import Feedback
-from mazemark._feedback.pages import Pages
+from mazemark._feedback.pages import Pages, marker
 from mazemark._grading.opening import open_graded
 from mazemark._util.filenames import file_stem
 from slips import SLIPS
@@ -57,9 +58,15 @@ def test_the_markers_table_sorts_searches_and_links(out, visit):
 def test_the_markers_overview(out, visit):
     mazemark("report", out)
     page = visit(out / "report/index.html")
-    bars = [text.split() for text in page.locator(".histogram > div").all_inner_texts()]
-    assert [bar for bar in bars if len(bar) == 2] == [["1", "0+"], ["2", "7+"], ["1", "10"]]
+    bars = [text.split() for text in page.locator(".histogram tr").all_inner_texts()]
+    assert [" ".join(bar) for bar in bars if len(bar) == 2] == [
+        "0\N{EN DASH}0.99 1",
+        "7\N{EN DASH}7.99 2",
+        "10 1",
+    ]
     assert page.inner_text("#rates tr").split() == ["maze_1", "drawing", "75%"]
+    page.click("#rates summary")
+    assert page.inner_text("#rates pre") == FEW_CASES["maze_1.txt"]
     assert page.locator("#clusters a").all_text_contents() == ["bob", "cyd"]
     assert page.locator("#look summary").all_text_contents() == [
         "1 full marks with a known bug",
@@ -147,3 +154,70 @@ def test_a_tutor_sees_their_tutorial_and_each_students_code(tmp_path, graded, vi
     page.get_by_role("link", name="code").first.click()
     assert page.inner_text(".code").splitlines() == [f"1# {SCRIPT}", "2", r"3x = '\x1b é'"]
     assert page.locator("script, img").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("highest", "first", "last", "bands"),
+    [("12", "0.99", "11-11.99", 12), ("100", "9.99", "90-99.99", 10), ("2.5", "0.49", "2-2.49", 5)],
+)
+def test_the_histograms_bands_have_a_round_width(highest, first, last, bands):
+    top = Fraction(highest)
+    bars = marker._histogram([Fraction(0), top - Fraction(1, 1000), top - Fraction(1, 100)], top)
+    filled = {label.replace("\N{EN DASH}", "-"): count for label, count in bars if count}
+    assert (filled, len(bars)) == ({f"0-{first}": 1, last: 1, highest: 1}, bands + 1)
+
+
+def test_after_back_the_search_and_its_filter_agree(out, visit):
+    mazemark("report", out)
+    page = visit(out / "report/index.html")
+    page.fill("#search", "bob")
+    page.click("#submissions a")
+    page.go_back()
+    assert (page.input_value("#search"), column(page, 1)) == ("bob", ["bob"])
+
+
+def test_on_a_phone_the_pages_fit_and_axe_finds_nothing_serious(out, visit):
+    from axe_playwright_python.sync_playwright import Axe
+
+    mazemark("report", out, "--show-cases")
+    for path in "index.html", "students/bob.html", f"code/{file_stem(HOSTILE)}.html":
+        page = visit(out / "report" / path)
+        page.set_viewport_size({"width": 360, "height": 700})
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        for scheme in "light", "dark":
+            page.emulate_media(color_scheme=scheme)
+            found = Axe().run(page).response["violations"]
+            serious = [each for each in found if each["impact"] in ("serious", "critical")]
+            assert [(path, scheme, each["id"], each["nodes"][0]["html"]) for each in serious] == []
+
+
+def test_an_empty_input_and_the_spaces_round_one_can_be_seen(tmp_path, mark, visit):
+    scheme = 'version = 2\nmodule = "quiz"\nmodel = "model.py"\n[groups.g]\nmarks = 2\n'
+    files = {"assignment.toml": scheme + 'run = "f(INPUT)"', "cases/a.txt": ""}
+    files |= {"cases/b.txt": "\n a b  \n", "model.py": "def f(n): print(len(open(n).read()))"}
+    mark(files, ann="def f(n): print(-1)")
+    mazemark("report", tmp_path / "out", "--show-cases")
+    page = visit(student(tmp_path / "out", "ann"))
+    assert {*page.locator(".input pre").all_text_contents()} == {"(an empty file)", "\n a b  \n"}
+    signs = page.locator(".tests .blank").evaluate_all(
+        "all => all.map(each => getComputedStyle(each, '::before').content)"
+    )
+    assert signs == ['"↵"', '"·"', '"··"']
+
+
+def test_grade_says_that_the_pages_are_stale_until_they_are_renewed(tmp_path, graded):
+    out = tmp_path / "out"
+
+    def is_stale(*options):
+        return "out of date" in mazemark("grade", "--out", out, *options).stderr
+
+    graded(cohort(tmp_path / "in", ann=""))
+    assert not is_stale()
+    mazemark("report", out)
+    assert not is_stale()
+    comments = write_tree(tmp_path, {"a.csv": "submission,comment\nann,See me\n"}) / "a.csv"
+    assert is_stale("--adjustments", comments)
+    assert is_stale()
+    mazemark("report", out)
+    assert not is_stale()

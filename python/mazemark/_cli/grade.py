@@ -13,6 +13,7 @@ from .._grading.enrolment import roll_of
 from .._grading.opening import open_as_stored
 from .._grading.options import CLEARABLE, Options
 from .._grading.run import run
+from .._grading.stamp import REPORT_INDEX
 from .._grading.trust import Needs
 from .._sandbox.cluster import dask_executor
 from .._store.book import MARKS_FILE
@@ -115,11 +116,18 @@ def grade(
             f" student is shown: see `{shlex.join(['mazemark', 'audit', str(out)])}`"
         )
     say(f"Wrote {out / MARKS_FILE}")
+    if done.has_stale_report:
+        warn_of_stale_report(out)
     if done.failed:
         why = Counter(row.notes for row in done.failed).most_common(1)[0][0]
         raise GraderError(
             f"{len(done.failed)} could not be marked in full ({why}); the same command tries again"
         )
+
+
+def warn_of_stale_report(folder: Path) -> None:
+    command = shlex.join(["mazemark", "report", str(folder)])
+    warn(f"the pages in {folder / REPORT_INDEX.parent} are out of date; `{command}` renews them")
 
 
 @click.command()

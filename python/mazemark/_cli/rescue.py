@@ -9,14 +9,15 @@ import click
 
 from .._core.runs import Files
 from .._grading import rescuing
+from .._grading.stamp import REPORT_INDEX
 from .._rescue.diffs import unified_diff
 from .._rescue.search import Found
 from .._util.errors import GraderError
 from .._util.tables import decimal, number
 from . import options
 from .display import progress_bar, say, show_changes, warn
+from .grade import warn_of_stale_report
 
-_MOST_LINES_SHOWN = 60
 _COLOURS = {"+": "green", "-": "red", "@": "dim"}
 
 
@@ -66,6 +67,8 @@ def rescue(folder: Path, as_json: bool, jobs: int | None, **request: Any) -> Non
         if not asked.undo:
             _show_count(offers)
         show_changes(events)
+    if events and (folder / REPORT_INDEX).exists():
+        warn_of_stale_report(folder)
     for submission, why in failures.items():
         warn(f"{submission} could not be rescued: {why}")
     if failures:
@@ -107,8 +110,5 @@ def show_own_mend(files: Files, found: Found, mark: Fraction) -> None:
 def _show_mend(slips: list[str], diff: str) -> None:
     for slip in slips:
         say(f"  Mended: {slip}")
-    lines = diff.removesuffix("\n").split("\n")
-    for line in lines[:_MOST_LINES_SHOWN]:
+    for line in diff.removesuffix("\n").split("\n"):
         say(f"    {line[:1]}{line[1:].expandtabs()}".rstrip(), _COLOURS.get(line[:1]))
-    if len(lines) > _MOST_LINES_SHOWN:
-        say(f"    … and {len(lines) - _MOST_LINES_SHOWN} more lines", "dim")

@@ -37,6 +37,7 @@ from .opening import open_to_grade
 from .options import Options
 from .origins import with_csv_origins, with_paths_followed
 from .rules import with_rules
+from .stamp import has_stale_report
 from .trust import Needs, trust_scheme
 from .workers import workers_for
 
@@ -52,6 +53,7 @@ class Run(NamedTuple):
     """Those that have no mark, or whose work the grader could not run in full."""
     in_question: int
     """How many of the hunt's inputs the class has put in question."""
+    has_stale_report: bool
 
 
 def run(
@@ -252,6 +254,5 @@ def _finish(book: Gradebook, observer: Observer, warn: Warn) -> Run:
         for row in rows
         if row.submission in with_failures or (row.mark is None and row.submission not in unnamed)
     ]
-    return Run(
-        graded.scheme, rows, events if record.marks else [], failed, observer.poll.in_question
-    )
+    moved, is_stale = events if record.marks else [], has_stale_report(book.folder, graded)
+    return Run(graded.scheme, rows, moved, failed, observer.poll.in_question, is_stale)

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from mazemark_common.files import write_file
 
 from ..._core.differences import compared, in_words, shown_lines, traceback
+from ..._grading.stamp import stamp
 from ..._marks.history import describe
 from ..._marks.rules import Row
 from ..._util.filenames import file_stem
@@ -15,6 +17,7 @@ from ..class_audit import ClassAudit
 from ..feedback import Feedback
 from ..hints import hints
 from .code import listings, styles
+from .inputs import input_lines, is_fed
 from .marker import overview
 from .rendering import templates
 
@@ -28,6 +31,8 @@ class Pages:
             "compared": compared,
             "in_words": in_words,
             "shown_lines": shown_lines,
+            "input_lines": input_lines,
+            "is_fed": partial(is_fed, graded.assignment),
             "traceback": traceback,
             "hints": hints,
             "describe": describe,
@@ -62,7 +67,8 @@ class Pages:
     def marker(self, folder: Path) -> str:
         """Return the marker's page. `folder` is the grading's, which its commands name."""
         audit = ClassAudit(self._feedback, folder.absolute()).sections()
-        return self._render("marker", audit=audit, **overview(self._feedback))
+        values = overview(self._feedback)
+        return self._render("marker", audit=audit, stamp=stamp(self._feedback.graded), **values)
 
     def _render(self, template: str, **values: object) -> str:
         return self._templates.get_template(f"{template}.html").render(values)

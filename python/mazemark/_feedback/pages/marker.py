@@ -1,8 +1,10 @@
 """What the marker's page shows."""
 
+import math
 import statistics
 from collections import Counter, defaultdict
 from fractions import Fraction
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
@@ -14,7 +16,8 @@ from ..._util.filenames import file_stem
 from ..._util.tables import decimal
 from ..feedback import Feedback
 
-_BARS = 10
+_MOST_BANDS = 12
+_HUNDREDTH = Fraction(1, 100)
 _MOST_CLUSTERS, _MOST_CAUSES = 30, 100
 _PLAIN_FLAGS = {
     Flag.LATE,
@@ -79,13 +82,25 @@ def worth_a_look(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 def _histogram(marks: list[Fraction], highest: Fraction) -> list[tuple[str, int]]:
-    """Equal bands below the highest mark, which has a bar of its own."""
-    step = highest / _BARS or Fraction(1)
-    counts = Counter(min(mark // step, _BARS) for mark in marks)
-    return [
-        (f"{float(step * bar):.3g}" + ("+" if bar < _BARS else ""), counts[bar])
-        for bar in range(_BARS + 1)
+    """Count the marks, as they are shown, in bands of a round width. The highest has its own."""
+    highest = Fraction(decimal(highest))
+    widths = (Fraction(digit * 10**power, 10) for power in count() for digit in (1, 2, 5))
+    width = next(width for width in widths if highest <= width * _MOST_BANDS)
+    starts = [width * band for band in range(math.ceil(highest / width))]
+    shown = [Fraction(decimal(mark)) for mark in marks]
+    bands = [
+        (
+            f"{_short(start)}\N{EN DASH}{_short(end - _HUNDREDTH)}",
+            sum(start <= m < end for m in shown),
+        )
+        for start, end in pairwise([*starts, highest])
     ]
+    top = _short(highest) + (" or more" if any(mark > highest for mark in shown) else "")
+    return [*bands, (top, sum(mark >= highest for mark in shown))]
+
+
+def _short(mark: Fraction) -> str:
+    return decimal(mark).rstrip("0").removesuffix(".")
 
 
 def _clusters(feedback: Feedback, rows: list[Row]) -> list[Cluster]:

@@ -78,3 +78,5 @@ element("more").addEventListener("click", () => {
   render();
 });
 render();
+// After Back, the browser fills the filters in again only once this script has run.
+addEventListener("pageshow", render);
