@@ -86,10 +86,11 @@ class Source:
 
     def _around(self, node: Placed) -> tuple[str, str]:
         """Return the text before the node on its first line, and after it on its last."""
+        # Before Python 3.12, a node in an f-string may be placed in the middle of a character.
         first, last = self.lines[node.lineno - 1], self.lines[(node.end_lineno or node.lineno) - 1]
         return (
-            first.encode()[: node.col_offset].decode(),
-            last.encode()[node.end_col_offset :].decode(),
+            first.encode()[: node.col_offset].decode(errors="replace"),
+            last.encode()[node.end_col_offset :].decode(errors="replace"),
         )
 
 

@@ -24,7 +24,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
         (source, call)
         for source in version.sources.values()
         for call in _input_calls(source.tree)
-        if _fixed_prompt(call) is not None
+        if _fixed_prompt(call) is not None and source.text_of(call).startswith("input")
     ]
     if not reads:
         return
