@@ -43,7 +43,7 @@ def misspellings(asked: set[str], code: Files) -> list[Misspelling]:
     found = [
         Misspelling(wrong, right)
         for right in sorted(asked - defined)
-        for wrong in _like(right, defined - asked)
+        for wrong in names_like(right, defined - asked)
     ]
     for node in (node for tree in trees for node in ast.walk(tree)):
         if isinstance(node, ast.ClassDef):
@@ -51,11 +51,13 @@ def misspellings(asked: set[str], code: Files) -> list[Misspelling]:
             odd = {name for name in methods if re.fullmatch("__.*|_.*_|_init", name)}
             odd -= _MEANT_AS_THEY_ARE
             lacking = (right for right in _SPECIAL_METHODS if right not in methods)
-            found += (Misspelling(wrong, right) for right in lacking for wrong in _like(right, odd))
+            found += (
+                Misspelling(wrong, right) for right in lacking for wrong in names_like(right, odd)
+            )
     return list(dict.fromkeys(found))
 
 
-def _like(right: str, names: set[str]) -> list[str]:
+def names_like(right: str, names: set[str]) -> list[str]:
     """Case and underscores count for nothing. With two typos, `min_value` would be `max_value`."""
     return [name for name in sorted(names) if _is_one_typo(_letters(name), _letters(right))][:2]
 

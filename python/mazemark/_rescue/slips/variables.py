@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._assignment.interface import _like
+from ..._assignment.interface import names_like
 from ..._core.suites.plans import read_report
 from ..._core.verdicts import Outcome
 from ..runner import Version, VersionRunner
@@ -65,7 +65,9 @@ def _respellings(source: Source, name: str) -> Iterator[Edit]:
 def _only_fit(use: _Use, used: set[ast.AST]) -> str | None:
     """Return the name that was meant, unless another could have been."""
     name = use.node.id
-    fits = _like(name, {*use.reach, *(dir(builtins) if use.is_called else _CONSTANTS)} - {name})
+    fits = names_like(
+        name, {*use.reach, *(dir(builtins) if use.is_called else _CONSTANTS)} - {name}
+    )
     if len(fits) != 1 or re.findall(r"\d", fits[0]) != re.findall(r"\d", name):
         return None  # `row1` and `row2` are two variables, and not two spellings
     [fit] = fits
