@@ -34,7 +34,7 @@ SETUP = load("maze").setup(confined=True)
 class WhereRight(Hooks):
     def __init__(self, unharmed):
         super().__init__(load("maze").scheme)
-        self.passes = cache(lambda t: all(self.judge(t, unharmed(t.trial, 0.1, False)).passed))
+        self.passes = cache(lambda t: all(self.judge(t, unharmed(t.trial, 0.1)).passed))
 
     def tests(self, case, text):
         return list(filter(self.passes, super().tests(case, text)))
