@@ -86,7 +86,9 @@ def main():
         for each in hunted if options.list and half == "tuning" else ():
             print(each.name, each.faulty)
             for finding in each.findings:
-                print(f"  {[line for _, line in finding.lines]} {finding.fault.what}: {finding.text}")
+                print(
+                    f"  {[line for _, line in finding.lines]} {finding.fault.what}: {finding.text}"
+                )
         report(half, hunted)
 
 

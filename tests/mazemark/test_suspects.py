@@ -19,9 +19,11 @@ from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.hints import CAUTION, hint_text, hints
 from mazemark._grading.hunting import hunt
 from mazemark._grading.opening import open_graded
+from mazemark._hints.beginners import beginners_mutants
+from mazemark._hints.breakdowns import endless_loop
 from mazemark._mutation import mutants as mutating
 from mazemark._mutation.instrumenting import Instrumenter
-from mazemark._mutation.tracing import MUTANT, STEP
+from mazemark._mutation.tracing import MUTANT, STEP, Trace
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from mutants import mutants
@@ -135,7 +137,85 @@ def test_an_endless_loop_is_pointed_at_even_if_it_catches_everything(sums, monke
     source = changed("if number > 5:\n            number = 5", loop, MODEL)
     [finding] = hunted(sums, {"sums.py": source}, 12)
     assert finding.fault.what == "endless loop in sums.py, line 4"
-    assert {line for _, line in finding.lines[:2]} == {4, 5}
+    assert [line for _, line in finding.lines[:2]] == [4, 5]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marked"),
+    [
+        # A change to the condition above would hide each of the first two.
+        ("number = 5", "number = most", "number = most"),
+        ("number = 5", "return total(numbers)", "return total"),
+        (
+            "for number in numbers:",
+            "for n in range(len(numbers) + 1):\n        number = numbers[n]",
+            "for",
+        ),
+    ],
+)
+def test_a_crash_is_marked_where_it_is_raised_or_at_its_plain_cause(sums, old, new, marked):
+    source = changed(old, new, MODEL)
+    [finding] = hunted(sums, {"sums.py": source}, 12)
+    assert finding.lines[0].line == line_of(marked, source)
+    assert finding.observation.raised.frames[-1][:2] in finding.lines[:2]
+
+
+def test_an_undefined_name_is_marked_even_if_a_change_elsewhere_is_a_cure(sums):
+    check = "    if len(numbers) >= 0:\n        print(reslt)\n    return"
+    [finding] = hunted(sums, {"sums.py": changed("    return", check, MODEL)}, 12)
+    assert finding.lines[0].line == 8
+
+
+def test_of_nested_loops_the_endless_one_is_marked_though_it_is_never_proved_so():
+    source = "for a in range(3):\n  while a < 9:\n    for b in range(4):\n      a -= 1\n"
+    sites = Instrumenter({"a.py": source.encode()}).sites
+    counts = 1, 1, 900, 3_600
+    assert endless_loop(Trace(Observation("time"), 0, counts), sites).line == ("a.py", 2)
+    assert not endless_loop(Trace(Observation("exit"), 0, counts), sites)
+    assert not endless_loop(Trace(Observation("time"), 0, (1, 3, 90, 360)), sites)
+
+
+HAS_A_LARGE_ONE = """\
+def total(numbers):
+    for number in numbers:
+        if number > 5:
+            return True
+    return False
+"""
+
+
+@pytest.fixture(scope="module")
+def searching(tmp_path_factory):
+    yield load(
+        write_tree(tmp_path_factory.mktemp("searching"), FOLDER | {"model.py": HAS_A_LARGE_ONE})
+    )
+    runners.stop()
+
+
+@pytest.mark.parametrize(
+    ("body", "line"),
+    [
+        ("for n in numbers:\n  if n > 5:\n   return True\n  else:\n   return False", 6),
+        ("for n in numbers:\n  if n > 5:\n   return True\n 'A docstring.'", 2),
+        ("a = []\n for n in numbers:\n  a += [n]\n  if n <= 5:\n   a.pop\n return a != []", 6),
+    ],
+    ids=["returns inside the loop", "returns nothing after it", "does not call"],
+)
+def test_a_beginners_fault_is_marked(searching, body, line):
+    source = f"def total(numbers):\n {body}\n"
+    assert hunted(searching, {"sums.py": source}, 16)[0].lines[0].line == line
+
+
+@pytest.mark.parametrize("body", ["return", "'To do.'\n    pass"])
+def test_a_function_that_is_not_written_yet_has_no_hint(searching, body):
+    findings = hunted(searching, {"sums.py": f"def total(numbers):\n    {body}\n"}, 12)
+    assert {finding.lines for finding in findings} == {()}
+
+
+def test_lines_that_are_all_as_suspect_as_each_other_are_no_hint(sums):
+    source = "def total(numbers):\n    a = len(numbers) * 77\n    b = a + 1000\n    return b * 3\n"
+    [finding] = hunted(sums, {"sums.py": source}, 12)
+    assert finding.lines == ()
 
 
 def test_with_no_evidence_there_is_no_hint(sums):
@@ -221,12 +301,18 @@ def evens(most):
         yield n
     else:
         yield from ()
+def first(items, *more):
+    for item in items:
+        item.real
+        item == 2
+        if item > 1: return (found := [item for _ in more])
+        else: return first(items[1:])
 table = {n: [m for m in range(n) if m or not n][::-1] for n in evens(9)}
 del table[0], table[2][:1]
 try: assert not table, "full"
 except AssertionError as error: print(error)
 finally: print(__doc__, Point.__doc__, Point().size(1, by=2), table)
-print(shape((0, 1)), shape("a"), shape(3)(), count, {**table}.keys() if table else ...)
+print(first([0, 3]), shape((0, 1)), shape("a"), shape(3)(), count, {**table}.keys() if table else ...)
 '''
 
 
@@ -249,6 +335,7 @@ def test_rewritten_code_does_the_same_until_a_change_is_switched_on(monkeypatch)
     for source in filter(compiles, sources):
         instrumenter = Instrumenter({"a.py": source.encode()})
         every = mutating.mutants(instrumenter.sites, [[("high", "low")]])
+        every += beginners_mutants(instrumenter.sites, len(every))
         for chosen in [], random.sample(every, 20), every:
             code = instrumenter.instrument(chosen)
             assert printed(code.files["a.py"]) == printed(source)
@@ -297,17 +384,38 @@ def pointing_at(*lines):
 SHOWN = {"a.py": b"class A:\r\n  def f(self):\r\n    x = '<b>\x1b'\r\n    return x\r\nA()\r\n"}
 
 
-def test_a_hint_names_the_functions_and_shows_only_lines_that_exist():
-    finding = pointing_at(("a.py", 4), ("a.py", 5), ("a.py", 3), ("a.py", 99), ("b.py", 1))
-    assert hint_text(finding, SHOWN) == [
+def test_a_hint_shows_the_function_as_written_and_marks_only_the_first_line():
+    assert hint_text(pointing_at(("a.py", 4), ("a.py", 5), ("a.py", 3)), SHOWN) == [
         CAUTION,
         "A.f, in a.py:",
-        r"  3  x = '<b>\x1b'",
-        "> 4  return x",
-        "The top level of a.py:",
-        "  5  A()",
+        "  2    def f(self):",
+        r"  3      x = '<b>\x1b'",
+        "> 4      return x",
     ]
-    assert hint_text(pointing_at(), SHOWN) == []
+    assert hint_text(pointing_at(("a.py", 5)), SHOWN)[1] == "The top level of a.py:"
+
+
+@pytest.mark.parametrize("lines", [[], [("a.py", 99)], [("b.py", 1), ("a.py", 4)]])
+def test_a_hint_needs_a_first_line_that_exists(lines):
+    assert hint_text(pointing_at(*lines), SHOWN) == []
+
+
+def test_a_long_function_is_folded_to_the_line_and_the_blocks_around_it():
+    source = "def f():\n" + " a()\n" * 5 + " for x in y:\n  b()\n" + "  c()\n" * 4 + "  d()\n" * 9
+    assert hint_text(pointing_at(("a.py", 12)), {"a.py": source.encode()})[2:] == [
+        "   1  def f():",
+        "      …",
+        "   7   for x in y:",
+        "   8    b()",
+        "   9    c()",
+        "  10    c()",
+        "  11    c()",
+        "> 12    c()",
+        "  13    d()",
+        "  14    d()",
+        "  15    d()",
+        "      …",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -325,4 +433,5 @@ def test_on_a_page_the_code_stays_text():
     page = where_to_look(hints(pointing_at(("a.py", 3)), SHOWN))
     assert "&lt;b&gt;" in page
     assert CAUTION in page
-    assert not where_to_look([]).strip()
+    assert re.findall(r'"quiet">&gt; *(\d+)', page) == ["3"]
+    assert not where_to_look(None).strip()

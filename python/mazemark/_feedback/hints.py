@@ -1,6 +1,7 @@
-"""Show a student where to look: the lines that a hunt suspects."""
+"""Show a student where to look: the line that a hunt suspects, inside its function, as written."""
 
 import ast
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mazemark_common.text import for_terminal
@@ -8,61 +9,95 @@ from mazemark_common.text import for_terminal
 from .._core.differences import source_line
 from .._core.notebooks import place_of
 from .._core.runs import Files
-from .._core.source import parse
+from .._core.source import parse, source_text
 from .._core.verdicts import Finding
 
 TITLE = "Where to look"
-CAUTION = "This failure points to these lines. It is only a hint: the fault may lie elsewhere."
+CAUTION = "This failure points to the marked line. It is only a hint: the fault may lie elsewhere."
 _LONGEST_LINE = 160
+_MOST_UNFOLDED = 15  # lines of a function
+_CONTEXT = 3  # lines on each side of the marked one, in a function that is folded
+_DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
+_Block = ast.stmt | ast.ExceptHandler
 
 
 class HintLine(NamedTuple):
-    number: int
+    number: str
+    """The number is empty where lines are folded away."""
     code: str
     """The code is safe to print."""
-    is_likeliest: bool
+    is_marked: bool = False
+
+
+_FOLD = HintLine("", "…")
 
 
 class Hint(NamedTuple):
-    """A hint holds the suspect lines of one function."""
-
     place: str
     """The place reads like "Maze.analyse, in maze.py", and is safe to print."""
     lines: list[HintLine]
 
 
-def hints(finding: Finding, files: Files) -> list[Hint]:
-    """Group the suspect lines by function, the likeliest function first and its lines in order."""
-    trees = {file: parse(files.get(file, b"")) for file in {file for file, _ in finding.lines}}
-    by_place: dict[str, list[HintLine]] = {}
-    for file, number in finding.lines:
-        if code := source_line(files, file, number):
-            function = ".".join(_names_around(trees[file], number))
-            name, number, cell = place_of(files, file, number)
-            name += f", cell {cell}" if cell else ""
-            place = f"{function}, in {name}" if function else f"The top level of {name}"
-            code = code if len(code) <= _LONGEST_LINE else code[:_LONGEST_LINE] + "…"
-            line = HintLine(number, for_terminal(code.expandtabs()), is_likeliest=not by_place)
-            by_place.setdefault(for_terminal(place), []).append(line)
-    return [Hint(place, sorted(lines)) for place, lines in by_place.items()]
+def hints(finding: Finding, files: Files) -> Hint | None:
+    """Return the code around the finding's first line, if it has one."""
+    if not finding.lines or not source_line(files, *finding.lines[0]):
+        return None
+    file, marked = finding.lines[0]
+    code = source_text(files[file]).rstrip().split("\n")
+    blocks = list(_blocks_around(parse(files[file]), marked))
+    definitions = [block for block in blocks if isinstance(block, _DEFINITIONS)]
+    name, number_in_cell, cell = place_of(files, file, marked)
+    offset = marked - number_in_cell
+    if definitions:
+        whole = range(definitions[-1].lineno, (definitions[-1].end_lineno or marked) + 1)
+    else:
+        whole = range(offset + 1, _end_of_cell(files, file, marked, len(code)) + 1)
+    lines: list[HintLine] = []
+    shown = _unfolded(whole, marked, {block.lineno for block in blocks})
+    for n in whole:
+        if n in shown:
+            lines.append(HintLine(str(n - offset), _printable(code[n - 1]), n == marked))
+        elif lines[-1:] != [_FOLD]:
+            lines.append(_FOLD)
+    name += f", cell {cell}" if cell else ""
+    function = ".".join(definition.name for definition in definitions)
+    place = f"{function}, in {name}" if function else f"The top level of {name}"
+    return Hint(for_terminal(place), lines)
 
 
 def hint_text(finding: Finding, files: Files) -> list[str]:
     """Return the lines to print under `TITLE`, if there are any."""
-    found = hints(finding, files)
-    width = max((len(str(line.number)) for hint in found for line in hint.lines), default=0)
-    text = [CAUTION] if found else []
-    for place, lines in found:
-        text.append(f"{place}:")
-        text += (f"{'>' if is_first else ' '} {n:{width}}  {code}" for n, code, is_first in lines)
-    return text
+    if not (hint := hints(finding, files)):
+        return []
+    width = max(len(line.number) for line in hint.lines)
+    lines = (
+        f"{'>' if mark else ' '} {n:>{width}}  {code}".rstrip() for n, code, mark in hint.lines
+    )
+    return [CAUTION, f"{hint.place}:", *lines]
 
 
-def _names_around(tree: ast.Module | None, line: int) -> list[str]:
-    """Return the names of the classes and functions around a line, the outermost first."""
-    return [
-        node.name
-        for node in (ast.walk(tree) if tree else ())
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-        and node.lineno <= line <= (node.end_lineno or 0)
-    ]
+def _blocks_around(tree: ast.Module | None, line: int) -> Iterator[_Block]:
+    """Yield the statements that hold a line, the outermost first."""
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, _Block) and node.lineno <= line <= (node.end_lineno or 0):
+            yield node
+
+
+def _end_of_cell(files: Files, file: str, line: int, last: int) -> int:
+    """Return the last line of a notebook's cell or of a plain file, or one too far on to show."""
+    cell, last = place_of(files, file, line).cell, min(last, line + _MOST_UNFOLDED)
+    return max(n for n in range(line, last + 1) if place_of(files, file, n).cell == cell)
+
+
+def _unfolded(whole: range, marked: int, headers: set[int]) -> set[int]:
+    """Return all of a short function. Of a long one, keep the marked line's context and headers."""
+    if len(whole) <= _MOST_UNFOLDED:
+        return set(whole)
+    kept = headers.union(range(marked - _CONTEXT, marked + _CONTEXT + 1))
+    ends = kept | {whole.start - 1, whole.stop}
+    return kept | {n for n in whole if {n - 1, n + 1} <= ends}  # to fold one line saves nothing
+
+
+def _printable(line: str) -> str:
+    line = line.expandtabs().rstrip()
+    return for_terminal(line if len(line) <= _LONGEST_LINE else line[:_LONGEST_LINE] + "…")

@@ -9,7 +9,10 @@
    then scores the mutant, by the failing tests that it helps and the passing ones that it harms.
    This is the idea of mutation-based fault localisation. No mutant is ever shown, or kept.
 3. A line's score is that of its best mutant, with shares of its spectrum and of its neighbours'
-   best. The line that raised an exception gains, and so does one that an endless loop repeats.
+   best.
+4. The first line is marked for the student, so it must be a safe bet. Where the run broke down, it
+   is the line of the traceback, unless a mutant of another is a cure. Otherwise, if no line has
+   enough against it, there are none.
 
 The experiments end once a mutant cures all the failing tests and harms none, or at a budget that is
 counted in steps of the code, so that the hints are the same on any machine.
@@ -26,17 +29,17 @@ from .._core.source import module_file
 from .._core.verdicts import FaultKind, Finding, Suspect
 from .._hunt.probing import Prober
 from .._mutation.instrumenting import Instrumenter
-from .._mutation.mutants import Mutant, mutants
+from .._mutation.mutants import Correction, Mutant, Site, mutants
 from .._util.errors import GraderError
+from .beginners import beginners_mutants
+from .breakdowns import breakdown_in, endless_loop
 from .contrast import correction
 from .experiments import ExperimentRunner
+from .ranking import ranked_lines
 from .search import MutantSearch
 from .spectrum import Spectrum
 
-MOST_LINES = 5
 _STEPS = 4_000_000
-# What each of these can add to a line's score. A mutant that cures gives 1.
-_SPECTRUM, _NEIGHBOUR, _RAISED, _REPEATED = 0.6, 0.25, 0.4, 0.5
 
 
 def with_suspects(
@@ -81,11 +84,21 @@ def _suspects(
     run = {line.file for line in places for spectrum in spectra if spectrum.reaches(places[line])}
     sites = [site for site in instrumenter.sites if site.line.file in run]
     # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
-    to_try = mutants(sites, corrections) if prober.setup.confined else []
-    searches = [MutantSearch(spectrum, instrumenter, to_try, runner) for spectrum in spectra]
-    _search_in_rotation(searches, runner)
-    for search in searches:
-        yield search.spectrum.key, _likeliest(_scores(search, instrumenter))
+    to_try = _mutants(sites, corrections) if prober.setup.confined else []
+    searches = {each.key: MutantSearch(each, instrumenter, to_try, runner) for each in spectra}
+    _search_in_rotation(list(searches.values()), runner)
+    for finding in findings:
+        key, breakdown = finding.fault.key, breakdown_in(finding.observation, files)
+        if search := searches.get(key):
+            breakdown = breakdown or endless_loop(search.spectrum.first_failure.trace, sites)
+            yield key, ranked_lines(search, instrumenter, breakdown)
+        elif breakdown:
+            yield key, (breakdown.line,)
+
+
+def _mutants(sites: list[Site], corrections: list[Correction]) -> list[Mutant]:
+    usual = mutants(sites, corrections)
+    return beginners_mutants(sites, len(usual)) + usual  # of equals, the first goes on
 
 
 def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) -> None:
@@ -95,34 +108,3 @@ def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) 
             if runner.steps > _STEPS or not runner.can_run:
                 return
             search.try_batch({lead for other in searches for lead in other.leads()}, tried)
-
-
-def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, float]:
-    """Score the lines against which there is some evidence."""
-    spectrum, by_mutants = search.spectrum, search.line_scores()
-    trace = spectrum.first_failure.trace
-    raised, most_runs = trace.observation.raised, max(trace.counts, default=0)
-    raised_at = raised.frames[-1][:2] if raised and raised.frames else None
-    lines = sorted(line for line, places in instrumenter.lines.items() if spectrum.reaches(places))
-    scores = {}
-    for at, line in enumerate(lines):
-        places = instrumenter.lines[line]
-        neighbours = [*lines[max(at - 1, 0) : at], *lines[at + 1 : at + 2]]
-        score = by_mutants[line] + _NEIGHBOUR * max(
-            (by_mutants[other] for other in neighbours if other.file == line.file), default=0
-        )
-        if line == raised_at:
-            score += _RAISED
-        if trace.observation.never_ends:
-            score += _REPEATED * max(trace.counts[place] for place in places) / most_runs
-        suspicion = max(spectrum.suspicions[place] for place in places)
-        if score or spectrum.stands_out(suspicion):
-            scores[line] = score + _SPECTRUM * suspicion
-    return scores
-
-
-def _likeliest(scores: dict[Suspect, float]) -> tuple[Suspect, ...]:
-    """Return the top lines, except those that tie with many others and so would be noise."""
-    ranked = sorted(scores, key=lambda line: -scores[line])
-    crowded = scores[ranked[2 * MOST_LINES]] if len(ranked) > 2 * MOST_LINES else 0
-    return tuple(line for line in ranked[:MOST_LINES] if scores[line] > crowded)

@@ -1,0 +1,46 @@
+"""Find the line at which a run broke down: where it raised, recursed, or went round for ever."""
+
+import ast
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._core.differences import source_line
+from .._core.runs import Files, Observation
+from .._core.verdicts import Suspect
+from .._mutation.mutants import Site
+from .._mutation.tracing import Trace
+
+_ENDLESS_TURNS = 200  # on a shrunk input, a loop that ends takes far fewer
+
+
+class Breakdown(NamedTuple):
+    line: Suspect
+    is_final: bool
+    """Otherwise the cause may be a wrong value that another line made."""
+
+
+def breakdown_in(observation: Observation, files: Files) -> Breakdown | None:
+    """Return the line of `files` that the student is shown with the failure, if there is one."""
+    raised = observation.raised
+    frames = [observation.loop] if observation.loop else raised.frames if raised else ()
+    lines = [Suspect(*frame[:2]) for frame in frames]
+    if not (lines := [line for line in lines if source_line(files, *line)]):
+        return None
+    if raised and raised.name == "RecursionError":  # which line it reaches last is chance
+        return Breakdown(Counter(reversed(lines)).most_common(1)[0][0], is_final=True)
+    return Breakdown(lines[-1], is_final=not raised or raised.name == "NameError")
+
+
+def endless_loop(trace: Trace, sites: Sequence[Site]) -> Breakdown | None:
+    """Return the loop that used up a run's steps: that with the most turns for each entry."""
+    if not trace.observation.never_ends:
+        return None
+    runs = {site.node: trace.counts[site.place] for site in sites}
+    turns = {
+        site.line: max(runs.get(statement, 0) for statement in site.node.body) / runs[site.node]
+        for site in sites
+        if isinstance(site.node, ast.While | ast.For) and runs[site.node]
+    }
+    line = max(turns, key=turns.__getitem__, default=None)
+    return Breakdown(line, is_final=True) if line and turns[line] >= _ENDLESS_TURNS else None
