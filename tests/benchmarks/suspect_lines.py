@@ -93,7 +93,8 @@ def hits(hunts):
     in_any = sum(any(map(each.rank_in, each.findings)) for each in hunts)
     return (
         f"of {len(hunts)}, {sum(map(bool, ranks))} among the first failure's five"
-        f" ({ranks.count(1)} on top), {in_any} among any failure's"
+        f" ({ranks.count(1)} on top), {in_any} among any failure's;"
+        f" {sum(not each.findings[0].lines for each in hunts)} have no line"
     )
 
 

@@ -13,6 +13,7 @@ import pytest
 from jinja2 import Environment, PackageLoader
 
 from mazemark._core import streaks
+from mazemark._core.notebooks import as_script
 from mazemark._core.runs import Observation
 from mazemark._core.verdicts import IMPORT_TEST, Fault, Finding, Suspect
 from mazemark._feedback.feedback import Feedback
@@ -27,6 +28,7 @@ from mazemark._mutation.tracing import MUTANT, STEP, Trace
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from mutants import mutants
+from notebooks import notebook
 from submissions import CORRECT, changed, mazemark, write_tree
 
 MODEL = """\
@@ -305,6 +307,7 @@ def first(items, *more):
     for item in items:
         item.real
         item == 2
+        count == 2
         if item > 1: return (found := [item for _ in more])
         else: return first(items[1:])
 table = {n: [m for m in range(n) if m or not n][::-1] for n in evens(9)}
@@ -312,7 +315,8 @@ del table[0], table[2][:1]
 try: assert not table, "full"
 except AssertionError as error: print(error)
 finally: print(__doc__, Point.__doc__, Point().size(1, by=2), table)
-print(first([0, 3]), shape((0, 1)), shape("a"), shape(3)(), count, {**table}.keys() if table else ...)
+print(first([0, 3]))
+print(shape((0, 1)), shape("a"), shape(3)(), count, {**table}.keys() if table else ...)
 '''
 
 
@@ -425,6 +429,16 @@ def test_a_long_function_is_folded_to_the_line_and_the_blocks_around_it():
 def test_a_hint_reads_and_counts_lines_as_python_does(declared, saved):
     files = {"a.py": f"# coding: {declared}\r\f\r\nx = 'é'\n".encode(saved)}
     assert hint_text(pointing_at(("a.py", 3)), files)[-1] == "> 3  x = 'é'"
+
+
+def test_in_a_notebook_a_hint_keeps_to_its_cell_and_counts_from_it():
+    script = as_script(notebook("a = 1", "b = 2\nc = 3", "d = 4").encode(), "a.ipynb")
+    marked = ("a.py", line_of("c = 3", script.decode()))
+    assert hint_text(pointing_at(marked), {"a.py": script})[1:] == [
+        "The top level of a.ipynb, cell 2:",
+        "  1  b = 2",
+        "> 2  c = 3",
+    ]
 
 
 def test_on_a_page_the_code_stays_text():

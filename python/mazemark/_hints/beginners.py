@@ -16,7 +16,7 @@ _MOST_NODES = 300  # of a statement that a mutant holds a copy of
 
 def beginners_mutants(sites: Sequence[Site], after: int) -> list[Mutant]:
     """Return the mutants, numbered from `after` + 1."""
-    changes = [(site, new) for site in sites for new in _in_place(site.node)]
+    changes = [(site, new) for site in sites for new in _in_place(site)]
     for site in filter(_can_be_copied, filter(_ends_its_function, sites)):
         changes += _with_later_return(site)
     return [
@@ -40,8 +40,8 @@ def ends_a_loop_at_once(site: Site) -> bool:
     return False
 
 
-def _in_place(node: Code) -> Iterator[Code]:
-    match node:
+def _in_place(site: Site) -> Iterator[Code]:
+    match node := site.node:
         case ast.Compare(
             ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as operator],
             comparators=[ast.Constant(value=int(limit))],
@@ -55,7 +55,16 @@ def _in_place(node: Code) -> Iterator[Code]:
         case ast.Expr(value=ast.Attribute() | ast.Name() as function):
             yield ast.Expr(ast.Call(function, [], []))
         case ast.Expr(value=ast.Compare(left=ast.Name(id=name), ops=[ast.Eq()]) as comparison):
-            yield ast.Assign([ast.Name(name, ast.Store())], comparison.comparators[0])
+            if _binds(site.function, name):  # or else it would turn local, even with the mutant off
+                yield ast.Assign([ast.Name(name, ast.Store())], comparison.comparators[0])
+
+
+def _binds(function: ast.AST, name: str) -> bool:
+    for node in ast.walk(function):
+        match node:
+            case ast.arg(arg=bound) | ast.Name(id=bound, ctx=ast.Store()) if bound == name:
+                return True
+    return False
 
 
 def _ends_its_function(site: Site) -> bool:
@@ -70,9 +79,9 @@ def _statements(function: ast.AST) -> list[ast.stmt]:
 
 
 def _can_be_copied(site: Site) -> bool:
-    """Return whether a copy is small and sure to end, since a copy counts no steps."""
+    """Return whether a copy is small, compiles and should end, since it counts no steps."""
     parts = list(ast.walk(site.node))
-    unfit = ast.While, ast.Global, ast.Nonlocal, ast.FunctionDef, ast.Yield, ast.YieldFrom
+    unfit = ast.While, ast.Global, ast.Nonlocal, ast.FunctionDef, ast.AsyncFunctionDef
     return len(parts) <= _MOST_NODES and not any(isinstance(part, unfit) for part in parts)
 
 

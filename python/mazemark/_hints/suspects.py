@@ -11,8 +11,8 @@
 3. A line's score is that of its best mutant, with shares of its spectrum and of its neighbours'
    best.
 4. The first line is marked for the student, so it must be a safe bet. Where the run broke down, it
-   is the line of the traceback, unless a mutant of another is a cure. Otherwise, if no line has
-   enough against it, there are none.
+   is the line of the traceback, unless a mutant of another is a cure. Otherwise it must have a cure
+   or a clear lead, or there are no lines.
 
 The experiments end once a mutant cures all the failing tests and harms none, or at a budget that is
 counted in steps of the code, so that the hints are the same on any machine.
