@@ -63,7 +63,8 @@ def test_the_same_seed_and_count_give_the_same_smallest_input(hunt):
     found = hunt(source)
     assert found == hunt(source)
     assert found["a valid maze is refused"]["input"] == "00\n" * 32
-    likeliest = found["error for too many digits in a row"].pop("lines")[0]
+    likeliest = found["a valid maze is refused"]["lines"][0]
+    del found["error for too many digits in a row"]["lines"]
     assert "<= 31 or not" in source.splitlines()[likeliest["line"] - 1]
     assert found["error for too many digits in a row"] == {
         "input": ("0" * 32 + "\n") * 2,

@@ -162,8 +162,14 @@ def test_a_crash_is_marked_where_it_is_raised_or_at_its_plain_cause(sums, old, n
     assert finding.observation.raised.frames[-1][:2] in finding.lines[:2]
 
 
+def test_a_raise_that_should_not_run_is_marked_at_its_condition(sums, monkeypatch):
+    monkeypatch.setattr(sums, "confined", False)  # so that no change can be a cure
+    [finding] = hunted(sums, {"sums.py": changed("number = 5", "raise ValueError", MODEL)}, 12)
+    assert finding.lines[0].line == 4
+
+
 def test_an_undefined_name_is_marked_even_if_a_change_elsewhere_is_a_cure(sums):
-    check = "    if len(numbers) >= 0:\n        print(reslt)\n    return"
+    check = "    if len(numbers) >= 0:\n        for n in reslt: pass\n    return"
     [finding] = hunted(sums, {"sums.py": changed("    return", check, MODEL)}, 12)
     assert finding.lines[0].line == 8
 

@@ -59,6 +59,8 @@ def hints(finding: Finding, files: Files) -> Hint | None:
             lines.append(HintLine(str(n - offset), _printable(code[n - 1]), n == marked))
         elif lines[-1:] != [_FOLD]:
             lines.append(_FOLD)
+    if not lines[-1].code:  # the gap before a notebook's next cell
+        lines.pop()
     name += f", cell {cell}" if cell else ""
     function = ".".join(definition.name for definition in definitions)
     place = f"{function}, in {name}" if function else f"The top level of {name}"

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._core.differences import source_line
-from .._core.runs import Files, Observation
-from .._core.verdicts import Suspect
+from .._core.runs import Files
+from .._core.verdicts import Finding, Suspect
 from .._mutation.mutants import Site
 from .._mutation.tracing import Trace
 
@@ -20,16 +20,32 @@ class Breakdown(NamedTuple):
     """Otherwise the cause may be a wrong value that another line made."""
 
 
-def breakdown_in(observation: Observation, files: Files) -> Breakdown | None:
-    """Return the line of `files` that the student is shown with the failure, if there is one."""
-    raised = observation.raised
-    frames = [observation.loop] if observation.loop else raised.frames if raised else ()
+def breakdown_in(finding: Finding, files: Files, sites: Sequence[Site]) -> Breakdown | None:
+    """Return the line of `files` that the finding's traceback points to, if there is one."""
+    raised, loop = finding.observation.raised, finding.observation.loop
+    frames = [loop] if loop else raised.frames if raised else ()
     lines = [Suspect(*frame[:2]) for frame in frames]
     if not (lines := [line for line in lines if source_line(files, *line)]):
         return None
     if raised and raised.name == "RecursionError":  # which line it reaches last is chance
         return Breakdown(Counter(reversed(lines)).most_common(1)[0][0], is_final=True)
-    return Breakdown(lines[-1], is_final=not raised or raised.name == "NameError")
+    if not raised or raised.name == "NameError":
+        return Breakdown(lines[-1], is_final=True)
+    # If nothing should be raised, the fault is in what lets a `raise` run.
+    line = lines[-1] if finding.test.answer.error else _guard_or_itself(lines[-1], sites)
+    return Breakdown(line, is_final=False)
+
+
+def _guard_or_itself(line: Suspect, sites: Sequence[Site]) -> Suspect:
+    """Return the line of the `if` around a `raise`, or else the line itself."""
+    for site in sites:
+        if (
+            site.line == line
+            and isinstance(site.node, ast.Raise)
+            and isinstance(site.parent, ast.If)
+        ):
+            return line._replace(line=site.parent.lineno)
+    return line
 
 
 def endless_loop(trace: Trace, sites: Sequence[Site]) -> Breakdown | None:

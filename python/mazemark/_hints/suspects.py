@@ -88,7 +88,7 @@ def _suspects(
     searches = {each.key: MutantSearch(each, instrumenter, to_try, runner) for each in spectra}
     _search_in_rotation(list(searches.values()), runner)
     for finding in findings:
-        key, breakdown = finding.fault.key, breakdown_in(finding.observation, files)
+        key, breakdown = finding.fault.key, breakdown_in(finding, files, instrumenter.sites)
         if search := searches.get(key):
             breakdown = breakdown or endless_loop(search.spectrum.first_failure.trace, sites)
             yield key, ranked_lines(search, instrumenter, breakdown)
