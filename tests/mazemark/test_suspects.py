@@ -169,7 +169,7 @@ def test_a_raise_that_should_not_run_is_marked_at_its_condition(sums, monkeypatc
 
 
 def test_an_undefined_name_is_marked_even_if_a_change_elsewhere_is_a_cure(sums):
-    check = "    if len(numbers) >= 0:\n        for n in reslt: pass\n    return"
+    check = "    if numbers is not None:\n        for n in reslt: pass\n    return"
     [finding] = hunted(sums, {"sums.py": changed("    return", check, MODEL)}, 12)
     assert finding.lines[0].line == 8
 
