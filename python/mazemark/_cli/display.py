@@ -16,7 +16,7 @@ from mazemark_common.text import for_terminal
 
 from .._assignment.assignment import Assignment
 from .._assignment.scheme import Scheme
-from .._core.differences import compared, shown_lines, traceback
+from .._core.differences import compared, input_lines, shown_lines, traceback
 from .._core.runs import Files
 from .._core.verdicts import Finding, NamingFlag
 from .._feedback import hints
@@ -124,12 +124,9 @@ def _show_example(
     assignment: Assignment, finding: Finding, files: Files, *, with_picture: bool
 ) -> None:
     fault = finding.fault
-    if text := finding.test.trial.input:
-        _section(
-            finding.test.heading, [for_terminal(line.expandtabs()) for line in text.splitlines()]
-        )
-        if with_picture:
-            _show_picture(assignment, finding)
+    _section(finding.test.heading, input_lines(finding.test))
+    if finding.test.trial.input and with_picture:
+        _show_picture(assignment, finding)
     for heading, detail in fault.details:
         _section(heading, shown_lines(detail))
     for title, colour, lines in zip(

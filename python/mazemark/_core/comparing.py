@@ -16,13 +16,14 @@ A test carries its right `Answer` and its `Rules`, and nothing else decides a ve
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
 from .._util.errors import GraderError
-from . import texts, values
+from . import naming, texts, values
 from .answers import (
     ARGUMENTS,
     CRASHES,
@@ -37,6 +38,8 @@ from .answers import (
 )
 from .faults import debugging_fault, whitespace_fault
 from .runs import Observation, Raised
+from .scopes import last_name
+from .source import parse
 from .verdicts import Fault, Flag, Test, Verdict
 
 Checker = Callable[[str, Any, Any], object]
@@ -111,10 +114,15 @@ def _compare(
     channels = [channel for channel in _CHECKED if channel in rules.channels]
     has_crashed = bool(given.error) and CRASHES not in rules.ignore
     if checker and channels and not has_crashed:
-        faults += _checked(test, given, channels.pop(0), checker)
+        channel = channels.pop(0)
+        faults += (
+            _named(f, channel, test, observation) for f in _checked(test, given, channel, checker)
+        )
     for channel in channels:
         if channel != OUTPUT or not rules.lines:
-            faults += _faults_in(channel, test, given)
+            faults += (
+                _named(f, channel, test, observation) for f in _faults_in(channel, test, given)
+            )
     at_the_end = []
     if has_crashed:
         at_the_end.append(_fault(test, "error", "(no error)", given.error))
@@ -171,6 +179,37 @@ def _faults_in(channel: str, test: Test, given: Answer) -> Iterator[Fault]:
     ):
         title = "wrong value of {}" if channel == VALUE else "wrong arguments after {}"
         yield replace(_fault(test, channel, *shown), what=title.format(test.subject))
+
+
+def _named(fault: Fault, channel: str, test: Test, observation: Observation) -> Fault:
+    """Add to the fault of a call's value or arguments what a tutor would say of this example."""
+    if channel not in (VALUE, ARGUMENTS) or observation.raised:
+        return fault
+    rules, names = test.rules, []
+    right, given = (getattr(each, channel) for each in (test.answer, answer_of(observation, rules)))
+    how = texts.tolerance_of(rules), ORDER not in rules.ignore
+    if values.is_none(given) and not values.is_none(right) and _ends_in_its_subject(test):
+        names = naming.of_none(test.subject, right, observation.stdout or _silenced(observation))
+    elif not rules.check:  # with which a value that differs may be right
+        names = (naming.of_value if channel == VALUE else naming.of_arguments)(right, given, *how)
+    if channel == VALUE and has_changed_arguments(observation) and rules.flags_changed_arguments:
+        names.append("The call also changes its argument.")
+    return replace(fault, details=(("What is wrong", "\n".join(names)),)) if names else fault
+
+
+def _ends_in_its_subject(test: Test) -> bool:
+    """Tell whether a case's value is just what the student's function returned."""
+    tree = parse(test.trial.input)
+    last = tree.body[-1] if tree and tree.body else None
+    if not (isinstance(last, ast.Expr) and isinstance(last.value, ast.Call)):
+        return False
+    return last_name(last.value.func) == test.subject == test.rules.subject
+
+
+def _silenced(observation: Observation) -> str:
+    """Return the end of what a call printed unseen, which is kept if its value is `None`."""
+    fields = (observation.written or "").split("\0")
+    return fields[2] if len(fields) > 3 else ""
 
 
 def _missing_files(test: Test, given: Answer) -> Iterator[Fault]:

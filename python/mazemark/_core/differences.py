@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 from unicodedata import normalize
@@ -13,12 +14,14 @@ from .notebooks import place_of
 from .runs import Files, Observation, Raised
 from .source import source_text
 from .texts import common_start
-from .verdicts import Fault, Finding
+from .verdicts import IMPORT_TEST, Fault, Finding, Test
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
 _CONTEXT = 40  # characters
 _LEAST_LIKENESS = 0.6
 _PIECE = re.compile(r"\w+|.")
+_OUTER_SPACE = re.compile(r"\A[ \t]+|(?<![ \t])[ \t]+(?=\r?$)", re.MULTILINE)
+_SEEN_SPACE = str.maketrans(" \t", "·→")
 
 
 class Line(NamedTuple):
@@ -134,14 +137,39 @@ def _traceback(raised: Raised | None, files: Files) -> list[str]:
         lines.append(f'File "{place.file}", {place.within_file}{inside}')
         if source := source_line(files, file, number):
             lines.append(f"    {source}")
-    return [*lines, str(raised)]
+    return [*lines, *_with_its_scene(raised, files)]
+
+
+def _with_its_scene(raised: Raised, files: Files) -> Iterator[str]:
+    scene = raised.scene
+    yield f"{raised}. Did you mean: '{scene.suggestion}'?" if scene.suggestion else str(raised)
+    if scene.hiding_file in files:
+        module = scene.hiding_file.removesuffix(".py")
+        yield f"Your {scene.hiding_file} is imported in place of Python's own module {module}."
+    if scene.variables and source_line(files, *raised.frames[-1][:2]):  # and not the lecturer's
+        yield f"When it stopped, at {place_of(files, *raised.frames[-1][:2]).within_file}:"
+        yield from (f"    {name} = {value}" for name, value in scene.variables)
+
+
+def input_lines(test: Test) -> list[str]:
+    """Return a test's input, safe to print. Emptiness, and space round the input, are made seen."""
+    if not (text := test.trial.input):
+        return [] if test == IMPORT_TEST or test.rules.suite else ["(empty)"]
+    if test.rules.suite:
+        text = text.rstrip()
+    else:
+        text = _OUTER_SPACE.sub(lambda found: found[0].translate(_SEEN_SPACE), text)
+    lines = [for_terminal(line.expandtabs()) for line in text.splitlines()]
+    filled = [at for at, line in enumerate(lines) if line]
+    inner = range(filled[0], filled[-1]) if filled else ()
+    return [line if line or at in inner else "(an empty line)" for at, line in enumerate(lines)]
 
 
 def as_text(finding: Finding, files: Files) -> str:
     """Return the example as plain text, for an export or a kit."""
     fault, parts = finding.fault, []
-    if finding.test.trial.input:
-        parts.append(f"{finding.test.heading}:\n{finding.test.trial.input.rstrip()}")
+    if given := input_lines(finding.test):
+        parts.append("\n".join([f"{finding.test.heading}:", *given]))
     for heading, text in fault.details:
         parts.append("\n".join([f"{heading}:", *shown_lines(text)]))
     for title, lines in zip(("Expected", "Observed"), compared(fault)):

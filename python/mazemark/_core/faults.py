@@ -23,6 +23,7 @@ _LIMITS = {
 DERIVED_CAUTION = (
     "This input was made up, to be like the tests'. If the task rules it out, ignore it."
 )
+_CODE_AT_IMPORT = "code run at import"
 _IMPORT_ADVICE = (
     "Your file runs code when it is imported, before any test calls it. Remove your own trials, or"
     " put them under `if __name__ == '__main__':`."
@@ -30,6 +31,14 @@ _IMPORT_ADVICE = (
 _LOOP_ADVICE = (
     "This `while` loop comes round to where it was, with every variable as it was, so it would go"
     " on for ever. Look at what should change on each turn."
+)
+_INPUT_ADVICE = (
+    "Your code asks for more input than there is. Look for an `input()` too many, or for a loop"
+    " that reads on after the last line."
+)
+_HIDING_ADVICE = (
+    "One of your files has the name of a module of Python's own, and is imported in its place."
+    " Rename that file, or leave it out."
 )
 _CELL_ADVICE = (
     "A cell of your notebook raises an exception, so the rest of that cell is not run. The other"
@@ -56,7 +65,8 @@ def breakdown(observation: Observation, expected: str, files: Files | None = Non
         advice = "Python allows about 1,000 nested calls. Use a loop with a list of work to do."
         return Fault("crash: RecursionError", expected, raised.name, advice, kind=FaultKind.CRASH)
     site = f" in {place_of(files or {}, *raised.frames[-1][:2])}" if raised.frames else ""
-    return Fault(f"crash: {raised.name}{site}", expected, observed, kind=FaultKind.CRASH)
+    advice = _INPUT_ADVICE if raised.name == "EOFError" else ""
+    return Fault(f"crash: {raised.name}{site}", expected, observed, advice, kind=FaultKind.CRASH)
 
 
 def denial_faults(observation: Observation, expected: str) -> list[Fault]:
@@ -78,7 +88,7 @@ def denial_faults(observation: Observation, expected: str) -> list[Fault]:
 
 def import_fault(observation: Observation) -> Fault | None:
     """Return the fault, if any, that a run of `IMPORT_TEST` shows."""
-    expected, advice = "(nothing happens)", _IMPORT_ADVICE
+    title, expected, advice = _CODE_AT_IMPORT, "(nothing happens)", _IMPORT_ADVICE
     if raised := observation.raised:
         observed = str(raised)
         denials = denial_faults(observation, expected)
@@ -92,6 +102,8 @@ def import_fault(observation: Observation) -> Fault | None:
                 Flag.CANNOT_BE_IMPORTED,
                 FaultKind.IMPORT,
             )
+        if raised.scene.hiding_file:  # which the traceback names, unless the test is secret
+            title, advice = "a file hides a module of Python's", _HIDING_ADVICE
         advice = " ".join([*(denial.advice for denial in denials), advice])
     elif observation.ending != "exit":
         observed = _LIMITS[observation.ending][1]
@@ -103,7 +115,7 @@ def import_fault(observation: Observation) -> Fault | None:
     elif not (observed := observation.stdout):
         return None
     return Fault(
-        "code run at import", expected, observed, advice, Flag.IMPORT_CODE, FaultKind.IMPORT
+        title, expected, observed, advice, Flag.IMPORT_CODE, FaultKind.IMPORT, _CODE_AT_IMPORT
     )
 
 

@@ -12,6 +12,7 @@ import marshal
 import re
 import sys
 from collections.abc import Iterator, Set
+from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.resources import files
 from textwrap import indent
@@ -19,11 +20,13 @@ from typing import NamedTuple
 
 from . import notebooks
 from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
-from .runs import Command, Raised, Setup
+from .runs import Command, Raised, Scene, Setup
 from .source import module_file, quiet_compiler
 
 _INSIDE = "mazemark._core.inside"
-_HELPERS = "harness", "feeding", "values"
+_HELPERS = "feeding", "values"
+_PROSE = re.compile(r'(?ms)^( *)""".*?"""$|(?:^ *|  )# [^\n]*')
+_MOST_VARIABLES = 6
 
 
 @cache
@@ -34,6 +37,18 @@ def source(name: str, package: str = _INSIDE) -> str:
 def load(name: str, package: str = _INSIDE) -> str:
     """Return code that runs the source `name` in its own namespace, the dictionary `_name`."""
     return f"exec({source(name, package)!a}, _{name} := {{}})\n"
+
+
+@cache
+def _helper(name: str) -> str:
+    """Do as `load`, but without comments, and with short indents. Windows limits a command."""
+    code = _PROSE.sub(lambda found: "" if found[1] is None else f"{found[1]}0", source(name))
+    code = re.sub(r"\n+((?:    )*)", lambda found: "\n" + found[1][::4], code)
+    return f"exec({code!a}, _{name} := {{}})\n"
+
+
+def _harness() -> str:
+    return f"{_helper('harness')}{_helper('crashes')}_harness['scene'] = _crashes['scene']\n"
 
 
 @lru_cache(1 << 13)  # more than an assignment has cases
@@ -122,7 +137,7 @@ def _steps(setup: Setup, command: Command, *, is_forked: bool) -> tuple[list[str
     loading = loading if is_prepared else [*forget, *loading]
     if command.feed == "call":
         begin = 'lambda number: _harness["note_statement"](_notes, number)'
-        rest = f"{command.writes!r}, {command.keeps_arguments}"
+        rest = f"{command.writes!r}, {command.keeps_arguments}, {command.is_silent}"
         return loading, f'_feeding["call"](_names, *_call, _values, {begin}, {rest})'
     if command.borrows:
         return loading, f"_names.lend_to(globals(), {command.borrows.imports!r})\n{command.code}"
@@ -147,14 +162,14 @@ def _import(setup: Setup, command: Command, module: str, *, is_prepared: bool) -
 
 def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:
     test = _test(setup, command, words, is_forked=False)
-    program = "".join(load(name) for name in _HELPERS if f"_{name}" in test) + test
+    program = _harness() + "".join(_helper(name) for name in _HELPERS if f"_{name}" in test) + test
     if setup.confined and sys.version_info >= (3, 14):
         return f"{load('stack')}_stack['correct']()\n{program}"
     return program
 
 
 def helpers_program() -> str:
-    return "".join(map(load, _HELPERS))
+    return _harness() + "".join(map(_helper, _HELPERS))
 
 
 def hosted_program(setup: Setup, command: Command) -> str:
@@ -204,6 +219,9 @@ def read_notes(content: bytes) -> Notes:
             numbers[kind] = int("".join(fields))
         elif kind == "raised" and len(fields) >= 4:
             raised = _raised(fields, numbers["statement"])
+        elif kind == "scene" and raised and len(fields) >= 2:
+            variables = tuple(zip(fields[2::2], fields[3::2]))[:_MOST_VARIABLES]
+            raised = replace(raised, scene=Scene(fields[0], fields[1], variables))
         elif kind == "cell" and len(fields) >= 4:
             cell_error = cell_error or _raised(fields, 0)
     return Notes(bool(content), raised, numbers.get("exit"), errors, reads, cell_error, loop)

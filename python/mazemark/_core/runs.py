@@ -118,6 +118,18 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Scene:
+    """What helps to understand a crash. It is as secret as the case, and no verdict rests on it."""
+
+    suggestion: str = ""
+    """The name in Python's own "Did you mean"."""
+    hiding_file: str = ""
+    """A file that was imported in place of a module of Python's own, and failed as that."""
+    variables: tuple[tuple[str, str], ...] = ()
+    """The name and the value of each on the line of the last frame."""
+
+
+@dataclass(frozen=True)
 class Raised:
     name: str
     message: str
@@ -129,6 +141,7 @@ class Raised:
     that the submission's module has for one of them."""
     statement: int = 0
     """Which statement of a call's case raised it, from 0."""
+    scene: Scene = Scene()
 
     @property
     def module(self) -> str:

@@ -22,10 +22,10 @@ from typing import Any, NamedTuple
 
 Tree = Any
 # What reading a description can raise, if a submission has tampered with it.
-_MALFORMED = ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError
+MALFORMED = ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError
 _NUMBERS = int, float, complex, Fraction, Decimal
-_MAPPINGS = "dict", "ordered dict", "counter"
-_SETS = "set", "frozenset"
+MAPPINGS = "dict", "ordered dict", "counter"
+SETS = "set", "frozenset"
 # For NumPy's less precise floats, the relative and the absolute tolerance.
 _WIDER = {"float32": (1e-5, 1e-6), "complex64": (1e-5, 1e-6), "float16": (1e-2, 1e-3)}
 _ATOMS: dict[str, Callable[[Any], object]] = {
@@ -99,8 +99,8 @@ class Unreadable:
 def plain_value(description: str) -> Any:
     """Rebuild a described value from the standard library's types, NumPy's and pandas's."""
     try:
-        return _plain(_tree(description))
-    except _MALFORMED:
+        return _plain(tree_of(description))
+    except MALFORMED:
         return Unreadable("value")
 
 
@@ -110,8 +110,8 @@ def is_none(description: str) -> bool:
 
 def is_among(value: str, arguments: str) -> bool:
     """Tell whether a call's value is one of its arguments, as they are afterwards."""
-    tree = _tree(value)
-    return any(each in (tree, {"unchanged": [tree]}) for each in _tree(arguments))
+    tree = tree_of(value)
+    return any(each in (tree, {"unchanged": [tree]}) for each in tree_of(arguments))
 
 
 def floats_in(description: str) -> list[float]:
@@ -120,11 +120,11 @@ def floats_in(description: str) -> list[float]:
     def floats(tree: Tree) -> Iterator[float]:
         if isinstance(tree, float) and math.isfinite(tree):
             yield tree
-        elif isinstance(tree, (list, dict)) and not _is_of("unchanged", tree):
+        elif isinstance(tree, (list, dict)) and not is_of("unchanged", tree):
             for part in tree.values() if isinstance(tree, dict) else tree:
                 yield from floats(part)
 
-    return list(floats(_tree(description)))
+    return list(floats(tree_of(description)))
 
 
 def difference(
@@ -140,7 +140,7 @@ def difference(
     if right_json == given_json:
         return None
     try:
-        found = _mismatch(_tree(right), _tree(given), tolerance, unordered_at)
+        found = mismatch(tree_of(right), tree_of(given), tolerance, unordered_at)
         if not found:
             return None
         is_cut = any(dots in right_shown + given_shown for dots in ("…", "..."))
@@ -148,29 +148,29 @@ def difference(
             place = f"At {found.place}" if found.place else "It"
             right_shown += f"\n{place} is {_in_brief(found.right)}"
             given_shown += f"\n{place} is {_in_brief(found.given)}"
-    except _MALFORMED:
+    except MALFORMED:
         pass
     return right_shown, given_shown or "(no value)"
 
 
-def _tree(description: str) -> Tree:
+def tree_of(description: str) -> Tree:
     return json.loads(description.partition("\n")[0])
 
 
-def _opened(tree: Tree) -> tuple[str, Any]:
+def opened(tree: Tree) -> tuple[str, Any]:
     """Return a tree's kind and its content. A number, a text or a time is of the kind "atom"."""
     if not isinstance(tree, dict):
         return "list" if isinstance(tree, list) else "atom", tree
     [(kind, content)] = tree.items()
     if kind == "scalar":
-        return _opened(content[1])
+        return opened(content[1])
     if kind == "unchanged":  # an argument, of which nothing is told if it holds an object
-        return _opened(content[0]) if content else ("object", ["object", {"dict": []}])
+        return opened(content[0]) if content else ("object", ["object", {"dict": []}])
     return ("atom", _ATOMS[kind](content)) if kind in _ATOMS else (kind, content)
 
 
 def _plain(tree: Tree) -> Any:
-    kind, content = _opened(tree)
+    kind, content = opened(tree)
     if kind in _CONTAINERS:
         return _CONTAINERS[kind](list(map(_plain, content)))
     if kind == "atom":
@@ -194,7 +194,7 @@ def _frame(titles: Any, index: Any, columns: list[Any]) -> Any:
 
 
 def _in_brief(tree: Tree) -> str:
-    kind, content = _opened(tree)
+    kind, content = opened(tree)
     if kind == "atom":
         return f"{content!r:.200}"
     if kind == "array":
@@ -207,23 +207,23 @@ def _in_brief(tree: Tree) -> str:
     return f"of the kind {kind}" + (f", with {len(content):,} items" if is_sized else "")
 
 
-def _mismatch(
+def mismatch(
     right: Tree, given: Tree, tolerance: Tolerance, unordered_at: int = -1
 ) -> Mismatch | None:
-    if right == {"unchanged": []} or _is_of("unchanged", right, given):
+    if right == {"unchanged": []} or is_of("unchanged", right, given):
         return None
-    if _is_of("scalar", right):
+    if is_of("scalar", right):
         tolerance = tolerance.widened(right["scalar"][0])
-    (kind, wanted), (given_kind, found) = _opened(right), _opened(given)
+    (kind, wanted), (given_kind, found) = opened(right), opened(given)
     here = Mismatch("", right, given)
     in_any_order = unordered_at == 0 and kind not in ("record", "enum", "series", "frame")
-    if kind in _MAPPINGS and given_kind in _MAPPINGS:
+    if kind in MAPPINGS and given_kind in MAPPINGS:
         if kind == given_kind == "counter":  # which takes a missing count for 0
             wanted, found = (
-                [p for p in pairs if _opened(p[1])[1] != 0] for pairs in (wanted, found)
+                [p for p in pairs if opened(p[1])[1] != 0] for pairs in (wanted, found)
             )
         in_any_order = in_any_order or not kind == given_kind == "ordered dict"
-    elif kind in _SETS and given_kind in _SETS:
+    elif kind in SETS and given_kind in SETS:
         in_any_order = True
     elif (kind, given_kind) == ("record", "object"):  # a plain class will do for a data class
         fields = [name for name, _ in wanted[1]["dict"]]
@@ -246,12 +246,12 @@ def _mismatch(
     if in_any_order:
         return _unpaired(wanted, found, tolerance)
     for index, pair in enumerate(zip(wanted, found)):
-        if inner := _mismatch(*pair, tolerance, unordered_at - 1):
+        if inner := mismatch(*pair, tolerance, unordered_at - 1):
             return inner._replace(place=f"[{index}]{inner.place}")
     return None
 
 
-def _is_of(kind: str, *trees: Tree) -> bool:
+def is_of(kind: str, *trees: Tree) -> bool:
     return all(isinstance(tree, dict) and kind in tree for tree in trees)
 
 
@@ -273,9 +273,9 @@ def _unpaired(wanted: list[Tree], found: list[Tree], tolerance: Tolerance) -> Mi
     left = sorted(found, key=_order)[::-1]
     for item in sorted(wanted, key=_order):
         places = range(len(left) - 1, -1, -1)
-        partner = next((at for at in places if not _mismatch(item, left[at], tolerance)), None)
+        partner = next((at for at in places if not mismatch(item, left[at], tolerance)), None)
         if partner is None:
-            inner = _mismatch(item, left[-1], tolerance)
+            inner = mismatch(item, left[-1], tolerance)
             return inner and inner._replace(place=f"an item{inner.place}")
         del left[partner]
     return None
@@ -287,8 +287,8 @@ def _order(tree: Tree) -> list[tuple[int, Any]]:
 
 
 def _atoms(tree: Tree) -> Iterator[tuple[int, Any]]:
-    kind, content = _opened(tree)
-    if kind in _SETS or kind in _MAPPINGS:
+    kind, content = opened(tree)
+    if kind in SETS or kind in MAPPINGS:
         yield from sorted(atom for item in content for atom in _atoms(item))
     elif isinstance(content, list):
         yield from (atom for item in content for atom in _atoms(item))

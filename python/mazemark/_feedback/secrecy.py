@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from .._assignment.assignment import Assignment
 from .._core.differences import source_line
-from .._core.runs import Files, Observation
+from .._core.runs import Files, Observation, Scene
 from .._core.verdicts import Finding
 
 
@@ -37,5 +37,5 @@ def without_messages(observation: Observation, files: Files) -> Observation:
         raised.name.isidentifier() and any(map(word.search, files.values()))
     )
     name = raised.name if is_known else "an exception"
-    raised = replace(raised, name=name, message="", frames=tuple(own[-1:]))
+    raised = replace(raised, name=name, message="", frames=tuple(own[-1:]), scene=Scene())
     return replace(observation, raised=raised)

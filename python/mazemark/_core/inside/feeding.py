@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _FOLDER = os.getcwd() + os.sep
 _ROOM_FOR_READS = 20_000  # characters, so that the notes still have room for an exception
 _ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
+_ROOM_FOR_AN_ANSWER = 2_100  # bytes, which is more than is shown of a value
+_STDOUT = sys.stdout
 _Function: "Any" = type(lambda: None)
 
 
@@ -155,8 +157,12 @@ def call(
     begin: "Callable[[int], None]",
     file: str,
     keeps_arguments: bool,
+    is_silent: bool,
 ) -> None:
-    """Run a case's statements. Write its value, its arguments and whether they have changed."""
+    """Run a case's statements. Write its value, its arguments, its output and any change.
+
+    That output is only the end of what a silenced call has printed, and only if it gives `None`.
+    """
     room = values["MOST_CHARACTERS"] if keeps_arguments else _ROOM_TO_NOTICE_A_CHANGE
     arguments, before, value = [], [], None
 
@@ -171,14 +177,38 @@ def call(
     _give_back_the_stack()
     for number, (source, mode) in enumerate(statements):
         begin(number)
+        if is_silent:
+            _flush()
         value = _Function(compile(source, "<string>", mode), names)()
     description = values["describe"](value)
     after = [values["encode"](argument, room) for argument in arguments]
     kept = values["describe_arguments"](arguments, before, after) if keeps_arguments else ""
     changes = [new for old, new in zip(before, after) if old != new and values["OBJECT"] not in old]
-    fields = description, kept, "changed" if changes else ""
+    printed = _still_buffered(_FOLDER + file) if is_silent and value is None else ""
+    fields = description, kept, printed, "changed" if changes else ""
     with open(_FOLDER + file, "wb") as stream:
         stream.write("\0".join(fields).encode("utf-8", "backslashreplace"))
+
+
+def _flush() -> None:
+    try:  # noqa: SIM105
+        _STDOUT.flush()
+    except (OSError, ValueError):
+        pass  # the submission has closed it
+
+
+def _still_buffered(path: str) -> str:
+    """Catch in a file the silenced output that has not yet been dropped, and return its end."""
+    try:
+        with open(path, "w+b", buffering=0) as stream:
+            os.dup2(stream.fileno(), 1)
+            _flush()
+            silence()
+            stream.seek(max(stream.tell() - _ROOM_FOR_AN_ANSWER, 0))
+            printed = stream.readall().decode("utf-8", "replace")
+    except OSError:  # as when the submission has closed descriptor 1
+        return ""
+    return printed.replace("\0", "\ufffd").replace(os.linesep, "\n")
 
 
 def run_suite(file: str, harness: "dict[str, Any]", notes: int) -> None:

@@ -8,6 +8,10 @@ import _signal  # type: ignore[import-not-found]
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .crashes import scene
+
 _MOST_FRAMES = 12
 _MOST_CAUSES = 8
 _FOLDER = os.getcwd() + os.sep
@@ -181,6 +185,11 @@ def note_error(
     for file, line, function in frames[-_MOST_FRAMES:]:
         fields += file.removeprefix(_FOLDER).replace(os.sep, "/"), line, function
     note(notes, kind, *fields)
+    try:
+        if kind == "raised" and (found := scene(error, _FOLDER)):
+            note(notes, "scene", *found)
+    except Exception:
+        pass  # it is only an aid
     # Submissions often catch everything, and raise an error of their own in its place.
     cause: BaseException | None = error
     for _ in range(_MOST_CAUSES):

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from ..._util.errors import GraderError
 from .. import refusals
 from ..program import read_notes, source
-from ..runs import Command, Observation, Raised, Run, Setup, Trial
+from ..runs import Command, Observation, Raised, Run, Scene, Setup, Trial
 from .instrumenting import instrumented
 from .plans import COLLECTING, Plan, Report, read_plan, read_report
 
@@ -226,6 +226,8 @@ class _Attempt:
             return replace(seen, written=report._replace(message=message).as_text())
         is_at_import = at_import and (bool(own) or raised.name == "ModuleNotFoundError")
         message = re.sub(r" from '[\w.]+' \(.*\)$", "", raised.message)
+        if own[-1:] != raised.frames[-1:]:  # so the variables are the lecturer's
+            raised = replace(raised, scene=Scene())
         return replace(
             seen, raised=replace(raised, message=message, frames=own, at_import=is_at_import)
         )
