@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from endless_loops import marked, write_assignment
+from mazemark._core.naming import HEADING
 from mazemark._core.values import plain_value
 from mazemark._grading.opening import open_graded
 from measuring import memory_backed_folder
@@ -27,7 +28,7 @@ def wrong_values(out):
                     if fault.key.endswith("/value"):
                         right = plain_value(test.answer.value)
                         is_collection = isinstance(right, list | tuple | set | dict)
-                        said = dict(fault.details).get("What is wrong", "").split("\n")[0]
+                        said = dict(fault.details).get(HEADING, "").split("\n")[0]
                         name = "" if "changes its argument" in said else said
                         yield is_collection or type(seen.value) is not type(right), name
 

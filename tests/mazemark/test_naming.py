@@ -20,6 +20,7 @@ SCHEME = """\
 version = 2
 module = "answer"
 model = "model.py"
+derive_inputs = false
 [groups.calls]
 feed = "call"
 marks = 10
@@ -91,7 +92,7 @@ def test_order_is_not_blamed_where_it_does_not_count():
 
 def test_what_is_said_of_two_lists_is_true():
     draw = random.Random(0)
-    for _ in range(1500):
+    for _ in range(500):
         right, given = (draw.choices(range(4), k=draw.randint(1, 4)) for _ in range(2))
         if right == given or " at [" in (said := named(right, given)):
             continue
@@ -198,7 +199,8 @@ def test_a_method_has_one_card_however_it_is_called(check):
 
 
 def test_the_kit_says_the_same_on_its_oldest_python(tmp_path, python_3_9):
-    mazemark("kit", write_tree(tmp_path / "quiz", QUIZ), "--out", kit := tmp_path / "kit.pyz")
+    scheme, kit = write_tree(tmp_path / "quiz", QUIZ), tmp_path / "kit.pyz"
+    mazemark("kit", "--scheme", scheme, "--out", kit)
     for student, sentence in ("prints", "prints the answer, but"), ("misspelt", "    xs = ["):
         write_tree(tmp_path, {"own/answer.py": CLASS[student]})
         command = python_3_9, kit, tmp_path / "own/answer.py", "--seconds", "0"

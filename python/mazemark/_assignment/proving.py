@@ -8,6 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from .._core import naming
 from .._core.answers import STATUS
 from .._core.comparing import compare
 from .._core.source import module_file, parse
@@ -116,8 +117,10 @@ def _first_failure(
     with model.kept_running():
         for test in tests:
             if not all((verdict := assignment.judge(test, model.run(test.trial))).passed):
-                faults = verdict.faults[:1]
-                said = (text for f in faults for text in (f.observed, *dict(f.details).values()))
+                parts = (
+                    part for f in verdict.faults[:1] for part in (("", f.observed), *f.details)
+                )
+                said = (text for heading, text in parts if heading != naming.HEADING)
                 return test, "; ".join(filter(None, said))[:200] or "no reason"
     return None
 

@@ -194,7 +194,7 @@ def _named(fault: Fault, channel: str, test: Test, observation: Observation) -> 
         names = (naming.of_value if channel == VALUE else naming.of_arguments)(right, given, *how)
     if channel == VALUE and has_changed_arguments(observation) and rules.flags_changed_arguments:
         names.append("The call also changes its argument.")
-    return replace(fault, details=(("What is wrong", "\n".join(names)),)) if names else fault
+    return replace(fault, details=((naming.HEADING, "\n".join(names)),)) if names else fault
 
 
 def _ends_in_its_subject(test: Test) -> bool:

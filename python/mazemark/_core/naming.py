@@ -14,6 +14,7 @@ from typing import Any
 
 from .values import MALFORMED, MAPPINGS, SETS, Tolerance, Tree, is_of, mismatch, opened, tree_of
 
+HEADING = "What is wrong"
 _LONGEST_READ = 50_000  # characters of a description, since a hunt judges thousands
 _MOST_PAIRS = 400  # of items that are not written alike, but may still be equal
 _MOST_LISTED, _LONGEST_ITEM = 4, 40
@@ -48,7 +49,7 @@ def of_none(function: str, right: str, printed: str) -> list[str]:
         if right.startswith('"'):  # a string is printed without its quotes
             answers.add(tree_of(right))
     if any(f"\n{printed}".endswith((f"\n{each}\n", f"\n{each}")) for each in answers if each):
-        return [f"{function} prints the answer, but does not return it.", "Use return, not print."]
+        return [f"{function} prints the answer, but does not return it.", "Its caller gets None."]
     if printed.strip():
         return [f"{function} prints something, but returns nothing (None) for this input."]
     return [
@@ -180,7 +181,8 @@ def _without(items: list[Tree], others: list[Tree]) -> list[Tree]:
     """Take away one item for each of the others that is written alike."""
     counts, left = Counter(map(repr, others)), []
     for item in items:
-        counts[text := repr(item)] -= 1
+        text = repr(item)
+        counts[text] -= 1
         if counts[text] < 0:
             left.append(item)
     return left
