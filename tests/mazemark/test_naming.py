@@ -198,12 +198,13 @@ def test_a_method_has_one_card_however_it_is_called(check):
     assert "✗ wrong value of size (−10.00 in 3 tests)" in said
 
 
-def test_the_kit_says_the_same_on_its_oldest_python(tmp_path, python_3_9):
+def test_the_kit_says_the_same_on_its_oldest_python(tmp_path, python_3_9, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")  # as an editor may
     scheme, kit = write_tree(tmp_path / "quiz", QUIZ), tmp_path / "kit.pyz"
     mazemark("kit", "--scheme", scheme, "--out", kit)
     for student, sentence in ("prints", "prints the answer, but"), ("misspelt", "    xs = ["):
         write_tree(tmp_path, {"own/answer.py": CLASS[student]})
-        command = python_3_9, kit, tmp_path / "own/answer.py", "--seconds", "0"
+        command = python_3_9, kit, tmp_path / "own/answer.py"
         assert sentence in subprocess.run(command, capture_output=True, text=True).stdout
 
 

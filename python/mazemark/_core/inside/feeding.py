@@ -17,7 +17,7 @@ _FOLDER = os.getcwd() + os.sep
 _ROOM_FOR_READS = 20_000  # characters, so that the notes still have room for an exception
 _ROOM_TO_NOTICE_A_CHANGE = 1 << 16  # so that a large argument costs the test little of its time
 _ROOM_FOR_AN_ANSWER = 2_100  # bytes, which is more than is shown of a value
-_STDOUT = sys.stdout
+_STDOUT: "Any" = sys.stdout
 _Function: "Any" = type(lambda: None)
 
 
@@ -191,8 +191,9 @@ def call(
 
 
 def _flush() -> None:
+    """Empty the output's buffer, and let it fill again even under `PYTHONUNBUFFERED`."""
     try:  # noqa: SIM105
-        _STDOUT.flush()
+        _STDOUT.reconfigure(write_through=False)
     except (OSError, ValueError):
         pass  # the submission has closed it
 
