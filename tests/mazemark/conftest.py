@@ -8,12 +8,21 @@ from types import SimpleNamespace
 
 import pytest
 
+from mazemark._assignment.deriving import derived
 from mazemark._core.runs import Trial
 from mazemark._core.unconfined import UnconfinedRunner
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
 from suites import Course
+
+
+@pytest.fixture(autouse=True, scope="session")
+def fewer_derived_inputs():
+    """Every `check` and every kit would otherwise have the model answer a thousand."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(derived, "_MOST_INPUTS", 300)
+        yield
 
 
 @pytest.fixture

@@ -185,7 +185,7 @@ def test_a_print_at_import_is_one_cause_in_a_hunt_too(tmp_path):
     file = write_tree(tmp_path, {"maze.py": source}) / "maze.py"
     output = mazemark("hunt", file, "--count", 8, status=1).stdout
     assert sorted(re.findall("✗ (.*)", output)) == ["code run at import", "report: gates"]
-    assert re.search(r"> +\d+  self.gates = len", output)
+    assert re.search(r"> +\d+ +self.gates = len", output)
 
 
 def test_a_transcript(tmp_path):

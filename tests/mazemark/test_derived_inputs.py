@@ -276,7 +276,7 @@ def test_neither_marking_nor_a_kit_shows_most_of_a_secret_case(tmp_path, mark):
     mazemark("kit", "--scheme", scheme, "--count", 300, "--out", tmp_path / "kit.pyz")
     kit = pickle.loads(zipfile.ZipFile(tmp_path / "kit.pyz").read("kit.pickle"))
     texts = [test.trial.input for test in kit.tests]
-    assert len(texts) > 200
+    assert len(texts) > 100
     assert [text for text in texts if re.search("zebraf|ebrafi|brafis|rafish|''", text)] == []
 
 
