@@ -1,5 +1,5 @@
+import cProfile
 import dis
-import time
 import types
 
 import pytest
@@ -396,18 +396,18 @@ def test_an_entry_that_may_match_is_accepted(entry):
 
 
 @pytest.mark.parametrize("group", ["", "f"])
-def test_time_grows_in_step_with_the_code(group):
-    def seconds(size):
+def test_work_grows_in_step_with_the_code(group):
+    def calls(size):
         code = "T = []\ndef f(): f0(T)\n" + "".join(
             f"def f{n}(x):\n import numpy\n x.m(numpy, T); f{(n + 1) % size}(x)\n"
             f"class C{n}:\n def m(self): self.x.m()\nif T: T = [C{n}]\nT.append(C{n})\n"
             for n in range(size)
         )
-        start = time.process_time()
-        assert verdict(code, forbid=("recursion", "numpy"), group=group) == BREACH * 2
-        return time.process_time() - start
+        with cProfile.Profile() as profile:
+            assert verdict(code, forbid=("recursion", "numpy"), group=group) == BREACH * 2
+        return sum(entry.callcount for entry in profile.getstats())
 
-    assert seconds(1_200) < 30 * seconds(120)
+    assert calls(1_200) < 15 * calls(120)
 
 
 STATEMENTS = st.recursive(
