@@ -75,7 +75,7 @@ class Derived:
         """Yield fair inputs, small ones first, and in the end the cases themselves."""
         seen = set[str]()
         for batch in self._batches(seed):
-            yield from (text for text in self._fair(batch) if text not in seen)
+            yield from self._fair(batch)
             seen.update(batch)
         yield from (text for text in self._groups_of_cases if text not in seen)
 
@@ -156,9 +156,9 @@ class Derived:
                 found[group, shared][form.text] = sum(1 + 3 * each.is_notable for each in broken)
         departures, broken_by_errors = [], set(self._broken_by_errors())
         for (group, shared), costs in found.items():
-            best = sorted(costs, key=lambda text: (costs[text], simplicity(text)))
             if (group, shared) in broken_by_errors:
                 continue
+            best = sorted(costs, key=lambda text: (costs[text], simplicity(text)))
             inputs = [Input(group, text) for text in best[:_DEPARTURES_OF_A_TRAIT]]
             screened = zip(inputs, self._screen(inputs), strict=True)
             if texts := [each.text for each, seen in screened if seen]:
@@ -182,10 +182,12 @@ class Derived:
         """Yield inputs one step away from small fair ones, each with what it breaks."""
         small = self._ground.batch(0, 0) + self._ground.batch(0, 1)
         for family, cases in self._ground.kinds:
+            if family.error:
+                continue
             domain, steps = self._ground.domains[family], {case.steps[-1] for case in cases}
             forms = (domain.read(t) for t in small if family in self._ground.families_of(t))
             starts = [form for form in forms if form and form.steps[-1] in steps]
             starts = starts[:_STARTS_OF_A_KIND] + sorted(cases, key=lambda c: len(c.text))[:2]
-            for start in () if family.error else starts:
+            for start in starts:
                 for form in domain.departures(start):
                     yield family.group, form, list(dict.fromkeys(domain.broken(form)))
