@@ -151,6 +151,19 @@ class Raised:
         return f"{self.name}: {self.message}" if self.message else self.name
 
 
+@dataclass(frozen=True)
+class Step:
+    """A row in the table of a run: a line of the student's, and what it did."""
+
+    file: str
+    line: int
+    """This is 0 in a row that stands for steps which are folded away."""
+    effects: tuple[str, ...] = ()
+    """Such as `total = 3`, or `returns None`. They are as secret as the case."""
+    depth: int = 0
+    """How many of the student's own calls it is inside, beyond the first."""
+
+
 Ending = Literal[
     "exit", "signal", "loop", "time", "cut short", "output", "disk", "threads", "memory"
 ]

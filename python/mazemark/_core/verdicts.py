@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple, Union
 
 from .answers import Answer, Rules
-from .runs import Observation, Trial
+from .runs import Observation, Step, Trial
 
 
 class _Text(str, Enum):
@@ -170,3 +170,5 @@ class Finding:
     observation: Observation
     lines: tuple[Suspect, ...] = ()
     """Where a hunt suspects the fault: at most five lines of the student's, the likeliest first."""
+    steps: tuple[Step, ...] = ()
+    """The student's code running on this input, if that makes a short table."""

@@ -12,6 +12,7 @@ from .._assignment.rules import AllHabits
 from .._assignment.scheme import Scheme
 from .._core.faults import import_fault
 from .._core.runs import Files, Run, Setup
+from .._core.steps import with_steps
 from .._core.verdicts import IMPORT_TEST, FaultKind, Finding
 from .._hints.suspects import with_suspects
 from .._hunt.probing import Bounds, Findings, Prober
@@ -77,6 +78,7 @@ def hunt(
         if files:
             deadline = time.monotonic() + (seconds or math.inf) / 2
             findings = with_suspects(prober, files, findings, deadline)
+            findings = [with_steps(prober.setup, files, run, finding) for finding in findings]
     return Hunt(findings, tried)
 
 
