@@ -339,7 +339,7 @@ def test_rewritten_code_does_the_same_until_a_change_is_switched_on(monkeypatch)
     """For any program, and any choice of changes."""
     random, steps = Random(0), []
     monkeypatch.setattr(builtins, STEP, steps.append, raising=False)
-    monkeypatch.setattr(builtins, MUTANT, 0, raising=False)
+    monkeypatch.setattr(builtins, MUTANT, (), raising=False)
     sources = [SYNTAX, *(each.source for each in islice(mutants(SYNTAX, random), 25))]
     assert "full" in printed(SYNTAX)
     for source in filter(compiles, sources):
@@ -367,7 +367,7 @@ def test_a_change_that_is_switched_on_does_what_the_edited_code_would(monkeypatc
     code, outputs = instrumenter.instrument(every).files["a.py"], set()
     monkeypatch.setattr(builtins, STEP, lambda place: None, raising=False)
     for mutant in every:
-        monkeypatch.setattr(builtins, MUTANT, mutant.number, raising=False)
+        monkeypatch.setattr(builtins, MUTANT, (mutant.number,), raising=False)
         old, new = mutant.site.node, ast.unparse(mutant.new)
         lines = source.split("\n")
         line, new = lines[old.lineno - 1], new if isinstance(old, ast.stmt) else f"({new})"

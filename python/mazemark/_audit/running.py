@@ -79,7 +79,7 @@ class MutantRunner:
 
     def trace(self, tests: Iterable[Test]) -> None:
         wanted = [Experiment(t, 0, _MOST_TRACED_STEPS) for t in tests if t not in self.traces]
-        for (test, _, _), result in self._results(self._plain_code, wanted).items():
+        for (test, *_), result in self._results(self._plain_code, wanted).items():
             if not result.faults:
                 self.traces[test] = result.trace
 

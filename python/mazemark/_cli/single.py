@@ -89,6 +89,7 @@ def _hunt(single: SingleRun, seed: int, count: int | None, seconds: float | None
             seconds=seconds,
             spare_runs=spare,
             files=single.files_as_run,
+            failed=single.graded.failed_tests(single.row.files or 0),
         )
     single.add_findings(found.findings)
     return found

@@ -159,6 +159,27 @@ class Suspect(NamedTuple):
     line: int
 
 
+class Blame(NamedTuple):
+    """A mistake has a share in these parts of a failed marking test, which may be none."""
+
+    test: int
+    """This is a digest of the test's group and input."""
+    parts: tuple[int, ...]
+    unexplained: tuple[int, ...]
+    """These parts of the test are also spoilt by something that the hunt has not found."""
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """Findings come from one mistake if one small change to the code cures them."""
+
+    name: str
+    """This is the place of that change, or the symptom's key if there is no such change."""
+    blames: tuple[Blame, ...] = ()
+    hidden_as: str = ""
+    """If another mistake hides this one, this is the title of the fault that will then show."""
+
+
 @dataclass(frozen=True)
 class Finding:
     """A fault, and a case that shows it."""
@@ -172,3 +193,5 @@ class Finding:
     """Where a hunt suspects the fault: at most five lines of the student's, the likeliest first."""
     steps: tuple[Step, ...] = ()
     """The student's code running on this input, if that makes a short table."""
+    mistake: Mistake | None = None
+    """A hunt tells mistakes apart only where it finds a cure for at least one."""

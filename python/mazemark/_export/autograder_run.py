@@ -153,8 +153,9 @@ class _Marking:
         seconds = min(_LONGEST_HUNT_SECONDS, (self._deadline - time.monotonic()) / 2)
         single = self._single
         with single.hosted() as run:
+            failed = self._graded.failed_tests(single.row.files or 0)
             findings = hunt_in_marking(
-                self._graded.assignment, run, seconds, single.files_as_run, self._cleared
+                self._graded.assignment, run, seconds, single.files_as_run, self._cleared, failed
             )
         single.add_findings(findings)
 

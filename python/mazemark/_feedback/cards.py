@@ -1,8 +1,8 @@
 """One card for each cause: what it is, what it cost, and an example. It has nothing secret."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -13,9 +13,11 @@ from .._core.runs import Files
 from .._core.verdicts import IMPORT_TEST, Finding, Outcome, Test
 from .._util.tables import decimal
 from .causes import WORDING_ADVICE, Cause, Diagnosis, Failure, Symptom, import_cause
-from .costs import costs, rounded
+from .costs import costs, regained, rounded
+from .mistakes import Regrouping, as_shown
 from .secrecy import without_messages
 
+_MOST_OTHER_TITLES = 3
 _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)
 """Stands for all the wordings whose words would come from a secret test."""
 
@@ -29,6 +31,8 @@ class Card(NamedTuple):
     advice: str
     cost: Fraction
     """In marks, rounded to hundredths."""
+    regained: Fraction
+    """This is what mending it alone wins back, which is less if it shares tests with another."""
     tests: dict[int, Finding | None]
     """By index, the marking tests that it spoils, with how it shows if they are not secret."""
     example: Finding | None
@@ -67,15 +71,16 @@ class Causes:
         self._assignment, self._files = diagnosis.assignment, files
         self._at_import = next((each for each in findings if each.test == IMPORT_TEST), None)
         self._import_cause = import_cause(self._at_import.fault) if self._at_import else None
-        self._hunted = {
-            (each.test, each.fault.key): each for each in findings if each.test != IMPORT_TEST
-        }
-        hunted = {each.test: self._as_failure(each) for each in self._hunted.values()}
-        self._symptoms = diagnosis.symptoms(
+        findings = [each for each in findings if each.test != IMPORT_TEST]
+        self._hunted = {(each.test, each.fault.key): each for each in map(as_shown, findings)}
+        hunted = {each.test: self._as_failure(each) for each in findings if as_shown(each) is each}
+        symptoms = diagnosis.symptoms(
             files,
             self._at_import.observation if self._at_import else None,
             [*(each for each in hunted.values() if each.outcome.verdict.faults), *failures],
         )
+        self._regrouping = Regrouping(symptoms, findings, self._import_cause)
+        self._symptoms = self._regrouping.symptoms()
         self._wrong_answers: dict[Test, list[Symptom]] = defaultdict(list)
         for symptom in self._symptoms:
             is_at_import = symptom.cause == self._import_cause
@@ -101,12 +106,13 @@ class Causes:
             exact[named[cause]] += cost
         tested = self._assignment.scheme.tested.values()
         cost_of = rounded(exact, sum((Fraction(group.marks) for group in tested), Fraction()))
-        grouped = self._grouped([each._replace(cause=named[each.cause]) for each in self._symptoms])
-        cards = [
-            self._card(cause, symptoms, cost_of.get(cause, Fraction()))
-            for cause, symptoms in grouped.items()
-        ]
-        return sorted(cards, key=lambda card: (-card.cost, -len(card.tests)))
+        renamed = [each._replace(cause=named[each.cause]) for each in self._symptoms]
+        alone, cards = regained(renamed), []
+        for cause, symptoms in self._grouped(renamed).items():
+            cost = cost_of.get(cause, Fraction())
+            won = cost if alone[cause] == exact[cause] else Fraction(decimal(alone[cause]))
+            cards.append(self._card(cause, symptoms, cost, min(won, cost)))
+        return list(_numbered(sorted(cards, key=lambda card: (-card.cost, -len(card.tests)))))
 
     def _as_failure(self, finding: Finding) -> Failure:
         test, observation = finding.test, finding.observation
@@ -125,7 +131,7 @@ class Causes:
         wording = symptom.cause.wording
         return not wording or (symptom.failure.is_shown and wording.right in symptom.fault.expected)
 
-    def _card(self, cause: Cause, symptoms: list[Symptom], cost: Fraction) -> Card:
+    def _card(self, cause: Cause, symptoms: list[Symptom], cost: Fraction, won: Fraction) -> Card:
         tests: dict[int, Finding | None] = {}
         for each in symptoms:
             if (index := each.failure.place) is not None and index not in tests:
@@ -134,9 +140,12 @@ class Causes:
         if not example:
             observation = without_messages(symptoms[0].failure.outcome.observation, self._files)
             where = traceback(observation, self._files)
-        summary = (
-            self._wording_summary(cause, symptoms) if cause.wording or cause is _UNQUOTED else ""
-        )
+        is_wording = cause.wording or cause is _UNQUOTED
+        sentences = [
+            self._wording_summary(cause, symptoms) if is_wording else "",
+            _also_as(self._regrouping.other_titles[cause]),
+            _winning_back(won) if won < cost else "",
+        ]
         advice = cause.advice or (example.fault if example else symptoms[0].fault).advice
         if self._assignment.derives and not tests and cause != self._import_cause:
             advice = f"{advice} {DERIVED_CAUTION}".strip()
@@ -145,9 +154,10 @@ class Causes:
         return Card(
             title=cause.title,
             family=cause.family,
-            summary=summary,
+            summary=" ".join(filter(None, sentences)),
             advice=advice,
             cost=cost,
+            regained=won,
             tests=tests,
             example=example,
             where=where,
@@ -204,3 +214,26 @@ class Causes:
             return verdict
         places = ", ".join(dict.fromkeys(f"“{each.fault.what}”" for each in symptoms))
         return f"{verdict} It shows in {places}."
+
+
+def _also_as(titles: list[str]) -> str:
+    listed = ", ".join(f"“{title}”" for title in titles[:_MOST_OTHER_TITLES])
+    more = f" and {len(titles) - _MOST_OTHER_TITLES} more" * (len(titles) > _MOST_OTHER_TITLES)
+    return f"The same mistake also shows as {listed}{more}." if titles else ""
+
+
+def _winning_back(marks: Fraction) -> str:
+    if not marks:
+        return "These tests have another mistake too, so mend both to win their marks back."
+    return (
+        f"Mending this alone wins back {decimal(marks)}: the other tests have another mistake too."
+    )
+
+
+def _numbered(cards: list[Card]) -> Iterator[Card]:
+    """Tell apart the cards of mistakes that show as the same fault."""
+    counts = Counter[str]()
+    for card in cards:
+        counts[card.title] += 1
+        number = counts[card.title]
+        yield card._replace(title=f"{card.title}, mistake {number}") if number > 1 else card

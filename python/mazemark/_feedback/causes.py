@@ -48,6 +48,8 @@ class Cause(NamedTuple):
     """If its faults' own would mislead."""
     wording: Wording | None = None
     is_spelling: bool = False
+    mistake: str = ""
+    """It tells apart mistakes that show as the same fault."""
 
 
 class Symptom(NamedTuple):

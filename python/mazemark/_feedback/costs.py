@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from .._util.tables import decimal
@@ -10,21 +10,34 @@ from .causes import Cause, Symptom
 
 
 def costs(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:
-    """The marks of a failed part are shared equally among the causes that spoil it."""
+    """Share the marks of each failed part equally among the causes that spoil it."""
+    found: dict[Cause, Fraction] = defaultdict(Fraction)
+    for lost, causes in _losses(symptoms):
+        for cause in causes:
+            found[cause] += lost / len(causes)
+    return found
+
+
+def regained(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:
+    """Return what mending each cause alone would win back."""
+    found: dict[Cause, Fraction] = defaultdict(Fraction)
+    for lost, (cause, *others) in _losses(symptoms):
+        found[cause] += 0 if others else lost
+    return found
+
+
+def _losses(symptoms: Iterable[Symptom]) -> Iterator[tuple[Fraction, list[Cause]]]:
+    """Yield the marks that each failed part has lost, with the causes that spoil it."""
     by_test = defaultdict(list)
     for symptom in symptoms:
         if symptom.failure.place is not None:
             by_test[symptom.failure.place].append(symptom)
-    found: dict[Cause, Fraction] = defaultdict(Fraction)
     for together in by_test.values():
         failure = together[0].failure  # the first has not been judged again
         for part, worth in enumerate(failure.worth):
             if not (share := failure.outcome.verdict.passed[part]):
                 spoilers = [each for each in together if part in each.parts] or together
-                causes = dict.fromkeys(each.cause for each in spoilers)
-                for cause in causes:
-                    found[cause] += worth * (1 - share) / len(causes)
-    return found
+                yield worth * (1 - share), list(dict.fromkeys(each.cause for each in spoilers))
 
 
 def rounded(exact: dict[Cause, Fraction], most: Fraction) -> dict[Cause, Fraction]:

@@ -72,6 +72,11 @@ class Graded:
         observed = self.evidence.observed(files)
         return [self.evidence.observation(observed[key]) for key in self.trial_keys]
 
+    def failed_tests(self, files: int) -> list[Test]:
+        """Return the tests that these files have failed, if they have been run."""
+        judged = zip(self.tests, self.results(files).verdicts.tests, strict=False)
+        return [test for test, verdict in judged if not all(verdict.passed)]
+
     def untried(self, files: int) -> list[int]:
         """Return the keys of the trials that these files have yet to be run on."""
         if self.evidence.verdicts(files, self.verdicts_key):

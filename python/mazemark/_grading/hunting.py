@@ -13,8 +13,8 @@ from .._assignment.scheme import Scheme
 from .._core.faults import import_fault
 from .._core.runs import Files, Run, Setup
 from .._core.steps import with_steps
-from .._core.verdicts import IMPORT_TEST, FaultKind, Finding
-from .._hints.suspects import with_suspects
+from .._core.verdicts import IMPORT_TEST, FaultKind, Finding, Test
+from .._hints.mistakes import with_mistakes
 from .._hunt.probing import Bounds, Findings, Prober
 from .._hunt.search import inputs, search, survey
 from .._hunt.shrinking import shrink
@@ -44,12 +44,14 @@ def hunt(
     files: Files | None = None,
     may_use_secrets: bool = True,
     only: Collection[str] | None = None,
+    failed: Sequence[Test] = (),
 ) -> Hunt:
     """Try inputs until `count`, `seconds` or `failures` is reached, then shrink what failed.
 
     With `spare_runs` of the same files, the search uses more cores. Given those `files`, it also
     looks for the lines to suspect. Unless it `may_use_secrets`, it tries no secret case's input.
-    With `only`, the search, the shrinking and the hints keep to those inputs.
+    With `only`, the search, the shrinking and the hints keep to those inputs. The `failed` marking
+    tests are shared out among the mistakes that it finds, and change nothing else.
     """
     # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds)
@@ -77,7 +79,7 @@ def hunt(
                 findings.append(confirmed)
         if files:
             deadline = time.monotonic() + (seconds or math.inf) / 2
-            findings = with_suspects(prober, files, findings, deadline)
+            findings = with_mistakes(prober, files, findings, failed, deadline)
             findings = [with_steps(prober.setup, files, run, finding) for finding in findings]
     return Hunt(findings, tried)
 
@@ -105,10 +107,12 @@ class Hunter(NamedTuple):
     setup: Setup
     environment: str
 
-    def hunt(self, files: Files, only: Collection[str] | None = None) -> list[Finding]:
+    def hunt(
+        self, files: Files, failed: Sequence[Test], only: Collection[str] | None = None
+    ) -> list[Finding]:
         assignment = self._assignment()
         with hosted(self.setup, files) as run:
-            return hunt_in_marking(assignment, run, None, files, only)
+            return hunt_in_marking(assignment, run, None, files, only, failed)
 
     def inputs(self) -> list[str]:
         """Return the inputs that each hunt searches."""
@@ -145,6 +149,7 @@ def hunt_in_marking(
     seconds: float | None,
     files: Files,
     only: Collection[str] | None = None,
+    failed: Sequence[Test] = (),
 ) -> list[Finding]:
     count, failures = assignment.hunt_size, assignment.enough_failures
     found = hunt(
@@ -157,5 +162,6 @@ def hunt_in_marking(
         files=files,
         may_use_secrets=False,
         only=only,
+        failed=failed,
     )
     return found.findings

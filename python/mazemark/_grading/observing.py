@@ -166,7 +166,8 @@ class Observer:
             advance(key)
 
         files = graded.assignment.as_run(evidence.files(key))
-        return Job(partial(self._hunter.hunt, files=files), hunted, failed)
+        work = partial(self._hunter.hunt, files=files, failed=graded.failed_tests(key))
+        return Job(work, hunted, failed)
 
     @cached_property
     def _hunter(self) -> Hunter:

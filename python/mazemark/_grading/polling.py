@@ -157,8 +157,8 @@ class Polling:
         again_key = digest(graded.hunt_key, cleared)
 
         def hunted(more: list[Finding]) -> None:
-            known = {finding.fault.key for finding in kept}
-            new = [finding for finding in more if finding.fault.key not in known]
+            known = set(map(_symptom, kept))
+            new = [finding for finding in more if _symptom(finding) not in known]
             evidence.add_hunt(files, again_key, more)
             evidence.add_hunt(files, graded.hunt_key, kept + new)
             self._advance(files)
@@ -172,7 +172,13 @@ class Polling:
             hunted(evidence.findings(earlier.findings))
             return None
         as_run = graded.assignment.as_run(evidence.files(files))
-        return Job(partial(self._hunter.hunt, files=as_run, only=cleared), hunted, failed)
+        tests = graded.failed_tests(files)
+        work = partial(self._hunter.hunt, files=as_run, failed=tests, only=cleared)
+        return Job(work, hunted, failed)
+
+
+def _symptom(finding: Finding) -> tuple[str, str]:
+    return finding.fault.key, finding.mistake.name if finding.mistake else finding.fault.key
 
 
 def _texts(findings: Iterable[Finding]) -> set[str]:

@@ -1,14 +1,17 @@
 """Run a submission's instrumented code on a hunt's tests, cache the results and count the cost."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .._core.verdicts import Fault, FaultKind, Test
+from .._core.verdicts import Fault, FaultKind, Passed, Test
 from .._hunt.probing import Prober
+from .._mutation.instrumenting import Instrumenter
+from .._mutation.mutants import Mutant
 from .._mutation.tracing import Experiment, Instrumented, Trace, trace_streak
 from .._util.errors import GraderError
 
+MOST_STEPS = 20_000  # of a test that is one of many
 STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
 _STEPS_FOR_BEING_STUCK = 1_200_000
 # These bound the time that goes where steps are not counted: in libraries, or asleep.
@@ -18,13 +21,18 @@ _MOST_UNFINISHED = 40
 
 class Result(NamedTuple):
     faults: dict[str, Fault]
-    """The key is the fault's `what`."""
+    """Each is under its key."""
     trace: Trace
+    passed: tuple[Passed, ...]
 
     @property
     def has_answered(self) -> bool:
         """Return whether the run gave an answer, right or wrong."""
         return all(fault.kind is FaultKind.ANSWER for fault in self.faults.values())
+
+    @property
+    def never_ends(self) -> bool:
+        return self.trace.observation.never_ends
 
 
 class ExperimentRunner:
@@ -61,7 +69,33 @@ class ExperimentRunner:
 
     def _judged(self, test: Test, trace: Trace) -> Result | None:
         try:
-            faults = self._prober.faults(test, trace.observation)
+            verdict = self._prober.verdict(test, trace.observation)
         except GraderError:  # a lecturer's own comparing need not expect what changed code gives
             return None
-        return Result({fault.key: fault for fault in faults}, trace)
+        return Result({fault.key: fault for fault in verdict.faults}, trace, verdict.passed)
+
+
+class Variant(NamedTuple):
+    """A variant is the student's code with some cures switched on, or with none."""
+
+    instrumenter: Instrumenter
+    runner: ExperimentRunner
+    code: Instrumented
+    cures: tuple[Mutant, ...] = ()
+
+    def with_each(self, cures: Sequence[Mutant]) -> list["Variant"]:
+        """Return a variant for each further cure. They are compiled together."""
+        code = self.instrument(cures) if cures else self.code
+        return [self._replace(code=code, cures=(*self.cures, cure)) for cure in cures]
+
+    def instrument(self, mutants: Sequence[Mutant]) -> Instrumented:
+        return self.instrumenter.instrument([*self.cures, *mutants])
+
+    def experiment(self, test: Test, mutant: Mutant | None, most_steps: int) -> Experiment:
+        cures = tuple(cure.number for cure in self.cures)
+        return Experiment(test, mutant.number if mutant else 0, most_steps, cures)
+
+    def results(self, tests: Iterable[Test], most_steps: int = MOST_STEPS) -> dict[Test, Result]:
+        """Return the results of those of the tests that can be traced."""
+        wanted = (self.experiment(test, None, most_steps) for test in tests)
+        return {key.test: each for key, each in self.runner.results(self.code, wanted).items()}

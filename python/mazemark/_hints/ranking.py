@@ -1,7 +1,11 @@
 """Weigh the evidence against each line, and decide whether the first is worth marking."""
 
+import math
+from collections import defaultdict
+
 from .._core.verdicts import Suspect
 from .._mutation.instrumenting import Instrumenter
+from .._mutation.mutants import Mutant
 from .beginners import ends_a_loop_at_once, is_a_stub
 from .breakdowns import Breakdown
 from .search import MutantSearch
@@ -14,23 +18,31 @@ _CLEAR_LEAD = 0.15  # without a cure, the first line must be so far ahead of the
 
 
 def ranked_lines(
-    search: MutantSearch, instrumenter: Instrumenter, breakdown: Breakdown | None
+    search: MutantSearch | None,
+    instrumenter: Instrumenter,
+    breakdown: Breakdown | None,
+    cure: Mutant | None = None,
 ) -> tuple[Suspect, ...]:
     """Return the lines to suspect, the likeliest first, or none if the first would be a guess."""
-    scores, by_mutants = _scores(search, instrumenter), search.line_scores()
+    scores = line_scores(search, instrumenter) if search else {}
+    by_mutants = search.line_scores() if search else defaultdict(float)
+    if cure:
+        scores[cure.site.line], by_mutants[cure.site.line] = math.inf, 1
     if not (lines := _likeliest(scores)):
         return (breakdown.line,) if breakdown else ()
     best, is_cured = lines[0], by_mutants[lines[0]] >= _CURE
     if not breakdown:
         lead = scores[best] - max((scores[line] for line in scores if line != best), default=0)
-        least_lead = _CLEAR_LEAD if search.scores else 0  # the spectrum alone has small gaps
+        least_lead = (
+            _CLEAR_LEAD if search and search.scores else 0
+        )  # the spectrum alone has small gaps
         return lines if is_cured or lead > least_lead else ()
     is_the_cause = is_cured and by_mutants[best] > by_mutants[breakdown.line]
     first = best if is_the_cause and not breakdown.is_final else breakdown.line
     return tuple(dict.fromkeys([first, breakdown.line, *lines]))[:MOST_LINES]
 
 
-def _scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, float]:
+def line_scores(search: MutantSearch, instrumenter: Instrumenter) -> dict[Suspect, float]:
     """Score the lines against which there is some evidence."""
     spectrum, by_mutants = search.spectrum, search.line_scores()
     trace = spectrum.first_failure.trace

@@ -7,11 +7,10 @@ from itertools import chain, zip_longest
 from statistics import median
 
 from .._core.verdicts import Suspect, Test
-from .._mutation.instrumenting import Instrumenter
 from .._mutation.mutants import Mutant
 from .._mutation.tracing import Experiment, Instrumented
 from .contrast import overlap
-from .experiments import STEPS_FOR_A_RUN, ExperimentRunner, Result
+from .experiments import STEPS_FOR_A_RUN, Result
 from .spectrum import Examples, Spectrum, ochiai, spread
 
 _STEPS_AT_ONCE = 450_000
@@ -28,14 +27,8 @@ _IF_LESS_LIKELY, _IF_TRIED = 0.7, 0.25
 
 
 class MutantSearch:
-    def __init__(
-        self,
-        spectrum: Spectrum,
-        instrumenter: Instrumenter,
-        mutants: Sequence[Mutant],
-        runner: ExperimentRunner,
-    ) -> None:
-        self.spectrum, self._instrumenter, self._runner = spectrum, instrumenter, runner
+    def __init__(self, spectrum: Spectrum, mutants: Sequence[Mutant]) -> None:
+        self.spectrum, self._variant = spectrum, spectrum.variant
         self._examples = spectrum.failing | spectrum.passing
         self._first = next(iter(spectrum.failing))
         passing_steps = [result.trace.steps for result in spectrum.passing.values()]
@@ -50,6 +43,7 @@ class MutantSearch:
         reached = (mutant for mutant in mutants if counts[mutant.site.place])
         self._untried = sorted(reached, key=lambda mutant: not mutant.is_likely)
         self.scores: dict[Mutant, float] = {}
+        self._curing = set[Mutant]()
         self._tried_on = Counter[Suspect]()
 
     @property
@@ -60,6 +54,13 @@ class MutantSearch:
     def leads(self) -> list[Mutant]:
         """Return the mutants to try on other symptoms too, since one fault often has several."""
         return [mutant for mutant, score in self.scores.items() if score > _LEAD]
+
+    def best(self, most: int) -> list[Mutant]:
+        """Return the mutants with the best scores, and only a few of any line."""
+        return self._best(list(self.scores))[:most]
+
+    def cures_a_test(self, mutant: Mutant) -> bool:
+        return mutant in self._curing
 
     def line_scores(self) -> dict[Suspect, float]:
         best: dict[Suspect, float] = defaultdict(float)
@@ -74,7 +75,7 @@ class MutantSearch:
         self._untried = [mutant for mutant in self._untried if mutant not in chosen]
         tried.update(batch)
         self._tried_on.update(mutant.site.line for mutant in batch)
-        code = self._instrumenter.instrument(batch)
+        code = self._variant.instrument(batch)
         self._score(code, batch, [self._first])
         for most_mutants, tests in _ROUNDS:
             batch = self._best(batch)[:most_mutants]
@@ -107,7 +108,7 @@ class MutantSearch:
 
     def _score(self, code: Instrumented, batch: list[Mutant], tests: list[Test]) -> None:
         wanted = {mutant: list(self._experiments(mutant, tests)) for mutant in batch}
-        results = self._runner.results(code, chain.from_iterable(wanted.values()))
+        results = self._variant.runner.results(code, chain.from_iterable(wanted.values()))
         for mutant, experiments in wanted.items():
             # Until it has had the whole panel, it is taken to harm one test.
             helped = 0.0
@@ -116,6 +117,8 @@ class MutantSearch:
                 before, after = self._examples[experiment.test], results.get(experiment)
                 if experiment.test in self.spectrum.failing:
                     helped += _help(self.spectrum, before, after) if after else 0
+                    if after and after.faults.keys() < before.faults.keys():
+                        self._curing.add(mutant)
                 elif not after or not after.faults.keys() <= before.faults.keys():
                     harmed += 1
             self.scores[mutant] = ochiai(helped, harmed, self._all_failing)
@@ -126,7 +129,7 @@ class MutantSearch:
             if self._examples[test].trace.counts[mutant.site.place]:
                 # A test that crashed may have much still to do.
                 most_steps = 3 * max(self._steps(test), self._usual_steps) + 500
-                yield Experiment(test, mutant.number, most_steps)
+                yield self._variant.experiment(test, mutant, most_steps)
 
     def _steps(self, test: Test) -> int:
         trace = self._examples[test].trace

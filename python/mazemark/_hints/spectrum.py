@@ -6,28 +6,29 @@ from itertools import islice
 from typing import TypeVar
 
 from .._core.verdicts import FaultKind, Finding, Test
-from .._hunt.probing import Prober
-from .._mutation.tracing import Experiment, Instrumented
-from .experiments import ExperimentRunner, Result
+from .._hunt.probing import Prober, Tried
+from .experiments import MOST_STEPS, Result, Variant
 
 Item = TypeVar("Item")
 Examples = dict[Test, Result]
 
 _FAILING, _PASSING, _OF_ANOTHER_GROUP, _NEAR_MISSES = 12, 20, 5, 6
-_MOST_STEPS, _MOST_STEPS_OF_THE_FINDING = 20_000, 200_000
+MOST_STEPS_OF_A_FINDING = 200_000
 _MAY_BE_ENDLESS = FaultKind.SLOW, FaultKind.LIMIT
 
 
 class Spectrum:
     def __init__(
-        self, finding: Finding, prober: Prober, runner: ExperimentRunner, code: Instrumented
+        self, variant: Variant, finding: Finding, failing: list[Test], passing: list[Test]
     ) -> None:
-        self.key = finding.fault.key
+        """Trace the finding's test, with others that are thought to show its symptom or not to."""
+        self.variant, self.finding, self.key = variant, finding, finding.fault.key
         self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
-        failing, passing = _candidates(finding, prober)
-        most = _MOST_STEPS if self.is_endless else _MOST_STEPS_OF_THE_FINDING
-        others = (Experiment(t, 0, _MOST_STEPS) for t in failing + passing if t != finding.test)
-        traced = runner.results(code, [Experiment(finding.test, 0, most), *others])
+        failing = [finding.test, *failing]
+        most = MOST_STEPS if self.is_endless else MOST_STEPS_OF_A_FINDING
+        steps = dict.fromkeys(failing + passing, MOST_STEPS) | {finding.test: most}
+        wanted = (variant.experiment(test, None, steps[test]) for test in steps)
+        traced = variant.runner.results(variant.code, wanted)
         results = {experiment.test: result for experiment, result in traced.items()}
         # A test counts only if its trace agrees with the hunt.
         shown = {test for test, result in results.items() if self.shows_fault(result)}
@@ -41,7 +42,7 @@ class Spectrum:
             if len(finding.test.trial.input) > 2 * largest:
                 self.failing = {}
         self._has_contrast = any(test.group == finding.test.group for test in self.passing)
-        self.suspicions = list(map(self._ochiai, range(code.places)))
+        self.suspicions = list(map(self._ochiai, range(variant.code.places)))
 
     def shows_fault(self, result: Result) -> bool:
         return self.key in result.faults or (
@@ -83,23 +84,24 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
     return [items[at * len(items) // count] for at in range(count)]
 
 
-def _candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test]]:
-    failing: dict[Test, int] = {}
-    by_group: dict[str, dict[Test, int]] = {}
-    for (group, keys), sizes in prober.met.items():
+def candidates(finding: Finding, prober: Prober) -> tuple[list[Test], list[Test]]:
+    """Return some of the hunt's tests that show the finding's symptom, and some that do not."""
+    failing: dict[Test, Tried] = {}
+    by_group: dict[str, dict[Test, Tried]] = {}
+    for (group, keys), tried in prober.met.items():
         if finding.fault.key in keys:
-            failing |= sizes
+            failing |= tried
         else:
-            by_group.setdefault(group, {}).update(sizes)
+            by_group.setdefault(group, {}).update(tried)
     passing = list(_near_misses(finding, prober))
-    for group, sizes in by_group.items():
-        passing += _sample(sizes, _PASSING if group == finding.test.group else _OF_ANOTHER_GROUP)
-    return [finding.test, *_sample(failing, _FAILING)], passing
+    for group, tried in by_group.items():
+        passing += sample(tried, _PASSING if group == finding.test.group else _OF_ANOTHER_GROUP)
+    return sample(failing, _FAILING), passing
 
 
-def _sample(sizes: dict[Test, int], most: int) -> list[Test]:
+def sample(tried: dict[Test, Tried], most: int) -> list[Test]:
     """Pick tests of varied sizes. The costly largest third is left out if there are enough."""
-    tests = sorted(sizes, key=sizes.__getitem__)
+    tests = sorted(tried, key=lambda test: tried[test].size)
     return spread(tests[: max(most, 2 * len(tests) // 3)], most)
 
 

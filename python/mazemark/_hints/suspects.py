@@ -18,51 +18,77 @@ The experiments end once a mutant cures all the failing tests and harms none, or
 counted in steps of the code, so that the hints are the same on any machine.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import cached_property
 
 from .._assignment.assignment import Assignment
-from .._core import streaks
 from .._core.notebooks import runnable
 from .._core.runs import Files
 from .._core.source import module_file
-from .._core.verdicts import FaultKind, Finding, Suspect
+from .._core.verdicts import Finding, Suspect
 from .._hunt.probing import Prober
 from .._mutation.instrumenting import Instrumenter
-from .._mutation.mutants import Correction, Mutant, Site, mutants
-from .._util.errors import GraderError
+from .._mutation.mutants import Mutant, mutants
 from .beginners import beginners_mutants
 from .breakdowns import breakdown_in, endless_loop
 from .contrast import correction
-from .experiments import ExperimentRunner
+from .experiments import ExperimentRunner, Variant
 from .ranking import ranked_lines
 from .search import MutantSearch
-from .spectrum import Spectrum
+from .spectrum import Spectrum, candidates
 
 _STEPS = 4_000_000
 
 
-def with_suspects(
-    prober: Prober, files: Files, findings: list[Finding], deadline: float
-) -> list[Finding]:
-    """Return the findings with their suspect lines. `files` are the files that the prober runs."""
-    traced = list(filter(_may_have_a_line, findings))
-    if not traced or not streaks.ARE_POSSIBLE:
-        return findings
-    own = _students_files(files, prober.assignment)
-    try:
-        lines = dict(_suspects(prober, own, traced, deadline))
-    except (RecursionError, SyntaxError, GraderError):
-        # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
-        return findings
-    return [replace(finding, lines=lines.get(finding.fault.key, ())) for finding in findings]
+class Localiser:
+    """Searches one submission's code for the lines behind its findings."""
 
+    def __init__(
+        self, prober: Prober, files: Files, findings: Sequence[Finding], deadline: float
+    ) -> None:
+        """`files` are the files that the prober runs."""
+        self._prober, self._findings = prober, findings
+        self._files = _students_files(files, prober.assignment)
+        self._instrumenter = Instrumenter(self._files)
+        self._runner = ExperimentRunner(prober, deadline)
+        self.original = Variant(self._instrumenter, self._runner, self._instrumenter.instrument())
+        self.spectra = [Spectrum(self.original, f, *candidates(f, prober)) for f in findings]
 
-def _may_have_a_line(finding: Finding) -> bool:
-    kind, raised = finding.fault.kind, finding.observation.raised
-    # The test's own code crashes if what it calls is missing.
-    is_outside = kind is FaultKind.CRASH and raised and not raised.frames
-    return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
+    @property
+    def can_search(self) -> bool:
+        return self._runner.steps <= _STEPS and self._runner.can_run
+
+    def search(self, spectra: Sequence[Spectrum]) -> list[MutantSearch | None]:
+        """Try mutants on each symptom in turn. One that its trace does not show has no search."""
+        searches = [MutantSearch(each, self._mutants) if each.failing else None for each in spectra]
+        begun, tried = list(filter(None, searches)), set[Mutant]()
+        while unfinished := [search for search in begun if not search.is_over]:
+            for search in unfinished:
+                if not self.can_search:
+                    return searches
+                search.try_batch({lead for other in begun for lead in other.leads()}, tried)
+        return searches
+
+    def lines(
+        self, finding: Finding, search: MutantSearch | None, cure: Mutant | None
+    ) -> tuple[Suspect, ...]:
+        """Return the lines to suspect, the likeliest first."""
+        sites = self._instrumenter.sites
+        breakdown = breakdown_in(finding, self._files, sites)
+        if search:
+            breakdown = breakdown or endless_loop(search.spectrum.first_failure.trace, sites)
+        return ranked_lines(search, self._instrumenter, breakdown, cure)
+
+    @cached_property
+    def _mutants(self) -> list[Mutant]:
+        # Changed code could do anything, such as remove the wrong file, so it only runs confined.
+        if not self._prober.setup.confined:
+            return []
+        places = self._instrumenter.lines
+        run = {line.file for line in places for each in self.spectra if each.reaches(places[line])}
+        sites = [site for site in self._instrumenter.sites if site.line.file in run]
+        usual = mutants(sites, [correction(finding.fault) for finding in self._findings])
+        return beginners_mutants(sites, len(usual)) + usual  # of equals, the first goes on
 
 
 def _students_files(files: Files, assignment: Assignment) -> Files:
@@ -70,41 +96,3 @@ def _students_files(files: Files, assignment: Assignment) -> Files:
     module, provided = module_file(assignment.scheme.module), assignment.provided
     files = {name: runnable(code) for name, code in files.items() if provided.get(name) != code}
     return dict(sorted(files.items(), key=lambda file: (file[0] != module, file[0])))
-
-
-def _suspects(
-    prober: Prober, files: Files, findings: list[Finding], deadline: float
-) -> Iterator[tuple[str, tuple[Suspect, ...]]]:
-    instrumenter, runner = Instrumenter(files), ExperimentRunner(prober, deadline)
-    code = instrumenter.instrument()
-    spectra = [Spectrum(finding, prober, runner, code) for finding in findings]
-    spectra = [spectrum for spectrum in spectra if spectrum.failing]
-    corrections = [correction(finding.fault) for finding in findings]
-    places = instrumenter.lines
-    run = {line.file for line in places for spectrum in spectra if spectrum.reaches(places[line])}
-    sites = [site for site in instrumenter.sites if site.line.file in run]
-    # Changed code could do anything, such as remove the wrong file, so it only ever runs confined.
-    to_try = _mutants(sites, corrections) if prober.setup.confined else []
-    searches = {each.key: MutantSearch(each, instrumenter, to_try, runner) for each in spectra}
-    _search_in_rotation(list(searches.values()), runner)
-    for finding in findings:
-        key, breakdown = finding.fault.key, breakdown_in(finding, files, instrumenter.sites)
-        if search := searches.get(key):
-            breakdown = breakdown or endless_loop(search.spectrum.first_failure.trace, sites)
-            yield key, ranked_lines(search, instrumenter, breakdown)
-        elif breakdown:
-            yield key, (breakdown.line,)
-
-
-def _mutants(sites: list[Site], corrections: list[Correction]) -> list[Mutant]:
-    usual = mutants(sites, corrections)
-    return beginners_mutants(sites, len(usual)) + usual  # of equals, the first goes on
-
-
-def _search_in_rotation(searches: list[MutantSearch], runner: ExperimentRunner) -> None:
-    tried = set[Mutant]()
-    while unfinished := [search for search in searches if not search.is_over]:
-        for search in unfinished:
-            if runner.steps > _STEPS or not runner.can_run:
-                return
-            search.try_batch({lead for other in searches for lead in other.leads()}, tried)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
 from .._core.runs import Observation, Run
-from .._core.verdicts import Fault, Finding, Test
+from .._core.verdicts import Finding, Test, Verdict
 
 _CASE_SECONDS = 1.0
 _MOST_KEPT_ALIKE = 600
@@ -21,6 +21,12 @@ class Bounds(NamedTuple):
 
     texts: frozenset[str]
     groups: frozenset[str]
+
+
+class Tried(NamedTuple):
+    size: int
+    text: str
+    """This is the case that gave the test."""
 
 
 class Prober:
@@ -38,8 +44,8 @@ class Prober:
         self.setup = assignment.setup(confined=assignment.confined)
         self.seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self._printed_at_import = printed_at_import
-        self.met: dict[tuple[str, frozenset[str]], dict[Test, int]] = defaultdict(dict)
-        """By their group and their faults' keys, the first tests judged, with their sizes."""
+        self.met: dict[tuple[str, frozenset[str]], dict[Test, Tried]] = defaultdict(dict)
+        """By their group and their faults' keys, the first tests that were judged."""
 
     def tests(self, text: str) -> list[Test]:
         """Return an input's tests. The search, the shrinking and the hints all get theirs here."""
@@ -58,13 +64,14 @@ class Prober:
         return self.probe(finding.text, finding.test, fresh=True).get(finding.fault.key)
 
     def judge(self, text: str, test: Test, observation: Observation) -> Findings:
-        found = {f.key: Finding(f, text, test, observation) for f in self.faults(test, observation)}
+        faults = self.verdict(test, observation).faults
+        found = {f.key: Finding(f, text, test, observation) for f in faults}
         if len(alike := self.met[test.group, frozenset(found)]) < _MOST_KEPT_ALIKE:
-            alike[test] = self.assignment.size(text)
+            alike[test] = Tried(self.assignment.size(text), text)
         return found
 
-    def faults(self, test: Test, observation: Observation) -> tuple[Fault, ...]:
+    def verdict(self, test: Test, observation: Observation) -> Verdict:
         # Printing at import is a fault that is known already, and would hide the others.
         stdout = observation.stdout.removeprefix(self._printed_at_import)
         observation = replace(observation, stdout=stdout)
-        return self.assignment.judge(test, observation).faults
+        return self.assignment.judge(test, observation)

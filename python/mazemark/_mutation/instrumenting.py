@@ -1,8 +1,8 @@
-"""Instrument a submission's code, to count its steps and to switch on one mutant at a time.
+"""Instrument a submission's code, to count its steps and to switch its mutants on and off.
 
 A place is a statement, or a part of one that may not run with the rest: an arm of a conditional, a
 later operand of `and`, the body of a lambda or a comprehension. At each, the code takes a step.
-Mutant number 7 turns `a < b` into `a <= b if MUTANT == 7 else a < b`, so that one compiling serves
+Mutant number 7 turns `a < b` into `a <= b if 7 in MUTANT else a < b`, so that one compiling serves
 hundreds of mutants. Every line keeps its number. The code is compiled here, but never run.
 """
 
@@ -172,7 +172,7 @@ def _switch(number: int, new: Any, old: Any) -> Code:
         if isinstance(part, Code) and not hasattr(part, "lineno"):
             vars(part).update(at)
     is_on = ast.Compare(
-        ast.Name(MUTANT, ast.Load(), **at), [ast.Eq()], [ast.Constant(number, **at)], **at
+        ast.Constant(number, **at), [ast.In()], [ast.Name(MUTANT, ast.Load(), **at)], **at
     )
     if isinstance(old, ast.stmt):
         return ast.If(is_on, [new], [old], **at)

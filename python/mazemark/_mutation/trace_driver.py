@@ -43,7 +43,7 @@ class Tracer:
             codes.get(os.path.abspath(name)) or compiled(name)
         )
 
-    def start(self, mutant: int, most_steps: int) -> None:
+    def start(self, mutant: int, most_steps: int, cures: "tuple[int, ...]") -> None:
         counts, left = [0] * self._places, most_steps
 
         def step(place: int) -> None:
@@ -55,7 +55,7 @@ class Tracer:
 
         self._counts, self._is_mutated = counts, bool(mutant)
         setattr(builtins, self._step_name, step)
-        setattr(builtins, self._mutant_name, mutant)
+        setattr(builtins, self._mutant_name, (mutant, *cures))
 
     def report(self) -> bytes:
         """Return the number of steps and, if no mutant is on, the number at each place."""

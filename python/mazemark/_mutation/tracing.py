@@ -1,7 +1,7 @@
 """Run traced streaks, in which instrumented code stands in for a submission's own.
 
 Such code calls `STEP` with a number at each place that it passes, and reads in `MUTANT` which of
-its mutants is on, or 0 for none. A run is ended by its number of steps, not by the clock, so it
+its mutants are on. A run is ended by its number of steps, not by the clock, so it
 gives the same on any machine. That needs no trace function, and adds one frame to the stack.
 """
 
@@ -28,6 +28,8 @@ class Experiment(NamedTuple):
     mutant: int
     """This is the mutant's number, or 0 for none."""
     most_steps: int
+    cures: tuple[int, ...] = ()
+    """These mutants are on as well, and count as a part of the code."""
 
 
 class Trace(NamedTuple):
@@ -47,12 +49,12 @@ def trace_streak(
         load("trace_driver", __package__)
         + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, MUTANT)!r})\n",
         (code.places, files),
-        [(mutant, most_steps) for _, mutant, most_steps in wanted],
+        [(each.mutant, each.most_steps, each.cures) for each in wanted],
     )
-    streak = streaks.run_streak(setup, run, [test.trial for test, _, _ in wanted], 1, tracer)
+    streak = streaks.run_streak(setup, run, [each.test.trial for each in wanted], 1, tracer)
     traces: list[Trace] = []
     runs = zip(wanted, streak.observations, streak.reports, strict=False)
-    for (_, mutant, most_steps), observation, report in runs:
+    for (_, mutant, most_steps, _), observation, report in runs:
         # The submission can reach the tracer, and so may have chosen these.
         words = report.split()
         length = 1 if mutant else 1 + code.places

@@ -1,0 +1,124 @@
+"""Regroup a submission's symptoms by the mistakes that its hunt has told apart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from .._core.runs import Observation
+from .._core.verdicts import Blame, Fault, Finding, Outcome, Verdict
+from .._hints.blaming import digest_of
+from .causes import Cause, Failure, Symptom
+
+_BEHIND = "It will show once the other mistake in these tests is put right."
+UNKNOWN = Cause("a further mistake", "a further mistake", _BEHIND)
+"""The hunt knows only that some tests would still fail without the other mistakes."""
+
+
+def as_shown(finding: Finding) -> Finding:
+    """Leave out of a hidden mistake's example what the code does now, which is another's doing."""
+    if not (finding.mistake and (title := finding.mistake.hidden_as)):
+        return finding
+    expected = ("Expected", finding.fault.expected)
+    fault = Fault(f"{title}, behind another mistake", "", "", _BEHIND, details=(expected,))
+    return replace(finding, fault=fault, observation=Observation("exit"), steps=())
+
+
+class Regrouping:
+    """Give all the symptoms of one mistake one cause, and those of two mistakes two.
+
+    A wrong wording, a wrong name and code run at import are causes already, and stay as they are.
+    """
+
+    def __init__(
+        self, symptoms: Sequence[Symptom], findings: Sequence[Finding], at_import: Cause | None
+    ) -> None:
+        self._at_import = at_import
+        mistakes = {(f.test, f.fault.key): f.mistake for f in map(as_shown, findings) if f.mistake}
+        self._symptoms = [*symptoms, *_hidden_symptoms(findings)]
+        self._found = {key: mistake.name for key, mistake in mistakes.items()}
+        self._names_of = defaultdict[Cause, list[str]](list)
+        settled = set()
+        for symptom in self._symptoms:
+            if name := self._found_as(symptom):
+                self._names_of[symptom.cause].append(name)
+                settled |= {name} if self._is_settled(symptom) else set()
+        self._blames = defaultdict[int, dict[str, Blame]](dict)
+        for mistake in (each for each in mistakes.values() if each.name not in settled):
+            for blame in mistake.blames:
+                self._blames[blame.test][mistake.name] = blame
+        self._shares = Counter(
+            name for blames in self._blames.values() for name in blames if blames[name].parts
+        )
+        self.other_titles = defaultdict[Cause, list[str]](list)
+        """These are the titles that a cause's other symptoms would have had."""
+
+    def symptoms(self) -> list[Symptom]:
+        by_test = defaultdict(list)
+        for symptom in self._symptoms:
+            by_test[symptom.failure.outcome.test, symptom.failure.place].append(symptom)
+        named = [each for together in by_test.values() for each in self._named(together)]
+        own = defaultdict[str, list[Symptom]](list)
+        for symptom, name, is_own in named:
+            own[name] += [symptom] * is_own
+        causes = {
+            name: _lead(own[name])._replace(mistake=name) for name in own if name and own[name]
+        }
+        for name, cause in causes.items():
+            titles = dict.fromkeys(each.cause.title for each in own[name])
+            self.other_titles[cause] += (title for title in titles if title != cause.title)
+        return [
+            each._replace(cause=causes.get(name, UNKNOWN if name else each.cause))
+            if is_own
+            else _secondhand(each)._replace(cause=causes.get(name, UNKNOWN))
+            for each, name, is_own in named
+        ]
+
+    def _named(self, together: list[Symptom]) -> Iterator[tuple[Symptom, str, bool]]:
+        """Yield one test's symptoms with each mistake's name, and whether they show that one."""
+        failure = together[0].failure
+        blames = {} if failure.place is None else self._blames[digest_of(failure.outcome.test)]
+        unexplained = {part for blame in blames.values() for part in blame.unexplained}
+        shown, unsettled = set(), [each for each in together if not self._is_settled(each)]
+        yield from ((each, "", True) for each in together if self._is_settled(each))
+        for symptom in unsettled:
+            blamed = [name for name in blames if symptom.parts.intersection(blames[name].parts)]
+            alike = sorted(self._names_of[symptom.cause], key=lambda name: -self._shares[name])
+            names = [name for name in blamed if name in alike] or blamed[:1]
+            if not names and not symptom.parts & unexplained:
+                names = [self._found_as(symptom) or next(iter(alike), "")]
+            for name in names or [""]:
+                shown |= {(name, part) for part in symptom.parts}
+                yield symptom, name, True
+        shares = {name: blame.parts for name, blame in blames.items()} | {"": tuple(unexplained)}
+        for name, parts in shares.items() if unsettled else ():
+            if left := frozenset(part for part in parts if (name, part) not in shown):
+                yield unsettled[0]._replace(parts=left), name, False
+
+    def _found_as(self, symptom: Symptom) -> str:
+        key = symptom.failure.outcome.test, symptom.fault.key
+        return self._found.get(key, "") if symptom.failure.place is None else ""
+
+    def _is_settled(self, symptom: Symptom) -> bool:
+        return symptom.cause.is_spelling or symptom.cause == self._at_import
+
+
+def _hidden_symptoms(findings: Collection[Finding]) -> Iterator[Symptom]:
+    for real in findings:
+        if real.mistake and real.mistake.hidden_as:
+            found = as_shown(real)
+            outcome = Outcome(found.test, found.observation, Verdict((False,), (found.fault,)))
+            cause = Cause(found.fault.what, real.mistake.hidden_as)
+            yield Symptom(cause, Failure(outcome, found.text), found.fault, frozenset([0]))
+
+
+def _lead(symptoms: list[Symptom]) -> Cause:
+    """Return the cause that names a mistake: of those with an example, that of most tests."""
+    tests = Counter(each.cause for each in symptoms if each.failure.place is not None)
+    return max(symptoms, key=lambda each: (each.failure.is_shown, tests[each.cause])).cause
+
+
+def _secondhand(symptom: Symptom) -> Symptom:
+    """Return a symptom that counts towards a mistake, but cannot be its example."""
+    test, _, verdict = symptom.failure.outcome
+    outcome = Outcome(test, Observation("exit"), verdict)
+    return symptom._replace(failure=symptom.failure._replace(outcome=outcome, is_shown=False))

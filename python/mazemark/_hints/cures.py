@@ -1,0 +1,161 @@
+"""Find a small change that cures some of a submission's failures, and examples of what is left."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from .._core.verdicts import Finding, Test
+from .._hunt.probing import Prober, Tried
+from .experiments import Result, Variant
+from .ranking import line_scores
+from .search import MutantSearch
+from .spectrum import Spectrum, sample, spread
+
+_FAILING, _PASSING = 24, 12  # the tests on the panel, of each kind of failure and of each group
+_MOST_FAILING = 48
+_CANDIDATES = 4  # of each search
+_WITNESSES = 3  # so many passing tests must run a change unharmed, if it is only a partial cure
+_SHRINKING_PASSES, _SMALLER_AT_ONCE = 4, 12
+
+Results = dict[Test, Result]
+
+
+class Cure(NamedTuple):
+    variant: Variant
+    """Its last cure is the new one."""
+    gain: int
+    is_sure: bool
+    """Otherwise it may put some tests right only by chance."""
+
+
+class Panel:
+    """The hunt's tests on which cures are tried. Their traces agree with the hunt."""
+
+    def __init__(self, prober: Prober, original: Variant, findings: Sequence[Finding]) -> None:
+        self._prober, self._original = prober, original
+        size = prober.assignment.size
+        self._tried = {each.test: Tried(size(each.text), each.text) for each in findings}
+        failing, passing = list[Test](), list[Test]()
+        keys_of: dict[Test, frozenset[str]] = {}
+        for (_, keys), tried in prober.met.items():
+            (failing if keys else passing).extend(sample(tried, _FAILING if keys else _PASSING))
+            self._tried |= tried
+            keys_of |= dict.fromkeys(tried, keys)
+        chosen = [*(each.test for each in findings), *spread(failing, _MOST_FAILING), *passing]
+        traced = original.results(chosen)
+        self._tests = [t for t in traced if traced[t].faults.keys() == keys_of.get(t)]
+
+    def results(self, variant: Variant) -> Results:
+        return variant.results(self._tests)
+
+    def best_cure(self, variant: Variant, searches: Iterable[MutantSearch]) -> Cure | None:
+        """Return the mutant that puts most right, among the best of the searches."""
+        promise = {}
+        for search in searches:
+            of_line = line_scores(search, variant.instrumenter)
+            for mutant in search.best(_CANDIDATES):
+                if mutant not in variant.cures and search.cures_a_test(mutant):
+                    promise[mutant] = search.scores[mutant], of_line.get(mutant.site.line, 0)
+        ranked = sorted(promise, key=promise.__getitem__, reverse=True)[:_CANDIDATES]
+        before, best = self.results(variant), None
+        most = sum(len(result.faults) for result in before.values())
+        for changed in variant.with_each(ranked):
+            cure = _weighed(changed, before, self.results(changed))
+            if cure.gain > (best.gain if best else 0):
+                best = cure
+            if cure.gain == most:
+                break
+        return best
+
+    def faults_left(self, variant: Variant) -> list[str]:
+        """Return the keys of the faults that a variant still has, the commonest first."""
+        tests, real = defaultdict(list), self.results(self._original)
+        for test, result in self.results(variant).items():
+            # What used to crash early may now just be long.
+            for key in result.faults if real[test].never_ends or not result.never_ends else ():
+                tests[key].append(test)
+        return sorted(tests, key=lambda key: -len(tests[key]))
+
+    def spectrum(self, variant: Variant, finding: Finding) -> Spectrum:
+        results, key = self.results(variant), finding.fault.key
+        by_size = sorted(results, key=lambda test: self._tried[test].size)
+        failing = [test for test in by_size if key in results[test].faults]
+        passing = [test for test in by_size if key not in results[test].faults]
+        return Spectrum(variant, finding, failing, passing)
+
+    def unlike(self, spectrum: Spectrum) -> Iterator[Finding]:
+        """Yield failures that run other code than the spectrum's first, the least alike first."""
+        variant, key = spectrum.variant, spectrum.key
+        failing = {t: each for t, each in self.results(variant).items() if key in each.faults}
+        by_places = {}
+        for test in sorted(failing, key=lambda test: -self._tried[test].size):
+            by_places[_places(failing[test])] = test
+        first = _places(spectrum.first_failure)
+        for places in sorted(
+            by_places.keys() - {first}, key=lambda p: (-len(p ^ first), sorted(p))
+        ):
+            yield self._finding(by_places[places], failing[by_places[places]], key)
+
+    def example(self, variant: Variant, key: str, cured: Variant | None = None) -> Finding | None:
+        """Return a small input on which a variant has a fault that the `cured` one has not.
+
+        If it can, it takes one on which the student's own code fails in just the same way.
+        """
+
+        def showing(tests: Sequence[Test]) -> list[Test]:
+            real, seen = self._original.results(tests), variant.results(tests)
+            tests = [t for t in real if real[t].faults and t in seen and key in seen[t].faults]
+            after = cured.results(tests) if cured else {}
+            return [t for t in tests if not cured or (t in after and key not in after[t].faults)]
+
+        def showing_alone(tests: Sequence[Test]) -> list[Test]:
+            real, seen = self._original.results(tests), variant.results(tests)
+            return [t for t in showing(tests) if real[t].faults.get(key) == seen[t].faults[key]]
+
+        for keep in showing_alone, showing:
+            if tests := keep(self._tests):
+                test = self._shrunk(tests, keep)
+                return self._finding(test, variant.results([test])[test], key)
+        return None
+
+    def _shrunk(self, tests: list[Test], keep: Callable[[Sequence[Test]], list[Test]]) -> Test:
+        """Shrink the smallest of the tests, with a streak for each pass."""
+        assignment = self._prober.assignment
+        best = min(tests, key=lambda test: self._tried[test].size)
+        for _ in range(_SHRINKING_PASSES):
+            smaller = {
+                test: Tried(assignment.size(text), text)
+                for text in islice(assignment.smaller(self._tried[best].text), _SMALLER_AT_ONCE)
+                for test in self._prober.tests(text)
+                if test.group == best.group
+            }
+            self._tried |= smaller
+            if not (kept := keep(list(smaller))):
+                break
+            best = kept[0]
+        return best
+
+    def _finding(self, test: Test, result: Result, key: str) -> Finding:
+        return Finding(result.faults[key], self._tried[test].text, test, result.trace.observation)
+
+
+def _weighed(variant: Variant, before: Results, after: Results) -> Cure:
+    place = variant.cures[-1].site.place
+    gain = harmed = witnesses = 0
+    helped, left = set[str](), set[str]()
+    for test, old in before.items():
+        new = after.get(test)
+        if new and new.faults.keys() <= old.faults.keys():
+            gain += len(gone := old.faults.keys() - new.faults.keys())
+            helped |= gone
+            witnesses += not old.faults and old.trace.counts[place] > 0
+        elif old.has_answered:  # a crash that gives way to another fault may have hidden that
+            harmed += 1
+        left.update(old.faults if not new or new.faults.keys() - old.faults.keys() else new.faults)
+    is_sure = not harmed and (witnesses >= _WITNESSES or not helped & left)
+    return Cure(variant, gain - harmed, is_sure)
+
+
+def _places(result: Result) -> frozenset[int]:
+    return frozenset(place for place, count in enumerate(result.trace.counts) if count)
