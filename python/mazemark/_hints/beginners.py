@@ -11,6 +11,13 @@ from copy import deepcopy
 from .._mutation.mutants import Code, Mutant, Site, replaced
 
 _MOST_RESULTS = 6
+_FURTHER_COMPARISONS: dict[type[ast.cmpop], list[type[ast.cmpop]]] = {
+    **{operator: [ast.Eq, ast.NotEq] for operator in (ast.Lt, ast.Gt)},
+    ast.LtE: [ast.Gt, ast.NotEq],
+    ast.GtE: [ast.Lt, ast.NotEq],
+    ast.Eq: [ast.Lt, ast.Gt],
+    ast.NotEq: [ast.LtE, ast.GtE],
+}
 _MOST_NODES = 300  # of a statement that a mutant holds a copy of
 
 
@@ -19,8 +26,11 @@ def beginners_mutants(sites: Sequence[Site], after: int) -> list[Mutant]:
     changes = [(site, new) for site in sites for new in _in_place(site)]
     for site in filter(_can_be_copied, filter(_ends_its_function, sites)):
         changes += _with_later_return(site)
+    likely = len(changes)
+    changes += ((site, new) for site in sites for new in _further_off(site.node))
     return [
-        Mutant(n, site, new, is_likely=True) for n, (site, new) in enumerate(changes, after + 1)
+        Mutant(after + 1 + n, site, new, is_likely=n < likely)
+        for n, (site, new) in enumerate(changes)
     ]
 
 
@@ -57,6 +67,18 @@ def _in_place(site: Site) -> Iterator[Code]:
         case ast.Expr(value=ast.Compare(left=ast.Name(id=name), ops=[ast.Eq()]) as comparison):
             if _binds(site.function, name):  # or else it would turn local, even with the mutant off
                 yield ast.Assign([ast.Name(name, ast.Store())], comparison.comparators[0])
+
+
+def _further_off(node: Code) -> Iterator[Code]:
+    """Yield the commonest numbers and comparisons, where the usual mutants do not reach them."""
+    match node:
+        case ast.Constant(value=int(value)) if not isinstance(value, bool):
+            yield from (ast.Constant(other) for other in (0, 1) if abs(other - value) > 1)
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int())):
+            yield from map(ast.Constant, (0, 1))
+        case ast.Compare(ops=[operator]):
+            for other in _FURTHER_COMPARISONS.get(type(operator), ()):
+                yield replaced(node, ops=[other()])
 
 
 def _binds(function: ast.AST, name: str) -> bool:

@@ -68,6 +68,11 @@ class Panel:
                 break
         return best
 
+    def is_rid_of(self, key: str, before: Variant, after: Variant) -> bool:
+        """Return whether a variant has lost a fault on every test, and has gained none."""
+        old, new = self.results(before), self.results(after)
+        return all(t in new and new[t].faults.keys() <= old[t].faults.keys() - {key} for t in old)
+
     def faults_left(self, variant: Variant) -> list[str]:
         """Return the keys of the faults that a variant still has, the commonest first."""
         tests, real = defaultdict(list), self.results(self._original)
@@ -90,8 +95,8 @@ class Panel:
         failing = {t: each for t, each in self.results(variant).items() if key in each.faults}
         by_places = {}
         for test in sorted(failing, key=lambda test: -self._tried[test].size):
-            by_places[_places(failing[test])] = test
-        first = _places(spectrum.first_failure)
+            by_places[places_run(failing[test])] = test
+        first = places_run(spectrum.first_failure)
         for places in sorted(
             by_places.keys() - {first}, key=lambda p: (-len(p ^ first), sorted(p))
         ):
@@ -157,5 +162,5 @@ def _weighed(variant: Variant, before: Results, after: Results) -> Cure:
     return Cure(variant, gain - harmed, is_sure)
 
 
-def _places(result: Result) -> frozenset[int]:
+def places_run(result: Result) -> frozenset[int]:
     return frozenset(place for place, count in enumerate(result.trace.counts) if count)

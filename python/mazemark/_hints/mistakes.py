@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 from .._core import streaks
 from .._core.runs import Files
-from .._core.verdicts import FaultKind, Finding, Mistake, Test
+from .._core.verdicts import Fault, FaultKind, Finding, Mistake, Test
 from .._hunt.probing import Prober
 from .._mutation.mutants import Mutant
 from .._util.errors import GraderError
 from .blaming import blames, name_of
-from .cures import Panel
+from .cures import Cure, Panel
 from .experiments import Variant
+from .pairs import first_of_a_pair
 from .search import MutantSearch
 from .spectrum import MOST_STEPS_OF_A_FINDING
 from .suspects import Localiser
@@ -64,6 +65,11 @@ def _may_have_a_line(finding: Finding) -> bool:
     return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
+def _is_alike(one: Fault, other: Fault) -> bool:
+    is_an_answer = one.kind is FaultKind.ANSWER
+    return one.key == other.key and (one.observed == other.observed or not is_an_answer)
+
+
 class _Separation:
     def __init__(self, prober: Prober, localiser: Localiser, findings: list[Finding]) -> None:
         self._prober, self._localiser, self._findings = prober, localiser, findings
@@ -72,9 +78,12 @@ class _Separation:
         symptoms, variant = self._separated()
         uncured = {each.seen.fault.key for each in symptoms if not each.cure}
         blamed = blames(self._prober, variant, uncured, failed) if variant.cures else {}
+        examples = set()
         for real, seen, search, cure in symptoms:
-            name = name_of(cure) if cure else seen.fault.key
-            hidden_as = seen.fault.what if seen.fault.key != real.fault.key else ""
+            name, example = name_of(cure) if cure else seen.fault.key, (real.test, real.fault.key)
+            is_hidden = example in examples or not _is_alike(seen.fault, real.fault)
+            hidden_as = seen.fault.what if is_hidden else ""
+            examples.add(example)
             mistake = Mistake(name, tuple(blamed.get(name, ())), hidden_as)
             lines = self._localiser.lines(seen if hidden_as else real, search, cure)
             yield replace(real, lines=lines, mistake=mistake if variant.cures else None)
@@ -90,14 +99,22 @@ class _Separation:
         self._panel = panel = Panel(self._prober, variant, self._findings)
         while len(variant.cures) < _MOST_CURES:
             begun = [each.search for each in symptoms if each.search and not each.cure]
-            cure = panel.best_cure(variant, begun) or panel.best_cure(variant, self._others(begun))
-            if not cure:
+            if not (cure := next(filter(None, self._cures(variant, begun)), None)):
                 break
             symptoms, variant = self._after(symptoms, variant, cure.variant), cure.variant
             is_sure &= cure.is_sure
             if is_sure or not panel.faults_left(variant):
                 believed = symptoms, variant
         return believed
+
+    def _cures(self, variant: Variant, searches: list[MutantSearch]) -> Iterator[Cure | None]:
+        """Try the ways of finding a cure, the cheapest first."""
+        panel, localiser = self._panel, self._localiser
+        yield panel.best_cure(variant, searches)
+        yield panel.best_cure(variant, self._others(searches))
+        if searches and localiser.can_search and len(variant.cures) + 2 <= _MOST_CURES:
+            spectrum = panel.spectrum(variant, searches[0].spectrum.finding)
+            yield first_of_a_pair(spectrum, localiser.mutants, panel) if spectrum.failing else None
 
     def _others(self, searches: list[MutantSearch]) -> list[MutantSearch]:
         """Search from other examples, since two mistakes together may spoil the first."""
@@ -127,8 +144,10 @@ class _Separation:
             # Otherwise this example shows two mistakes, and each will get one of its own.
         if not any(each.cure is cure for each in kept):
             examples = (panel.example(before, key, after) for key in panel.faults_left(before))
-            cured = islice(filter(None, map(self._confirmed, examples)), 1)
-            kept += (each._replace(cure=cure) for each in cured)
+            # The first change of a pair cures nothing, and belongs to the first example.
+            first = next(each for each in symptoms if each.search and not each.cure)
+            cured = next(filter(None, map(self._confirmed, examples)), first)
+            kept = [*(each for each in kept if each is not cured), cured._replace(cure=cure)]
         known = {each.seen.fault.key for each in kept if not each.cure}
         keys = [key for key in panel.faults_left(after) if key not in known]
         examples = (panel.example(after, key) for key in keys[:_MOST_NEW_SYMPTOMS])

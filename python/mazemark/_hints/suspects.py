@@ -60,7 +60,7 @@ class Localiser:
 
     def search(self, spectra: Sequence[Spectrum]) -> list[MutantSearch | None]:
         """Try mutants on each symptom in turn. One that its trace does not show has no search."""
-        searches = [MutantSearch(each, self._mutants) if each.failing else None for each in spectra]
+        searches = [MutantSearch(each, self.mutants) if each.failing else None for each in spectra]
         begun, tried = list(filter(None, searches)), set[Mutant]()
         while unfinished := [search for search in begun if not search.is_over]:
             for search in unfinished:
@@ -80,7 +80,7 @@ class Localiser:
         return ranked_lines(search, self._instrumenter, breakdown, cure)
 
     @cached_property
-    def _mutants(self) -> list[Mutant]:
+    def mutants(self) -> list[Mutant]:
         # Changed code could do anything, such as remove the wrong file, so it only runs confined.
         if not self._prober.setup.confined:
             return []

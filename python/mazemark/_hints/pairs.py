@@ -1,0 +1,80 @@
+"""Look for two small changes that cure a symptom together, where neither cures a test alone.
+
+There are too many pairs to try them all. But the first of two mistakes often stops the code short,
+or shuts off a part of it. So the first change is one of the few with which a failing test runs the
+most code, and the second is any that the test then reaches.
+"""
+
+from collections.abc import Sequence
+
+from .._core.verdicts import Test
+from .._mutation.mutants import Mutant
+from .cures import Cure, Panel, places_run
+from .experiments import STEPS_FOR_A_RUN, Result, Variant
+from .spectrum import Spectrum
+
+_MOST_MUTANTS = 160
+_STEPS = 700_000
+_MOST_FIRSTS_OF_A_LINE = 3
+_FURTHER_TESTS, _MOST_PAIRS_WEIGHED = 3, 4
+
+
+def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel) -> Cure | None:
+    """Return the first change of a pair that leaves no trace of the symptom, and harms no test."""
+    variant, (test, *others) = spectrum.variant, _typical_first(spectrum)
+    functions = {m.site.function for m in mutants if spectrum.reaches([m.site.place])}
+    mutants = [m for m in mutants if m.site.function in functions and m not in variant.cures]
+    if len(mutants) > _MOST_MUTANTS:
+        return None
+    variant = variant._replace(code=variant.instrument(mutants))
+    ended = [each.trace.steps for each in spectrum.failing.values() if not each.never_ends]
+    most_steps = 3 * max(ended, default=0) + 500
+    pairs = _pairs(variant, spectrum.failing[test], test, mutants, most_steps)
+    for each in test, *others:
+        results = _results(pairs, each, most_steps)
+        pairs = [pair for pair, result in results if not result.faults]
+    for pair in pairs[:_MOST_PAIRS_WEIGHED]:
+        if panel.is_rid_of(spectrum.key, variant, pair):
+            return Cure(pair._replace(cures=pair.cures[:-1]), gain=0, is_sure=True)
+    return None
+
+
+def _typical_first(spectrum: Spectrum) -> list[Test]:
+    """Return a few failing tests. The first is of middling size, so few pairs pass it by chance."""
+    tests = list(spectrum.failing)
+    middle = len(tests) // 2
+    return [tests[middle], *(tests[:1] + tests[:middle:-1])[:_FURTHER_TESTS]]
+
+
+def _pairs(
+    variant: Variant, before: Result, test: Test, mutants: list[Mutant], most_steps: int
+) -> list[Variant]:
+    reached = [_with(variant, m) for m in mutants if before.trace.counts[m.site.place]]
+    room, pairs, chosen = _STEPS, list[Variant](), list[Mutant]()
+
+    def promise(tried: tuple[Variant, Result]) -> tuple[int, bool, bool]:
+        first, result = tried
+        return len(places_run(result)), result.has_answered, first.cures[-1].is_likely
+
+    for first, result in sorted(_results(reached, test, most_steps), key=promise, reverse=True):
+        line, counts = first.cures[-1].site.line, result.trace.counts
+        is_crowded = sum(each.site.line == line for each in chosen) >= _MOST_FIRSTS_OF_A_LINE
+        if is_crowded or (counts == before.trace.counts and result.faults == before.faults):
+            continue
+        seconds = [m for m in mutants if counts[m.site.place] and m.site.line != line]
+        if (room := room - len(seconds) * (STEPS_FOR_A_RUN + result.trace.steps)) < 0:
+            break
+        chosen.append(first.cures[-1])
+        pairs += (_with(first, second) for second in seconds)
+    return pairs
+
+
+def _with(variant: Variant, mutant: Mutant) -> Variant:
+    return variant._replace(cures=(*variant.cures, mutant))
+
+
+def _results(variants: list[Variant], test: Test, most_steps: int) -> list[tuple[Variant, Result]]:
+    """Run one test on variants that share their code."""
+    wanted = {each.experiment(test, None, most_steps): each for each in variants}
+    found = variants[0].runner.results(variants[0].code, wanted) if variants else {}
+    return [(wanted[experiment], result) for experiment, result in found.items()]
