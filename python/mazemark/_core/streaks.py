@@ -11,12 +11,14 @@ each file written.
 
 from __future__ import annotations
 
+import marshal
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
-from .program import hosted_program, load, read_notes
+from .program import hosted_program, read_notes, source
 from .runs import Command, Observation, Run, Setup, Trial
 from .scratch import as_text, with_readings
 
@@ -44,6 +46,13 @@ class Tracer(NamedTuple):
     """For each trial, those of its `start`."""
 
 
+@cache
+def load_compiled(name: str, package: str = f"{__package__}.inside") -> str:
+    """Do as `program.load`, but spare each streak the compiling, which is half of its start."""
+    code = compile(source(name, package), "<string>", "exec", dont_inherit=True, optimize=2)
+    return f"exec(__import__('marshal').loads({marshal.dumps(code)!r}), _{name} := {{}})\n"
+
+
 def run_streak(
     setup: Setup, run: Run, trials: Sequence[Trial], seconds: float, tracer: Tracer | None = None
 ) -> Streak:
@@ -54,7 +63,7 @@ def run_streak(
     programs = [hosted_program(setup, command) for command in numbers]
     inputs = [(numbers[c], setup.input_of(t)) for c, t in zip(commands, trials)]
     arguments = setup.module, setup.input_name, _RECORDS_FILE, seconds * _SHARE_FOR_STARTS
-    code = (tracer.code if tracer else "_tracer = None\n") + load("streak_driver")
+    code = (tracer.code if tracer else "_tracer = None\n") + load_compiled("streak_driver")
     code += f"_streak_driver['run'](globals(), _tracer, *{arguments!r})"
     tracing = (tracer.installed, tracer.started) if tracer else ((), ())
     command = Command(code, writes=_RECORDS_FILE, imports=False)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .._core.verdicts import Finding, Test
 from .._hunt.probing import Prober, Tried
+from .._mutation.mutants import Mutant
 from .experiments import Result, Variant
 from .ranking import line_scores
 from .search import MutantSearch
@@ -16,7 +17,7 @@ _FAILING, _PASSING = 24, 12  # the tests on the panel, of each kind of failure a
 _MOST_FAILING = 48
 _CANDIDATES = 4  # of each search
 _WITNESSES = 3  # so many passing tests must run a change unharmed, if it is only a partial cure
-_SHRINKING_PASSES, _SMALLER_AT_ONCE = 4, 12
+_SHRINKING_PASSES, _SMALLER_AT_ONCE = 3, 10
 
 Results = dict[Test, Result]
 
@@ -27,6 +28,8 @@ class Cure(NamedTuple):
     gain: int
     is_sure: bool
     """Otherwise it may put some tests right only by chance."""
+    is_whole: bool = False
+    """Then no test still has a fault that it cures in another."""
 
 
 class Panel:
@@ -44,10 +47,20 @@ class Panel:
             keys_of |= dict.fromkeys(tried, keys)
         chosen = [*(each.test for each in findings), *spread(failing, _MOST_FAILING), *passing]
         traced = original.results(chosen)
-        self._tests = [t for t in traced if traced[t].faults.keys() == keys_of.get(t)]
+        agreed = {
+            test: each for test, each in traced.items() if each.faults.keys() == keys_of.get(test)
+        }
+        self._results: dict[tuple[Mutant, ...], Results] = {(): agreed}
 
     def results(self, variant: Variant) -> Results:
-        return variant.results(self._tests)
+        """Return a variant's results. A test that never meets its last cure is not run again."""
+        if variant.cures not in self._results:
+            *earlier, last = variant.cures
+            before = self.results(variant._replace(cures=tuple(earlier)))
+            met = [test for test in before if before[test].trace.counts[last.site.place]]
+            spared = {test: before[test] for test in before if test not in met}
+            self._results[variant.cures] = spared | variant.results(met)
+        return self._results[variant.cures]
 
     def best_cure(self, variant: Variant, searches: Iterable[MutantSearch]) -> Cure | None:
         """Return the mutant that puts most right, among the best of the searches."""
@@ -59,12 +72,11 @@ class Panel:
                     promise[mutant] = search.scores[mutant], of_line.get(mutant.site.line, 0)
         ranked = sorted(promise, key=promise.__getitem__, reverse=True)[:_CANDIDATES]
         before, best = self.results(variant), None
-        most = sum(len(result.faults) for result in before.values())
         for changed in variant.with_each(ranked):
             cure = _weighed(changed, before, self.results(changed))
             if cure.gain > (best.gain if best else 0):
                 best = cure
-            if cure.gain == most:
+            if cure.is_sure and cure.gain and cure.is_whole:
                 break
         return best
 
@@ -109,20 +121,25 @@ class Panel:
         """
 
         def showing(tests: Sequence[Test]) -> list[Test]:
-            real, seen = self._original.results(tests), variant.results(tests)
+            real, seen = self._of(self._original, tests), self._of(variant, tests)
             tests = [t for t in real if real[t].faults and t in seen and key in seen[t].faults]
-            after = cured.results(tests) if cured else {}
+            after = self._of(cured, tests) if cured else {}
             return [t for t in tests if not cured or (t in after and key not in after[t].faults)]
 
         def showing_alone(tests: Sequence[Test]) -> list[Test]:
-            real, seen = self._original.results(tests), variant.results(tests)
+            real, seen = self._of(self._original, tests), self._of(variant, tests)
             return [t for t in showing(tests) if real[t].faults.get(key) == seen[t].faults[key]]
 
         for keep in showing_alone, showing:
-            if tests := keep(self._tests):
+            if tests := keep(list(self.results(variant))):
                 test = self._shrunk(tests, keep)
-                return self._finding(test, variant.results([test])[test], key)
+                return self._finding(test, self._of(variant, [test])[test], key)
         return None
+
+    def _of(self, variant: Variant, tests: Sequence[Test]) -> Results:
+        known = self.results(variant)
+        found = known | variant.results(test for test in tests if test not in known)
+        return {test: found[test] for test in tests if test in found}
 
     def _shrunk(self, tests: list[Test], keep: Callable[[Sequence[Test]], list[Test]]) -> Test:
         """Shrink the smallest of the tests, with a streak for each pass."""
@@ -158,8 +175,9 @@ def _weighed(variant: Variant, before: Results, after: Results) -> Cure:
         elif old.has_answered:  # a crash that gives way to another fault may have hidden that
             harmed += 1
         left.update(old.faults if not new or new.faults.keys() - old.faults.keys() else new.faults)
-    is_sure = not harmed and (witnesses >= _WITNESSES or not helped & left)
-    return Cure(variant, gain - harmed, is_sure)
+    is_whole = not helped & left
+    is_sure = not harmed and (is_whole or witnesses >= _WITNESSES)
+    return Cure(variant, gain - harmed, is_sure, is_whole)
 
 
 def places_run(result: Result) -> frozenset[int]:

@@ -1,10 +1,11 @@
 """Run a submission's instrumented code on a hunt's tests, cache the results and count the cost."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from .._core.verdicts import Fault, FaultKind, Passed, Test
+from .._core.verdicts import Fault, FaultKind, Passed, Test, Verdict
 from .._hunt.probing import Prober
 from .._mutation.instrumenting import Instrumenter
 from .._mutation.mutants import Mutant
@@ -39,6 +40,7 @@ class ExperimentRunner:
     def __init__(self, prober: Prober, deadline: float) -> None:
         self._prober, self._deadline = prober, deadline
         self._results: dict[Experiment, Result | None] = {}
+        self._verdicts = defaultdict[Test, dict[str, Verdict]](dict)
         self._stuck = self._unfinished = 0
         self.steps = 0
         """This is the cost so far, which is the same on any machine."""
@@ -68,10 +70,12 @@ class ExperimentRunner:
             self.steps += _STEPS_FOR_BEING_STUCK
 
     def _judged(self, test: Test, trace: Trace) -> Result | None:
+        known, answer = self._verdicts[test], repr(trace.observation)  # most mutants answer alike
         try:
-            verdict = self._prober.verdict(test, trace.observation)
+            verdict = known.get(answer) or self._prober.verdict(test, trace.observation)
         except GraderError:  # a lecturer's own comparing need not expect what changed code gives
             return None
+        known[answer] = verdict
         return Result({fault.key: fault for fault in verdict.faults}, trace, verdict.passed)
 
 

@@ -159,7 +159,7 @@ class _Separation:
         return key in self._panel.faults_left(variant)[:_MOST_NEW_SYMPTOMS]
 
     def _confirmed(self, seen: Finding | None) -> _Symptom | None:
-        """Return the symptom, if a fresh process shows that the student's code fails its test."""
-        if not (seen and (real := self._prober.probe(seen.text, seen.test, fresh=True))):
+        """Return the symptom, if the student's code fails its test in a process of its own."""
+        if not (seen and (real := self._prober.probe(seen.text, seen.test))):
             return None
         return _Symptom(real.get(seen.fault.key) or list(real.values())[-1], seen)

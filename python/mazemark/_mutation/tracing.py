@@ -11,7 +11,6 @@ from types import CodeType
 from typing import NamedTuple
 
 from .._core import streaks
-from .._core.program import load
 from .._core.runs import Observation, Run, Setup
 from .._core.verdicts import Test
 
@@ -46,7 +45,7 @@ def trace_streak(
     """Return the traces of the first experiments, and the index of one that cannot be traced."""
     files = {name: marshal.dumps(compiled).hex() for name, compiled in code.files.items()}
     tracer = streaks.Tracer(
-        load("trace_driver", __package__)
+        streaks.load_compiled("trace_driver", __package__)
         + f"_tracer = _trace_driver['Tracer'](globals(), {(STEP, MUTANT)!r})\n",
         (code.places, files),
         [(each.mutant, each.most_steps, each.cures) for each in wanted],
