@@ -60,16 +60,16 @@ def cpu_seconds():
 
 
 def hunt(assignment, mutant):
-    files, costs, with_suspects = {"maze.py": mutant.source.encode()}, [0, 0], hunting.with_suspects
+    files, costs, with_mistakes = {"maze.py": mutant.source.encode()}, [0, 0], hunting.with_mistakes
 
     def timed(*arguments):
         used, start = cpu_seconds(), time.perf_counter()
-        findings = with_suspects(*arguments)
+        findings = with_mistakes(*arguments)
         costs[:] = time.perf_counter() - start, cpu_seconds() - used
         return findings
 
     start = time.perf_counter()
-    with patch.object(hunting, "with_suspects", timed), hosted(SETUP, files) as run:
+    with patch.object(hunting, "with_mistakes", timed), hosted(SETUP, files) as run:
         findings = hunting.hunt_in_marking(assignment, run, None, files)
     return Hunted(mutant, findings, *costs, time.perf_counter() - start)
 

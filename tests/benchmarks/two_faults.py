@@ -87,7 +87,7 @@ def tally(sources, scheme, module, folder, random, is_listed):
             for card in (card for card in cards[both] if card.cost):
                 fault = pointed_at(card, faults, graded, module)
                 won = max(mark_without[fault] - rows[both].mark, 0) if fault else None
-                said = getattr(card, "regained", card.cost)
+                said = card.regained
                 is_true = won is not None and abs(won - said) <= total / 10
                 counts["cards"] += 1
                 counts["true"] += is_true

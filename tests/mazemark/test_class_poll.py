@@ -160,10 +160,10 @@ def test_findings_stay_hidden_until_a_poll_is_finished(folder, copy_of, monkeypa
 
 
 def test_a_second_hunt_that_fails_exposes_nothing_and_is_tried_again(folder, copy_of, monkeypatch):
-    def hunt(hunter, files, only=None, first=Hunter.hunt):
+    def hunt(hunter, files, failed, only=None, first=Hunter.hunt):
         if only is not None:
             raise GraderError("the disk is full")
-        return first(hunter, files)
+        return first(hunter, files, failed)
 
     out = copy_of("out")
     with monkeypatch.context() as patch:

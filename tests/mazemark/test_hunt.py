@@ -36,7 +36,7 @@ def hunt(tmp_path):
 def test_the_hunt_finds_each_slip(hunt, name, monkeypatch):
     # The hints would double the time, and have tests of their own.
     monkeypatch.setattr(
-        "mazemark._grading.hunting.with_suspects", lambda _, __, findings, ___: findings
+        "mazemark._grading.hunting.with_mistakes", lambda _, __, findings, *___: findings
     )
     what, source = SLIPS[name]
     rows = hunt(source)[what]["input"].replace(" ", "").split()

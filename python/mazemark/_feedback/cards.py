@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .._core.differences import traceback
 from .._core.faults import DERIVED_CAUTION
 from .._core.runs import Files
-from .._core.verdicts import IMPORT_TEST, Finding, Outcome, Test
+from .._core.verdicts import IMPORT_TEST, FaultKind, Finding, Outcome, Test
 from .._util.tables import decimal
 from .causes import WORDING_ADVICE, Cause, Diagnosis, Failure, Symptom, import_cause
 from .costs import costs, regained, rounded
@@ -188,7 +188,11 @@ class Causes:
             )
 
         best = min((each for each in symptoms if each.failure.is_shown), key=rank, default=None)
-        return self._finding(best) if best else None
+        example = self._finding(best) if best else None
+        # A suite's test has no hint of its own. One from elsewhere could contradict a traceback.
+        if example and not example.lines and example.fault.kind is FaultKind.ANSWER:
+            return replace(example, lines=self._regrouping.lines.get(cause.mistake, ()))
+        return example
 
     def _is_alone(self, symptom: Symptom) -> bool:
         """Whether no other wrong answer spoils its parts."""

@@ -9,8 +9,10 @@ from .._core.verdicts import Blame, Fault, Finding, Outcome, Verdict
 from .._hints.blaming import digest_of
 from .causes import Cause, Failure, Symptom
 
-_BEHIND = "It will show once the other mistake in these tests is put right."
-UNKNOWN = Cause("a further mistake", "a further mistake", _BEHIND)
+_BEHIND = "Once your other mistake is put right, this input will still go wrong."
+UNKNOWN = Cause(
+    "a further mistake", "a further mistake", "Check again once your other mistakes are put right."
+)
 """The hunt knows only that some tests would still fail without the other mistakes."""
 
 
@@ -34,7 +36,8 @@ class Regrouping:
     ) -> None:
         self._at_import = at_import
         mistakes = {(f.test, f.fault.key): f.mistake for f in map(as_shown, findings) if f.mistake}
-        self._symptoms = [*symptoms, *_hidden_symptoms(findings)]
+        self._hidden = list(_hidden_symptoms(findings))
+        self._symptoms = [*symptoms, *self._hidden]
         self._found = {key: mistake.name for key, mistake in mistakes.items()}
         self._names_of = defaultdict[Cause, list[str]](list)
         settled = set()
@@ -49,6 +52,8 @@ class Regrouping:
         self._shares = Counter(
             name for blames in self._blames.values() for name in blames if blames[name].parts
         )
+        self.lines = {f.mistake.name: f.lines for f in reversed(findings) if f.mistake and f.lines}
+        """These are the suspect lines of each mistake, by its name."""
         self.other_titles = defaultdict[Cause, list[str]](list)
         """These are the titles that a cause's other symptoms would have had."""
 
@@ -64,7 +69,9 @@ class Regrouping:
             name: _lead(own[name])._replace(mistake=name) for name in own if name and own[name]
         }
         for name, cause in causes.items():
-            titles = dict.fromkeys(each.cause.title for each in own[name])
+            titles = dict.fromkeys(
+                each.cause.title for each in own[name] if each not in self._hidden
+            )
             self.other_titles[cause] += (title for title in titles if title != cause.title)
         return [
             each._replace(cause=causes.get(name, UNKNOWN if name else each.cause))

@@ -69,7 +69,8 @@ class Panel:
             of_line = line_scores(search, variant.instrumenter)
             for mutant in search.best(_CANDIDATES):
                 if mutant not in variant.cures and search.cures_a_test(mutant):
-                    promise[mutant] = search.scores[mutant], of_line.get(mutant.site.line, 0)
+                    of_its_line = of_line.get(mutant.site.line, 0)
+                    promise[mutant] = search.scores[mutant], mutant.is_likely, of_its_line
         ranked = sorted(promise, key=promise.__getitem__, reverse=True)[:_CANDIDATES]
         before, best = self.results(variant), None
         for changed in variant.with_each(ranked):
