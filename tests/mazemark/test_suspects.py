@@ -240,7 +240,8 @@ def test_hints_change_no_finding_and_are_always_the_same(sums):
     source = {"sums.py": NO_BRANCH}
     findings = hunted(sums, source)
     assert findings == hunted(sums, source)
-    assert [replace(each, lines=()) for each in findings] == hunted(sums, source, hinting=False)
+    bare = [replace(each, lines=(), steps=(), mistake=None) for each in findings]
+    assert bare == hunted(sums, source, hinting=False)
 
 
 def test_a_trace_is_sent_no_secret_case_and_no_answer(sums):

@@ -27,7 +27,7 @@ def beginners_mutants(sites: Sequence[Site], after: int) -> list[Mutant]:
     for site in filter(_can_be_copied, filter(_ends_its_function, sites)):
         changes += _with_later_return(site)
     likely = len(changes)
-    changes += ((site, new) for site in sites for new in _further_off(site.node))
+    changes += ((site, new) for site in sites for new in _further_off(site))
     return [
         Mutant(after + 1 + n, site, new, is_likely=n < likely)
         for n, (site, new) in enumerate(changes)
@@ -69,11 +69,12 @@ def _in_place(site: Site) -> Iterator[Code]:
                 yield ast.Assign([ast.Name(name, ast.Store())], comparison.comparators[0])
 
 
-def _further_off(node: Code) -> Iterator[Code]:
+def _further_off(site: Site) -> Iterator[Code]:
     """Yield the commonest numbers and comparisons, where the usual mutants do not reach them."""
-    match node:
+    match node := site.node:
         case ast.Constant(value=int(value)) if not isinstance(value, bool):
-            yield from (ast.Constant(other) for other in (0, 1) if abs(other - value) > 1)
+            numbers = [1] if isinstance(site.parent, ast.BinOp) else [0, 1]  # 0 wipes out a product
+            yield from (ast.Constant(other) for other in numbers if abs(other - value) > 1)
         case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int())):
             yield from map(ast.Constant, (0, 1))
         case ast.Compare(ops=[operator]):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .._core.verdicts import Finding, Test
 from .._hunt.probing import Prober, Tried
 from .._mutation.mutants import Mutant
-from .experiments import Result, Variant
+from .experiments import MOST_STEPS, Result, Variant
 from .ranking import line_scores
 from .search import MutantSearch
 from .spectrum import Spectrum, sample, spread
@@ -17,6 +17,7 @@ _FAILING, _PASSING = 24, 12  # the tests on the panel, of each kind of failure a
 _MOST_FAILING = 48
 _CANDIDATES = 4  # of each search
 _WITNESSES = 3  # so many passing tests must run a change unharmed, if it is only a partial cure
+_HARM = 2  # a test that a change spoils counts for so many that it cures
 _SHRINKING_PASSES, _SMALLER_AT_ONCE = 3, 10
 
 Results = dict[Test, Result]
@@ -28,8 +29,8 @@ class Cure(NamedTuple):
     gain: int
     is_sure: bool
     """Otherwise it may put some tests right only by chance."""
-    is_whole: bool = False
-    """Then no test still has a fault that it cures in another."""
+    is_whole: bool
+    """Then no test that runs the change still has a fault that it cures in another."""
 
 
 class Panel:
@@ -72,14 +73,13 @@ class Panel:
                     of_its_line = of_line.get(mutant.site.line, 0)
                     promise[mutant] = search.scores[mutant], mutant.is_likely, of_its_line
         ranked = sorted(promise, key=promise.__getitem__, reverse=True)[:_CANDIDATES]
-        before, best = self.results(variant), None
+        before, cures = self.results(variant), list[Cure]()
         for changed in variant.with_each(ranked):
             cure = _weighed(changed, before, self.results(changed))
-            if cure.gain > (best.gain if best else 0):
-                best = cure
+            cures += [cure] * (cure.gain > 0)
             if cure.is_sure and cure.gain and cure.is_whole:
                 break
-        return best
+        return max(cures, key=lambda cure: (cure.is_sure, cure.gain), default=None)
 
     def is_rid_of(self, key: str, before: Variant, after: Variant) -> bool:
         """Return whether a variant has lost a fault on every test, and has gained none."""
@@ -90,8 +90,9 @@ class Panel:
         """Return the keys of the faults that a variant still has, the commonest first."""
         tests, real = defaultdict(list), self.results(self._original)
         for test, result in self.results(variant).items():
-            # What used to crash early may now just be long.
-            for key in result.faults if real[test].never_ends or not result.never_ends else ():
+            # What used to stop early may now just be long.
+            is_long = result.never_ends and not (real[test].never_ends or self._is_small(test))
+            for key in () if is_long else result.faults:
                 tests[key].append(test)
         return sorted(tests, key=lambda key: -len(tests[key]))
 
@@ -137,6 +138,15 @@ class Panel:
                 return self._finding(test, self._of(variant, [test])[test], key)
         return None
 
+    def _is_small(self, test: Test) -> bool:
+        """Return whether a test as large has run to its end in a small share of the steps."""
+        return any(
+            self._tried[other].size >= self._tried[test].size
+            and result.has_answered
+            and result.trace.steps < MOST_STEPS // 100
+            for other, result in self.results(self._original).items()
+        )
+
     def _of(self, variant: Variant, tests: Sequence[Test]) -> Results:
         known = self.results(variant)
         found = known | variant.results(test for test in tests if test not in known)
@@ -168,17 +178,19 @@ def _weighed(variant: Variant, before: Results, after: Results) -> Cure:
     gain = harmed = witnesses = 0
     helped, left = set[str](), set[str]()
     for test, old in before.items():
+        if not old.trace.counts[place]:
+            continue
         new = after.get(test)
         if new and new.faults.keys() <= old.faults.keys():
             gain += len(gone := old.faults.keys() - new.faults.keys())
             helped |= gone
-            witnesses += not old.faults and old.trace.counts[place] > 0
+            witnesses += not old.faults
         elif old.has_answered:  # a crash that gives way to another fault may have hidden that
             harmed += 1
         left.update(old.faults if not new or new.faults.keys() - old.faults.keys() else new.faults)
     is_whole = not helped & left
     is_sure = not harmed and (is_whole or witnesses >= _WITNESSES)
-    return Cure(variant, gain - harmed, is_sure, is_whole)
+    return Cure(variant, gain - _HARM * harmed, is_sure, is_whole)
 
 
 def places_run(result: Result) -> frozenset[int]:

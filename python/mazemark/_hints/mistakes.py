@@ -39,6 +39,16 @@ class _Symptom(NamedTuple):
     cure: Mutant | None = None
 
 
+class _State(NamedTuple):
+    symptoms: list[_Symptom]
+    variant: Variant
+
+    @property
+    def searches(self) -> list[MutantSearch]:
+        """Return those of the symptoms that have no cure yet."""
+        return [each.search for each in self.symptoms if each.search and not each.cure]
+
+
 def with_mistakes(
     prober: Prober, files: Files, findings: list[Finding], failed: Sequence[Test], deadline: float
 ) -> list[Finding]:
@@ -88,33 +98,48 @@ class _Separation:
             lines = self._localiser.lines(seen if hidden_as else real, search, cure)
             yield replace(real, lines=lines, mistake=mistake if variant.cures else None)
 
-    def _separated(self) -> tuple[list[_Symptom], Variant]:
+    def _separated(self) -> _State:
         """Return the symptoms, and the code with the cures that can be believed."""
-        localiser, variant, is_sure = self._localiser, self._localiser.original, True
+        localiser = self._localiser
         searches = localiser.search(localiser.spectra)
         symptoms = [_Symptom(f, f, s) for f, s in zip(self._findings, searches, strict=True)]
-        believed = symptoms, variant
+        state = _State(symptoms, localiser.original)
         if not any(search and search.scores for search in searches):
-            return believed
-        self._panel = panel = Panel(self._prober, variant, self._findings)
-        while len(variant.cures) < _MOST_CURES:
-            begun = [each.search for each in symptoms if each.search and not each.cure]
-            if not (cure := next(filter(None, self._cures(variant, begun)), None)):
-                break
-            symptoms, variant = self._after(symptoms, variant, cure.variant), cure.variant
-            is_sure &= cure.is_sure
-            if is_sure or not panel.faults_left(variant):
-                believed = symptoms, variant
-        return believed
+            return state
+        self._panel = Panel(self._prober, localiser.original, self._findings)
+        state = self._with_cures(state)
+        if first := self._first_of_a_pair(state):
+            paired = self._with_cures(self._after(state, first))
+            state = paired if paired.variant.cures != first.cures else state
+        return state
 
-    def _cures(self, variant: Variant, searches: list[MutantSearch]) -> Iterator[Cure | None]:
-        """Try the ways of finding a cure, the cheapest first."""
-        panel, localiser = self._panel, self._localiser
-        yield panel.best_cure(variant, searches)
-        yield panel.best_cure(variant, self._others(searches))
-        if searches and localiser.can_search and len(variant.cures) + 2 <= _MOST_CURES:
-            spectrum = panel.spectrum(variant, searches[0].spectrum.finding)
-            yield first_of_a_pair(spectrum, localiser.mutants, panel) if spectrum.failing else None
+    def _with_cures(self, state: _State) -> _State:
+        """Add one cure after another, for as long as they can be believed."""
+        while cure := self._next_cure(state):
+            after = self._after(state, cure.variant)
+            if not cure.is_sure:
+                second = self._next_cure(after, from_other_examples=False)
+                if not (second and second.is_sure and second.is_whole):
+                    break
+                after = self._after(after, second.variant)
+            state = after
+        return state
+
+    def _next_cure(self, state: _State, *, from_other_examples: bool = True) -> Cure | None:
+        if len(state.variant.cures) == _MOST_CURES:
+            return None
+        cure = self._panel.best_cure(state.variant, state.searches)
+        if from_other_examples and not (cure and cure.is_sure):
+            searches = *state.searches, *self._others(state.searches)
+            cure = self._panel.best_cure(state.variant, searches)
+        return cure
+
+    def _first_of_a_pair(self, state: _State) -> Variant | None:
+        has_room = len(state.variant.cures) + 2 <= _MOST_CURES and self._localiser.can_search
+        if not (has_room and state.searches):
+            return None
+        spectrum = self._panel.spectrum(state.variant, state.searches[0].spectrum.finding)
+        return first_of_a_pair(spectrum, self._localiser.mutants, self._panel)
 
     def _others(self, searches: list[MutantSearch]) -> list[MutantSearch]:
         """Search from other examples, since two mistakes together may spoil the first."""
@@ -128,8 +153,9 @@ class _Separation:
         chosen = list(islice(spectra, _MOST_OTHER_EXAMPLES))
         return list(filter(None, self._localiser.search(chosen)))
 
-    def _after(self, symptoms: list[_Symptom], before: Variant, after: Variant) -> list[_Symptom]:
+    def _after(self, state: _State, after: Variant) -> _State:
         """Give a new cure its symptoms, and add those that are left."""
+        symptoms, before = state
         cure, panel, kept = after.cures[-1], self._panel, []
         tests = [each.seen.test for each in symptoms if not each.cure]
         old, new = (each.results(tests, MOST_STEPS_OF_A_FINDING) for each in (before, after))
@@ -153,7 +179,8 @@ class _Separation:
         examples = (panel.example(after, key) for key in keys[:_MOST_NEW_SYMPTOMS])
         left = list(filter(None, map(self._confirmed, examples)))
         searches = self._localiser.search([panel.spectrum(after, each.seen) for each in left])
-        return kept + [each._replace(search=s) for each, s in zip(left, searches, strict=True)]
+        kept += (each._replace(search=s) for each, s in zip(left, searches, strict=True))
+        return _State(kept, after)
 
     def _may_go_on(self, variant: Variant, key: str) -> bool:
         return key in self._panel.faults_left(variant)[:_MOST_NEW_SYMPTOMS]

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from .._core.verdicts import Test
 from .._mutation.mutants import Mutant
-from .cures import Cure, Panel, places_run
+from .cures import Panel, places_run
 from .experiments import STEPS_FOR_A_RUN, Result, Variant
 from .spectrum import Spectrum
 
@@ -19,8 +19,10 @@ _MOST_FIRSTS_OF_A_LINE = 3
 _FURTHER_TESTS, _MOST_PAIRS_WEIGHED = 3, 4
 
 
-def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel) -> Cure | None:
-    """Return the first change of a pair that leaves no trace of the symptom, and harms no test."""
+def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel) -> Variant | None:
+    """Add the first change of a pair that leaves no trace of the symptom, and harms no test."""
+    if not spectrum.failing:
+        return None
     variant, (test, *others) = spectrum.variant, _typical_first(spectrum)
     functions = {m.site.function for m in mutants if spectrum.reaches([m.site.place])}
     mutants = [m for m in mutants if m.site.function in functions and m not in variant.cures]
@@ -35,7 +37,7 @@ def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel)
         pairs = [pair for pair, result in results if not result.faults]
     for pair in pairs[:_MOST_PAIRS_WEIGHED]:
         if panel.is_rid_of(spectrum.key, variant, pair):
-            return Cure(pair._replace(cures=pair.cures[:-1]), gain=0, is_sure=True)
+            return pair._replace(cures=pair.cures[:-1])
     return None
 
 
