@@ -6,6 +6,7 @@ own, and so on. A change that cures only some tests may do so by chance. So it i
 it harms none of several that pass, or if a further change cures the rest.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -88,14 +89,16 @@ class _Separation:
         symptoms, variant = self._separated()
         uncured = {each.seen.fault.key for each in symptoms if not each.cure}
         blamed = blames(self._prober, variant, uncured, failed) if variant.cures else {}
-        examples = set()
+        examples, shown = set(), defaultdict[str, set[str]](set)
         for real, seen, search, cure in symptoms:
             name, example = name_of(cure) if cure else seen.fault.key, (real.test, real.fault.key)
             is_hidden = example in examples or not _is_alike(seen.fault, real.fault)
-            hidden_as = seen.fault.what if is_hidden else ""
+            if seen.fault.key in shown[name] or (is_hidden and shown[name]):
+                continue  # a second change to one line
             examples.add(example)
-            mistake = Mistake(name, tuple(blamed.get(name, ())), hidden_as)
-            lines = self._localiser.lines(seen if hidden_as else real, search, cure)
+            shown[name].add(seen.fault.key)
+            mistake = Mistake(name, tuple(blamed.get(name, ())), seen.fault.what * is_hidden)
+            lines = self._localiser.lines(seen if is_hidden else real, search, cure)
             yield replace(real, lines=lines, mistake=mistake if variant.cures else None)
 
     def _separated(self) -> _State:
