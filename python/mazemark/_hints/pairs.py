@@ -1,8 +1,8 @@
 """Look for two small changes that cure a symptom together, where neither cures a test alone.
 
 There are too many pairs to try them all. But the first of two mistakes often stops the code short,
-or shuts off a part of it. So the first change is one of the few with which a failing test runs the
-most code, and the second is any that the test then reaches.
+or shuts off a part of it. So the first change is one with which a failing test runs more of the
+code, and the second is any that the test then reaches.
 """
 
 from collections.abc import Sequence
@@ -24,14 +24,18 @@ def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel)
     if not spectrum.failing:
         return None
     variant, (test, *others) = spectrum.variant, _typical_first(spectrum)
+    before = spectrum.failing[test]
     functions = {m.site.function for m in mutants if spectrum.reaches([m.site.place])}
     mutants = [m for m in mutants if m.site.function in functions and m not in variant.cures]
-    if len(mutants) > _MOST_MUTANTS:
+    is_stopped = (
+        any(not spectrum.reaches([m.site.place]) for m in mutants) or not before.has_answered
+    )
+    if len(mutants) > _MOST_MUTANTS or not is_stopped:
         return None
     variant = variant._replace(code=variant.instrument(mutants))
     ended = [each.trace.steps for each in spectrum.failing.values() if not each.never_ends]
     most_steps = 3 * max(ended, default=0) + 500
-    pairs = _pairs(variant, spectrum.failing[test], test, mutants, most_steps)
+    pairs = _pairs(variant, before, test, mutants, most_steps)
     for each in test, *others:
         results = _results(pairs, each, most_steps)
         pairs = [pair for pair, result in results if not result.faults]
@@ -61,7 +65,8 @@ def _pairs(
     for first, result in sorted(_results(reached, test, most_steps), key=promise, reverse=True):
         line, counts = first.cures[-1].site.line, result.trace.counts
         is_crowded = sum(each.site.line == line for each in chosen) >= _MOST_FIRSTS_OF_A_LINE
-        if is_crowded or (counts == before.trace.counts and result.faults == before.faults):
+        is_past_a_crash = not before.has_answered and before.faults.keys().isdisjoint(result.faults)
+        if is_crowded or not (is_past_a_crash or places_run(result) - places_run(before)):
             continue
         seconds = [m for m in mutants if counts[m.site.place] and m.site.line != line]
         if (room := room - len(seconds) * (STEPS_FOR_A_RUN + result.trace.steps)) < 0:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _FOLDER = os.getcwd()
 _HELPERS = "_feeding", "_values"
 _MOST_BYTES = 1 << 19  # of records, after which it starts no further trial
+_compiled: "dict[tuple[str | bytes, str, str], CodeType]" = {}
 _Module: "type[ModuleType]" = type(sys)
 
 
@@ -126,6 +127,7 @@ def run(
     progress, streak = os.dup(1), _Streak(host, module, input_name)
     compiled = [compile(program, "<string>", "exec") for program in programs]
     _compile_each_file_once()
+    host["_feeding"]["compile"] = _compile_once  # for a case's calls, and for the prelude
 
     records, size, end = [], 0, time.process_time() + seconds
     try:
@@ -156,6 +158,12 @@ def _compile_each_file_once() -> None:
         return known[loader.path]
 
     SourceFileLoader.get_code = get_code  # type: ignore[assignment]
+
+
+def _compile_once(source: "str | bytes", name: str, mode: str, **options: "Any") -> "CodeType":
+    if (source, name, mode) not in _compiled:
+        _compiled[source, name, mode] = compile(source, name, mode, **options)
+    return _compiled[source, name, mode]
 
 
 def _states(names: "Iterable[str]") -> "dict[str, int]":
