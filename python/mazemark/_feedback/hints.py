@@ -88,11 +88,8 @@ def _excerpt(files: Files, file: str, numbers: list[int], marked: Suspect | None
         lines.pop()
     name += f", cell {cell}" if cell else ""
     if len(functions) == 1:
-        name = (
-            f"{function}, in {name}"
-            if (function := functions.pop())
-            else f"The top level of {name}"
-        )
+        [function] = functions
+        name = f"{function}, in {name}" if function else f"The top level of {name}"
     return Hint(for_terminal(name), lines, file)
 
 
