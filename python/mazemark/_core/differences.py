@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 from unicodedata import normalize
@@ -11,16 +11,18 @@ from unicodedata import normalize
 from mazemark_common.text import for_terminal
 
 from .notebooks import place_of
-from .runs import Files, Observation, Raised
+from .runs import Files, Observation, Raised, Step
 from .source import source_text
 from .texts import common_start
 from .verdicts import IMPORT_TEST, Fault, Finding, Test
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
+STEPS_TITLE = "Your code, step by step"
+DEEPEST_INDENT = 6  # calls
+_COLUMN, _LONGEST_CODE = 44, 100  # characters of a step's code
 _CONTEXT = 40  # characters
 _LEAST_LIKENESS = 0.6
 _PIECE = re.compile(r"\w+|.")
-_OUTER_SPACE = re.compile(r"\A[ \t]+|(?<![ \t])[ \t]+(?=\r?$)", re.MULTILINE)
 _SEEN_SPACE = str.maketrans(" \t", "·→")
 
 
@@ -33,6 +35,21 @@ class Worded(NamedTuple):
     runs: list[tuple[str, bool]]
     """Its text in pieces, each with whether it differs."""
     differs: bool
+
+
+class InputLine(NamedTuple):
+    before: str
+    """This and `after` are the spaces round the text."""
+    text: str
+    after: str
+
+
+class StepLine(NamedTuple):
+    step: Step
+    place: str
+    """This and the code are empty where steps are folded away."""
+    code: str
+    effects: str
 
 
 def shown_lines(text: str) -> list[str]:
@@ -151,18 +168,60 @@ def _with_its_scene(raised: Raised, files: Files) -> Iterator[str]:
         yield from (f"    {name} = {value}" for name, value in scene.variables)
 
 
+def split_input(text: str, *, is_code: bool) -> list[InputLine]:
+    """Split an input into lines. In code, the spaces round a line need no pointing out."""
+    lines = []
+    for line in text.removesuffix("\n").split("\n"):
+        middle = line if is_code else line.strip(" \t")
+        lines.append(InputLine(*line.partition(middle)) if middle else InputLine(line, "", ""))
+    return lines
+
+
 def input_lines(test: Test) -> list[str]:
     """Return a test's input, safe to print. Emptiness, and space round the input, are made seen."""
     if not (text := test.trial.input):
         return [] if test == IMPORT_TEST or test.rules.suite else ["(empty)"]
-    if test.rules.suite:
-        text = text.rstrip()
-    else:
-        text = _OUTER_SPACE.sub(lambda found: found[0].translate(_SEEN_SPACE), text)
-    lines = [for_terminal(line.expandtabs()) for line in text.splitlines()]
+    is_code = bool(test.rules.suite)
+    text = "".join(f"{line}\n" for line in (text.rstrip() if is_code else text).splitlines())
+    lines: list[str] = []
+    for before, middle, after in split_input(text, is_code=is_code):
+        before = before if lines and middle else before.translate(_SEEN_SPACE)  # an indent shows
+        lines.append(for_terminal((before + middle + after.translate(_SEEN_SPACE)).expandtabs()))
     filled = [at for at, line in enumerate(lines) if line]
     inner = range(filled[0], filled[-1]) if filled else ()
     return [line if line or at in inner else "(an empty line)" for at, line in enumerate(lines)]
+
+
+def step_lines(steps: Sequence[Step], files: Files) -> list[StepLine]:
+    """Return the cells of a table of steps, safe to print."""
+    places = [place_of(files, step.file, step.line) for step in steps]
+    has_one_file = len({step.file for step in steps if step.line}) == 1
+    lines = []
+    for step, place in zip(steps, places):
+        label = place.within_file if place.cell else str(place.line)
+        label = label if has_one_file else f"{place.file}, {label}"
+        code = source_line(files, step.file, step.line).expandtabs(1)
+        code = code[:_LONGEST_CODE] + "…" * (len(code) > _LONGEST_CODE)
+        cells = label if step.line else "", code, "; ".join(step.effects)
+        lines.append(StepLine(step, *map(for_terminal, cells)))
+    return lines
+
+
+def step_table(steps: Sequence[Step], files: Files) -> list[str]:
+    """Return a table of steps as lines of plain text. A call's own steps are indented."""
+    rows = [
+        (place, "  " * min(step.depth, DEEPEST_INDENT) + (code or effects), code and effects)
+        for step, place, code, effects in step_lines(steps, files)
+    ]
+    left = max((len(place) for place, _, _ in rows), default=0)
+    middle = max((len(code) for _, code, said in rows if said and len(code) <= _COLUMN), default=0)
+    table = []
+    for place, code, said in rows:
+        if said and len(code) > middle:
+            table.append(f"{place:>{left}}  {code}")
+            place = code = ""
+        table.append(f"{place:>{left}}  {code:{middle}}  {said and '→'} {said}".rstrip())
+    return table
 
 
 def as_text(finding: Finding, files: Files) -> str:
@@ -176,6 +235,8 @@ def as_text(finding: Finding, files: Files) -> str:
         marked = (f"{'>' if line.differs else ' '} {line.text}" for line in lines)
         parts.append("\n".join([f"{title}:", *marked]))
     parts.append("\n".join(traceback(finding.observation, files)))
+    if table := step_table(finding.steps, files):
+        parts.append("\n".join([f"{STEPS_TITLE}:", *table]))
     return "\n\n".join(filter(None, parts))
 
 
