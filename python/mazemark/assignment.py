@@ -11,6 +11,7 @@ from ._assignment.loading import assignment_for
 from ._assignment.scheme import Scheme
 from ._core.answers import Answer
 from ._core.faults import debugging_fault, no_file_fault, whitespace_fault
+from ._core.judging import FaultNames
 from ._core.runs import Command, Observation, Trial
 from ._core.verdicts import Fault, Test, Verdict
 from ._util.errors import GraderError
@@ -22,6 +23,7 @@ __all__ = [
     "Command",
     "Explanation",
     "Fault",
+    "FaultNames",
     "FolderAssignment",
     "GraderError",
     "KitAnswer",

@@ -13,10 +13,11 @@ import tangram
 from maze import Maze
 from maze.families import empty
 from maze.marking import explain
+from mazemark._core.diagnosis.causes import Failure
 from mazemark._core.runs import Observation
 from mazemark._core.verdicts import Outcome
 from mazemark._feedback.cards import Causes
-from mazemark._feedback.causes import Diagnosis, Failure
+from mazemark._feedback.causes import Diagnosis
 from mazemark._feedback.costs import rounded
 from mazemark._feedback.feedback import Feedback
 from mazemark._grading.opening import open_graded

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from .._core import comparing, judging, streaks
 from .._core.answers import Answer, Rules
+from .._core.diagnosis.names import asked_names
+from .._core.diagnosis.wording_judge import FixedText, Sentences, strings_in
 from .._core.forbidden import Ban
 from .._core.runs import Command, Files, Observation, Setup, Trial
 from .._core.scratch import MOST_READ
@@ -26,7 +28,6 @@ from .deriving.examples import Example, examples_of
 from .expected import disagreements
 from .feeds import FEEDS, ModelAnswer, SuiteFeed
 from .generating import Generator
-from .interface import asked_names
 from .loading import lecturers_function, like_of
 from .paths import matching
 from .rules import AllHabits, decide, habits_shown_by, rules_for
@@ -80,6 +81,7 @@ class Assignment:
     """For each group, what follows a case's name in the file that holds its answer."""
     confined = True
     """Whether the model runs in the sandbox."""
+    fault_names = judging.FaultNames()
 
     def __init__(self, scheme: Scheme) -> None:
         self.scheme, self._like = scheme, like_of(scheme.like) if scheme.like else None
@@ -381,19 +383,17 @@ class Assignment:
             else None
         )
         verdict = comparing.compare(test, observation, checker)
-        if all(verdict.passed):
-            return verdict
-        return replace(verdict, faults=tuple(self.name_faults(test, observation, verdict.faults)))
+        return judging.named(verdict, test, observation, self.name_faults)
 
     def name_faults(
         self, test: Test, observation: Observation, faults: Sequence[Fault]
     ) -> Iterable[Fault]:
         """Return more telling faults for a failed test than `faults`. This changes no mark."""
-        return faults
+        return self.fault_names.name_faults(test, observation, faults)
 
     def breakdown(self, test: Test, observation: Observation) -> Fault | None:
         """Return the fault of a failed run that crashed or passed a limit, as its only one."""
-        return judging.unexpected_breakdown(test, observation)
+        return self.fault_names.breakdown(test, observation)
 
     def kit_answer(self, test: Test) -> KitAnswer | None:
         """Say how a kit can do what an overridden `compare` does, or leave the test out of it."""
@@ -412,6 +412,14 @@ class Assignment:
     def all_sentences(self, group: str) -> str:
         """Return every line that a right answer can have, with any numbers, if that is known."""
         return ""
+
+    def fixed_text(self, group: str) -> FixedText:
+        """Return the text that a group's right answers are made of."""
+        every = self.all_sentences(group)
+        return FixedText(every or strings_in(self.model_code()), is_every_sentence=bool(every))
+
+    def sentences(self, tests: Sequence[Test]) -> Sentences:
+        return Sentences(self._setup, tests, self.fixed_text)
 
     def model_code(self) -> list[bytes]:
         """Return the sources whose strings right answers are made of."""

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from .._core.diagnosis.names import own_code
 from .._core.forbidden import Ban, breaches
 from .._core.notebooks import place_of
 from .._core.runs import Files
 from .._core.scopes import Names
 from .._core.source import imported_modules, parse, words_in
 from .._core.verdicts import Flag, NamingFlag, Test
-from .interface import own_code
 
 if TYPE_CHECKING:
     from .assignment import Assignment

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from .comparing import answer_of
 from .faults import breakdown, denial_faults
-from .runs import Observation
+from .runs import Files, Observation
 from .suites.judging import judge_suite_test
 from .verdicts import Fault, Test, Verdict
+
+_LONGEST_SMALL_INPUT = 100  # characters
+_LARGE_NUMBER = re.compile(r"\d{3}|\d[eE]\d|\*\*|<<")
 
 
 def unexpected_breakdown(test: Test, observation: Observation) -> Fault | None:
@@ -18,6 +23,42 @@ def unexpected_breakdown(test: Test, observation: Observation) -> Fault | None:
     if has_raised and (test.answer.error or not answer_of(observation, test.rules).error):
         return None
     return breakdown(observation, test.expected)
+
+
+class FaultNames:
+    """Names an assignment's faults without working out an answer. Kits carry the built-in ones."""
+
+    def name_faults(
+        self, test: Test, observation: Observation, faults: Sequence[Fault]
+    ) -> Iterable[Fault]:
+        """Return more telling faults for a failed test than `faults`."""
+        return faults
+
+    def breakdown(self, test: Test, observation: Observation) -> Fault | None:
+        """Return the fault of a failed run that crashed or passed a limit, as its only one."""
+        return unexpected_breakdown(test, observation)
+
+    def shared_faults(
+        self, failures: Sequence[tuple[Observation, Fault]], code: Files
+    ) -> dict[str, Fault]:
+        """Map the keys of a submission's faults that are one mistake to a fault that names it."""
+        return {}
+
+    def is_small(self, text: str) -> bool:
+        """Tell whether an input is short, and has no large number that might ask for much work."""
+        return len(text) <= _LONGEST_SMALL_INPUT and not _LARGE_NUMBER.search(text)
+
+
+def named(
+    verdict: Verdict,
+    test: Test,
+    observation: Observation,
+    name_faults: Callable[[Test, Observation, Sequence[Fault]], Iterable[Fault]],
+) -> Verdict:
+    """Return the verdict, with more telling faults if the test has failed."""
+    if all(verdict.passed):
+        return verdict
+    return replace(verdict, faults=tuple(name_faults(test, observation, verdict.faults)))
 
 
 def judge(

@@ -7,14 +7,15 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from .._core.diagnosis.causes import WORDING_ADVICE, Cause, Failure, Symptom, import_cause
+from .._core.diagnosis.secrecy import without_messages
 from .._core.differences import traceback
 from .._core.faults import DERIVED_CAUTION
 from .._core.runs import Files
 from .._core.verdicts import IMPORT_TEST, Finding, Outcome, Test
 from .._util.tables import decimal
-from .causes import WORDING_ADVICE, Cause, Diagnosis, Failure, Symptom, import_cause
+from .causes import Diagnosis
 from .costs import costs, rounded
-from .secrecy import without_messages
 
 _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)
 """Stands for all the wordings whose words would come from a secret test."""

@@ -1,61 +1,16 @@
-"""From a submission's failures to their causes.
+"""The diagnosis of a marked submission, which has secret tests and a hunt's beside a kit's."""
 
-Most faults are their own cause. Three causes show as many faults: code that runs at import, a
-wrong name, and a wrong wording. Where a run still has an answer, such a cause is taken out of it
-and the rest is judged again, so that it hides no other.
-"""
-
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
-from .._assignment.interface import Misspelling, misspellings, own_code
-from .._assignment.wordings.judge import Sentences, Wording
-from .._core.faults import breakdown, import_fault
+from .._core.diagnosis.causes import Failure, Symptom
+from .._core.diagnosis.symptoms import Marking, symptoms_of
 from .._core.runs import Files, Observation
-from .._core.verdicts import Fault, FaultKind, Flag, Outcome, Test
-from .secrecy import without_messages
-from .wordings import Wordings, replace_lines, with_lines
+from .._core.verdicts import FaultKind, Test
 
-WORDING_ADVICE = "Put it right and check again, since it can hide other faults."
 _ANOTHER_CALL = "That test is secret. Here is another call of the same function that goes wrong."
-_LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"
-
-
-class Failure(NamedTuple):
-    """A failed test of the marking, or of a hunt."""
-
-    outcome: Outcome
-    text: str
-    """The case that gave the test."""
-    is_shown: bool = True
-    place: int | None = None
-    """Its index among the marking tests."""
-    worth: Sequence[Fraction] = ()
-    """Of each part."""
-
-
-class Cause(NamedTuple):
-    title: str
-    """Only a wording's can hold anything of a secret case."""
-    family: str
-    """What it is called across a class, where lines of code differ."""
-    advice: str = ""
-    """If its faults' own would mislead."""
-    wording: Wording | None = None
-    is_spelling: bool = False
-
-
-class Symptom(NamedTuple):
-    cause: Cause
-    failure: Failure
-    fault: Fault
-    parts: frozenset[int]
-    """Those of the test that it spoils."""
 
 
 class Diagnosis:
@@ -63,17 +18,23 @@ class Diagnosis:
 
     def __init__(self, assignment: Assignment, tests: Sequence[Test]) -> None:
         self.assignment, self._tests = assignment, tests
-        self.sentences = Sentences(assignment, tests)
 
     @cached_property
-    def asked_names(self) -> set[str]:
-        return self.assignment.asked_names(self._tests)
+    def _marking(self) -> Marking:
+        assignment, tests = self.assignment, self._tests
+        return Marking(
+            assignment.scheme.modules,
+            assignment.asked_names(tests),
+            assignment.sentences(tests),
+            assignment.judge,
+            assignment.fault_names,
+        )
 
     def symptoms(
         self, files: Files, at_import: Observation | None, failures: Sequence[Failure]
     ) -> list[Symptom]:
         """Each failed part of each failure has at least one. `at_import` shows a fault."""
-        symptoms = list(_Submission(self, files, at_import).symptoms(failures))
+        symptoms = symptoms_of(self._marking, files, at_import, failures)
         return list(self._under_failed_tests(symptoms)) if self.assignment.suites else symptoms
 
     def _under_failed_tests(self, symptoms: list[Symptom]) -> Iterator[Symptom]:
@@ -99,212 +60,3 @@ class Diagnosis:
             elif not host.failure.is_shown:
                 advice = f"{host.fault.advice} {_ANOTHER_CALL}".strip()
                 yield each._replace(cause=host.cause, fault=replace(each.fault, advice=advice))
-
-
-class _Submission:
-    def __init__(self, diagnosis: Diagnosis, files: Files, at_import: Observation | None) -> None:
-        self._diagnosis, self._assignment = diagnosis, diagnosis.assignment
-        self._files, self._at_import = files, at_import
-
-    def symptoms(self, failures: Sequence[Failure]) -> Iterator[Symptom]:
-        left = []
-        for failure in map(self._with_a_fault, failures):
-            if cause := self._failed_import(failure) or self._wrong_name(failure):
-                yield _throughout(cause, failure)
-                continue
-            quiet = self._without_printing_at_import(failure)
-            if quiet.outcome.verdict != failure.outcome.verdict:
-                yield _throughout(self._import_cause(), failure)
-            left.append(quiet)
-
-        crashes = {self._crash(each) for each in left if _has_crashed(each)}
-        wordings = Wordings(self._diagnosis.sentences, self._files, (f.outcome for f in left))
-        for failure in left:
-            # Where an error is expected, a crash is only a wrong one, unless it shows elsewhere.
-            crash = self._crash(failure)
-            if crash and crash in crashes and not all(failure.outcome.verdict.passed):
-                yield _throughout(crash, failure)
-            else:
-                yield from self._with_wordings(failure, wordings)
-
-    def _with_a_fault(self, failure: Failure) -> Failure:
-        """A lecturer's own comparing need not name one."""
-        test, observation, verdict = failure.outcome
-        if verdict.faults or all(verdict.passed):
-            return failure
-        expected = self._assignment.shown_answer(test)
-        fault = Fault(f"{test.group}: wrong answer", expected, observation.stdout or "(nothing)")
-        outcome = Outcome(test, observation, replace(verdict, faults=(fault,)))
-        return failure._replace(outcome=outcome)
-
-    def _judged_again(self, failure: Failure, observation: Observation) -> Failure:
-        test = failure.outcome.test
-        outcome = Outcome(test, observation, self._assignment.judge(test, observation))
-        return self._with_a_fault(failure._replace(outcome=outcome))
-
-    # At import
-
-    def _import_cause(self) -> Cause:
-        fault = self._at_import and import_fault(self._at_import)
-        assert fault
-        return import_cause(fault)
-
-    def _failed_import(self, failure: Failure) -> Cause | None:
-        at_import, (_, observation, verdict) = self._at_import, failure.outcome
-        faults = [fault for fault in verdict.faults if fault.kind is FaultKind.IMPORT]
-        if not at_import:
-            return import_cause(faults[0]) if faults else None
-        if at_import.ending != "exit":
-            is_alike = observation.ending != "exit"
-        else:
-            is_alike = bool(at_import.raised) and str(observation.raised) == str(at_import.raised)
-        return self._import_cause() if faults or is_alike else None
-
-    def _without_printing_at_import(self, failure: Failure) -> Failure:
-        observation = failure.outcome.observation
-        printed = self._at_import.stdout if self._at_import else ""
-        if not printed:
-            return failure
-        stdout = observation.stdout.removeprefix(printed)
-        return self._judged_again(failure, replace(observation, stdout=stdout))
-
-    # Misspelt and missing names
-
-    @cached_property
-    def _misspellings(self) -> list[Misspelling]:
-        code = own_code(self._files, self._assignment.scheme.modules)
-        return misspellings(self._diagnosis.asked_names, code)
-
-    def _wrong_name(self, failure: Failure) -> Cause | None:
-        _, observation, _ = failure.outcome
-        is_silent = not (observation.stdout or observation.written or observation.files)
-        if not (observation.raised or is_silent or " object at 0x" in observation.stdout):
-            return None  # which spares most submissions the parsing
-        for each in self._misspellings:
-            if self._shows(failure, each):
-                title = f"misspelt name: “{each.wrong}” for “{each.right}”"
-                advice = f"The tests ask for `{each.right}`, but your code calls it `{each.wrong}`."
-                return Cause(title, title, advice, is_spelling=True)
-        raised = observation.raised
-        if raised and raised.name in _LOOKUP_ERRORS and not raised.frames:  # in the test's own code
-            name = raised.message.rpartition("'")[0].rpartition("'")[2]  # the last that is quoted
-            if name in self._diagnosis.asked_names:
-                title = f"missing name: “{name}”"
-                advice = f"The tests ask for `{name}`, which your code does not have."
-                return Cause(title, title, advice, is_spelling=True)
-        return None
-
-    def _shows(self, failure: Failure, name: Misspelling) -> bool:
-        """A likeness of names is not enough: the test must have failed for want of this one."""
-        test, observation, _ = failure.outcome
-        if raised := observation.raised:
-            if raised.name in _LOOKUP_ERRORS:
-                return f"'{name.right}'" in raised.message
-            if name.right == "__init__":
-                return raised.name == "TypeError" and "takes no arguments" in raised.message
-            return raised.name == name.wrong and not _has_crashed(failure)
-        if name.right in ("__str__", "__repr__"):
-            return " object at 0x" in observation.stdout
-        is_silent = observation.ending == "exit" and not observation.stdout
-        # A test that first asks `hasattr` raises nothing for a misspelt name.
-        return is_silent and bool(
-            re.search(rf"hasattr\(.*'{name.right}'", self._assignment.code_of(test))
-        )
-
-    # Crashes
-
-    def _crash(self, failure: Failure) -> Cause | None:
-        _, observation, verdict = failure.outcome
-        if observation.loop:
-            loop = breakdown(without_messages(observation, self._files), "", self._files)
-            assert loop
-            return Cause(loop.what, "endless loop", loop.advice)
-        if not (raised := observation.raised) or observation.ending != "exit":
-            return None
-        if not failure.is_shown:
-            observation = without_messages(observation, self._files)
-        elif own := tuple(each for each in raised.frames if each[0] in self._files):
-            # Inside a provided file, the cause is the student's call.
-            observation = replace(observation, raised=replace(raised, frames=own))
-        crash = breakdown(observation, "", self._files)
-        assert crash
-        assert observation.raised
-        denials = [fault for fault in verdict.faults if fault.kind is FaultKind.DENIAL]
-        family = denials[0].what if denials else f"crash: {observation.raised.name}"
-        advice = " ".join(fault.advice for fault in denials) or crash.advice
-        return Cause(crash.what, family, advice)
-
-    # Wordings, and the faults that are their own cause
-
-    def _with_wordings(self, failure: Failure, wordings: Wordings) -> Iterator[Symptom]:
-        mended = wordings.mended_lines(failure.outcome)
-        if not mended:
-            yield from self._plain(failure)
-            return
-        for fault, parts in self._spoilt_parts(failure):
-            lines = (line for line in fault.observed.split("\n") if line in mended)
-            for wording in dict.fromkeys(each for line in lines for each in mended[line].wordings):
-                yield Symptom(_wording_cause(wording), failure, fault, parts)
-        right = {line: each.line for line, each in mended.items()}
-        as_given = {each.line: line for line, each in mended.items()}
-        rest = self._judged_again(failure, with_lines(failure.outcome.observation, right))
-        for symptom in self._plain(rest):
-            fault = replace(symptom.fault, observed=replace_lines(symptom.fault.observed, as_given))
-            yield symptom._replace(failure=failure, fault=fault)
-
-    def _plain(self, failure: Failure) -> Iterator[Symptom]:
-        test, _, verdict = failure.outcome
-        is_denied = any(fault.kind is FaultKind.DENIAL for fault in verdict.faults)
-        for fault, parts in self._spoilt_parts(failure):
-            title = fault.what
-            if fault.flag == Flag.WHITESPACE and len(verdict.passed) > 1:
-                title = f"whitespace in the {test.group}"  # and not in each of its lines
-            if not (is_denied and fault.kind is FaultKind.LIMIT):  # the denial says the same
-                yield Symptom(Cause(title, title), failure, fault, parts)
-
-    def _spoilt_parts(self, failure: Failure) -> Iterator[tuple[Fault, frozenset[int]]]:
-        """Where each line is a part, a fault of one line spoils that. Any other spoils all."""
-        test, _, verdict = failure.outcome
-        failed = _failed_parts(failure)
-        lines = []
-        if len(verdict.passed) > 1:
-            lines = self._assignment.shown_answer(test).split("\n")
-        if len(lines) > len(verdict.passed):
-            lines = [line for line in lines if line.strip()]
-        unnamed = {part: line for part, line in enumerate(lines) if part in failed}
-        for fault in verdict.faults:
-            part = next((part for part, line in unnamed.items() if line == fault.expected), None)
-            if part is None:
-                yield fault, failed
-            else:
-                del unnamed[part]
-                yield fault, frozenset([part])
-
-
-def import_cause(fault: Fault) -> Cause:
-    return Cause(fault.what, fault.what, fault.advice)
-
-
-def _wording_cause(wording: Wording) -> Cause:
-    # A column's padding can differ with the word, and makes no second wording.
-    wrong, right = wording.wrong.strip(), wording.right.strip()
-    if not wrong:
-        title = f"wrong wording: “{right}” is missing"
-    elif not right:
-        title = f"wrong wording: an extra “{wrong}”"
-    else:
-        title = f"wrong wording: “{wrong}” for “{right}”"
-    return Cause(title, title, WORDING_ADVICE, Wording(wrong, right), is_spelling=True)
-
-
-def _throughout(cause: Cause, failure: Failure) -> Symptom:
-    return Symptom(cause, failure, failure.outcome.verdict.faults[-1], _failed_parts(failure))
-
-
-def _failed_parts(failure: Failure) -> frozenset[int]:
-    return frozenset(part for part, ok in enumerate(failure.outcome.verdict.passed) if not ok)
-
-
-def _has_crashed(failure: Failure) -> bool:
-    _, observation, verdict = failure.outcome
-    return bool(observation.loop) or any(fault.kind is FaultKind.CRASH for fault in verdict.faults)

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from fractions import Fraction
 
+from .._core.diagnosis.causes import Cause, Symptom
 from .._util.tables import decimal
-from .causes import Cause, Symptom
 
 
 def costs(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:

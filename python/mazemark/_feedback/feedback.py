@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 
+from .._core.diagnosis.causes import Failure
 from .._core.faults import import_fault
 from .._core.runs import Files
 from .._core.verdicts import IMPORT_TEST, Finding, Flag, Outcome, Passed
@@ -13,7 +14,7 @@ from .._marks.rules import Row, earned
 from .._rescue.diffs import unified_diff
 from .._util.filenames import natural
 from .cards import Card, Causes
-from .causes import Diagnosis, Failure
+from .causes import Diagnosis
 from .secrecy import without_secrets
 
 

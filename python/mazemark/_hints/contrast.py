@@ -1,6 +1,6 @@
 """Locate where a wrong output differs from the right one."""
 
-from .._assignment.wordings.differences import span
+from .._core.diagnosis.rewordings import span
 from .._core.verdicts import Fault
 from .._mutation.mutants import Correction
 

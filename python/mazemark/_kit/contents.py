@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from .._core.diagnosis.wording_judge import FixedText
 from .._core.forbidden import Ban
+from .._core.judging import FaultNames
 from .._core.runs import Files, Setup
 from .._core.verdicts import Test
 
@@ -23,5 +25,10 @@ class Kit(NamedTuple):
     """The libraries that its tests import, each with the name that pip installs it by."""
     is_derived: bool
     """Whether its generated inputs are derived from the cases."""
+    fault_names: FaultNames
+    asked_names: list[str]
+    """Those that its own tests use."""
+    fixed_text: dict[str, FixedText]
+    """By group, which words of its own answers are fixed text, and not worked out."""
     tests: list[Test]
     """The public ones, and then those with no case's name, from the smallest."""

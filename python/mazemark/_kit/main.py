@@ -18,12 +18,13 @@ from zipfile import ZipFile
 from mazemark_common.text import for_terminal, print_anything
 
 from .._core import notebooks
+from .._core.diagnosis.causes import Cause
 from .._core.differences import as_text
-from .._core.faults import DERIVED_CAUTION, breakdown
+from .._core.faults import DERIVED_CAUTION
 from .._core.forbidden import breaches
 from .._core.runs import Files
 from .._core.source import imported_files, module_file, source_text, words_in
-from .._core.verdicts import FaultKind, Finding
+from .._core.verdicts import IMPORT_TEST, Finding
 from .._util.errors import GraderError
 from .checking import LONGEST_WAIT, Checked, check
 from .contents import CONTENTS, Kit
@@ -71,7 +72,7 @@ def main(path: str) -> int:
         for name, file, line, is_certain in breaches(files, ban, lecturers)
         if is_certain
     ]
-    problems += (_problem(kit, finding, files) for finding in checked.findings)
+    problems += (_problem(kit, *example, files) for example in checked.examples.items())
     summary = "\n".join(_summary(kit, checked, len(problems)))
     if options.ed:
         _print_for_ed(problems, summary)
@@ -154,18 +155,17 @@ def _files_in(folder: Path, pattern: str) -> dict[str, Path]:
     return {path.relative_to(folder).as_posix(): path for path in paths if os.access(path, os.R_OK)}
 
 
-def _problem(kit: Kit, finding: Finding, files: Files) -> _Problem:
-    fault, seconds = finding.fault, kit.setup.limits.seconds
-    advice = fault.advice
-    if fault.kind is FaultKind.CRASH or finding.observation.loop:  # so as to name a notebook's cell
-        fault = breakdown(finding.observation, "", files) or fault
+def _problem(kit: Kit, cause: Cause, finding: Finding, files: Files) -> _Problem:
+    advice, seconds = [cause.advice or finding.fault.advice], kit.setup.limits.seconds
+    if kit.is_derived and not finding.test.case and finding.test != IMPORT_TEST:
+        advice.append(DERIVED_CAUTION)
     if finding.observation.timed_out and seconds > LONGEST_WAIT:
-        advice = f"This kit waits for {LONGEST_WAIT} s, though marking waits for {seconds:g} s."
-    if kit.is_derived and not finding.test.case:
-        advice = f"{advice} {DERIVED_CAUTION}".strip()
-    lines = [advice, *as_text(finding, files).split("\n")]
+        advice.append(
+            f"This kit waits for {LONGEST_WAIT} s, though marking waits for {seconds:g} s."
+        )
+    lines = [" ".join(advice).strip(), *as_text(finding, files).split("\n")]
     return _Problem(
-        for_terminal(fault.what), "\n".join(for_terminal(line) for line in lines if line)
+        for_terminal(cause.title), "\n".join(for_terminal(line) for line in lines if line)
     )
 
 
@@ -175,7 +175,8 @@ def _summary(kit: Kit, checked: Checked, problems: int) -> Iterator[str]:
     if run == total:
         yield f"{faults} found in {total:,} test{'' if total == 1 else 's'}."
     elif checked.has_stopped:
-        yield f"{faults} found. It stopped at test {run:,} of {total:,}: mend this, and try again."
+        where = f"at test {run:,} of {total:,}" if run else "before the first test"
+        yield f"{faults} found. It stopped {where}: mend this, and try again."
     else:
         yield f"{faults} found in {run:,} of {total:,} tests; --all runs the rest too."
     yield from kit.omissions

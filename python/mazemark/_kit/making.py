@@ -1,10 +1,11 @@
 """Making a kit: one file with which students check their code, and no solution in it."""
 
 import pickle
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files as package_files
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
@@ -13,6 +14,8 @@ from .._assignment.suites.setting_up import libraries_of
 from .._assignment.withholding import KIT_SEED, divide_provided_files, kit_size
 from .._core import answers
 from .._core.answers import Rules
+from .._core.diagnosis.wording_judge import FixedText, fixed_text_in
+from .._core.judging import FaultNames
 from .._core.runs import Files
 from .._core.source import STANDARD_MODULES, module_file
 from .._core.verdicts import Test
@@ -33,6 +36,13 @@ if sys.version_info < (3, 9):
 from mazemark._kit.main import main
 
 sys.exit(main(os.path.dirname(__file__)))
+"""
+# Stands for `mazemark.assignment`, with what the built-in `FaultNames` are written against.
+_PUBLIC_NAMES = """\
+from ._core.faults import debugging_fault, no_file_fault, whitespace_fault
+from ._core.judging import FaultNames
+from ._core.runs import Observation
+from ._core.verdicts import Fault, Test
 """
 _NOTHING_TO_RUN = (
     "the kit would have nothing to run, as every case is secret. Put some under cases/public/,"
@@ -131,7 +141,8 @@ def _provided(assignment: Assignment, marking: list[Test], warn: Warn) -> Files:
 
 def _fitted(assignment: Assignment, tests: list[Test], beside: Files, omissions: list[str]) -> Made:
     """Pack a kit, and drop the largest generated inputs until it fits."""
-    kit, code = _kit(assignment, tests, beside, omissions), _code()
+    kit = _kit(assignment, tests, beside, omissions)
+    code = _code(kit.fault_names)
     fewest = max(sum(bool(test.case) for test in tests), 1)
     sizes = [len(test.trial.input) + len(test.expected) for test in tests]
     while len(content := zipped([*code.items(), (CONTENTS, pickle.dumps(kit, 4))])) >= LARGEST_KIT:
@@ -169,8 +180,29 @@ def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: li
         omissions=omissions,
         needs=_needs(tests),
         is_derived=assignment.derives,
+        fault_names=_fault_names(assignment),
+        asked_names=sorted(assignment.asked_names(tests)),
+        fixed_text=_fixed_text(assignment, tests),
         tests=tests,
     )
+
+
+def _fault_names(assignment: Assignment) -> FaultNames:
+    """A lecturer's own class stays out, as its file may hold the answers."""
+    is_built_in = type(assignment.fault_names).__module__.startswith("mazemark.builtin.")
+    return (
+        assignment.fault_names if is_built_in and not assignment.has_own_compare else FaultNames()
+    )
+
+
+def _fixed_text(assignment: Assignment, tests: list[Test]) -> dict[str, FixedText]:
+    answers = defaultdict(list)
+    for test in tests:
+        answers[test.group].append(test.expected)
+    return {
+        group: fixed_text_in(assignment.fixed_text(group), "\n".join(texts))
+        for group, texts in answers.items()
+    }
 
 
 def _needs(tests: list[Test]) -> dict[str, str]:
@@ -180,14 +212,16 @@ def _needs(tests: list[Test]) -> dict[str, str]:
     return {name: next(iter(installed.get(name, ())), name) for name in libraries}
 
 
-def _code() -> Files:
+def _code(fault_names: FaultNames) -> Files:
     ours = Path(__file__).parents[1]
     paths = [*sorted(ours.glob("_core/**/*.py")), *(ours / name for name in _SOURCES)]
+    paths.append(ours.parent / module_file(type(fault_names).__module__))
     code = {path.relative_to(ours.parent).as_posix(): path.read_bytes() for path in paths}
     code["mazemark_common/text.py"] = (package_files("mazemark_common") / "text.py").read_bytes()
-    packages = "mazemark", "mazemark/_kit", "mazemark/_util", "mazemark_common"
+    packages = {folder for name in code for folder in PurePosixPath(name).parents[:-1]}
     return {
         "__main__.py": _MAIN.encode(),
-        **{f"{name}/__init__.py": b"" for name in packages},
+        "mazemark/assignment.py": _PUBLIC_NAMES.encode(),
+        **{f"{name}/__init__.py": b"" for name in sorted(packages)},
         **code,
     }

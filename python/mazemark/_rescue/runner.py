@@ -9,7 +9,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
-from .._assignment.wordings.judge import Sentences
 from .._core.runs import Files, Observation, Setup, Trial
 from .._core.suites.running import SuiteMemory
 from .._core.verdicts import IMPORT_TEST, FaultKind, Outcome, Test
@@ -64,7 +63,7 @@ class VersionRunner:
     def __init__(self, assignment: Assignment, setup: Setup, task: Task) -> None:
         self.assignment, self.setup, self.open_tests = assignment, setup, task.open_tests
         self.tests, self._void = task.tests, task.void
-        self.sentences = Sentences(assignment, [*task.tests, *task.open_tests])
+        self.sentences = assignment.sentences([*task.tests, *task.open_tests])
         self._worth = Worth(assignment.scheme, task.tests, assignment.parts)
         self._latest: tuple[Files, SuiteMemory] = {}, SuiteMemory()
         self._runs_left = max(_GRADINGS * len(task.tests), _FEWEST_RUNS)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .._assignment.assignment import Assignment
 from .._assignment.loading import assignment_for
 from .._assignment.scheme import Scheme
-from .._assignment.wordings.differences import shape
+from .._core.diagnosis.rewordings import shape
 from .._core.runs import Files, Observation, Setup
 from .._core.verdicts import Test
 from .._sandbox.jobs import expect_environment

@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from .._assignment.interface import own_code
+from .._core.diagnosis.names import own_code
 from .._core.notebooks import place_of
 from .._core.runs import Files
 from .._core.source import parse, quiet_compiler, source_encoding

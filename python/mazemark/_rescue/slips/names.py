@@ -4,7 +4,7 @@ import re
 import tokenize
 from collections.abc import Iterator
 
-from ..._assignment.interface import misspellings, own_code
+from ..._core.diagnosis.names import misspellings, own_code
 from ..runner import Version, VersionRunner
 from ..source import Changes, Edit, tokens_of
 

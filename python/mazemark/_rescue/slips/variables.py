@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._assignment.interface import names_like
+from ..._core.diagnosis.names import names_like
 from ..._core.suites.plans import read_report
 from ..._core.verdicts import Outcome
 from ..runner import Version, VersionRunner

@@ -11,9 +11,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
-from ..._assignment.interface import own_code
-from ..._assignment.wordings.differences import Rewording, could_be_a_wording
-from ..._assignment.wordings.judge import WordingJudge
+from ..._core.diagnosis.names import own_code
+from ..._core.diagnosis.rewordings import Rewording, could_be_a_wording
+from ..._core.diagnosis.wording_judge import WordingJudge
 from ..._core.verdicts import Fault
 from ..runner import Version, VersionRunner
 from ..source import Changes, Edit

@@ -1,7 +1,7 @@
 """The maze's hooks: its secret cases, its right answers, the names of its faults, and pictures."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from maze import Maze, MazeError
@@ -16,26 +16,11 @@ from ...assignment import (
     Scheme,
     Solution,
     Test,
-    debugging_fault,
-    no_file_fault,
-    whitespace_fault,
 )
 from . import cases, shrinking, solution
+from .faults import DRAWING, RULES, MazeFaults
 
-_LINES = ("gates", "walls", "inaccessible points", "areas", "cul-de-sacs", "paths")
-_SECTIONS = ("opening lines", "walls", "pillars", "cul-de-sacs", "paths", "closing lines")
-_RULES = {
-    "character": "a character that is no digit from 0 to 3",
-    "unequal rows": "rows of unequal length",
-    "too narrow": "too few digits in a row",
-    "too wide": "too many digits in a row",
-    "too short": "too few rows",
-    "too tall": "too many rows",
-    "link off the right": "a row that ends in 1 or 3",
-    "link off the bottom": "a 2 or a 3 in the last row",
-}
 _OTHER_SPACE = re.compile(r"[^\S\n ]")
-_DRAWING = "case_0.tex"
 _LARGEST_IN_A_TERMINAL = 18 * 18
 
 
@@ -47,6 +32,7 @@ class Hooks(Assignment):
         super().__init__(scheme)
         self._error = scheme.options.get("error", "MazeError")
         self._noun = scheme.options.get("noun", "maze")
+        self.fault_names = MazeFaults(self._error, self._noun)
 
     def all_tests(self, case: str, text: str) -> list[Test]:
         if self.scheme.has_model:
@@ -57,7 +43,7 @@ class Hooks(Assignment):
         except MazeError as error:
             answers = {"errors": Answer(error=f"{self._error}: {self._reworded(str(error))}")}
         else:
-            report, drawing = self._reworded(maze.report), {_DRAWING: maze.to_tex()}
+            report, drawing = self._reworded(maze.report), {DRAWING: maze.to_tex()}
             answers = {"report": Answer(report), "drawing": Answer(files=drawing)}
         tests = (
             self.test(case, name, text, answers[name]) for name in answers if name in self.feeds
@@ -88,63 +74,6 @@ class Hooks(Assignment):
         """The built-in cases have each sentence, whatever the seed."""
         tests = (test for text in self.built_in_cases(0).values() for test in self.tests("", text))
         return "\n".join(test.expected for test in tests if test.group == group)
-
-    def name_faults(
-        self, test: Test, observation: Observation, faults: Sequence[Fault]
-    ) -> Iterable[Fault]:
-        if test.group == "errors":
-            return [self._error_fault(test, observation)]
-        if test.group == "report":
-            return list(self._report_faults(test.answer.output, observation.stdout)) or faults
-        return (
-            _drawing_faults(test.answer.files[_DRAWING], observation.files.get(_DRAWING)) or faults
-        )
-
-    def breakdown(self, test: Test, observation: Observation) -> Fault | None:
-        raised = observation.raised
-        if (
-            raised
-            and not raised.at_import
-            and not test.answer.error
-            and self._error in raised.classes
-        ):
-            return Fault(f"a valid {self._noun} is refused", test.expected, str(raised))
-        return super().breakdown(test, observation)
-
-    def _error_fault(self, test: Test, observation: Observation) -> Fault:
-        raised = observation.raised
-        observed = str(raised) if raised else "(no error)"
-        is_own = raised and self._error in raised.classes
-        if not is_own and test.answer.message in observation.stdout + observed:
-            advice = f"The message is right, but it must be raised as your {self._error}."
-            if observed == test.expected:
-                observed += "\n(of another class)"
-            return Fault("error not raised", test.expected, observation.stdout + observed, advice)
-        fault = whitespace_fault("an error's message", test.expected, observed)
-        return fault or Fault(f"error for {test.subject}", test.expected, observed)
-
-    def _report_faults(self, expected: str, printed: str) -> Iterator[Fault]:
-        wanted, lines = expected.splitlines(), printed.removesuffix("\n").split("\n")
-        if fault := whitespace_fault("the report", expected, printed):
-            yield fault
-            return
-        # Look past stray lines, or they would make every line after them seem wrong.
-        sentences = [line for line in lines if line.startswith(self._reworded("The maze has"))]
-        if len(sentences) < len(wanted):  # their first words may be wrong
-            sentences = [line for line in lines if " has " in line]
-        if len(sentences) >= len(wanted) and sentences[: len(wanted)] != lines[: len(wanted)]:
-            yield debugging_fault(expected, printed)
-            lines = sentences
-        lines = lines[: len(wanted)]
-        if len(lines) < len(wanted):
-            yield Fault("lines missing from the report", expected, printed or "(nothing)")
-        elif lines != wanted and sorted(lines) == sorted(wanted):
-            yield Fault("order of the report's lines", expected, printed)
-        else:
-            for name, want, line in zip(_LINES, wanted, lines, strict=True):
-                if want != line:
-                    fault = whitespace_fault("the report", want, line)
-                    yield fault or Fault(f"report: {name}", want, line)
 
     def built_in_cases(self, seed: int) -> dict[str, str]:
         return cases.built_in(seed)
@@ -184,32 +113,12 @@ class Hooks(Assignment):
         return None
 
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
-        if test.group != "drawing" or _DRAWING not in observation.files:
+        if test.group != "drawing" or DRAWING not in observation.files:
             return None
-        return side_by_side(Maze.from_text(test.trial.input), observation.files[_DRAWING])
+        return side_by_side(Maze.from_text(test.trial.input), observation.files[DRAWING])
 
 
 def _about_its_rule(test: Test) -> Test:
     """Name a test of an invalid input after the rule that the input breaks."""
     rule = broken_rule(test.trial.input) or ""
-    return replace(test, rules=replace(test.rules, subject=_RULES.get(rule, rule)))
-
-
-def _drawing_faults(expected: str, written: str | None) -> tuple[Fault, ...]:
-    if written is None:
-        return (no_file_fault(_DRAWING, expected),)
-    if fault := whitespace_fault("the drawing", expected, written):
-        return (fault,)
-    wanted, found = _sections(expected), _sections(written)
-    if len(wanted) != len(found):
-        advice = "The drawing has four comment lines, even over a section that is empty."
-        return (Fault("drawing: its sections", expected, written, advice),)
-    return tuple(
-        whitespace_fault("the drawing", want, section) or Fault(f"drawing: {name}", want, section)
-        for name, want, section in zip(_SECTIONS, wanted, found, strict=True)
-        if want != section
-    )
-
-
-def _sections(drawing: str) -> list[str]:
-    return re.split(r"(?m)^(?=%|\\end\{tikzpicture\})", drawing)
+    return replace(test, rules=replace(test.rules, subject=RULES.get(rule, rule)))

@@ -1,8 +1,6 @@
 """The tangram's hooks: its secret cases, its right answers, its faults' names, and pictures."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from tangram import TangramError
 from tangram.marking import (
@@ -23,12 +21,11 @@ from ...assignment import (
     Observation,
     Solution,
     Test,
-    no_file_fault,
 )
 from ..packages import sources_of
 from . import cases
+from .faults import DRAWING, TangramFaults, spaced_alike
 
-_DRAWING = "drawing_0.tex"
 # The solver has many right answers, and the scanner's work is mostly to word its errors.
 _MUTATED = "read_puzzle", "pieces", "geometry", "text"
 
@@ -36,6 +33,7 @@ _MUTATED = "read_puzzle", "pieces", "geometry", "text"
 class Hooks(Assignment):
     input_name = "case_0.tex"
     hunt_size = 20
+    fault_names = TangramFaults()
     expected_suffixes = {
         "transformations": "_transformations.txt",
         "vertices": "_print.txt",
@@ -57,9 +55,9 @@ class Hooks(Assignment):
         tests = [
             ("transformations", text, Answer("".join(turns))),
             ("vertices", text, Answer(f"{puzzle}\n")),
-            ("pieces", text, Answer(files={_DRAWING: pieces})),
-            ("outline", text, Answer(files={_DRAWING: outline})),
-            ("solver", outline, Answer(files={_DRAWING: pieces})),  # one answer of perhaps many
+            ("pieces", text, Answer(files={DRAWING: pieces})),
+            ("outline", text, Answer(files={DRAWING: outline})),
+            ("solver", outline, Answer(files={DRAWING: pieces})),  # one answer of perhaps many
         ]
         return [self.test(case, *test) for test in tests if test[0] in self.feeds]
 
@@ -70,9 +68,15 @@ class Hooks(Assignment):
     def name_faults(
         self, test: Test, observation: Observation, faults: Sequence[Fault]
     ) -> Iterable[Fault]:
-        if _DRAWING in test.answer.files:
-            return [_drawing_fault(test, observation.files.get(_DRAWING))]
-        return (fault if fault.flag else replace(fault, what=test.group) for fault in faults)
+        """Only the solver's faults need the library, and no kit has that group."""
+        written = observation.files.get(DRAWING)
+        if test.group != "solver" or written is None:
+            return super().name_faults(test, observation, faults)
+        expected, observed = spaced_alike(test.answer.files[DRAWING], written)
+        # Not in the advice, which is shown for hidden cases too: the reason may quote the drawing.
+        observed = f"({tiling_fault(written, test.trial.input)})\n{observed}"
+        advice = "Any exact tiling of the outline by the seven pieces passes."
+        return [Fault("solver", expected, observed, advice)]
 
     def built_in_cases(self, seed: int) -> dict[str, str]:
         return cases.built_in(seed)
@@ -92,42 +96,6 @@ class Hooks(Assignment):
 
     def drawings(self, test: Test, observation: Observation) -> tuple[str, str] | None:
         expected, observed = (
-            drawing_svg(files.get(_DRAWING, "")) for files in (test.answer.files, observation.files)
+            drawing_svg(files.get(DRAWING, "")) for files in (test.answer.files, observation.files)
         )
         return (expected, observed) if expected and observed else None
-
-
-def _drawing_fault(test: Test, written: str | None) -> Fault:
-    right = test.answer.files[_DRAWING]
-    if written is None:
-        return no_file_fault(_DRAWING, right)
-    expected, observed = _spaced_alike(right, written)
-    if test.group != "solver":
-        return Fault(f"drawing: {test.group}", expected, observed)
-    advice = "Any exact tiling of the outline by the seven pieces passes."
-    # Not in the advice, which is shown for hidden cases too: the reason may quote the drawing.
-    return Fault(
-        "solver", expected, f"({tiling_fault(written, test.trial.input)})\n{observed}", advice
-    )
-
-
-def _spaced_alike(expected: str, written: str) -> tuple[str, str]:
-    """Return both drawings, such that whitespace, which costs no marks, makes no line differ.
-
-    Indents and blank lines go. Each right line in `written` is spaced and broken as expected.
-    """
-    right_lines = {_packed(line): line for line in _bare_lines(expected)}
-    longest_first = sorted(right_lines, key=len, reverse=True)
-    any_right_line = "|".join(r"\s*".join(map(re.escape, line)) for line in longest_first)
-    respaced = re.sub(
-        any_right_line, lambda found: f"\n{right_lines[_packed(found[0])]}\n", written
-    )
-    return "\n".join(_bare_lines(expected)), "\n".join(_bare_lines(respaced))
-
-
-def _bare_lines(text: str) -> list[str]:
-    return [line.strip() for line in text.splitlines() if line.strip()]
-
-
-def _packed(text: str) -> str:
-    return "".join(text.split())

@@ -4,16 +4,18 @@ A wording explains each line that it turns into a right sentence, whether or not
 expected one. So a line can have both a wrong wording and a wrong answer.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
-from .._assignment.wordings.differences import shape
-from .._assignment.wordings.judge import Sentences, Wording, WordingJudge
-from .._core.runs import Files, Observation
-from .._core.verdicts import Outcome
+from ..runs import Files, Observation
+from ..verdicts import Outcome
+from .rewordings import shape
+from .wording_judge import Sentences, Wording, WordingJudge
 
 _MOST_WORDINGS, _MOST_SHAPES, _MOST_TRIES = 6, 200, 3_000  # a submission chooses what it prints
 _LONGEST_LINE = 300

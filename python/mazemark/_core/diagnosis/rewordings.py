@@ -5,12 +5,14 @@ in it. Their numbers are not compared, so a line can have both a wrong wording a
 The lines must have something in common, so "TODO" is no wording of "prime".
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ..._core.texts import common_start
+from ..texts import common_start
 
 _MOST_WORDS = 3
 _MOST_LINES, _LONGEST_LINE = 300, 500
@@ -48,7 +50,7 @@ def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
     matcher = SequenceMatcher(None, [*map(shape, right)], [*map(shape, given)], autojunk=False)
     for kind, start, end, given_start, given_end in matcher.get_opcodes():
         if kind == "replace" and end - start == given_end - given_start:
-            pairs = zip(right[start:end], given[given_start:given_end], strict=True)
+            pairs = zip(right[start:end], given[given_start:given_end])
             yield from filter(None, (_rewording(*pair) for pair in pairs))
 
 

@@ -1,5 +1,7 @@
 """The names that tests ask a submission for, and those that it seems to have misspelt."""
 
+from __future__ import annotations
+
 import ast
 import builtins
 import re
@@ -7,9 +9,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from .._core.runs import Files
-from .._core.source import imported_files, parse
-from .._core.texts import common_start
+from ..runs import Files
+from ..source import imported_files, parse
+from ..texts import common_start
 
 _SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]
 _MEANT_AS_THEY_ARE = {*dir(list), *dir(int)} - {"__int__"}
@@ -93,11 +95,11 @@ def _used_in(tree: ast.Module) -> set[str]:
 
 def _defined_in(tree: ast.Module) -> Iterator[str]:
     for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             yield node.name
         elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
             yield node.attr
-        if isinstance(node, ast.Module | ast.ClassDef):  # as in `analyse = analyze`
+        if isinstance(node, (ast.Module, ast.ClassDef)):  # as in `analyse = analyze`
             assignments = (each for each in node.body if isinstance(each, ast.Assign))
             aliases = (each for each in assignments if isinstance(each.value, ast.Name))
             yield from (ast.unparse(target) for each in aliases for target in each.targets)

@@ -4,20 +4,21 @@ A wording is fixed text in both the submission and the right answer, and not som
 works out. A line that is right for some other input is a wrong answer, and so is any line in doubt.
 """
 
+from __future__ import annotations
+
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
-from ..._core.answers import OUTPUT
-from ..._core.runs import Files
-from ..._core.source import parse
-from ..._core.texts import normal, without_whitespace
-from ..._core.verdicts import Fault, FaultKind, Outcome, Test
-from ..assignment import Assignment
-from .differences import Rewording, rewordings, shape, wrong_line_break
+from ..answers import OUTPUT
+from ..runs import Files, Setup
+from ..source import parse
+from ..texts import normal, without_whitespace
+from ..verdicts import Fault, FaultKind, Outcome, Test
+from .rewordings import Rewording, rewordings, shape, wrong_line_break
 
 _LARGEST_FILE = 256 << 10
 _NEARBY = 3  # pieces of a line
@@ -29,25 +30,45 @@ class Wording(NamedTuple):
     right: str
 
 
+class FixedText(NamedTuple):
+    """The text that a group's right answers are made of. It is empty if that is not known."""
+
+    text: str
+    is_every_sentence: bool = False
+    """Whether it has each line that a right answer can have, with any numbers."""
+
+
 class Sentences:
     """This knows the forms of line in right answers, which are the same for a whole class."""
 
-    def __init__(self, assignment: Assignment, tests: Sequence[Test]) -> None:
-        self.assignment, self._tests = assignment, tests
-        self.shapes, self.words = cache(self._shapes), cache(self._words)
-        self.all_sentences = cache(assignment.all_sentences)
-        self.fixed_text = cache(self._fixed_text)
-
-    def _fixed_text(self, group: str) -> str:
-        """Return the text that right answers are made of, or "" if it is not known."""
-        return self.all_sentences(group) or _strings_in(self.assignment.model_code())
+    def __init__(
+        self, setup: Setup, tests: Sequence[Test], fixed_text: Callable[[str], FixedText]
+    ) -> None:
+        self.setup, self._tests = setup, tests
+        self.fixed, self.shapes, self.words = (
+            cache(fixed_text),
+            cache(self._shapes),
+            cache(self._words),
+        )
 
     def _shapes(self, group: str) -> set[str]:
-        shown = (self.assignment.shown_answer(test) for test in self._tests if test.group == group)
-        return {line for text in (self.fixed_text(group), *shown) for line in _shapes_in(text)}
+        shown = (test.expected for test in self._tests if test.group == group)
+        return {line for text in (self.fixed(group).text, *shown) for line in _shapes_in(text)}
 
     def _words(self, group: str) -> set[str]:
         return {word for line in self.shapes(group) for word in _WORD.findall(line)}
+
+
+def fixed_text_in(fixed: FixedText, answers: str) -> FixedText:
+    """Return what may be told of the fixed text to those who have these right answers.
+
+    Of a model's strings, that is only which of the answers' words and signs are in them.
+    """
+    if fixed.is_every_sentence:
+        return fixed._replace(text="\n".join(sorted(_shapes_in(fixed.text))))
+    words = (word for word in sorted({*_WORD.findall(answers)}) if _holds(fixed.text, [word]))
+    signs = sorted({*fixed.text.split("\n")} & {*re.findall(r"[^\w\s]", answers)})
+    return FixedText(fixed.text and "\n".join([" ".join(words), *signs, ""]))
 
 
 class WordingJudge:
@@ -63,7 +84,7 @@ class WordingJudge:
     def text_faults(self, outcome: Outcome) -> list[Fault]:
         """Return the faults that are in text. A string that a call returns is a value."""
         test, observation, verdict = outcome
-        is_a_call = self._sentences.assignment.is_a_call(test)
+        is_a_call = self._sentences.setup.command_of(test.trial).feed == "call"
         if test.rules.suite or (
             is_a_call
             and not observation.raised
@@ -136,10 +157,10 @@ class WordingJudge:
             return False
         if not wrong and not self._is_beside_fixed_text(change):
             return False
-        fixed = sentences.fixed_text(test.group)
+        fixed, is_every_sentence = sentences.fixed(test.group)
         if fixed and not _holds(fixed, right):
             return False
-        if sentences.all_sentences(test.group):
+        if is_every_sentence:
             return True
         if {word.casefold() for word in right} & set(_WORD.findall(test.trial.input.casefold())):
             return False
@@ -165,10 +186,10 @@ class WordingJudge:
 
     @cached_property
     def _strings(self) -> str:
-        return _strings_in(text for name, text in self._files.items() if name.endswith(".py"))
+        return strings_in(text for name, text in self._files.items() if name.endswith(".py"))
 
 
-def _strings_in(sources: Iterable[bytes]) -> str:
+def strings_in(sources: Iterable[bytes]) -> str:
     """Return the code's strings, each on a line of its own, without the docstrings."""
     trees = filter(None, (parse(source) for source in sources if len(source) <= _LARGEST_FILE))
     nodes = [node for tree in trees for node in ast.walk(tree)]
