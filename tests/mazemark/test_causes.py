@@ -275,7 +275,7 @@ WORDS = sorted(set(re.findall(r"[A-Za-z]{3,}", "".join(test.expected for test in
 
 
 def test_the_maze_knows_each_of_its_sentences():
-    assert len(DIAGNOSIS.sentences.shapes("report") - {""}) == 6 * 3
+    assert len(ASSIGNMENT.sentences(TESTS).shapes("report") - {""}) == 6 * 3
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

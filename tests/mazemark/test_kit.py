@@ -134,17 +134,22 @@ def test_a_breach_is_named(calls):
 
 
 @pytest.mark.parametrize(
-    ("source", "what"),
+    ("source", "what", "where"),
     [
-        ("while True: pass", "endless loop in solution.py, line 1"),
-        ("n = 1\nwhile n: n += 1", "slow"),
-        ("def double(:", "cannot be imported"),
+        (
+            "def double(n):\n  while n: pass",
+            "endless loop in solution.py, line 2",
+            "at test 1 of 10",
+        ),
+        ("def double(n):\n  while n: n += 1", "slow", "at test 1 of 10"),
+        ("while True: pass", "code run at import", "before the first test"),
+        ("def double(:", "cannot be imported", "before the first test"),
     ],
 )
-def test_it_stops_at_what_would_spoil_every_test(calls, source, what):
+def test_it_stops_at_what_would_spoil_every_test(calls, source, what, where):
     output = check(calls, source, status=1)
     assert f"✗ {what}\n" in output
-    assert "stopped at test 1 of 10" in output
+    assert f"stopped {where}" in output
 
 
 def test_ed(calls):
@@ -187,7 +192,8 @@ def test_the_tangrams_solver_is_left_out_and_said_to_be(tmp_path):
     assert "`solver`" in run.stderr
     assert "2 generated inputs" in run.stdout  # the first six are that seed's marking cases
     assert "`solver` is marked, but not checked" in check(out, "", status=1)
-    assert not [name for name in members(out) if "tangram" in name]
+    carried = [name.rpartition("/")[2] for name in members(out) if "tangram" in name]
+    assert carried == ["__init__.py", "faults.py"]
 
 
 FILES = {

@@ -54,11 +54,12 @@ BODIES = {
 IN_THE_KIT = """
 import pickle, sys, zipfile
 sys.path.insert(0, sys.argv[1])
-from mazemark._kit.checking import check
+from mazemark._kit.checking import check, verdict_of
 kit = pickle.loads(zipfile.ZipFile(sys.argv[1]).read("kit.pickle"))
 for source in eval(input()):
-    findings = check(kit, {"quiz.py": source.encode()}, 9).findings
-    print([(found.test.case, found.fault.what) for found in findings])
+    examples = check(kit, {"quiz.py": source.encode()}, 9).examples.values()
+    runs = {found.test: verdict_of(kit, found.test, found.observation) for found in examples}
+    print([(test.case, fault.what) for test, verdict in runs.items() for fault in verdict.faults])
 """
 
 

@@ -1,6 +1,7 @@
 """The commands on one submission: `check`, `hunt` and `explain`."""
 
 import json
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -14,6 +15,7 @@ from mazemark_common import cores
 from .._assignment.folder import Surroundings, read_definition
 from .._core.source import module_file
 from .._core.verdicts import Finding, NamingFlag
+from .._feedback import behind
 from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
 from .._feedback.reproduction import reproduction
@@ -40,6 +42,7 @@ from .display import errors, say, show_card, show_finding, show_marks, warn
 from .rescue import show_own_mend
 
 _MOST_HUNTING_CORES = 4  # with more, they would wait for the judging
+_SECOND_HUNTS_SHARE = 0.25  # for mended code, if the first hunt has already had its time
 
 _seed = click.option("--seed", default=0, show_default=True)
 _count = click.option("--count", type=click.IntRange(1), help="Try this many inputs.")
@@ -76,8 +79,12 @@ def _single_run(
         yield SingleRun(record, evidence, HandIn(Student(""), files, []))
 
 
-def _hunt(single: SingleRun, seed: int, count: int | None, seconds: float | None) -> hunting.Hunt:
+def _hunt(
+    single: SingleRun, seed: int, count: int | None, seconds: float | None, share: float = 1
+) -> hunting.Hunt:
+    """Hunt with a share of the inputs or the time that the options allow."""
     seconds = seconds or (None if count else hunting.SECONDS)
+    count, seconds = count and math.ceil(share * count), seconds and share * seconds
     with errors.status("Hunting"), ExitStack() as stack:
         hosts = range(min(cores(), _MOST_HUNTING_CORES))
         run, *spare = (stack.enter_context(single.hosted()) for _ in hosts)
@@ -106,16 +113,33 @@ def _as_json(single: SingleRun, file: Path, finding: Finding) -> dict[str, objec
     }
 
 
+def _cards(single: SingleRun) -> list[Card]:
+    return Feedback(single.graded, show_cases=True).cards(single.row, single.files)
+
+
+def _show_card(single: SingleRun, file: Path, card: Card, price: str) -> None:
+    assignment = single.graded.assignment
+    command = reproduction(assignment, file, card.example.test) if card.example else ""
+    show_card(assignment, card, single.files, command, price)
+
+
 def _show_cards(single: SingleRun, file: Path, tried: int) -> list[Card]:
-    assignment, row = single.graded.assignment, single.row
-    cards = Feedback(single.graded, show_cases=True).cards(row, single.files)
+    cards, is_marked = _cards(single), bool(single.row.passed)
     for card in cards:
-        command = reproduction(assignment, file, card.example.test) if card.example else ""
-        show_card(assignment, card, single.files, command, card.price if row.passed else "")
+        _show_card(single, file, card, card.price if is_marked else "")
     faults = {0: "No fault", 1: "1 fault"}.get(len(cards), f"{len(cards)} faults")
     say()
     say(f"{faults} found" + (f" in {tried:,} inputs." if tried else "."), "bold")
     return cards
+
+
+def _show_what_is_behind(mended: SingleRun, file: Path, shown: list[Card]) -> None:
+    """A mend moves no line, so these cards' line numbers are those of the student's own file."""
+    if cards := behind.not_yet_shown(_cards(mended), shown):
+        say()
+        say(f"{behind.HEADING}:", "bold")
+    for card in cards:
+        _show_card(mended, file, card, f"then {card.price}")
 
 
 @click.command()
@@ -200,11 +224,15 @@ def check(
             say(f"✗ {line}", "bold red")
         for flag in filter(NamingFlag.MAYBE_FORBIDDEN.name_in, row.flags):
             warn(f"{flag}; this costs nothing, but your marker will see it")
-        cards = _show_cards(single, file, _hunt(single, seed, count, seconds).tried)
+        tried = _hunt(single, seed, count, seconds).tried
+        cards = _show_cards(single, file, tried)
         with errors.status("Looking for a slip"):
             mend = single.mend()
-    if mend:
-        show_own_mend(single.files, *mend)
+        if mend:
+            found, mended = mend
+            show_own_mend(single.files, found, mended.row.mark or Fraction())
+            _hunt(mended, seed, count, seconds, share=_SECOND_HUNTS_SHARE if tried else 1)
+            _show_what_is_behind(mended, file, cards)
     sys.exit(1 if cards or row.lost_groups else 0)
 
 

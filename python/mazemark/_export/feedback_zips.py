@@ -74,6 +74,8 @@ def _lines(feedback: Feedback, row: Row) -> Iterator[str]:
     for card in cards:
         yield from ["", for_terminal(f"{card.title} ({card.price})")]
         yield from (f"  {line}" for line in texts.of_card(card, files).splitlines())
+    if behind := texts.of_what_is_behind(feedback, row, cards):
+        yield from ["", *behind.splitlines()]
     # The cards have said all that can be said of a secret test.
     secret = {i for card in cards for i, finding in card.tests.items() if not finding}
     for index, item in enumerate(items(feedback, row, files, cards)):

@@ -80,7 +80,8 @@ def _as_course_text(feedback: Feedback, row: Row) -> str:
 def _as_json(system: System, feedback: Feedback, row: Row) -> str:
     files = feedback.graded.files(row)
     cards = feedback.cards(row, files)
-    said = remarks(row), texts.of_mend(feedback, row), texts.of_costs(cards)
+    said = [remarks(row), texts.of_mend(feedback, row), texts.of_costs(cards)]
+    said.append(texts.of_what_is_behind(feedback, row, cards))
     scores = [*items(feedback, row, files, cards), *examples(cards, files)]
     results = _results(row, "\n\n".join(filter(None, said)), scores)
     return json.dumps(system.results(results), indent=1) + "\n"

@@ -13,6 +13,7 @@ from .._lms.system import Score
 from .._marks.rules import Row, earned
 from .._rescue.diffs import unified_diff
 from .._util.filenames import natural
+from .behind import Behind, not_yet_shown
 from .cards import Card, Causes
 from .causes import Diagnosis
 from .secrecy import without_secrets
@@ -69,6 +70,15 @@ class Feedback:
         causes = self._causes(row, files)
         self._families[row.files] = causes.for_markers()  # which spares `families` the same work
         return causes.cards()
+
+    def behind(self, row: Row, shown: list[Card]) -> Behind | None:
+        """Return what a slip hides, if a mend is on offer and leaves other faults."""
+        mended = self.graded.offered_rows.get(row.submission)
+        if not (mended and mended.mend):
+            return None
+        files = self.graded.files(mended)
+        cards = not_yet_shown(self._causes(mended, files).cards(), shown)
+        return Behind(mended.mend.what.splitlines(), files, cards) if cards else None
 
     def hunted_cards(self, row: Row, files: Files) -> list[Card]:
         """These tell nothing of the marking tests, not even which have failed."""

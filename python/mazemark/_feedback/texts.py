@@ -54,6 +54,16 @@ def of_mend(feedback: Feedback, row: Row) -> str:
     return "\n".join(map(for_terminal, lines))
 
 
+def of_what_is_behind(feedback: Feedback, row: Row, shown: list[Card]) -> str:
+    if not (hidden := feedback.behind(row, shown)):
+        return ""
+    parts = [f"{hidden.heading}.\n{for_terminal(hidden.lead)}"]
+    for card in hidden.cards:
+        lines = (f"  {line}".rstrip() for line in of_card(card, hidden.files).splitlines())
+        parts.append("\n".join([for_terminal(card.title), *lines]))
+    return "\n\n".join(parts)
+
+
 def of_breaches(row: Row) -> list[str]:
     """Return a line for each use of what is forbidden that has cost marks."""
     groups = ", ".join(name for name in row.groups if name in row.lost_groups)

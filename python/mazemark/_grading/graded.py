@@ -48,6 +48,15 @@ class Graded:
     def rows(self) -> list[Row]:
         return rows(self.record, self.scheme, self.worth, self.results)
 
+    @cached_property
+    def offered_rows(self) -> dict[str, Row]:
+        """By submission, the row that each mend on offer would give. A tutor's own is left out."""
+        mends = self.record.current_mends().values()
+        offers = [m for m in mends if m.mended and m.searched is not None and not m.is_accepted]
+        record = self.record.accepting(offers)
+        found = rows(record, self.scheme, self.worth, self.results) if offers else []
+        return {row.submission: row for row in found if row.mend}
+
     def rows_so_far(self, pending: Set[int]) -> list[Row]:
         """Return the rows while the files that are `pending` are still being tested."""
 

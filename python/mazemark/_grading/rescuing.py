@@ -225,9 +225,7 @@ class _Rescuer:
         mends = {id: self.mends[id] for id in ids if self.mends[id].mended}
         record, evidence = self._book.record, self._book.evidence
         trial = replace(
-            record,
-            settings=replace(record.settings, hunt=False),
-            mends=[replace(m, is_accepted=True, deduction=Fraction()) for m in mends.values()],
+            record.accepting(mends.values()), settings=replace(record.settings, hunt=False)
         )
         graded = Graded(trial, evidence, may_add=True)
         observer = Observer(graded, self._workers, to_rerun=())

@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from fractions import Fraction
 
 from .._core.runs import Files, Observation, Run, Trial
 from .._core.verdicts import IMPORT_TEST, Finding
@@ -80,8 +79,8 @@ class SingleRun:
     def add_findings(self, findings: list[Finding]) -> None:
         self.graded.evidence.add_hunt(self._key, self.graded.hunt_key, findings)
 
-    def mend(self) -> tuple[Found, Fraction] | None:
-        """Return what a rescue would offer for the tested files, and its mark."""
+    def mend(self) -> "tuple[Found, SingleRun] | None":
+        """Return what a rescue would offer for the tested files, and its own tested run."""
         graded, row = self.graded, self.row
         if all(map(all, row.passed)):
             return None
@@ -91,8 +90,7 @@ class SingleRun:
             return None
         mended = SingleRun(graded.record, graded.evidence, self.hand_in._replace(files=found.files))
         mended.test()
-        mark = mended.row.mark or Fraction()
-        return (found, mark) if mark > (row.mark or 0) else None
+        return (found, mended) if (mended.row.mark or 0) > (row.mark or 0) else None
 
     @property
     def files_as_run(self) -> Files:

@@ -1,11 +1,13 @@
 """The rows of the record's tables. Each field is a column of `schema.sql`, or a setting."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .._util.filenames import shown
 
@@ -280,6 +282,11 @@ class Record(Struct, frozen=True):
         """By submission, but for those of work that has since been replaced."""
         files = {submission.id: submission.files for submission in self.submissions}
         return {m.submission: m for m in self.mends if files.get(m.submission) == m.original}
+
+    def accepting(self, mends: Iterable[Mend]) -> "Record":
+        """Return the record as if just these mends were accepted, with nothing deducted."""
+        accepted = [replace(mend, is_accepted=True, deduction=Fraction()) for mend in mends]
+        return replace(self, mends=accepted)
 
     def accepted_mends(self) -> dict[str, Mend]:
         return {id: mend for id, mend in self.current_mends().items() if mend.is_accepted}
