@@ -54,7 +54,9 @@ BODIES = {
 IN_THE_KIT = """
 import pickle, sys, zipfile
 sys.path.insert(0, sys.argv[1])
+from mazemark._kit import checking
 from mazemark._kit.checking import check, verdict_of
+checking.with_steps = lambda setup, files, run, finding: finding  # which spares a run for each
 kit = pickle.loads(zipfile.ZipFile(sys.argv[1]).read("kit.pickle"))
 for source in eval(input()):
     examples = check(kit, {"quiz.py": source.encode()}, 9).examples.values()

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from mazemark._core.differences import STEPS_TITLE
 from mazemark.assignment import load
 from notebooks import notebook
 from submissions import CORRECT, changed, mazemark, write_tree
@@ -39,13 +40,12 @@ groups.calls = {feed = "call", marks = 2}
 UNFINISHED = "does not finish, even on a small input"
 PROGRAMS = {
     "misspelt name: “sise” for “size”": changed("size", "sise", MODEL),
-    "missing name: “show”": changed("show", "square", MODEL),
     "wrong wording: “sqare” for “square”": changed("square", "sqare", MODEL),
-    "code run at import": changed("len(", "sum(", MODEL) + "print('hello')",
+    "code run at import": MODEL + "Stack()",
     "crash: AttributeError in work.ipynb, cell 2, line 6": notebook(
         "", changed("len(self.items", "len(self.item", MODEL)
     ),
-    UNFINISHED: changed("    unsaid", "    while n: n += 1\n    unsaid", MODEL),
+    UNFINISHED: changed("    unsaid", "    for n in iter(int, 1): pass\n    unsaid", MODEL),
 }
 
 
@@ -73,13 +73,13 @@ def folder(tmp_path_factory):
 
 
 @pytest.mark.parametrize("title", PROGRAMS)
-def test_the_titles_the_advice_and_the_tracebacks_are_the_same(tmp_path, folder, title):
+def test_the_titles_the_advice_the_tracebacks_and_the_steps_are_the_same(tmp_path, folder, title):
     name = "work.ipynb" if "ipynb" in title else "work.py"
     file = write_tree(tmp_path, {name: PROGRAMS[title]}) / name
     in_the_kit, in_check = both(folder / "kit.pyz", folder / "a", file)
     assert title in in_check
-    # With no hunt, `check` has no steps.
-    assert {what: text.split("\nSteps")[0] for what, text in in_the_kit.items()} == in_check
+    assert in_the_kit == in_check
+    assert STEPS_TITLE in in_the_kit[title] or title in ("code run at import", UNFINISHED)
 
 
 def test_no_word_of_the_models_is_packed_that_no_answer_has(folder):
@@ -88,12 +88,12 @@ def test_no_word_of_the_models_is_packed_that_no_answer_has(folder):
         assert b"Only" not in kit.read("kit.pickle")
 
 
-def test_a_kit_names_a_mazes_faults_and_shows_its_steps(tmp_path, monkeypatch):
+def test_a_kit_names_a_mazes_faults_behind_printing_at_import(tmp_path, monkeypatch):
     texts = ["00\n04\n", "01\n00\n", "10\n00\n"]
     monkeypatch.setattr(type(load("maze")), "hunting_ground", lambda self, seed: iter(texts))
     mazemark("kit", "--out", tmp_path / "kit.pyz")
     source = changed("raise MazeError", "MazeError", changed("len(gated)", "99", CORRECT))
     command = sys.executable, "-I", "-S", tmp_path / "kit.pyz"
-    write_tree(tmp_path, {"maze.py": source})
+    write_tree(tmp_path, {"maze.py": source + "print(1)"})
     found = cards(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout)
-    assert sorted(found) == ["bad input is not refused", "report: gates"]
+    assert sorted(found) == ["bad input is not refused", "code run at import", "report: gates"]

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import click
@@ -14,6 +15,7 @@ from mazemark_common import cores
 
 from .._assignment.folder import Surroundings, read_definition
 from .._core.source import module_file
+from .._core.steps import with_steps
 from .._core.verdicts import Finding, NamingFlag
 from .._feedback import behind
 from .._feedback.cards import Card
@@ -114,7 +116,16 @@ def _as_json(single: SingleRun, file: Path, finding: Finding) -> dict[str, objec
 
 
 def _cards(single: SingleRun) -> list[Card]:
-    return Feedback(single.graded, show_cases=True).cards(single.row, single.files)
+    """Return the cards. An example that is a marking test gets its steps here, as a hunt's has."""
+    cards = Feedback(single.graded, show_cases=True).cards(single.row, single.files)
+    with single.hosted() as run:
+        stepped = partial(with_steps, single.setup, single.files_as_run, run)
+        return [
+            card._replace(example=stepped(card.example))
+            if card.example and card.example.test.case
+            else card
+            for card in cards
+        ]
 
 
 def _show_card(single: SingleRun, file: Path, card: Card, price: str) -> None:
