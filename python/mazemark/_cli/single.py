@@ -98,6 +98,7 @@ def _hunt(
             seconds=seconds,
             spare_runs=spare,
             files=single.files_as_run,
+            failed=single.graded.failed_tests(single.row.files or 0),
         )
     single.add_findings(found.findings)
     return found
