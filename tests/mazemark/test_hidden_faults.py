@@ -91,6 +91,11 @@ def test_a_time_out_is_more_than_slow_on_a_small_input_that_may_be_shown(text, i
     assert titles(MAZE.tests("", text), Observation("time"), is_shown=is_shown) == {title}
 
 
+def test_a_loop_that_fills_the_memory_first_does_not_finish_either():
+    full = Observation("exit", raised=Raised("MemoryError", "", frames=(("maze.py", 1, "f"),)))
+    assert titles(MAZE.tests("", "10\n00\n"), full) == {"does not finish, even on a small input"}
+
+
 def test_a_large_number_is_no_small_input(tmp_path):
     names = load(write_tree(tmp_path, ASSIGNMENT)).fault_names
     texts = "half(12)", "half(5000)", "half(10**9)", "half(1e9)", f"half({[1] * 50})"

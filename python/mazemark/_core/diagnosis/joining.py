@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from ..judging import FaultNames
 from ..runs import Files
-from ..verdicts import FaultKind
 from .causes import Cause, Symptom
 
 _UNFINISHED = Cause(
     "does not finish, even on a small input",
     "does not finish",
     "Your code was stopped, though this input is small. Most likely a loop never ends: look for a"
-    " `while` whose condition stays true, or a list that grows as you loop over it. If not, the"
-    " same work is done over and over.",
+    " `while` whose condition stays true, or a list that grows as you loop over it. If not, it"
+    " does far more work than it needs to.",
 )
 
 
@@ -28,26 +27,28 @@ def with_shared_faults(symptoms: list[Symptom], names: FaultNames, code: Files) 
     ]
 
 
-def with_unfinished_joined(symptoms: list[Symptom], names: FaultNames) -> list[Symptom]:
-    """Call code more than slow if a small input outlasts the limit, though no loop is proved.
-
-    A loop that keeps all that it makes can meet the memory's limit first, so that joins it.
-    """
-    if not any(_is_slow_on_a_small_input(each, names) for each in symptoms):
+def with_unfinished_joined(
+    symptoms: list[Symptom], names: FaultNames, at_import: Cause | None
+) -> list[Symptom]:
+    """Give one cause to the runs that a limit stopped, if any of them had a small input."""
+    if not any(
+        _was_stopped(each, at_import) and _has_a_small_input(each, names) for each in symptoms
+    ):
         return symptoms
-    return [each._replace(cause=_UNFINISHED) if _was_stopped(each) else each for each in symptoms]
+    return [
+        each._replace(cause=_UNFINISHED) if _was_stopped(each, at_import) else each
+        for each in symptoms
+    ]
 
 
-def _was_stopped(symptom: Symptom) -> bool:
-    observation = symptom.failure.outcome.observation
-    is_its_own_cause = symptom.cause.title == symptom.fault.what
-    is_stopped = observation.timed_out or observation.ending == "memory"
-    return is_stopped and is_its_own_cause and symptom.fault.kind is not FaultKind.IMPORT
+def _was_stopped(symptom: Symptom, at_import: Cause | None) -> bool:
+    """A loop that keeps all that it makes can run out of memory before it runs out of time."""
+    _, seen, _ = symptom.failure.outcome
+    is_full = seen.ending == "memory" or bool(seen.raised and seen.raised.name == "MemoryError")
+    return (seen.timed_out or is_full) and symptom.cause != at_import
 
 
-def _is_slow_on_a_small_input(symptom: Symptom, names: FaultNames) -> bool:
+def _has_a_small_input(symptom: Symptom, names: FaultNames) -> bool:
     """A secret case's size is not told, and a suite's test may have more input than its text."""
-    test, observation, _ = symptom.failure.outcome
-    is_slow = observation.timed_out and _was_stopped(symptom)
-    is_known = symptom.failure.is_shown and not test.rules.suite
-    return is_slow and is_known and names.is_small(test.trial.input)
+    test = symptom.failure.outcome.test
+    return symptom.failure.is_shown and not test.rules.suite and names.is_small(test.trial.input)

@@ -44,7 +44,10 @@ def symptoms_of(
     symptoms = list(_Submission(marking, files, at_import).symptoms(failures))
     code = own_code(files, marking.modules) if symptoms else {}
     symptoms = with_shared_faults(symptoms, marking.fault_names, code)
-    return with_unfinished_joined(symptoms, marking.fault_names)
+    fault = at_import and import_fault(at_import)
+    return with_unfinished_joined(
+        symptoms, marking.fault_names, import_cause(fault) if fault else None
+    )
 
 
 class _Submission:
