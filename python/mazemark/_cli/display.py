@@ -16,7 +16,14 @@ from mazemark_common.text import for_terminal
 
 from .._assignment.assignment import Assignment
 from .._assignment.scheme import Scheme
-from .._core.differences import compared, input_lines, shown_lines, traceback
+from .._core.differences import (
+    STEPS_TITLE,
+    compared,
+    input_lines,
+    shown_lines,
+    step_table,
+    traceback,
+)
 from .._core.runs import Files
 from .._core.verdicts import Finding, NamingFlag
 from .._feedback import hints
@@ -139,6 +146,7 @@ def _show_example(
                 style=colour if line.differs else None,
             )
     _section("Where", traceback(finding.observation, files))
+    _section(STEPS_TITLE, step_table(finding.steps, files))
 
 
 def _show_picture(assignment: Assignment, finding: Finding) -> None:

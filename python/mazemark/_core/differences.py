@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 from unicodedata import normalize
@@ -11,12 +11,15 @@ from unicodedata import normalize
 from mazemark_common.text import for_terminal
 
 from .notebooks import place_of
-from .runs import Files, Observation, Raised
+from .runs import Files, Observation, Raised, Step
 from .source import source_text
 from .texts import common_start
 from .verdicts import IMPORT_TEST, Fault, Finding, Test
 
 _MOST_COMPARED, _MOST_SHOWN, _LONGEST_LINE = 3_000, 24, 240
+STEPS_TITLE = "Your code, step by step"
+DEEPEST_INDENT = 6  # calls
+_COLUMN, _LONGEST_CODE = 44, 100  # characters of a step's code
 _CONTEXT = 40  # characters
 _LEAST_LIKENESS = 0.6
 _PIECE = re.compile(r"\w+|.")
@@ -33,6 +36,14 @@ class Worded(NamedTuple):
     runs: list[tuple[str, bool]]
     """Its text in pieces, each with whether it differs."""
     differs: bool
+
+
+class StepLine(NamedTuple):
+    step: Step
+    place: str
+    """This and the code are empty where steps are folded away."""
+    code: str
+    effects: str
 
 
 def shown_lines(text: str) -> list[str]:
@@ -165,6 +176,38 @@ def input_lines(test: Test) -> list[str]:
     return [line if line or at in inner else "(an empty line)" for at, line in enumerate(lines)]
 
 
+def step_lines(steps: Sequence[Step], files: Files) -> list[StepLine]:
+    """Return the cells of a table of steps, safe to print."""
+    places = [place_of(files, step.file, step.line) for step in steps]
+    has_one_file = len({step.file for step in steps if step.line}) == 1
+    lines = []
+    for step, place in zip(steps, places):
+        label = place.within_file if place.cell else str(place.line)
+        label = label if has_one_file else f"{place.file}, {label}"
+        code = source_line(files, step.file, step.line).expandtabs(1)
+        code = code[:_LONGEST_CODE] + "…" * (len(code) > _LONGEST_CODE)
+        cells = label if step.line else "", code, "; ".join(step.effects)
+        lines.append(StepLine(step, *map(for_terminal, cells)))
+    return lines
+
+
+def step_table(steps: Sequence[Step], files: Files) -> list[str]:
+    """Return a table of steps as lines of plain text. A call's own steps are indented."""
+    rows = [
+        (place, "  " * min(step.depth, DEEPEST_INDENT) + (code or effects), code and effects)
+        for step, place, code, effects in step_lines(steps, files)
+    ]
+    left = max((len(place) for place, _, _ in rows), default=0)
+    middle = max((len(code) for _, code, said in rows if said and len(code) <= _COLUMN), default=0)
+    table = []
+    for place, code, said in rows:
+        if said and len(code) > middle:
+            table.append(f"{place:>{left}}  {code}")
+            place = code = ""
+        table.append(f"{place:>{left}}  {code:{middle}}  {said and '→'} {said}".rstrip())
+    return table
+
+
 def as_text(finding: Finding, files: Files) -> str:
     """Return the example as plain text, for an export or a kit."""
     fault, parts = finding.fault, []
@@ -176,6 +219,8 @@ def as_text(finding: Finding, files: Files) -> str:
         marked = (f"{'>' if line.differs else ' '} {line.text}" for line in lines)
         parts.append("\n".join([f"{title}:", *marked]))
     parts.append("\n".join(traceback(finding.observation, files)))
+    if table := step_table(finding.steps, files):
+        parts.append("\n".join([f"{STEPS_TITLE}:", *table]))
     return "\n\n".join(filter(None, parts))
 
 

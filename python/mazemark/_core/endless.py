@@ -55,7 +55,8 @@ def with_proofs(setup: Setup, files: Files, run: Run, pace: Pace | None = None) 
         return seen
 
     def run_or_prove(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
-        if not (trial.command or setup.command_of(trial).progress_token):  # as for a streak
+        command = setup.command_of(trial)
+        if command.recording or not (trial.command or command.progress_token):  # or a streak
             return run(trial, seconds, fresh=fresh)
         soon = _SOONEST_SECONDS + pace.longest
         if pace.has_looped and soon < seconds and (proved := proof(trial, soon, fresh)):

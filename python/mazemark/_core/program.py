@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 from . import notebooks
 from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
-from .runs import Command, Raised, Scene, Setup
+from .runs import Command, Raised, Recording, Scene, Setup
 from .source import module_file, quiet_compiler
 
 _INSIDE = "mazemark._core.inside"
@@ -87,6 +87,8 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
             f'{load("loops")}_harness["restart"] = _loops["arm"]({command.traced_after}, {note})'
         )
     loading, running = _steps(setup, command, is_forked=is_forked)
+    if command.recording:
+        running = _recorded(running, command.recording)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
     module = "__main__" if command.script else command.module or setup.module
     return f"""\
@@ -97,6 +99,13 @@ try:
 except BaseException:
     _harness["note_exception"](_notes, {module!r}, _has_imported)
 """
+
+
+def _recorded(code: str, recording: Recording) -> str:
+    note = 'lambda *event: _harness["note"](_notes, "step", *event)'
+    start = f'_tracer["Tracer"](*{tuple(recording)!a}, {note}, globals())'
+    block = indent(code or "pass", "    ")
+    return f"{_helper('tracer')}_tracer = {start}\ntry:\n{block}\nfinally:\n    _tracer.stop()"
 
 
 def _feeding(setup: Setup, command: Command) -> Iterator[str]:
@@ -199,12 +208,14 @@ class Notes(NamedTuple):
     """For each `input()` whose prompt was hidden: the bytes printed so far, and that prompt."""
     cell_error: Raised | None
     loop: tuple[str, int] | None
+    events: list[tuple[str, ...]]
 
 
 def read_notes(content: bytes) -> Notes:
     """Read what the harness noted. The submission may have scribbled on it."""
     raised, errors, reads, numbers = None, [], [], {"statement": 0}
     cell_error = loop = None
+    events = []
     for note in content.split(b"\xff"):
         kind, *fields = note.decode("utf-8", "backslashreplace").split("\0")
         if kind == "error" and len(fields) == 2:
@@ -213,6 +224,8 @@ def read_notes(content: bytes) -> Notes:
             reads.append((int(fields[0]), fields[1]))
         elif kind == "loop" and len(fields) == 2 and re.fullmatch(r"[0-9]{1,9}", fields[1]):
             loop = fields[0], int(fields[1])
+        elif kind == "step":
+            events.append(tuple(fields))
         elif kind == "end":
             numbers.setdefault("exit", 0)
         elif kind in ("statement", "exit") and re.fullmatch(r"-?[0-9]{1,18}", "".join(fields)):
@@ -224,7 +237,8 @@ def read_notes(content: bytes) -> Notes:
             raised = replace(raised, scene=Scene(fields[0], fields[1], variables))
         elif kind == "cell" and len(fields) >= 4:
             cell_error = cell_error or _raised(fields, 0)
-    return Notes(bool(content), raised, numbers.get("exit"), errors, reads, cell_error, loop)
+    status = numbers.get("exit")
+    return Notes(bool(content), raised, status, errors, reads, cell_error, loop, events)
 
 
 def _raised(fields: list[str], statement: int) -> Raised:

@@ -29,6 +29,13 @@ class Borrowing(NamedTuple):
     """Code that binds the others, such as `import math`."""
 
 
+class Recording(NamedTuple):
+    """What to note of a run that is made for a table of steps."""
+
+    files: tuple[str, ...]
+    most_events: int
+
+
 @dataclass(frozen=True)
 class Command:
     code: str
@@ -57,6 +64,7 @@ class Command:
     """If set, each note that has it restarts the time limit, and `written` is all the notes."""
     traced_after: float = 0
     """If not 0, the run is only to prove an endless loop, from so many seconds of CPU time on."""
+    recording: Recording | None = None
 
 
 @dataclass(frozen=True)
@@ -193,6 +201,8 @@ class Observation:
     """The first exception of a notebook's cell, after which the other cells were still run."""
     loop: tuple[str, int] | None = None
     """The file and the line of a loop that was proved never to end."""
+    events: tuple[tuple[str, ...], ...] = ()
+    """What `inside/tracer.py` noted, if the command asked for a recording."""
 
     @property
     def timed_out(self) -> bool:

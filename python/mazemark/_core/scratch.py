@@ -203,6 +203,7 @@ class Scratch:
             files={name: text for name, text in files.items() if name != writes},
             status=max(status, 0) if notes.status is None else notes.status,
             cell_error=notes.cell_error,
+            events=tuple(notes.events) if command.recording else (),
         )
         return Attempt(with_readings(observation, printed, notes.reads), signals)
 

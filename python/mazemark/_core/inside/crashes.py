@@ -40,7 +40,7 @@ def _suggestion(error: "Any", frame: "FrameType") -> str:
         scopes: Any = frame.f_code.co_varnames, frame.f_globals, frame.f_builtins
     else:
         classes = error.obj.__mro__ if type(error.obj) is type else type(error.obj).__mro__
-        scopes = [sorted({*_attributes(error.obj), *(n for each in classes for n in vars(each))})]
+        scopes = [sorted({*attributes(error.obj), *(n for each in classes for n in vars(each))})]
     return next(filter(None, (_nearest(error.name, list(names)) for names in scopes)), "")
 
 
@@ -69,7 +69,7 @@ def _hiding_file(error: BaseException, steps: "list[TracebackType]", folder: str
         if code.co_name == "<module>" and not importer.co_filename.startswith(folder):
             names.append(code.co_filename.removeprefix(folder).removesuffix(".py"))
     for name in names:
-        is_loaded = _attributes(sys.modules.get(name)).get("__file__") == f"{folder}{name}.py"
+        is_loaded = attributes(sys.modules.get(name)).get("__file__") == f"{folder}{name}.py"
         is_listed = name in getattr(sys, "stdlib_module_names", ())
         if is_loaded and (is_listed or os.path.exists(f"{library}/{name}.py")):
             return f"{name}.py"
@@ -91,15 +91,19 @@ def _variables(step: "TracebackType") -> "Iterator[tuple[str, str]]":
             if name not in scope:
                 break
             path.append(name)
-            scope = _attributes(value := scope[name])
+            scope = attributes(value := scope[name])
         is_data = not (callable(value) or type(value) is _Module)
         if path and is_data and (name := ".".join(path)) not in seen:
             seen.add(name)
-            text = _shown(value, _DEEPEST)
-            yield name, text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+            yield name, brief(value)
 
 
-def _attributes(value: object) -> "dict[str, Any]":
+def brief(value: object) -> str:
+    text = _shown(value, _DEEPEST)
+    return text if len(text) <= _LONGEST else f"{text[:_LONGEST]}…"
+
+
+def attributes(value: object) -> "dict[str, Any]":
     if any(type(vars(each).get("__dict__")) is property for each in type(value).__mro__):
         return {}
     try:

@@ -1,0 +1,80 @@
+"""Making the rows of a run few: long loops are folded, and then the deepest calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from .replay import LOOPS, Row, is_inside
+
+MOST_ROWS = 30
+_ENOUGH_ROWS = 20  # below which nothing more is folded
+
+
+def folded(rows: list[Row]) -> list[Row]:
+    """Return the rows folded no more than it takes, or none if they stay too many."""
+    if len(table := list(_with_loops_folded(rows, first=2))) > _ENOUGH_ROWS:
+        table = list(_with_loops_folded(rows, first=1))
+    for deepest in 3, 2, 1:
+        if len(table) > MOST_ROWS:
+            table = list(_with_calls_folded(table, deepest))
+    return table if len(table) <= MOST_ROWS else []
+
+
+def remark(text: str, depth: int) -> Row:
+    """Return a row that stands for others."""
+    return Row("", None, depth, opening=f"… {text}")
+
+
+def turns_at(rows: list[Row], start: int) -> list[range]:
+    """Return the rows of each turn of the loop that begins at a row. Its last test is in none."""
+    head, starts, end = rows[start], [start], start + 1
+    if not (head.is_start and isinstance(head.statement, LOOPS)):
+        return []
+    has_body = False
+    while end < len(rows) and (row := rows[end]).depth >= head.depth:
+        if row.depth == head.depth and row.statement is head.statement:
+            if row.is_start:
+                starts.append(end)
+                has_body = False
+        elif row.depth == head.depth:
+            if row.file != head.file or not is_inside(row.statement, head.statement):
+                break
+            has_body = True
+        end += 1
+    return list(map(range, starts, [*starts[1:], *[end] * has_body]))
+
+
+def _with_loops_folded(rows: list[Row], first: int) -> Iterator[Row]:
+    """Keep so many `first` turns of each loop, and its last."""
+    at = 0
+    while at < len(rows):
+        if not (turns := turns_at(rows, at)):
+            yield rows[at]
+            at += 1
+            continue
+        hidden = turns[first:-1] if len(turns) > first + 2 else []
+        for turn in turns:
+            if not hidden or turn.stop <= hidden[0].start or turn is turns[-1]:
+                yield rows[turn.start]
+                yield from _with_loops_folded(rows[turn.start + 1 : turn.stop], first)
+            elif turn is hidden[0]:
+                yield _for_turns(rows[turn.start : hidden[-1].stop], len(hidden))
+        at = turns[-1].stop
+
+
+def _for_turns(rows: list[Row], count: int) -> Row:
+    fold = remark(f"{count} more turns", rows[0].depth)
+    for row in rows:
+        fold.variables.update(row.variables if row.depth == fold.depth else {})
+    fold.opening += ", which leave" * bool(fold.variables)
+    return fold
+
+
+def _with_calls_folded(rows: list[Row], deepest: int) -> Iterator[Row]:
+    """Keep of a call at this depth only its first and last rows, unless the run ends in it."""
+    for is_deep, group in groupby(rows, lambda row: row.depth >= deepest):
+        inside = list(group)
+        if is_deep and len(inside) > 3 and inside[-1] is not rows[-1]:
+            inside[1:-1] = [remark("more steps", deepest)]
+        yield from inside

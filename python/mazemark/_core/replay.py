@@ -1,0 +1,226 @@
+"""Turning what `inside/tracer.py` noted into rows: a statement, and what it did.
+
+Versions of Python report different lines within one statement, so a row is a whole statement. The
+notes are untrusted. They choose among the statements of the grader's own copy of the code.
+"""
+
+from __future__ import annotations
+
+import ast
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .runs import Files
+from .source import parse
+
+LOOPS = ast.For, ast.While
+DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef
+_UNSHOWN = *DEFINITIONS, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Try, ast.Global, ast.Nonlocal
+_MAY_BE_SKIPPED = (ast.Pass, ast.Break, ast.Continue) if sys.version_info < (3, 10) else ()
+_LONGEST_TEXT = 100
+_MOST_VARIABLES = 6
+
+
+@dataclass(eq=False)
+class Row:
+    file: str
+    statement: Any
+    """This is `None` in a row that stands for others."""
+    depth: int
+    is_start: bool = True
+    """If not, the statement goes on after a call that it made."""
+    streams: list[list[str]] = field(default_factory=list)
+    """Each is "print" or "read", and a text."""
+    variables: dict[str, str] = field(default_factory=dict)
+    opening: str = ""
+    """The words before its variables."""
+    outcomes: list[str] = field(default_factory=list)
+
+    def effects(self) -> list[str]:
+        values = [f"{name} = {value}" for name, value in self.variables.items()]
+        values[_MOST_VARIABLES:] = ["…"] * (len(values) > _MOST_VARIABLES)
+        changes = f"{self.opening} {', '.join(values)}".strip()
+        streams = (_of_a_stream(*each) for each in self.streams)
+        return [*streams, *filter(None, [changes]), *self.outcomes]
+
+
+class Printed(NamedTuple):
+    text: str
+    rows: int
+    """How many rows there were by then."""
+    is_own: bool
+    """Whether the last of those printed it, and not the test's code."""
+
+
+def _of_a_stream(kind: str, text: str) -> str:
+    if not text:
+        return "finds no more input" if kind == "read" else "prints nothing"
+    if not (text := text.removesuffix("\n")):
+        return f"{kind}s an empty line"
+    return f"{kind}s {text[:_LONGEST_TEXT]!r}" + "…" * (len(text) > _LONGEST_TEXT)
+
+
+@dataclass
+class _Call:
+    file: str
+    values: dict[str, str]
+    name: str = ""
+    """Its function's, unless it is a script or a generator that goes on."""
+    statement: Any = None
+    before: dict[str, str] = field(default_factory=dict)
+    row: Row | None = None
+    has_raised: bool = False
+
+
+class Replay:
+    """Raises `ValueError` or `LookupError` for events that no run of these files would give."""
+
+    def __init__(self, events: Sequence[Sequence[str]], files: Files) -> None:
+        self.rows: list[Row] = []
+        self.printed: list[Printed] = []
+        self._files = files
+        self._statements: dict[str, dict[int, Any]] = {}
+        self._calls: list[_Call] = []
+        for kind, text, *pairs in events:
+            changes = dict(zip(pairs[::2], pairs[1::2]))
+            if kind == "call":
+                self._enter(*text.split(" ", 1), values=changes)
+            elif kind in ("print", "read"):
+                self._pass_through(kind, text)
+            else:
+                self._calls[-1].values.update(changes)
+                self._go_on(self._calls[-1], kind, text)
+
+    def _enter(self, *place: str, values: dict[str, str]) -> None:
+        line, file = place
+        if file not in self._statements:
+            self._statements[file] = _statements_by_line(self._files[file])
+        statement = self._statements[file].get(int(line))
+        call = _Call(file, values, statement=statement, before=dict(values))
+        if self._calls:
+            caller = self._calls[-1]
+            if caller.row and isinstance(statement, DEFINITIONS):
+                caller.row.outcomes.append(f"calls {statement.name}")
+            caller.row = None
+        self._calls.append(call)
+        if isinstance(statement, DEFINITIONS):
+            call.name, row = statement.name, self._row(call)
+            names = {each.arg for each in ast.walk(statement.args) if isinstance(each, ast.arg)}
+            row.variables = {n: v for n, v in values.items() if n.split(".")[0] in names - {"self"}}
+            row.opening = "called with" if row.variables else "called"
+
+    def _pass_through(self, kind: str, text: str) -> None:
+        if self._calls and self._calls[-1].statement:
+            streams = self._row(self._calls[-1]).streams
+            if streams and streams[-1][0] == kind == "print":
+                streams[-1][1] += text
+            elif text or kind == "read":
+                streams.append([kind, text])
+        if kind == "print":
+            self.printed.append(Printed(text, len(self.rows), bool(self._calls)))
+
+    def _go_on(self, call: _Call, kind: str, text: str) -> None:
+        if kind == "line":
+            self._reach(call, self._statements[call.file].get(int(text)))
+        elif kind in ("raise", "pass on"):
+            ends_a_loop = text == "StopIteration" and isinstance(call.statement, ast.For)
+            if not ends_a_loop and text != "GeneratorExit":
+                call.has_raised = True
+                if kind == "raise":
+                    outcome = "exits" if text == "SystemExit" else f"raises {text}"
+                    self._row(call).outcomes.append(outcome)
+        else:
+            self._finish(call, None)
+            if kind == "yield":
+                self._row(call).outcomes.append(f"yields {text}")
+            elif kind == "return" and (text != "None" or isinstance(call.statement, ast.Return)):
+                self._row(call).outcomes.append(f"returns {text}")
+            elif kind == "return" and call.name not in ("", "__init__"):
+                self._row(call).outcomes.append(f"{call.name} ends, and returns None")
+            self._calls.pop()
+
+    def _reach(self, call: _Call, statement: Any) -> None:
+        is_leaving = isinstance(statement, ast.With) and is_inside(call.statement, statement)
+        if statement is None or statement is call.statement or is_leaving:
+            return
+        self._finish(call, statement)
+        call.statement, call.row, call.has_raised = statement, None, False
+        if not isinstance(statement, _UNSHOWN) and not _is_a_docstring(statement):
+            self._row(call).is_start = True
+
+    def _finish(self, call: _Call, following: Any) -> None:
+        """Say what the call's statement did, now that it is known what follows it."""
+        statement, before, call.before = call.statement, call.before, dict(call.values)
+        if not statement or isinstance(statement, _UNSHOWN) or (call.has_raised and not call.row):
+            return
+        goes_in = is_inside(following, statement)
+        assigns = not call.has_raised and (goes_in or not isinstance(statement, ast.For))
+        assigned = set(_assigned(statement)) if assigns else ()
+        if changed := {
+            name: value
+            for name, value in call.values.items()
+            if value and (value != before.get(name) or name in assigned)
+        }:
+            self._row(call).variables.update(changed)
+        if not call.has_raised and (outcome := _outcome(statement, goes_in=goes_in)):
+            self._row(call).outcomes.append(outcome)
+
+    def _row(self, call: _Call) -> Row:
+        if not call.statement:
+            raise ValueError("there is no such statement")
+        if not call.row:
+            call.row = Row(call.file, call.statement, len(self._calls) - 1, is_start=False)
+            self.rows.append(call.row)
+        return call.row
+
+
+def is_inside(statement: Any, block: Any) -> bool:
+    """Tell whether a statement is in the body of a block, and not in its `else`."""
+    body = getattr(block, "body", None)
+    return bool(statement and body and block.lineno < statement.lineno <= body[-1].end_lineno)
+
+
+def _outcome(statement: Any, *, goes_in: bool) -> str:
+    if not isinstance(statement, (ast.If, *LOOPS)):
+        return ""
+    first = statement.body[0]
+    if first.lineno <= _end_of_header(statement):
+        return ""  # no line tells whether its body was run
+    if goes_in:
+        return "" if isinstance(statement, ast.For) else "true"
+    if isinstance(first, _MAY_BE_SKIPPED):
+        return ""
+    if isinstance(statement, ast.For):
+        return "no items are left"
+    return "false" if isinstance(statement, ast.If) else "false, so the loop ends"
+
+
+def _assigned(statement: Any) -> Iterator[str]:
+    for target in getattr(statement, "targets", None) or [getattr(statement, "target", None)]:
+        for node in ast.walk(target) if target else ():
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                yield node.id
+            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                yield f"{getattr(node.value, 'id', '')}.{node.attr}"
+
+
+def _is_a_docstring(statement: Any) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def _end_of_header(statement: Any) -> int:
+    header = getattr(statement, "iter", None) or getattr(statement, "test", None)
+    return int(header.end_lineno if header else statement.lineno)
+
+
+def _statements_by_line(content: bytes) -> dict[int, Any]:
+    """Map each line to the innermost statement that holds it, or to the first that it begins."""
+    found, taken = {}, set[int]()
+    for node in ast.walk(parse(content) or ast.Pass(lineno=0, end_lineno=0)):
+        if isinstance(node, (ast.stmt, ast.ExceptHandler)) and node.lineno not in taken:
+            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+            found.update(dict.fromkeys(range(first, (node.end_lineno or 0) + 1), node))
+            taken |= {node.lineno, _end_of_header(node)}
+    return found
