@@ -1,6 +1,7 @@
 """Show a student where to look: the line that a hunt suspects, inside its function, as written."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from .._core.differences import source_line
 from .._core.notebooks import place_of
 from .._core.runs import Files
 from .._core.source import parse, source_text
-from .._core.verdicts import Finding
+from .._core.verdicts import Finding, Suspect
 
 TITLE = "Where to look"
 CAUTION = "This failure points to the marked line. It is only a hint: the fault may lie elsewhere."
@@ -27,6 +28,8 @@ class HintLine(NamedTuple):
     code: str
     """The code is safe to print."""
     is_marked: bool = False
+    in_file: int = 0
+    """In a notebook, this is not the number that is shown."""
 
 
 _FOLD = HintLine("", "…")
@@ -36,35 +39,61 @@ class Hint(NamedTuple):
     place: str
     """The place reads like "Maze.analyse, in maze.py", and is safe to print."""
     lines: list[HintLine]
+    file: str
 
 
 def hints(finding: Finding, files: Files) -> Hint | None:
     """Return the code around the finding's first line, if it has one."""
-    if not finding.lines or not source_line(files, *finding.lines[0]):
-        return None
-    file, marked = finding.lines[0]
-    code = source_text(files[file]).rstrip().split("\n")
-    blocks = list(_blocks_around(parse(files[file]), marked))
-    definitions = [block for block in blocks if isinstance(block, _DEFINITIONS)]
-    name, number_in_cell, cell = place_of(files, file, marked)
-    offset = marked - number_in_cell
-    if definitions:
-        whole = range(definitions[-1].lineno, (definitions[-1].end_lineno or marked) + 1)
-    else:
-        whole = range(offset + 1, _end_of_cell(files, file, marked, len(code)) + 1)
+    marked = _marked(finding, files)
+    return _excerpt(files, marked.file, [marked.line], marked) if marked else None
+
+
+def excerpts(finding: Finding, files: Files) -> list[Hint]:
+    """Return the code around the finding's steps and its first line, for each file or cell."""
+    marked, parts = _marked(finding, files), defaultdict(list)
+    places = {Suspect(step.file, step.line) for step in finding.steps}
+    for file, line in sorted(places | {marked} if marked else places):
+        if source_line(files, file, line):
+            parts[file, place_of(files, file, line).cell].append(line)
+    return [_excerpt(files, file, numbers, marked) for (file, _), numbers in parts.items()]
+
+
+def _marked(finding: Finding, files: Files) -> Suspect | None:
+    return next((line for line in finding.lines[:1] if source_line(files, *line)), None)
+
+
+def _excerpt(files: Files, file: str, numbers: list[int], marked: Suspect | None) -> Hint:
+    """Return the functions that hold these lines of one file or cell, folded if they are long."""
+    code, tree = source_text(files[file]).rstrip().split("\n"), parse(files[file])
+    name, number_in_cell, cell = place_of(files, file, numbers[0])
+    offset = numbers[0] - number_in_cell
+    spanned, shown, functions = set[int](), set[int](), set[str]()
+    for number in numbers:
+        blocks = list(_blocks_around(tree, number))
+        definitions = [block for block in blocks if isinstance(block, _DEFINITIONS)]
+        if definitions:
+            whole = range(definitions[-1].lineno, (definitions[-1].end_lineno or number) + 1)
+        else:
+            whole = range(offset + 1, _end_of_cell(files, file, number, len(code)) + 1)
+        spanned.update(whole)
+        shown |= _unfolded(whole, number, {block.lineno for block in blocks})
+        functions.add(".".join(definition.name for definition in definitions))
     lines: list[HintLine] = []
-    shown = _unfolded(whole, marked, {block.lineno for block in blocks})
-    for n in whole:
+    for n in range(min(spanned), max(spanned) + 1):
         if n in shown:
-            lines.append(HintLine(str(n - offset), _printable(code[n - 1]), n == marked))
-        elif lines[-1:] != [_FOLD]:
+            lines.append(HintLine(str(n - offset), _printable(code[n - 1]), (file, n) == marked, n))
+        elif lines[-1:] != [_FOLD] and (n in spanned or code[n - 1].strip()):
             lines.append(_FOLD)
     if not lines[-1].code:  # the gap before a notebook's next cell
         lines.pop()
     name += f", cell {cell}" if cell else ""
-    function = ".".join(definition.name for definition in definitions)
-    place = f"{function}, in {name}" if function else f"The top level of {name}"
-    return Hint(for_terminal(place), lines)
+    if len(functions) == 1:
+        name = (
+            f"{function}, in {name}"
+            if (function := functions.pop())
+            else f"The top level of {name}"
+        )
+    return Hint(for_terminal(name), lines, file)
 
 
 def hint_text(finding: Finding, files: Files) -> list[str]:
@@ -73,7 +102,7 @@ def hint_text(finding: Finding, files: Files) -> list[str]:
         return []
     width = max(len(line.number) for line in hint.lines)
     lines = (
-        f"{'>' if mark else ' '} {n:>{width}}  {code}".rstrip() for n, code, mark in hint.lines
+        f"{'>' if mark else ' '} {n:>{width}}  {code}".rstrip() for n, code, mark, _ in hint.lines
     )
     return [CAUTION, f"{hint.place}:", *lines]
 

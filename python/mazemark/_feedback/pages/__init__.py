@@ -7,7 +7,15 @@ from pathlib import Path
 
 from mazemark_common.files import write_file
 
-from ..._core.differences import compared, in_words, shown_lines, traceback
+from ..._core.differences import (
+    DEEPEST_INDENT,
+    STEPS_TITLE,
+    compared,
+    in_words,
+    shown_lines,
+    step_lines,
+    traceback,
+)
 from ..._grading.stamp import stamp
 from ..._marks.history import describe
 from ..._marks.rules import Row
@@ -15,7 +23,7 @@ from ..._util.filenames import file_stem
 from ..._util.tables import decimal, signed
 from ..class_audit import ClassAudit
 from ..feedback import Feedback
-from ..hints import hints
+from ..hints import CAUTION, excerpts
 from .code import listings, styles
 from .inputs import input_lines, is_fed
 from .marker import overview
@@ -34,7 +42,11 @@ class Pages:
             "input_lines": input_lines,
             "is_fed": partial(is_fed, graded.assignment),
             "traceback": traceback,
-            "hints": hints,
+            "excerpts": excerpts,
+            "step_lines": step_lines,
+            "CAUTION": CAUTION,
+            "STEPS_TITLE": STEPS_TITLE,
+            "DEEPEST_INDENT": DEEPEST_INDENT,
             "describe": describe,
             "feedback": feedback,
             "scheme": graded.scheme,
