@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 from msgspec.structs import replace
 
+from browsing import assert_fits_a_phone
 from mazemark._feedback.feedback import Feedback
 from mazemark._feedback.pages import Pages, marker
 from mazemark._grading.opening import open_graded
@@ -177,19 +178,9 @@ def test_after_back_the_search_and_its_filter_agree(out, visit):
 
 
 def test_on_a_phone_the_pages_fit_and_axe_finds_nothing_serious(out, visit):
-    from axe_playwright_python.sync_playwright import Axe
-
     mazemark("report", out, "--show-cases")
     for path in "index.html", "students/bob.html", f"code/{file_stem(HOSTILE)}.html":
-        page = visit(out / "report" / path)
-        page.set_viewport_size({"width": 360, "height": 700})
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
-        for scheme in "light", "dark":
-            page.emulate_media(color_scheme=scheme)
-            found = Axe().run(page).response["violations"]
-            serious = [each for each in found if each["impact"] in ("serious", "critical")]
-            assert [(path, scheme, each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert_fits_a_phone(visit(out / "report" / path))
 
 
 def test_an_empty_input_and_the_spaces_round_one_can_be_seen(tmp_path, mark, visit):

@@ -23,6 +23,7 @@ from .refusals import MAY_HIDE_ERRORS, WORTH_AUDITING, WORTH_WRAPPING
 from .runs import Command, Raised, Recording, Scene, Setup
 from .source import module_file, quiet_compiler
 
+TRACER_FILE = ".tracer"
 _INSIDE = "mazemark._core.inside"
 _HELPERS = "feeding", "values"
 _PROSE = re.compile(r'(?ms)^( *)""".*?"""$|(?:^ *|  )# [^\n]*')
@@ -88,7 +89,7 @@ def _test(setup: Setup, command: Command, words: Set[str], *, is_forked: bool) -
         )
     loading, running = _steps(setup, command, is_forked=is_forked)
     if command.recording:
-        running = _recorded(running, command.recording)
+        running = _recorded(running)
     preparation, body = "\n".join(before), "\n".join([*loading, "_has_imported = True", running])
     module = "__main__" if command.script else command.module or setup.module
     return f"""\
@@ -101,11 +102,20 @@ except BaseException:
 """
 
 
-def _recorded(code: str, recording: Recording) -> str:
-    note = 'lambda *event: _harness["note"](_notes, "step", *event)'
-    start = f'_tracer["Tracer"](*{tuple(recording)!a}, {note}, globals())'
-    block = indent(code or "pass", "    ")
-    return f"{_helper('tracer')}_tracer = {start}\ntry:\n{block}\nfinally:\n    _tracer.stop()"
+def _recorded(code: str) -> str:
+    return f"""\
+_source, *_recording = _feeding["take"]({TRACER_FILE!r})
+exec(_source, _tracer := {{}})
+_tracer = _tracer["Tracer"](*_recording, globals())
+try:
+{indent(code or "pass", "    ")}
+finally:
+    _tracer.stop()"""
+
+
+def tracer_file(recording: Recording) -> bytes:
+    """Return the content of `TRACER_FILE`. Windows has no room for it in a command."""
+    return ascii((source("tracer"), *recording)).encode()
 
 
 def _feeding(setup: Setup, command: Command) -> Iterator[str]:

@@ -99,13 +99,10 @@ class Replay:
             self._statements[file] = _statements_by_line(self._files[file])
         statement = self._statements[file].get(int(line))
         call = _Call(file, values, statement=statement, before=dict(values))
-        if self._calls:
-            caller = self._calls[-1]
-            if caller.row and isinstance(statement, DEFINITIONS):
-                caller.row.outcomes.append(f"calls {statement.name}")
-            caller.row = None
         self._calls.append(call)
         if isinstance(statement, DEFINITIONS):
+            if len(self._calls) > 1 and (calling := self._open_row(self._calls[-2])):
+                calling.outcomes.append(f"calls {statement.name}")
             call.name, row = statement.name, self._row(call)
             names = {each.arg for each in ast.walk(statement.args) if isinstance(each, ast.arg)}
             row.variables = {n: v for n, v in values.items() if n.split(".")[0] in names - {"self"}}
@@ -153,7 +150,8 @@ class Replay:
     def _finish(self, call: _Call, following: Any) -> None:
         """Say what the call's statement did, now that it is known what follows it."""
         statement, before, call.before = call.statement, call.before, dict(call.values)
-        if not statement or isinstance(statement, _UNSHOWN) or (call.has_raised and not call.row):
+        is_unwinding = call.has_raised and not self._open_row(call)
+        if not statement or isinstance(statement, _UNSHOWN) or is_unwinding:
             return
         goes_in = is_inside(following, statement)
         assigns = not call.has_raised and (goes_in or not isinstance(statement, ast.For))
@@ -170,10 +168,14 @@ class Replay:
     def _row(self, call: _Call) -> Row:
         if not call.statement:
             raise ValueError("there is no such statement")
-        if not call.row:
+        if not self._open_row(call):
             call.row = Row(call.file, call.statement, len(self._calls) - 1, is_start=False)
             self.rows.append(call.row)
-        return call.row
+        return self.rows[-1]
+
+    def _open_row(self, call: _Call) -> Row | None:
+        """Return the row of the call's statement, unless others have followed it."""
+        return call.row if call.row and call.row is self.rows[-1] else None
 
 
 def is_inside(statement: Any, block: Any) -> bool:

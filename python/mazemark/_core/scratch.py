@@ -22,7 +22,7 @@ from itertools import count
 from . import refusals
 from .interference import Attempt, Interference
 from .notebooks import runnable
-from .program import read_notes
+from .program import TRACER_FILE, read_notes, tracer_file
 from .runs import Ending, Files, Observation, Setup, Trial
 
 MOST_READ = 2 << 20
@@ -109,6 +109,8 @@ class Scratch:
             if name.partition("/")[0] not in self._reserved and name not in left_out:
                 self._lay(name, runnable(content))
         self._lay(self._setup.input_name, self._setup.input_of(trial).encode())
+        if trial.own and trial.own.recording:
+            self._lay(TRACER_FILE, tracer_file(trial.own.recording))
         for stream in self.streams:
             if os.path.getsize(stream):
                 os.remove(stream)  # ext4 would flush a truncated file to the disk

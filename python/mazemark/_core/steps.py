@@ -22,7 +22,6 @@ from .runs import Files, Observation, Recording, Run, Setup, Step
 from .verdicts import FaultKind, Finding
 
 _SECONDS = 1
-_MOST_FILES = 40
 _MOST_EVENTS, _MOST_IF_ENDLESS = 4_000, 600
 _FEW, _MANY = 3, 12  # turns or calls: those that are shown of an endless run, and that suggest one
 _LONGEST_EFFECT = 240
@@ -48,12 +47,11 @@ def with_steps(setup: Setup, files: Files, run: Run, finding: Finding) -> Findin
 
 
 def _students_files(setup: Setup, files: Files) -> Files:
-    own = [
-        (name, code)
+    return {
+        name: code
         for name, code in sorted(files.items())
         if name.endswith(".py") and hashlib.sha256(code).hexdigest() != setup.provided.get(name)
-    ]
-    return dict(own) if len(own) <= _MOST_FILES else {}
+    }
 
 
 def _runs_away(seen: Observation) -> bool:

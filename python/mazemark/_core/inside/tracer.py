@@ -11,7 +11,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from types import FrameType
     from typing import Any, NoReturn
 
@@ -26,19 +26,15 @@ _exit = os._exit
 
 
 class Tracer:
-    def __init__(
-        self,
-        files: "tuple[str, ...]",
-        most_events: int,
-        note: "Callable[..., None]",
-        helpers: "dict[str, Any]",
-    ) -> None:
-        """Start tracing these files. `helpers` are the names of the test's main program."""
+    def __init__(self, files: "tuple[str, ...]", most_events: int, main: "dict[str, Any]") -> None:
+        """Start tracing these files. `main` has the names of the test's own program."""
         self._files = {_FOLDER + file.replace("/", os.sep): file for file in files}
-        self._events, self._write = most_events, note
-        self._room, self._work = _ROOM_FOR_NOTES, most_events * _ROOM_FOR_VALUES
-        self._brief, self._attributes = (helpers["_crashes"][n] for n in ("brief", "attributes"))
-        self._describer = helpers.get("_values")
+        self._events, self._room = most_events, _ROOM_FOR_NOTES
+        self._work = most_events * _ROOM_FOR_VALUES
+        note, notes, crashes = main["_harness"]["note"], main["_notes"], main["_crashes"]
+        self._write: Any = lambda *fields: note(notes, "step", *fields)
+        self._brief, self._attributes = crashes["brief"], crashes["attributes"]
+        self._describer = main.get("_values")
         self._calls: list[dict[str, str]] = []
         """For each call that is under way, its variables as they were last noted."""
         self._lines: set[tuple[str, int]] = set()
