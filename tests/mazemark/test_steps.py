@@ -140,6 +140,18 @@ def test_a_recursion_shows_its_calls_and_returns(call):
     ]
 
 
+def test_a_folded_call_keeps_its_own_value(call):
+    source = "\ndef f(x):\n    if x < 2:\n        return x\n    return f(x - 1) + f(x - 2)"
+    assert call(source, "f(5)")[6:12] == [
+        "1 def f(x): → called with x = 3",
+        "… more steps",
+        "4 return f(x - 1) + f(x - 2) → returns 2",
+        "1 def f(x): → called with x = 2",
+        "… more steps",
+        "4 return f(x - 1) + f(x - 2) → returns 1",
+    ]
+
+
 def test_it_ends_at_the_crash_and_not_at_one_that_is_caught(call):
     source = """
         def g(x):

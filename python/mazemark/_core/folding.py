@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
-from .replay import LOOPS, Row, is_inside
+from .replay import Row
+from .statements import DEFINITIONS, LOOPS, is_inside
 
 MOST_ROWS = 30
 _ENOUGH_ROWS = 20  # below which nothing more is folded
@@ -73,7 +74,9 @@ def _for_turns(rows: list[Row], count: int) -> Row:
 
 def _with_calls_folded(rows: list[Row], deepest: int) -> Iterator[Row]:
     """Keep of a call at this depth only its first and last rows, unless the run ends in it."""
-    for is_deep, group in groupby(rows, lambda row: row.depth >= deepest):
+    calls = accumulate(r.depth == deepest and isinstance(r.statement, DEFINITIONS) for r in rows)
+    keys = ((row.depth >= deepest, call) for row, call in zip(rows, calls))
+    for (is_deep, _), group in groupby(rows, lambda _: next(keys)):
         inside = list(group)
         if is_deep and len(inside) > 3 and inside[-1] is not rows[-1]:
             inside[1:-1] = [remark("more steps", deepest)]

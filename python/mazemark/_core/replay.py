@@ -7,18 +7,22 @@ notes are untrusted. They choose among the statements of the grader's own copy o
 from __future__ import annotations
 
 import ast
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .runs import Files
-from .source import parse
+from .statements import (
+    DEFINITIONS,
+    LOOPS,
+    SKIPS_LINES,
+    assigned_by,
+    is_a_step,
+    is_inside,
+    outcome_of,
+    statements_by_line,
+)
 
-LOOPS = ast.For, ast.While
-DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef
-_UNSHOWN = *DEFINITIONS, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Try, ast.Global, ast.Nonlocal
-_MAY_BE_SKIPPED = (ast.Pass, ast.Break, ast.Continue) if sys.version_info < (3, 10) else ()
 _LONGEST_TEXT = 100
 _MOST_VARIABLES = 6
 
@@ -58,7 +62,7 @@ def _of_a_stream(kind: str, text: str) -> str:
     if not text:
         return "finds no more input" if kind == "read" else "prints nothing"
     if not (text := text.removesuffix("\n")):
-        return f"{kind}s an empty line"
+        return "reads an empty line" if kind == "read" else "prints a line end"
     return f"{kind}s {text[:_LONGEST_TEXT]!r}" + "…" * (len(text) > _LONGEST_TEXT)
 
 
@@ -69,6 +73,7 @@ class _Call:
     name: str = ""
     """Its function's, unless it is a script or a generator that goes on."""
     statement: Any = None
+    line: int = 0
     before: dict[str, str] = field(default_factory=dict)
     row: Row | None = None
     has_raised: bool = False
@@ -96,7 +101,7 @@ class Replay:
     def _enter(self, *place: str, values: dict[str, str]) -> None:
         line, file = place
         if file not in self._statements:
-            self._statements[file] = _statements_by_line(self._files[file])
+            self._statements[file] = statements_by_line(self._files[file])
         statement = self._statements[file].get(int(line))
         call = _Call(file, values, statement=statement, before=dict(values))
         self._calls.append(call)
@@ -120,7 +125,11 @@ class Replay:
 
     def _go_on(self, call: _Call, kind: str, text: str) -> None:
         if kind == "line":
-            self._reach(call, self._statements[call.file].get(int(text)))
+            statements, line = self._statements[call.file], int(text)
+            if SKIPS_LINES and (loop := _unreported_loop(statements, line, call)):
+                self._reach(call, loop)
+            self._reach(call, statements.get(line))
+            call.line = line
         elif kind in ("raise", "pass on"):
             ends_a_loop = text == "StopIteration" and isinstance(call.statement, ast.For)
             if not ends_a_loop and text != "GeneratorExit":
@@ -144,25 +153,25 @@ class Replay:
             return
         self._finish(call, statement)
         call.statement, call.row, call.has_raised = statement, None, False
-        if not isinstance(statement, _UNSHOWN) and not _is_a_docstring(statement):
+        if is_a_step(statement):
             self._row(call).is_start = True
 
     def _finish(self, call: _Call, following: Any) -> None:
         """Say what the call's statement did, now that it is known what follows it."""
         statement, before, call.before = call.statement, call.before, dict(call.values)
         is_unwinding = call.has_raised and not self._open_row(call)
-        if not statement or isinstance(statement, _UNSHOWN) or is_unwinding:
+        if not is_a_step(statement) or is_unwinding:
             return
         goes_in = is_inside(following, statement)
         assigns = not call.has_raised and (goes_in or not isinstance(statement, ast.For))
-        assigned = set(_assigned(statement)) if assigns else ()
+        assigned = set(assigned_by(statement)) if assigns else ()
         if changed := {
             name: value
             for name, value in call.values.items()
             if value and (value != before.get(name) or name in assigned)
         }:
             self._row(call).variables.update(changed)
-        if not call.has_raised and (outcome := _outcome(statement, goes_in=goes_in)):
+        if not call.has_raised and (outcome := outcome_of(statement, goes_in=goes_in)):
             self._row(call).outcomes.append(outcome)
 
     def _row(self, call: _Call) -> Row:
@@ -178,51 +187,11 @@ class Replay:
         return call.row if call.row and call.row is self.rows[-1] else None
 
 
-def is_inside(statement: Any, block: Any) -> bool:
-    """Tell whether a statement is in the body of a block, and not in its `else`."""
-    body = getattr(block, "body", None)
-    return bool(statement and body and block.lineno < statement.lineno <= body[-1].end_lineno)
-
-
-def _outcome(statement: Any, *, goes_in: bool) -> str:
-    if not isinstance(statement, (ast.If, *LOOPS)):
-        return ""
-    first = statement.body[0]
-    if first.lineno <= _end_of_header(statement):
-        return ""  # no line tells whether its body was run
-    if goes_in:
-        return "" if isinstance(statement, ast.For) else "true"
-    if isinstance(first, _MAY_BE_SKIPPED):
-        return ""
-    if isinstance(statement, ast.For):
-        return "no items are left"
-    return "false" if isinstance(statement, ast.If) else "false, so the loop ends"
-
-
-def _assigned(statement: Any) -> Iterator[str]:
-    for target in getattr(statement, "targets", None) or [getattr(statement, "target", None)]:
-        for node in ast.walk(target) if target else ():
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                yield node.id
-            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                yield f"{getattr(node.value, 'id', '')}.{node.attr}"
-
-
-def _is_a_docstring(statement: Any) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-
-
-def _end_of_header(statement: Any) -> int:
-    header = getattr(statement, "iter", None) or getattr(statement, "test", None)
-    return int(header.end_lineno if header else statement.lineno)
-
-
-def _statements_by_line(content: bytes) -> dict[int, Any]:
-    """Map each line to the innermost statement that holds it, or to the first that it begins."""
-    found, taken = {}, set[int]()
-    for node in ast.walk(parse(content) or ast.Pass(lineno=0, end_lineno=0)):
-        if isinstance(node, (ast.stmt, ast.ExceptHandler)) and node.lineno not in taken:
-            first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-            found.update(dict.fromkeys(range(first, (node.end_lineno or 0) + 1), node))
-            taken |= {node.lineno, _end_of_header(node)}
-    return found
+def _unreported_loop(statements: dict[int, Any], line: int, call: _Call) -> ast.While | None:
+    """Return the `while True` of which this line begins a turn."""
+    first = statements.get(line)
+    goes_on = call.statement is first and call.line != line
+    if goes_on or (isinstance(first, LOOPS) and is_inside(call.statement, first)):
+        return None
+    loops = (each for each in statements.values() if isinstance(each, ast.While))
+    return next((w for w in loops if w.body[0] is first and isinstance(w.test, ast.Constant)), None)

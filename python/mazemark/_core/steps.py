@@ -17,8 +17,9 @@ from . import texts
 from .answers import ALL_WHITESPACE, ORDER, OUTPUT, WHITESPACE
 from .comparing import answer_of
 from .folding import folded, remark, turns_at
-from .replay import DEFINITIONS, Replay, Row
+from .replay import Replay, Row
 from .runs import Files, Observation, Recording, Run, Setup, Step
+from .statements import DEFINITIONS
 from .verdicts import FaultKind, Finding
 
 _SECONDS = 1
@@ -133,7 +134,8 @@ def _to_the_wrong_line(replay: Replay, finding: Finding) -> list[Row]:
         for piece in pieces(whole + end):
             is_right = done < len(right) and texts.is_same_text(right[done], piece, rules)
             if not is_right and piece in finding.fault.observed and rows:
-                replay.rows[rows - 1].outcomes += ["this is not the expected output"] * is_own
+                if is_own:
+                    replay.rows[rows - 1].outcomes = ["this is not the expected output"]
                 return replay.rows[:rows]
             done += 1
     return []

@@ -11,8 +11,6 @@ from . import hints
 from .cards import Card
 from .feedback import Feedback
 
-_MOST_LINES_OF_A_DIFF = 30
-
 
 def of_costs(cards: list[Card]) -> str:
     lines = [
@@ -47,10 +45,8 @@ def of_mend(feedback: Feedback, row: Row) -> str:
     lines = [
         f"Your mark is that of your code after this mend{less}:",
         *(f"  {slip}" for slip in row.mend.what.splitlines()),
-        *(f"    {line.expandtabs()}".rstrip() for line in diff[:_MOST_LINES_OF_A_DIFF]),
+        *(f"    {line.expandtabs()}".rstrip() for line in diff),
     ]
-    if len(diff) > _MOST_LINES_OF_A_DIFF:
-        lines.append(f"    … and {len(diff) - _MOST_LINES_OF_A_DIFF} more lines")
     return "\n".join(map(for_terminal, lines))
 
 
