@@ -23,7 +23,6 @@ _COLUMN, _LONGEST_CODE = 44, 100  # characters of a step's code
 _CONTEXT = 40  # characters
 _LEAST_LIKENESS = 0.6
 _PIECE = re.compile(r"\w+|.")
-_OUTER_SPACE = re.compile(r"\A[ \t]+|(?<![ \t])[ \t]+(?=\r?$)", re.MULTILINE)
 _SEEN_SPACE = str.maketrans(" \t", "·→")
 
 
@@ -36,6 +35,13 @@ class Worded(NamedTuple):
     runs: list[tuple[str, bool]]
     """Its text in pieces, each with whether it differs."""
     differs: bool
+
+
+class InputLine(NamedTuple):
+    before: str
+    """This and `after` are the spaces round the text."""
+    text: str
+    after: str
 
 
 class StepLine(NamedTuple):
@@ -162,15 +168,25 @@ def _with_its_scene(raised: Raised, files: Files) -> Iterator[str]:
         yield from (f"    {name} = {value}" for name, value in scene.variables)
 
 
+def split_input(text: str, *, is_code: bool) -> list[InputLine]:
+    """Split an input into lines. In code, the spaces round a line need no pointing out."""
+    lines = []
+    for line in text.removesuffix("\n").split("\n"):
+        middle = line if is_code else line.strip(" \t")
+        lines.append(InputLine(*line.partition(middle)) if middle else InputLine(line, "", ""))
+    return lines
+
+
 def input_lines(test: Test) -> list[str]:
     """Return a test's input, safe to print. Emptiness, and space round the input, are made seen."""
     if not (text := test.trial.input):
         return [] if test == IMPORT_TEST or test.rules.suite else ["(empty)"]
-    if test.rules.suite:
-        text = text.rstrip()
-    else:
-        text = _OUTER_SPACE.sub(lambda found: found[0].translate(_SEEN_SPACE), text)
-    lines = [for_terminal(line.expandtabs()) for line in text.splitlines()]
+    is_code = bool(test.rules.suite)
+    text = "".join(f"{line}\n" for line in (text.rstrip() if is_code else text).splitlines())
+    lines: list[str] = []
+    for before, middle, after in split_input(text, is_code=is_code):
+        before = before if lines and middle else before.translate(_SEEN_SPACE)  # an indent shows
+        lines.append(for_terminal((before + middle + after.translate(_SEEN_SPACE)).expandtabs()))
     filled = [at for at, line in enumerate(lines) if line]
     inner = range(filled[0], filled[-1]) if filled else ()
     return [line if line or at in inner else "(an empty line)" for at, line in enumerate(lines)]

@@ -80,7 +80,7 @@ def _excerpt(files: Files, file: str, numbers: list[int], marked: Suspect | None
         functions.add(".".join(definition.name for definition in definitions))
     lines: list[HintLine] = []
     for n in range(min(spanned), max(spanned) + 1):
-        if n in shown:
+        if n in shown or {n - 1, n + 1} <= shown:
             lines.append(HintLine(str(n - offset), _printable(code[n - 1]), (file, n) == marked, n))
         elif lines[-1:] != [_FOLD] and (n in spanned or code[n - 1].strip()):
             lines.append(_FOLD)

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from mazemark_common.files import write_file
 
+from ..._assignment.assignment import Assignment
 from ..._core.differences import (
     DEEPEST_INDENT,
     STEPS_TITLE,
     compared,
     in_words,
     shown_lines,
+    split_input,
     step_lines,
     traceback,
 )
+from ..._core.verdicts import IMPORT_TEST, Test
 from ..._grading.stamp import stamp
 from ..._marks.history import describe
 from ..._marks.rules import Row
@@ -25,7 +28,6 @@ from ..class_audit import ClassAudit
 from ..feedback import Feedback
 from ..hints import CAUTION, excerpts
 from .code import listings, styles
-from .inputs import input_lines, is_fed
 from .marker import overview
 from .rendering import templates
 
@@ -39,8 +41,8 @@ class Pages:
             "compared": compared,
             "in_words": in_words,
             "shown_lines": shown_lines,
-            "input_lines": input_lines,
-            "is_fed": partial(is_fed, graded.assignment),
+            "split_input": split_input,
+            "is_fed": partial(_is_fed, graded.assignment),
             "traceback": traceback,
             "excerpts": excerpts,
             "step_lines": step_lines,
@@ -84,6 +86,12 @@ class Pages:
 
     def _render(self, template: str, **values: object) -> str:
         return self._templates.get_template(f"{template}.html").render(values)
+
+
+def _is_fed(assignment: Assignment, test: Test) -> bool:
+    """Return whether the test gives the code an input, though that may be empty."""
+    is_a_case = test.group != IMPORT_TEST.group and not test.rules.suite
+    return is_a_case and assignment.command_of(test).feed in ("file", "stdin")
 
 
 def write_report(feedback: Feedback, folder: Path) -> Iterator[Row]:
