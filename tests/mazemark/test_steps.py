@@ -5,6 +5,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 
@@ -14,6 +15,7 @@ from mazemark._core.differences import step_table
 from mazemark._core.runs import Recording
 from mazemark._core.steps import with_steps
 from mazemark._core.verdicts import Finding
+from mazemark._feedback.texts import of_mend
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from submissions import mazemark, write_tree
@@ -268,6 +270,13 @@ def test_a_script_that_reads_too_much(script):
 )
 def test_there_is_no_table_for_another_answer_a_long_run_or_scribbled_notes(call, body):
     assert call(f"\nimport os, sys\ndef f(x):\n    {body}") == []
+
+
+def test_a_long_mend_is_exported_whole():
+    diff = "\n".join(f"+line {number}" for number in range(50))
+    feedback = SimpleNamespace(deduction=lambda row: 0, mend_diff=lambda row: diff)
+    text = of_mend(feedback, SimpleNamespace(mend=SimpleNamespace(what="a slip")))
+    assert dedent(text.split("\n", 2)[2]) == diff
 
 
 def test_a_recorded_call_fits_in_a_command_of_windows(tmp_path):

@@ -17,7 +17,7 @@ from mazemark._core.notebooks import as_script
 from mazemark._core.runs import Observation
 from mazemark._core.verdicts import IMPORT_TEST, Fault, Finding, Suspect
 from mazemark._feedback.feedback import Feedback
-from mazemark._feedback.hints import CAUTION, hint_text, hints
+from mazemark._feedback.hints import CAUTION, excerpts, hint_text
 from mazemark._grading.hunting import hunt
 from mazemark._grading.opening import open_graded
 from mazemark._hints.beginners import beginners_mutants
@@ -240,7 +240,9 @@ def test_hints_change_no_finding_and_are_always_the_same(sums):
     source = {"sums.py": NO_BRANCH}
     findings = hunted(sums, source)
     assert findings == hunted(sums, source)
-    assert [replace(each, lines=()) for each in findings] == hunted(sums, source, hinting=False)
+    assert [replace(each, lines=(), steps=()) for each in findings] == hunted(
+        sums, source, hinting=False
+    )
 
 
 def test_a_trace_is_sent_no_secret_case_and_no_answer(sums):
@@ -449,9 +451,10 @@ def test_in_a_notebook_a_hint_keeps_to_its_cell_and_counts_from_it():
 
 def test_on_a_page_the_code_stays_text():
     templates = Environment(loader=PackageLoader("mazemark._feedback.pages"), autoescape=True)
-    where_to_look = templates.get_template("hint.html").module.where_to_look
-    page = where_to_look(hints(pointing_at(("a.py", 3)), SHOWN))
+    templates.globals |= {"excerpts": excerpts, "CAUTION": CAUTION}
+    own_code = templates.get_template("hint.html").module.own_code
+    page = own_code(pointing_at(("a.py", 3)), SHOWN)
     assert "&lt;b&gt;" in page
     assert CAUTION in page
     assert re.findall(r'"quiet">&gt; *(\d+)', page) == ["3"]
-    assert not where_to_look(None).strip()
+    assert not own_code(pointing_at(), SHOWN).strip()

@@ -50,13 +50,11 @@ def outcome_of(statement: Any, *, goes_in: bool) -> str:
 
 
 def assigned_by(statement: Any) -> Iterator[str]:
-    """Yield the variables and the attributes that a statement assigns."""
+    """Yield the variables and the attributes that a statement assigns, or assigns an item of."""
     for target in getattr(statement, "targets", None) or [getattr(statement, "target", None)]:
         for node in ast.walk(target) if target else ():
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                yield node.id
-            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                yield f"{getattr(node.value, 'id', '')}.{node.attr}"
+            if isinstance(getattr(node, "ctx", None), ast.Store):
+                yield ast.unparse(node).partition("[")[0]
 
 
 def is_a_step(statement: Any) -> bool:
