@@ -9,9 +9,9 @@ from .causes import Cause, Symptom
 _UNFINISHED = Cause(
     "does not finish, even on a small input",
     "does not finish",
-    "Your code was stopped, though this input is small. Most likely a loop never ends: look for a"
-    " `while` whose condition stays true, or a list that grows as you loop over it. If not, it"
-    " does far more work than it needs to.",
+    "Your code ran out of time or memory, though this input is small. Most likely a loop never"
+    " ends: look for a `while` whose condition stays true, or a list that grows as you loop over"
+    " it. If not, it does far more work than it needs to.",
 )
 
 
