@@ -15,7 +15,7 @@ from maze._report import _PHRASES
 from mazemark._assignment.parsing import parse_scheme
 from mazemark._marks.rules import after_lateness, days_late
 from mazemark.assignment import load
-from mazemark.builtin.maze.hooks import _RULES
+from mazemark.builtin.maze.faults import RULES
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, scheme_text, write_tree
 
 VERSION_1 = Path(__file__).parent / "stored/scheme-1.toml"
@@ -32,7 +32,7 @@ def test_built_in_cases_have_every_sentence_and_the_largest_size(seed):
     for phrase in (phrase for forms in _PHRASES for phrase in forms):
         assert re.search(f"has {phrase}\\.".replace("%d", r"\d+"), expected), phrase
     faults = [_core.analyse(text.encode(), COURSE_LIMITS) for text in cases.values()]
-    assert {fault[0] for fault in faults if isinstance(fault, tuple)} == set(_RULES)
+    assert {fault[0] for fault in faults if isinstance(fault, tuple)} == set(RULES)
     assert max(map(assignment.size, cases.values())) == 31 * 41
     assert all(re.fullmatch("[ -~\n]*", text) for text in cases.values())
 

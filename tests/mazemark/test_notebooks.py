@@ -119,7 +119,8 @@ def test_a_kit_checks_a_notebook(course):
     folder = write_tree(course.root / "mine", {"bank.ipynb": work})
     run = subprocess.run([sys.executable, kit], cwd=folder, capture_output=True, text=True)
     assert "✗ crash: AttributeError in bank.ipynb, cell 3, line 2" in run.stdout
-    assert "1 fault found in 2 tests" in run.stdout
+    assert "✗ a cell raises" in run.stdout
+    assert "2 faults found in 2 tests" in run.stdout
 
 
 def test_similar_compares_a_notebook_with_a_file(tmp_path):

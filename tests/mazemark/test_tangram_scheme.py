@@ -10,9 +10,8 @@ import pytest
 
 import tangram
 from mazemark._core.differences import compared
-from mazemark.assignment import load
+from mazemark.assignment import Observation, load
 from mazemark.builtin.tangram.cases import _file, figures
-from mazemark.builtin.tangram.hooks import _drawing_fault
 from submissions import marks_table, mazemark, write_tree
 from tangram.marking import is_fair, parse_puzzle, placements, random_puzzle
 from tangram_figures import WHALE
@@ -117,9 +116,11 @@ def test_feedback_on_a_drawing_marks_no_line_for_its_whitespace(group, old, new)
     written = (
         test.answer.files["drawing_0.tex"].replace("{5+sqrt(2)}", "{6+sqrt(2)}").replace(old, new)
     )
+    observation = Observation("exit", files={"drawing_0.tex": written})
+    [fault] = load("tangram").name_faults(test, observation, ())
     expected, observed = (
         [line.text for line in side if line.differs and "of the drawing" not in line.text]
-        for side in compared(_drawing_fault(test, written))
+        for side in compared(fault)
     )
     assert ["{5+sqrt(2)}" in line for line in expected] == [True]
     assert ["{6+sqrt(2)}" in line for line in observed] == [True]
