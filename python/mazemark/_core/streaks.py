@@ -47,7 +47,7 @@ class Tracer(NamedTuple):
 
 
 @cache
-def load_compiled(name: str, package: str = f"{__package__}.inside") -> str:
+def load_compiled(name: str, package: str = "mazemark._core.inside") -> str:
     """Do as `program.load`, but spare each streak the compiling, which is half of its start."""
     code = compile(source(name, package), "<string>", "exec", dont_inherit=True, optimize=2)
     return f"exec(__import__('marshal').loads({marshal.dumps(code)!r}), _{name} := {{}})\n"
