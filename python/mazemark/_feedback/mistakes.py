@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from .._core.diagnosis.causes import Cause, Failure, Symptom
 from .._core.runs import Observation
 from .._core.verdicts import Blame, Fault, Finding, Outcome, Verdict
 from .._hints.blaming import digest_of
-from .causes import Cause, Failure, Symptom
 
 _BEHIND = "Once your other mistake is put right, this input will still go wrong."
 UNKNOWN = Cause(

@@ -1,0 +1,54 @@
+"""Causes that only all of a submission's symptoms together can show."""
+
+from __future__ import annotations
+
+from ..judging import FaultNames
+from ..runs import Files
+from .causes import Cause, Symptom
+
+_UNFINISHED = Cause(
+    "does not finish, even on a small input",
+    "does not finish",
+    "Your code ran out of time or memory, though this input is small. Most likely a loop never"
+    " ends: look for a `while` whose condition stays true, or a list that grows as you loop over"
+    " it. If not, it does far more work than it needs to.",
+)
+
+
+def with_shared_faults(symptoms: list[Symptom], names: FaultNames, code: Files) -> list[Symptom]:
+    """Give one cause to the faults that the assignment takes for one mistake."""
+    failures = [(each.failure.outcome.observation, each.fault) for each in symptoms]
+    shared = names.shared_faults(failures, code)
+    return [
+        each._replace(cause=Cause(fault.what, fault.what, fault.advice))
+        if (fault := shared.get(each.fault.key)) and each.cause.title == each.fault.what
+        else each
+        for each in symptoms
+    ]
+
+
+def with_unfinished_joined(
+    symptoms: list[Symptom], names: FaultNames, at_import: Cause | None
+) -> list[Symptom]:
+    """Give one cause to the runs that a limit stopped, if any of them had a small input."""
+    if not any(
+        _was_stopped(each, at_import) and _has_a_small_input(each, names) for each in symptoms
+    ):
+        return symptoms
+    return [
+        each._replace(cause=_UNFINISHED) if _was_stopped(each, at_import) else each
+        for each in symptoms
+    ]
+
+
+def _was_stopped(symptom: Symptom, at_import: Cause | None) -> bool:
+    """A loop that keeps all that it makes can run out of memory before it runs out of time."""
+    _, seen, _ = symptom.failure.outcome
+    is_full = seen.ending == "memory" or bool(seen.raised and seen.raised.name == "MemoryError")
+    return (seen.timed_out or is_full) and symptom.cause != at_import
+
+
+def _has_a_small_input(symptom: Symptom, names: FaultNames) -> bool:
+    """A secret case's size is not told, and a suite's test may have more input than its text."""
+    test = symptom.failure.outcome.test
+    return symptom.failure.is_shown and not test.rules.suite and names.is_small(test.trial.input)
