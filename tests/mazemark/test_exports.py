@@ -56,10 +56,11 @@ def test_eds_scores_add_up_to_the_mark(export, late):
         (True, False),
         (True, True),
     ]
+    shared = "Another fault spoils the same tests, so both must go to win the marks back."
     assert b[-1]["feedback"].splitlines() == [
         "What went wrong, dearest first:",
-        "  drawing: walls (−1.50 in 1 test).",
-        "  drawing: paths (−1.50 in 1 test).",
+        f"  drawing: walls (−1.50 in 1 test). {shared}",
+        f"  drawing: paths (−1.50 in 1 test). {shared}",
     ]
 
 

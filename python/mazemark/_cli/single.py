@@ -20,6 +20,7 @@ from .._core.verdicts import Finding, NamingFlag
 from .._feedback import behind
 from .._feedback.cards import Card
 from .._feedback.feedback import Feedback
+from .._feedback.mistakes import is_hidden
 from .._feedback.reproduction import reproduction
 from .._feedback.texts import of_breaches
 from .._grading import hunting
@@ -189,7 +190,9 @@ def hunt(
             )
         findings, tried = _hunt(single, seed, count, seconds)
         if as_json:
-            failures = [_as_json(single, file, finding) for finding in findings]
+            failures = [
+                _as_json(single, file, finding) for finding in findings if not is_hidden(finding)
+            ]
             click.echo(json.dumps({"failures": failures}, indent=1))
         else:
             _show_cards(single, file, tried)

@@ -16,7 +16,7 @@ from .._core.verdicts import IMPORT_TEST, FaultKind, Finding, Outcome, Test
 from .._util.tables import decimal
 from .causes import Diagnosis
 from .costs import costs, regained, rounded
-from .mistakes import Regrouping, as_shown
+from .mistakes import Regrouping, as_shown, is_hidden
 
 _MOST_OTHER_TITLES = 3
 _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)
@@ -74,7 +74,7 @@ class Causes:
         self._import_cause = import_cause(self._at_import.fault) if self._at_import else None
         findings = [each for each in findings if each.test != IMPORT_TEST]
         self._hunted = {(each.test, each.fault.key): each for each in map(as_shown, findings)}
-        hunted = {each.test: self._as_failure(each) for each in findings if as_shown(each) is each}
+        hunted = {each.test: self._as_failure(each) for each in findings if not is_hidden(each)}
         symptoms = diagnosis.symptoms(
             files,
             self._at_import.observation if self._at_import else None,
@@ -229,10 +229,8 @@ def _also_as(titles: list[str]) -> str:
 
 def _winning_back(marks: Fraction) -> str:
     if not marks:
-        return "These tests have another mistake too, so mend both to win their marks back."
-    return (
-        f"Mending this alone wins back {decimal(marks)}: the other tests have another mistake too."
-    )
+        return "Another fault spoils the same tests, so both must go to win the marks back."
+    return f"Mending this alone wins back {decimal(marks)}: another fault spoils the rest too."
 
 
 def _numbered(cards: list[Card]) -> Iterator[Card]:

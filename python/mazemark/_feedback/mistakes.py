@@ -16,6 +16,10 @@ UNKNOWN = Cause(
 """The hunt knows only that some tests would still fail without the other mistakes."""
 
 
+def is_hidden(finding: Finding) -> bool:
+    return bool(finding.mistake and finding.mistake.hidden_as)
+
+
 def as_shown(finding: Finding) -> Finding:
     """Leave out of a hidden mistake's example what the code does now, which is another's doing."""
     if not (finding.mistake and (title := finding.mistake.hidden_as)):

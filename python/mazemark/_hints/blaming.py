@@ -77,12 +77,14 @@ def _culprits(
     The outcomes go from no cure to all of them.
     """
     real, *_, at_best = outcomes.values()
+    met = tuple(cure for cure in max(outcomes, key=len) if real.trace.counts[cure.site.place])
     for part in (part for part, passed in enumerate(real.passed) if not passed):
+        left = [key for key in at_best.faults if key in uncured]
         if at_best.passed[part]:
-            needed = next(cures for cures, each in outcomes.items() if each.passed[part])
+            needed, left = next(some for some, each in outcomes.items() if each.passed[part]), []
+        elif not left and met and at_best.faults.keys() <= real.faults.keys():
+            needed = met  # more likely a cure that is nearly right than a mistake that never showed
         else:
-            needed = next(
-                cures for cures, each in outcomes.items() if each.faults == at_best.faults
-            )
-            yield from ((key, part) for key in [k for k in at_best.faults if k in uncured] or [""])
-        yield from ((name_of(cure), part) for cure in needed)
+            needed = next(some for some, each in outcomes.items() if each.faults == at_best.faults)
+            left = left or [""]
+        yield from ((name, part) for name in [*map(name_of, needed), *left])

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .crashes import scene
 
+_reserve = [bytes(2 << 20)]  # freed to note a `MemoryError`; it is never touched
 _MOST_FRAMES = 12
 _MOST_CAUSES = 8
 _FOLDER = os.getcwd() + os.sep
@@ -146,6 +147,7 @@ def note_end(notes: int) -> None:
 
 
 def note_exception(notes: int, module: str, has_imported: bool) -> None:
+    _reserve.clear()
     error = sys.exc_info()[1]
     assert error is not None
     if isinstance(error, SystemExit):
