@@ -10,6 +10,7 @@ from mazemark._core.runs import Observation, Raised
 from mazemark._core.verdicts import Outcome
 from mazemark._feedback.behind import HEADING
 from mazemark._feedback.causes import Diagnosis
+from mazemark._sandbox.runners import hosted
 from mazemark.assignment import load
 from submissions import CORRECT, changed, mazemark, write_tree
 
@@ -100,3 +101,13 @@ def test_a_large_number_is_no_small_input(tmp_path):
     names = load(write_tree(tmp_path, ASSIGNMENT)).fault_names
     texts = "half(12)", "half(5000)", "half(10**9)", "half(1e9)", f"half({[1] * 50})"
     assert list(filter(names.is_small, texts)) == ["half(12)"]
+
+
+def test_memory_that_is_filled_with_small_objects_still_shows_as_such(tmp_path):
+    scheme = f"{ASSIGNMENT['assignment.toml']}\n[limits]\nmemory_mb = 100\n"
+    folder = write_tree(tmp_path / "bank", ASSIGNMENT | {"assignment.toml": scheme})
+    assignment = load(folder)
+    source = b"def half(n):\n    while True:\n        n = [n, 1.5 * len([n])]\n"
+    with hosted(assignment.setup(confined=True), {"bank.py": source}) as run:
+        seen = run(assignment.tests("", "half(2)")[0].trial, 20)
+    assert seen.raised.name == "MemoryError"
