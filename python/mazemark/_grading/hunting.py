@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from .._assignment.assignment import Assignment
@@ -79,7 +80,8 @@ def hunt(
                 findings.append(confirmed)
         if files:
             deadline = time.monotonic() + (seconds or math.inf) / 2
-            findings = with_mistakes(prober, files, findings, failed, deadline)
+            untried = islice(inputs(assignment, seed, count), tried, None) if count else ()
+            findings = with_mistakes(prober, files, findings, untried, failed, deadline)
             findings = [with_steps(prober.setup, files, run, finding) for finding in findings]
     return Hunt(findings, tried)
 

@@ -13,8 +13,9 @@ from .ranking import line_scores
 from .search import MutantSearch
 from .spectrum import Spectrum, sample, spread
 
-_FAILING, _PASSING = 24, 12  # the tests on the panel, of each kind of failure and of each group
-_MOST_FAILING = 48
+_FAILING, _PASSING = 16, 10  # the tests on the panel, of each kind of failure and of each group
+_MOST_FAILING = 40
+_FURTHER, _MOST_UNTRIED = 16, 160
 _CANDIDATES = 4  # of each search
 _WITNESSES = 3  # so many passing tests must run a change unharmed, if it is only a partial cure
 _HARM = 2  # a test that a change spoils counts for so many that it cures
@@ -36,7 +37,9 @@ class Cure(NamedTuple):
 class Panel:
     """The hunt's tests on which cures are tried. Their traces agree with the hunt."""
 
-    def __init__(self, prober: Prober, original: Variant, findings: Sequence[Finding]) -> None:
+    def __init__(
+        self, prober: Prober, original: Variant, findings: Sequence[Finding], untried: Iterable[str]
+    ) -> None:
         self._prober, self._original = prober, original
         size = prober.assignment.size
         self._tried = {each.test: Tried(size(each.text), each.text) for each in findings}
@@ -47,9 +50,18 @@ class Panel:
             self._tried |= tried
             keys_of |= dict.fromkeys(tried, keys)
         chosen = [*(each.test for each in findings), *spread(failing, _MOST_FAILING), *passing]
-        traced = original.results(chosen)
+        # A common mistake ends the search early, before the inputs that would show a rarer one.
+        further = {
+            test: Tried(size(text), text)
+            for text in spread(list(islice(untried, _MOST_UNTRIED)), _FURTHER)
+            for test in prober.tests(text)
+        }
+        self._tried |= further
+        traced = original.results([*chosen, *further])
         agreed = {
-            test: each for test, each in traced.items() if each.faults.keys() == keys_of.get(test)
+            test: each
+            for test, each in traced.items()
+            if each.faults.keys() == keys_of.get(test) or (test in further and not each.never_ends)
         }
         self._results: dict[tuple[Mutant, ...], Results] = {(): agreed}
 

@@ -7,7 +7,7 @@ it harms none of several that pass, or if a further change cures the rest.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -51,18 +51,24 @@ class _State(NamedTuple):
 
 
 def with_mistakes(
-    prober: Prober, files: Files, findings: list[Finding], failed: Sequence[Test], deadline: float
+    prober: Prober,
+    files: Files,
+    findings: list[Finding],
+    untried: Iterable[str],
+    failed: Sequence[Test],
+    deadline: float,
 ) -> list[Finding]:
     """Return the findings with their suspect lines and their mistakes, and any that they hid.
 
     `files` are the files that the prober runs, and `failed` are the marking tests that they fail.
+    `untried` are the inputs that the search did not get to, as it had found enough failures.
     """
     traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
         return findings
     try:
         localiser = Localiser(prober, files, traced, deadline)
-        found = list(_Separation(prober, localiser, traced).findings(failed))
+        found = list(_Separation(prober, localiser, traced, untried).findings(failed))
     except (RecursionError, SyntaxError, GraderError):
         # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
         return findings
@@ -82,8 +88,11 @@ def _is_alike(one: Fault, other: Fault) -> bool:
 
 
 class _Separation:
-    def __init__(self, prober: Prober, localiser: Localiser, findings: list[Finding]) -> None:
+    def __init__(
+        self, prober: Prober, localiser: Localiser, findings: list[Finding], untried: Iterable[str]
+    ) -> None:
         self._prober, self._localiser, self._findings = prober, localiser, findings
+        self._untried = untried
 
     def findings(self, failed: Sequence[Test]) -> Iterator[Finding]:
         symptoms, variant = self._separated()
@@ -99,6 +108,8 @@ class _Separation:
             shown[name].add(seen.fault.key)
             mistake = Mistake(name, tuple(blamed.get(name, ())), seen.fault.what * is_hidden)
             lines = self._localiser.lines(seen if is_hidden else real, search, cure)
+            if is_hidden and cure:  # its card has no traceback to agree with
+                lines = (cure.site.line,)
             yield replace(real, lines=lines, mistake=mistake if variant.cures else None)
 
     def _separated(self) -> _State:
@@ -109,7 +120,7 @@ class _Separation:
         state = _State(symptoms, localiser.original)
         if not any(search and search.scores for search in searches):
             return state
-        self._panel = Panel(self._prober, localiser.original, self._findings)
+        self._panel = Panel(self._prober, localiser.original, self._findings, self._untried)
         state = self._with_cures(state)
         if first := self._first_of_a_pair(state):
             paired = self._with_cures(self._after(state, first))
