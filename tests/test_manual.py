@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 EXAMPLE = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 REFUSAL = "Error:|Incorrect input|✗|failures"  # the output of an example that is meant to fail
+PROGRESS = re.compile(r"(?m)^Marking: \d+ of \d+, after \d+ s\n")  # only a slow machine shows it
 
 
 def without_trailing_spaces(text):
@@ -40,7 +41,7 @@ def test_examples(name, tmp_path, monkeypatch):
             run = subprocess.run(
                 ["bash", "-c", f"exec 2>&1; {command}"], stdout=subprocess.PIPE, text=True
             )
-            found, expected = map(without_trailing_spaces, (run.stdout, expected))
+            found, expected = map(without_trailing_spaces, (PROGRESS.sub("", run.stdout), expected))
             assert doctest.OutputChecker().check_output(expected, found, doctest.ELLIPSIS), found
             assert run.returncode == 0 or re.search(REFUSAL, expected), found
 
