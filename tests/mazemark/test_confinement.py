@@ -78,7 +78,7 @@ def test_a_hidden_folder_inside_a_library_folder_stays_hidden(tmp_path):
     write_tree(tmp_path, {"lib/numpy/a.py": "", "lib/marking/in/a.py": "", "lib/marking/x.py": ""})
     (tmp_path / "lib" / "link").symlink_to(tmp_path)
     allowed = confinement._all_but({tmp_path / "lib/marking/in"}, [tmp_path / "lib"])
-    assert set(allowed) == {tmp_path / "lib/numpy", tmp_path / "lib/marking/x.py"}
+    assert set(allowed) == {f"{tmp_path}/lib/numpy", f"{tmp_path}/lib/marking/x.py"}
 
 
 @pytest.mark.parametrize(

@@ -102,25 +102,26 @@ def allow(
     others = {p.resolve() for folder in libraries for p in folder.glob("python*/*-packages")}
     secrets = {*PACKAGES, *(Path(name).resolve() for name in hidden), *others} - {*importable}
     files = [sys.executable, f"{sys.prefix}/pyvenv.cfg", *_SYSTEM_FILES]
+    read = Right.READ_FILE | Right.EXECUTE
     for place in _all_but(secrets, [*importable, *libraries, *map(Path, files)]):
-        listing = Right.READ_DIR if place.is_dir() else Right.NONE
-        ruleset.allow_path(place, Right.READ_FILE | Right.EXECUTE | listing)
+        ruleset.allow_path(place, read | Right.READ_DIR if os.path.isdir(place) else read)
     for entry in filter(Path.is_dir, importable):
         ruleset.allow_path(entry, Right.READ_DIR)  # `import` lists it; this shows only names
 
 
-def _all_but(secrets: set[Path], places: list[Path]) -> Iterator[Path]:
+def _all_but(secrets: set[Path], places: list[Path]) -> Iterator[str]:
     """Yield the places without the secrets. Landlock cannot deny, so their folders are split up."""
-    holders = {parent for secret in secrets for parent in secret.parents}
-    seen = set(secrets)
-    while places:
-        place = Path(os.path.realpath(places.pop()))
+    # As strings, since hundreds of `Path`s would be a quarter of a zygote's start.
+    holders = {str(parent) for secret in secrets for parent in secret.parents}
+    seen, waiting = set(map(str, secrets)), [os.path.realpath(place) for place in places]
+    while waiting:
+        place = waiting.pop()
         if place in seen or not os.path.exists(place):
             continue
         seen.add(place)
         if place in holders:
             # A link leads somewhere that is allowed or not in its own right.
-            places += (entry for entry in place.iterdir() if not entry.is_symlink())
+            waiting += (entry.path for entry in os.scandir(place) if not entry.is_symlink())
         else:
             yield place
 

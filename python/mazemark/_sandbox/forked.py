@@ -1,5 +1,6 @@
 """The grader's end of a zygote. Linux only."""
 
+import ast
 import marshal
 import math
 import os
@@ -11,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Set
 from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +59,7 @@ class ForkedRunner:
         self._ruleset = ruleset.fileno() if ruleset else None
         self._program = os.open(Path(scratch.root, "program"), os.O_RDWR | os.O_CREAT, 0o600)
         self._resources.callback(os.close, self._program)
+        self._write_program(_zygote_code())
 
         self._channel, far_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with far_end, self._log.open("wb") as log:
@@ -138,13 +141,16 @@ class ForkedRunner:
         elif not (program := self._compiled.get(command, b"")):
             program = self._compiled[command] = forked_program(self._setup, command, self._words)
         # By a file, since what passed through the host would stay in its later tests' memory.
-        if os.pwrite(self._program, program, 0) < len(program):
-            raise Interference(f"the disk that holds {self._scratch.root} is full")
+        self._write_program(program)
         # The kernel's limit is inexact. It is there for a test whose grader has been stopped.
         last_resort = _lower(resource.getrlimit(resource.RLIMIT_CPU)[1], int(2 * seconds) + 2)
         self._send((len(program), last_resort, fresh))
         (process,) = self._receive()
         return int(process)
+
+    def _write_program(self, program: bytes) -> None:
+        if os.pwrite(self._program, program, 0) < len(program):
+            raise Interference(f"the disk that holds {self._scratch.root} is full")
 
     def _send(self, message: Any) -> None:
         self._channel.send(marshal.dumps(message))
@@ -190,11 +196,25 @@ class ForkedRunner:
 
 
 def _zygote_program(setup: Setup, channel: int, program_file: int) -> str:
-    """Return code that serves `channel`. Each test reads its own code from `program_file`."""
+    """Return code that serves `channel`. It reads its own code, as each test will, from a file."""
+    content = f"__import__('os').pread({program_file}, {len(_zygote_code())}, 0)"
+    reading = f"exec(__import__('marshal').loads({content}))\n"
     serving = f"_zygote['serve']({channel}, {program_file})\n"
     # One that cannot be loaded is named by the first test that needs it.
     loading = (f"try: __import__({name!r})\nexcept Exception: pass\n" for name in setup.preloaded)
-    return "".join(loading) + helpers_program() + load("zygote", __package__) + serving
+    return "".join(loading) + reading + serving
+
+
+@cache
+def _zygote_code() -> bytes:
+    """Compile the zygote and the sources that it gives to `exec`, which are a third of its start."""
+    program = ast.parse(helpers_program() + load("zygote", __package__))
+    calls = (node for node in ast.walk(program) if isinstance(node, ast.Call))
+    sources = {ast.literal_eval(each.args[0]) for each in calls if ast.unparse(each.func) == "exec"}
+    compiled = partial(compile, filename="<string>", mode="exec", dont_inherit=True, optimize=0)
+    code = compiled(program)
+    constants = tuple(compiled(each) if each in sources else each for each in code.co_consts)
+    return marshal.dumps(code.replace(co_consts=constants))
 
 
 def _reserved_by_a_thread() -> int:

@@ -1,6 +1,6 @@
 """The warm interpreter that tests are forked from. Linux only.
 
-This file is passed as source to a clean `python -c`, never imported there. Three generations:
+This file is compiled and passed to a clean `python -c`, never imported there. Three generations:
 
 - the zygote serves one submission after another, and never reads one;
 - a host is confined, loads the libraries that one submission needs and compiles its code;
@@ -295,9 +295,14 @@ def _receive(channel: int) -> "Any":
         return None
 
 
-def _remove(scratch: str) -> None:
-    """For a grader that was killed, and so could not."""
-    os.chdir("/")  # the folder's files must not pose as the library
-    import shutil
-
-    shutil.rmtree(scratch, ignore_errors=True)
+def _remove(path: str) -> None:
+    """For a grader that was killed. To import `shutil` would be a third of a zygote's cost."""
+    try:
+        if os.path.islink(path) or not os.path.isdir(path):
+            os.remove(path)
+        else:
+            for name in os.listdir(path):
+                _remove(os.path.join(path, name))
+            os.rmdir(path)
+    except OSError:
+        pass
