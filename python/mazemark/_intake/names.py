@@ -1,6 +1,7 @@
 """What the name of a file or a folder says about it."""
 
 import re
+from functools import lru_cache
 
 from .modules import Modules, is_one_of_several
 
@@ -38,6 +39,7 @@ def words(*names: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", parted.casefold()))
 
 
+@lru_cache(1 << 12)  # guessing a layout asks about each name many times
 def is_generic(name: str, modules: Modules) -> bool:
     """Return whether the name is that of a version, a part or a tool, and so no student's."""
     if is_one_of_several(name, modules):
