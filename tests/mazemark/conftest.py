@@ -1,16 +1,20 @@
+import importlib.metadata
 import shutil
 import socket
 import subprocess
 import sys
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import cache, partial
 from types import SimpleNamespace
 
+import jinja2
 import pytest
 
 from mazemark._assignment.deriving import derived
 from mazemark._core.runs import Trial
 from mazemark._core.unconfined import UnconfinedRunner
+from mazemark._feedback.pages import rendering
 from mazemark._sandbox import runners
 from mazemark.assignment import load
 from submissions import FEW_CASES, marks_table, mazemark, write_tree
@@ -22,6 +26,25 @@ def fewer_derived_inputs():
     """Every `check` and every kit would otherwise have the model answer a thousand."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(derived, "_MOST_INPUTS", 300)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def templates_compiled_once(tmp_path_factory):
+    """Compiling them is most of the cost of a small report."""
+    compiled = jinja2.FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    environment = partial(jinja2.Environment, bytecode_cache=compiled)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(rendering, "Environment", environment)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def packages_listed_once():
+    """Each export of an autograder would otherwise read the list of every package's files."""
+    listed = cache(importlib.metadata.packages_distributions)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(importlib.metadata, "packages_distributions", listed)
         yield
 
 

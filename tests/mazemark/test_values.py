@@ -36,7 +36,11 @@ NAN = float("nan")
 
 
 def same(right, given, tolerance=USUAL):
-    shown = difference(describe(right), describe(given), tolerance)
+    return same_as_described(describe(right), describe(given), tolerance)
+
+
+def same_as_described(right, given, tolerance):
+    shown = difference(right, given, tolerance)
     assert shown is None or shown[0] != shown[1]
     return shown is None
 
@@ -87,8 +91,9 @@ def variants(value):
 @given(st.lists(VALUES, min_size=4, max_size=4))
 def test_the_comparer_agrees_with_pythons_equality(values):
     values += [other for value in values for other in variants(value)]
-    for one, other in product(values, repeat=2):
-        assert same(one, other, EXACT) == same(one, other) == (one == other), (one, other)
+    for (one, left), (other, right) in product(zip(values, map(describe, values)), repeat=2):
+        exact, usual = (same_as_described(left, right, each) for each in (EXACT, USUAL))
+        assert exact == usual == (one == other), (one, other)
 
 
 @given(VALUES)

@@ -8,11 +8,24 @@ import sys
 import sysconfig
 import zipfile
 from importlib.metadata import distribution
+from importlib.util import cache_from_source
 from pathlib import Path
 
 from packaging.requirements import Requirement
 
+from mazemark._util.packages import PACKAGES
 from submissions import write_tree
+
+
+def borrow_bytecode(packages):
+    """Give each file the bytecode of its installed twin. Compiling would be most of a run."""
+    for file in list(packages.rglob("*.py")):
+        twin = PACKAGES[0].parent / file.relative_to(packages)
+        compiled, copy = (Path(cache_from_source(each)) for each in (twin, file))
+        if compiled.exists() and file.read_bytes() == twin.read_bytes():
+            shutil.copystat(twin, file)  # bytecode is valid for one time of modification
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(compiled, copy)
 
 
 class Autograder:
@@ -23,6 +36,7 @@ class Autograder:
         (root / "results").mkdir()
         self.requirements = (root / "source/requirements.txt").read_text()
         self.install()
+        borrow_bytecode(root / "source/packages")
 
     def install(self):
         """Stand in for setup.sh, with an environment that has only the requirements."""
