@@ -91,7 +91,7 @@ def variants(value):
 @given(st.lists(VALUES, min_size=4, max_size=4))
 def test_the_comparer_agrees_with_pythons_equality(values):
     values += [other for value in values for other in variants(value)]
-    for (one, left), (other, right) in product(zip(values, map(describe, values)), repeat=2):
+    for (one, left), (other, right) in product([(v, describe(v)) for v in values], repeat=2):
         exact, usual = (same_as_described(left, right, each) for each in (EXACT, USUAL))
         assert exact == usual == (one == other), (one, other)
 

@@ -207,10 +207,10 @@ def _zygote_program(setup: Setup, channel: int, program_file: int) -> str:
 
 @cache
 def _zygote_code() -> bytes:
-    """Compile the zygote and the sources that it gives to `exec`, which are a third of its start."""
+    """Compile the zygote, and the sources that it gives to `exec`, once for all zygotes."""
     program = ast.parse(helpers_program() + load("zygote", __package__))
     calls = (node for node in ast.walk(program) if isinstance(node, ast.Call))
-    sources = {ast.literal_eval(each.args[0]) for each in calls if ast.unparse(each.func) == "exec"}
+    sources = {ast.literal_eval(c.args[0]) for c in calls if ast.unparse(c.func) == "exec"}
     compiled = partial(compile, filename="<string>", mode="exec", dont_inherit=True, optimize=0)
     code = compiled(program)
     constants = tuple(compiled(each) if each in sources else each for each in code.co_consts)
