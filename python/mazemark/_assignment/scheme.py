@@ -48,6 +48,14 @@ def _check_paths(key: str, *paths: str) -> None:
             raise ValueError(f"`{key}`: {path!r} must be a path inside the folder, like a/b")
 
 
+class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
+    words: str
+    marks: Decimal
+
+    def __post_init__(self) -> None:
+        _check_amounts(abs(self.marks))
+
+
 class Group(Struct, frozen=True, forbid_unknown_fields=True):
     marks: Decimal
     weights: tuple[Decimal, ...] = ()
@@ -55,6 +63,9 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     bonus: bool = False
     manual: bool = False
     """Marked by tutors, in the adjustments' column of its name."""
+    rubric: dict[str, RubricItem] = {}
+    start: Decimal | None = None
+    """This is the mark that the rubric's items are added to."""
     module: Module | None = None
     model: str = ""
     cases: str = ""
@@ -77,6 +88,7 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         _check_amounts(self.marks, *self.weights)
         self._check_the_suite()
+        self._check_the_rubric()
         for key, path in ("cases", self.cases), ("model", self.model), ("check", self.check_file):
             _check_paths(key, path)
         if self.weights and self.manual:
@@ -94,6 +106,23 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
             indentable(self.run)
         except ValueError as error:
             raise ValueError(f"`run` is not Python code: {error}") from None
+
+    def _check_the_rubric(self) -> None:
+        if (self.rubric or self.start is not None) and not self.manual:
+            raise ValueError("`rubric` and `start` need `manual = true`")
+        marks = [item.marks for item in self.rubric.values()]
+        if self.start is None and marks and min(marks) < 0 < max(marks):
+            raise ValueError("its rubric both gives and takes marks, so `start` must say from what")
+        if self.start is not None and not (
+            self.start.is_finite() and 0 <= self.start <= self.marks
+        ):
+            raise ValueError(f"`start` must be from 0 to {self.marks}")
+
+    def mark_with(self, items: Iterable[Fraction]) -> Fraction:
+        """Return the mark that rubric items give. Only a rubric that gives marks starts at 0."""
+        gives = any(item.marks > 0 for item in self.rubric.values())
+        start = self.start if self.start is not None else 0 if gives else self.marks
+        return min(max(sum(items, Fraction(start)), Fraction()), Fraction(self.marks))
 
     def _check_the_suite(self) -> None:
         _check_paths("tests", *self.tests)
@@ -195,6 +224,15 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     @property
     def manual(self) -> list[str]:
         return [name for name, group in self.groups.items() if group.manual]
+
+    @cached_property
+    def rubric(self) -> dict[str, tuple[str, RubricItem]]:
+        """Each item is under a name like `style.names`, with its group."""
+        return {
+            f"{name}.{key}": (name, item)
+            for name, group in self.groups.items()
+            for key, item in group.rubric.items()
+        }
 
     @cached_property
     def total(self) -> Fraction:

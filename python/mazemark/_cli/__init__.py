@@ -19,9 +19,10 @@ from .publish import export, report, suite
 from .rescue import rescue
 from .similar import similar
 from .single import check, explain, hunt
+from .tutor import tutor
 
 _COMMANDS = (
-    *(init, pull, grade, report, export, push, history, explain, rescue, similar),
+    *(init, pull, grade, report, tutor, export, push, history, explain, rescue, similar),
     *(audit, suite, kit, check, hunt),
 )
 
@@ -63,6 +64,7 @@ def main() -> None:
       mazemark grade submissions.zip --out marks --hunt
       mazemark rescue marks
       mazemark similar marks --out similar
+      mazemark tutor marks --out tutors
       mazemark report marks
       mazemark export marks --to moodle --worksheet grades.csv --out filled.csv
     A marker on Moodle:

@@ -39,10 +39,11 @@ _EVERYONE = "\0"
 @click.option("--roster-zone", metavar="ZONE", help="Of its times.  [default: the deadline's]")
 @click.option(
     "--adjustments",
-    metavar="CSV",
+    metavar="FILE",
     type=options.FILE,
     multiple=True,
-    help="Times, extensions, marks and comments. Files add up; one given again replaces itself.",
+    help="A CSV of times, extensions, marks and comments, or what a tutor's page has saved. Files"
+    " add up; one given again replaces itself.",
 )
 @options.encoding
 @click.option(
@@ -135,7 +136,7 @@ def warn_of_stale_report(folder: Path) -> None:
 @click.argument("submission", required=False)
 @options.trust
 def history(folder: Path, submission: str | None, trust: bool) -> None:
-    """List each change of a mark: when, from what to what, and why.
+    """List each change of a mark or of a tutor's comments: when, from what to what, and why.
 
     \b
     Example:

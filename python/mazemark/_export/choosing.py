@@ -80,7 +80,7 @@ class Choice:
             yield Grade(
                 Student(who, row.name, row.key),
                 row.mark or Fraction(),
-                row.comment,
+                row.all_comments,
                 time=_latest(row.time, *(person.time for person in people[who])),
                 due=_latest(*dues) if settings.deadline else None,
                 work=work.key if work and work.layout == Pulled.name else "",

@@ -49,7 +49,7 @@ def examples(cards: list[Card], files: Files) -> Iterator[Score]:
 
 
 def remarks(row: Row) -> str:
-    return "\n".join(map(for_terminal, filter(None, [row.note, *row.comment.splitlines()])))
+    return "\n".join(map(for_terminal, filter(None, [row.note, *row.all_comments.splitlines()])))
 
 
 def _as_course_text(feedback: Feedback, row: Row) -> str:
@@ -70,8 +70,8 @@ def _as_course_text(feedback: Feedback, row: Row) -> str:
     if adjustment := mark - sum(row.groups.values()) + row.penalty:
         totals.append(("Adjustment", adjustment))
     lines += (f"\n{name:14}\t{decimal(amount)}" for name, amount in [*totals, ("Total mark", mark)])
-    if row.comment:
-        lines += ["\nComment", *(f"  {for_terminal(line)}" for line in row.comment.splitlines())]
+    if comments := row.all_comments.splitlines():
+        lines += ["\nComment", *(f"  {for_terminal(line)}" for line in comments)]
     if mend := texts.of_mend(feedback, row):
         lines.append(f"\n{mend}")
     return "\n".join(lines) + "\n"

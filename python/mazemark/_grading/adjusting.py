@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from .._assignment.parsing import parse_scheme
 from .._intake.adjustments import TIMES, disagreements, time_of, wrong_amounts
 from .._intake.roll import Roll
+from .._intake.tutor_files import is_a_tutors_file
 from .._store.book import Gradebook
 from .._store.record import Adjustment, Field, Record
 from .._util.errors import GraderError, Warn
@@ -23,6 +24,7 @@ from .answering import with_totals
 from .clearing import clearing
 from .merging import Renamed
 from .options import Options
+from .tutors import TutorsFiles
 
 
 def with_adjustments(
@@ -51,6 +53,10 @@ def with_adjustments(
         if file not in cleared
         for found in _with_students(cells, roll, renamed, Mistakes() if file in given else mistakes)
     ]
+    tutors = TutorsFiles(stored, record, roll, mistakes, warn)
+    for path in filter(is_a_tutors_file, options.adjustments):
+        tutors.add(path)
+    stored = tutors.other_cells + tutors.cells(scheme, book.evidence)
     files = AdjustmentFiles(stored, book, scheme, roll, mistakes)
     files.add(options, with_students, warn)
     record = replace(record, adjustments=files.cells)

@@ -19,6 +19,7 @@ from .._assignment.scheme import Scheme
 from .._intake import names
 from .._intake.adjustments import adjustments_table, read_adjustments
 from .._intake.roll import Roll
+from .._intake.tutor_files import is_a_tutors_file
 from .._marks.edits import Copy, Given, GivenFor, Sheet, is_copy, may_hold_old_marks, old_marks
 from .._store.book import Gradebook
 from .._store.record import Adjustment, Field
@@ -55,7 +56,7 @@ class AdjustmentFiles:
         return [cell for cells in self._files.values() for cell in cells]
 
     def add(self, options: Options, with_students: Callable[[Cells], Cells], warn: Warn) -> None:
-        given = {absolute(path): path for path in options.adjustments}
+        given = {absolute(path): path for path in options.adjustments if not is_a_tutors_file(path)}
         for file, path in given.items():
             mistakes_before = len(self._mistakes)
             table = adjustments_table(read_csv_text(path, options.encoding), file)

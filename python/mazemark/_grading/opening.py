@@ -42,7 +42,7 @@ def open_finished(folder: Path, needs: Needs, *, to_change: bool = False) -> Ite
             raise GraderError(f"the last run in {folder} has not finished; {again} carries on")
         if to_change and book.has_outdated_rules:
             raise GraderError(
-                f"{folder} was marked by an earlier release's rules, and a mend would be marked by"
+                f"{folder} was marked by an earlier release's rules, which cannot be mixed with"
                 f" today's; first run {again}, which lists each mark that moves"
             )
         yield book

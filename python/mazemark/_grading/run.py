@@ -254,5 +254,9 @@ def _finish(book: Gradebook, observer: Observer, warn: Warn) -> Run:
         for row in rows
         if row.submission in with_failures or (row.mark is None and row.submission not in unnamed)
     ]
-    moved, is_stale = events if record.marks else [], has_stale_report(book.folder, graded)
+    ids = {mark.submission for mark in record.marks} & {row.submission for row in rows}
+    moved = [
+        e for e in events if record.marks and (e.old_mark != e.new_mark or e.submission not in ids)
+    ]
+    is_stale = has_stale_report(book.folder, graded)
     return Run(graded.scheme, rows, moved, failed, observer.poll.in_question, is_stale)

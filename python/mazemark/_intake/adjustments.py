@@ -50,7 +50,11 @@ def read_adjustments(
         for field, column in columns.items():
             try:
                 if text := table.cell(row, column):
-                    amount = None if field in (*TIMES, *WORDS) else _amount(field, text)
+                    amount = (
+                        None
+                        if field in (*TIMES, *WORDS)
+                        else amount_of(field, text, is_signed=field == Field.CHANGE)
+                    )
                     adjustments.append(replace(blank, field=field, text=text, amount=amount))
             except ValueError as error:
                 mistakes.append(f"{blank.place}: {error}")
@@ -81,12 +85,16 @@ def _near_miss(title: str, known: list[str]) -> str | None:
     return None
 
 
-def _amount(field: str, text: str) -> Fraction:
+def amount_of(field: str, text: str, *, is_signed: bool = False) -> Fraction:
     # The quote is what keeps a spreadsheet from dropping the sign.
-    sign = re.match(r"'?([-+\N{MINUS SIGN}\N{EN DASH}])", text) if field == Field.CHANGE else None
+    sign = re.match(r"'?([-+\N{MINUS SIGN}\N{EN DASH}])", text) if is_signed else None
     if (amount := number(text[sign.end() :] if sign else text)) is None:
-        hint = f"; to add or subtract, use the column `{Field.CHANGE}`" if text[0] in "+-" else ""
-        wanted = "like 1 or -0.5" if field == Field.CHANGE else f"from 0 up{hint}"
+        hint = (
+            f"; to add or subtract, use the column `{Field.CHANGE}`"
+            if text.startswith(("+", "-"))
+            else ""
+        )
+        wanted = "like 1 or -0.5" if is_signed else f"from 0 up{hint}"
         raise ValueError(f"the {field} {text!r} is no number {wanted}")
     return -amount if sign and sign[1] != "+" else amount
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from fractions import Fraction
 
 from .._core.verdicts import Flag
-from .._store.documents import identify, to_bytes
+from .._store.documents import digest, identify, to_bytes
 from .._store.record import Event, LastMark, Mend, Record
 from .._util.tables import decimal, signed
 from .rules import Row
@@ -39,6 +39,7 @@ def last_mark(row: Row) -> LastMark:
         change=row.change,
         override=row.mark if Flag.OVERRIDDEN in row.flags else None,
         mend=_mend_in_words(row.mend) if row.mend else "",
+        annotations=str(digest([*map(str, row.annotations)])) if row.annotations else "",
     )
 
 
@@ -59,6 +60,8 @@ def events(record: Record, rows: list[Row], time: datetime) -> list[Event]:
         elif old.mark != row.mark:
             why = "; ".join(_reasons(old, row, rules)) or ", ".join(rules) or "worked out again"
             found.append(Event(time, row.submission, old.mark, row.mark, why))
+        elif old.annotations != last_mark(row).annotations:
+            found.append(Event(time, row.submission, old.mark, row.mark, _annotated(row)))
     gone = (
         Event(time, old.submission, old.mark, None, "left the class") for old in before.values()
     )
@@ -93,10 +96,21 @@ def _reasons(old: LastMark, row: Row, rules: list[str]) -> Iterator[str]:
         yield ", ".join(rules) or "run again"
     if old.manual != new.manual:
         yield new.manual or "manual marks removed"
+    if old.annotations != new.annotations:
+        yield _annotated(row)
     if old.days_late != new.days_late:
         yield f"days late: {old.days_late} → {new.days_late}"
     if old.change != new.change:
         yield f"changed by {signed(new.change)}{note}" if new.change else "change removed"
+
+
+def _annotated(row: Row) -> str:
+    items = [
+        f"{each.text} ({signed(each.marks)})" for each in row.annotations if each.marks is not None
+    ]
+    count = len(row.annotations) - len(items)
+    comments = [f"{count} comment{'s' * (count > 1)} on the code"] * bool(count)
+    return ", ".join([*items, *comments]) or "rubric items and comments on the code removed"
 
 
 def describe(event: Event) -> str:

@@ -25,13 +25,23 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from .._assignment.scheme import Scheme
 from .._core.verdicts import Flag, NamingFlag, Passed, Test
 from .._store.evidence import Hunted, Judged, Verdicts
-from .._store.record import Adjustment, Enrolment, Field, Mend, Record, Status, Submission
+from .._store.record import (
+    ANNOTATION,
+    Adjustment,
+    Annotation,
+    Enrolment,
+    Field,
+    Mend,
+    Record,
+    Status,
+    Submission,
+)
 
 _ZERO = Fraction()
 
@@ -87,6 +97,12 @@ class Row(Struct, frozen=True):
     """Those whose marks an addition takes away, for using what is forbidden."""
     mend: Mend | None = None
     """If there is one, the files and all that came of them are the mended ones."""
+    annotations: tuple[Annotation, ...] = ()
+
+    @property
+    def all_comments(self) -> str:
+        """Return the tutors' comment and their annotations, as the exports carry them."""
+        return "\n".join(filter(None, [self.comment, *map(str, self.annotations)]))
 
     @property
     def notes(self) -> str:
@@ -318,6 +334,7 @@ class _Marker:
             files=submission.files,
             findings=results.hunt.findings if results.hunt else None,
             lost_groups=results.verdicts.lost_groups,
+            annotations=tuple(map(_annotation, adjustments.texts(ANNOTATION))),
         )
 
     def _has_full_marks(self, tested: _Tested) -> bool:
@@ -400,6 +417,10 @@ class _Marker:
         elif days:
             flags.add(Flag.LATE)
         return days or 0, flags
+
+
+def _annotation(text: str) -> Annotation:
+    return json.decode(text, type=Annotation, dec_hook=lambda _, amount: Fraction(amount))
 
 
 def _joined(texts: list[str], separator: str = ", ") -> str:

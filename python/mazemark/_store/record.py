@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .._util.filenames import shown
+from .._util.tables import signed
 
 
 class Origin(Struct, frozen=True):
@@ -66,6 +67,8 @@ class Settings(Struct, frozen=True):
     """The provided files that only secret tests have. They are settled with the tests' answers."""
     timeout: float | None = None
     seed: str = ""
+    identity: str = ""
+    """This is drawn for the first tutors' pages, to tell their files from another grading's."""
     deadline: datetime | None = None
     zone: str | None = ""
     """The deadline's: a name, or empty for its offset. `None` if version 1 stored the deadline."""
@@ -204,6 +207,27 @@ class Field(StrEnum):
     COMMENT = "comment"
 
 
+ANNOTATION = "(annotation)"
+"""This is the field of a cell whose text is an `Annotation`, as JSON."""
+
+
+class Annotation(Struct, frozen=True, omit_defaults=True):
+    """A rubric item, or a comment on a line or on a cause, from a tutor's page."""
+
+    text: str
+    about: str = ""
+    """This names the line or the cause, as the student knows it."""
+    file: str = ""
+    line: int = 0
+    group: str = ""
+    marks: Fraction | None = None
+    """Only a rubric item has this, and a group."""
+
+    def __str__(self) -> str:
+        about = self.about if self.marks is None else f"{self.group} {signed(self.marks)}"
+        return f"{about}: {self.text}"
+
+
 class Adjustment(Struct, frozen=True, array_like=True):
     """One cell of the adjustments."""
 
@@ -219,10 +243,11 @@ class Adjustment(Struct, frozen=True, array_like=True):
     file: str = ""
     """Its absolute path."""
     line: int = 0
+    """This is 0 in a file from a tutor's page."""
 
     @property
     def place(self) -> str:
-        return f"{shown(self.file)}, row {self.line}"
+        return f"{shown(self.file)}, {f'row {self.line}' if self.line else f'for {self.who}'}"
 
 
 class Mend(Struct, frozen=True, array_like=True):
@@ -252,6 +277,8 @@ class LastMark(Struct, frozen=True, array_like=True):
     change: Fraction
     override: Fraction | None
     mend: str = ""
+    annotations: str = ""
+    """This is a digest of them, if there are any."""
 
 
 class Event(Struct, frozen=True, array_like=True):

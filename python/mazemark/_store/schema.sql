@@ -31,7 +31,8 @@ CREATE TABLE mends (
 );
 CREATE TABLE marks (
     submission TEXT NOT NULL, mark TEXT, files INTEGER, from_tests TEXT, manual TEXT NOT NULL,
-    days_late INTEGER NOT NULL, change TEXT NOT NULL, override TEXT, mend TEXT NOT NULL
+    days_late INTEGER NOT NULL, change TEXT NOT NULL, override TEXT, mend TEXT NOT NULL,
+    annotations TEXT NOT NULL
 );
 CREATE TABLE history (
     time TEXT NOT NULL, submission TEXT NOT NULL, old_mark TEXT, new_mark TEXT, why TEXT NOT NULL

@@ -62,7 +62,14 @@ class Pages:
         """It holds nothing about anyone else, and none of the markers' notes."""
         feedback = self._feedback
         files = feedback.graded.files(row)
-        return self._render("student", row=row, files=files, cards=feedback.cards(row, files))
+        graded, cards = feedback.graded, feedback.cards(row, files)
+        # Comments are made on the files as they were handed in.
+        own = graded.evidence.files(row.mend.original) if row.mend else files
+        commented = {each.file: own[each.file] for each in row.annotations if each.file in own}
+        code = listings(commented, graded.setup.module)
+        return self._render(
+            "student", row=row, files=files, cards=cards, code=code, styles=styles()
+        )
 
     def code(self, row: Row) -> str:
         """For markers."""

@@ -1,10 +1,10 @@
-"""Highlight a submission's files for the marker."""
+"""Highlight a submission's files for the marker, a tutor or the student."""
 
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import pygments
 from markupsafe import Markup
-from pygments import highlight
 from pygments.formatters.html import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 from pygments.lexers.special import TextLexer
@@ -13,36 +13,42 @@ from mazemark_common.text import for_terminal
 
 from ..._core.runs import Files
 from ..._core.source import source_text
+from .anonymity import Disguise
 
 _MOST_SHOWN = 256 << 10  # bytes of code on one page
 _LONGEST_COLOURED_LINE = 2_000  # the lexer is slower than linear on some lines
+_UNDISGUISED = Disguise(())
 
 
 class Listing(NamedTuple):
     name: str
     size: int
-    html: Markup | None
+    lines: tuple[Markup, ...] | None
     """This is `None` for a file that is not Python, or does not fit on the page."""
 
 
-def listings(files: Files, module: str) -> list[Listing]:
+def listings(files: Files, module: str, disguise: Disguise = _UNDISGUISED) -> list[Listing]:
     """Return a listing of each file, the module first."""
     found, room = [], _MOST_SHOWN
     for name in sorted(files, key=lambda name: (name != f"{module}.py", name)):
         content = files[name]
         is_shown = name.endswith(".py") and len(content) <= room
         room -= len(content) if is_shown else 0
-        found.append(Listing(name, len(content), _coloured(content) if is_shown else None))
+        lines = _coloured(content, disguise) if is_shown else None
+        found.append(Listing(name, len(content), lines))
     return found
 
 
 @lru_cache(32)
-def _coloured(content: bytes) -> Markup:
+def _coloured(content: bytes, disguise: Disguise) -> tuple[Markup, ...]:
     lines = source_text(content).split("\n")
-    is_usual = all(len(line) <= _LONGEST_COLOURED_LINE for line in lines)
-    lexer = PythonLexer(stripnl=False) if is_usual else TextLexer(stripnl=False)
     text = "\n".join(for_terminal(line.expandtabs()) for line in lines)
-    return Markup(highlight(text, lexer, HtmlFormatter(linenos="inline", cssclass="code")))
+    if all(len(line) <= _LONGEST_COLOURED_LINE for line in lines):
+        tokens = disguise.tokens(PythonLexer(stripnl=False).get_tokens(text))
+    else:
+        tokens = TextLexer(stripnl=False).get_tokens(disguise.text(text))
+    html = pygments.format(tokens, HtmlFormatter(nowrap=True)) if content else ""
+    return tuple(map(Markup, html.split("\n")[:-1]))
 
 
 @cache

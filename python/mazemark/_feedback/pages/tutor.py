@@ -1,0 +1,162 @@
+"""The pages on which tutors mark by hand. `templates/tutor.js` is what runs in them."""
+
+import base64
+import gzip
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from mazemark_common.files import read_file, write_file
+from mazemark_common.text import for_terminal
+
+from ..._core.differences import as_text
+from ..._core.notebooks import place_of
+from ..._core.runs import Files
+from ..._intake.tutor_files import FORMAT, VERSION, grading_key, student_key
+from ..._marks.rules import Row
+from ..._store.documents import digest, identify
+from ..._util.errors import GraderError
+from ..._util.filenames import natural
+from ..._util.outputs import check_replaceable
+from ..._util.tables import decimal
+from ..cards import Card
+from ..feedback import Feedback
+from .anonymity import Disguise
+from .code import listings, styles
+from .rendering import templates
+
+_SIGN = b'<meta name="generator" content="mazemark tutor">'
+
+
+class Share(NamedTuple):
+    """The students of one page."""
+
+    name: str
+    rows: list[Row]
+
+
+def shares(rows: Sequence[Row], split: int | None) -> list[Share]:
+    """Divide those who handed in work: evenly, or else by their tutorials."""
+    rows = sorted((row for row in rows if row.files), key=lambda row: natural(row.submission))
+    if not rows:
+        raise GraderError("nobody has handed in files to mark")
+    if split:
+        if split > len(rows):
+            raise GraderError(f"--split {split} is more than the {len(rows)} who have files")
+        ends = [len(rows) * number // split for number in range(split + 1)]
+        return [Share(f"share {n + 1}", rows[ends[n] : ends[n + 1]]) for n in range(split)]
+    by_tutorial = defaultdict(list)
+    rest = "no tutorial" if any(row.tutorial for row in rows) else "everyone"
+    for row in rows:
+        by_tutorial[row.tutorial or rest].append(row)
+    return [Share(name, by_tutorial[name]) for name in sorted(by_tutorial, key=natural)]
+
+
+def file_stems(names: Sequence[str]) -> Iterator[str]:
+    """Yield a plain name for each share's files, which is unique even where case is ignored."""
+    seen = defaultdict[str, int](int)
+    for name in names:
+        stem = "-".join("".join(c if c.isalnum() else " " for c in name).split())[:60] or "tutorial"
+        seen[stem.casefold()] += 1
+        yield f"{stem}_{count}" if (count := seen[stem.casefold()]) > 1 else stem
+
+
+class TutorPages:
+    def __init__(self, feedback: Feedback, *, is_anonymous: bool) -> None:
+        self._feedback, self._graded = feedback, feedback.graded
+        self._is_anonymous, self._identity = is_anonymous, self._graded.record.settings.identity
+        self._templates = templates()
+        self._templates.filters["mark"] = decimal
+        self._aliases = defaultdict[str, list[str]](list)
+        for person in self._graded.record.roster:
+            self._aliases[person.submission] += person.name, *person.aliases.splitlines()
+
+    def write(self, all_shares: list[Share], folder: Path) -> Iterator[tuple[Share, Path]]:
+        """Write each page, and yield it once it is done."""
+        stems = list(file_stems([share.name for share in all_shares]))
+        for stem in stems:
+            check_replaceable(folder / f"{stem}.html", _is_a_tutors_page, "a tutor's page")
+        folder.mkdir(parents=True, exist_ok=True)
+        for share, stem in zip(all_shares, stems, strict=True):
+            write_file(path := folder / f"{stem}.html", self.page(share, stem).encode())
+            yield share, path
+
+    def page(self, share: Share, stem: str) -> str:
+        scheme, students = self._graded.scheme, list(map(self._student, share.rows))
+        if self._is_anonymous:  # since the order of the ids would tell who is who
+            students.sort(key=lambda student: str(student[0]["key"]))
+        groups = {name: scheme.groups[name] for name in scheme.manual}
+        data = {
+            "format": FORMAT,
+            "version": VERSION,
+            "grading": grading_key(self._identity),
+            "stem": stem,
+            "groups": [
+                {"name": name, "most": float(group.marks), "start": float(group.mark_with([]))}
+                for name, group in groups.items()
+            ],
+            "items": {
+                id: {"words": item.words, "group": group, "marks": str(item.marks)}
+                for id, (group, item) in scheme.rubric.items()
+            },
+            "students": [about for about, _ in students],
+        }
+        views = [view for _, view in students]
+        values = {"share": share.name, "scheme": scheme, "styles": styles()}
+        return self._templates.get_template("tutor.html").render(values, data=data, views=views)
+
+    def _student(self, row: Row) -> tuple[dict[str, object], str]:
+        """Return what the script needs to know of a student, and their code and causes, packed."""
+        graded, key = self._graded, student_key(self._identity, row.submission)
+        version = row.mend.original if row.mend else row.files or 0
+        files, marked = graded.evidence.files(version), graded.files(row)
+        aliases = [row.submission, row.name, row.number, *self._aliases[row.submission]]
+        disguise = Disguise(aliases if self._is_anonymous else ())
+        cards = {self._cause_key(card): card for card in self._feedback.cards(row, marked)}
+        digests = {name: str(identify(content)) for name, content in files.items()}
+        view = self._templates.get_template("tutor_student.html").render(
+            row=row,
+            scheme=graded.scheme,
+            files=listings(files, graded.setup.module, disguise),
+            digests=digests,
+            cards=cards,
+            hinted={each for card in cards.values() for each in _hinted(card)},
+            hinted_by=_hinted,
+            example_of=lambda card: _example(card, marked),
+            place_of=lambda file, line: place_of(files, file, line),
+            hidden=disguise.text,
+        )
+        name = " · ".join(dict.fromkeys(filter(None, [row.name, row.number or row.submission])))
+        about: dict[str, object] = {
+            "key": key,
+            "name": f"Student {key[:6]}" if self._is_anonymous else for_terminal(name),
+            "version": str(version),
+            "files": sorted({*digests.values()}),
+            "causes": {cause: disguise.text(card.title) for cause, card in cards.items()},
+            "given": {group: float(mark) for group, mark in row.manual.items()},
+        }
+        # A page opens quickly since the browser need not parse a student until they are shown.
+        return about, base64.b64encode(gzip.compress(view.encode(), mtime=0)).decode()
+
+    def _cause_key(self, card: Card) -> str:
+        """Students share a fault if it is of one family, and spoils the very same tests."""
+        tests = [(self._graded.tests[at].case, self._graded.tests[at].group) for at in card.tests]
+        example = card.example.test.trial.input if card.example and not tests else ""
+        return f"{digest(self._identity, card.family, sorted(tests), example):x}"
+
+
+def _hinted(card: Card) -> list[tuple[str, int]]:
+    """Return the line that a hunt has marked, or else the last of the traceback."""
+    if not (example := card.example):
+        return []
+    raised = example.observation.raised
+    return [*example.lines[:1]] or [frame[:2] for frame in (raised.frames[-1:] if raised else ())]
+
+
+def _example(card: Card, files: Files) -> str:
+    return as_text(card.example, files) if card.example else "\n".join(card.where)
+
+
+def _is_a_tutors_page(path: Path) -> bool:
+    return _SIGN in read_file(path, 1 << 10)
