@@ -4,8 +4,11 @@ import base64
 import gzip
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
+
+from markupsafe import Markup
 
 from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_terminal
@@ -26,6 +29,7 @@ from .anonymity import Disguise
 from .code import listings, styles
 from .rendering import templates
 
+_SCRIPTS = "tutor_work.js", "tutor_storage.js", "tutor.js"
 _SIGN = b'<meta name="generator" content="mazemark tutor">'
 
 
@@ -103,7 +107,7 @@ class TutorPages:
             "students": [about for about, _ in students],
         }
         views = [view for _, view in students]
-        values = {"share": share.name, "scheme": scheme, "styles": styles()}
+        values = {"share": share.name, "scheme": scheme, "styles": styles(), "script": _script()}
         return self._templates.get_template("tutor.html").render(values, data=data, views=views)
 
     def _student(self, row: Row) -> tuple[dict[str, object], str]:
@@ -144,6 +148,12 @@ class TutorPages:
         tests = [(self._graded.tests[at].case, self._graded.tests[at].group) for at in card.tests]
         example = card.example.test.trial.input if card.example and not tests else ""
         return f"{digest(self._identity, card.family, sorted(tests), example):x}"
+
+
+def _script() -> Markup:
+    """Return the page's script. It is no template, as its types are written in double braces."""
+    folder = resources.files(__package__) / "templates"
+    return Markup("\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS))
 
 
 def _hinted(card: Card) -> list[tuple[str, int]]:

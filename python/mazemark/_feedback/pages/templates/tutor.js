@@ -188,10 +188,12 @@ let showings = 0;
 /** @param {number} at */
 async function show(at) {
   showings += 1;
+  one("#desk").ariaBusy = "true";
   try {
     await showNow(at);
   } finally {
     showings -= 1;
+    one("#desk").ariaBusy = String(showings > 0);
   }
   while (!showings && waiting.length) {
     const [event] = waiting.splice(0, 1);
