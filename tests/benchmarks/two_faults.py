@@ -89,8 +89,11 @@ def tally(sources, scheme, module, folder, random, is_listed):
                 won = max(mark_without[fault] - rows[both].mark, 0) if fault else None
                 said = card.regained
                 is_true = won is not None and abs(won - said) <= total / 10
+                is_a_promise = card.is_sure or said < card.cost
                 counts["cards"] += 1
                 counts["true"] += is_true
+                counts["promises"] += is_a_promise
+                counts["kept"] += is_a_promise and is_true
                 if is_listed and not is_true:
                     lines = [each.line for each in faults]
                     print(
@@ -113,7 +116,8 @@ def right_programs(question, scheme, folder, random, count):
 
 def report(title, counts):
     print(
-        f"{title}: {counts['true']} of {counts['cards']} cards are true."
+        f"{title}: {counts['true']} of {counts['cards']} cards are true, and"
+        f" {counts['kept']} of the {counts['promises']} that do not warn of other reasons."
         f" Of {counts['pairs']} programs with two faults, {counts['two cards']} have two cards;"
         f" of {2 * counts['pairs']} with one, {counts['one card']} have one",
         flush=True,

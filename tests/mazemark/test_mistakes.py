@@ -122,7 +122,7 @@ def test_mending_one_of_two_mistakes_wins_back_what_its_card_says(results, name,
 def test_a_hidden_mistake_shows_neither_the_others_crash_nor_any_changed_code(results):
     _, cards, _, files = results["crash_and_sign"]
     hidden = by_line(cards)[8]
-    assert hidden.title.endswith(", behind another mistake")
+    assert hidden.title.startswith("a hidden mistake in t")
     text = of_card(hidden, files)
     assert "Expected:" in text
     assert "> 8          result -= number" in text

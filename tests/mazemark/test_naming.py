@@ -71,7 +71,7 @@ def named(right, given, *, is_ordered=True):
         ),
         (Counter(a=1, z=0), Counter(a=3), "The item at ['a'] is 3, but should be 1."),
         (3, 2, "The value is off by one: it is 1 too small."),
-        (2.5, 2, "The value is the right one rounded to a whole number."),
+        (2.5, 2, "The value is the right one rounded down to a whole number."),
         (4, -4, "The value has the wrong sign."),
         ("Ab", "ab", "The value differs only in its capital letters."),
         ("a, b", "a, b, ", "The value has an extra ', ' at its end."),

@@ -55,7 +55,9 @@ def cards(output):
     for card in re.split(r"\n\d+ faults? found", output)[0].split("✗ ")[1:]:
         title, *lines = re.split("Where to look|To see it yourself", card)[0].split("\n")
         text = "\n".join(line.strip() for line in lines if line.strip() not in ("", "Where:"))
-        found[re.sub(r" \([^(]*\)$", "", title)] = re.sub(r"The numbers are .*?wrong\. ", "", text)
+        found[re.sub(r" \([^(]*\)$", "", title)] = re.sub(
+            r"The numbers are .*?wrong\. |These tests may .*?mend\.\s", "", text
+        )
     return found
 
 

@@ -32,6 +32,11 @@ _LOOP_ADVICE = (
     "This `while` loop comes round to where it was, with every variable as it was, so it would go"
     " on for ever. Look at what should change on each turn."
 )
+_RECURSION_ADVICE = (
+    "A function keeps calling itself, and Python stops at about 1,000 nested calls. See that each"
+    " call comes nearer to a case that returns at once. If it does, and the input is just large,"
+    " use a loop with a list of work to do."
+)
 _INPUT_ADVICE = (
     "Your code asks for more input than there is. Look for an `input()` too many, or for a loop"
     " that reads on after the last line."
@@ -62,7 +67,7 @@ def breakdown(observation: Observation, expected: str, files: Files | None = Non
     if raised.at_import:
         return import_fault(observation)
     if raised.name == "RecursionError":  # which line it reaches last is chance
-        advice = "Python allows about 1,000 nested calls. Use a loop with a list of work to do."
+        advice = _RECURSION_ADVICE
         return Fault("crash: RecursionError", expected, raised.name, advice, kind=FaultKind.CRASH)
     site = f" in {place_of(files or {}, *raised.frames[-1][:2])}" if raised.frames else ""
     advice = _INPUT_ADVICE if raised.name == "EOFError" else ""

@@ -93,7 +93,9 @@ class _Namer:
         """Yield sentences on two values that are known to differ."""
         (kind, wanted), (given_kind, found) = opened(right), opened(given)
         wanted_type, found_type = _type_of(right), _type_of(given)
-        if wanted_type and found_type and wanted_type != found_type:
+        # An iterator that cannot be read through is described as an object.
+        is_unread = (wanted_type, found_type) == ("an iterator", "an object")
+        if wanted_type and found_type and wanted_type != found_type and not is_unread:
             yield f"{self._it} is {found_type}, but should be {wanted_type}."
             if given_kind in ("list", "tuple") and self._is_same([right], found):
                 yield "The right value is the only item in it."
@@ -211,8 +213,8 @@ def _of_strings(wanted: str, found: str) -> Iterator[str]:
 
 def _of_numbers(wanted: float, found: float) -> Iterator[str]:
     if wanted % 1 and math.isfinite(wanted) and found in (math.floor(wanted), math.ceil(wanted)):
-        yield "is the right one rounded to a whole number"
-    elif abs(found - wanted) == 1:
+        yield f"is the right one rounded {'up' if found > wanted else 'down'} to a whole number"
+    elif abs(found - wanted) == 1 and not wanted % 1:
         yield f"is off by one: it is 1 too {'large' if found > wanted else 'small'}"
     elif found == -wanted:
         yield "has the wrong sign"

@@ -176,8 +176,9 @@ class Mistake:
     name: str
     """This is the place of that change, or the symptom's key if there is no such change."""
     blames: tuple[Blame, ...] = ()
-    hidden_as: str = ""
-    """If another mistake hides this one, this is the title of the fault that will then show."""
+    has_a_cure: bool = False
+    is_hidden: bool = False
+    """Then what the finding shows is another mistake's doing, and only its input and line count."""
 
 
 @dataclass(frozen=True)

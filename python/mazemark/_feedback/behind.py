@@ -26,5 +26,6 @@ class Behind(NamedTuple):
 
 
 def not_yet_shown(of_mended: list[Card], shown: list[Card]) -> list[Card]:
-    titles = {card.title for card in shown}
-    return [card for card in of_mended if card.title not in titles]
+    """A card with a title that is shown is still news if it spoils further tests."""
+    tests_of = {card.title: card.tests.keys() for card in shown}
+    return [c for c in of_mended if c.title not in tests_of or c.tests.keys() - tests_of[c.title]]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from .costs import costs, regained, rounded
 from .mistakes import Regrouping, as_shown, is_hidden
 
 _MOST_OTHER_TITLES = 3
+_SEVERAL_REASONS = "These tests may fail for more than one reason, so check again after each mend."
 _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)
 """Stands for all the wordings whose words would come from a secret test."""
 
@@ -44,6 +45,8 @@ class Card(NamedTuple):
     """Of a wording or a name, which no picture of the input would help with."""
     is_bonus: bool
     """Whether all its tests are for a bonus."""
+    is_sure: bool
+    """If not, its tests may fail for other reasons too; or, with none, some may have it unseen."""
 
     @property
     def explanation(self) -> str:
@@ -52,7 +55,7 @@ class Card(NamedTuple):
     @property
     def price(self) -> str:
         if not self.tests:
-            return "no marks lost"
+            return "no marks lost" if self.is_sure else "not charged separately"
         kind = "bonus test" if self.is_bonus else "test"
         plural = "s" if len(self.tests) > 1 else ""
         return f"−{decimal(self.cost)} in {len(self.tests)} {kind}{plural}"
@@ -80,7 +83,7 @@ class Causes:
             self._at_import.observation if self._at_import else None,
             [*(each for each in hunted.values() if each.outcome.verdict.faults), *failures],
         )
-        self._regrouping = Regrouping(symptoms, findings, self._import_cause)
+        self._regrouping = Regrouping(symptoms, findings, self._import_cause, diagnosis.function_of)
         self._symptoms = self._regrouping.symptoms()
         self._wrong_answers: dict[Test, list[Symptom]] = defaultdict(list)
         for symptom in self._symptoms:
@@ -141,11 +144,14 @@ class Causes:
         if not example:
             observation = without_messages(symptoms[0].failure.outcome.observation, self._files)
             where = traceback(observation, self._files)
-        is_wording = cause.wording or cause is _UNQUOTED
+        is_wording, is_sure = (
+            cause.wording or cause is _UNQUOTED,
+            self._is_sure(cause, tests, example),
+        )
         sentences = [
             self._wording_summary(cause, symptoms) if is_wording else "",
             _also_as(self._regrouping.other_titles[cause]),
-            _winning_back(won) if won < cost else "",
+            _winning_back(won) if won < cost else _SEVERAL_REASONS * (cost > 0 and not is_sure),
         ]
         advice = cause.advice or (example.fault if example else symptoms[0].fault).advice
         if self._assignment.derives and not tests and cause != self._import_cause:
@@ -164,7 +170,15 @@ class Causes:
             where=where,
             is_spelling=cause.is_spelling,
             is_bonus=is_bonus,
+            is_sure=is_sure,
         )
+
+    def _is_sure(self, cause: Cause, tests: Collection[int], example: Finding | None) -> bool:
+        if not example or cause.is_spelling or cause == self._import_cause:
+            return True
+        if not tests:
+            return not any(self._regrouping.may_hide(each, example.test) for each in self._symptoms)
+        return len(tests) == 1 or not self._hunted or cause.mistake in self._regrouping.cured
 
     def _finding(self, symptom: Symptom) -> Finding | None:
         test, observation, _ = symptom.failure.outcome
@@ -178,9 +192,14 @@ class Causes:
         if cause == self._import_cause:
             return self._at_import
 
+        # A mistake's title may be that of a crash, and then a wrong value is no example of it.
+        kinds = {each.fault.what: each.fault.kind for each in symptoms}
+
         def rank(symptom: Symptom) -> tuple[int, ...]:
             failure = symptom.failure
             return (
+                bool(cause.mistake)
+                and symptom.fault.kind is not kinds.get(cause.title, symptom.fault.kind),
                 failure.place is not None,
                 not self._is_alone(symptom),
                 symptom.fault.what != cause.title,

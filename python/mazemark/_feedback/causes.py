@@ -37,6 +37,14 @@ class Diagnosis:
         symptoms = symptoms_of(self._marking, files, at_import, failures)
         return list(self._under_failed_tests(symptoms)) if self.assignment.suites else symptoms
 
+    def function_of(self, test: Test) -> str:
+        """Return the function that a suite's test or a call like it ends with, if that is known."""
+        if not (feed := next((f for f in self.assignment.suites if f.name == test.group), None)):
+            return ""
+        about = test.rules.suite
+        texts = [call.text for call in feed.calls_of(about)] if about else [test.trial.input]
+        return feed.topic(texts[-1]).function if texts else ""
+
     def _under_failed_tests(self, symptoms: list[Symptom]) -> Iterator[Symptom]:
         """Give a hunted call no cause of its own if a suite's test of that function has failed.
 

@@ -1,15 +1,18 @@
 """Regroup a submission's symptoms by the mistakes that its hunt has told apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from .._core.diagnosis.causes import Cause, Failure, Symptom
 from .._core.runs import Observation
-from .._core.verdicts import Blame, Fault, Finding, Outcome, Verdict
+from .._core.verdicts import Blame, Fault, FaultKind, Finding, Outcome, Test, Verdict
 from .._hints.blaming import digest_of
 
-_BEHIND = "Once your other mistake is put right, this input will still go wrong."
+_BEHIND = (
+    "Another mistake hides this one: with a small change that puts that right, this input still"
+    " goes wrong."
+)
 UNKNOWN = Cause(
     "a further mistake", "a further mistake", "Check again once your other mistakes are put right."
 )
@@ -17,15 +20,16 @@ UNKNOWN = Cause(
 
 
 def is_hidden(finding: Finding) -> bool:
-    return bool(finding.mistake and finding.mistake.hidden_as)
+    return bool(finding.mistake and finding.mistake.is_hidden)
 
 
 def as_shown(finding: Finding) -> Finding:
     """Leave out of a hidden mistake's example what the code does now, which is another's doing."""
-    if not (finding.mistake and (title := finding.mistake.hidden_as)):
+    if not is_hidden(finding):
         return finding
     expected = ("Expected", finding.fault.expected)
-    fault = Fault(f"{title}, behind another mistake", "", "", _BEHIND, details=(expected,))
+    title = f"a hidden mistake in {finding.test.subject}"
+    fault = Fault(title, "", "", _BEHIND, details=(expected,))
     return replace(finding, fault=fault, observation=Observation("exit"), steps=())
 
 
@@ -36,9 +40,14 @@ class Regrouping:
     """
 
     def __init__(
-        self, symptoms: Sequence[Symptom], findings: Sequence[Finding], at_import: Cause | None
+        self,
+        symptoms: Sequence[Symptom],
+        findings: Sequence[Finding],
+        at_import: Cause | None,
+        function_of: Callable[[Test], str],
     ) -> None:
-        self._at_import = at_import
+        """`function_of` names what a suite's test, or a call like its own, asks about."""
+        self._at_import, self._function_of = at_import, function_of
         mistakes = {(f.test, f.fault.key): f.mistake for f in map(as_shown, findings) if f.mistake}
         self._hidden = list(_hidden_symptoms(findings))
         self._symptoms = [*symptoms, *self._hidden]
@@ -58,6 +67,12 @@ class Regrouping:
         )
         self.lines = {f.mistake.name: f.lines for f in reversed(findings) if f.mistake and f.lines}
         """These are the suspect lines of each mistake, by its name."""
+        self.cured = {mistake.name for mistake in mistakes.values() if mistake.has_a_cure}
+        self._wrong_functions = set[str]()
+        for found in findings:
+            if not found.mistake and found.fault.kind is FaultKind.ANSWER:
+                self._wrong_functions.add(function := function_of(found.test))
+                self.lines.setdefault(function, found.lines if function else ())
         self.other_titles = defaultdict[Cause, list[str]](list)
         """These are the titles that a cause's other symptoms would have had."""
 
@@ -72,7 +87,7 @@ class Regrouping:
         causes = {
             name: _lead(own[name])._replace(mistake=name) for name in own if name and own[name]
         }
-        for name, cause in causes.items():
+        for name, cause in (each for each in causes.items() if each[0] in self.cured):
             titles = dict.fromkeys(
                 each.cause.title for each in own[name] if each not in self._hidden
             )
@@ -96,7 +111,9 @@ class Regrouping:
             alike = sorted(self._names_of[symptom.cause], key=lambda name: -self._shares[name])
             names = [name for name in blamed if name in alike] or blamed[:1]
             if not names and not symptom.parts & unexplained:
-                names = [self._found_as(symptom) or next(iter(alike), "")]
+                names = [
+                    self._found_as(symptom) or next(iter(alike), "") or self._function(symptom)
+                ]
             for name in names or [""]:
                 shown |= {(name, part) for part in symptom.parts}
                 yield symptom, name, True
@@ -109,17 +126,30 @@ class Regrouping:
         key = symptom.failure.outcome.test, symptom.fault.key
         return self._found.get(key, "") if symptom.failure.place is None else ""
 
+    def _function(self, symptom: Symptom) -> str:
+        """With no cure to go by, a suite's tests of one function share a card, as calls do."""
+        is_an_answer = symptom.fault.kind is FaultKind.ANSWER and not symptom.fault.flag
+        function = self._function_of(symptom.failure.outcome.test) if is_an_answer else ""
+        return function if function in self._wrong_functions else ""
+
+    def may_hide(self, failed: Symptom, test: Test) -> bool:
+        """Tell whether a failed marking test may have the fault of a hunted `test` too, unseen."""
+        theirs = failed.failure.outcome.test
+        if failed.failure.place is None or self._blames[digest_of(theirs)]:
+            return False
+        if theirs.rules.suite:
+            return self._function_of(theirs) == self._function_of(test) != ""
+        return theirs.subject == test.subject and failed.fault.kind is not FaultKind.ANSWER
+
     def _is_settled(self, symptom: Symptom) -> bool:
         return symptom.cause.is_spelling or symptom.cause == self._at_import
 
 
 def _hidden_symptoms(findings: Collection[Finding]) -> Iterator[Symptom]:
-    for real in findings:
-        if real.mistake and real.mistake.hidden_as:
-            found = as_shown(real)
-            outcome = Outcome(found.test, found.observation, Verdict((False,), (found.fault,)))
-            cause = Cause(found.fault.what, real.mistake.hidden_as)
-            yield Symptom(cause, Failure(outcome, found.text), found.fault, frozenset([0]))
+    for found in map(as_shown, filter(is_hidden, findings)):
+        outcome = Outcome(found.test, found.observation, Verdict((False,), (found.fault,)))
+        cause = Cause(found.fault.what, found.fault.what)
+        yield Symptom(cause, Failure(outcome, found.text), found.fault, frozenset([0]))
 
 
 def _lead(symptoms: list[Symptom]) -> Cause:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from .._core.verdicts import Finding, Test
+from .._core.verdicts import Finding, Suspect, Test
 from .._hunt.probing import Prober, Tried
 from .._mutation.mutants import Mutant
 from .experiments import MOST_STEPS, Result, Variant
@@ -17,7 +17,6 @@ _FAILING, _PASSING = 16, 10  # the tests on the panel, of each kind of failure a
 _MOST_FAILING = 40
 _FURTHER, _MOST_UNTRIED = 16, 160
 _CANDIDATES = 4  # of each search
-_WITNESSES = 3  # so many passing tests must run a change unharmed, if it is only a partial cure
 _HARM = 2  # a test that a change spoils counts for so many that it cures
 _SHRINKING_PASSES, _SMALLER_AT_ONCE = 3, 10
 
@@ -29,9 +28,8 @@ class Cure(NamedTuple):
     """Its last cure is the new one."""
     gain: int
     is_sure: bool
-    """Otherwise it may put some tests right only by chance."""
-    is_whole: bool
-    """Then no test that runs the change still has a fault that it cures in another."""
+    """Then it harms no test, and none that runs it still has a fault that it cures in another.
+    Otherwise it may be only nearly right, or put some tests right by chance."""
 
 
 class Panel:
@@ -89,7 +87,7 @@ class Panel:
         for changed in variant.with_each(ranked):
             cure = _weighed(changed, before, self.results(changed))
             cures += [cure] * (cure.gain > 0)
-            if cure.is_sure and cure.gain and cure.is_whole:
+            if cure.is_sure and cure.gain > 0:
                 break
         return max(cures, key=lambda cure: (cure.is_sure, cure.gain), default=None)
 
@@ -186,23 +184,26 @@ class Panel:
 
 
 def _weighed(variant: Variant, before: Results, after: Results) -> Cure:
-    place = variant.cures[-1].site.place
-    gain = harmed = witnesses = 0
-    helped, left = set[str](), set[str]()
+    site, gain, harmed = variant.cures[-1].site, 0, 0
+    helped, left, new_faults = set[str](), set[str](), set[str]()
     for test, old in before.items():
-        if not old.trace.counts[place]:
+        if not old.trace.counts[site.place]:
             continue
-        new = after.get(test)
-        if new and new.faults.keys() <= old.faults.keys():
-            gain += len(gone := old.faults.keys() - new.faults.keys())
-            helped |= gone
-            witnesses += not old.faults
-        elif old.has_answered:  # a crash that gives way to another fault may have hidden that
+        now = after[test].faults.keys() if test in after else {""}
+        helped |= old.faults.keys() - now
+        left |= now & old.faults.keys()
+        if not (fresh := now - old.faults.keys()):
+            gain += len(old.faults.keys() - now)
+        elif old.has_answered:
             harmed += 1
-        left.update(old.faults if not new or new.faults.keys() - old.faults.keys() else new.faults)
-    is_whole = not helped & left
-    is_sure = not harmed and (is_whole or witnesses >= _WITNESSES)
-    return Cure(variant, gain - _HARM * harmed, is_sure, is_whole)
+        elif not _crashes_at(old, site.line):  # which may well have hidden another fault
+            new_faults |= fresh
+    return Cure(variant, gain - _HARM * harmed, not (harmed or new_faults or helped & left))
+
+
+def _crashes_at(result: Result, line: Suspect) -> bool:
+    raised = result.trace.observation.raised
+    return bool(raised and raised.frames and raised.frames[-1][:2] == line)
 
 
 def places_run(result: Result) -> frozenset[int]:

@@ -3,7 +3,7 @@
 Symptoms that one small change cures are one mistake. With that change switched on, whatever still
 fails is another mistake, even if it has the same symptom. It gets an example and a search of its
 own, and so on. A change that cures only some tests may do so by chance. So it is believed only if
-it harms none of several that pass, or if a further change cures the rest.
+the others never run it, or if a further change cures them.
 """
 
 from collections import defaultdict
@@ -106,7 +106,7 @@ class _Separation:
                 continue  # a second change to one line
             examples.add(example)
             shown[name].add(seen.fault.key)
-            mistake = Mistake(name, tuple(blamed.get(name, ())), seen.fault.what * is_hidden)
+            mistake = Mistake(name, tuple(blamed.get(name, ())), bool(cure), is_hidden)
             lines = self._localiser.lines(seen if is_hidden else real, search, cure)
             if is_hidden and cure:  # its card has no traceback to agree with
                 lines = (cure.site.line,)
@@ -133,7 +133,7 @@ class _Separation:
             after = self._after(state, cure.variant)
             if not cure.is_sure:
                 second = self._next_cure(after, from_other_examples=False)
-                if not (second and second.is_sure and second.is_whole):
+                if not (second and second.is_sure):
                     break
                 after = self._after(after, second.variant)
             state = after

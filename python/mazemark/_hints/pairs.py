@@ -5,6 +5,7 @@ or shuts off a part of it. So the first change is one with which a failing test 
 code, and the second is any that the test then reaches.
 """
 
+import ast
 from collections.abc import Sequence
 
 from .._core.verdicts import Test
@@ -55,7 +56,9 @@ def _typical_first(spectrum: Spectrum) -> list[Test]:
 def _pairs(
     variant: Variant, before: Result, test: Test, mutants: list[Mutant], most_steps: int
 ) -> list[Variant]:
-    reached = [_with(variant, m) for m in mutants if before.trace.counts[m.site.place]]
+    reached = [
+        _with(variant, m) for m in mutants if before.trace.counts[m.site.place] and not _deletes(m)
+    ]
     room, pairs, chosen = _STEPS, list[Variant](), list[Mutant]()
 
     def promise(tried: tuple[Variant, Result]) -> tuple[int, bool, bool]:
@@ -74,6 +77,11 @@ def _pairs(
         chosen.append(first.cures[-1])
         pairs += (_with(first, second) for second in seconds)
     return pairs
+
+
+def _deletes(mutant: Mutant) -> bool:
+    """Leaving out a line gets past any crash on it, and so proves nothing."""
+    return isinstance(mutant.new, ast.Pass)
 
 
 def _with(variant: Variant, mutant: Mutant) -> Variant:

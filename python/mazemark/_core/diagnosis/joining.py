@@ -35,9 +35,11 @@ def with_unfinished_joined(
         _was_stopped(each, at_import) and _has_a_small_input(each, names) for each in symptoms
     ):
         return symptoms
+    # The same loop may be proved endless on one input, and keep counting on another.
+    loops = {each.cause for each in symptoms if each.failure.outcome.observation.loop}
+    cause = loops.pop() if len(loops) == 1 else _UNFINISHED
     return [
-        each._replace(cause=_UNFINISHED) if _was_stopped(each, at_import) else each
-        for each in symptoms
+        each._replace(cause=cause) if _was_stopped(each, at_import) else each for each in symptoms
     ]
 
 

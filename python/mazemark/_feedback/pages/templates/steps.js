@@ -46,4 +46,5 @@ for (const steps of document.querySelectorAll(".steps")) {
   };
   steps.querySelector(".controls").hidden = false;
   go(0);
+  for (const line of steps.querySelectorAll(".likeliest")) reveal(line, line.parentNode);
 }
