@@ -31,6 +31,7 @@ SCHEME = 'version = 2\nmodule = "sums"\nmodel = "model.py"\n'
 CASES = "total([1, 5])", "total([6, 11])", "total([1, 4242])", "total([4242, 99])", "twice([5, 77])"
 EMPTY, CAP = ("return -1", "return 0"), ("number = 50", "number = 51")
 CRASH, SIGN = ("in numbers:", "in result:"), ("result += number", "result -= number")
+ALONE = "2 * total(numbers)", "2 * (sum(min(n, 50) for n in numbers) or -1)"
 START = "result = 0", "result = 1"
 
 
@@ -50,6 +51,9 @@ PROGRAMS = {
     "start_and_cap": [START, CAP],
     "crash_and_cap": [CRASH, CAP],
     "crash_and_sign": [CRASH, SIGN],
+    "no_cure": [("return result", "return str(result)[::-1] + 'a'")],
+    "nearly": [("return result", "return min(result, 8)"), ALONE],
+    "masked": [("return result", "return [str(result), 'a'][len(numbers)]")],
 }
 
 
@@ -158,10 +162,23 @@ class Sums(unittest.TestCase):
 """
 
 
-def test_a_suites_tests_that_one_mistake_fails_share_a_card(tmp_path):
-    scheme = f'{SCHEME}[groups.suite]\ntests = ["public/test_sums.py"]\nmarks = 4\n'
-    assignment = {"assignment.toml": scheme, "public/test_sums.py": SUITE}
-    _, cards, *_ = marked(tmp_path, assignment, ["empty_and_cap"])["empty_and_cap"]
-    prices = {line: card.price for line, card in by_line(cards).items()}
-    assert prices == {7: "−2.00 in 2 tests", 3: "−1.00 in 1 test"}
-    assert len(cards) == 2
+@pytest.mark.parametrize("file", ["public/test_sums.py", "test_sums.py"])
+def test_a_suites_tests_that_one_mistake_fails_share_a_card(tmp_path, file):
+    scheme = f'{SCHEME}[groups.suite]\ntests = ["{file}"]\nmarks = 4\n'
+    found = marked(tmp_path, {"assignment.toml": scheme, file: SUITE}, ["cap", "no_cure"])
+    [card] = found["cap"][1]
+    assert (card.price, card.example.lines[0].line, card.is_sure) == ("−2.00 in 2 tests", 7, True)
+    [card] = found["no_cure"][1]
+    assert (card.price, card.is_sure) == ("−3.00 in 3 tests", False)
+
+
+def test_a_change_that_is_only_nearly_right_makes_no_second_mistake(results):
+    [card] = [card for card in results["nearly"][1] if card.tests]
+    assert "may fail for more than one reason" in card.summary
+    assert not any("mistake" in card.title for card in results["nearly"][1])
+
+
+def test_a_fault_that_a_crash_may_hide_is_not_said_to_be_free(results):
+    crash, *others = results["masked"][1]
+    assert crash.title.startswith("crash: IndexError")
+    assert [card.price for card in others if "of total" in card.title] == ["not charged separately"]

@@ -60,7 +60,8 @@ def _probes(prober: Prober, failed: Sequence[Test]) -> dict[Test, list[Test]]:
     assignment, probes, room = prober.assignment, {}, _MOST_PROBES
     feeds = {feed.name: feed for feed in assignment.suites}
     for test in sorted(failed, key=lambda test: len(test.trial.input)):
-        if room > 0 and not test.trial.has_withheld_files:  # which a streak never has
+        # A streak never has the withheld files.
+        if room > 0 and (test.rules.suite or not test.trial.has_withheld_files):
             probes[test] = [test]
             if about := test.rules.suite:
                 calls = (assignment.tests("", c.text) for c in feeds[test.group].calls_of(about))

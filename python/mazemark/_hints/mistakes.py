@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from .._core import streaks
 from .._core.runs import Files
-from .._core.verdicts import Fault, FaultKind, Finding, Mistake, Test
+from .._core.verdicts import FaultKind, Finding, Mistake, Test
 from .._hunt.probing import Prober
 from .._mutation.mutants import Mutant
 from .._util.errors import GraderError
@@ -82,11 +82,6 @@ def _may_have_a_line(finding: Finding) -> bool:
     return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
-def _is_alike(one: Fault, other: Fault) -> bool:
-    is_an_answer = one.kind is FaultKind.ANSWER
-    return one.key == other.key and (one.observed == other.observed or not is_an_answer)
-
-
 class _Separation:
     def __init__(
         self, prober: Prober, localiser: Localiser, findings: list[Finding], untried: Iterable[str]
@@ -101,7 +96,7 @@ class _Separation:
         examples, shown = set(), defaultdict[str, set[str]](set)
         for real, seen, search, cure in symptoms:
             name, example = name_of(cure) if cure else seen.fault.key, (real.test, real.fault.key)
-            is_hidden = example in examples or not _is_alike(seen.fault, real.fault)
+            is_hidden = example in examples or seen.fault.key != real.fault.key
             if seen.fault.key in shown[name] or (is_hidden and shown[name]):
                 continue  # a second change to one line
             examples.add(example)
