@@ -3,7 +3,7 @@
 Symptoms that one small change cures are one mistake. With that change switched on, whatever still
 fails is another mistake, even if it has the same symptom. It gets an example and a search of its
 own, and so on. A change that cures only some tests may do so by chance. So it is believed only if
-it harms none of several that pass, or if a further change cures the rest.
+the others never run it, or if a further change cures them.
 """
 
 from collections import defaultdict
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from .._core import streaks
 from .._core.runs import Files
-from .._core.verdicts import Fault, FaultKind, Finding, Mistake, Test
+from .._core.verdicts import FaultKind, Finding, Mistake, Test
 from .._hunt.probing import Prober
 from .._mutation.mutants import Mutant
 from .._util.errors import GraderError
@@ -82,11 +82,6 @@ def _may_have_a_line(finding: Finding) -> bool:
     return kind not in (FaultKind.IMPORT, FaultKind.DENIAL) and not is_outside
 
 
-def _is_alike(one: Fault, other: Fault) -> bool:
-    is_an_answer = one.kind is FaultKind.ANSWER
-    return one.key == other.key and (one.observed == other.observed or not is_an_answer)
-
-
 class _Separation:
     def __init__(
         self, prober: Prober, localiser: Localiser, findings: list[Finding], untried: Iterable[str]
@@ -101,12 +96,12 @@ class _Separation:
         examples, shown = set(), defaultdict[str, set[str]](set)
         for real, seen, search, cure in symptoms:
             name, example = name_of(cure) if cure else seen.fault.key, (real.test, real.fault.key)
-            is_hidden = example in examples or not _is_alike(seen.fault, real.fault)
+            is_hidden = example in examples or seen.fault.key != real.fault.key
             if seen.fault.key in shown[name] or (is_hidden and shown[name]):
                 continue  # a second change to one line
             examples.add(example)
             shown[name].add(seen.fault.key)
-            mistake = Mistake(name, tuple(blamed.get(name, ())), seen.fault.what * is_hidden)
+            mistake = Mistake(name, tuple(blamed.get(name, ())), bool(cure), is_hidden)
             lines = self._localiser.lines(seen if is_hidden else real, search, cure)
             if is_hidden and cure:  # its card has no traceback to agree with
                 lines = (cure.site.line,)
@@ -133,7 +128,7 @@ class _Separation:
             after = self._after(state, cure.variant)
             if not cure.is_sure:
                 second = self._next_cure(after, from_other_examples=False)
-                if not (second and second.is_sure and second.is_whole):
+                if not (second and second.is_sure):
                     break
                 after = self._after(after, second.variant)
             state = after
