@@ -34,6 +34,7 @@ class Tutor:
     def open(self, name="T1"):
         self.page = self.context.new_page()
         self.page.on("pageerror", self.errors.append)
+        self.page.on("filechooser", lambda chooser: None)  # or the first may be missed
         self.page.goto((self.folder / "tutors" / f"{name}.html").as_uri())
         self.page.wait_for_selector("[aria-current]")
         return self
@@ -149,7 +150,7 @@ def test_a_keystroke_survives_a_crash_of_the_browser(browser, folder):
 
 
 def test_changing_an_item_changes_it_for_all_who_have_it(new_tutor, folder):
-    tutor = new_tutor().keys("a", "Enter", ["Long"], "Enter", ["-1"], "Enter", "ArrowRight", "3")
+    tutor = new_tutor().keys("a", "Enter", ["Long"], "Enter", ["-1"], "Enter", "ArrowRight", "4")
     first = tutor.save()
     assert [take(folder, first)[id][0] for id in ("ann", "bob")] == ["1.00", "1.00"]
     tutor.keys("e", "Enter", ["-0.5"], "Enter")
@@ -161,7 +162,7 @@ def test_work_moves_to_another_machine_and_back(new_tutor, folder):
     home, office = new_tutor(), new_tutor()
     first = home.keys("f").save()
     assert office.load(first) == f"Loaded {first.name}."
-    second = office.keys("ArrowRight", "1", "4").save()
+    second = office.keys("ArrowRight", "1").save()
     home.keys("ArrowRight", "ArrowRight", "m", ["0"], "Escape")
     assert home.load(second) == f"Loaded {second.name}."
     assert home.shows("#unsaved") == "Not saved: 1 student"

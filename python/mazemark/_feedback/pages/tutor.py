@@ -100,10 +100,10 @@ class TutorPages:
                 {"name": name, "most": float(group.marks), "start": float(group.mark_with([]))}
                 for name, group in groups.items()
             ],
-            "items": {
-                id: {"words": item.words, "group": group, "marks": str(item.marks)}
+            "items": [
+                (id, {"words": item.words, "group": group, "marks": str(item.marks)})
                 for id, (group, item) in scheme.rubric.items()
-            },
+            ],
             "students": [about for about, _ in students],
         }
         views = [view for _, view in students]

@@ -117,14 +117,14 @@ function itemRow(id, item, at) {
   const row = copyOf("#item");
   const [tick, words, marks] = all("input", row);
   row.dataset.item = id;
-  one("kbd", row).textContent = at < 10 ? String((at + 1) % 10) : "";
+  row.dataset.key = one("kbd", row).textContent = at < 10 ? String((at + 1) % 10) : "";
   tick.ariaLabel = item.words || "The new item";
   tick.checked = Boolean(desk.work.students[student.key]?.items.includes(id));
   tick.onchange = () => {
     marking().items = [...marking().items.filter((each) => each !== id), ...(tick.checked ? [id] : [])].sort();
     marked();
   };
-  if (id in data.items) {
+  if (!(id in desk.work.items)) {
     words.replaceWith(make("span", { className: "words", textContent: item.words, onclick: () => tick.click() }));
     marks.replaceWith(make("span", { className: "marks", textContent: `${numberIn(item.marks) > 0 ? "+" : ""}${item.marks}` }));
     one("button", row).remove();
@@ -354,7 +354,7 @@ const KEYS = {
   m: () => one(".mark")?.select(), g: () => one("#comment").focus(), w: () => one("[data-cause] textarea")?.focus(),
   a: () => (data.groups.length === 1 ? addItem(data.groups[0]) : one(".add")?.focus()),
   e: () => one("input.words")?.focus(), o: () => one("#file").click(), "?": () => one("#keys").toggleAttribute("open"),
-  ...Object.fromEntries([..."1234567890"].map((key, at) => [key, () => all(".item [type=checkbox]")[at]?.click()])),
+  ...Object.fromEntries([..."1234567890"].map((key) => [key, () => one(`[data-key="${key}"] input`)?.click()])),
 };
 
 /** Return whether the key had a meaning. @param {KeyboardEvent} event */

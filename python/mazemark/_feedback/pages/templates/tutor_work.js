@@ -13,7 +13,7 @@
  * @typedef {{key: string, name: string, version: string, files: string[],
  *   causes: Record<string, string>, given: Record<string, number>}} Student
  * @typedef {{format: string, version: number, grading: string, stem: string, groups: Group[],
- *   items: Record<string, Item>, students: Student[]}} Data
+ *   items: [string, Item][], students: Student[]}} Data
  */
 
 /** @type {Data} */
@@ -41,10 +41,9 @@ function numberIn(text, isSigned) {
   return Number(digits.replace(",", ".")) * (sign && sign !== "+" ? -1 : 1);
 }
 
-/** @param {Work} work @returns {[string, Item][]} in the order of the groups */
+/** Return the items in the order of their keys, which a new one does not change. @param {Work} work */
 function allItems(work) {
-  const items = Object.entries({ ...data.items, ...work.items });
-  return data.groups.flatMap((group) => items.filter(([, item]) => item.group === group.name));
+  return [...data.items, ...Object.entries(work.items)];
 }
 
 /** @param {Marking | undefined} marking @param {string} group */
