@@ -12,7 +12,7 @@ import pytest
 
 from browsing import assert_fits_a_phone
 from submissions import marks_table, mazemark, write_tree
-from tutoring import HOSTILE, SECRET, marked_class
+from tutoring import HOSTILE, SECRET, WRONG, marked_class
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ class Tutor:
                 self.page.keyboard.type(*key)
             else:
                 self.page.keyboard.press(key)
-            self.page.wait_for_function("!document.querySelector('[aria-busy=true]')")
+            self.page.wait_for_selector("#desk[aria-busy=false]")
         return self
 
     def save(self):
@@ -156,6 +156,21 @@ def test_changing_an_item_changes_it_for_all_who_have_it(new_tutor, folder):
     tutor.keys("e", "Enter", ["-0.5"], "Enter")
     assert tutor.shows("#unsaved") == "Not saved: 2 students"
     assert [take(folder, tutor.save())[id][0] for id in ("ann", "bob")] == ["1.50", "1.50"]
+
+
+def test_a_comment_on_a_cause_goes_to_those_with_the_same_wrong_answers(new_tutor, folder):
+    others = {f"T1/{id}/sums.py": WRONG.replace("1", start) for id, start in (("dan", "2"), ("eve", "1"))}
+    options = "--out", folder / "out", "--layout", "tutorials/plain"
+    mazemark("grade", write_tree(folder / "later", others), *options)
+    mazemark("tutor", folder / "out", "--out", folder / "tutors")
+    tutor = new_tutor()
+    assert tutor.shows(".sharers").split("\n") == ["ann", "t = 1", "bob", "t = 1", "eve", "t = 1"]
+    tutor.keys("w", "Tab", "Tab", "Space", "Escape", "w", ["Start from 0."], "Enter")
+    tutor.page.close()
+    take(folder, tutor.open().save())
+    mazemark("report", folder / "out")
+    pages = sorted((folder / "out" / "report" / "students").iterdir())
+    assert [page.stem for page in pages if "Start from 0." in page.read_text()] == ["ann", "eve"]
 
 
 def test_work_moves_to_another_machine_and_back(new_tutor, folder):

@@ -2,8 +2,10 @@
 
 import base64
 import gzip
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +15,10 @@ from markupsafe import Markup
 from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_terminal
 
-from ..._core.differences import as_text
+from ..._core.differences import as_text, source_line
 from ..._core.notebooks import place_of
 from ..._core.runs import Files
+from ..._core.verdicts import IMPORT_TEST
 from ..._intake.tutor_files import FORMAT, VERSION, grading_key, student_key
 from ..._marks.rules import Row
 from ..._store.documents import digest, identify
@@ -30,6 +33,8 @@ from .code import listings, styles
 from .rendering import templates
 
 _SCRIPTS = "tutor_work.js", "tutor_storage.js", "tutor.js"
+_LONGEST_CODE = 100  # characters
+_ONE_LINE_PART = re.compile(r"^(\w+:)\n(?:> )?(.*)(?=\n\n|\Z)", re.MULTILINE)
 _SIGN = b'<meta name="generator" content="mazemark tutor">'
 
 
@@ -117,7 +122,7 @@ class TutorPages:
         files, marked = graded.evidence.files(version), graded.files(row)
         aliases = [row.submission, row.name, row.number, *self._aliases[row.submission]]
         disguise = Disguise(aliases if self._is_anonymous else ())
-        cards = {self._cause_key(card): card for card in self._feedback.cards(row, marked)}
+        cards = dict(self._keyed_cards(row, marked))
         digests = {name: str(identify(content)) for name, content in files.items()}
         view = self._templates.get_template("tutor_student.html").render(
             row=row,
@@ -137,17 +142,36 @@ class TutorPages:
             "name": f"Student {key[:6]}" if self._is_anonymous else for_terminal(name),
             "version": str(version),
             "files": sorted({*digests.values()}),
-            "causes": {cause: disguise.text(card.title) for cause, card in cards.items()},
+            "causes": {
+                cause: {"title": disguise.text(card.title), "code": disguise.text(_code(card, marked))}
+                for cause, card in cards.items()
+            },
             "given": {group: float(mark) for group, mark in row.manual.items()},
         }
         # A page opens quickly since the browser need not parse a student until they are shown.
         return about, base64.b64encode(gzip.compress(view.encode(), mtime=0)).decode()
 
-    def _cause_key(self, card: Card) -> str:
-        """Students share a fault if it is of one family, and spoils the very same tests."""
-        tests = [(self._graded.tests[at].case, self._graded.tests[at].group) for at in card.tests]
-        example = card.example.test.trial.input if card.example and not tests else ""
-        return f"{digest(self._identity, card.family, sorted(tests), example):x}"
+    def _keyed_cards(self, row: Row, files: Files) -> Iterator[tuple[str, Card]]:
+        """Yield each card with a key, which is the same for all who share its fault."""
+        seen = Counter[int]()
+        for card in self._feedback.cards(row, files):
+            key = digest(self._identity, card.family, self._wrong_answers(row, card))
+            seen[key] += 1  # two mistakes can spoil the very same tests
+            yield f"{key:x}-{seen[key]}", card
+
+    def _wrong_answers(self, row: Row, card: Card) -> list[tuple[str, ...]]:
+        """Return what the code gave in a card's tests. A title alone fits many mistakes."""
+        if card.is_spelling and card.example and card.example.test != IMPORT_TEST:
+            return []  # its title has the very words
+        outcomes = (self._feedback.outcome(row, index) for index in card.tests)
+        failures = [(test, seen, verdict.faults) for test, seen, verdict in outcomes]
+        if card.example and not failures:
+            failures = [(card.example.test, card.example.observation, (card.example.fault,))]
+        return sorted(
+            (test.group, test.trial.input, test.trial.step, str(seen.raised))
+            + tuple(fault.observed for fault in faults if not seen.raised)
+            for test, seen, faults in failures
+        )
 
 
 def _script() -> Markup:
@@ -164,8 +188,17 @@ def _hinted(card: Card) -> list[tuple[str, int]]:
     return [*example.lines[:1]] or [frame[:2] for frame in (raised.frames[-1:] if raised else ())]
 
 
+def _code(card: Card, files: Files) -> str:
+    lines = (source_line(files, *place) for place in _hinted(card))
+    return for_terminal(next(lines, "")[:_LONGEST_CODE])
+
+
 def _example(card: Card, files: Files) -> str:
-    return as_text(card.example, files) if card.example else "\n".join(card.where)
+    """Return the example without its steps, and in few lines, since it stands in a narrow column."""
+    if not card.example:
+        return "\n".join(card.where)
+    text = as_text(replace(card.example, steps=()), files)
+    return _ONE_LINE_PART.sub(r"\1 \2", text).replace("\n\n", "\n")
 
 
 def _is_a_tutors_page(path: Path) -> bool:

@@ -75,7 +75,7 @@ function showEarlier() {
   const { lines = [], causes = [], made_on = student.version } = desk.work.students[student.key] ?? {};
   const held = [
     ...lines.filter((each) => !student.files.includes(each.made_on)),
-    ...causes.filter((each) => !(each.cause in student.causes)),
+    ...causes.filter((each) => each.text && !(each.cause in student.causes)),
   ];
   one("#held").replaceChildren(...held.map((comment) => {
     const drop = make("button", { type: "button", textContent: "Delete" });
@@ -164,13 +164,28 @@ function commentOn(line) {
 /** @param {string} file @param {number | string} number */
 const lineAt = (file, number) => one(`#code [data-file="${CSS.escape(file)}"] [data-line="${Number(number)}"]`);
 
+/** Show who gets a cause's comment, with their hinted line. @param {Student} sharer @param {string} cause @param {HTMLInputElement} field */
+function sharerRow(sharer, cause, field) {
+  const tick = make("input", { type: "checkbox", checked: causeComment(desk.work, sharer, cause) !== "" });
+  tick.onchange = () => {
+    giveCauseComment(desk.work, sharer, cause, tick.checked ? field.value || undefined : "");
+    changed();
+  };
+  const row = make("label", {});
+  row.append(tick, sharer.name, make("code", { textContent: sharer.causes[cause].code }));
+  return row;
+}
+
 function showCauses() {
   for (const card of all("[data-cause]")) {
     const [cause, field] = [String(card.dataset.cause), one("textarea", card)];
-    const count = data.students.filter((each) => cause in each.causes).length;
-    one("[data-who]", card).textContent = count > 1 ? `Comment for all ${count} here who fail in this way ` : "Comment on this cause ";
+    const sharers = sharersOf(cause);
+    one("[data-who]", card).textContent = sharers.length > 1 ? `Comment for the ${sharers.length} here who fail in the same way ` : "Comment on this cause ";
     one("[data-who]", card).append(make("kbd", { textContent: "w" }));
-    field.value = desk.work.students[student.key]?.causes.find((each) => each.cause === cause)?.text ?? "";
+    field.value = [student, ...sharers].map((each) => causeComment(desk.work, each, cause)).find(Boolean) ?? "";
+    const others = sharers.filter((each) => each !== student);
+    const isListed = others.length || causeComment(desk.work, student, cause) === "";
+    if (isListed) one(".sharers", card).append(...[student, ...others].map((each) => sharerRow(each, cause, field)));
     field.oninput = () => {
       setCauseComment(desk.work, cause, field.value);
       changed();

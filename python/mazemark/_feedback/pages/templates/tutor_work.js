@@ -11,7 +11,7 @@
  *   items: Record<string, Item>, students: Record<string, Marking>}} Work
  * @typedef {{name: string, most: number, start: number}} Group
  * @typedef {{key: string, name: string, version: string, files: string[],
- *   causes: Record<string, string>, given: Record<string, number>}} Student
+ *   causes: Record<string, {title: string, code: string}>, given: Record<string, number>}} Student
  * @typedef {{format: string, version: number, grading: string, stem: string, groups: Group[],
  *   items: [string, Item][], students: Student[]}} Data
  */
@@ -88,21 +88,37 @@ function differences(one, other) {
   return Object.keys({ ...one.students, ...other.students }).filter((key) => gist(one, key) !== gist(other, key));
 }
 
-/** Give a cause's comment to each student here who has that cause. @param {Work} work @param {string} cause @param {string} text */
+/** @param {string} cause */
+const sharersOf = (cause) => data.students.filter((each) => cause in each.causes);
+
+/**
+ * Return a student's comment on a cause. It is "" if the tutor has left them out of it.
+ * @param {Work} work @param {Student} student @param {string} cause
+ */
+function causeComment(work, student, cause) {
+  return work.students[student.key]?.causes.find((each) => each.cause === cause)?.text;
+}
+
+/** @param {Work} work @param {Student} student @param {string} cause @param {string | undefined} text */
+function giveCauseComment(work, { key, version, causes }, cause, text) {
+  const marking = (work.students[key] ??= noMarking(version));
+  marking.causes = marking.causes.filter((each) => each.cause !== cause);
+  if (text !== undefined) marking.causes.push({ made_on: version, cause, title: causes[cause].title, text });
+  marking.causes.sort((a, b) => a.cause.localeCompare(b.cause));
+}
+
+/** Give a comment to all here who have its cause, and are not left out. @param {Work} work @param {string} cause @param {string} text */
 function setCauseComment(work, cause, text) {
-  for (const { key, version, causes } of data.students.filter((each) => cause in each.causes)) {
-    const marking = (work.students[key] ??= noMarking(version));
-    marking.causes = marking.causes.filter((each) => each.cause !== cause);
-    if (text) marking.causes.push({ made_on: version, cause, title: causes[cause], text });
-    marking.causes.sort((a, b) => a.cause.localeCompare(b.cause));
+  for (const student of sharersOf(cause).filter((each) => causeComment(work, each, cause) !== "")) {
+    giveCauseComment(work, student, cause, text || undefined);
   }
 }
 
 /** Pass the comments on causes to students who have since joined this page. @param {Work} work */
 function spreadCauseComments(work) {
-  const comments = Object.values(work.students).flatMap((marking) => marking.causes);
+  const comments = Object.values(work.students).flatMap((marking) => marking.causes.filter((each) => each.text));
   for (const [cause, text] of new Map(comments.map((each) => [each.cause, each.text]))) {
-    setCauseComment(work, cause, text);
+    for (const student of sharersOf(cause)) giveCauseComment(work, student, cause, causeComment(work, student, cause) ?? text);
   }
 }
 
