@@ -72,7 +72,10 @@ def with_mistakes(
     except (RecursionError, SyntaxError, GraderError):
         # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
         return findings
-    return [each for each in findings if not _may_have_a_line(each)] + found
+    # The failures keep the order in which the search met them, and any that they hid come last.
+    places = {each.fault.key: at for at, each in enumerate(findings)}
+    untraced = (each for each in findings if not _may_have_a_line(each))
+    return sorted([*untraced, *found], key=lambda each: places.get(each.fault.key, len(places)))
 
 
 def _may_have_a_line(finding: Finding) -> bool:
