@@ -153,7 +153,9 @@ def test_a_tutor_sees_their_tutorial_and_each_students_code(tmp_path, graded, vi
         page.select_option("#tutorial", label=tutorial)
         assert column(page, 1) == students
     page.get_by_role("link", name="code").first.click()
-    lines = {each.get_attribute("data-line"): each.text_content() for each in page.locator(".line").all()}
+    lines = {
+        each.get_attribute("data-line"): each.text_content() for each in page.locator(".line").all()
+    }
     assert lines == {"1": f"# {SCRIPT}", "2": "", "3": r"x = '\x1b é'"}
     assert page.locator("script, img").count() == 0
 

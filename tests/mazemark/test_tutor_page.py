@@ -159,7 +159,9 @@ def test_changing_an_item_changes_it_for_all_who_have_it(new_tutor, folder):
 
 
 def test_a_comment_on_a_cause_goes_to_those_with_the_same_wrong_answers(new_tutor, folder):
-    others = {f"T1/{id}/sums.py": WRONG.replace("1", start) for id, start in (("dan", "2"), ("eve", "1"))}
+    others = {
+        f"T1/{id}/sums.py": WRONG.replace("1", start) for id, start in (("dan", "2"), ("eve", "1"))
+    }
     options = "--out", folder / "out", "--layout", "tutorials/plain"
     mazemark("grade", write_tree(folder / "later", others), *options)
     mazemark("tutor", folder / "out", "--out", folder / "tutors")
@@ -171,6 +173,12 @@ def test_a_comment_on_a_cause_goes_to_those_with_the_same_wrong_answers(new_tuto
     mazemark("report", folder / "out")
     pages = sorted((folder / "out" / "report" / "students").iterdir())
     assert [page.stem for page in pages if "Start from 0." in page.read_text()] == ["ann", "eve"]
+
+
+def test_an_item_takes_its_marks_off_full_marks_but_not_off_another_typed_mark(new_tutor, folder):
+    tutor = new_tutor().keys("f", "1", "ArrowRight", "m", ["1.75"], "Escape", "1")
+    marks = take(folder, tutor.save())
+    assert [marks[id][0] for id in ("ann", "bob")] == ["1.00", "1.75"]
 
 
 def test_work_moves_to_another_machine_and_back(new_tutor, folder):

@@ -18,7 +18,6 @@ from mazemark_common.text import for_terminal
 from ..._core.differences import as_text, source_line
 from ..._core.notebooks import place_of
 from ..._core.runs import Files
-from ..._core.verdicts import IMPORT_TEST
 from ..._intake.tutor_files import FORMAT, VERSION, grading_key, student_key
 from ..._marks.rules import Row
 from ..._store.documents import digest, identify
@@ -123,6 +122,7 @@ class TutorPages:
         aliases = [row.submission, row.name, row.number, *self._aliases[row.submission]]
         disguise = Disguise(aliases if self._is_anonymous else ())
         cards = dict(self._keyed_cards(row, marked))
+        hints = {key: hint for key, card in cards.items() if (hint := self._hint(row, card))}
         digests = {name: str(identify(content)) for name, content in files.items()}
         view = self._templates.get_template("tutor_student.html").render(
             row=row,
@@ -130,8 +130,7 @@ class TutorPages:
             files=listings(files, graded.setup.module, disguise),
             digests=digests,
             cards=cards,
-            hinted={each for card in cards.values() for each in _hinted(card)},
-            hinted_by=_hinted,
+            hints=hints,
             example_of=lambda card: _example(card, marked),
             place_of=lambda file, line: place_of(files, file, line),
             hidden=disguise.text,
@@ -143,13 +142,25 @@ class TutorPages:
             "version": str(version),
             "files": sorted({*digests.values()}),
             "causes": {
-                cause: {"title": disguise.text(card.title), "code": disguise.text(_code(card, marked))}
+                cause: {
+                    "title": disguise.text(card.title),
+                    "code": disguise.text(_code(marked, *hints[cause])) if cause in hints else "",
+                }
                 for cause, card in cards.items()
             },
             "given": {group: float(mark) for group, mark in row.manual.items()},
         }
         # A page opens quickly since the browser need not parse a student until they are shown.
         return about, base64.b64encode(gzip.compress(view.encode(), mtime=0)).decode()
+
+    def _hint(self, row: Row, card: Card) -> tuple[str, int] | None:
+        """Return the line that a hunt has marked, or else the last of the traceback."""
+        if card.example and card.example.lines:
+            return card.example.lines[0]
+        outcomes = (self._feedback.outcome(row, index) for index in card.tests)
+        failure = card.example or next(outcomes, None)
+        raised = failure.observation.raised if failure else None
+        return raised.frames[-1][:2] if raised and raised.frames else None
 
     def _keyed_cards(self, row: Row, files: Files) -> Iterator[tuple[str, Card]]:
         """Yield each card with a key, which is the same for all who share its fault."""
@@ -161,16 +172,14 @@ class TutorPages:
 
     def _wrong_answers(self, row: Row, card: Card) -> list[tuple[str, ...]]:
         """Return what the code gave in a card's tests. A title alone fits many mistakes."""
-        if card.is_spelling and card.example and card.example.test != IMPORT_TEST:
-            return []  # its title has the very words
         outcomes = (self._feedback.outcome(row, index) for index in card.tests)
         failures = [(test, seen, verdict.faults) for test, seen, verdict in outcomes]
         if card.example and not failures:
             failures = [(card.example.test, card.example.observation, (card.example.fault,))]
         return sorted(
-            (test.group, test.trial.input, test.trial.step, str(seen.raised))
-            + tuple(fault.observed for fault in faults if not seen.raised)
+            (test.group, test.trial.input, test.trial.step, answer)
             for test, seen, faults in failures
+            for answer in ([str(seen.raised)] if seen.raised else (f.observed for f in faults))
         )
 
 
@@ -180,21 +189,12 @@ def _script() -> Markup:
     return Markup("\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS))
 
 
-def _hinted(card: Card) -> list[tuple[str, int]]:
-    """Return the line that a hunt has marked, or else the last of the traceback."""
-    if not (example := card.example):
-        return []
-    raised = example.observation.raised
-    return [*example.lines[:1]] or [frame[:2] for frame in (raised.frames[-1:] if raised else ())]
-
-
-def _code(card: Card, files: Files) -> str:
-    lines = (source_line(files, *place) for place in _hinted(card))
-    return for_terminal(next(lines, "")[:_LONGEST_CODE])
+def _code(files: Files, file: str, line: int) -> str:
+    return for_terminal(source_line(files, file, line)[:_LONGEST_CODE])
 
 
 def _example(card: Card, files: Files) -> str:
-    """Return the example without its steps, and in few lines, since it stands in a narrow column."""
+    """Return the example without its steps, and in few lines, to fit beside the code."""
     if not card.example:
         return "\n".join(card.where)
     text = as_text(replace(card.example, steps=()), files)

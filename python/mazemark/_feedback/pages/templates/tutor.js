@@ -8,6 +8,7 @@ let student;
 /** @type {HTMLElement[]} */
 let lines = [];
 let cursor = 0;
+let causesVisited = 0;
 
 /** @param {string} selector @param {ParentNode} [within] */
 const one = (selector, within = document) => /** @type {HTMLInputElement} */ (within.querySelector(selector));
@@ -112,6 +113,13 @@ function showGroups() {
   }));
 }
 
+/** Full marks that were given before an item would hide it. @param {string} name */
+function letItemsCount(name) {
+  const at = data.groups.findIndex((group) => group.name === name);
+  const { most, start } = data.groups[at];
+  if (start === most && numberIn(typedMark(marking(), name)) === most) marking().marks[name] = all(".mark")[at].value = "";
+}
+
 /** @param {string} id @param {Item} item @param {number} at */
 function itemRow(id, item, at) {
   const row = copyOf("#item");
@@ -122,6 +130,7 @@ function itemRow(id, item, at) {
   tick.checked = Boolean(desk.work.students[student.key]?.items.includes(id));
   tick.onchange = () => {
     marking().items = [...marking().items.filter((each) => each !== id), ...(tick.checked ? [id] : [])].sort();
+    if (tick.checked) letItemsCount(item.group);
     marked();
   };
   if (!(id in desk.work.items)) {
@@ -225,9 +234,10 @@ async function showNow(at) {
   desk.at = student.key;
   one("#student").value = String(at);
   one("#code").replaceChildren(one("[data-part=code]", view));
-  one("#causes").replaceChildren(one("[data-part=causes]", view));
+  one("#results").replaceChildren(one("[data-part=causes]", view));
   one("#comment").value = desk.work.students[student.key]?.comment ?? "";
   lines = all("#code .line");
+  causesVisited = 0;
   for (const { made_on, line } of desk.work.students[student.key]?.lines ?? []) {
     if (lineAt(made_on, line)) commentOn(lineAt(made_on, line));
   }
@@ -257,6 +267,11 @@ function nextHint() {
 function comment() {
   const line = lines[cursor];
   if (line) (line.matches(":has(+ .remark)") ? /** @type {HTMLElement} */ (line.nextElementSibling) : commentOn(line)).focus();
+}
+
+function commentOnNextCause() {
+  const fields = all("[data-cause] textarea");
+  fields[causesVisited++ % fields.length]?.focus();
 }
 
 /** @param {number} step */
@@ -290,6 +305,7 @@ function addItem(group) {
   const id = `own-${newId()}`;
   desk.work.items[id] = { words: "", group: group.name, marks: "" };
   marking().items = [...marking().items, id].sort();
+  letItemsCount(group.name);
   showGroups();
   marked();
   one(`[data-item="${id}"] .words`).focus();
@@ -312,7 +328,7 @@ let offers = { texts: [""], at: 0 };
 /** Fill a comment with the next earlier one, the most used first. @param {HTMLInputElement} field @param {number} step */
 function offer(field, step) {
   if (offers.texts[offers.at] !== field.value || offers.texts.length === 1) {
-    const markings = Object.values(desk.work.students);
+    const markings = Object.values(desk.work.students).reverse(); // the latest first
     const used = markings.flatMap((each) => (field.id === "comment" ? [each.comment] : [...each.lines, ...each.causes].map((c) => c.text)));
     const words = field.value.toLowerCase().split(/\s+/);
     const fitting = used.filter((text) => text && text !== field.value && words.every((word) => text.toLowerCase().includes(word)));
@@ -366,7 +382,7 @@ const KEYS = {
   PageDown: () => moveTo(cursor + 30, "center"), PageUp: () => moveTo(cursor - 30, "center"),
   Home: () => moveTo(0), End: () => moveTo(lines.length), ArrowRight: () => go(1), ArrowLeft: () => go(-1),
   h: nextHint, c: comment, n: nextUnmarked, f: fullMarks, s: save, y: marked,
-  m: () => one(".mark")?.select(), g: () => one("#comment").focus(), w: () => one("[data-cause] textarea")?.focus(),
+  m: () => one(".mark")?.select(), g: () => one("#comment").focus(), w: commentOnNextCause,
   a: () => (data.groups.length === 1 ? addItem(data.groups[0]) : one(".add")?.focus()),
   e: () => one("input.words")?.focus(), o: () => one("#file").click(), "?": () => one("#keys").toggleAttribute("open"),
   ...Object.fromEntries([..."1234567890"].map((key) => [key, () => one(`[data-key="${key}"] input`)?.click()])),
