@@ -127,7 +127,7 @@ def report(title, counts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seed", type=int, default=1, help="the method was tuned on 0")
+    parser.add_argument("--seed", type=int, default=2, help="the method was tuned on 0 and 1")
     parser.add_argument("--programs", type=int, default=40, help="of each question")
     parser.add_argument("--mazes", type=int, default=20)
     parser.add_argument("--list", action="store_true", help="show the untrue cards")
