@@ -115,7 +115,7 @@ finally:
 
 def tracer_file(recording: Recording) -> bytes:
     """Return the content of `TRACER_FILE`. Windows has no room for it in a command."""
-    return ascii((source("tracer"), *recording)).encode()
+    return ascii((recording.tracer, *recording.arguments)).encode()
 
 
 def _feeding(setup: Setup, command: Command) -> Iterator[str]:

@@ -30,10 +30,11 @@ class Borrowing(NamedTuple):
 
 
 class Recording(NamedTuple):
-    """What to note of a run that is made for a table of steps."""
+    """How to note what the student's code does on its way."""
 
-    files: tuple[str, ...]
-    most_events: int
+    tracer: str
+    """This is the source of a class `Tracer`, which is given the arguments and the test's names."""
+    arguments: tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -202,7 +203,7 @@ class Observation:
     loop: tuple[str, int] | None = None
     """The file and the line of a loop that was proved never to end."""
     events: tuple[tuple[str, ...], ...] = ()
-    """What `inside/tracer.py` noted, if the command asked for a recording."""
+    """What a tracer noted, if the command asked for a recording."""
 
     @property
     def timed_out(self) -> bool:

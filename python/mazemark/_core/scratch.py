@@ -171,7 +171,8 @@ class Scratch:
         signals = frozenset([*handled, -status] if status < 0 else handled)
         stdout = as_text(printed := _read_stream(self.streams[0], self._setup.limits.output_bytes))
         command = self._setup.command_of(trial)
-        noted = _read_stream(self.streams[2], _MOST_NOTES if command.progress_token else 1 << 17)
+        has_many_notes = command.progress_token or command.recording
+        noted = _read_stream(self.streams[2], _MOST_NOTES if has_many_notes else 1 << 17)
         notes, steps = (
             read_notes(noted),
             noted.decode("latin-1") if command.progress_token else None,
@@ -183,8 +184,10 @@ class Scratch:
             return Attempt(Observation(ending, stdout, written=steps), signals)
         self._require_room()
         refused = refusals.refused(notes.errors, confined=self._setup.confined)
+        events = tuple(notes.events) if command.recording else ()
         if ending not in ("exit", "signal"):
-            return Attempt(Observation(ending, stdout, written=steps, refused=refused), signals)
+            seen = Observation(ending, stdout, written=steps, refused=refused, events=events)
+            return Attempt(seen, signals)
         stderr = as_text(_read_stream(self.streams[1], MOST_READ))[-_STDERR_KEPT:]
         if not notes.started:
             raise Interference(f"a test could not start: {stderr.strip() or 'it was killed'}")
@@ -205,7 +208,7 @@ class Scratch:
             files={name: text for name, text in files.items() if name != writes},
             status=max(status, 0) if notes.status is None else notes.status,
             cell_error=notes.cell_error,
-            events=tuple(notes.events) if command.recording else (),
+            events=events,
         )
         return Attempt(with_readings(observation, printed, notes.reads), signals)
 

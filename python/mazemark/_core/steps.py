@@ -17,6 +17,7 @@ from . import texts
 from .answers import ALL_WHITESPACE, ORDER, OUTPUT, WHITESPACE
 from .comparing import answer_of
 from .folding import folded, remark, turns_at
+from .program import source
 from .replay import Replay, Row
 from .runs import Files, Observation, Recording, Run, Setup, Step
 from .statements import DEFINITIONS
@@ -31,11 +32,12 @@ _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
 
 def with_steps(setup: Setup, files: Files, run: Run, finding: Finding) -> Finding:
     """Return the finding with its steps, if they make a short table. `run` runs these `files`."""
-    trial, own = finding.test.trial, _students_files(setup, files)
+    trial, own = finding.test.trial, students_files(setup, files)
     if finding.fault.kind in (FaultKind.IMPORT, FaultKind.DENIAL) or trial.step or not own:
         return finding
     most_events = _MOST_IF_ENDLESS if _runs_away(finding.observation) else _MOST_EVENTS
-    command = replace(setup.command_of(trial), recording=Recording(tuple(own), most_events))
+    recording = Recording(source("tracer"), (tuple(own), most_events))
+    command = replace(setup.command_of(trial), recording=recording)
     try:
         traced = run(replace(trial, own=command), min(_SECONDS, setup.limits.seconds))
     except GraderError:  # as when the tracing upsets the runner
@@ -47,7 +49,8 @@ def with_steps(setup: Setup, files: Files, run: Run, finding: Finding) -> Findin
     return replace(finding, steps=tuple(map(_step, rows)))
 
 
-def _students_files(setup: Setup, files: Files) -> Files:
+def students_files(setup: Setup, files: Files) -> Files:
+    """Return the Python files, but for those that the assignment provides."""
     return {
         name: code
         for name, code in sorted(files.items())
