@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from mazemark._assignment.parsing import parse_scheme
+from mazemark._feedback.pages.anonymity import Disguise
 from mazemark._util.errors import GraderError
 from submissions import marks_table, mazemark, write_tree
 from tutoring import RIGHT, SCHEME, WRONG, marked_class
 
-DEE = "z5123456 Dee Vane"
+DEE, LAYOUT = "z5123456 Dee Vane", ("--layout", "tutorials/plain")
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,7 @@ class Course:
         """Write a file as a page would. Each letter of `saves` names one."""
         work = {key: self.data[key] for key in ("format", "version", "grading")}
         markings = dict(self.marking(who, **fields) for who, fields in students.items())
+        markings = {key: {"saved_in": saves[-1]} | each for key, each in markings.items()}
         work |= {"saves": list(saves), "items": items or {}, "students": markings}
         return write_tree(self.folder, {name: json.dumps(work)}) / name
 
@@ -77,7 +79,7 @@ def test_a_later_save_replaces_an_earlier_in_any_order_and_under_any_name(course
     assert course.take(second) == course.take(second) == {"ann": "2.00"}
     assert course.take(first) == {"ann": "2.00"}
     assert "first.json is an earlier save than" in course.said
-    assert course.exported("ann") == "  New\n"
+    assert course.exported("ann") == "  Overall: New\n"
 
 
 def test_work_is_never_replaced_by_a_file_that_has_not_grown_from_it(course):
@@ -85,9 +87,28 @@ def test_work_is_never_replaced_by_a_file_that_has_not_grown_from_it(course):
     assert course.take(course.saved("one.json", "x", bob=style(2)), status=1) == {"ann": "1.00"}
     assert "was given before with other work" in course.said
     course.take(course.saved("fork.json", "ac", ann=style(1, comment="Hm")), status=1)
-    assert "both carry on from one save, and differ for ann" in course.said
-    marks = course.take(course.saved("fork.json", "ac", ann=style(1), bob=style(2)))
+    assert "both carry on from one save, and both have changed ann" in course.said
+    marks = course.take(course.saved("fork.json", "ac", ann=style(0, saved_in="a"), bob=style(2)))
     assert marks == {"ann": "1.00", "bob": "2.00"}
+
+
+def test_a_student_who_has_left_is_passed_over_though_another_has_the_same_files(course):
+    course.take(options=[write_tree(course.folder / "later", {"T1/eve/sums.py": WRONG}), *LAYOUT])
+    saved = course.saved("a.json", "a", ann=style(0, comment="For Ann"), bob=style(1))
+    course.take(options=["--clear", "ann"])
+    assert course.take(saved) == {"bob": "1.00"}
+    assert "not in the class now, and are left out: ann" in course.said
+
+
+def test_full_marks_follow_the_scheme_and_an_item_of_doubtful_sign_stops_the_run(course):
+    items = {"own-1": {"words": "Long", "group": "style", "marks": "-0.5", "saved_in": "a"}}
+    course.take(course.saved("a.json", "a", items, ann=style("full"), bob={"items": ["own-1"]}))
+    raised = SCHEME.replace("marks = 2\nrubric", "marks = 4\nrubric")
+    scheme = write_tree(course.folder / "sums", {"assignment.toml": raised})
+    assert course.take(options=["--scheme", scheme]) == {"ann": "4.00", "bob": "3.50"}
+    write_tree(scheme, {"assignment.toml": raised.replace("= -", "= ")})
+    course.take(options=["--scheme", scheme], status=1)
+    assert "“Long” has -0.50, but the items of 'style' give marks" in course.said
 
 
 def test_two_marks_for_one_group_stop_the_run(course):
@@ -113,18 +134,21 @@ def test_an_item_that_changes_in_the_assignment_changes_for_all_who_have_it(cour
 
 
 def test_history_and_the_exports_have_the_items_and_the_comments(course):
-    items = {"own-1": {"words": "=1+1", "group": "style", "marks": "−0,25"}}
+    items = {"own-1": {"words": "=1+1", "group": "style", "marks": "−0,25", "saved_in": "a"}}
     ann = {"items": ["own-1"], "lines": [(2, "Why 1?")], "comment": "Close."}
     course.take(course.saved("a.json", "a", items, ann=ann))
-    assert course.exported("ann") == "  Close.\n  style -0.25: =1+1\n  sums.py, line 2: Why 1?\n"
+    assert (
+        course.exported("ann")
+        == "  style -0.25: =1+1\n  Overall: Close.\n  sums.py, line 2: Why 1?\n"
+    )
     course.take(
         course.saved("b.json", "ab", items, ann=ann | {"lines": [(2, "Why?"), (3, "Good")]})
     )
     assert "changed" not in course.said
     history = mazemark("history", course.out, "ann").stdout.splitlines()
     assert [line.partition("ann  ")[2] for line in history[1:]] == [
-        "0.00 → 1.75  style 1.75; =1+1 (-0.25), 1 comment on the code",
-        "1.75 → 1.75  =1+1 (-0.25), 2 comments on the code",
+        "0.00 → 1.75  style 1.75; from a tutor: =1+1 (-0.25), 2 comments",
+        "1.75 → 1.75  from a tutor: =1+1 (-0.25), 3 comments",
     ]
     copy = shutil.copy(course.out / "marks.csv", course.folder / "copy.csv")
     assert course.take(copy) == {"ann": "1.75"}
@@ -162,7 +186,7 @@ def test_a_students_marks_follow_them_to_a_new_id(course):
         (lambda text: text.replace('"grading": "', '"grading": "1'), "of another grading"),
         (lambda text: "{}", "was not saved from a page of `mazemark tutor`"),
         (lambda text: text.replace('"style": "1"', '"style": "9"'), "no number from 0 to 2.00"),
-        (lambda text: text.replace('"style": "1"', '"style": "x"'), "ann: the style 'x' is no"),
+        (lambda text: text.replace('"style": "1"', '"style": "x"'), "): the style 'x' is no"),
         (lambda text: text.replace('"style": "1"', '"mark": "1"'), "no manual group 'mark'"),
     ],
 )
@@ -182,17 +206,44 @@ def test_a_file_of_version_1_is_read(course):
         text = text.replace(name, key)
     assert course.take(write_tree(course.folder, {"a.json": text}) / "a.json") == {"ann": "0.75"}
     assert course.exported("ann").splitlines() == [
-        "  Close.",
         "  style -0.25: No docstring",
         "  style -1.00: Names that say nothing",
+        "  Overall: Close.",
         "  On “wrong value of total”: Start from 0.",
         "  sums.py, line 2: Say what t is.",
     ]
 
 
+def test_a_late_student_moves_nobody_to_another_share(course):
+    def shares():
+        mazemark("tutor", course.out, "--out", course.folder / "shares", "--split", 2)
+        pages = sorted((course.folder / "shares").iterdir())
+        return [re.findall(r'"name": "(\w+)[^"]*", "version"', page.read_text()) for page in pages]
+
+    assert shares() == [["ann", "bob"], ["cyd", "z5123456"]]
+    late = {f"T1/{id}/sums.py": RIGHT for id in ("abe", "ada")}
+    course.take(options=[write_tree(course.folder / "later", late), *LAYOUT])
+    assert shares() == [["ann", "bob", "abe"], ["cyd", "z5123456", "ada"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "shown"),
+    [
+        ("Yu Li", "# Li Yu, Yu_Li.py; li = 1", "# ▒▒▒, ▒▒▒.py; li = 1"),
+        ("Anjali Unni", "# /Users/anjaliunni/ AnjaliUnni", "# /Users/▒▒▒/ ▒▒▒"),
+        ("王伟", "# 作者王伟", "# 作者▒▒▒"),
+        ("José Núñez", "# Jose Nunez, NÚÑEZ", "# ▒▒▒, ▒▒▒"),
+        ("Will Wall", "# Will Wall: no wall", "# ▒▒▒: no wall"),
+    ],
+)
+def test_a_name_is_blanked_however_it_is_written(name, text, shown):
+    assert Disguise([name], {"wall"}).text(text) == shown
+
+
 def test_shares_are_even_and_no_other_file_is_written_over(course):
     options = "tutor", course.out, "--out", course.folder / "shares", "--split"
-    assert re.findall(r"with (\d)", mazemark(*options, 3).stdout) == ["1", "1", "2"]
+    assert re.findall(r"with (\d)", mazemark(*options, 3).stdout) == ["2", "1", "1"]
+    assert "earlier pages, which are not renewed: share-3.html" in mazemark(*options, 2).stderr
     assert "more than the 4 who have files" in mazemark(*options, 5, status=1).stderr
     write_tree(course.folder / "shares", {"share-2.html": "mine"})
     assert "is not a tutor's page" in mazemark(*options, 2, status=1).stderr

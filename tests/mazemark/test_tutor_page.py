@@ -194,13 +194,71 @@ def test_work_moves_to_another_machine_and_back(new_tutor, folder):
     assert [marks[id][0] for id in ("ann", "bob", "cyd")] == ["2.00", "1.00", "0.00"]
 
 
+def test_two_machines_that_change_different_students_lose_nothing(new_tutor, folder):
+    home, office = new_tutor(), new_tutor()
+    office.load(home.keys("f", "ArrowRight", "f").save())
+    theirs = office.keys("ArrowRight", "2").save().rename(folder / "office.json")
+    ours = home.keys("ArrowLeft", "1").save()
+    marks = take(folder, ours, theirs)
+    assert [marks[id][0] for id in ("ann", "bob")] == ["1.00", "1.50"]
+    home.load(theirs)
+    assert home.shows("#unsaved") == "All saved"
+    assert take(folder, home.save()) == marks
+
+
+def test_work_that_is_taken_back_stays_so_in_either_order(new_tutor, folder):
+    tutor = new_tutor()
+    first, second = tutor.keys("1").save(), tutor.keys("1").save()
+    assert take(folder, second, first)["ann"] == ("", "")
+
+
+def test_an_item_that_is_left_blank_is_dropped(new_tutor, folder):
+    tutor = new_tutor().keys("f", "a", "Enter", "Escape")
+    tutor.page.wait_for_selector("input.words", state="detached")
+    assert take(folder, tutor.save())["ann"] == ("2.00", "3.00")
+
+
+def test_work_on_students_who_have_left_the_page_can_be_taken_back(new_tutor, folder):
+    def split(count):
+        mazemark("tutor", folder / "out", "--out", folder / "tutors", "--split", count)
+
+    split(1)
+    tutor = new_tutor("share-1").keys(*["f", "n"] * 3)
+    assert take(folder, tutor.save())["cyd"] == ("2.00", "3.00")
+    tutor.page.close()
+    split(2)
+    tutor.open("share-1").page.on("dialog", lambda dialog: dialog.accept())
+    tutor.page.click("#gone button")
+    assert [take(folder, tutor.save())[id][0] for id in ("bob", "cyd")] == ["2.00", ""]
+
+
+def test_a_comment_on_a_cause_does_not_pass_to_a_newcomer(new_tutor, folder):
+    tutor = new_tutor().keys("w", ["Start from 0."], "Enter")
+    later = write_tree(folder / "later", {"T1/abe/sums.py": WRONG})
+    mazemark("grade", later, "--out", folder / "out", "--layout", "tutorials/plain")
+    mazemark("tutor", folder / "out", "--out", folder / "tutors")
+    tutor.page.close()
+    tutor.open().keys("w", "End", [" Really."], "Enter")
+    assert tutor.page.locator(".sharers label:has(:checked)").all_inner_texts() == [
+        "ann\nt = 1",
+        "bob\nt = 1",
+    ]
+    take(folder, tutor.save())
+    mazemark("report", folder / "out")
+    pages = sorted((folder / "out" / "report" / "students").iterdir())
+    assert [page.stem for page in pages if "0. Really." in page.read_text()] == ["ann", "bob"]
+
+
 def test_loading_asks_before_it_replaces_work(new_tutor):
     one, other = new_tutor().keys("m", ["1"], "Escape"), new_tutor().keys("m", ["2"], "Escape")
     questions = []
     one.page.on("dialog", lambda dialog: (questions.append(dialog.message), dialog.dismiss()))
     with one.page.expect_event("dialog"):
         one.page.set_input_files("#file", other.save())
-    assert questions == ["This page and the file differ for ann. Take the file's for them?"]
+    assert questions == [
+        "Both this page and the file have changed ann. OK takes the file's, and Cancel keeps"
+        " this page's."
+    ]
     assert one.page.input_value(".mark") == "1"
 
 
@@ -227,7 +285,7 @@ def test_a_new_page_shows_what_was_made_on_replaced_files(new_tutor, folder):
     tutor.page.close()
     tutor.open()
     assert "sums.py, line 1 (held back): Old" in tutor.shows("#earlier")
-    assert tutor.shows("#left") == "3 of 3 left"
+    assert tutor.keys("1").shows("#left") == "3 of 3 left"
     assert tutor.keys("y").shows("#left") == "2 of 3 left"
 
 

@@ -118,10 +118,16 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
         ):
             raise ValueError(f"`start` must be from 0 to {self.marks}")
 
+    @property
+    def direction(self) -> int:
+        """Return 1 if rubric items may only give marks, -1 if only take them, and 0 for both."""
+        if self.start is not None:
+            return 0
+        return 1 if any(item.marks > 0 for item in self.rubric.values()) else -1
+
     def mark_with(self, items: Iterable[Fraction]) -> Fraction:
         """Return the mark that rubric items give. Only a rubric that gives marks starts at 0."""
-        gives = any(item.marks > 0 for item in self.rubric.values())
-        start = self.start if self.start is not None else 0 if gives else self.marks
+        start = self.start if self.start is not None else 0 if self.direction > 0 else self.marks
         return min(max(sum(items, Fraction(start)), Fraction()), Fraction(self.marks))
 
     def _check_the_suite(self) -> None:

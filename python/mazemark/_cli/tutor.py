@@ -10,6 +10,7 @@ from .._feedback.feedback import Feedback
 from .._grading.graded import Graded
 from .._grading.opening import open_finished
 from .._grading.trust import Needs
+from .._util.phrases import listed
 from . import options
 from .display import errors, say, warn
 
@@ -31,16 +32,26 @@ def tutor(folder: Path, out: Path, split: int | None, anonymous: bool, trust: bo
     Example:
       mazemark tutor marks --out tutors --split 4
     """
-    from .._feedback.pages.tutor import TutorPages, shares  # here, since Jinja is slow to load
+    # Here, since Jinja is slow to load.
+    from .._feedback.pages.tutor import TutorPages, is_a_tutors_page, shares
 
     with open_finished(folder, Needs(trust), to_change=True) as book, errors.status("Writing"):
-        if not book.record.settings.identity:
-            settings = replace(book.record.settings, identity=secrets.token_hex(16))
+        settings = book.record.settings
+        settings = replace(settings, identity=settings.identity or secrets.token_hex(16))
+        graded = Graded(replace(book.record, settings=settings), book.evidence, may_add=False)
+        divided, written = shares(graded.rows, split, settings.shares), set[Path]()
+        if split:
+            ids = tuple(tuple(row.submission for row in share.rows) for share in divided)
+            settings = replace(settings, shares=ids)
+        if settings != book.record.settings:
             book.save(replace(book.record, settings=settings))
             book.back_up()
-        graded = Graded(book.record, book.evidence, may_add=False)
         pages = TutorPages(Feedback(graded, show_cases=False), is_anonymous=anonymous)
-        for share, path in pages.write(shares(graded.rows, split), out):
+        for share, path in pages.write(divided, out):
             say(f"Wrote {path}, with {len(share.rows)} student{'s' * (len(share.rows) != 1)}")
+            written.add(path)
+    others = (path for path in sorted(out.glob("*.html")) if path not in written and path.is_file())
+    if stale := [path.name for path in others if is_a_tutors_page(path)]:
+        warn(f"{out} also has these earlier pages, which are not renewed: {listed(stale)}")
     if not graded.scheme.manual:
         warn("the scheme has no group with `manual = true`, so tutors can give only comments")

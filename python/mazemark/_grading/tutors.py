@@ -8,27 +8,33 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .._assignment.scheme import Scheme
+from .._assignment.scheme import Group, Scheme
 from .._core.notebooks import place_of
 from .._core.runs import Files
 from .._intake.adjustments import amount_of
 from .._intake.roll import Roll
-from .._intake.tutor_files import Item, Marking, read_saved, student_key
-from .._store.documents import identify
+from .._intake.tutor_files import (
+    FULL_MARKS,
+    Item,
+    Marking,
+    anonymous_name,
+    file_key,
+    read_saved,
+    student_key,
+)
 from .._store.evidence import Evidence
 from .._store.record import ANNOTATION, Adjustment, Annotation, Field, Record
 from .._util.errors import GraderError, Warn
 from .._util.filenames import absolute, shown
 from .._util.mistakes import Mistakes
 from .._util.phrases import listed
-from .._util.tables import decimal
+from .._util.tables import decimal, signed
 
 _SAVED = "(saved)"
 
@@ -76,17 +82,20 @@ class TutorsFiles:
             return
         entries, students = {}, self._students()
         for key, marking in saved.students.items():
-            if not (submission := students.get(key) or self._with_files(marking.made_on)):
-                self._mistakes.append(f"{shown(file)}: student {key[:6]} is not in the class now")
-                continue
             items = {id: saved.items[id] for id in marking.items if id in saved.items}
-            entries[submission] = _Entry(key, saved.saves, marking, items)
+            if submission := students.get(key):
+                entries[submission] = _Entry(key, saved.saves, marking, items)
+        if absent := [key for key in saved.students if key not in students]:
+            ids = {
+                student_key(self._record.settings.identity, id): id for id in self._record.all_ids()
+            }
+            names = listed([ids.get(key) or anonymous_name(key) for key in absent])
+            self._warn(f"{shown(file)}: these are not in the class now, and are left out: {names}")
         for name in earlier:
             del self._files[name]
         self._files[file] = entries
 
     def cells(self, scheme: Scheme, evidence: Evidence) -> Cells:
-        self._mistakes += self._rival_saves()
         work = {each.id: each.files for each in self._record.submissions}
         found, held_back, remarked = Cells(), list[str](), list[str]()
         for file, entries in self._files.items():
@@ -94,11 +103,15 @@ class TutorsFiles:
                 key, blank = work.get(id), Adjustment(id, "", "", who=id, file=file)
                 reading = _Reading(entry, str(key), evidence.files(key) if key else {}, scheme)
                 found.append(replace(blank, field=_SAVED, text=_as_json(entry)))
+                if self._is_outdone(file, id):
+                    continue
                 try:
                     for field, text, amount in reading.cells():
                         found.append(replace(blank, field=field, text=text, amount=amount))
                 except ValueError as error:
-                    self._mistakes.append(f"{shown(file)}, for {id}: {error}")
+                    self._mistakes.append(
+                        f"{shown(file)}, for {id} ({anonymous_name(entry.key)}): {error}"
+                    )
                 held_back += (f"{id}'s {place}" for place in reading.held_back())
                 remarked += [id] * reading.has_stale_marks
         if held_back:
@@ -113,33 +126,31 @@ class TutorsFiles:
     def _students(self) -> dict[str, str]:
         """Return the submissions by their keys, also those under which they were once known."""
         settings, found = self._record.settings, {}
-        for id in settings.former_ids:
+        for id in self._record.all_ids().difference(self._roll.ids):
             with suppress(GraderError):
                 found[student_key(settings.identity, id)] = self._roll.find(id)
         found |= {entry.key: id for each in self._files.values() for id, entry in each.items()}
         return found | {student_key(settings.identity, id): id for id in self._roll.ids}
 
-    def _with_files(self, digest: str) -> str | None:
-        """Return the one submission that has these files, though its id has changed."""
-        found = [each.id for each in self._record.submissions if str(each.files) == digest]
-        return found[0] if len(found) == 1 else None
-
-    def _rival_saves(self) -> Iterator[str]:
-        """Find two files that have grown apart from one save, and differ about a student."""
-        for (one, ours), (other, theirs) in combinations(self._files.items(), 2):
-            if ours and theirs and not {*_saves(ours)}.isdisjoint(_saves(theirs)):
-                both = (id for id in ours if id in theirs)
-                differing = [
-                    id
-                    for id in both
-                    if replace(ours[id], saves=[]) != replace(theirs[id], saves=[])
-                ]
-                if differing:
-                    yield (
-                        f"{shown(one)} and {shown(other)} both carry on from one save, and differ"
-                        f" for {listed(differing)}. Load both into the tutor's page, and give what"
-                        " it then saves; or drop one with --clear FILE"
+    def _is_outdone(self, file: str, id: str) -> bool:
+        """Tell whether another file, grown from the same save, has later work on a student."""
+        ours = self._files[file][id]
+        for other, entries in self._files.items():
+            if other == file or not (theirs := entries.get(id)):
+                continue
+            has_ours = ours.marking.saved_in in theirs.saves
+            has_theirs = theirs.marking.saved_in in ours.saves
+            if has_ours and (not has_theirs or other < file):
+                return True
+            if not (has_ours or has_theirs or {*ours.saves}.isdisjoint(theirs.saves)):
+                if other < file:
+                    self._mistakes.append(
+                        f"{shown(other)} and {shown(file)} both carry on from one save, and both"
+                        f" have changed {id}. Load one into the page that saved the other, and"
+                        " give what it then saves; or drop one with --clear FILE"
                     )
+                return True
+        return False
 
 
 class _Reading:
@@ -147,7 +158,7 @@ class _Reading:
 
     def __init__(self, entry: _Entry, version: str, files: Files, scheme: Scheme) -> None:
         self._entry, self._version, self._files, self._scheme = entry, version, files, scheme
-        self._names = {str(identify(files[name])): name for name in sorted(files, reverse=True)}
+        self._names = {file_key(name, content): name for name, content in files.items()}
         marking = entry.marking
         self._is_current = marking.made_on == version
         has_marks = any(map(str.strip, marking.marks.values())) or bool(marking.items)
@@ -160,16 +171,12 @@ class _Reading:
         for name in dict.fromkeys([*typed, *(item.group for item in items)]):
             if name not in self._scheme.manual:
                 raise ValueError(f"the scheme has no manual group {name!r}")
-            if name in typed:
+            if typed.get(name, FULL_MARKS) != FULL_MARKS:
                 yield name, typed[name], amount_of(name, typed[name])
             else:
                 group = self._scheme.groups[name]
-                mark = group.mark_with(
-                    [item.marks or Fraction() for item in items if item.group == name]
-                )
+                mark = Fraction(group.marks) if name in typed else _mark_with(items, name, group)
                 yield name, decimal(mark), mark
-        if marking.comment.strip() and self._is_current:
-            yield Field.COMMENT, marking.comment.strip(), None
         for annotation in *items, *self._comments():
             yield ANNOTATION, _as_json(annotation), None
         if places := list(self.held_back()):
@@ -203,6 +210,8 @@ class _Reading:
 
     def _comments(self) -> Iterator[Annotation]:
         marking = self._entry.marking
+        if marking.comment.strip() and self._is_current:
+            yield Annotation(marking.comment.strip(), about="Overall")
         for each in marking.causes:
             if each.text.strip() and each.made_on == self._version:
                 yield Annotation(each.text.strip(), about=f"On “{each.title}”")
@@ -213,6 +222,18 @@ class _Reading:
                 raise ValueError(f"{file} has no line {line.line}, so the saved file is damaged")
             if text := line.text.strip():
                 yield Annotation(text, str(place_of(self._files, file, line.line)), file, line.line)
+
+
+def _mark_with(items: list[Annotation], name: str, group: Group) -> Fraction:
+    amounts = {each.text: each.marks or Fraction() for each in items if each.group == name}
+    for words, amount in amounts.items():
+        if amount * group.direction < 0:
+            does = "give marks, from 0" if group.direction > 0 else "take marks off"
+            raise ValueError(
+                f"the item “{words}” has {signed(amount)}, but the items of {name!r} {does}."
+                f" Correct its sign, or set `groups.{name}.start` to the mark that they count from"
+            )
+    return group.mark_with(each.marks or Fraction() for each in items if each.group == name)
 
 
 def _saves(entries: _Entries) -> Sequence[str]:

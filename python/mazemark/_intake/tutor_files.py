@@ -6,12 +6,13 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from .._store.documents import digest
+from .._store.documents import digest, identify
 from .._util.errors import GraderError
 from .._util.tables import LARGEST_TABLE
 from .._util.text import read_text
 
 FORMAT, VERSION = "mazemark tutor", 1
+FULL_MARKS = "full"
 _SUFFIX = ".json"
 
 
@@ -22,11 +23,13 @@ class Item(Struct, frozen=True, forbid_unknown_fields=True):
     group: str
     marks: str
     """This is as it was typed."""
+    saved_in: str
+    """This names the save in which it last changed."""
 
 
 class LineComment(Struct, frozen=True, forbid_unknown_fields=True):
     made_on: str
-    """This is the digest of the one file."""
+    """This is the `file_key` of the one file."""
     line: Annotated[int, Meta(ge=1)]
     place: str
     text: str
@@ -45,12 +48,14 @@ class Marking(Struct, frozen=True, forbid_unknown_fields=True):
     made_on: str
     """This is the digest of all the student's files."""
     marks: dict[str, str]
-    """By group, they are as they were typed."""
+    """By group, they are as they were typed, or `FULL_MARKS`."""
     items: list[str]
     comment: str
     lines: list[LineComment]
     causes: list[CauseComment]
     is_seen: bool
+    saved_in: str
+    """This names the save in which it, or one of its items, last changed."""
 
 
 class Saved(Struct, frozen=True, forbid_unknown_fields=True):
@@ -75,6 +80,14 @@ def grading_key(identity: str) -> str:
 def student_key(identity: str, submission: str) -> str:
     """Return a name for a student, from which a page that hides names cannot give them away."""
     return f"{digest(identity, submission):016x}"[::-1]
+
+
+def anonymous_name(key: str) -> str:
+    return f"Student {key[:6]}"
+
+
+def file_key(name: str, content: bytes) -> str:
+    return f"{digest(name, identify(content)):x}"
 
 
 def is_a_tutors_file(path: Path) -> bool:

@@ -109,8 +109,8 @@ def _annotated(row: Row) -> str:
         f"{each.text} ({signed(each.marks)})" for each in row.annotations if each.marks is not None
     ]
     count = len(row.annotations) - len(items)
-    comments = [f"{count} comment{'s' * (count > 1)} on the code"] * bool(count)
-    return ", ".join([*items, *comments]) or "rubric items and comments on the code removed"
+    comments = [f"{count} comment{'s' * (count > 1)}"] * bool(count)
+    return f"from a tutor: {', '.join([*items, *comments]) or 'no rubric item or comment now'}"
 
 
 def describe(event: Event) -> str:

@@ -69,6 +69,8 @@ class Settings(Struct, frozen=True):
     seed: str = ""
     identity: str = ""
     """This is drawn for the first tutors' pages, to tell their files from another grading's."""
+    shares: tuple[tuple[str, ...], ...] = ()
+    """These are the submissions of each page of the last `tutor --split`."""
     deadline: datetime | None = None
     zone: str | None = ""
     """The deadline's: a name, or empty for its offset. `None` if version 1 stored the deadline."""
@@ -212,7 +214,7 @@ ANNOTATION = "(annotation)"
 
 
 class Annotation(Struct, frozen=True, omit_defaults=True):
-    """A rubric item, or a comment on a line or on a cause, from a tutor's page."""
+    """A rubric item or a comment, from a tutor's page."""
 
     text: str
     about: str = ""

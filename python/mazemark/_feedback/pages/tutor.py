@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
@@ -18,16 +19,24 @@ from mazemark_common.text import for_terminal
 from ..._core.differences import as_text, source_line
 from ..._core.notebooks import place_of
 from ..._core.runs import Files
-from ..._intake.tutor_files import FORMAT, VERSION, grading_key, student_key
+from ..._intake.tutor_files import (
+    FORMAT,
+    FULL_MARKS,
+    VERSION,
+    anonymous_name,
+    file_key,
+    grading_key,
+    student_key,
+)
 from ..._marks.rules import Row
-from ..._store.documents import digest, identify
+from ..._store.documents import digest
 from ..._util.errors import GraderError
 from ..._util.filenames import natural
 from ..._util.outputs import check_replaceable
 from ..._util.tables import decimal
 from ..cards import Card
 from ..feedback import Feedback
-from .anonymity import Disguise
+from .anonymity import Disguise, common_words
 from .code import listings, styles
 from .rendering import templates
 
@@ -44,16 +53,24 @@ class Share(NamedTuple):
     rows: list[Row]
 
 
-def shares(rows: Sequence[Row], split: int | None) -> list[Share]:
-    """Divide those who handed in work: evenly, or else by their tutorials."""
+def shares(rows: Sequence[Row], split: int | None, earlier: Sequence[Sequence[str]]) -> list[Share]:
+    """Divide those who handed in work: evenly, or else by their tutorials.
+
+    If the `earlier` shares are as many, nobody moves, and each newcomer joins the smallest.
+    """
     rows = sorted((row for row in rows if row.files), key=lambda row: natural(row.submission))
     if not rows:
         raise GraderError("nobody has handed in files to mark")
     if split:
         if split > len(rows):
             raise GraderError(f"--split {split} is more than the {len(rows)} who have files")
-        ends = [len(rows) * number // split for number in range(split + 1)]
-        return [Share(f"share {n + 1}", rows[ends[n] : ends[n + 1]]) for n in range(split)]
+        known = {id: n for n, ids in enumerate(earlier) for id in ids if len(earlier) == split}
+        if not any(row.submission in known for row in rows):
+            known = {row.submission: at * split // len(rows) for at, row in enumerate(rows)}
+        parts = [[row for row in rows if known.get(row.submission) == n] for n in range(split)]
+        for row in (row for row in rows if row.submission not in known):
+            min(parts, key=len).append(row)
+        return [Share(f"share {number}", part) for number, part in enumerate(parts, 1)]
     by_tutorial = defaultdict(list)
     rest = "no tutorial" if any(row.tutorial for row in rows) else "everyone"
     for row in rows:
@@ -82,9 +99,10 @@ class TutorPages:
 
     def write(self, all_shares: list[Share], folder: Path) -> Iterator[tuple[Share, Path]]:
         """Write each page, and yield it once it is done."""
+        all_shares = [share for share in all_shares if share.rows]
         stems = list(file_stems([share.name for share in all_shares]))
         for stem in stems:
-            check_replaceable(folder / f"{stem}.html", _is_a_tutors_page, "a tutor's page")
+            check_replaceable(folder / f"{stem}.html", is_a_tutors_page, "a tutor's page")
         folder.mkdir(parents=True, exist_ok=True)
         for share, stem in zip(all_shares, stems, strict=True):
             write_file(path := folder / f"{stem}.html", self.page(share, stem).encode())
@@ -100,12 +118,21 @@ class TutorPages:
             "version": VERSION,
             "grading": grading_key(self._identity),
             "stem": stem,
+            "full": FULL_MARKS,
             "groups": [
-                {"name": name, "most": float(group.marks), "start": float(group.mark_with([]))}
+                {
+                    "name": name,
+                    "most": float(group.marks),
+                    "start": float(group.mark_with([])),
+                    "direction": group.direction,
+                }
                 for name, group in groups.items()
             ],
             "items": [
-                (id, {"words": item.words, "group": group, "marks": str(item.marks)})
+                (
+                    id,
+                    {"words": item.words, "group": group, "marks": str(item.marks), "saved_in": ""},
+                )
                 for id, (group, item) in scheme.rubric.items()
             ],
             "students": [about for about, _ in students],
@@ -120,12 +147,16 @@ class TutorPages:
         version = row.mend.original if row.mend else row.files or 0
         files, marked = graded.evidence.files(version), graded.files(row)
         aliases = [row.submission, row.name, row.number, *self._aliases[row.submission]]
-        disguise = Disguise(aliases if self._is_anonymous else ())
+        disguise = Disguise(aliases, self._common_words) if self._is_anonymous else Disguise(())
         cards = dict(self._keyed_cards(row, marked))
         hints = {key: hint for key, card in cards.items() if (hint := self._hint(row, card))}
-        digests = {name: str(identify(content)) for name, content in files.items()}
+        # A mend that adds lines moves the others, and the page shows the code as it was handed in.
+        moved = {name for name in marked if _length(marked[name]) != _length(files.get(name, b""))}
+        hints = {key: hint for key, hint in hints.items() if hint[0] not in moved}
+        digests = {name: file_key(name, content) for name, content in files.items()}
         view = self._templates.get_template("tutor_student.html").render(
             row=row,
+            note="" if self._is_anonymous else row.note,
             scheme=graded.scheme,
             files=listings(files, graded.setup.module, disguise),
             digests=digests,
@@ -138,7 +169,7 @@ class TutorPages:
         name = " · ".join(dict.fromkeys(filter(None, [row.name, row.number or row.submission])))
         about: dict[str, object] = {
             "key": key,
-            "name": f"Student {key[:6]}" if self._is_anonymous else for_terminal(name),
+            "name": anonymous_name(key) if self._is_anonymous else for_terminal(name),
             "version": str(version),
             "files": sorted({*digests.values()}),
             "causes": {
@@ -152,6 +183,10 @@ class TutorPages:
         }
         # A page opens quickly since the browser need not parse a student until they are shown.
         return about, base64.b64encode(gzip.compress(view.encode(), mtime=0)).decode()
+
+    @cached_property
+    def _common_words(self) -> set[str]:
+        return common_words(map(self._graded.files, self._graded.rows))
 
     def _hint(self, row: Row, card: Card) -> tuple[str, int] | None:
         """Return the line that a hunt has marked, or else the last of the traceback."""
@@ -189,6 +224,10 @@ def _script() -> Markup:
     return Markup("\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS))
 
 
+def _length(content: bytes) -> int:
+    return len(content.splitlines())
+
+
 def _code(files: Files, file: str, line: int) -> str:
     return for_terminal(source_line(files, file, line)[:_LONGEST_CODE])
 
@@ -201,5 +240,5 @@ def _example(card: Card, files: Files) -> str:
     return _ONE_LINE_PART.sub(r"\1 \2", text).replace("\n\n", "\n")
 
 
-def _is_a_tutors_page(path: Path) -> bool:
+def is_a_tutors_page(path: Path) -> bool:
     return _SIGN in read_file(path, 1 << 10)

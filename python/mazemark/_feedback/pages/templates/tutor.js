@@ -22,7 +22,9 @@ const make = (tag, fields) => /** @type {HTMLInputElement} */ (Object.assign(doc
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 /** @param {number} mark */
 const rounded = (mark) => String(Math.round(mark * 100) / 100);
-const marking = () => (desk.work.students[student.key] ??= noMarking(student.version));
+const marking = () => markingOf(desk.work, student);
+/** @param {string} key */
+const nameOf = (key) => data.students.find((each) => each.key === key)?.name ?? `Student ${key.slice(0, 6)}`;
 
 /** @param {string} text @param {boolean} [isCalm] */
 function tell(text, isCalm) {
@@ -34,8 +36,8 @@ function changed() {
   showTotals();
 }
 
-/** Giving a mark or a general comment says that they hold for the student's present files. */
-function marked() {
+/** Let the marks and the general comment stand for the student's present files. */
+function keep() {
   marking().made_on = student.version;
   changed();
 }
@@ -52,7 +54,7 @@ function showTotals() {
     if (option.textContent !== text) option.textContent = text;
   });
   one("#left").textContent = `${done.filter((is) => !is).length} of ${done.length} left`;
-  const hasNewItems = JSON.stringify(work.items) !== JSON.stringify(saved.items);
+  const hasNewItems = Object.keys(work.items).some((id) => itemGist(work, id) !== itemGist(saved, id));
   const what = unsaved.length ? counted(unsaved.length, "student") : hasNewItems && "the rubric";
   Object.assign(one("#unsaved"), { textContent: what ? `Not saved: ${what}` : "All saved", className: what ? "some" : "quiet" });
   all("#groups fieldset").forEach((box, at) => {
@@ -62,21 +64,34 @@ function showTotals() {
     field.placeholder = Number.isFinite(shown) ? rounded(shown) : "";
     field.ariaInvalid = String(Number.isNaN(mark));
     let words = `Items count from ${rounded(group.start)}.`;
-    if (Number.isNaN(mark)) words = field.value.trim() ? `Type a number from 0 to ${group.most}.` : "An item's marks are no number.";
+    if (Number.isNaN(mark)) words = field.value.trim() ? `Type a number from 0 to ${group.most}.` : `Each item needs a number, such as ${group.direction > 0 ? "0.5" : "-0.5"}.`;
+    else if (field.value.trim() === data.full) words = "Full marks, until you give an item.";
     else if (field.value.trim()) words = "The typed mark counts, whatever the items.";
     else if (mark !== undefined) words = `The items give ${rounded(mark)}, from ${rounded(group.start)}.`;
     else if (given !== undefined) words = `The grading already has ${rounded(given)}.`;
     one(".sum", box).textContent = words;
   });
   showEarlier();
+  const gone = goneStudents();
+  one("#gone").hidden = !gone.length;
+  one("#gone span").textContent = `Your saves also hold your work on ${counted(gone.length, "student")} who have left this page.`;
+}
+
+const goneStudents = () => Object.keys(desk.work.students).filter((key) => !data.students.some((each) => each.key === key) && gist(desk.work, key));
+
+function dropGoneStudents() {
+  if (!confirm("Take back all your marks and comments for the students who are no longer on this page?")) return;
+  for (const key of goneStudents()) desk.work.students[key] = { ...noMarking(""), saved_in: desk.work.students[key].saved_in };
+  changed();
+  one("#code").focus();
 }
 
 /** Show what was given on files that the student has since replaced. */
 function showEarlier() {
-  const { lines = [], causes = [], made_on = student.version } = desk.work.students[student.key] ?? {};
+  const { lines = [], causes = [] } = desk.work.students[student.key] ?? {};
   const held = [
     ...lines.filter((each) => !student.files.includes(each.made_on)),
-    ...causes.filter((each) => each.text && !(each.cause in student.causes)),
+    ...causes.filter((each) => each.text && !(each.cause in student.causes && each.made_on === student.version)),
   ];
   one("#held").replaceChildren(...held.map((comment) => {
     const drop = make("button", { type: "button", textContent: "Delete" });
@@ -91,7 +106,7 @@ function showEarlier() {
     row.append(drop);
     return row;
   }));
-  one("#stale").hidden = made_on === student.version;
+  one("#stale").hidden = !isStale(desk.work, student);
   one("#earlier").hidden = one("#stale").hidden && !held.length;
 }
 
@@ -105,7 +120,7 @@ function showGroups() {
     field.value = typedMark(desk.work.students[student.key], group.name);
     field.oninput = () => {
       marking().marks[group.name] = field.value;
-      marked();
+      changed();
     };
     one(".add", box).onclick = () => addItem(group);
     one(".items", box).append(...items.flatMap(([id, item], at) => (item.group === group.name ? itemRow(id, item, at) : [])));
@@ -116,8 +131,7 @@ function showGroups() {
 /** Full marks that were given before an item would hide it. @param {string} name */
 function letItemsCount(name) {
   const at = data.groups.findIndex((group) => group.name === name);
-  const { most, start } = data.groups[at];
-  if (start === most && numberIn(typedMark(marking(), name)) === most) marking().marks[name] = all(".mark")[at].value = "";
+  if (typedMark(marking(), name).trim() === data.full) marking().marks[name] = all(".mark")[at].value = "";
 }
 
 /** @param {string} id @param {Item} item @param {number} at */
@@ -131,7 +145,7 @@ function itemRow(id, item, at) {
   tick.onchange = () => {
     marking().items = [...marking().items.filter((each) => each !== id), ...(tick.checked ? [id] : [])].sort();
     if (tick.checked) letItemsCount(item.group);
-    marked();
+    changed();
   };
   if (!(id in desk.work.items)) {
     words.replaceWith(make("span", { className: "words", textContent: item.words, onclick: () => tick.click() }));
@@ -140,12 +154,17 @@ function itemRow(id, item, at) {
     return row;
   }
   [words.value, marks.value] = [item.words, item.marks];
-  const check = () => (marks.ariaInvalid = String(Number.isNaN(numberIn(item.marks, true))));
+  const check = () => (marks.ariaInvalid = String(Number.isNaN(itemMarks(item))));
   words.oninput = marks.oninput = () => {
     Object.assign(item, { words: words.value, marks: marks.value });
+    if (tick.checked) letItemsCount(item.group);
     check();
     changed();
   };
+  row.addEventListener("focusout", ({ relatedTarget }) => {
+    const hasLeft = document.hasFocus() && !row.contains(/** @type {Node | null} */ (relatedTarget));
+    if (hasLeft && !item.words && !item.marks) setTimeout(() => deleteItem(id));
+  });
   check();
   one("button", row).onclick = () => deleteItem(id);
   return row;
@@ -175,7 +194,7 @@ const lineAt = (file, number) => one(`#code [data-file="${CSS.escape(file)}"] [d
 
 /** Show who gets a cause's comment, with their hinted line. @param {Student} sharer @param {string} cause @param {HTMLInputElement} field */
 function sharerRow(sharer, cause, field) {
-  const tick = make("input", { type: "checkbox", checked: causeComment(desk.work, sharer, cause) !== "" });
+  const tick = make("input", { type: "checkbox", checked: recipientsOf(desk.work, cause).includes(sharer) });
   tick.onchange = () => {
     giveCauseComment(desk.work, sharer, cause, tick.checked ? field.value || undefined : "");
     changed();
@@ -283,7 +302,7 @@ function go(step) {
 function nextUnmarked() {
   if (!data.groups.length) {
     marking().is_seen = true;
-    marked();
+    changed();
   }
   const at = data.students.indexOf(student);
   const order = [...data.students.slice(at + 1), ...data.students.slice(0, at)];
@@ -294,20 +313,19 @@ function nextUnmarked() {
 
 function fullMarks() {
   for (const group of data.groups.filter((each) => (markOf(desk.work, student, each) ?? student.given[each.name]) === undefined)) {
-    marking().marks[group.name] = String(group.most);
+    marking().marks[group.name] = data.full;
   }
   showGroups();
-  marked();
+  changed();
 }
 
 /** Add an item, and give it to this student. @param {Group} group */
 function addItem(group) {
   const id = `own-${newId()}`;
-  desk.work.items[id] = { words: "", group: group.name, marks: "" };
+  desk.work.items[id] = { words: "", group: group.name, marks: "", saved_in: "" };
   marking().items = [...marking().items, id].sort();
-  letItemsCount(group.name);
   showGroups();
-  marked();
+  changed();
   one(`[data-item="${id}"] .words`).focus();
 }
 
@@ -345,15 +363,14 @@ function offer(field, step) {
 
 function save() {
   const { work } = desk;
-  work.saves.push(newId());
-  for (const key of Object.keys(work.students).filter((key) => !gist(work, key))) delete work.students[key];
+  addSave(work, desk.saved);
   const text = JSON.stringify(work, (_, value) => (typeof value === "string" ? value.toWellFormed() : value), 1);
   const name = `${data.stem}-save-${work.saves.length}.json`;
   make("a", { href: URL.createObjectURL(new Blob([text], { type: "application/json" })), download: name }).click();
   desk.saved = structuredClone(work);
   changed();
   const wrong = data.students.filter((each) => data.groups.some((group) => Number.isNaN(markOf(work, each, group))));
-  const problem = wrong.length ? ` But these have a mark that is no number, which the grader will refuse: ${wrong.map((each) => each.name).join(", ")}.` : "";
+  const problem = wrong.length ? ` But these have a mark or an item that the grader will refuse: ${wrong.map((each) => each.name).join(", ")}.` : "";
   tell(`Saved ${name} among your downloads.${problem}`, !problem);
 }
 
@@ -362,11 +379,11 @@ async function load(file) {
   try {
     const loaded = parseWork(await file.text());
     if (desk.work.saves.includes(loaded.saves.at(-1) ?? "")) return tell(`This page already has all of ${file.name}, or later work.`, true);
-    const { work, clashes } = joined(desk.work, desk.saved, loaded);
-    const names = clashes.map((key) => data.students.find((each) => each.key === key)?.name ?? key.slice(0, 6));
-    if (names.length && !confirm(`This page and the file differ for ${names.join(", ")}. Take the file's for them?`)) return;
-    spreadCauseComments(work);
-    Object.assign(desk, { work, saved: loaded });
+    const work = joined(desk.work, desk.saved, loaded, (part, key) => {
+      const what = part === "items" ? `the item “${loaded.items[key].words}”` : nameOf(key);
+      return confirm(`Both this page and the file have changed ${what}. OK takes the file's, and Cancel keeps this page's.`);
+    });
+    Object.assign(desk, { work, saved: joined(desk.saved, desk.saved, loaded, () => true) });
     changed();
     show(data.students.indexOf(student));
     tell(`Loaded ${file.name}.`, true);
@@ -381,7 +398,7 @@ const KEYS = {
   k: () => moveTo(cursor - 1), ArrowUp: () => moveTo(cursor - 1), K: () => moveTo(cursor - 10),
   PageDown: () => moveTo(cursor + 30, "center"), PageUp: () => moveTo(cursor - 30, "center"),
   Home: () => moveTo(0), End: () => moveTo(lines.length), ArrowRight: () => go(1), ArrowLeft: () => go(-1),
-  h: nextHint, c: comment, n: nextUnmarked, f: fullMarks, s: save, y: marked,
+  h: nextHint, c: comment, n: nextUnmarked, f: fullMarks, s: save, y: keep,
   m: () => one(".mark")?.select(), g: () => one("#comment").focus(), w: commentOnNextCause,
   a: () => (data.groups.length === 1 ? addItem(data.groups[0]) : one(".add")?.focus()),
   e: () => one("input.words")?.focus(), o: () => one("#file").click(), "?": () => one("#keys").toggleAttribute("open"),
@@ -408,14 +425,14 @@ function onKey({ key, shiftKey, ctrlKey, metaKey, altKey, isComposing }) {
 
 async function start() {
   desk = await restore();
-  spreadCauseComments(desk.work);
   one("#student").append(...data.students.map((_, at) => make("option", { value: at })));
   one("#student").onchange = () => show(Number(one("#student").value));
   one("#comment").oninput = () => {
     marking().comment = one("#comment").value;
-    marked();
+    changed();
   };
   for (const [id, key] of Object.entries({ next: "n", save: "s", load: "o", keep: "y" })) one(`#${id}`).onclick = KEYS[key];
+  one("#gone button").onclick = dropGoneStudents;
   one("#file").onchange = async () => {
     for (const file of one("#file").files ?? []) await load(file);
     one("#file").value = "";

@@ -2,17 +2,17 @@
 // `_intake/tutor_files.py` reads the same format.
 
 /**
- * @typedef {{words: string, group: string, marks: string}} Item
+ * @typedef {{words: string, group: string, marks: string, saved_in: string}} Item
  * @typedef {{made_on: string, line: number, place: string, text: string}} LineComment
  * @typedef {{made_on: string, cause: string, title: string, text: string}} CauseComment
  * @typedef {{made_on: string, marks: Record<string, string>, items: string[], comment: string,
- *   lines: LineComment[], causes: CauseComment[], is_seen: boolean}} Marking
+ *   lines: LineComment[], causes: CauseComment[], is_seen: boolean, saved_in: string}} Marking
  * @typedef {{format: string, version: number, grading: string, saves: string[],
  *   items: Record<string, Item>, students: Record<string, Marking>}} Work
- * @typedef {{name: string, most: number, start: number}} Group
+ * @typedef {{name: string, most: number, start: number, direction: number}} Group
  * @typedef {{key: string, name: string, version: string, files: string[],
  *   causes: Record<string, {title: string, code: string}>, given: Record<string, number>}} Student
- * @typedef {{format: string, version: number, grading: string, stem: string, groups: Group[],
+ * @typedef {{format: string, version: number, grading: string, stem: string, full: string, groups: Group[],
  *   items: [string, Item][], students: Student[]}} Data
  */
 
@@ -27,7 +27,7 @@ function noWork() {
 
 /** @param {string} version @returns {Marking} */
 function noMarking(version) {
-  return { made_on: version, marks: {}, items: [], comment: "", lines: [], causes: [], is_seen: false };
+  return { made_on: version, marks: {}, items: [], comment: "", lines: [], causes: [], is_seen: false, saved_in: "" };
 }
 
 function newId() {
@@ -39,6 +39,12 @@ function numberIn(text, isSigned) {
   const [, sign, digits] = /^([-+−–]?)(\d{1,6}(?:[.,]\d{0,20})?|[.,]\d{1,20})$/.exec(text.trim()) ?? [];
   if (!digits || (sign && !isSigned)) return NaN;
   return Number(digits.replace(",", ".")) * (sign && sign !== "+" ? -1 : 1);
+}
+
+/** Return an item's marks, or NaN if they are no number or have the wrong sign. @param {Item} item */
+function itemMarks({ marks, group }) {
+  const direction = data.groups.find((each) => each.name === group)?.direction ?? 0;
+  return numberIn(marks, true) * direction < 0 ? NaN : numberIn(marks, true);
 }
 
 /** Return the items in the order of their keys, which a new one does not change. @param {Work} work */
@@ -58,20 +64,35 @@ function typedMark(marking, group) {
 function markOf(work, student, group) {
   const marking = work.students[student.key];
   const typed = typedMark(marking, group.name);
+  if (typed.trim() === data.full) return group.most;
   if (typed.trim()) return numberIn(typed) <= group.most ? numberIn(typed) : NaN;
   const items = allItems(work).filter(([id, item]) => item.group === group.name && marking?.items.includes(id));
   if (!items.length) return undefined;
-  const sum = items.reduce((total, [, item]) => total + numberIn(item.marks, true), group.start);
+  const sum = items.reduce((total, [, item]) => total + itemMarks(item), group.start);
   return Math.min(Math.max(sum, 0), group.most);
+}
+
+/** Tell whether a student has replaced the files that they were marked on. @param {Work} work @param {Student} student */
+function isStale(work, student) {
+  return Boolean(gist(work, student.key)) && work.students[student.key].made_on !== student.version;
+}
+
+/** Return a student's marking, to change it. @param {Work} work @param {Student} student */
+function markingOf(work, { key, version }) {
+  if (!gist(work, key)) Object.assign((work.students[key] ??= noMarking(version)), { made_on: version });
+  return work.students[key];
 }
 
 /** @param {Work} work @param {Student} student */
 function isMarked(work, student) {
   const marking = work.students[student.key];
-  if (marking && marking.made_on !== student.version) return false;
+  if (isStale(work, student)) return false;
   if (!data.groups.length) return Boolean(marking?.is_seen);
   return data.groups.every((group) => Number.isFinite(markOf(work, student, group) ?? student.given[group.name]));
 }
+
+/** @param {Work} work @param {string} id */
+const itemGist = (work, id) => JSON.stringify(work.items[id] ?? "", ["words", "marks"]);
 
 /** Return the text of all that a student gets, to compare. @param {Work} work @param {string} key */
 function gist(work, key) {
@@ -79,7 +100,7 @@ function gist(work, key) {
   if (!marking) return "";
   const { made_on, marks, items, comment, lines, causes, is_seen } = marking;
   const typed = Object.entries(marks).filter(([, text]) => text).sort();
-  const said = [typed, items.map((id) => [id, work.items[id]]), comment, lines.filter((c) => c.text), causes];
+  const said = [typed, items.map((id) => [id, itemGist(work, id)]), comment, lines.filter((c) => c.text), causes];
   return is_seen || said.some((part) => part.length) ? JSON.stringify([made_on, said]) : "";
 }
 
@@ -96,30 +117,38 @@ const sharersOf = (cause) => data.students.filter((each) => cause in each.causes
  * @param {Work} work @param {Student} student @param {string} cause
  */
 function causeComment(work, student, cause) {
-  return work.students[student.key]?.causes.find((each) => each.cause === cause)?.text;
+  return work.students[student.key]?.causes.find((each) => each.cause === cause && each.made_on === student.version)?.text;
 }
 
 /** @param {Work} work @param {Student} student @param {string} cause @param {string | undefined} text */
-function giveCauseComment(work, { key, version, causes }, cause, text) {
-  const marking = (work.students[key] ??= noMarking(version));
+function giveCauseComment(work, student, cause, text) {
+  const [marking, { version, causes }] = [markingOf(work, student), student];
   marking.causes = marking.causes.filter((each) => each.cause !== cause);
   if (text !== undefined) marking.causes.push({ made_on: version, cause, title: causes[cause].title, text });
   marking.causes.sort((a, b) => a.cause.localeCompare(b.cause));
 }
 
-/** Give a comment to all here who have its cause, and are not left out. @param {Work} work @param {string} cause @param {string} text */
+/** Tell who gets a cause's comment. One who joins the page after it was written does not. @param {Work} work @param {string} cause */
+function recipientsOf(work, cause) {
+  const having = sharersOf(cause).filter((each) => causeComment(work, each, cause));
+  return having.length ? having : sharersOf(cause).filter((each) => causeComment(work, each, cause) !== "");
+}
+
+/** @param {Work} work @param {string} cause @param {string} text */
 function setCauseComment(work, cause, text) {
-  for (const student of sharersOf(cause).filter((each) => causeComment(work, each, cause) !== "")) {
-    giveCauseComment(work, student, cause, text || undefined);
+  const recipients = recipientsOf(work, cause);
+  for (const each of sharersOf(cause).filter((each) => !isStale(work, each) || recipients.includes(each))) {
+    giveCauseComment(work, each, cause, recipients.includes(each) ? text || undefined : "");
   }
 }
 
-/** Pass the comments on causes to students who have since joined this page. @param {Work} work */
-function spreadCauseComments(work) {
-  const comments = Object.values(work.students).flatMap((marking) => marking.causes.filter((each) => each.text));
-  for (const [cause, text] of new Map(comments.map((each) => [each.cause, each.text]))) {
-    for (const student of sharersOf(cause)) giveCauseComment(work, student, cause, causeComment(work, student, cause) ?? text);
-  }
+/** Add a save, and note in it what has changed since the last. @param {Work} work @param {Work} saved */
+function addSave(work, saved) {
+  const id = newId();
+  work.saves.push(id);
+  for (const key of differences(work, saved)) work.students[key].saved_in = id;
+  for (const [key, item] of Object.entries(work.items)) if (itemGist(work, key) !== itemGist(saved, key)) item.saved_in = id;
+  for (const [key, { saved_in }] of Object.entries(work.students)) if (!saved_in) delete work.students[key];
 }
 
 /** Tell whether a value is made like an example, in which the key "*" stands for any. @param {any} value @param {any} like @returns {boolean} */
@@ -145,32 +174,30 @@ function parseWork(text) {
   const lines = [{ made_on: "", line: 0, place: "", text: "" }];
   const causes = [{ made_on: "", cause: "", title: "", text: "" }];
   const marking = { ...noMarking(""), marks: { "*": "" }, items: [""], lines, causes };
-  const items = { "*": { words: "", group: "", marks: "" } };
+  const items = { "*": { words: "", group: "", marks: "", saved_in: "" } };
   if (!isLike(work, { ...noWork(), saves: [""], items, students: { "*": marking } })) throw Error("it is damaged");
   if (work.grading !== data.grading) throw Error("it belongs to another grading");
   return work;
 }
 
 /**
- * Join a loaded file to the work here. `base` is what was last saved or loaded here.
- * Where both have changed a student, the file's is taken, and their key is among the `clashes`.
- * @param {Work} here @param {Work} base @param {Work} loaded
+ * Join a loaded file to the work here, of which `saved` is the last save. Of each student and item,
+ * the later version is taken. Where both have changed one, `takesTheirs` decides.
+ * @param {Work} here @param {Work} saved @param {Work} loaded
+ * @param {(part: "students" | "items", key: string) => boolean} takesTheirs
  */
-function joined(here, base, loaded) {
-  const isLater = loaded.saves.includes(base.saves.at(-1) ?? "");
-  const from = isLater ? base : noWork();
-  const changedHere = differences(from, here).filter((key) => isLater || gist(here, key));
-  const changedThere = differences(from, loaded);
-  const work = structuredClone(loaded);
-  work.saves = [...new Set([...here.saves, ...loaded.saves])];
-  for (const [id, item] of Object.entries(here.items)) {
-    const isEditedHere = JSON.stringify(item) !== JSON.stringify(from.items[id]);
-    if (isEditedHere && (isLater || !(id in work.items))) work.items[id] = item;
+function joined(here, saved, loaded, takesTheirs) {
+  const work = { ...structuredClone(here), saves: [...new Set([...here.saves, ...loaded.saves])] };
+  for (const [part, gistOf] of /** @type {const} */ ([["items", itemGist], ["students", gist]])) {
+    for (const [key, theirs] of Object.entries(loaded[part])) {
+      if (here.saves.includes(theirs.saved_in)) continue;
+      const savedIn = here[part][key]?.saved_in;
+      const isOursOlder = gistOf(here, key) === gistOf(saved, key) && (!savedIn || loaded.saves.includes(savedIn));
+      if (isOursOlder || gistOf(here, key) === gistOf(loaded, key) || takesTheirs(part, key)) work[part][key] = structuredClone(theirs);
+    }
   }
-  for (const key of changedHere.filter((key) => !changedThere.includes(key))) {
-    work.students[key] = here.students[key] ?? noMarking(work.students[key].made_on);
-    for (const id of work.students[key].items.filter((id) => id in here.items)) work.items[id] ??= here.items[id];
+  for (const id of Object.values(work.students).flatMap((each) => each.items)) {
+    if (id in loaded.items) work.items[id] ??= structuredClone(loaded.items[id]);
   }
-  const clashes = changedHere.filter((key) => changedThere.includes(key) && gist(here, key) !== gist(loaded, key));
-  return { work, clashes };
+  return work;
 }
