@@ -282,7 +282,9 @@ def test_a_long_mend_is_exported_whole():
 
 def test_a_recorded_call_fits_in_a_command_of_windows(tmp_path):
     setup = load(write_tree(tmp_path, CALLS)).setup(confined=False)
-    command = replace(setup.commands["g"], recording=Recording(source("tracer"), (("answer.py",), 100)))
+    command = replace(
+        setup.commands["g"], recording=Recording(source("tracer"), (("answer.py",), 100))
+    )
     code = program.fresh_program(setup, command, frozenset())
     assert len(subprocess.list2cmdline([sys.executable, "-c", code])) < 32_767 - 1_000
 

@@ -1,14 +1,23 @@
 """The command `similar`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from .._assignment.folder import read_definition
+from .._assignment.folder import Definition, read_definition
+from .._grading.graded import Graded
+from .._grading.opening import open_finished, open_in_memory, ready_to_run
+from .._grading.trust import Needs
+from .._sandbox import confinement
 from .._util.errors import GraderError
 from .._util.phrases import listed
 from . import options
 from .display import errors, say, warn
+
+if TYPE_CHECKING:
+    from .._similar.comparison import Comparison
+    from .._similar.groups import Pair
 
 _MOST_GROUPS_LISTED, _MOST_NOTES_LISTED = 10, 20
 
@@ -33,6 +42,8 @@ _MOST_GROUPS_LISTED, _MOST_NOTES_LISTED = 10, 20
 @options.layout
 @options.scheme
 @click.option("--module", metavar="NAME", help="What students hand in.  [default: the commonest]")
+@click.option("--run", is_flag=True, help="Also run the programs, and compare what they compute.")
+@options.no_sandbox
 @options.trust
 def similar(
     source: Path,
@@ -42,52 +53,101 @@ def similar(
     layout: str | None,
     scheme: str | None,
     module: str | None,
+    run: bool,
+    no_sandbox: bool,
     trust: bool,
 ) -> None:
     """Find submissions that are alike, as evidence for a person to judge.
 
-    SOURCE is anything that `grade` takes, or the folder of a grading. No student's code is run,
-    nothing is uploaded, and no mark changes.
+    SOURCE is anything that `grade` takes, or the folder of a grading. Nothing is uploaded, and no
+    mark changes. Students' code is run only with --run, which can find a copy that was reworded.
 
     \b
     Examples:
       mazemark similar submissions.zip --out similar
-      mazemark similar marks --out similar --starter maze.py --archive last_year.zip
+      mazemark similar marks --out similar --run --starter maze.py --archive last_year.zip
     """
     # Here, so that the other commands need not load NumPy.
     from .._similar.comparison import Comparison
     from .._similar.pages import INDEX_FILE, PAIRS_FILE, check_folder, write_pages
-    from .._similar.sources import Reading
+    from .._similar.sources import Reading, is_a_gradebook
+    from .._similar.traces import Tracing
 
     if out.resolve() in (path.resolve() for path in (source, *starters, *archives)):
         raise GraderError(f"{out} is among what is read: give --out a folder of its own")
     check_folder(out)
-    if scheme:
-        module = read_definition(scheme, module).scheme.module
+    definition = read_definition(scheme, module) if scheme else None
+    if run and not (definition or is_a_gradebook(source)):
+        raise GraderError("--run needs the assignment's inputs: give --scheme, or a grading")
+    if run and not no_sandbox:
+        confinement.require()
+    named = (module.removesuffix(".py"),) if module else ()
+    modules = definition.scheme.modules if definition else named
     skip = tuple(map(str, [out, *starters, *archives]))
     with errors.status("Comparing"):
-        reading = Reading(module and module.removesuffix(".py"), layout, skip, trust)
-        comparison = Comparison(source, archives, starters, reading)
+        graded = _graded(source, definition, trust, confined=not no_sandbox) if run else None
+        reading = Reading(graded.scheme.modules if graded else modules, layout, skip, trust)
+        comparison = Comparison(
+            source, archives, starters, reading, Tracing(graded) if graded else None
+        )
         write_pages(comparison, out)
+    _warn_of_gaps(comparison)
+    _list_findings(comparison)
+    say(f"Wrote {out / PAIRS_FILE} and {out / INDEX_FILE}")
 
-    members, groups, notes = comparison.members, comparison.groups, comparison.notes
+
+def _graded(source: Path, definition: Definition | None, trust: bool, *, confined: bool) -> Graded:
+    """Return the assignment with its tests: those of `--scheme`, or else those of the grading."""
+    if not definition:
+        with open_finished(source if source.is_dir() else source.parent, Needs(trust)) as book:
+            return ready_to_run(book, confined=confined)
+    hidden = tuple(str(path.absolute()) for path in (source, definition.path) if path)
+    with open_in_memory(definition, 0, hidden, confined=confined) as (record, evidence):
+        return Graded(record, evidence, may_add=False)
+
+
+def _warn_of_gaps(comparison: "Comparison") -> None:
+    notes, of_all = comparison.notes, f"of the {len(comparison.members)} programs"
     for about, note in notes[:_MOST_NOTES_LISTED]:
         warn(f"{about}: {note}")
     if len(notes) > _MOST_NOTES_LISTED:
         warn(f"the page has {len(notes) - _MOST_NOTES_LISTED} more notes")
+    if comparison.lacking_versions:
+        warn(
+            "these handed in several versions at once, of which a grading keeps only one:"
+            f" {listed(comparison.lacking_versions)}. To compare all, give the submissions"
+        )
     if comparison.too_short:
-        warn(f"{len(comparison.too_short)} of the {len(members)} programs are too short to tell")
+        warn(f"{len(comparison.too_short)} {of_all} are too short to tell")
     if comparison.too_common:
         warn(
-            f"{len(comparison.too_common)} of the {len(members)} programs have nearly all their"
-            " code in common with many others: look at the highest pairs, or give it as --starter"
+            f"{len(comparison.too_common)} {of_all} have nearly all their code in common with many"
+            " others: look at the highest pairs, or give it as --starter"
         )
-    for pairs in groups[:_MOST_GROUPS_LISTED]:
+    if comparison.runs and (count := (~comparison.runs.is_telling).sum()):
+        warn(f"{count} {of_all} compute too little that is unusual to tell by running them")
+
+
+def _list_findings(comparison: "Comparison") -> None:
+    def names(*pairs: "Pair") -> str:
         indices = sorted({index for pair in pairs for index in (pair.a, pair.b)})
-        say(f"{pairs[0].score:.2f}  {listed([members[index].id for index in indices])}")
-    if not groups:
-        a, b, score = comparison.pairs[0]
-        say(f"The highest pair scores {score:.2f}: {members[a].id}, {members[b].id}")
+        return listed([comparison.members[index].id for index in indices])
+
+    groups, top = comparison.groups, comparison.pairs[0]
+    grouped = {index for pairs in groups for pair in pairs for index in (pair.a, pair.b)}
+    commented = (pair for pair in comparison.with_comments if not grouped >= {pair.a, pair.b})
+    sections = [
+        [f"{pairs[0].score:.2f}  {names(*pairs)}" for pairs in groups],
+        [f"{pair.score:.2f}  {names(pair)}: far above the rest" for pair in comparison.apart],
+        [f"Identical files: {names(*pairs)}" for pairs in comparison.identical],
+        [f"Comments that nobody else has: {names(pair)}" for pair in commented],
+    ]
+    for lines in sections:
+        for line in lines[:_MOST_GROUPS_LISTED]:
+            say(line)
+        if len(lines) > _MOST_GROUPS_LISTED:
+            say(f"and {len(lines) - _MOST_GROUPS_LISTED} more, on the page")
+    if not any(sections) and round(top.score, 2):
+        say(f"No pair stands out. The highest scores {top.score:.2f}")
     found = {0: "no group", 1: "1 group"}.get(len(groups), f"{len(groups)} groups")
-    say(f"{len(members)} programs compared: {found} to look at", "bold")
-    say(f"Wrote {out / PAIRS_FILE} and {out / INDEX_FILE}")
+    say(f"{len(comparison.members)} programs compared: {found} to look at", "bold")

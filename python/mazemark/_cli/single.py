@@ -4,7 +4,7 @@ import json
 import math
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -24,19 +24,15 @@ from .._feedback.mistakes import is_hidden
 from .._feedback.reproduction import reproduction
 from .._feedback.texts import of_breaches
 from .._grading import hunting
-from .._grading.answering import answered, ask_here
 from .._grading.appeals import rerun
 from .._grading.graded import Graded
-from .._grading.opening import open_finished, ready_to_run
+from .._grading.opening import open_finished, open_in_memory, ready_to_run
 from .._grading.single import SingleRun
 from .._grading.trust import Needs
 from .._intake.gathering import own_files
 from .._intake.hand_in import HandIn
 from .._intake.upload import Student
 from .._sandbox import confinement
-from .._store.evidence import Evidence
-from .._store.record import Record, Settings
-from .._store.tables import new_database
 from .._util.errors import GraderError
 from .._util.packages import BUILT_IN_FOLDERS
 from .._util.tables import decimal
@@ -72,13 +68,7 @@ def _single_run(
         definition = read_definition(rules.like)
         rules = definition.scheme
     files = own_files(file, rules.modules, [*hidden, *skip]).files
-    with closing(new_database()) as database:
-        evidence = Evidence(database)
-        key = evidence.add_files(definition.files)
-        settings = Settings(
-            definition.text, key, seed=str(seed), confined=confined, scheme_paths=hidden
-        )
-        record = answered(Record(settings), rules, None, ask_here, warn=len)
+    with open_in_memory(definition, seed, hidden, confined=confined) as (record, evidence):
         yield SingleRun(record, evidence, HandIn(Student(""), files, []))
 
 

@@ -1,14 +1,18 @@
 """Opening a grading's folder, whichever release wrote it."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from .._assignment.folder import Definition
 from .._assignment.withholding import divide_provided_files
 from .._store.book import Gradebook, open_gradebook
+from .._store.evidence import Evidence
+from .._store.record import Record, Settings
+from .._store.tables import new_database
 from .._util.errors import GraderError
 from .._util.phrases import listed
 from .answering import answered, ask_here, scheme_of
@@ -53,6 +57,20 @@ def open_graded(folder: Path, needs: Needs = READING) -> Iterator[Graded]:
     """Open a finished grading, to read it."""
     with open_finished(folder, needs) as book:
         yield Graded(book.record, book.evidence, may_add=False)
+
+
+@contextmanager
+def open_in_memory(
+    definition: Definition, seed: int, hidden: tuple[str, ...], *, confined: bool
+) -> Iterator[tuple[Record, Evidence]]:
+    """Make a gradebook with an assignment's tests and no class. Tests cannot read `hidden`."""
+    with closing(new_database()) as database:
+        evidence = Evidence(database)
+        key = evidence.add_files(definition.files)
+        settings = Settings(
+            definition.text, key, seed=str(seed), confined=confined, scheme_paths=hidden
+        )
+        yield answered(Record(settings), definition.scheme, None, ask_here, warn=len), evidence
 
 
 def check_no_file_is_exposed(book: Gradebook, graded: Graded, needs: Needs) -> None:

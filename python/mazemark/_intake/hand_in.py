@@ -1,8 +1,10 @@
 """From one student's uploads to the files that are marked, with flags and a note."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from . import names
 from .gathering import gather
 from .listing import Entry, Kind, listing, unzipped
 from .modules import Modules, base_name, module_at
-from .notebooks import is_notebook, with_notebooks_read
+from .notebooks import as_python, is_notebook, with_notebooks_read
 from .tree import Item
 from .upload import Student, Upload
 from .versions import Version, final_versions, find_versions
@@ -103,6 +105,18 @@ def _read(uploads: list[Upload], modules: Modules, is_a_class: ClassTest | None)
     used = [upload for version in chosen for upload in latest if upload.entries is version.entries]
     is_late, name = any(upload.is_late for upload in used), used[0].source_of(chosen[0].file).name
     return HandIn(student, files, sorted(flags), "; ".join(notes), last_time, is_late, upload=name)
+
+
+def all_versions(uploads: list[Upload], modules: Modules) -> Iterator[tuple[str, Files]]:
+    """Yield each version of a module that can be read, with its path and the files beside it."""
+    for upload in uploads:
+        entries = with_zips_opened(upload.entries)[0]
+        for each in filter(is_notebook, list(entries)):
+            with suppress(GraderError):
+                entries.append(as_python(each))
+        for version in chain(*find_versions([entries], modules).values()):
+            with suppress(GraderError):
+                yield version.file.path, gather([version]).files
 
 
 def _check_nothing_is_overlooked(

@@ -6,9 +6,10 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+from .._core.runs import Files
 from .._core.source import source_text, words_in
 from .._intake.gathering import MOST_BYTES
-from .._intake.hand_in import HandIn, read_hand_in
+from .._intake.hand_in import HandIn, all_versions, read_hand_in
 from .._intake.listing import Entry
 from .._intake.modules import Modules, module_at
 from .._intake.upload import Student
@@ -44,6 +45,9 @@ class Cohort:
 
     def entries_of(self, student: Student) -> list[Entry]:
         return [entry for upload in self._grouping.uploads[student] for entry in upload.entries]
+
+    def versions_of(self, student: Student) -> Iterator[tuple[str, Files]]:
+        return all_versions(self._grouping.uploads[student], self._modules)
 
     def __iter__(self) -> Iterator[HandIn]:
         is_a_class = None if self._is_certain else partial(levels.is_a_class, modules=self._modules)

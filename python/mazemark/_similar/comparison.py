@@ -1,7 +1,7 @@
 """Compare a class with itself and with its archives."""
 
 import gc
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -11,18 +11,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .._core.runs import Files
+from .._core.source import module_file
+from .._intake.modules import module_at
 from .._util.errors import GraderError
 from .._util.filenames import natural
-from .groups import Pair, groups_of
+from .comments import rare_comments
+from .groups import Pair, groups_of, pairs_apart
 from .matches import Match, matches
+from .postings import families_of
 from .programs import Program, read_program
+from .runs import Runs
 from .scores import LEAST_TO_TELL, Scorer
-from .sources import Reading, Work, WrongAnswer, archived_works, starter_files, works_in
+from .sources import Reading, Version, Work, WrongAnswer, archived_works, starter_files, works_in
+from .traces import Tracing
 
 RELATED = 0.25
 """A pair in a group has at least this score."""
 MOST_PAIRS = 200_000
 _MOST_PROGRAMS = 5_000
+_FEWEST_TO_STAND_APART_FROM, _FEWEST_IDENTICAL_LINES, _FEWEST_COMMENTS = 10, 10, 2
 _LONG = 60  # statements
 _RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if no more of the class have it than either
 
@@ -33,6 +41,8 @@ class Member(NamedTuple):
     program: Program
     wrong_answers: frozenset[WrongAnswer]
     is_archived: bool
+    versions: list[Version]
+    """These are kept only if they are to be run."""
 
 
 class Note(NamedTuple):
@@ -42,8 +52,15 @@ class Note(NamedTuple):
 
 class Comparison:
     def __init__(
-        self, source: Path, archives: Sequence[Path], starters: Sequence[Path], reading: Reading
+        self,
+        source: Path,
+        archives: Sequence[Path],
+        starters: Sequence[Path],
+        reading: Reading,
+        tracing: Tracing | None,
     ) -> None:
+        """With `tracing`, the programs are also run."""
+        self._tracing, self.lacking_versions = tracing, list[str]()
         self.notes: list[Note] = []
         self.members: list[Member] = []
         """The class comes first, and then the archives."""
@@ -60,21 +77,74 @@ class Comparison:
             found = "".join(f"; {about}: {text}" for about, text in self.notes[:3])
             raise GraderError(f"there are not two programs to compare in {source}{found}")
 
-        self._scorer = Scorer([member.program for member in self.members], starter)
-        self.has_starter = bool(starter)
-        programs = dict(enumerate(member.program for member in self.members))
-        light = {n for n in programs if self._scorer.weights(programs[n]).sum() < LEAST_TO_TELL}
+        programs = [member.program for member in self.members]
+        families = families_of([program.features["hash"] for program in programs])
+        self._scorer, self.has_starter = Scorer(programs, families, starter), bool(starter)
+        weights = np.array([self._scorer.weights(program).sum() for program in programs])
+        light = set(np.flatnonzero(weights < LEAST_TO_TELL).tolist())
         self.too_common = {n for n in light if self.own_statements(programs[n]) >= _LONG}
         """These programs are long, but nearly all their code is in many others too."""
         self.too_short = light - self.too_common
-        scores = self._scorer.scores(self.in_class)
-        is_a_pair = np.triu(np.ones(scores.shape, bool), 1)
-        self.scores = np.sort(scores[is_a_pair])
-        """These are the scores of all the pairs, the lowest first."""
-        self.pairs = _highest(scores, is_a_pair, self.scores[-MOST_PAIRS:][0])
-        is_telling = ~np.isin(np.arange(len(self.members)), list(light))
-        is_a_link = (scores >= RELATED) & is_telling & is_telling[: self.in_class, np.newaxis]
-        self.groups = groups_of(np.where(is_a_link, scores, 0))
+        self.code = self._scorer.scores(self.in_class)
+        """This has a row for each program of the class, and a column for each of all."""
+        measures = [(self.code, weights >= LEAST_TO_TELL)]
+        self.runs = self.behaviour = None
+        if tracing:
+            given = [files for path in starters for files in _to_run(path, tracing.modules[0])]
+            self.runs = Runs(tracing, [each.versions for each in self.members], families, given)
+            self.behaviour = self.runs.scores()[: self.in_class]
+            measures.append((self.behaviour, self.runs.is_telling))
+        self._rank(measures)
+        self.comments = {
+            pair: texts
+            for pair, texts in rare_comments(programs, families, starter).items()
+            if pair[0] < self.in_class
+        }
+        self.identical = self._identical()
+
+    def _rank(self, measures: list[tuple[NDArray[np.float32], NDArray[np.bool]]]) -> None:
+        """Take each way of scoring, with the programs of which it can tell."""
+        self._highest = np.maximum.reduce([scores for scores, _ in measures])
+        is_a_pair = np.triu(np.ones(self._highest.shape, bool), 1)
+        self.scores = np.sort(self._highest[is_a_pair])
+        """These are the higher scores of all the pairs, the lowest first."""
+        self.pairs = _highest(self._highest, is_a_pair, self.scores[-MOST_PAIRS:][0])
+        telling = [scores * tells * tells[: self.in_class, None] for scores, tells in measures]
+        links = np.maximum.reduce(telling)
+        groups = groups_of(np.where(links >= RELATED, links, 0))
+        self.groups = [[self.pair(a, b) for a, b, _ in pairs] for pairs in groups]
+        group_of = np.arange(len(self.members))
+        for pairs in groups:
+            group_of[[index for pair in pairs for index in pair[:2]]] = pairs[0].a
+        is_a_pair &= group_of != group_of[: self.in_class, None]
+        apart = (
+            self.pair(a, b)
+            for scores in telling
+            if is_a_pair.sum() >= _FEWEST_TO_STAND_APART_FROM
+            for a, b, _ in pairs_apart(scores * is_a_pair)
+        )
+        self.apart = sorted(set(apart), key=lambda pair: -pair.score)
+        """These pairs are in no group, but score far more than all the other such pairs."""
+
+    def _identical(self) -> list[list[Pair]]:
+        """Return each set of programs with the very same files, as its first and each other one."""
+        sets = defaultdict(list)
+        for index, (_, _, program, *_) in enumerate(self.members):
+            contents = frozenset(program.files.values())
+            lines = sum(bool(line.strip()) for each in contents for line in each.splitlines())
+            if lines >= _FEWEST_IDENTICAL_LINES and self.own_statements(program):
+                sets[contents].append(index)
+        found = (each for each in sets.values() if each[1:] and each[0] < self.in_class)
+        return [[self.pair(first, other) for other in others] for first, *others in found]
+
+    @cached_property
+    def with_comments(self) -> list[Pair]:
+        """These pairs have several comments that nobody else has, the one with most first."""
+        pairs = (pair for pair, texts in self.comments.items() if len(texts) >= _FEWEST_COMMENTS)
+        return [self.pair(*pair) for pair in sorted(pairs, key=lambda p: -len(self.comments[p]))]
+
+    def pair(self, a: int, b: int) -> Pair:
+        return Pair(a, b, float(self._highest[a, b]))
 
     def standing(self, pair: Pair) -> str:
         """Describe the pair's rank among all the pairs."""
@@ -106,8 +176,10 @@ class Comparison:
         for work in works:
             if not work.files:
                 self._note(work.id, f"not compared: {work.note or 'there is no code'}")
-            elif (program := read_program(work.files, partial(self._note, work.id))).files:
-                added.append(Member(work.id, work.name, program, work.wrong_answers, is_archive))
+            elif (program := read_program(work.all_files, partial(self._note, work.id))).files:
+                versions = work.versions(self._tracing.modules[0]) if self._tracing else []
+                added.append(Member(*work[:2], program, work.wrong_answers, is_archive, versions))
+                self.lacking_versions += [work.id] * work.lacks_versions
             if len(self.members) + len(added) > _MOST_PROGRAMS:
                 raise GraderError(f"there are more than {_MOST_PROGRAMS:,} programs to compare")
         self.members += sorted(added, key=lambda member: natural(member.id))
@@ -124,6 +196,13 @@ class Comparison:
 
     def _note(self, about: str, text: str) -> None:
         self.notes.append(Note(about, text))
+
+
+def _to_run(starter: Path, module: str) -> list[Files]:
+    """Return each file of the starter as the module, beside the others."""
+    files = starter_files(starter)
+    own = [code for name, code in files.items() if module_at(tuple(name.split("/")), (module,))]
+    return [files | {module_file(module): code} for code in own or files.values()]
 
 
 def _highest(scores: NDArray[np.float32], is_a_pair: NDArray[np.bool], cut: float) -> list[Pair]:

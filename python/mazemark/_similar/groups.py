@@ -1,9 +1,12 @@
-"""Group the programs that a chain of high scores joins."""
+"""Group the programs that a chain of high scores joins, and find the pairs that stand apart."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+_LEAST_APART, _GAP, _MOST_APART = 0.1, 3, 5
 
 
 class Pair(NamedTuple):
@@ -40,3 +43,18 @@ def _links_of(links: NDArray[np.float32], index: int) -> NDArray[np.float32]:
     in_class, count = links.shape
     own: NDArray[np.float32] = links[index] if index < in_class else links[:, index]
     return np.pad(own, (0, count - len(own)))
+
+
+def pairs_apart(scores: NDArray[np.float32]) -> list[Pair]:
+    """Return the highest few pairs, if they score several times as much as all the rest."""
+    count = min(_MOST_APART + 1, scores.size)
+    places = np.argpartition(-scores, count - 1, axis=None)[:count]
+    a, b = np.unravel_index(places, scores.shape)
+    pairs = map(Pair, a.tolist(), b.tolist(), scores[a, b].tolist())
+    highest = sorted(pairs, key=lambda pair: -pair.score)
+    gaps = (
+        number
+        for number, (last, following) in enumerate(pairwise(highest), 1)
+        if last.score >= max(_LEAST_APART, _GAP * following.score)
+    )
+    return highest[: max(gaps, default=0)]

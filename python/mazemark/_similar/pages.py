@@ -2,7 +2,8 @@
 
 import html
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -10,18 +11,23 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from mazemark_common import cores
 from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_spreadsheet, for_terminal
 
+from .._feedback.pages.anonymity import Disguise
 from .._feedback.pages.rendering import templates
 from .._util.errors import GraderError
 from .._util.tables import table_text
 from .comparison import MOST_PAIRS, RELATED, Comparison
+from .groups import Pair
 from .programs import Program, lines_of
+from .runs import Evidence
 
 PAIRS_FILE, INDEX_FILE = "pairs.csv", "index.html"
 _HEADING = b"<h1>Similar submissions</h1>"
 _HIGHEST_SHOWN, _MOST_PAGES = 50, 1_000
+_LEAST_WITH_EVIDENCE = 0.01
 _BARS, _COLOURS = 20, 6
 
 
@@ -47,7 +53,8 @@ def check_folder(folder: Path) -> None:
 def write_pages(comparison: Comparison, folder: Path) -> None:
     pages = templates(__package__ or "")
     highest = [pair for pair in comparison.pairs[:_HIGHEST_SHOWN] if round(pair.score, 3)]
-    shown = list(dict.fromkeys(chain(highest, *comparison.groups)))[:_MOST_PAGES]
+    reported = comparison.apart, *comparison.groups, *comparison.identical, comparison.with_comments
+    shown = list(dict.fromkeys(chain(highest, *reported)))[:_MOST_PAGES]
     paths = {pair: f"pairs/{number}.html" for number, pair in enumerate(shown, 1)}
     pages.globals |= {
         "comparison": comparison,
@@ -60,14 +67,16 @@ def write_pages(comparison: Comparison, folder: Path) -> None:
     index = pages.get_template("index.html").render(highest=highest, paths=paths, most=MOST_PAIRS)
     write_file(folder / INDEX_FILE, index.encode())
     stale = {path for path in (folder / "pairs").glob("*.html") if path.stem.isdecimal()}
-    for pair, path in paths.items():
-        found = comparison.matches(pair)
-        a, b = comparison.members[pair.a].program, comparison.members[pair.b].program
+    for (pair, path), evidence in zip(paths.items(), _evidence(comparison, shown), strict=True):
+        found, a, b = comparison.matches(pair), *(comparison.members[n] for n in pair[:2])
+        blank = Disguise([a.id, a.name, b.id, b.name]).text
         sides = [
-            _side(comparison, a, [match.in_a for match in found], "a", "b"),
-            _side(comparison, b, [match.in_b for match in found], "b", "a"),
+            _side(comparison, a.program, [match.in_a for match in found], "ab", blank),
+            _side(comparison, b.program, [match.in_b for match in found], "ba", blank),
         ]
-        page = pages.get_template("pair.html").render(pair=pair, sides=sides, colours=_COLOURS)
+        page = pages.get_template("pair.html").render(
+            pair=pair, sides=sides, evidence=evidence, blank=blank, colours=_COLOURS
+        )
         write_file(folder / path, page.encode())
         stale.discard(folder / path)
     for old in stale:
@@ -75,10 +84,29 @@ def write_pages(comparison: Comparison, folder: Path) -> None:
     write_file(folder / PAIRS_FILE, _pairs_csv(comparison).encode())
 
 
+def _evidence(comparison: Comparison, pairs: list[Pair]) -> list[Evidence | None]:
+    runs, behaviour = comparison.runs, comparison.behaviour
+    if not runs or behaviour is None:
+        return [None] * len(pairs)
+
+    def of(pair: Pair) -> Evidence | None:
+        is_worth_a_run = behaviour[pair.a, pair.b] >= _LEAST_WITH_EVIDENCE
+        return runs.evidence(pair.a, pair.b) if is_worth_a_run else None
+
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(of, pairs))
+
+
 def _pairs_csv(comparison: Comparison) -> str:
     ids = [for_spreadsheet(member.id) for member in comparison.members]
-    rows = ((ids[a], ids[b], f"{score:.4f}") for a, b, score in comparison.pairs)
-    return table_text(chain([("a", "b", "score")], rows))
+    measures = {"score": comparison.code}
+    if comparison.behaviour is not None:
+        measures["behaviour"] = comparison.behaviour
+    rows = (
+        (ids[a], ids[b], *(f"{scores[a, b]:.4f}" for scores in measures.values()))
+        for a, b, _ in comparison.pairs
+    )
+    return table_text(chain([("a", "b", *measures)], rows))
 
 
 def _bars(comparison: Comparison) -> list[Bar]:
@@ -98,8 +126,14 @@ class Side(NamedTuple):
 
 
 def _side(
-    comparison: Comparison, program: Program, runs: list[list[int]], side: str, other_side: str
+    comparison: Comparison,
+    program: Program,
+    runs: list[list[int]],
+    letters: str,
+    blank: Callable[[str], str],
 ) -> Side:
+    """`letters` has this side's letter in links, and then the other's."""
+    side, other_side = letters[0], letters[1]
     names, steps = list(program.files), program.steps.tolist()
     marks: list[dict[int, str]] = [{} for _ in names]
     places = []
@@ -111,14 +145,17 @@ def _side(
         marks[file][first] = f'{link} id="{side}{number}" data-number="{number}"'
         places.append(f"{names[file]}, {first}–{last}" if names[1:] else f"{first}–{last}")
     listings = [
-        (name, Markup("".join(_lines(program.files[name], marks[file]))))
+        (name, Markup("".join(_lines(program.files[name], marks[file], blank))))
         for file, name in enumerate(names)
     ]
     return Side(listings, places, sum(map(len, runs)), comparison.own_statements(program))
 
 
-def _lines(content: bytes, marks: dict[int, str]) -> Iterator[str]:
+def _lines(content: bytes, marks: dict[int, str], blank: Callable[[str], str]) -> Iterator[str]:
     """Yield each line as HTML. Colours for the syntax would hide those of the matches."""
     visible = "\n".join(for_terminal(line.expandtabs(4)) for line in lines_of(content))
-    for number, text in enumerate(html.escape(visible, quote=False).split("\n"), 1):
+    both = (html.escape(text, quote=False).split("\n") for text in (visible, blank(visible)))
+    for number, (text, blanked) in enumerate(zip(*both, strict=True), 1):
+        if blanked != text:
+            text = f'<span class="named">{text}</span><span class="unnamed">{blanked}</span>'
         yield f"<a {marks[number]}>{text}</a>" if number in marks else f"<span>{text}</span>"

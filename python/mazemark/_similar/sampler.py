@@ -1,27 +1,34 @@
 """Runs inside a test's process, and notes digests of the values that the student's code computes.
 
 This file is passed as source. A variable gives two kinds of value: each run of six successive small
-values that it takes, and each container that it holds at the last. Names and types are dropped, so
-a list is like a tuple, and an object like a tuple of its attributes. Of a variable's digests only
-the lowest few are noted, which are the same few in any program that computes the same.
+values that it takes, and each container that it has finished with. Names and types are dropped, so
+a list is like a tuple, and an object like a tuple of its attributes. Of each kind, only a
+variable's lowest few digests are noted, which are the same in any program that computes the same.
 """
 
 import os
 import sys
+from opcode import opmap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any
 
-RUN, MOST_DIGESTS = 6, 64
-_MOST_VISITS = 200  # of a line, and calls of a function; later ones are not looked at
-_ROOM = 3_000  # items in all of one variable's containers, past which it gives no more
-_LARGEST, _DEEPEST, _LARGEST_SMALL = 20_000, 6, 4
-_LEAST_ITEMS, _LONGEST_TEXT = 3, 40
-_EARLY_CALLS = 2  # after these, what a call has done to its objects is not looked at
-_NO_PUNCTUATION = dict.fromkeys(map(ord, " \t\n,()[]'\\"))
+MOST_DIGESTS = 16
+RUN, CONTAINER = "run", "container"
+_RUN_LENGTH = 6
+_MOST_VISITS = 100  # of a line, and calls of a function; later ones are not looked at
+_MOST_STEPS = 10_000  # of a function, in all its calls
+_ROOM = 1_000  # items in all of one variable's containers, past which it gives no more
+_LARGEST, _DEEPEST, _LARGEST_IN_A_RUN = 20_000, 6, 4
+_LEAST_ITEMS, _LONGEST_TEXT, _LONGEST_SHOWN = 3, 40, 400
+_EARLY_CALLS = 2  # after these, what a function has done to objects and globals is not looked at
 _SCALARS = {int, bool, float, str}
+_STORES = {number for name, number in opmap.items() if "STORE_" in name} - {
+    opmap[f"STORE_{what}"] for what in ("ATTR", "SUBSCR")
+}
+_NO_PUNCTUATION = dict.fromkeys(map(ord, " \t\n,()[]'\\"))
 _FOLDER = os.getcwd() + os.sep
 
 
@@ -31,30 +38,45 @@ class _UnfitError(Exception):
 
 class _Variable:
     def __init__(self, name: str, file: str, line: int) -> None:
-        self.name, self.file, self.line = name, file, line
+        self.place = name, file, line
         self.latest: tuple[object, ...] = ()
         self.room = _ROOM
-        self.digests: set[int] = set()
+        self.digests: dict[str, set[int]] = {RUN: set(), CONTAINER: set()}
         self.noted: set[int] = set()
+
+
+class _Function:
+    def __init__(self, code: "CodeType") -> None:
+        self.calls = self.steps = 0
+        instructions = code.co_code
+        self.looks_left = {
+            line: _MOST_VISITS
+            for start, end, line in code.co_lines()
+            if not _STORES.isdisjoint(instructions[start:end:2])
+        }
+        """Only the lines that set a variable are looked at."""
+        self.variables: dict[str, _Variable] = {}
 
 
 class Tracer:
     def __init__(
-        self, files: "tuple[str, ...]", most_events: int, dictated: str, wanted: "Any", main: "dict[str, Any]"
+        self, files: "tuple[str, ...]", dictated: str, wanted: "Any", main: "dict[str, Any]"
     ) -> None:
-        """Start tracing. A function's lines are followed for `most_events` steps in all.
+        """Start tracing these files. What can be read off the `dictated` text is passed over.
 
-        With `wanted` digests, note those values themselves, and nothing else.
+        If any digests are `wanted`, note those values themselves, in place of digests.
         """
         self._files = {_FOLDER + file.replace("/", os.sep): file for file in files}
-        self._most_events, self._wanted = most_events, set(wanted)
         self._dictated = dictated.translate(_NO_PUNCTUATION)
+        self._wanted, self._notes_digests = set(wanted), not wanted
         note, notes = main["_harness"]["note"], main["_notes"]
         self._write: Any = lambda *fields: note(notes, "step", *fields)
-        self._variables: dict[object, _Variable] = {}
-        self._visits: dict[CodeType, dict[int, int]] = {}
-        """For each function: the visits of each line, its calls under -1, and all steps under -2."""
-        self._depth = self._looks = self._room = 0
+        self._functions: dict[CodeType, _Function] = {}
+        self._shared: dict[object, _Variable] = {}
+        """These are the globals and the attributes."""
+        self._changed: set[_Variable] = set()
+        self._data = _Data(self._files)
+        self._depth = self._looks = 0
         sys.settrace(self._enter)
 
     def stop(self) -> None:
@@ -63,187 +85,191 @@ class Tracer:
 
     def _enter(self, frame: "FrameType", event: str, argument: object) -> "Any":
         code = frame.f_code
-        if (visits := self._visits.get(code)) is None:
-            if code.co_filename not in self._files:
-                return None
-            visits = self._visits[code] = {-1: 0, -2: 0}
-        visits[-1] = calls = visits[-1] + 1
-        if calls > _MOST_VISITS and self._depth:
+        if code.co_filename not in self._files:
+            return None
+        function = self._functions.get(code) or self._functions.setdefault(code, _Function(code))
+        function.calls += 1
+        if function.calls > _MOST_VISITS and self._depth:
             return None
         self._depth += 1
+        is_early, looks_left = function.calls <= _EARLY_CALLS, function.looks_left
         held: dict[str, object] = {}
-        line, most_events = frame.f_lineno or code.co_firstlineno, self._most_events
+        line = 0
 
         def trace(frame: "FrameType", event: str, argument: object) -> "Any":
             nonlocal line
-            visits[line] = count = visits.get(line, 0) + 1
-            visits[-2] += 1
-            if count <= _MOST_VISITS or event == "return":
-                try:
-                    self._look(frame, held, line)
-                    if event == "return":
-                        self._depth -= 1
-                        self._leave(frame, held, argument, calls <= _EARLY_CALLS or not self._depth)
-                except Exception:  # which must not reach the code, and change its course
-                    pass
-            if visits[-2] > most_events and frame.f_trace_lines:
+            try:
+                if event == "return":
+                    self._depth -= 1
+                    self._look(frame, function, held, line)
+                    self._leave(frame, function, held, argument, is_early or not self._depth)
+                elif looks_left.get(line):
+                    looks_left[line] -= 1
+                    self._look(frame, function, held, line)
+                elif not line:
+                    self._look(frame, function, held, code.co_firstlineno)
+            except Exception:  # which must not reach the code, and change its course
+                pass
+            line = frame.f_lineno or line
+            function.steps += 1
+            if function.steps > _MOST_STEPS and frame.f_trace_lines:
                 frame.f_trace_lines = False
                 self._flush()  # since this may be a loop that never ends
-            line = frame.f_lineno or line
             return trace
 
         return trace
 
-    def _look(self, frame: "FrameType", held: "dict[str, object]", line: int) -> None:
-        """Take in each variable that `line` has given another value."""
-        code = frame.f_code
+    def _look(
+        self, frame: "FrameType", function: _Function, held: "dict[str, object]", line: int
+    ) -> None:
+        """Take in each variable that has another value than it `held` before."""
+        kinds = self._data.kinds
         for name, value in frame.f_locals.items():
-            if (old := held.get(name)) is value:
+            if (old := held.get(name)) is value or not kinds[type(value)] or name[:2] == "__":
                 continue
-            is_scalar = type(value) in _SCALARS
-            if not (is_scalar or self._is_data(value)) or name[:2] == "__":
-                continue
-            held[name], variable = value, self._variable(code, name, line)
-            if type(old) not in _SCALARS and old is not None:
+            held[name] = value
+            variable = function.variables.get(name) or self._new(frame, function, name, line)
+            if old is not None and type(old) not in _SCALARS:
                 self._add_container(variable, old)
-            if is_scalar:
-                self._add_to_run(variable, value)
-            elif (small := self._plain(value, _LARGEST_SMALL)) is not None:
-                self._add_to_run(variable, small)
+            self._add_to_run(variable, value)
         self._looks += 1
         if not self._looks & (self._looks - 1):  # at each power of two, in case it hangs
             self._flush()
 
     def _leave(
-        self, frame: "FrameType", held: "dict[str, object]", result: object, is_in_full: bool
+        self,
+        frame: "FrameType",
+        function: _Function,
+        held: "dict[str, object]",
+        result: object,
+        is_in_full: bool,
     ) -> None:
-        """Take in the containers that a function holds as it returns."""
-        code = frame.f_code
+        """Take in what a function holds as it returns, and what it gives."""
         for name, value in held.items():
-            if type(value) in _SCALARS:
-                continue
-            if not self._is_of_their_class(value):
-                self._add_container(self._variables[code, name], value)
+            if self._data.kinds[type(value)] != _OBJECT:
+                self._add_container(function.variables[name], value)
             elif is_in_full:
-                self._add_attributes(frame, name, value)
-        if result is not None and not any(result is value for value in held.values()):
-            variable = self._variable(code, "", frame.f_lineno)
-            if type(result) in _SCALARS:
-                self._add_to_run(variable, result)
-            elif self._is_data(result):
-                self._add_container(variable, result)
+                for attribute, part in _attributes(value).items():
+                    self._add_shared(frame, f"{name}.{attribute}", (type(value), attribute), part)
+        if self._data.kinds[type(result)] and not any(result is each for each in held.values()):
+            name = f"the result of {frame.f_code.co_name}"
+            variable = function.variables.get(name) or self._new(frame, function, name, 0)
+            self._add_container(variable, result)
+            self._add_to_run(variable, result)
         if is_in_full and frame.f_locals is not frame.f_globals:
-            for name in code.co_names:
-                if type(value := frame.f_globals.get(name)) in (list, dict, set):
-                    self._add_final(self._variable(code, name, frame.f_lineno, None), value)
+            for name in frame.f_code.co_names:
+                self._add_shared(frame, name, name, frame.f_globals.get(name))
 
-    def _add_attributes(self, frame: "FrameType", name: str, owner: object) -> None:
-        for attribute, value in _attributes(owner).items():
-            if type(value) not in _SCALARS and self._is_data(value):
-                label = f"{name}.{attribute}"
-                variable = self._variable(frame.f_code, label, 0, (type(owner), attribute))
-                self._add_final(variable, value)
+    def _new(self, frame: "FrameType", function: _Function, name: str, line: int) -> _Variable:
+        file = self._files[frame.f_code.co_filename]
+        return function.variables.setdefault(name, _Variable(name, file, line or frame.f_lineno))
 
-    def _variable(self, code: "CodeType", name: str, line: int, key: object = 0) -> _Variable:
-        key = key or (code if key == 0 else None, name)
-        if not (variable := self._variables.get(key)):
-            label = name or f"the value of {code.co_name}"
-            variable = _Variable(label, self._files[code.co_filename], line)
-            self._variables[key] = variable
-        return variable
+    def _add_shared(self, frame: "FrameType", name: str, key: object, value: object) -> None:
+        if self._data.kinds[type(value)] and type(value) not in _SCALARS:
+            file, line = self._files[frame.f_code.co_filename], frame.f_code.co_firstlineno
+            variable = self._shared.setdefault(key, _Variable(name, file, line))
+            variable.room += _ROOM * (not self._depth)  # for its last value
+            self._add_container(variable, value)
 
-    def _add_to_run(self, variable: _Variable, value: object) -> None:
+    def _add_to_run(self, variable: _Variable, value: "Any") -> None:
+        if type(value) not in _SCALARS:
+            value = self._data.plain(value, _LARGEST_IN_A_RUN)
         latest = variable.latest
-        if (latest and latest[-1] == value) or (type(value) is str and len(value) > _LONGEST_TEXT):
+        if value is None or (latest and latest[-1] == value):
             return
-        variable.latest = latest = (*latest[1 - RUN :], value)
-        if len(latest) == RUN and not _is_regular(latest) and not self._is_dictated(latest):
-            self._add(variable, "run", latest)
-
-    def _add_final(self, variable: _Variable, value: object) -> None:
-        variable.room = max(variable.room, 1)
-        self._add_container(variable, value)
+        if type(value) is str and len(value) > _LONGEST_TEXT:
+            return
+        variable.latest = latest = (*latest[1 - _RUN_LENGTH :], value)
+        if len(latest) == _RUN_LENGTH and not _is_regular(latest) and not self._is_dictated(latest):
+            self._add(variable, RUN, latest)
 
     def _add_container(self, variable: _Variable, value: object) -> None:
-        if variable.room <= 0:
+        if variable.room <= 0 or type(value) in _SCALARS:
             return
-        items = self._plain(value, _LARGEST)
-        variable.room -= _LARGEST - self._room + 10
-        if not items or _LARGEST - self._room < _LEAST_ITEMS:
-            return
-        if self._is_dictated(items):
+        items = self._data.plain(value, _LARGEST)
+        size = _LARGEST - self._data.room
+        variable.room -= size + 10
+        if size < _LEAST_ITEMS or not items or self._is_dictated(items):
             return
         if isinstance(value, dict):
-            self._add(variable, "set", frozenset(key for key, _ in items))
+            self._add(variable, CONTAINER, frozenset(key for key, _ in items))
         # Items that are all different may be a set in one program and a list in another.
         if len(distinct := frozenset(items)) == len(items):
-            self._add(variable, "set", distinct)
+            self._add(variable, CONTAINER, distinct)
         if type(items) is tuple and len(distinct) > 1 and not _is_regular(items):
-            self._add(variable, "sequence", items)
-
-    def _add(self, variable: _Variable, kind: str, value: object) -> None:
-        variable.digests.add(digest := hash(value) & 0xFFFF_FFFC | ("run","set","sequence").index(kind))
-        if digest in self._wanted:
-            self._wanted.remove(digest)
-            shown = sorted(value, key=repr) if isinstance(value, frozenset) else value
-            self._write(digest, kind, str(shown)[:400])
+            self._add(variable, CONTAINER, items)
 
     def _is_dictated(self, items: object) -> bool:
-        return str(items).translate(_NO_PUNCTUATION) in self._dictated
+        return type(items) is tuple and str(items).translate(_NO_PUNCTUATION) in self._dictated
 
-    def _is_data(self, value: object) -> bool:
-        kind = type(value)
-        is_a_container = isinstance(value, list | tuple | dict | set | frozenset | bytearray)
-        return is_a_container or kind.__module__ in ("collections", "numpy") or (
-            self._is_of_their_class(value)
-        )
+    def _add(self, variable: _Variable, kind: str, value: object) -> None:
+        variable.digests[kind].add(digest := hash(value) & 0xFFFF_FFFF)
+        self._changed.add(variable)
+        if digest in self._wanted:
+            self._wanted.remove(digest)
+            self._write(digest, _shown(value)[:_LONGEST_SHOWN])
 
-    def _is_of_their_class(self, value: object) -> bool:
-        if isinstance(value, tuple | type):
-            return False
-        module = sys.modules.get(type(value).__module__)
-        return getattr(module, "__file__", None) in self._files
+    def _flush(self) -> None:
+        while self._changed and self._notes_digests:
+            variable = self._changed.pop()
+            for kind, digests in variable.digests.items():
+                if new := set(sorted(digests)[:MOST_DIGESTS]) - variable.noted:
+                    variable.noted |= new
+                    self._write(*variable.place, kind, *new)
 
-    def _plain(self, value: object, room: int) -> "Any":
+
+_OTHER, _SCALAR, _CONTAINER, _ARRAY, _MEMBER, _OBJECT = range(6)
+
+
+class _Kinds(dict):  # type: ignore[type-arg]
+    """What kind of data each type is."""
+
+    def __init__(self, files: "dict[str, str]") -> None:
+        self.update(dict.fromkeys(_SCALARS, _SCALAR))
+        self._files = files
+
+    def __missing__(self, kind: type) -> int:
+        if issubclass(kind, list | tuple | dict | set | frozenset) or kind.__name__ == "deque":
+            self[kind] = _CONTAINER
+        elif kind.__module__ == "numpy" and hasattr(kind, "tolist"):
+            self[kind] = _ARRAY
+        elif hasattr(kind, "_member_map_"):  # of an enumeration
+            self[kind] = _MEMBER
+        else:
+            is_theirs = getattr(sys.modules.get(kind.__module__), "__file__", "") in self._files
+            self[kind] = _OBJECT if is_theirs else _OTHER
+        return int(self[kind])
+
+
+class _Data:
+    def __init__(self, files: "dict[str, str]") -> None:
+        self.kinds, self.room = _Kinds(files), 0
+
+    def plain(self, value: object, room: int) -> "Any":
         """Return a value as tuples and frozen sets, or `None` if it has over `room` items."""
-        self._room = room
+        self.room = room
         try:
-            return self._as_plain(value, _DEEPEST)
+            return self._plain(value, _DEEPEST)
         except _UnfitError:
             return None
 
-    def _as_plain(self, value: "Any", depth: int) -> object:
-        kind = type(value)
-        if kind in _SCALARS:
+    def _plain(self, value: "Any", depth: int) -> object:
+        if (kind := self.kinds[type(value)]) == _SCALAR:
             return value
         if value is None:
             return "None"  # whose own hash differs from process to process
-        if hasattr(kind, "_member_map_"):  # an enumeration
-            return self._as_plain(value.value, depth)
-        if not depth or not self._is_data(value):
+        if not (depth and kind) or (kind == _ARRAY and value.size > self.room):
             raise _UnfitError
-        if kind.__module__ == "numpy":
-            if value.size > self._room:
-                raise _UnfitError
-            return self._as_plain(value.tolist(), depth)
-        if isinstance(value, dict):
-            value = value.items()
-        elif self._is_of_their_class(value):
-            value = _attributes(value).values()
-        self._room -= len(value)
-        if self._room < 0:
+        if kind in (_ARRAY, _MEMBER):
+            return self._plain(value.tolist() if kind == _ARRAY else value.value, depth - 1)
+        items = value.items() if isinstance(value, dict) else value
+        items = _attributes(value).values() if kind == _OBJECT else items
+        self.room -= len(items)
+        if self.room < 0:
             raise _UnfitError
-        if not _SCALARS.issuperset(map(type, value)):
-            value = [self._as_plain(item, depth - 1) for item in value]
-        return frozenset(value) if issubclass(kind, dict | set | frozenset) else tuple(value)
-
-    def _flush(self) -> None:
-        for variable in () if self._wanted else self._variables.values():
-            if len(variable.digests) > MOST_DIGESTS:
-                variable.digests = set(sorted(variable.digests)[:MOST_DIGESTS])
-            if new := variable.digests - variable.noted:
-                variable.noted |= new
-                self._write(variable.name, variable.file, variable.line, *new)
+        if not _SCALARS.issuperset(map(type, items)):
+            items = [self._plain(item, depth - 1) for item in items]
+        return frozenset(items) if isinstance(value, dict | set | frozenset) else tuple(items)
 
 
 def _attributes(value: object) -> "dict[str, object]":
@@ -252,13 +278,19 @@ def _attributes(value: object) -> "dict[str, object]":
 
 
 def _is_regular(values: "tuple[Any, ...]") -> bool:
-    """Tell whether the values only count up or down, or go back and forth between two."""
+    """Tell whether the values mostly count, as a loop does, or go back and forth between two."""
     if len(set(values)) < 3:
-        return len(values) <= RUN
-    columns = zip(*values) if {*map(type, values)} == {tuple} else [values]
-    for column in columns:
+        return len(values) <= _RUN_LENGTH
+    for column in zip(*values, strict=False) if {*map(type, values)} == {tuple} else [values]:
         if {*map(type, column)} == {int}:
-            steps = [after - before for before, after in zip(column, column[1:])]
-            if steps[0] * steps[-1] and any(3 * steps.count(s) > 2 * len(steps) for s in (steps[0], steps[-1])):
+            steps = list(map(int.__sub__, column[1:], column))
+            usual = max(steps.count(steps[0]), steps.count(steps[-1]))
+            if steps[0] and steps[-1] and 3 * usual > 2 * len(steps):
                 return True
     return False
+
+
+def _shown(value: object) -> str:
+    if type(value) is frozenset:
+        return f"{{{', '.join(sorted(map(_shown, value)))}}}"
+    return f"({', '.join(map(_shown, value))})" if type(value) is tuple else repr(value)

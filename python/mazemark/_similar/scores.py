@@ -1,6 +1,6 @@
 """Score how much of one program stands in another, from 0 to 1.
 
-A feature weighs more the fewer programs have it, and nothing if the starter has it. Each passage
+A feature weighs more the fewer families have it, and nothing if the starter has it. Each passage
 of A is looked for in the whole of B. Junk that B adds thus changes nothing, nor does it matter how
 B is cut into functions and files.
 
@@ -16,6 +16,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from .postings import Indices, Postings
 from .programs import Program
 
 Weights = NDArray[np.float64]
@@ -28,33 +29,27 @@ _STEEPNESS = 3
 
 
 class Scorer:
-    def __init__(self, programs: Sequence[Program], starter: Sequence[Program]) -> None:
+    def __init__(
+        self, programs: Sequence[Program], families: Indices, starter: Sequence[Program]
+    ) -> None:
         self._programs = programs
-        own = [np.unique(program.features["hash"]) for program in programs]
-        owners = np.repeat(np.arange(len(programs), dtype=np.int32), list(map(len, own)))
-        hashes = np.concatenate(own)
-        order = np.argsort(hashes, kind="stable")
-        self._hashes, self._starts, self._counts = np.unique(
-            hashes[order], return_index=True, return_counts=True
-        )
-        self._owners = owners[order]
-        """The programs that have a feature are listed from its entry in `_starts` on."""
-        self._rarity = _rarity(self._counts, len(programs))
-        self._of_the_starter = np.zeros(len(self._hashes), bool)
+        self._postings = postings = Postings([each.features["hash"] for each in programs], families)
+        self._rarity = _rarity(postings.counts, postings.families)
+        self._of_the_starter = np.zeros(len(postings.hashes), bool)
         for program in starter:
-            self._of_the_starter |= np.isin(self._hashes, program.features["hash"])
+            self._of_the_starter |= np.isin(postings.hashes, program.features["hash"])
         self._rarity[self._of_the_starter] = 0
 
     def own_steps(self, program: Program) -> NDArray[np.bool]:
         """Return, for each step, whether it has anything that the starter lacks."""
-        is_own = ~self._of_the_starter[np.searchsorted(self._hashes, program.features["hash"])]
+        is_own = ~self._of_the_starter[self._postings.places(program.features["hash"])]
         return np.bincount(program.features["step"], is_own, len(program.steps)) > 0
 
     def weights(self, program: Program) -> Weights:
         """Return the weights of the program's features. A repeated one counts once in all."""
         hashes = program.features["hash"]
         _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
-        rarity = self._rarity[np.searchsorted(self._hashes, hashes)]
+        rarity = self._rarity[self._postings.places(hashes)]
         weights: Weights = program.features["size"] * rarity / repeats[which]
         return weights
 
@@ -62,17 +57,11 @@ class Scorer:
         """Return how much of this program stands in each of the programs."""
         weights = self.weights(program)
         features, weights = program.features[weights > 0], weights[weights > 0]
-        which = np.searchsorted(self._hashes, features["hash"])
-        starts, counts = self._starts[which], self._counts[which]
-        owners = [self._owners[a:b] for a, b in zip(starts, starts + counts, strict=True)]
         evidence, found = np.zeros((2, len(self._programs)))
         edges = np.flatnonzero(np.diff(features["passage"], prepend=-1, append=-1))
         for start, end in pairwise(edges):
-            shared = np.bincount(
-                np.concatenate(owners[start:end]),
-                np.repeat(weights[start:end], counts[start:end]),
-                len(self._programs),
-            )
+            owners, counts = self._postings.owners(features["hash"][start:end])
+            shared = np.bincount(owners, np.repeat(weights[start:end], counts), len(self._programs))
             whole, size = weights[start:end].sum(), features["size"][start:end].sum()
             evidence += shared * (shared / whole * size / (size + _SHORT_PASSAGE)) ** _STEEPNESS
             found += shared

@@ -1,7 +1,7 @@
 """Gather the work to compare, from anything that `grade` takes, a gradebook or one file."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from .._core import notebooks
 from .._core.runs import Files
-from .._core.verdicts import IMPORT_TEST
+from .._core.source import module_file
+from .._core.verdicts import IMPORT_TEST, Flag
 from .._grading.answering import scheme_of
 from .._grading.graded import Graded
 from .._grading.opening import open_finished
@@ -17,13 +18,17 @@ from .._grading.trust import Needs
 from .._intake import names
 from .._intake.hand_in import with_zips_opened
 from .._intake.listing import Entry, file_entry, listing
+from .._intake.modules import Modules
 from .._intake.notebooks import as_python, is_notebook
 from .._lms.cohort import Cohort
 from .._lms.layouts import Layout
 from .._store.book import FILE
+from .._store.evidence import Evidence
+from .._store.record import Delivery
 from .._util.errors import GraderError
 from .programs import LARGEST_FILE
 
+_MOST_VERSIONS = 20
 _TOO_LARGE = b" " * (LARGEST_FILE + 1)
 
 
@@ -31,6 +36,14 @@ class WrongAnswer(NamedTuple):
     group: str
     input: str
     observed: str
+
+
+class Version(NamedTuple):
+    """The files of one version, laid out to be run."""
+
+    label: str
+    """This is the path under which it was handed in, if it is not the last."""
+    files: Files
 
 
 class Work(NamedTuple):
@@ -41,19 +54,36 @@ class Work(NamedTuple):
     """The note says why there are no files."""
     wrong_answers: frozenset[WrongAnswer] = frozenset()
     """These are the wrong answers that a hunt found."""
+    others: tuple[Version, ...] = ()
+    """These are the student's other versions."""
+    lacks_versions: bool = False
+
+    @property
+    def all_files(self) -> Files:
+        """Return the files, and then those of the other versions that differ."""
+        files = dict(self.files)
+        for label, others in self.others:
+            new = (name for name, content in others.items() if content not in files.values())
+            files |= {f"{label}: {name}": others[name] for name in list(new)}
+        return files
+
+    def versions(self, module: str) -> list[Version]:
+        """Return what can be run. A lone file of another name is taken for the module."""
+        lone = {module_file(module): code for code in self.files.values() if len(self.files) == 1}
+        return [Version("", lone or self.files), *self.others]
 
 
 class Reading(NamedTuple):
-    """A reading says how to tell students and modules apart. `None` means to go by the names."""
+    """A reading says how to tell students and modules apart. By default it goes by the names."""
 
-    module: str | None = None
+    modules: Modules = ()
     layout: str | None = None
     skip: tuple[str, ...] = ()
     trusts_gradebooks: bool = False
 
 
 def works_in(source: Path, reading: Reading) -> Iterator[Work]:
-    if _is_a_gradebook(source):
+    if is_a_gradebook(source):
         yield from _in_a_gradebook(source if source.is_dir() else source.parent, reading)
     elif _is_one_file(source):
         yield Work(names.stem(source.name), "", starter_files(source))
@@ -72,7 +102,7 @@ def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) ->
         works = works_in(archive, reading._replace(layout=None))
         first = list(islice(works, 1))
     except GraderError:
-        if _is_a_gradebook(archive):
+        if is_a_gradebook(archive):
             raise
         # Whose each file is does not matter, as an archive is not compared with itself.
         works = (Work(name, "", {name: code}) for name, code in starter_files(archive).items())
@@ -89,18 +119,31 @@ def _label(path: Path, paths: Sequence[Path]) -> str:
     return "/".join(parts[-count:])
 
 
-def _is_a_gradebook(source: Path) -> bool:
+def is_a_gradebook(source: Path) -> bool:
     return source.name == FILE or (source / FILE).is_file()
 
 
 def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
-    module = reading.module or _commonest_module(_unpacked(entries))
+    modules = reading.modules or (_commonest_module(_unpacked(entries)),)
     layout = Layout.parse(reading.layout) if reading.layout else None
-    cohort = Cohort(entries, (module,), layout, None)
+    cohort = Cohort(entries, modules, layout, None)
     for hand_in in cohort:
         student = hand_in.student
         files = hand_in.files or _code_among(cohort.entries_of(student))
-        yield Work(student.id, student.name, _in_order(files, module), hand_in.note)
+        others = _others(files, cohort.versions_of(student), modules)
+        files = _in_order(files, modules[0])
+        yield Work(student.id, student.name, files, hand_in.note, others=others)
+
+
+def _others(
+    last: Files, versions: Iterable[tuple[str, Files]], modules: Modules
+) -> tuple[Version, ...]:
+    """Return the versions whose modules differ from the last and from each other's."""
+    names, found = list(map(module_file, modules)), dict[tuple[bytes | None, ...], Version]()
+    for label, files in ("", last), *islice(versions, _MOST_VERSIONS):
+        version = Version(label, last | files)
+        found.setdefault(tuple(map(version.files.get, names)), version)
+    return tuple(found.values())[1:]
 
 
 def _in_order(files: Files, module: str) -> Files:
@@ -152,7 +195,9 @@ def _in_a_gradebook(folder: Path, reading: Reading) -> Iterator[Work]:
     """Yield each submission as it was handed in, whatever mend it has."""
     with open_finished(folder, Needs(reading.trusts_gradebooks)) as book:
         record, evidence = book.record, book.evidence
-        module = scheme_of(record.settings, evidence).module
+        modules, earlier = scheme_of(record.settings, evidence).modules, defaultdict(list)
+        for delivery in (each for each in record.deliveries if each.files):
+            earlier[delivery.submission].append(delivery)
         hunt_key = Graded(record, evidence, may_add=False).hunt_key if record.settings.hunt else 0
         for submission in record.submissions:
             try:
@@ -166,5 +211,19 @@ def _in_a_gradebook(folder: Path, reading: Reading) -> Iterator[Work]:
                 for finding in (evidence.findings(hunt.findings) if hunt else ())
                 if finding.test != IMPORT_TEST
             )
-            files = _in_order(files, module)
-            yield Work(submission.id, submission.name, files, submission.note, wrong_answers)
+            others = _others(files, _delivered(earlier[submission.id], evidence), modules)
+            yield Work(
+                submission.id,
+                submission.name,
+                _in_order(files, modules[0]),
+                submission.note,
+                wrong_answers,
+                others,
+                lacks_versions=Flag.DOUBLED in submission.flags.split("\n"),
+            )
+
+
+def _delivered(deliveries: list[Delivery], evidence: Evidence) -> Iterator[tuple[str, Files]]:
+    for delivery in deliveries:
+        with suppress(GraderError):
+            yield Path(delivery.source).name, evidence.files(delivery.files or 0)

@@ -32,7 +32,9 @@ class Disguise:
         numbers = {part for part in parts if re.search(r"\d{5}", part)}
         numbers |= {digits for alias in whole for digits in re.findall(r"\d{5,}", alias)}
         joined = (run for name in names for run in (name, name[::-1], *permutations(name, 2)))
-        certain = {r"[\W_]{0,3}".join(map(re.escape, run)) for run in joined if len(run) > 1}
+        certain = {
+            r"(?:[^\w\n]|_){0,3}".join(map(re.escape, run)) for run in joined if len(run) > 1
+        }
         certain |= {re.escape(text) for text in numbers | {a for a in whole if "@" in a}}
         unspaced = {re.escape(part) for part in parts if len(part) > 1 and min(part) >= _UNSPACED}
         alone = {p for p in parts if len(p) >= _SHORTEST and p.casefold() not in common}

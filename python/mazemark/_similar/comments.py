@@ -1,0 +1,40 @@
+"""Find the long comments that only two programs have."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from .postings import Indices
+from .programs import Program, lines_of
+
+_SHORTEST = 30  # bytes of UTF-8, so that a script with fewer signs to a word needs fewer
+
+
+def rare_comments(
+    programs: Sequence[Program], families: Indices, starter: Sequence[Program]
+) -> dict[tuple[int, int], list[str]]:
+    """Return, for each pair that has any, the comments that nobody outside their families has."""
+    owners, texts = defaultdict(list), dict[str, str]()
+    for index, program in enumerate(programs):
+        for words, text in dict(_comments(program)).items():
+            owners[words].append(index)
+            texts.setdefault(words, text)
+    for program in starter:
+        for words, _ in _comments(program):
+            owners.pop(words, None)
+    found = defaultdict(list)
+    for words, indices in owners.items():
+        firsts = sorted({families[index]: index for index in reversed(indices)}.values())
+        if len(pair := indices if len(indices) == 2 else firsts) == 2:
+            found[pair[0], pair[1]].append(texts[words])
+    return found
+
+
+def _comments(program: Program) -> Iterator[tuple[str, str]]:
+    """Yield each long comment's words, without its case and its punctuation, and the comment."""
+    for content in program.files.values():
+        for line in lines_of(content):
+            if text := line.partition("#")[2]:
+                words = " ".join(re.findall(r"\w+", text.casefold()))
+                if len(words.encode()) >= _SHORTEST:
+                    yield words, text.strip("# \t")

@@ -1,0 +1,90 @@
+"""Compare a class by running it: each version that a student handed in, and the starter."""
+
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mazemark_common import cores
+
+from .._core.runs import Files
+from .behaviour import LEAST_TO_TELL, Agreement, BehaviourScorer
+from .postings import Indices
+from .sources import Version
+from .traces import Input, Tracing, input_of
+
+_MOST_SHOWN = 10
+
+
+class Sighting(NamedTuple):
+    agreement: Agreement
+    value: str
+    others: int
+    """This is how many other programs compute that value."""
+
+
+class Evidence(NamedTuple):
+    """The values that two programs both compute on one input."""
+
+    versions: tuple[Version, Version]
+    input: Input
+    sightings: list[Sighting]
+    agreements: int
+    """This counts the pairs of variables that agree, on any input."""
+
+
+class Runs:
+    def __init__(
+        self,
+        tracing: Tracing,
+        versions: Sequence[Sequence[Version]],
+        families: Indices,
+        starters: Sequence[Files],
+    ) -> None:
+        """`versions` has those of each program, of which there is at least one."""
+        self._tracing, self._versions = tracing, [each for own in versions for each in own]
+        self._starts = np.cumsum([0, *map(len, versions)])
+        given = [*tracing.of_the_model(), *map(tracing.trace, starters)]
+        with ThreadPoolExecutor(cores()) as pool:
+            self._traces = list(pool.map(tracing.trace, (each.files for each in self._versions)))
+        families = np.repeat(families, np.diff(self._starts))
+        self._scorer = BehaviourScorer(self._traces, families, given)
+        self._scores = self._scorer.scores()
+        weights = [self._scorer.weights(trace).sum() for trace in self._traces]
+        self.is_telling = np.maximum.reduceat(weights, self._starts[:-1]) >= LEAST_TO_TELL
+        """This says of each program whether it computes enough that is unusual."""
+        self.input_count = len(tracing.inputs)
+
+    def scores(self) -> NDArray[np.float32]:
+        """Score each program against every program, by the two versions that are most alike."""
+        starts = self._starts[:-1]
+        scores: NDArray[np.float32] = np.maximum.reduceat(
+            np.maximum.reduceat(self._scores, starts), starts, axis=1
+        )
+        return scores
+
+    def trouble(self, program: int) -> str:
+        return self._traces[int(self._starts[program])].trouble
+
+    def evidence(self, a: int, b: int) -> Evidence | None:
+        """Run one of the two again, on the input on which they agree most, to see the values."""
+        versions = product(*(range(*self._starts[each : each + 2]) for each in (a, b)))
+        one, other = max(versions, key=lambda pair: self._scores[pair])
+        if not (agreements := self._scorer.agreements(self._traces[one], self._traces[other])):
+            return None
+        votes = Counter(number for each in agreements[:_MOST_SHOWN] for number in each.inputs)
+        number = max(votes, key=lambda n: (votes[n], not self._tracing.inputs[n].is_secret))
+        chosen: dict[int, tuple[Agreement, int]] = {}
+        for each in agreements:
+            shared = zip(each.hashes, each.others, strict=True)
+            fitting = ((h, n) for h, n in shared if input_of(h) == number and h not in chosen)
+            if len(chosen) < _MOST_SHOWN and (first := next(fitting, None)):
+                chosen[first[0]] = each, first[1]
+        values = self._tracing.values(self._versions[one].files, number, chosen)
+        sightings = [Sighting(each, values[h], n) for h, (each, n) in chosen.items() if h in values]
+        both = self._versions[one], self._versions[other]
+        return Evidence(both, self._tracing.inputs[number], sightings, len(agreements))

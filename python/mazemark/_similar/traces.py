@@ -1,0 +1,174 @@
+"""Run a program on a few of the assignment's inputs, for the values that it computes on the way."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.program import source
+from .._core.runs import Files, Observation, Recording, Run, Trial
+from .._core.steps import students_files
+from .._grading.graded import Graded
+from .._sandbox.runners import hosted
+from .._util.errors import GraderError
+from .sampler import MOST_DIGESTS
+
+_FEWEST_INPUTS, _MOST_INPUTS = 6, 12
+_BEST_LENGTH = 150  # characters: enough to compute much from, and quick to trace
+_LONGEST_DICTATED = 50_000
+_SECONDS, _MOST_TIME_OUTS = 1, 2
+_MOST_NOTES, _MOST_VARIABLES = 20_000, 2_000
+_CONSTANT = 3  # a value that comes on so many inputs does not depend on them
+_DIGEST_BITS = 32
+
+FEATURE = np.dtype([("hash", "i8"), ("variable", "i2")])
+"""The hash is the number of an input, and then the digest of a value."""
+
+
+class Input(NamedTuple):
+    trial: Trial
+    answer: str
+    is_secret: bool
+
+
+class Variable(NamedTuple):
+    name: str
+    file: str
+    line: int
+    kind: str
+    """A variable stands twice if it gives both runs of values and containers."""
+
+
+class Trace(NamedTuple):
+    features: NDArray[np.void]
+    names: str
+    """This has a line for each variable, since a large class has millions."""
+    trouble: str
+    """This says why a run did not come to its end, if the first did not."""
+
+    def variable(self, number: int) -> Variable:
+        name, file, line, kind = self.names.split("\n")[number].split("\0")
+        return Variable(name, file, int(line), kind)
+
+
+class Tracing:
+    def __init__(self, graded: Graded) -> None:
+        self._assignment, self._setup = graded.assignment, graded.setup
+        self.modules = graded.scheme.modules
+        self.inputs = _chosen(_all_inputs(graded))
+        if not self.inputs:
+            raise GraderError(
+                "--run needs inputs, and none can be read from these tests: add a group with cases"
+            )
+
+    def of_the_model(self) -> list[Trace]:
+        scheme, solution = self._assignment.scheme, self._assignment.solution_to_mutate()
+        files = scheme.model_files if scheme.has_model else solution and solution.files
+        return [self.trace(files, is_the_model=True)] if files else []
+
+    def trace(self, files: Files, *, is_the_model: bool = False) -> Trace:
+        found, trouble, time_outs = defaultdict[tuple[str, ...], list[int]](list), "", 0
+        files = self._assignment.as_run(files)
+        with hosted(replace(self._setup, is_for_model=is_the_model), files) as run:
+            for number, given in enumerate(self.inputs):
+                seen = self._run(run, files, given)
+                for variable, digests in _digests(seen).items():
+                    found[variable] += (number << _DIGEST_BITS | each for each in digests)
+                trouble = trouble if number else _trouble(seen)
+                if (time_outs := time_outs + seen.timed_out) == _MOST_TIME_OUTS:
+                    break
+        hashes = {each for hashes in found.values() for each in hashes}
+        counts = Counter(map(digest_of, hashes))
+        variables = list(islice(found, _MOST_VARIABLES))
+        features = [
+            (each, number)
+            for number, variable in enumerate(variables)
+            for each in found[variable]
+            if counts[digest_of(each)] < _CONSTANT
+        ]
+        return Trace(np.array(features, FEATURE), "\n".join(map("\0".join, variables)), trouble)
+
+    def values(self, files: Files, number: int, hashes: Collection[int]) -> dict[int, str]:
+        """Run the files again on one input, and return the values that have these hashes."""
+        files, wanted = self._assignment.as_run(files), {str(digest_of(h)): h for h in hashes}
+        with hosted(self._setup, files) as run:
+            seen = self._run(run, files, self.inputs[number], tuple(map(int, wanted)))
+        return {wanted[note[0]]: note[1] for note in seen.events if note[1:] and note[0] in wanted}
+
+    def _run(
+        self, run: Run, files: Files, given: Input, wanted: tuple[int, ...] = ()
+    ) -> Observation:
+        own = tuple(students_files(self._setup, files))
+        dictated = f"{given.trial.input}\0{given.answer}"[:_LONGEST_DICTATED]
+        recording = Recording(source("sampler", __package__), (own, dictated, wanted))
+        command = replace(self._setup.command_of(given.trial), recording=recording)
+        return run(replace(given.trial, own=command), min(_SECONDS, self._setup.limits.seconds))
+
+
+def input_of(hash: int) -> int:
+    return hash >> _DIGEST_BITS
+
+
+def digest_of(hash: int) -> int:
+    return hash & ((1 << _DIGEST_BITS) - 1)
+
+
+def _all_inputs(graded: Graded) -> dict[tuple[str, str], list[Input]]:
+    """Return the inputs that have an answer, by group and function."""
+    assignment, found = graded.assignment, defaultdict(list)
+    suites = {feed.name for feed in assignment.suites}
+    calls = (
+        (each.group, Input(assignment.feeds[each.group].trial(each.text), "", not each.is_public))
+        for each in (assignment.examples if suites else ())
+        if each.group in suites and not each.error
+    )
+    cases = (
+        (test.group, Input(test.trial, test.expected, not assignment.is_public(test.case)))
+        for test in assignment.live_tests
+        if not (test.rules.suite or test.answer.error or graded.scheme.groups[test.group].raises)
+    )
+    for group, given in *calls, *cases:
+        found[group, assignment.feeds[group].topic(given.trial.input).function].append(given)
+    return found
+
+
+def _chosen(topics: dict[tuple[str, str], list[Input]]) -> list[Input]:
+    """Take an input of each topic in turn, each time the one that is nearest to the best length."""
+    chosen: dict[str, Input] = {}
+    count = min(max(len(topics), _FEWEST_INPUTS), _MOST_INPUTS)
+    for inputs in [*topics.values()] * count:
+        left = (each for each in inputs if each.trial.input not in chosen)
+        if len(chosen) < count and (best := min(left, key=_unfitness, default=None)):
+            chosen[best.trial.input] = best
+    return list(chosen.values())
+
+
+def _unfitness(given: Input) -> float:
+    return abs(math.log((len(given.trial.input) + 1) / _BEST_LENGTH))
+
+
+def _digests(seen: Observation) -> dict[tuple[str, ...], list[int]]:
+    """Return each variable's lowest digests. The submission may have scribbled on the notes."""
+    found = defaultdict[tuple[str, ...], set[int]](set)
+    for note in islice(_well_formed(seen), _MOST_NOTES):
+        with suppress(ValueError):
+            found[note[:4]].update(digest_of(int(digest)) for digest in note[4:])
+    return {variable: sorted(digests)[:MOST_DIGESTS] for variable, digests in found.items()}
+
+
+def _well_formed(seen: Observation) -> Iterator[tuple[str, ...]]:
+    for note in seen.events:
+        if note[4:] and note[2].isdecimal() and "\n" not in "".join(note[:4]):
+            yield note
+
+
+def _trouble(seen: Observation) -> str:
+    if seen.raised and seen.raised.name != "SystemExit":
+        return f"it raises {seen.raised.name}{' at import' * seen.raised.at_import}"
+    return "it runs out of time" * seen.timed_out
