@@ -24,14 +24,25 @@ from disguises import (
 from submissions import mazemark, write_tree
 
 
-def ours(folder):
+def ours(folder, *options):
+    """A pair has the higher of its scores, by which the pages rank it."""
     out = folder.with_name("out")
-    mazemark("similar", folder, "--out", out)
+    mazemark("similar", folder, "--out", out, *options)
     with open(out / "pairs.csv", newline="") as file:
-        return {frozenset([a, b]): float(score) for a, b, score in list(csv.reader(file))[1:]}
+        rows = list(csv.reader(file))[1:]
+    return {frozenset([a, b]): max(map(float, scores)) for a, b, *scores in rows}
 
 
-TOOLS = {"ours": ours, "compare50": copy_finders.compare50, "copydetect": copy_finders.copydetect}
+def ours_running(folder):
+    return ours(folder, "--run", "--scheme", "maze")
+
+
+TOOLS = {
+    "ours": ours,
+    "with --run": ours_running,
+    "compare50": copy_finders.compare50,
+    "copydetect": copy_finders.copydetect,
+}
 
 
 def outcome(programs, copies, authors):
@@ -78,7 +89,8 @@ def in_part(originals, share, seed):
 
 def show(title, copies, results):
     counts = "".join(f"{f'{results[tool][0]} of {copies}':>12}" for tool in TOOLS)
-    print(f"{title:32}{counts}   {results['ours'][1]:.3f}, {results['ours'][2]:.3f}")
+    margins = "; ".join(f"{low:.3f}, {high:.3f}" for _, low, high in list(results.values())[:2])
+    print(f"{title:32}{counts}   {margins}")
 
 
 def main():

@@ -20,31 +20,29 @@ from numpy.typing import NDArray
 
 from .postings import Indices, Postings
 from .scores import Weights
-from .traces import Trace, Variable, input_of
+from .traces import Trace
 
 # These are weights.
-LEAST_TO_TELL = 8
+LEAST_TO_TELL = 4
 _BENEFIT_OF_DOUBT = 5
 _LEAST_SHOWN = 0.05
 
-_FEWEST_VALUES = 4  # a variable with fewer weighs less
+_FEWEST_VALUES = 10  # a variable with fewer weighs less
 _COMMON_SHARE, _COMMON_COUNT = 0.15, 3  # a value is common if more programs have it than either
 
 
-class Agreement(NamedTuple):
-    """Two variables, one of each program, that hold the same unusual values."""
+class Shared(NamedTuple):
+    """A value that two programs both compute, and its place in each."""
 
-    in_a: Variable
-    in_b: Variable
-    hashes: list[int]
-    """These are the values' hashes, the rarest first."""
-    others: list[int]
-    """For each of those, this is how many other programs compute it."""
-    weight: float
+    hash: int
+    in_a: int
+    in_b: int
+    others: int
+    """This is how many other programs were seen to compute it."""
 
-    @property
-    def inputs(self) -> set[int]:
-        return {*map(input_of, self.hashes)}
+
+Agreement = list[Shared]
+"""These are the unusual values that a variable of one program shares with a variable of another."""
 
 
 class BehaviourScorer:
@@ -87,21 +85,19 @@ class BehaviourScorer:
     def agreements(self, a: Trace, b: Trace) -> list[Agreement]:
         """Return the variables that agree, the weightiest first. Each stands at most once."""
         holders = defaultdict(list)
-        for hash, variable in b.features.tolist():
-            holders[hash].append(variable)
-        hashes, weights = defaultdict(list), defaultdict[tuple[int, int], float](float)
-        for (hash, variable), weight in zip(a.features.tolist(), self.weights(a), strict=True):
-            for other in holders.get(hash, ()) if weight else ():
-                hashes[variable, other].append(hash)
+        for hash, *holder in b.features.tolist():
+            holders[hash].append(holder)
+        others = self._postings.counts[self._postings.places(a.features["hash"])] - 2
+        shared, weights = defaultdict(list), defaultdict[tuple[int, int], float](float)
+        for at, weight in enumerate(self.weights(a).tolist()):
+            hash, variable, place = a.features[at].tolist()
+            for other, other_place in holders.get(hash, ()) if weight else ():
+                shared[variable, other].append(Shared(hash, place, other_place, max(others[at], 0)))
                 weights[variable, other] += weight
         found, taken_in_a, taken_in_b = [], set(), set()
         for (one, other), weight in sorted(weights.items(), key=lambda item: -item[1]):
             if weight >= _LEAST_SHOWN and one not in taken_in_a and other not in taken_in_b:
                 taken_in_a.add(one)
                 taken_in_b.add(other)
-                shared = np.array(hashes[one, other])
-                others = np.maximum(self._postings.counts[self._postings.places(shared)] - 2, 0)
-                order = np.argsort(others, kind="stable")
-                values = shared[order].tolist(), others[order].tolist()
-                found.append(Agreement(a.variable(one), b.variable(other), *values, weight))
+                found.append(shared[one, other])
         return found

@@ -31,9 +31,13 @@ def rare_comments(
 
 
 def _comments(program: Program) -> Iterator[tuple[str, str]]:
-    """Yield each long comment's words, without its case and its punctuation, and the comment."""
-    for content in program.files.values():
-        for line in lines_of(content):
+    """Yield each long comment's words, without its case and its punctuation, and the comment.
+
+    What stands above a file's first statement is left out, since that is mostly handed out.
+    """
+    for number, content in enumerate(program.files.values()):
+        firsts = program.steps["first"][program.steps["file"] == number]
+        for line in lines_of(content)[firsts[0] - 1 :] if len(firsts) else ():
             if text := line.partition("#")[2]:
                 words = " ".join(re.findall(r"\w+", text.casefold()))
                 if len(words.encode()) >= _SHORTEST:

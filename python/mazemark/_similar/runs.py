@@ -15,16 +15,21 @@ from .._core.runs import Files
 from .behaviour import LEAST_TO_TELL, Agreement, BehaviourScorer
 from .postings import Indices
 from .sources import Version
-from .traces import Input, Tracing, input_of
+from .traces import Input, Place, Tracing, input_of
 
 _MOST_SHOWN = 10
 
 
 class Sighting(NamedTuple):
-    agreement: Agreement
+    """One value that a variable of each program holds."""
+
+    in_a: Place
+    in_b: Place
     value: str
     others: int
-    """This is how many other programs compute that value."""
+    """This is how many other programs were seen to compute it."""
+    inputs: int
+    """The two variables agree on this many inputs."""
 
 
 class Evidence(NamedTuple):
@@ -74,17 +79,25 @@ class Runs:
         """Run one of the two again, on the input on which they agree most, to see the values."""
         versions = product(*(range(*self._starts[each : each + 2]) for each in (a, b)))
         one, other = max(versions, key=lambda pair: self._scores[pair])
-        if not (agreements := self._scorer.agreements(self._traces[one], self._traces[other])):
+        in_a, in_b = self._traces[one], self._traces[other]
+        if not (agreements := self._scorer.agreements(in_a, in_b)):
             return None
-        votes = Counter(number for each in agreements[:_MOST_SHOWN] for number in each.inputs)
+        votes = Counter(number for each in agreements[:_MOST_SHOWN] for number in _inputs(each))
         number = max(votes, key=lambda n: (votes[n], not self._tracing.inputs[n].is_secret))
-        chosen: dict[int, tuple[Agreement, int]] = {}
-        for each in agreements:
-            shared = zip(each.hashes, each.others, strict=True)
-            fitting = ((h, n) for h, n in shared if input_of(h) == number and h not in chosen)
-            if len(chosen) < _MOST_SHOWN and (first := next(fitting, None)):
-                chosen[first[0]] = each, first[1]
-        values = self._tracing.values(self._versions[one].files, number, chosen)
-        sightings = [Sighting(each, values[h], n) for h, (each, n) in chosen.items() if h in values]
+        shown = [each for each in agreements if number in _inputs(each)][:_MOST_SHOWN]
+        wanted = {each.hash for shared in shown for each in shared if input_of(each.hash) == number}
+        values, sightings = self._tracing.values(self._versions[one].files, number, wanted), []
+        for shared in shown:
+            if seen := [each for each in shared if each.hash in values]:
+                best = max(seen, key=lambda each: (-each.others, len(values[each.hash])))
+                places, value = (
+                    (in_a.place(best.in_a), in_b.place(best.in_b)),
+                    values.pop(best.hash),
+                )
+                sightings.append(Sighting(*places, value, best.others, len(_inputs(shared))))
         both = self._versions[one], self._versions[other]
         return Evidence(both, self._tracing.inputs[number], sightings, len(agreements))
+
+
+def _inputs(agreement: Agreement) -> set[int]:
+    return {input_of(each.hash) for each in agreement}

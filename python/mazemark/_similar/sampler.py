@@ -293,4 +293,4 @@ def _is_regular(values: "tuple[Any, ...]") -> bool:
 def _shown(value: object) -> str:
     if type(value) is frozenset:
         return f"{{{', '.join(sorted(map(_shown, value)))}}}"
-    return f"({', '.join(map(_shown, value))})" if type(value) is tuple else repr(value)
+    return f"[{', '.join(map(_shown, value))}]" if type(value) is tuple else repr(value)

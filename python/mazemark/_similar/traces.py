@@ -23,12 +23,16 @@ _FEWEST_INPUTS, _MOST_INPUTS = 6, 12
 _BEST_LENGTH = 150  # characters: enough to compute much from, and quick to trace
 _LONGEST_DICTATED = 50_000
 _SECONDS, _MOST_TIME_OUTS = 1, 2
-_MOST_NOTES, _MOST_VARIABLES = 20_000, 2_000
+_MOST_NOTES, _MOST_PLACES = 20_000, 2_000
 _CONSTANT = 3  # a value that comes on so many inputs does not depend on them
 _DIGEST_BITS = 32
 
-FEATURE = np.dtype([("hash", "i8"), ("variable", "i2")])
-"""The hash is the number of an input, and then the digest of a value."""
+FEATURE = np.dtype([("hash", "i8"), ("variable", "i2"), ("place", "i2")])
+"""The hash is the number of an input, and then the digest of a value.
+
+All that have one name count as one variable, so that a grid which is passed from function to function
+is not counted again in each. The place says which of them held the value.
+"""
 
 
 class Input(NamedTuple):
@@ -37,7 +41,7 @@ class Input(NamedTuple):
     is_secret: bool
 
 
-class Variable(NamedTuple):
+class Place(NamedTuple):
     name: str
     file: str
     line: int
@@ -47,14 +51,14 @@ class Variable(NamedTuple):
 
 class Trace(NamedTuple):
     features: NDArray[np.void]
-    names: str
-    """This has a line for each variable, since a large class has millions."""
+    places: str
+    """This has a line for each place, since a large class has millions."""
     trouble: str
     """This says why a run did not come to its end, if the first did not."""
 
-    def variable(self, number: int) -> Variable:
-        name, file, line, kind = self.names.split("\n")[number].split("\0")
-        return Variable(name, file, int(line), kind)
+    def place(self, number: int) -> Place:
+        name, file, line, kind = self.places.split("\n")[number].split("\0")
+        return Place(name, file, int(line), kind)
 
 
 class Tracing:
@@ -78,21 +82,12 @@ class Tracing:
         with hosted(replace(self._setup, is_for_model=is_the_model), files) as run:
             for number, given in enumerate(self.inputs):
                 seen = self._run(run, files, given)
-                for variable, digests in _digests(seen).items():
-                    found[variable] += (number << _DIGEST_BITS | each for each in digests)
+                for place, digests in _digests(seen).items():
+                    found[place] += (number << _DIGEST_BITS | each for each in digests)
                 trouble = trouble if number else _trouble(seen)
                 if (time_outs := time_outs + seen.timed_out) == _MOST_TIME_OUTS:
                     break
-        hashes = {each for hashes in found.values() for each in hashes}
-        counts = Counter(map(digest_of, hashes))
-        variables = list(islice(found, _MOST_VARIABLES))
-        features = [
-            (each, number)
-            for number, variable in enumerate(variables)
-            for each in found[variable]
-            if counts[digest_of(each)] < _CONSTANT
-        ]
-        return Trace(np.array(features, FEATURE), "\n".join(map("\0".join, variables)), trouble)
+        return _as_trace(dict(islice(found.items(), _MOST_PLACES)), trouble)
 
     def values(self, files: Files, number: int, hashes: Collection[int]) -> dict[int, str]:
         """Run the files again on one input, and return the values that have these hashes."""
@@ -109,6 +104,18 @@ class Tracing:
         recording = Recording(source("sampler", __package__), (own, dictated, wanted))
         command = replace(self._setup.command_of(given.trial), recording=recording)
         return run(replace(given.trial, own=command), min(_SECONDS, self._setup.limits.seconds))
+
+
+def _as_trace(found: dict[tuple[str, ...], list[int]], trouble: str) -> Trace:
+    inputs = Counter(map(digest_of, {each for hashes in found.values() for each in hashes}))
+    variables, features = dict[tuple[str, str], int](), dict[tuple[int, int], int]()
+    for number, ((name, _, _, kind), hashes) in enumerate(found.items()):
+        variable = variables.setdefault((name.rpartition(".")[2], kind), len(variables))
+        for each in hashes:
+            if inputs[digest_of(each)] < _CONSTANT:
+                features.setdefault((each, variable), number)
+    rows = [(*feature, place) for feature, place in features.items()]
+    return Trace(np.array(rows, FEATURE), "\n".join(map("\0".join, found)), trouble)
 
 
 def input_of(hash: int) -> int:
@@ -154,12 +161,12 @@ def _unfitness(given: Input) -> float:
 
 
 def _digests(seen: Observation) -> dict[tuple[str, ...], list[int]]:
-    """Return each variable's lowest digests. The submission may have scribbled on the notes."""
+    """Return each place's lowest digests. The submission may have scribbled on the notes."""
     found = defaultdict[tuple[str, ...], set[int]](set)
     for note in islice(_well_formed(seen), _MOST_NOTES):
         with suppress(ValueError):
             found[note[:4]].update(digest_of(int(digest)) for digest in note[4:])
-    return {variable: sorted(digests)[:MOST_DIGESTS] for variable, digests in found.items()}
+    return {place: sorted(digests)[:MOST_DIGESTS] for place, digests in found.items()}
 
 
 def _well_formed(seen: Observation) -> Iterator[tuple[str, ...]]:
