@@ -19,6 +19,7 @@ from .._core.source import source_text
 from .._intake.names import is_python
 from .._util.errors import GraderError
 from .constants import named_constants
+from .inlining import Formula, formulas, with_conditions_inlined
 from .junk import junk_among
 from .shapes import Shape, Shaper
 from .statements import (
@@ -68,8 +69,8 @@ def read_program(
                 parsed[name] = _parsed(files[name], room)
                 room -= len(files[name])
     # Of all the files, since code can be moved away from its constants.
-    constants = named_constants([s for file in parsed.values() for s in file.statements])
-    reader, taken = _Reader(constants), Files()
+    everything = [each for file in parsed.values() for each in file.statements]
+    reader, taken = _Reader(named_constants(everything), formulas(everything)), Files()
     for name, (statements, is_whole) in parsed.items():
         with _passing_over(name, note):
             reader.add(statements, len(taken), drop_junk=is_whole and not is_starter)
@@ -116,15 +117,16 @@ class _Context(NamedTuple):
 
 
 class _Reader:
-    def __init__(self, constants: dict[str, object]) -> None:
-        self._constants = constants
+    def __init__(self, constants: dict[str, object], formulas: dict[str, Formula]) -> None:
+        self._constants, self._formulas = constants, formulas
         self.steps: list[tuple[int, int, int, int]] = []
         self.features: list[tuple[int, int, int, int]] = []
         self._passage, self._passage_start = 0, 0
 
     def add(self, statements: list[Statement], file: int, *, drop_junk: bool) -> None:
         """Add all of a file's statements, or none. Junk can be told only in a file that parses."""
-        shapers = [Shaper(self._constants) for _ in statements]
+        statements = list(with_conditions_inlined(statements))
+        shapers = [Shaper(self._constants, self._formulas) for _ in statements]
         try:
             shapes = list(map(Shaper.statement, shapers, (node for node, *_ in statements)))
         except RecursionError:

@@ -5,6 +5,9 @@
 - A condition has the shape of its opposite and of its mirror image: `not` is dropped, `<` is `>=`,
   `==` is `!=`, `and` is `or`, and operands have no order.
 - `x += y` is `x = x + y`, `x in (a, b)` is `x == a or x == b`, and all `for` statements are alike.
+- `x + -1` is `x - 1`, `extend([x])` is `append(x)`, `list()` is `[]` and `range(0, n)`
+  is `range(n)`.
+- A call of a function that only returns a small expression is that expression.
 
 Only integers are hashed by Python, since its hashes of strings differ from run to run.
 """
@@ -16,6 +19,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 from zlib import crc32
+
+from .inlining import Formula
 
 Shape = tuple[int, int]
 """A shape is a hash, and about how many nodes it stands for."""
@@ -50,8 +55,10 @@ def _joined(kind: str, shapes: list[Shape]) -> Shape:
 class Shaper:
     """A shaper hashes one statement, and notes the names that it reads and binds."""
 
-    def __init__(self, constants: Mapping[str, object]) -> None:
-        self._constants = constants
+    def __init__(self, constants: Mapping[str, object], formulas: Mapping[str, Formula]) -> None:
+        self._constants, self._formulas = constants, formulas
+        self._arguments: dict[str, Shape] = {}
+        """These are those of the formula that is being shaped."""
         self.parts: list[Shape] = []
         """These are the shapes of the statement's larger expressions."""
         self.read: set[str] = set()
@@ -97,6 +104,8 @@ class Shaper:
         # The commonest kinds come first, and `match` would take twice as long.
         kind, of = type(node), self._expression
         if kind is ast.Name:
+            if node.id in self._arguments:
+                return self._arguments[node.id]
             (self.read if type(node.ctx) is ast.Load else self.bound).add(node.id)
             return self._named(node.id)
         if kind is ast.Constant:
@@ -109,7 +118,10 @@ class Shaper:
         elif kind is ast.Subscript:
             shape = _joined("[]", [of(node.value), of(node.slice)])
         elif kind is ast.BinOp:
-            operands, operator = [of(node.left), of(node.right)], type(node.op)
+            right, operator = node.right, type(node.op)
+            if operator is ast.Add and type(right) is ast.UnaryOp and type(right.op) is ast.USub:
+                right, operator = right.operand, ast.Sub
+            operands = [of(node.left), of(right)]
             if operator in _UNORDERED:
                 operands.sort()
             shape = _joined(operator.__name__, operands)
@@ -152,14 +164,26 @@ class Shaper:
         return self._any(node)
 
     def _call(self, node: ast.Call) -> Shape:
-        of, function = self._expression, node.func
-        arguments = list(map(of, node.args))
+        of, function, given = self._expression, node.func, node.args
+        name = getattr(function, "id", None) or getattr(function, "attr", "")
+        match name, given:
+            case "list" | "tuple", []:
+                return _joined("sequence", [])
+            case "extend", [ast.List([item]) | ast.Tuple([item])]:
+                name, given = "append", [item]
+            case "range", [ast.Constant(0), stop] | [ast.Constant(0), stop, ast.Constant(1)]:
+                given = [stop]
+        arguments = list(map(of, given))
+        if (formula := self._formulas.get(name)) and len(formula.parameters) == len(arguments):
+            self._arguments = dict(zip(formula.parameters, arguments, strict=True))
+            shape, self._arguments = of(formula.value), {}
+            return shape
         if node.keywords:
             arguments += sorted(of(keyword.value) for keyword in node.keywords)
         if isinstance(function, ast.Name) and function.id in _FUNCTIONS:
             return _joined(function.id, arguments)
-        if isinstance(function, ast.Attribute) and function.attr in _METHODS:
-            return _joined(function.attr, [of(function.value), *arguments])
+        if isinstance(function, ast.Attribute) and name in _METHODS:
+            return _joined(name, [of(function.value), *arguments])
         return _joined("call", [of(function), *arguments])
 
     def _any(self, node: ast.AST) -> Shape:

@@ -30,7 +30,7 @@ _DIGEST_BITS = 32
 FEATURE = np.dtype([("hash", "i8"), ("variable", "i2"), ("place", "i2")])
 """The hash is the number of an input, and then the digest of a value.
 
-All that have one name count as one variable, so that a grid which is passed from function to function
+All that have one name count as one variable, so that a grid which goes from function to function
 is not counted again in each. The place says which of them held the value.
 """
 
