@@ -133,7 +133,7 @@ def _list_findings(comparison: "Comparison") -> None:
         indices = sorted({index for pair in pairs for index in (pair.a, pair.b)})
         return listed([comparison.members[index].id for index in indices])
 
-    groups, top = comparison.groups, comparison.pairs[0]
+    groups = comparison.groups
     grouped = {index for pairs in groups for pair in pairs for index in (pair.a, pair.b)}
     commented = (pair for pair in comparison.with_comments if not grouped >= {pair.a, pair.b})
     sections = [
@@ -147,7 +147,7 @@ def _list_findings(comparison: "Comparison") -> None:
             say(line)
         if len(lines) > _MOST_GROUPS_LISTED:
             say(f"and {len(lines) - _MOST_GROUPS_LISTED} more, on the page")
-    if not any(sections) and round(top.score, 2):
-        say(f"No pair stands out. The highest scores {top.score:.2f}")
+    if not any(sections):
+        say("No pair stands out")
     found = {0: "no group", 1: "1 group"}.get(len(groups), f"{len(groups)} groups")
     say(f"{len(comparison.members)} programs compared: {found} to look at", "bold")

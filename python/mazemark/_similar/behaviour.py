@@ -51,7 +51,7 @@ class BehaviourScorer:
         self._traces = traces
         self._postings = postings = Postings([trace.features["hash"] for trace in traces], families)
         is_rare = postings.counts <= max(_COMMON_COUNT, _COMMON_SHARE * postings.families)
-        self._rarity = (is_rare / np.maximum(postings.counts - 1, 1)).astype(np.float32)
+        self._rarity = (is_rare / np.maximum(postings.counts - 1, 1) ** 2).astype(np.float32)
         for trace in given:
             self._rarity[np.isin(postings.hashes, trace.features["hash"])] = 0
 

@@ -30,7 +30,7 @@ RELATED = 0.25
 """A pair in a group has at least this score."""
 MOST_PAIRS = 200_000
 _MOST_PROGRAMS = 5_000
-_FEWEST_TO_STAND_APART_FROM, _FEWEST_IDENTICAL_LINES, _FEWEST_COMMENTS = 10, 10, 2
+_FEWEST_TO_STAND_APART_FROM, _FEWEST_IDENTICAL_LINES, _FEWEST_COMMENTS = 10, 20, 2
 _LONG = 60  # statements
 _RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if no more of the class have it than either
 
