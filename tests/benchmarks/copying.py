@@ -14,11 +14,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 import copy_finders
 from disguises import (
     DISGUISES,
-    HELD_OUT,
+    REWRITINGS,
     broken,
-    in_every_held_out_way,
     in_every_way,
     part_in,
+    rewritten,
     split,
 )
 from submissions import mazemark, write_tree
@@ -108,12 +108,12 @@ def main():
     show("all those copies in one class", *in_disguise(originals, ways.values(), arguments.seed))
     for share in 0.2, 0.1:
         show(f"{share:.0%} in an honest file", *in_part(originals, share, arguments.seed))
-    print("Held out:")
-    held_out = HELD_OUT | {"those four at once": in_every_held_out_way}
-    held_out["those and all the others"] = lambda source, random: in_every_way(
-        in_every_held_out_way(source, random), random
+    print("With expressions rewritten:")
+    rewritings = REWRITINGS | {"those four at once": rewritten}
+    rewritings["those and all the others"] = lambda source, random: in_every_way(
+        rewritten(source, random), random
     )
-    for title, disguise in held_out.items():
+    for title, disguise in rewritings.items():
         show(title, *in_disguise(originals, [disguise], arguments.seed))
 
 

@@ -54,7 +54,9 @@ def a_file(solutions, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("solutions", type=Path, nargs="+")
-    solutions = [path.read_text() for path in parser.parse_args().solutions]
+    parser.add_argument("--run", action="store_true", help="give `similar` that option")
+    options = parser.parse_args()
+    solutions = [path.read_text() for path in options.solutions]
     warnings.simplefilter("ignore")  # of escapes in the students' strings
     files = [a_file(solutions, seed) for seed in range(DISTINCT)]
     print(f"{mean(file.count(chr(10)) for file in files):.0f} lines a file")
@@ -66,6 +68,7 @@ def main():
                 own = f"def own(x):\n    return x * {n} + len(str(x)) % {n + 2}\n"
                 write_tree(folder, {f"z{10_000 + n}/maze.py": files[n % DISTINCT] + own})
             command = "-m", "mazemark", "similar", folder, "--out", f"{folder}.out"
+            command += ("--run", "--scheme", "maze") * options.run
             ours[count], memory, _ = cost(*command)
             print(f"{count:5} files: {ours[count]:.1f} s, {memory / 1e6:.0f} MB")
         print(f"2,000 take {ours[2_000] / ours[200]:.1f}× as long as 200")

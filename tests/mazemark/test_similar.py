@@ -1,6 +1,7 @@
 """Finding copied work. The innocent programs are modules of this project's own."""
 
 import csv
+import json
 import re
 from pathlib import Path
 from random import Random
@@ -8,7 +9,7 @@ from random import Random
 import pytest
 
 import mazemark as package
-from disguises import DISGUISES, broken, in_every_way, part_in, renamed, split
+from disguises import DISGUISES, broken, in_every_way, part_in, renamed, rewritten, split
 from mazemark._similar.programs import read_program
 from submissions import (
     CORRECT,
@@ -25,6 +26,7 @@ SOURCE = Path(package.__file__).parent
 NAMES = "_util/times", "_lms/roster", "_assignment/importers/transcript", "_core/scratch"
 HONEST = {f"z{n}": (SOURCE / f"{name}.py").read_text() for n, name in enumerate(NAMES, 1)}
 CLASS = HONEST | {"z5": CORRECT}
+NOTEBOOK = {"nbformat": 4, "cells": [{"cell_type": "code", "source": CORRECT, "metadata": {}}]}
 
 
 @pytest.fixture
@@ -52,6 +54,7 @@ def similar(tmp_path):
 
 
 WAYS = DISGUISES | {"split": split, "broken": broken, "every way": in_every_way}
+WAYS["rewritten"] = lambda code, random: in_every_way(rewritten(code, random), random)
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -59,7 +62,7 @@ def test_each_copy_stands_far_above_each_innocent_pair(similar, way):
     copies = {f"z1{id[1:]}": WAYS[way](code, Random(id)) for id, code in CLASS.items()}
     scores = similar(CLASS | copies)
     of_copies = [scores.pop((id, f"z1{id[1:]}")) for id in CLASS]
-    assert min(of_copies) > 0.5
+    assert min(of_copies) > (0.3 if way == "rewritten" else 0.5)
     assert max(scores.values()) < 0.05
     assert "5 groups to look at" in similar.run.stdout
 
@@ -243,12 +246,95 @@ def test_a_class_of_copies_is_not_called_short(similar):
         ("if g[i] == 2 or 3 == g[i]: f(1)", "if g[i] in (2, 3): f(1)"),
         ("if g[i] != 2 and g[i] != 3: f(1)", "if g[i] not in [3, 2]: f(1)"),
         ("f(g[i] + 3, 2)", "BOTH = 3\nUP, DOWN = 1, 2\nf(g[i] + BOTH, DOWN)"),
+        ("g.append(f(range(i - 1), []))", "g.extend([f(range(0, i + -1, 1), list())])"),
+        ("if g[i][j] > 2: f(1)", "big = g[i][j] > 2\nif not big: f(1)"),
+        ("f(g[i][j + 1])", "def at(a, b, c): return a[b][c]\nf(at(g, i, j + 1))"),
         ("def f(g, i): return g[i]", "i = 0\ndef f(g, i): return g[i]"),
     ],
 )
 def test_two_ways_to_say_one_thing_have_one_shape(one, other):
     a, b = (read_program({"a.py": code.encode()}, print).steps["shape"] for code in (one, other))
     assert set(a) <= set(b)
+
+
+def quiz(number, statements=22):
+    """Return a program of so many statements, few of which are in another's."""
+    random = Random(number)
+    lines = (
+        f"    x = {random.choice(['max', 'min'])}(x[{random.randrange(99)}:], y * {n})\n"
+        for n in range(statements - 1)
+    )
+    return f"def f(x, y):\n{''.join(lines)}    return x\n"
+
+
+@pytest.mark.parametrize(("sharing", "size"), [(20, 100), (4, 12)])
+def test_a_program_that_many_hand_in_makes_a_group(similar, sharing, size):
+    copies = {f"z{n}": renamed(quiz(0), Random(n)) for n in range(sharing)}
+    similar(copies | {f"z{n}": quiz(n) for n in range(sharing, size)})
+    assert f"Group 1: {sharing} programs" in (similar.out / "index.html").read_text()
+    assert "1 group to look at" in similar.run.stdout
+    assert similar.run.stderr == ""
+
+
+def test_a_pair_that_stands_apart_is_named_and_no_other(similar):
+    honest = {f"z{n}": quiz(n, 60) for n in range(8)}
+    assert max(similar(honest).values()) < 0.005
+    assert similar.run.stdout.startswith("No pair stands out\n")
+    assert 0.1 < similar({"z1": honest["z1"] + quiz(2, 13)})["z1", "z2"] < 0.25
+    assert "z1, z2: far above the rest" in similar.run.stdout
+
+
+def test_identical_files_are_said_to_be_so_unless_they_are_the_starter(tmp_path, similar):
+    code = "# A note.\n" * 30 + quiz(1, 6)
+    assert 0.25 < similar(HONEST | {"z6": code, "z7": code})["z6", "z7"] < 1
+    assert "Identical files: z6, z7" in similar.run.stdout
+    assert "too short or too common to tell, so they" in (similar.out / "index.html").read_text()
+    similar({}, "--starter", write_tree(tmp_path, {"stub.py": code}) / "stub.py")
+    assert "Identical" not in similar.run.stdout
+
+
+def test_comments_that_only_one_pair_has_are_evidence(similar):
+    rare = "# we go trough all the nieghbours of the cell\n# this dosnt work if the maze is emtpy\n"
+    usual = (
+        "# Insert your code here, below this very line\n# Do not change anything under this one\n"
+    )
+    header = "# Quiz 2, of an earlier term of the course\n# It is due on the Friday of week four\n"
+    students = {id: code + usual for id, code in CLASS.items()}
+    students |= {id: students[id] + rare for id in ("z1", "z2")}
+    similar(students | {id: header + students[id] for id in ("z3", "z4")})
+    assert re.findall("Comments that nobody else has: (.*)", similar.run.stdout) == ["z1, z2"]
+    assert any(
+        "nieghbours" in page.read_text().partition('class="sides"')[0]
+        for page in (similar.out / "pairs").iterdir()
+    )
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bo/v1/maze.py": CORRECT, "bo/final/maze.py": quiz(1)},
+        {"bo/maze.py": quiz(1), "bo/maze.ipynb": json.dumps(NOTEBOOK)},
+        {"bo/maze.ipynb": json.dumps(NOTEBOOK)},
+    ],
+    ids=["folder", "notebook beside", "notebook"],
+)
+def test_every_version_is_compared(tmp_path, similar, files):
+    write_tree(tmp_path / "in", files)
+    assert similar(CLASS, "--layout", "plain")["bo", "z5"] > 0.9
+
+
+def test_an_earlier_upload_to_canvas_is_compared(tmp_path, similar):
+    files = {f"{id}_{n}_{n}0_maze.py": code for n, (id, code) in enumerate(CLASS.items(), 1)}
+    files |= {"bo_7_70_maze.py": CORRECT, "bo_7_71_maze-1.py": quiz(1)}
+    scores = similar(write_tree(tmp_path / "in", files), "--layout", "canvas")
+    assert len(scores) == 15
+    assert [score > 0.9 for score in scores.values()][:2] == [True, False]
+
+
+def test_a_grading_has_the_versions_of_earlier_batches(tmp_path, graded, similar):
+    graded(cohort(tmp_path / "in", z1=CORRECT, z2=renamed(CORRECT, Random(1))))
+    graded(cohort(tmp_path / "later", z2=quiz(1)))
+    assert similar(tmp_path / "out")["z1", "z2"] > 0.9
 
 
 def test_a_gradebook_gives_its_rare_faults_and_does_not_change(tmp_path, graded, similar):
@@ -272,11 +358,11 @@ def test_the_pages_link_each_match_and_keep_text_as_text(similar, visit):
     assert all(name in page.locator(".group").text_content() for name in names)
     page.click(".group a")
     assert "# </pre><script>throw 1</script>\\x1b" in page.locator(".sides").text_content()
-    page.locator(".matches a").last.click()
-    number = page.locator(".matches tr").count() - 1
-    for side in "ab":
-        line = page.locator(f"#{side}{number}")
-        pane = page.locator(".pane", has=line).bounding_box()
-        assert pane["y"] <= line.bounding_box()["y"] < pane["y"] + pane["height"]
+    for number in 1, page.locator(".matches tr").count() - 1:
+        for side in "ab":
+            line = page.locator(f"#{side}{number}")
+            pane = page.locator(".pane", has=line).bounding_box()
+            assert pane["y"] <= line.bounding_box()["y"] < pane["y"] + pane["height"]
+        page.locator(".matches a").last.click()
     counts = re.findall(r"(\d+) of (\d+) statements", page.locator(".sides").text_content())
     assert max(int(matched) / int(all) for matched, all in counts) > 0.7

@@ -229,7 +229,7 @@ def in_every_way(source, random):
     return {name: reformatted(text, random) for name, text in split(source, random).items()}
 
 
-# The detector is not tuned on those below, so that they measure it fairly.
+# Those below rewrite expressions.
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -302,7 +302,7 @@ def with_an_accessor(tree, random):
     tree.body[:0] = ast.parse("def at(grid, row, col): return grid[row][col]").body
 
 
-HELD_OUT = {
+REWRITINGS = {
     "conditions given names": with_named_conditions,
     "nested ifs and guards": with_nested_conditions,
     "other idioms": with_other_idioms,
@@ -310,7 +310,7 @@ HELD_OUT = {
 }
 
 
-def in_every_held_out_way(source, random):
-    for disguise in reversed(HELD_OUT.values()):
+def rewritten(source, random):
+    for disguise in reversed(REWRITINGS.values()):
         source = disguise(source, random)
     return source

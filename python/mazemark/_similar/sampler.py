@@ -68,6 +68,9 @@ class Tracer:
         """
         self._files = {_FOLDER + file.replace("/", os.sep): file for file in files}
         self._dictated = dictated.translate(_NO_PUNCTUATION)
+        self._dictated += "\0" + "".join(
+            filter(str.isdecimal, dictated)
+        )  # as among a drawing's words
         self._wanted, self._notes_digests = set(wanted), not wanted
         note, notes = main["_harness"]["note"], main["_notes"]
         self._write: Any = lambda *fields: note(notes, "step", *fields)
@@ -98,7 +101,13 @@ class Tracer:
 
         def trace(frame: "FrameType", event: str, argument: object) -> "Any":
             nonlocal line
+            function.steps += 1
             try:
+                if function.steps > _MOST_STEPS and frame.f_trace_lines:
+                    frame.f_trace_lines = False
+                    if is_early:  # this may be a loop that never ends
+                        self._leave(frame, function, held, None, True)
+                        self._flush()
                 if event == "return":
                     self._depth -= 1
                     self._look(frame, function, held, line)
@@ -111,10 +120,6 @@ class Tracer:
             except Exception:  # which must not reach the code, and change its course
                 pass
             line = frame.f_lineno or line
-            function.steps += 1
-            if function.steps > _MOST_STEPS and frame.f_trace_lines:
-                frame.f_trace_lines = False
-                self._flush()  # since this may be a loop that never ends
             return trace
 
         return trace
@@ -133,7 +138,9 @@ class Tracer:
                 self._add_container(variable, old)
             self._add_to_run(variable, value)
         self._looks += 1
-        if not self._looks & (self._looks - 1):  # at each power of two, in case it hangs
+        if not self._looks % (
+            1 << self._looks.bit_length() // 2
+        ):  # ever less often, in case it hangs
             self._flush()
 
     def _leave(
@@ -292,5 +299,5 @@ def _is_regular(values: "tuple[Any, ...]") -> bool:
 
 def _shown(value: object) -> str:
     if type(value) is frozenset:
-        return f"{{{', '.join(sorted(map(_shown, value)))}}}"
+        return f"{{{', '.join(sorted(map(_shown, value), key=lambda text: (len(text), text)))}}}"
     return f"[{', '.join(map(_shown, value))}]" if type(value) is tuple else repr(value)

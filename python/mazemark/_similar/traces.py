@@ -22,7 +22,7 @@ from .sampler import MOST_DIGESTS
 _FEWEST_INPUTS, _MOST_INPUTS = 6, 12
 _BEST_LENGTH = 150  # characters: enough to compute much from, and quick to trace
 _LONGEST_DICTATED = 50_000
-_SECONDS, _MOST_TIME_OUTS = 1, 2
+_SECONDS, _SECONDS_IF_SLOW = 1, 0.25  # for a run, and for those after a time-out
 _MOST_NOTES, _MOST_PLACES = 20_000, 2_000
 _CONSTANT = 3  # a value that comes on so many inputs does not depend on them
 _DIGEST_BITS = 32
@@ -77,33 +77,32 @@ class Tracing:
         return [self.trace(files, is_the_model=True)] if files else []
 
     def trace(self, files: Files, *, is_the_model: bool = False) -> Trace:
-        found, trouble, time_outs = defaultdict[tuple[str, ...], list[int]](list), "", 0
+        found, trouble, seconds = defaultdict[tuple[str, ...], list[int]](list), "", float(_SECONDS)
         files = self._assignment.as_run(files)
         with hosted(replace(self._setup, is_for_model=is_the_model), files) as run:
             for number, given in enumerate(self.inputs):
-                seen = self._run(run, files, given)
+                seen = self._run(run, files, given, seconds)
                 for place, digests in _digests(seen).items():
                     found[place] += (number << _DIGEST_BITS | each for each in digests)
                 trouble = trouble if number else _trouble(seen)
-                if (time_outs := time_outs + seen.timed_out) == _MOST_TIME_OUTS:
-                    break
+                seconds = _SECONDS_IF_SLOW if seen.timed_out else seconds
         return _as_trace(dict(islice(found.items(), _MOST_PLACES)), trouble)
 
     def values(self, files: Files, number: int, hashes: Collection[int]) -> dict[int, str]:
         """Run the files again on one input, and return the values that have these hashes."""
         files, wanted = self._assignment.as_run(files), {str(digest_of(h)): h for h in hashes}
         with hosted(self._setup, files) as run:
-            seen = self._run(run, files, self.inputs[number], tuple(map(int, wanted)))
+            seen = self._run(run, files, self.inputs[number], _SECONDS, tuple(map(int, wanted)))
         return {wanted[note[0]]: note[1] for note in seen.events if note[1:] and note[0] in wanted}
 
     def _run(
-        self, run: Run, files: Files, given: Input, wanted: tuple[int, ...] = ()
+        self, run: Run, files: Files, given: Input, seconds: float, wanted: tuple[int, ...] = ()
     ) -> Observation:
         own = tuple(students_files(self._setup, files))
         dictated = f"{given.trial.input}\0{given.answer}"[:_LONGEST_DICTATED]
         recording = Recording(source("sampler", __package__), (own, dictated, wanted))
         command = replace(self._setup.command_of(given.trial), recording=recording)
-        return run(replace(given.trial, own=command), min(_SECONDS, self._setup.limits.seconds))
+        return run(replace(given.trial, own=command), min(seconds, self._setup.limits.seconds))
 
 
 def _as_trace(found: dict[tuple[str, ...], list[int]], trouble: str) -> Trace:
