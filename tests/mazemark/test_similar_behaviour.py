@@ -81,8 +81,12 @@ def test_a_rewording_is_found_and_its_page_shows_the_values(behaviour, visit):
     assert_fits_a_phone(page)
     page.click(".group a")
     numbers = [int(n) for n in re.findall(r"\d+", page.inner_text("#values pre"))]
-    row = page.locator("#values tr", has_text=re.compile("kept1.*pairs_1", re.DOTALL))
-    assert f"[{min((3 * n + 1) % 90 for n in numbers)}, {MARKUP!r}]" in row.inner_text()
+    rows = [row.split() for row in page.locator("#values tr").all_inner_texts()]
+    name, *cells = next(row for row in rows if row[0].startswith("step"))
+    stage = int(name.removeprefix("step"))
+    steps = ", ".join(str((n * (stage + 2) + 1) % (89 + stage)) for n in numbers)
+    assert f"r{stage}" in cells
+    assert re.search(r"another: \[(.*)\]", " ".join(cells))[1] in steps
     assert "does not prove copying" in page.inner_text("#values")
     assert_fits_a_phone(page)
     assert page.inner_text("main").count("9876543") > 3
