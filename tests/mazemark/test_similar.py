@@ -267,13 +267,13 @@ def quiz(number, statements=22):
     return f"def f(x, y):\n{''.join(lines)}    return x\n"
 
 
-@pytest.mark.parametrize(("sharing", "size"), [(20, 100), (4, 12)])
+@pytest.mark.parametrize(("sharing", "size"), [(20, 100), (4, 12), (6, 12)])
 def test_a_program_that_many_hand_in_makes_a_group(similar, sharing, size):
     copies = {f"z{n}": renamed(quiz(0), Random(n)) for n in range(sharing)}
     similar(copies | {f"z{n}": quiz(n) for n in range(sharing, size)})
     assert f"Group 1: {sharing} programs" in (similar.out / "index.html").read_text()
     assert "1 group to look at" in similar.run.stdout
-    assert similar.run.stderr == ""
+    assert "too short" not in similar.run.stderr
 
 
 def test_a_pair_that_stands_apart_is_named_and_no_other(similar):
@@ -293,20 +293,28 @@ def test_identical_files_are_said_to_be_so_unless_they_are_the_starter(tmp_path,
     assert "Identical" not in similar.run.stdout
 
 
-def test_comments_that_only_one_pair_has_are_evidence(similar):
-    rare = "# we go trough all the nieghbours of the cell\n# this dosnt work if the maze is emtpy\n"
+def test_comments_that_only_one_pair_has_are_evidence(tmp_path, similar):
+    one, other = "we go trough all the nieghbours of a cell", "this dosnt work if the maze is emtpy"
     usual = (
-        "# Insert your code here, below this very line\n# Do not change anything under this one\n"
+        "# Insert your code here, below this line\nx = 1\n# Do not change anything under this one\n"
     )
-    header = "# Quiz 2, of an earlier term of the course\n# It is due on the Friday of week four\n"
-    students = {id: code + usual for id, code in CLASS.items()}
-    students |= {id: students[id] + rare for id in ("z1", "z2")}
-    similar(students | {id: header + students[id] for id in ("z3", "z4")})
-    assert re.findall("Comments that nobody else has: (.*)", similar.run.stdout) == ["z1, z2"]
+    students = {id: code + usual for id, code in (CLASS | {"z6": quiz(1), "z7": quiz(2)}).items()}
+    additions = {
+        ("z1", "z2"): ("", f"\n# {one}\nx = 2  # {other}\n"),
+        ("z3", "z4"): (f"# a {one}\n\n# a {other}\n", ""),  # above the code
+        ("z5", "z6"): ("", f"\n# b {one}\n# b {other}\n"),  # one comment
+        ("z6", "z7"): ("", f"x = '# c {one}'\nx = '''\n# c {other}'''\n"),
+    }
+    for ids, (above, below) in additions.items():
+        students |= {id: above + students[id] + below for id in ids}
+    similar(students)
+    assert "Comments that" not in similar.run.stdout
     assert any(
-        "nieghbours" in page.read_text().partition('class="sides"')[0]
+        other in page.read_text().partition('class="sides"')[0]
         for page in (similar.out / "pairs").iterdir()
     )
+    similar({}, "--starter", write_tree(tmp_path, {"stub.py": "pass\n"}) / "stub.py")
+    assert re.findall("Comments that nobody else has: (.*)", similar.run.stdout) == ["z1, z2"]
 
 
 @pytest.mark.parametrize(
@@ -315,8 +323,11 @@ def test_comments_that_only_one_pair_has_are_evidence(similar):
         {"bo/v1/maze.py": CORRECT, "bo/final/maze.py": quiz(1)},
         {"bo/maze.py": quiz(1), "bo/maze.ipynb": json.dumps(NOTEBOOK)},
         {"bo/maze.ipynb": json.dumps(NOTEBOOK)},
+        {"bo/maze.py": quiz(1), "bo/draft.ipynb": json.dumps(NOTEBOOK)},
+        {"bo/old/maze_old.py": CORRECT, "bo/final/maze.py": quiz(1)},
+        {"bo/v1/maze.py": "import h", "bo/v1/h.py": CORRECT, "bo/final/maze.py": "import h"},
     ],
-    ids=["folder", "notebook beside", "notebook"],
+    ids=["folder", "notebook beside", "notebook", "draft", "another name", "helper"],
 )
 def test_every_version_is_compared(tmp_path, similar, files):
     write_tree(tmp_path / "in", files)

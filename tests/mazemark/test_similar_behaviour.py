@@ -136,12 +136,25 @@ def test_a_short_or_broken_program_is_said_to_be_so(behaviour):
     short = dict.fromkeys(["z7", "z8"], ASSIGNMENT["model.py"]) | {"z9": "import nothing_such\n"}
     assert behaviour(HONEST | short) == set()
     assert "3 of the 9 programs compute too little" in behaviour.run.stderr
-    assert "z9 (it raises ModuleNotFoundError at import)" in behaviour.index
+    assert "(1 × lacks nothing_such)" in behaviour.run.stderr
+    assert "z9 (lacks nothing_such)" in behaviour.index
 
 
 def test_each_version_is_run(behaviour):
     versions = {"v1/sums.py": reworded(1), "final/sums.py": plain(9)}
     assert behaviour(HONEST | {"z7": versions}) == {("z1", "z7")}
+
+
+def test_a_student_who_hands_in_only_the_second_module_is_run(behaviour):
+    scheme = (
+        ASSIGNMENT["assignment.toml"].replace('"sums"', '"first"').replace("model.py", "models")
+    )
+    scheme = scheme.replace("marks = 5", 'marks = 5, module = "sums", cases = "all.txt"')
+    scheme += 'groups.first = {feed = "call", marks = 1, cases = "first.txt"}\n'
+    first = "def one():\n    return 1\n"
+    files = {"models/first.py": first, "models/sums.py": ASSIGNMENT["model.py"]}
+    files |= {"cases/first.txt": "one()", "assignment.toml": scheme}
+    assert behaviour(HONEST | {"z7": reworded(1)}, **files) == {("z1", "z7")}
 
 
 def test_a_grading_is_run_on_its_own_tests_and_a_suite_on_its_calls(behaviour, tmp_path):
@@ -162,7 +175,7 @@ def test_the_programs_are_confined_and_their_notes_are_not_trusted(behaviour, tm
         f"    open({str(tmp_path / 'escaped')!r}, 'w')\n"
     )
     assert behaviour(HONEST | {"z7": plain(1, ending)}) == {("z1", "z7")}
-    assert "z7 (it raises" not in behaviour.index
+    assert "z7 (raises" not in behaviour.index
     assert not (tmp_path / "escaped").exists()
 
 

@@ -1,5 +1,6 @@
 """The command `similar`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,6 +80,8 @@ def similar(
     definition = read_definition(scheme, module) if scheme else None
     if run and not (definition or is_a_gradebook(source)):
         raise GraderError("--run needs the assignment's inputs: give --scheme, or a grading")
+    if no_sandbox and not run:
+        raise GraderError("--no-sandbox goes only with --run")
     if run and not no_sandbox:
         confinement.require()
     named = (module.removesuffix(".py"),) if module else ()
@@ -124,8 +127,13 @@ def _warn_of_gaps(comparison: "Comparison") -> None:
             f"{len(comparison.too_common)} {of_all} have nearly all their code in common with many"
             " others: look at the highest pairs, or give it as --starter"
         )
-    if comparison.runs and (count := (~comparison.runs.is_telling).sum()):
-        warn(f"{count} {of_all} compute too little that is unusual to tell by running them")
+    if comparison.runs and (untelling := comparison.runs.untelling()):
+        troubles = Counter(filter(None, untelling.values())).most_common(3)
+        why = ", ".join(f"{count} × {trouble}" for trouble, count in troubles)
+        warn(
+            f"{len(untelling)} {of_all} compute too little that is unusual to tell by running them"
+            + f" ({why})" * bool(why)
+        )
 
 
 def _list_findings(comparison: "Comparison") -> None:
@@ -140,7 +148,11 @@ def _list_findings(comparison: "Comparison") -> None:
         [f"{pairs[0].score:.2f}  {names(*pairs)}" for pairs in groups],
         [f"{pair.score:.2f}  {names(pair)}: far above the rest" for pair in comparison.apart],
         [f"Identical files: {names(*pairs)}" for pairs in comparison.identical],
-        [f"Comments that nobody else has: {names(pair)}" for pair in commented],
+        [
+            f"Comments that nobody else has: {names(pair)}"
+            for pair in commented
+            if comparison.has_starter
+        ],
     ]
     for lines in sections:
         for line in lines[:_MOST_GROUPS_LISTED]:
@@ -149,5 +161,7 @@ def _list_findings(comparison: "Comparison") -> None:
             say(f"and {len(lines) - _MOST_GROUPS_LISTED} more, on the page")
     if not any(sections):
         say("No pair stands out")
+    elif not comparison.has_starter:
+        warn("code that was handed out can cause a match: give any as --starter")
     found = {0: "no group", 1: "1 group"}.get(len(groups), f"{len(groups)} groups")
     say(f"{len(comparison.members)} programs compared: {found} to look at", "bold")

@@ -8,6 +8,12 @@ from .postings import Indices
 from .programs import Program, lines_of
 
 _SHORTEST = 30  # bytes of UTF-8, so that a script with fewer signs to a word needs fewer
+# `tokenize` would stop at a file's first mistake. A comment of several lines is one comment.
+_STRING_OR_COMMENT = re.compile(
+    r"""('''|\"\"\")(?s:.*?)(?:\1|\Z)|(['"])(?:\\.|[^\\\n])*?(?:\2|$)"""
+    r"|(?P<comment>#.*(?:\n[ \t]*#.*)*)",
+    re.MULTILINE,
+)
 
 
 def rare_comments(
@@ -37,8 +43,9 @@ def _comments(program: Program) -> Iterator[tuple[str, str]]:
     """
     for number, content in enumerate(program.files.values()):
         firsts = program.steps["first"][program.steps["file"] == number]
-        for line in lines_of(content)[firsts[0] - 1 :] if len(firsts) else ():
-            if text := line.partition("#")[2]:
-                words = " ".join(re.findall(r"\w+", text.casefold()))
-                if len(words.encode()) >= _SHORTEST:
-                    yield words, text.strip("# \t")
+        code = "\n".join(lines_of(content))
+        start = len("\n".join(code.split("\n", firsts[0] - 1)[:-1])) if len(firsts) else len(code)
+        for found in _STRING_OR_COMMENT.finditer(code):
+            words = " ".join(re.findall(r"\w+", (found["comment"] or "").casefold()))
+            if found.start() >= start and len(words.encode()) >= _SHORTEST:
+                yield words, re.sub(r"\s*\n[\s#]*", " ", found[0]).strip("# \t")

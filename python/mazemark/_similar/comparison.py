@@ -30,8 +30,9 @@ RELATED = 0.25
 """A pair in a group has at least this score."""
 MOST_PAIRS = 200_000
 _MOST_PROGRAMS = 5_000
-_FEWEST_TO_STAND_APART_FROM, _FEWEST_IDENTICAL_LINES, _FEWEST_COMMENTS = 10, 20, 2
-_LONG = 60  # statements
+_FEWEST_TO_STAND_APART_FROM, _FEWEST_COMMENTS = 10, 2
+_FEWEST_IDENTICAL_LINES, _FEWEST_IDENTICAL_STEPS = 20, 5
+_LONG, _LONG_IF_MOST_HAVE_IT = 60, 15  # statements
 _RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if no more of the class have it than either
 
 
@@ -79,10 +80,14 @@ class Comparison:
 
         programs = [member.program for member in self.members]
         families = families_of([program.features["hash"] for program in programs])
+        # What most of the class has may have been handed out, so it must count as common.
+        is_of_most = 2 * np.bincount(families)[families] > len(programs)
+        families = np.where(is_of_most, np.arange(len(programs)), families)
         self._scorer, self.has_starter = Scorer(programs, families, starter), bool(starter)
         weights = np.array([self._scorer.weights(program).sum() for program in programs])
         light = set(np.flatnonzero(weights < LEAST_TO_TELL).tolist())
-        self.too_common = {n for n in light if self.own_statements(programs[n]) >= _LONG}
+        least = np.where(is_of_most, _LONG_IF_MOST_HAVE_IT, _LONG)
+        self.too_common = {n for n in light if self.own_statements(programs[n]) >= least[n]}
         """These programs are long, but nearly all their code is in many others too."""
         self.too_short = light - self.too_common
         self.code = self._scorer.scores(self.in_class)
@@ -132,7 +137,10 @@ class Comparison:
         for index, (_, _, program, *_) in enumerate(self.members):
             contents = frozenset(program.files.values())
             lines = sum(bool(line.strip()) for each in contents for line in each.splitlines())
-            if lines >= _FEWEST_IDENTICAL_LINES and self.own_statements(program):
+            if (
+                lines >= _FEWEST_IDENTICAL_LINES
+                and self.own_statements(program) >= _FEWEST_IDENTICAL_STEPS
+            ):
                 sets[contents].append(index)
         found = (each for each in sets.values() if each[1:] and each[0] < self.in_class)
         return [[self.pair(first, other) for other in others] for first, *others in found]
@@ -177,7 +185,7 @@ class Comparison:
             if not work.files:
                 self._note(work.id, f"not compared: {work.note or 'there is no code'}")
             elif (program := read_program(work.all_files, partial(self._note, work.id))).files:
-                versions = work.versions(self._tracing.modules[0]) if self._tracing else []
+                versions = work.versions(self._tracing.modules) if self._tracing else []
                 added.append(Member(*work[:2], program, work.wrong_answers, is_archive, versions))
                 self.lacking_versions += [work.id] * work.lacks_versions
             if len(self.members) + len(added) > _MOST_PROGRAMS:

@@ -44,17 +44,13 @@ class Postings:
 
 
 def families_of(hashes: Sequence[Hashes]) -> Indices:
-    """Return each program's family, by MinHash, as the index of its first member.
-
-    What half of the class has may have been handed out, so such a family is not joined.
-    """
+    """Return each program's family, by MinHash, as the index of its first member."""
     signatures = np.array([_signature(each) for each in hashes])
     families = np.full(len(hashes), -1)
     for index, signature in enumerate(signatures):
         if families[index] < 0:
             is_alike = (signatures == signature).sum(axis=1) >= _LEAST_ALIKE
-            members = np.flatnonzero(is_alike & (families < 0))
-            families[members] = index if 2 * len(members) < len(hashes) else members
+            families[is_alike & (families < 0)] = index
     return families
 
 

@@ -72,8 +72,10 @@ class Runs:
         )
         return scores
 
-    def trouble(self, program: int) -> str:
-        return self._traces[int(self._starts[program])].trouble
+    def untelling(self) -> dict[int, str]:
+        """Return the programs that compute too little, each with any trouble in running it."""
+        programs = np.flatnonzero(~self.is_telling).tolist()
+        return {each: self._traces[int(self._starts[each])].trouble for each in programs}
 
     def evidence(self, a: int, b: int) -> Evidence | None:
         """Run one of the two again, on the input on which they agree most, to see the values."""

@@ -207,7 +207,9 @@ class Tracer:
             self._add(variable, CONTAINER, items)
 
     def _is_dictated(self, items: object) -> bool:
-        return type(items) is tuple and str(items).translate(_NO_PUNCTUATION) in self._dictated
+        if type(items) is not tuple:
+            return False
+        return str(items).replace("\\n", "").translate(_NO_PUNCTUATION) in self._dictated
 
     def _add(self, variable: _Variable, kind: str, value: object) -> None:
         variable.digests[kind].add(digest := hash(value) & 0xFFFF_FFFF)

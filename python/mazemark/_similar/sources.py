@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,19 +57,24 @@ class Work(NamedTuple):
     others: tuple[Version, ...] = ()
     """These are the student's other versions."""
     lacks_versions: bool = False
+    drafts: Files = {}
+    """This is all the code that the student handed in, under any name."""
 
     @property
     def all_files(self) -> Files:
-        """Return the files, and then those of the other versions that differ."""
+        """Return the files, and then all other code that differs from them."""
         files = dict(self.files)
-        for label, others in self.others:
-            new = (name for name, content in others.items() if content not in files.values())
-            files |= {f"{label}: {name}": others[name] for name in list(new)}
+        others = (each for version in self.others for each in version.files.items())
+        for name, content in chain(self.drafts.items(), others):
+            if content not in files.values():
+                labels = chain([name], (f"version {number}: {name}" for number in count(2)))
+                files[next(label for label in labels if label not in files)] = content
         return files
 
-    def versions(self, module: str) -> list[Version]:
-        """Return what can be run. A lone file of another name is taken for the module."""
-        lone = {module_file(module): code for code in self.files.values() if len(self.files) == 1}
+    def versions(self, modules: Modules) -> list[Version]:
+        """Return what can be run. A lone file of another name is taken for the only module."""
+        is_lone = len(self.files) == len(modules) == 1
+        lone = {module_file(modules[0]): code for code in self.files.values() if is_lone}
         return [Version("", lone or self.files), *self.others]
 
 
@@ -113,10 +118,8 @@ def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) ->
 def _label(path: Path, paths: Sequence[Path]) -> str:
     parts = path.resolve().parts
     others = {other.resolve().parts for other in paths} - {parts}
-    count = 1
-    while any(other[-count:] == parts[-count:] for other in others):
-        count += 1
-    return "/".join(parts[-count:])
+    size = next(n for n in count(1) if all(other[-n:] != parts[-n:] for other in others))
+    return "/".join(parts[-size:])
 
 
 def is_a_gradebook(source: Path) -> bool:
@@ -129,20 +132,18 @@ def _in_a_cohort(entries: list[Entry], reading: Reading) -> Iterator[Work]:
     cohort = Cohort(entries, modules, layout, None)
     for hand_in in cohort:
         student = hand_in.student
-        files = hand_in.files or _code_among(cohort.entries_of(student))
-        others = _others(files, cohort.versions_of(student), modules)
-        files = _in_order(files, modules[0])
-        yield Work(student.id, student.name, files, hand_in.note, others=others)
+        drafts = _code_among(cohort.entries_of(student))
+        files = _in_order(hand_in.files or drafts, modules[0])
+        others = _others(files, cohort.versions_of(student))
+        yield Work(student.id, student.name, files, hand_in.note, others=others, drafts=drafts)
 
 
-def _others(
-    last: Files, versions: Iterable[tuple[str, Files]], modules: Modules
-) -> tuple[Version, ...]:
-    """Return the versions whose modules differ from the last and from each other's."""
-    names, found = list(map(module_file, modules)), dict[tuple[bytes | None, ...], Version]()
+def _others(last: Files, versions: Iterable[tuple[str, Files]]) -> tuple[Version, ...]:
+    """Return the versions whose code differs from the last and from each other's."""
+    found: dict[frozenset[tuple[str, bytes]], Version] = {}
     for label, files in ("", last), *islice(versions, _MOST_VERSIONS):
-        version = Version(label, last | files)
-        found.setdefault(tuple(map(version.files.get, names)), version)
+        code = frozenset(each for each in (last | files).items() if names.is_python(each[0]))
+        found.setdefault(code, Version(label, last | files))
     return tuple(found.values())[1:]
 
 
@@ -177,8 +178,13 @@ def _code_among(entries: list[Entry]) -> Files:
     code = {entry.path: entry for entry in _unpacked(entries) if entry.is_python}
     for notebook in filter(is_notebook, _unpacked(entries)):
         with suppress(GraderError):  # which the student's note tells of
-            code.setdefault(f"{notebook.path.rpartition('.')[0]}.py", as_python(notebook))
-    return {path: e.read() if e.size <= LARGEST_FILE else _TOO_LARGE for path, e in code.items()}
+            name = f"{notebook.path.rpartition('.')[0]}.py"
+            code[f"{notebook.path}.py" if name in code else name] = as_python(notebook)
+    files = Files()
+    for path, entry in code.items():
+        with suppress(GraderError):
+            files[path] = entry.read() if entry.size <= LARGEST_FILE else _TOO_LARGE
+    return files
 
 
 def _commonest_module(entries: list[Entry]) -> str:
@@ -187,8 +193,8 @@ def _commonest_module(entries: list[Entry]) -> str:
     whole = Counter(stems).most_common()
     if not whole or whole[0][1] > 1:
         return whole[0][0] if whole else "maze"
-    ending, count = Counter(stem.rpartition("_")[2] for stem, _ in whole).most_common(1)[0]
-    return ending if count > 1 and ending.isidentifier() else "maze"
+    ending, times = Counter(stem.rpartition("_")[2] for stem, _ in whole).most_common(1)[0]
+    return ending if times > 1 and ending.isidentifier() else "maze"
 
 
 def _in_a_gradebook(folder: Path, reading: Reading) -> Iterator[Work]:
@@ -211,7 +217,7 @@ def _in_a_gradebook(folder: Path, reading: Reading) -> Iterator[Work]:
                 for finding in (evidence.findings(hunt.findings) if hunt else ())
                 if finding.test != IMPORT_TEST
             )
-            others = _others(files, _delivered(earlier[submission.id], evidence), modules)
+            others = _others(files, _delivered(earlier[submission.id], evidence))
             yield Work(
                 submission.id,
                 submission.name,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from .._core.program import source
 from .._core.runs import Files, Observation, Recording, Run, Trial
+from .._core.source import source_text
 from .._core.steps import students_files
 from .._grading.graded import Graded
 from .._sandbox.runners import hosted
@@ -99,7 +100,9 @@ class Tracing:
         self, run: Run, files: Files, given: Input, seconds: float, wanted: tuple[int, ...] = ()
     ) -> Observation:
         own = tuple(students_files(self._setup, files))
-        dictated = f"{given.trial.input}\0{given.answer}"[:_LONGEST_DICTATED]
+        provided = self._assignment.provided.items()
+        data = (source_text(content) for name, content in provided if name in given.trial.input)
+        dictated = "\0".join([given.trial.input, given.answer, *data])[:_LONGEST_DICTATED]
         recording = Recording(source("sampler", __package__), (own, dictated, wanted))
         command = replace(self._setup.command_of(given.trial), recording=recording)
         return run(replace(given.trial, own=command), min(seconds, self._setup.limits.seconds))
@@ -176,5 +179,5 @@ def _well_formed(seen: Observation) -> Iterator[tuple[str, ...]]:
 
 def _trouble(seen: Observation) -> str:
     if seen.raised and seen.raised.name != "SystemExit":
-        return f"it raises {seen.raised.name}{' at import' * seen.raised.at_import}"
-    return "it runs out of time" * seen.timed_out
+        return f"lacks {seen.missing}" if seen.missing else f"raises {seen.raised.name}"
+    return "runs out of time" * seen.timed_out
