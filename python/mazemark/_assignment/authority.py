@@ -1,4 +1,4 @@
-"""Where right answers come from: the model, or else the expected files."""
+"""Getting the right answers from the model solution, or else from the expected files."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -24,15 +24,17 @@ from .rules import allowing_a_cut_end, decide
 if TYPE_CHECKING:
     from .assignment import Assignment
 
-_SLIPS = "TypeError", "AttributeError"  # what a mistyped case raises
-_HUNT_SECONDS = 5  # a generated case that takes the model longer is passed over
+_SLIPS = "TypeError", "AttributeError"  # the errors that a mistyped case raises
+_HUNT_SECONDS = 5  # a generated case is skipped if the model takes longer
 
 
 class NoAnswerError(Exception):
-    """A case has no usable answer. The text says why."""
+    """A case has no usable answer. The message says why."""
 
 
 class Authority:
+    """The source of an assignment's right answers."""
+
     def __init__(self, assignment: "Assignment") -> None:
         self._assignment, self._scheme = assignment, assignment.scheme
         self._groups, self._feeds = assignment.scheme.tested, assignment.feeds
@@ -66,7 +68,9 @@ class Authority:
                 return self.answer(trial, self.model.run(trial))
             stated = files.answer(case, group)
             if stated is None and not self._groups[group].raises:
-                raise NoAnswerError(f"there is no `model`, nor a file like {case.stem}.out")
+                raise NoAnswerError(
+                    f"there is no `model`, nor a file like {case.stem}.out; add one of them"
+                )
             return ModelAnswer(group, case.text, stated or Answer())
 
         try:
@@ -80,9 +84,9 @@ class Authority:
         return GraderError(f"{who}, on the case {case}: {why}")
 
     def generated_tests(self, case: str, text: str, groups: list[str] | None = None) -> list[Test]:
-        """Raise `NoAnswerError` for a case that would not be fair to test.
+        """Return the tests of a generated case. Raise `NoAnswerError` if it is unfair to test.
 
-        Given the `groups` that take it, the caller has seen to it that an error is fair.
+        A caller that passes `groups` must have checked that an error is a fair answer.
         """
         may_raise, groups = groups is not None, self._hunted_groups() if groups is None else groups
         if not (groups and (model := self.model)):
@@ -123,14 +127,18 @@ class Authority:
         return test
 
     def _hunted_groups(self) -> list[str]:
-        """Return the groups that take the common cases, or else all, if they split a case alike."""
+        """Return the groups that take generated cases.
+
+        They are the groups with no `cases` of their own, or else all groups. They must split a case
+        in the same way as the first of them.
+        """
         groups = self._scheme.with_cases
         common = [name for name, group in groups.items() if not group.cases] or [*groups]
         split = type(self._feeds[common[0]]).split
         return [name for name in common if type(self._feeds[name]).split is split]
 
     def _taking(self, text: str, groups: list[str]) -> list[str]:
-        """Return the groups that mark this case's topic, and of those that run alike the first."""
+        """Return the groups that mark this case's topic, keeping one of any that run alike."""
         habits, distinct = self._assignment.habits, dict[object, str]()
         marking = [name for name in groups if (name, self._feeds[name].topic(text)) in habits]
         for name in marking or groups:
@@ -141,7 +149,7 @@ class Authority:
     def _shared_out(
         self, groups: list[str], answer: Callable[[str], ModelAnswer]
     ) -> list[ModelAnswer]:
-        """A case on which the model raises goes to the groups with `raises`, if there are any."""
+        """Answer a case for the groups with `raises` if it raises, and else for the others."""
         tried = [answer(name) for name in groups if self._groups[name].raises]
         errors = [result for result in tried if result.answer.error]
         results = errors or [answer(name) for name in groups if not self._groups[name].raises]
@@ -150,7 +158,7 @@ class Authority:
         return results
 
     def _refuse_an_unmeant_error(self, result: ModelAnswer) -> None:
-        """An exception that the model never names may be a slip in it, or in the case."""
+        """Refuse an exception that is probably a mistake in the model or in the case."""
         group, error = self._groups[result.group], result.answer.error
         name, where = error.partition(":")[0], f"`groups.{result.group}`"
         if name == "NameError" and name not in self._model_words:
@@ -179,7 +187,7 @@ class Authority:
             raise NoAnswerError(f"it cannot be loaded: {raised}")
         answer = answer_of(observation, feed.own_rules(trial.input, feed.stated_rules))
         if raised and answer.error:
-            # The model's own class goes by the name that its module has for it.
+            # A class that the model defines is known by its name in the model's module.
             is_own = raised.module in (feed.module, "__main__") and raised.name in raised.classes
             error_class = raised.name if is_own else raised.classes[0]
             answer = replace(answer, error_class=error_class, statement=raised.statement)
@@ -193,7 +201,7 @@ class Authority:
 
 
 def why_unusable(test: Test) -> str | None:
-    """Say why a run cannot be compared with this test's answer, if it cannot."""
+    """Return why no run can be compared with this test's answer, or `None` if it is usable."""
     answer, rules = test.answer, test.rules
     for what, description in ("value", answer.value), ("argument", answer.arguments):
         tree, _, shown = description.partition("\n")

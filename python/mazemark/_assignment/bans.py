@@ -1,4 +1,4 @@
-"""What `forbid` and `libraries` cost a submission."""
+"""Applying the `forbid` and `libraries` settings to a submission."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ class Breaches(NamedTuple):
 
 
 def bans_of(assignment: "Assignment", tests: Sequence[Test]) -> Iterator[Ban]:
-    """Yield the whole assignment's ban and each group's, with what their tests can reach."""
+    """Yield the ban of the whole assignment and of each group, with the code that its tests use."""
     scheme = assignment.scheme
     lists = {"": (scheme.forbid, scheme.libraries)}
     lists |= {name: (group.forbid, None) for name, group in scheme.tested.items()}
@@ -54,7 +54,7 @@ def bans_of(assignment: "Assignment", tests: Sequence[Test]) -> Iterator[Ban]:
 
 
 def _uses_of_solutions(assignment: "Assignment", files: Files) -> Iterator[str]:
-    """Yield each import of a solution that a suite compares with, and so has beside it."""
+    """Yield each import of a lecturer's solution that a test suite keeps beside the submission."""
     solutions = assignment.solutions
     for file, code in own_code(files, assignment.scheme.modules).items() if solutions else ():
         for statement in Names(tree).imports if (tree := parse(code)) else ():
@@ -63,7 +63,7 @@ def _uses_of_solutions(assignment: "Assignment", files: Files) -> Iterator[str]:
 
 
 def _may_inspect_the_tests(assignment: "Assignment", files: Files) -> bool:
-    """Tell whether the code names a file of the tests, or a way into their frames."""
+    """Return whether the code mentions a test file, or a way to inspect the tests' stack frames."""
     names = [path.rpartition("/")[2] for feed in assignment.suites for path in feed.files]
     quoted = [f"{name}{quote}".encode() for name in names if name not in files for quote in "'\""]
     code = own_code(files, assignment.scheme.modules).values()

@@ -20,9 +20,9 @@ class Case(NamedTuple):
     name: str
     text: str
     stem: str
-    """Its file's path without the suffix, or "" for a case that was drawn from a seed."""
+    """The path of the case's file without its suffix, or "" for a case made from a seed."""
     place: int
-    """Which of its file's cases it is, from 1; or 0 if it is the whole file."""
+    """The position of the case in its file, from 1, or 0 if the case is the whole file."""
     groups: list[str]
 
 
@@ -33,7 +33,7 @@ def cases_of(
     drawn: Mapping[str, str],
     not_ending_in: tuple[str, ...],
 ) -> list[Case]:
-    """Return the folder's cases. The `drawn` ones go to the groups with none of their own."""
+    """Return the folder's cases, and the `drawn` ones for groups with no cases of their own."""
     cases: dict[str, Case] = {}
     for title, group in scheme.with_cases.items():
         paths = _case_files(
@@ -67,7 +67,7 @@ def _split(feed: Feed, text: str, name: str = "", path: str = "") -> Iterator[Ca
 
 
 def _case_files(files: Files, own: str, suffix: str, not_ending_in: tuple[str, ...]) -> list[str]:
-    """Return a group's files, the public ones first. Its `own` may be named from inside `cases`."""
+    """Return a group's case files, public ones first. The path `own` may be relative to `cases`."""
     for place in [own, f"{CASES}/{own}"] if own else [CASES]:
         patterns = [f"{place}/*{suffix}", f"{place}/{PUBLIC}/*{suffix}"]
         if not own:

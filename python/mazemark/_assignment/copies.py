@@ -15,15 +15,18 @@ class Original:
         self._names = [name.encode() for name in names if isinstance(name, str) and name.isascii()]
 
     def is_copied_in(self, content: bytes) -> bool:
-        """Tell whether a file has the same code. Nothing is a copy of a file with no code."""
+        """Return whether a file has the same code.
+
+        If the original has no code, nothing is a copy.
+        """
         if not self._dump or not all(name in content for name in self._names):
-            return False  # which spares parsing a large file of data
+            return False  # this avoids parsing a large data file
         tree = _bare_tree(content)
         return tree is not None and ast.dump(tree) == self._dump
 
 
 def _bare_tree(content: bytes) -> ast.Module | None:
-    """Parse code without its docstrings, or any other string that stands as a comment."""
+    """Parse code, and remove its docstrings and any other strings that serve as comments."""
     tree = parse(dedent(source_text(content)))
     for node in ast.walk(tree) if tree else ():
         if isinstance(body := getattr(node, "body", None), list):

@@ -17,11 +17,11 @@ from .scheme import Scheme
 
 
 class ExpectedFiles:
-    """Those of one assignment. A `stem` is a case's path without its suffix."""
+    """The expected files of one assignment. A `stem` is a case's path without its suffix."""
 
     def __init__(self, scheme: Scheme, input_name: str) -> None:
         self._scheme, self._files, self._input = scheme, scheme.files, PurePosixPath(input_name)
-        self._text = lru_cache(8)(self._text_anew)  # all the calls of a file ask for the same
+        self._text = lru_cache(8)(self._text_anew)  # each call in a file reads the same text
         self._beside: dict[str, list[str]] = {}
         for name in scheme.files:
             for sign in ".files/", ".expected.":
@@ -29,7 +29,7 @@ class ExpectedFiles:
                     self._beside.setdefault(name.partition(sign)[0], []).append(name)
 
     def answer(self, case: Case, group: str) -> Answer | None:
-        """Return what the files say of one group's test, if there are any."""
+        """Return the answer that the expected files give for one group's test, if they give one."""
         groups, stem = self._scheme.tested, case.stem
         if error := (self._text(f"{stem}.error") or "").strip():
             own = "" if groups[group].feed == "command" else f"{self._scheme.module_of(group)}."
@@ -43,7 +43,7 @@ class ExpectedFiles:
         output = self._text(*names)
         if case.place:
             return None if output is None else _of_call(output, case.place, stem)
-        # Of several groups, those with no expected output write the files.
+        # If there are several groups, the files belong to those with no expected output.
         files = dict(self._written(stem)) if len(answering) == 1 or output is None else {}
         return None if output is None and not files else Answer(output or "", files=files)
 
@@ -57,7 +57,7 @@ class ExpectedFiles:
 
 
 def expected_file(scheme: Scheme, test: Test) -> str:
-    """Return the one file that holds a test's answer: its error, its written file or its output."""
+    """Return the text of a test's expected file: its error, its written file or its output."""
     answer = test.answer
     if answer.error:
         module = "" if "." in answer.raised_class else f"{scheme.module_of(test.group)}."
@@ -68,7 +68,7 @@ def expected_file(scheme: Scheme, test: Test) -> str:
 def disagreements(
     scheme: Scheme, suffixes: Mapping[str, str], cases: list[Case], tests: list[Test]
 ) -> Iterator[str]:
-    """Yield a line for each file with its group's suffix that contradicts the right answer."""
+    """Yield a warning for each expected file, found by `suffixes`, that has a wrong answer."""
     by_case = {(test.case, test.group): test for test in tests}
     for case in cases:
         for group in (group for group in case.groups if group in suffixes):
@@ -89,10 +89,12 @@ def _first_difference(theirs: str, ours: str) -> str:
 
 
 def _of_call(output: str, number: int, stem: str) -> Answer:
-    """Read the `number`th literal of a file that has one for each call."""
+    """Return the answer to call `number`, from a file that has one literal for each call."""
     literals = _literals(output)
     if number > len(literals):
-        raise GraderError(f"the expected values of {stem} end before call {number}")
+        raise GraderError(
+            f"the expected values of {stem} end before call {number}; give one line for each call"
+        )
     try:
         with quiet_compiler():
             return Answer.of_value(ast.literal_eval(literals[number - 1]))

@@ -1,4 +1,4 @@
-"""Reading an assignment's folder into the files that it names, and no others."""
+"""Reading from an assignment's folder the files that its scheme names, and no others."""
 
 import os
 import re
@@ -22,9 +22,9 @@ from .scheme import BUILT_IN_HOOKS, SCHEME_FILE, Scheme
 from .suites.shelves import disk_shelf, files_of_suites, stored_shelf, suite_paths
 
 CASES_VERSION, CASES_VERSION_FILE = 1, "cases.toml"
-MODULE_IS_UNUSED = "--module goes with a file of tests or a transcript as the --scheme"
+MODULE_IS_UNUSED = "--module can only be used when --scheme is a file of tests or a transcript"
 FOR_TESTS = re.compile(r"(?i)test|helper|util|fixture|check|grade|mock")
-"""In a file's path, this shows that it serves the tests."""
+"""A file whose path matches this pattern is taken to be a helper of the tests."""
 _LARGEST_TEXT = 1 << 20
 
 
@@ -34,9 +34,9 @@ class Definition(NamedTuple):
     text: str
     files: Files
     path: Path | None = None
-    """What tests must not read."""
+    """The folder that the assignment was read from, which tests must not be able to read."""
     module: str | None = None
-    """The `--module` with which it is read in the same way again."""
+    """The `--module` value that is needed to read the assignment in the same way again."""
 
     @property
     def scheme(self) -> Scheme:
@@ -44,12 +44,12 @@ class Definition(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """What a grading knows that bears on reading a file of tests."""
+    """The facts about a grading that affect how a file of tests is read."""
 
     own_paths: Sequence[str | Path] = ()
-    """The submissions, the results and the marker's other files. None is ever provided."""
+    """The paths of the submissions, results and marker's files, which tests are never given."""
     handed_in: Callable[[set[str]], Iterable[tuple[str, bytes]]] = lambda names: ()
-    """Gives the name and the content of each submitted file that has one of these names."""
+    """A function that takes file names, and yields the name and content of each one submitted."""
 
 
 def read_definition(
@@ -58,8 +58,8 @@ def read_definition(
     warn: Warn | None = None,
     around: Surroundings | None = None,
 ) -> Definition:
-    """Read a built-in assignment, a folder, a scheme's file, a course's tests or its transcript."""
-    from .importers import suite, transcript  # which import this module
+    """Read a built-in assignment, a folder, a scheme file, a file of tests or a transcript."""
+    from .importers import suite, transcript  # imported here, as they import this module
 
     built_in = BUILT_IN_FOLDERS.get(name) if isinstance(name, str) else None
     path = built_in or Path(name)
@@ -80,19 +80,22 @@ def read_definition(
         raise GraderError(f"the scheme {path} is neither a file, a folder nor one of {names}")
     text = plain(read_text(path, _LARGEST_TEXT))
     scheme = parse_scheme(text, file=str(path))
-    if tomllib.loads(text)["version"] == 1:  # which has no folder of its own
+    if tomllib.loads(text)["version"] == 1:  # version 1 has no folder of its own
         return Definition(text, {})
     if warn and scheme.assignment in BUILT_IN_HOOKS and path.with_name("model.py").exists():
         warn(f"{path}: model.py is not used; `mazemark init --model` makes a folder that uses one")
     files = read_named_files(scheme, path, around)
     definition = Definition(text, files, None if built_in else path.parent)
     if warn and (theirs := handed_in_too(definition.scheme, around)):
-        warn(f"your {listed(theirs)} takes the place of the students' own, which many have changed")
+        warn(
+            f"your {listed(theirs)} takes the place of the students' own, which many have changed;"
+            " if students are meant to write it, list it under `other_modules`"
+        )
     return definition
 
 
 def handed_in_too(scheme: Scheme, around: Surroundings) -> list[str]:
-    """Return the files that suites need, and that one student in four has changed."""
+    """Return the files that test suites need, and that at least a quarter of students changed."""
     shelf = stored_shelf(scheme, with_tests=True)
     tests = {path for name, g in scheme.tested.items() for path in suite_paths(name, g, shelf)}
     needed = set(files_of_suites(scheme, shelf)) - tests
@@ -109,7 +112,7 @@ def identity_of(content: bytes) -> int:
 
 
 def read_cases(folder: Path) -> Files:
-    """Read a folder that is to take the place of an assignment's `cases`."""
+    """Read a folder of cases that will replace an assignment's `cases` folder."""
     files = _read_all(folder, files_below(folder, folder))
     if CASES_VERSION_FILE in files:
         try:
@@ -118,7 +121,8 @@ def read_cases(folder: Path) -> Files:
             raise GraderError(f"{folder / CASES_VERSION_FILE}: {error}") from None
         if version != CASES_VERSION:
             raise GraderError(
-                f"{folder}: this mazemark reads cases with `version = {CASES_VERSION}`"
+                f"{folder}: {CASES_VERSION_FILE} must have `version = {CASES_VERSION}`, the only"
+                " format that this mazemark reads"
             )
     return {f"{CASES}/{name}": files[name] for name in files if name != CASES_VERSION_FILE}
 
@@ -128,7 +132,7 @@ def with_cases(files: Files, cases: Files) -> Files:
 
 
 def read_named_files(scheme: Scheme, path: Path, around: Surroundings) -> Files:
-    """Read the files that a scheme names, and those that its suites need. `path` is its own."""
+    """Read the files that the scheme at `path` names, and those that its test suites need."""
     shelf = disk_shelf(path.parent, scheme.modules, around.own_paths)
     names = chain(_named_files(scheme, path), files_of_suites(scheme, shelf))
     return _read_all(path.parent, names)

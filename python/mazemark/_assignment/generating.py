@@ -1,8 +1,8 @@
-"""Cases from a lecturer's generator, and simpler ones like them.
+"""Making cases with a lecturer's generator, and shrinking them.
 
-A case is known by its recipe: the size, and each random choice that the generator made. To simplify
-a case is to lower the size, drop choices or lower them, and generate again. So whatever comes out
-is a case that the generator could have made, and the lecturer writes no shrinking.
+Each case has a recipe: its size, and each random choice that the generator made. To shrink a case,
+we lower the size, drop choices or lower them, and generate again. So every result is a case that
+the generator could have made, and the lecturer writes no shrinking code.
 """
 
 import math
@@ -14,9 +14,9 @@ from typing import NamedTuple
 Generate = Callable[[Random, int], str]
 
 _LARGEST_SIZE = 20
-_MOST_REPEATS = 1_000  # in a row; the generator has then made all that it can
+_MOST_REPEATS = 1_000  # this many duplicates in a row show that the generator has no new cases
 _MOST_CHOICES = 100_000
-_MOST_ADDED_CHOICES = 100  # on zeros alone, a loop that draws until it is content would never end
+_MOST_ADDED_CHOICES = 100  # given only zeros, a loop that redraws until it succeeds would never end
 _FRACTIONS = 1 << 53
 
 
@@ -26,11 +26,11 @@ class _Recipe(NamedTuple):
 
 
 class _TooManyChoices(BaseException):
-    """Not an `Exception`, which the generator might catch."""
+    """The generator made too many choices. Its `except Exception` cannot catch this."""
 
 
 class _Recorder(Random):
-    """Makes the `given` choices and then zeros; or, with none given, random ones."""
+    """A `Random` that records its choices. If any are `given`, it replays them and then zeros."""
 
     def __init__(self, source: Random, given: Sequence[int] | None = None) -> None:
         super().__init__(0)
@@ -39,7 +39,7 @@ class _Recorder(Random):
         self.choices_made: list[int] = []
 
     def _randbelow(self, n: int) -> int:
-        """What `randrange`, `choice`, `sample` and `shuffle` draw from."""
+        """Make one choice. `randrange`, `choice`, `sample` and `shuffle` all call this method."""
         if (at := len(self.choices_made)) >= self._most:
             raise _TooManyChoices
         if self._given is None:
@@ -62,7 +62,7 @@ class Generator:
         self._recipes: dict[str, _Recipe] = {}
 
     def cases(self, seed: int) -> Iterator[str]:
-        """Distinct ones, whose size grows from 0. Whatever the generator raises comes out."""
+        """Yield distinct cases of growing size. The generator's exceptions are not caught."""
         source, seen, repeats = Random(seed), set(), 0
         for attempt in count():
             text, recipe = self._make(min(math.isqrt(attempt), _LARGEST_SIZE), _Recorder(source))
@@ -81,7 +81,7 @@ class Generator:
         for size, choices in _simpler(recipe):
             try:
                 other, its_recipe = self._make(size, _Recorder(Random(0), choices))
-            except Exception:  # it never meant to be given these
+            except Exception:  # the generator was not written for these choices
                 continue
             if other not in seen and _rank(other, its_recipe) < _rank(text, recipe):
                 seen.add(other)
@@ -99,12 +99,12 @@ class Generator:
 
 
 def _rank(text: str, recipe: _Recipe) -> tuple[int, int, int, tuple[int, ...]]:
-    """Each step of shrinking lowers this, so shrinking ends."""
+    """Return a sort key that every step of shrinking must lower, so that shrinking ends."""
     return len(text), recipe.size, len(recipe.choices), recipe.choices
 
 
 def _simpler(recipe: _Recipe) -> Iterator[tuple[int, tuple[int, ...]]]:
-    """The boldest first."""
+    """Yield simpler recipes, the biggest simplifications first."""
     size, choices = recipe
     yield from ((lower, choices) for lower in range(size))
     span = len(choices)
@@ -112,7 +112,8 @@ def _simpler(recipe: _Recipe) -> Iterator[tuple[int, tuple[int, ...]]]:
         for start in range(0, len(choices), span):
             yield size, choices[:start] + choices[start + span :]
         span = span // 2 if span > 4 else span - 1
-    # One item fewer in a list: its length is the size or an early choice, and its items come later.
+    # Remove one item of a list. Its length is the size or an early choice, and its items come
+    # later.
     for span in 1, 2, 3:
         for start in range(len(choices)):
             rest = choices[:start] + choices[start + span :]

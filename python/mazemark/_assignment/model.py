@@ -1,4 +1,4 @@
-"""Running the model solution. It runs as a submission does: confined, and never in this process."""
+"""Running the model solution like a submission: in the sandbox, and never in this process."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,7 +10,8 @@ from .._sandbox.runners import hosted
 
 _MOST_CACHED = 20_000
 _MOST_STUCK = 8
-# Every submission's hunt asks the same, so a worker keeps the answers. No test is forked from it.
+# Each submission's hunt tries the same inputs, so a worker caches the model's answers. No test is
+# forked from a worker, so none can read the cache.
 _cache: dict[tuple[int, Trial], Observation] = {}
 
 
@@ -23,7 +24,7 @@ class Model:
 
     @contextmanager
     def kept_running(self) -> Iterator[None]:
-        """Let all the runs inside the block share one host, which the first of them starts."""
+        """Make all runs inside the block share one host process, which the first run starts."""
         if self._hosting:
             yield
             return
@@ -51,7 +52,10 @@ class Model:
         return observation
 
     def traced(self, code: Instrumented, wanted: Sequence[Experiment]) -> list[Trace | None]:
-        """Run the model's instrumented code. Give `None` for each run that a streak cannot make."""
+        """Run the model's instrumented code.
+
+        Return `None` for each run that a streak cannot make.
+        """
         found: list[Trace | None] = []
         stuck = 0
         while len(found) < len(wanted) and stuck < _MOST_STUCK:
@@ -59,7 +63,7 @@ class Model:
             traces, stuck_at = trace_streak(self._setup, self.run, code, rest)
             if stuck_at is not None:
                 stuck += 1
-                # A streak that is killed loses its records, so the runs before are made again.
+                # A killed streak loses its records, so the earlier runs are repeated.
                 found += [*traces, *self.traced(code, rest[len(traces) : stuck_at]), None]
             else:
                 found += traces

@@ -1,8 +1,8 @@
-"""Which names in a test's code are the student's, and what the others mean.
+"""Deciding which names in a test's code come from the student, and what the others mean.
 
-A test takes from the student only what the model defines. So nothing else that a student imports or
-defines can change what the lecturer's code does. With no model, a name is the student's unless it
-is the prelude's, a built-in, or a module before a dot.
+A test takes from the student only the names that the model defines. So nothing else that a student
+imports or defines can change what the lecturer's code does. With no model, a name is the student's
+unless the prelude defines it, it is a built-in, or it is a module before a dot.
 """
 
 import ast
@@ -21,7 +21,7 @@ class Namespace:
     def __init__(
         self, module: str, model: bytes | None, prelude: str, others: Sequence[str]
     ) -> None:
-        """`others` are the modules that a test may name without importing them."""
+        """Read the model's names. `others` are modules that a test may use without an import."""
         self._has_model = model is not None
         self._modules = {*STANDARD_MODULES, *(name.partition(".")[0] for name in others)}
         self._prelude = parse(prelude) or ast.Module([], [])
@@ -45,7 +45,7 @@ class Namespace:
         }
 
     def borrowing(self, code: ast.Module) -> Borrowing:
-        """Work out the names of this code and of the prelude."""
+        """Return the names that a test takes from the student, and code to import the others."""
         nodes = [*ast.walk(code), *ast.walk(self._prelude)]
         names = [node for node in nodes if isinstance(node, ast.Name)]
         own = {node.id for node in names if not isinstance(node.ctx, ast.Load)}
@@ -70,13 +70,14 @@ class Namespace:
 
         texts = (node.value for node in nodes if isinstance(node, ast.Constant))
         quoted = {word for text in texts if isinstance(text, str) for word in words_in(text)}
-        quoted -= vars(builtins).keys()  # for want of which a test would fail, used or not
+        # A test would fail if the student lacked one, even if it never used it.
+        quoted -= vars(builtins).keys()
         borrowed = sorted(({node.id for node in names} | quoted) & self._defined)
         lines += (f"globals().pop({name!r}, None)" for name in borrowed if name in self._of_prelude)
         return Borrowing(tuple(borrowed), "\n".join(lines))
 
     def called_name(self, call: ast.Call, borrowed: Sequence[str]) -> str | None:
-        """Return the name of the student's function or method that this calls, if any."""
+        """Return the name of the student's function or method that `call` calls, if any."""
         match call.func:
             case ast.Name(name) if name in borrowed:
                 return name

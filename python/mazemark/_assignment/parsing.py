@@ -1,4 +1,4 @@
-"""From the text of `assignment.toml` to a scheme."""
+"""Parsing the text of `assignment.toml` into a scheme."""
 
 import re
 import tomllib
@@ -21,7 +21,7 @@ _PATHS = {"model", "generator", "prelude", "cases", "provided", "handed_out", "c
 def parse_scheme(
     text: str, timeout: float | None = None, *, files: Files | None = None, file: str | None = None
 ) -> Scheme:
-    """Parse a scheme. `files` are those of its folder, and `file` is its name in messages."""
+    """Parse a scheme. `files` are the files of its folder, and `file` is its name in messages."""
     try:
         table = tomllib.loads(text)
         if timeout is not None and isinstance(limits := table.setdefault("limits", {}), dict):
@@ -44,7 +44,8 @@ def _scheme(table: dict[str, Any]) -> Scheme:
     for part in table, *groups.values():
         if isinstance(part, dict):
             _tidy(part)
-    for name, group in groups.items():  # alone first, as msgspec would not say which it was
+    # Each group is converted alone first, because msgspec's errors do not name the group.
+    for name, group in groups.items():
         if isinstance(group, dict) and "tests" in group:
             group |= {"feed": "suite", "marks": 0, "(counted)": "marks" not in group} | group
         try:
@@ -65,7 +66,7 @@ def _keys_of(kind: type[msgspec.Struct], but: type[msgspec.Struct]) -> set[str]:
 
 
 def _tidy(table: dict[str, Any]) -> None:
-    """Take one name for a list of one, `maze.py` for `maze`, and `./a/` for `a`."""
+    """Accept a single name for a list, `maze.py` for `maze`, and `./a/` for `a`."""
     if isinstance(module := table.get("module"), str):
         table["module"] = module.removesuffix(".py").replace("/", ".")
         if not re.fullmatch(MODULE_PATTERN, table["module"]):
@@ -85,7 +86,7 @@ def _tidy_path(path: object) -> object:
 
 
 def _check_limits(table: object) -> None:
-    """Refuse what msgspec lets through in a data class: an unknown key, or an absurd value."""
+    """Refuse an unknown key or an absurd value, which msgspec allows in a data class."""
     for key, value in table.items() if isinstance(table, dict) else ():
         most = 86_400 if key.endswith("seconds") else 1 << 30
         if key not in vars(Limits()):

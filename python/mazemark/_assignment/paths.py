@@ -1,4 +1,4 @@
-"""Naming files by their paths, their folders or patterns, on disk and as they are stored."""
+"""Matching files by path, folder or glob pattern, on disk and in a stored assignment."""
 
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -13,7 +13,7 @@ MOST_FILES, MOST_BYTES = 20_000, 64 << 20
 
 
 def files_below(place: Path, folder: Path) -> Iterator[str]:
-    """Yield the files at or under `place`, named from inside `folder`. None is hidden."""
+    """Yield the paths, relative to `folder`, of files at or under `place`. Skip hidden files."""
     for path in place.rglob("*") if place.is_dir() else [place]:
         parts = path.relative_to(folder).parts
         if path.is_file() and not any(p.startswith(".") or is_clutter(p) for p in parts):
@@ -21,8 +21,8 @@ def files_below(place: Path, folder: Path) -> Iterator[str]:
 
 
 def matching(files: Files, patterns: tuple[str, ...]) -> list[str]:
-    """Return the files that these names, folders or patterns stand for."""
-    # A transcript provides thousands of files by name, too many to try each on each.
+    """Return the files that match any of these names, folders or patterns."""
+    # A transcript lists thousands of files by name, too many to match each against every file.
     paths = {pattern.lower() for pattern in patterns}
     globs = list(filter(is_a_glob, patterns))
 
@@ -33,7 +33,7 @@ def matching(files: Files, patterns: tuple[str, ...]) -> list[str]:
 
 
 def places_of(name: str) -> Iterator[str]:
-    """Return the folders that hold a file, and the file."""
+    """Return the path of each folder above a file, and then the path of the file."""
     return accumulate(name.split("/"), "{}/{}".format)
 
 

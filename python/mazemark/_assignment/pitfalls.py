@@ -1,4 +1,4 @@
-"""What is valid in an assignment's folder, but would hardly mark as its author means."""
+"""Checks for assignments that are valid, but unlikely to be marked as their author intends."""
 
 import ast
 from collections import defaultdict
@@ -45,7 +45,7 @@ def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
     checkers = (group.check_file for group in scheme.tested.values())
     secret = {*scheme.model_paths.values(), scheme.assignment}
     secret.update(name for name in checkers if not is_public(name))
-    # A model's other files may rightly be the same as the helpers that students are given.
+    # The model's other files may well be the same as the helpers that students are given.
     marked = filter(None, map(scheme.model_paths.get, map(module_file, scheme.modules)))
     models = {path: Original(scheme.files[path]) for path in marked}
     for key, patterns in ("provided", scheme.provided), ("if_imported", scheme.if_imported):
@@ -55,7 +55,10 @@ def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
                 for stem, rest in _cuts_at_dots(name)
             )
             if is_expected or name in secret:
-                raise GraderError(f"{SCHEME_FILE}: `{key}` would give {name} to every submission")
+                raise GraderError(
+                    f"{SCHEME_FILE}: `{key}` would give {name} to every submission, and it holds"
+                    f" answers. Take it out of `{key}`"
+                )
             for path in (path for path in models if models[path].is_copied_in(scheme.files[name])):
                 raise GraderError(
                     f"{SCHEME_FILE}: `{key}` would give {name} to every submission, and it is a"
@@ -72,7 +75,7 @@ def refuse_unprovided_hand_outs(assignment: "Assignment") -> None:
 
 
 def refuse_empty_tests(assignment: "Assignment", tests: list[Test]) -> None:
-    """Refuse a group with no test, and tests that code which does nothing would pass."""
+    """Refuse a group with no test, and tests that an empty program would pass."""
     for name, group in assignment.scheme.with_cases.items():
         own = [test for test in tests if test.group == name]
         where, feed = f"{SCHEME_FILE}: `groups.{name}`", assignment.feeds[name]
@@ -89,7 +92,8 @@ def refuse_empty_tests(assignment: "Assignment", tests: list[Test]) -> None:
             )
         if {*group.ignore} - {answers.ORDER, answers.CRASHES} and not any(map(_has_text, own)):
             raise GraderError(
-                f"{where}: `ignore` is for output; let the call tidy its value, as `.lower()` does"
+                f"{where}: `ignore` is for output; to ignore differences in a value, normalise it"
+                " in the case, for example with `.lower()`"
             )
         is_script = bool(assignment.command_of(own[0]).script) and group.feed != "command"
         if (
@@ -133,7 +137,8 @@ def _uses_the_submission(assignment: "Assignment", test: Test) -> bool:
         return True
     borrowed, imports = feed.namespace.borrowing(parse(code) or ast.Module([], []))
     paths = [*assignment.scheme.modules, *assignment.provided]
-    modules = {path.replace("/", ".").partition(".")[0] for path in paths}  # which may import it
+    # Any of these may import the submission.
+    modules = {path.replace("/", ".").partition(".")[0] for path in paths}
     return bool(borrowed or modules.intersection(words_in(f"{code} {imports} {feed.prelude}")))
 
 
