@@ -1,4 +1,4 @@
-"""Proving an assignment's answers on its own model, before any student's code runs."""
+"""Checking an assignment's answers against its own model, before any student's code runs."""
 
 import ast
 from bisect import bisect_left
@@ -25,7 +25,7 @@ from .withholding import TO_HAND_OUT
 if TYPE_CHECKING:
     from .assignment import Assignment
 
-_SEEDS_FOR_SETS = 5  # one other seed would leave a set of two in the same order half the time
+_SEEDS_FOR_SETS = 5  # with just one other seed, a set of two would keep its order half the time
 _TRIED_CASES = 20
 
 
@@ -43,7 +43,7 @@ def check_that_it_loads(assignment: "Assignment") -> None:
 
 
 def check_that_it_needs_no_withheld_file(assignment: "Assignment", tests: list[Test]) -> None:
-    """Refuse a model that cannot be imported, or answer a public case, as students' code must."""
+    """Refuse a model that needs a withheld file to be imported, or to answer a public case."""
     model, withheld = assignment.authority.model, assignment.withheld
     if not (model and withheld):
         return
@@ -58,7 +58,7 @@ def check_that_it_needs_no_withheld_file(assignment: "Assignment", tests: list[T
     public = (test for test in tests if assignment.is_public(test.case))
     failed = next((test for test in (IMPORT_TEST, *public) if not passes(test, model)), None)
     if failed and passes_with(failed, len(withheld)):
-        # The files are given back one by one, and the last that it takes is one that it needs.
+        # Give the files back one by one. The file that makes the test pass is one that it needs.
         count = bisect_left(range(len(withheld)), True, 1, key=partial(passes_with, failed))
         what = f"on the public case {failed.case}" if failed.case else "at import"
         remedy = "make that case secret" if failed.case else "read it only when a case asks for it"
@@ -98,13 +98,13 @@ def check_that_it_passes(assignment: "Assignment", tests: list[Test]) -> None:
 
 
 def check_stored_answers(assignment: "Assignment", tests: Iterable[Test]) -> None:
-    """Refuse answers that the model no longer gives, since right code would now fail them."""
+    """Refuse stored answers that the model no longer gives, since correct code would fail them."""
     if assignment.scheme.has_model and (failed := _first_failure(assignment, tests)):
         test, observed = failed
         why = (
             f"it no longer gives the stored answer {test.expected[:200]!r}, but {observed!r}. If it"
-            " reads the clock, put the time into the case. To answer all the cases anew and mark"
-            " everyone again, give `grade` the option --rerun"
+            " reads the clock, put the time into the case. To work out all the answers afresh and"
+            " mark everyone again, give `grade` the option --rerun"
         )
         raise assignment.authority.refusal(test.case, test.group, why)
 
@@ -181,4 +181,4 @@ def check_the_generator(assignment: "Assignment", warn: Warn) -> None:
     if len(faults) == len(texts):
         raise GraderError(f"{SCHEME_FILE}: `generator`: {problem}, such as {faults[0]}")
     if faults:
-        warn(f"{SCHEME_FILE}: `generator`: {problem}, which are passed over: {faults[0]}")
+        warn(f"{SCHEME_FILE}: `generator`: {problem}, which are skipped: {faults[0]}")

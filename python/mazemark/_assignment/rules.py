@@ -1,4 +1,4 @@
-"""Deciding how each test is compared: by its group's keys, and else by what the model does."""
+"""Deciding how each test is compared: by its group's settings, or else by what the model does."""
 
 import json
 from collections import defaultdict
@@ -14,16 +14,16 @@ from .feeds import Feed, Habits, ModelAnswer, Topic
 from .scheme import SCHEME_FILE
 
 AllHabits = dict[tuple[str, Topic], Habits]
-"""By group and topic."""
+"""How tests are compared, for each group and topic."""
 
 _TINY = 1e-6
-_MOST_FIXED_FILE_NAMES = 10  # a model that writes more takes their names from its cases
+_MOST_FIXED_FILE_NAMES = 10  # a model that writes more files takes their names from its cases
 
 
 def decide(
     feeds: Mapping[str, Feed], answers: Iterable[ModelAnswer], *, may_guess: bool
 ) -> AllHabits:
-    """Raise `GraderError` where the model leaves a doubt, unless `may_guess`."""
+    """Decide how each topic is compared. Raise `GraderError` if in doubt, unless `may_guess`."""
     by_topic = defaultdict(list)
     for result in answers:
         by_topic[feeds[result.group].topic(result.text)].append(result)
@@ -61,11 +61,11 @@ def _habits(
                 f" the answer, write `compare = {json.dumps(channels)}`"
             )
     answers = [result.answer for result in results]
-    # A function's own answers show its scale. What a case makes of them may be a ratio, or 0.
+    # Direct calls show the scale of a function's values. Other cases may give a ratio, or 0.
     scales = (_largest_float(some, channels) for some in (of_direct_calls, results))
     largest = 0 if group.tolerance == 0 else next(filter(None, scales), 0)
     files = {name for answer in answers for name in answer.files} if FILES in channels else set()
-    files -= {feed.input_name, *feed.scheme.files}  # which are there beforehand
+    files -= {feed.input_name, *feed.scheme.files}  # these exist before the test runs
     is_left_alone = feed.scheme.has_model and not any(r.has_changed_arguments for r in results)
     are_fixed = feed.scheme.has_model and len(files) <= _MOST_FIXED_FILE_NAMES
     rules = replace(
@@ -88,7 +88,7 @@ def _largest_float(results: Sequence[ModelAnswer], channels: Sequence[str]) -> f
 
 
 def habits_shown_by(feeds: Mapping[str, Feed], tests: Iterable[Test]) -> AllHabits:
-    """Recover from stored tests what was decided when they were answered."""
+    """Recover from stored tests the rules that were decided when they were made."""
     found: AllHabits = {}
     for test in (test for test in tests if not test.rules.suite):
         key = test.group, feeds[test.group].topic(test.trial.input)
@@ -114,7 +114,7 @@ def rules_for(feed: Feed, text: str, answer: Answer, usual: Rules) -> Rules:
 
 
 def allowing_a_cut_end(test: Test) -> Test:
-    """An expected file is often saved without its last line's end."""
+    """Make a test ignore the final newline, if its expected file was saved without one."""
     texts = test.answer.output, *test.answer.files.values()
     if all(text.endswith("\n") for text in texts if text):
         return test

@@ -20,7 +20,7 @@ from .._core.source import module_file
 
 SCHEME_FILE = "assignment.toml"
 BUILT_IN_HOOKS = "maze", "tangram"
-# The columns of adjustments and of marks.csv.
+# These names are already columns of the adjustments or of marks.csv.
 _TAKEN = (
     *("submission", "submitted", "extension", "mark", "change", "note", "comment", "penalty"),
     *("days_late", "name", "flags", "number", "tutorial"),
@@ -49,6 +49,8 @@ def _check_paths(key: str, *paths: str) -> None:
 
 
 class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
+    """One item of a manual group's rubric: its description, and the marks it adds or deducts."""
+
     words: str
     marks: Decimal
 
@@ -57,15 +59,17 @@ class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Group(Struct, frozen=True, forbid_unknown_fields=True):
+    """One `[groups.NAME]` table of `assignment.toml`: a share of the marks, and how it is earned."""
+
     marks: Decimal
     weights: tuple[Decimal, ...] = ()
-    """Of the lines of one test's output."""
+    """The weight of each line of a test's output."""
     bonus: bool = False
     manual: bool = False
-    """Marked by tutors, in the adjustments' column of its name."""
+    """If this is true, tutors mark the group, in the adjustments column that has its name."""
     rubric: dict[str, RubricItem] = {}
     start: Decimal | None = None
-    """This is the mark that the rubric's items are added to."""
+    """The mark that the rubric's items are added to."""
     module: Module | None = None
     model: str = ""
     cases: str = ""
@@ -81,9 +85,9 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
     forbid: tuple[str, ...] = ()
     tests: tuple[str, ...] = ()
     visibility: Literal["visible", "hidden", "after_due_date", "after_published"] = "visible"
-    """Of the tests of a gradescope-utils file that have no `@visibility`."""
+    """The visibility of gradescope-utils tests that have no `@visibility` decorator."""
     is_counted: bool = field(default=False, name="(counted)")
-    """Whether `marks` is the sum of the tests' weights. This is not a key of the TOML."""
+    """If this is true, `marks` is the sum of the tests' weights. It is not a key of the TOML."""
 
     def __post_init__(self) -> None:
         _check_amounts(self.marks, *self.weights)
@@ -92,13 +96,15 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
         for key, path in ("cases", self.cases), ("model", self.model), ("check", self.check_file):
             _check_paths(key, path)
         if self.weights and self.manual:
-            raise ValueError("a manual group has no weights")
+            raise ValueError("a manual group cannot have `weights`")
         if self.weights and not any(self.weights):
             raise ValueError("the weights are all 0")
         if self.feed == "file" and not self.run and not self.manual:
             raise ValueError('it needs `run`, or else `feed = "stdin"`, `feed = "call"` or `tests`')
         if self.run and (self.feed in ("call", "command") or self.manual):
-            raise ValueError("`run` has no use here")
+            raise ValueError(
+                "`run` has no use in a manual group, or where `feed` is call or command; remove it"
+            )
         if self.check and not re.fullmatch(r".+\.py:\w+", self.check):
             raise ValueError('`check` names a file and a function, as in "checks.py:valid"')
         self._check_what_is_compared()
@@ -112,7 +118,9 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("`rubric` and `start` need `manual = true`")
         marks = [item.marks for item in self.rubric.values()]
         if self.start is None and marks and min(marks) < 0 < max(marks):
-            raise ValueError("its rubric both gives and takes marks, so `start` must say from what")
+            raise ValueError(
+                "its rubric both gives and takes marks, so it needs `start`, the mark to begin from"
+            )
         if self.start is not None and not (
             self.start.is_finite() and 0 <= self.start <= self.marks
         ):
@@ -120,24 +128,30 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def direction(self) -> int:
-        """Return 1 if rubric items may only give marks, -1 if only take them, and 0 for both."""
+        """1 if the rubric's items only add marks, -1 if they only deduct, and 0 if `start` is set."""
         if self.start is not None:
             return 0
         return 1 if any(item.marks > 0 for item in self.rubric.values()) else -1
 
     def mark_with(self, items: Iterable[Fraction]) -> Fraction:
-        """Return the mark that rubric items give. Only a rubric that gives marks starts at 0."""
+        """Return the mark for these rubric items, between 0 and the group's marks.
+
+        Without `start`, a rubric that adds marks starts at 0, and any other at full marks.
+        """
         start = self.start if self.start is not None else 0 if self.direction > 0 else self.marks
         return min(max(sum(items, Fraction(start)), Fraction()), Fraction(self.marks))
 
     def _check_the_suite(self) -> None:
         _check_paths("tests", *self.tests)
         if bool(self.tests) != (self.feed == "suite"):
-            raise ValueError("`tests` names at least one file, and goes with no `feed`")
+            raise ValueError("`tests` must name at least one file, and cannot be used with `feed`")
         for_cases = "weights manual cases run raises compare ignore tolerance message check"
         for key in for_cases.split() if self.tests else ():
             if getattr(self, key) not in (None, (), "", False):
-                raise ValueError(f"`{key}` has no use beside `tests`, whose runner judges them")
+                raise ValueError(
+                    f"`{key}` has no use beside `tests`, which their own test runner judges; remove"
+                    " it"
+                )
 
     def _check_what_is_compared(self) -> None:
         is_call = self.feed == "call"
@@ -159,6 +173,8 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Late(Struct, frozen=True, forbid_unknown_fields=True):
+    """The late penalty: the `[late]` table of `assignment.toml`."""
+
     percent_a_day: Decimal = Decimal(5)
     most_days: Annotated[int, Meta(ge=0)] = 5
 
@@ -167,35 +183,53 @@ class Late(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict=True):
+    """The settings of an assignment: its `assignment.toml`, and the files that this names.
+
+    Each field but `files` holds the key of the same name. A hook reads the scheme as `self.scheme`.
+    """
+
     version: int
+    """The version of the file's format."""
     module: Module
+    """The main module that students submit."""
     groups: dict[str, Group]
+    """The groups that share the marks, by name."""
     other_modules: tuple[Module, ...] = ()
-    """Further files that students hand in, and that tests import."""
+    """The other modules that students submit, and that tests import."""
     model: str = ""
+    """The path of the model solution, which is a file or a folder."""
     like: Literal["maze", "labyrinth", "tangram"] | None = None
+    """The built-in assignment whose inputs and pictures this one borrows."""
     generator: str = ""
+    """The path of a file whose `generate` function makes cases for the hunt and the kit."""
     derive_inputs: bool = True
-    """Whether a hunt with no generator derives its inputs from the cases."""
+    """If this is true, a hunt with no generator derives its inputs from the cases."""
     prelude: str = ""
+    """The path of a file of code that runs before each test's own."""
     assignment: str = ""
-    """A file with a subclass of `Assignment`, or one of `BUILT_IN_HOOKS`."""
+    """The path of a file with a subclass of `Assignment`, or else "maze" or "tangram"."""
     options: dict[str, str] = {}
+    """The `[options]` table, for your hooks to read."""
     provided: tuple[str, ...] = ()
+    """The files, folders or patterns of files that are put beside every submission."""
     if_imported: tuple[str, ...] = ()
+    """The files that are put beside a submission only if they are imported and it lacks them."""
     handed_out: tuple[str, ...] = ()
-    """Provided files that students may see, though no public case names them."""
+    """The provided files that students may see, even if no public case names them."""
     echo: bool = False
     forbid: tuple[str, ...] = ()
+    """The names that submissions must not use."""
     libraries: tuple[str, ...] | None = None
     limits: Limits = Limits()
+    """The limits on each test, such as its time limit."""
     late: Late = Late()
+    """The late penalty."""
     files: Files = field(default_factory=dict, name="(files)")
-    """Those of its folder that it names. This is not a key of the TOML."""
+    """The content of each file that the scheme names, by path. It is not a key of the TOML."""
 
     def __post_init__(self) -> None:
         if not self.tested:
-            raise ValueError("`groups` has none with tests")
+            raise ValueError("`groups` must have at least one group that is not manual")
         titles = [" ".join(name.casefold().split()) for name in self.manual]
         for name, title in zip(self.manual, titles, strict=True):
             if title in _TAKEN or titles.count(title) > 1 or not re.fullmatch(r"\w[\w -]*", name):
@@ -220,20 +254,22 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
 
     @cached_property
     def tested(self) -> dict[str, Group]:
+        """The groups that are marked by tests, and not by tutors."""
         return {name: group for name, group in self.groups.items() if not group.manual}
 
     @cached_property
     def with_cases(self) -> dict[str, Group]:
-        """The tested groups, but for those whose `tests` are a suite."""
+        """The tested groups that have cases, rather than a test suite under `tests`."""
         return {name: group for name, group in self.tested.items() if not group.tests}
 
     @property
     def manual(self) -> list[str]:
+        """The names of the groups that tutors mark."""
         return [name for name, group in self.groups.items() if group.manual]
 
     @cached_property
     def rubric(self) -> dict[str, tuple[str, RubricItem]]:
-        """Each item is under a name like `style.names`, with its group."""
+        """Each rubric item with its group's name, under a key such as `style.names`."""
         return {
             f"{name}.{key}": (name, item)
             for name, group in self.groups.items()
@@ -242,11 +278,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
 
     @cached_property
     def total(self) -> Fraction:
-        """The marks of all groups but the bonus."""
+        """The total marks of all groups, without the bonus groups."""
         return Fraction(sum(group.marks for group in self.groups.values() if not group.bonus))
 
     def counted(self, tests: Iterable[tuple[str, Rules]]) -> "Scheme":
-        """Give each suite with no `marks` the sum of its weights, from tests' groups and rules."""
+        """Return the scheme with the sum of its tests' weights for each suite with no `marks`."""
         marks = {name: Decimal() for name, group in self.groups.items() if group.is_counted}
         for group, rules in tests if marks else ():
             if group in marks:
@@ -256,24 +292,27 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
 
     @property
     def total_with_bonus(self) -> Fraction:
+        """The total marks of all groups, including the bonus groups."""
         return Fraction(sum(group.marks for group in self.groups.values()))
 
     @cached_property
     def modules(self) -> tuple[str, ...]:
-        """All that students hand in, the main one first."""
+        """All the modules that students submit, the main one first."""
         of_groups = map(self.module_of, self.tested)
         return tuple(dict.fromkeys([self.module, *of_groups, *self.other_modules]))
 
     def module_of(self, group: str) -> str:
+        """Return the name of the module that a group tests."""
         return self.groups[group].module or self.module
 
     @property
     def has_model(self) -> bool:
+        """True if the scheme, or any of its groups, has a model solution."""
         return bool(self.model) or any(group.model for group in self.groups.values())
 
     @cached_property
     def model_paths(self) -> dict[str, str]:
-        """For each of the model's files, by the path that a student would give it, its own path."""
+        """The path of each of the model's files, by the path that it would have in a submission."""
         below = (path for path in self.files if path.startswith(f"{self.model}/"))
         paths = {path.removeprefix(f"{self.model}/"): path for path in below}
         if self.model in self.files:
@@ -283,6 +322,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
 
     @cached_property
     def model_files(self) -> Files:
+        """The model solution's files, laid out as a submission."""
         return {
             name: as_script(self.files[path], path)
             if is_notebook(path) and name.endswith(".py")

@@ -1,7 +1,7 @@
-"""Deciding which provided files students may see. A kit, a public test and a hunt have no others.
+"""Deciding which provided files students may see, in a kit, a public test or a hunt.
 
-Code is open unless only secret cases name it. Any other file is open if `handed_out` has it, or if
-something that students may see names it, or the model does.
+A Python file is open to students unless only secret cases name it. Any other file is open if
+`handed_out` lists it, if the model names it, or if anything that students may see names it.
 """
 
 import re
@@ -21,7 +21,7 @@ from .suites.setting_up import companions, open_companions
 if TYPE_CHECKING:
     from .assignment import Assignment
 
-KIT_SEED = 0x6B6974  # one that no lecturer would choose for the secret cases
+KIT_SEED = 0x6B6974  # a seed that no lecturer would choose for the secret cases
 _MOST_INPUTS, _HUNTS = 2_000, 10
 TO_HAND_OUT = f"If students may see it, list it under `handed_out` in {SCHEME_FILE}"
 
@@ -29,7 +29,7 @@ TO_HAND_OUT = f"If students may see it, list it under `handed_out` in {SCHEME_FI
 class Division(NamedTuple):
     withheld: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
-    """Those that are open only because the model or other code may need them."""
+    """The files that are open only because the model or other code may need them."""
 
 
 def kit_size(assignment: "Assignment") -> int:
@@ -38,7 +38,7 @@ def kit_size(assignment: "Assignment") -> int:
 
 
 def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Division:
-    """Divide the files by these marking tests. Raise `GraderError` where that would be a guess."""
+    """Decide which provided files to withhold. Raise `GraderError` if that would be a guess."""
     scheme = assignment.scheme
     public = [test.trial.input for test in tests if assignment.is_public(test.case)]
     secret = [test.trial.input for test in tests if not assignment.is_public(test.case)]
@@ -68,12 +68,12 @@ def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Di
                 f" whether the public ones need it. {TO_HAND_OUT}; or else take it out of"
                 " `provided`, or give the assignment a `model`"
             )
-        withheld -= unnamed  # right code may read it at import, which is all that students see
+        withheld -= unnamed  # correct code may read them at import, the only test that students see
     return Division(tuple(sorted(withheld)), tuple(sorted(needed - in_open)))
 
 
 def _generated_inputs(assignment: "Assignment") -> Iterator[str]:
-    """Yield the inputs that a kit draws, but for the secret ones."""
+    """Yield the inputs that a kit would generate, except the secret ones."""
     for text in islice(assignment.hunting_ground(KIT_SEED), kit_size(assignment)):
         if assignment.has_own_answers:
             yield from (test.trial.input for test in assignment.open_tests(text))
@@ -82,7 +82,7 @@ def _generated_inputs(assignment: "Assignment") -> Iterator[str]:
 
 
 class _Provided:
-    """The provided files that could be handed out, and finding their names in texts."""
+    """The provided files that could be handed out, with a search for their names in text."""
 
     def __init__(self, assignment: "Assignment") -> None:
         self._files = (scheme := assignment.scheme).files
@@ -102,9 +102,9 @@ class _Provided:
         return found
 
     def _is_named(self, path: str, text: str) -> bool:
-        """Tell whether the text has a file's name; or its path, if another has that name too."""
+        """Return whether the text has a file's name, or its path if another file shares the name."""
         name = path.rpartition("/")[2]
-        if name.removesuffix(".py") not in text:  # which is far quicker than a pattern
+        if name.removesuffix(".py") not in text:  # a quick check before the slower pattern
             return False
         for longer in (other for other in self._namesakes if name in other and other != name):
             text = text.replace(longer, " ")  # `sample-sales.csv` does not name `sales.csv`

@@ -1,4 +1,4 @@
-"""The shapes of values that hold others: any number of like items, or a fixed row of fields."""
+"""The shapes of containers: any number of similar items, or a fixed number of fields."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -8,8 +8,8 @@ from typing import Any
 from . import traits
 from .shapes import Dice, Shape, Shared, Trait, is_a_number
 
-_FEWEST_FOR_A_LEAST_LENGTH = 5  # cases
-_MOST_CHANGED_ITEMS = 12  # in shrinking; a longer collection loses items first
+_FEWEST_FOR_A_LEAST_LENGTH = 5  # the number of cases needed to infer a minimum length
+_MOST_CHANGED_ITEMS = 12  # shrinking changes only this many; a longer collection loses items first
 _TRIES_FOR_A_NEW_ITEM = 6
 
 
@@ -19,12 +19,13 @@ class Collection(Shape):
     def __init__(
         self, name: str, values: Sequence[Any], item: Shape | None, more: Iterable[Trait] = ()
     ) -> None:
-        """`item` is `None` if all the values are empty. `more` are traits of a list of items."""
+        """Learn the shape. `item` is `None` if all values are empty; `more` has extra traits."""
         self._item, self._types = item, sorted({type(value) for value in values}, key=str)
         self._lists = lists = list(map(items_of, values))
         lengths = list(map(len, lists))
         least, most = min(lengths), max(lengths)
-        # The shortest case is seldom the shortest input, unless several cases stop just there.
+        # The shortest case is seldom the shortest valid input, unless several cases have its
+        # length.
         is_a_bound = len(lists) >= _FEWEST_FOR_A_LEAST_LENGTH and lengths.count(least) > 1
         self._least = least = least if is_a_bound or least == most else min(least, 2)
         self._most = most
@@ -62,7 +63,7 @@ class Collection(Shape):
         for attempt in range(_TRIES_FOR_A_NEW_ITEM):
             if all(holds([*items, item]) for holds in rules):
                 break
-            # Rows are often of one length, which a changed copy may keep.
+            # Rows often have the same length, and a changed copy of a row may keep it.
             is_a_copy = items and attempt % 3 < 2
             item = self._item.varied(items[-1], dice) if is_a_copy else self._item.draw(dice)
         return item
@@ -112,7 +113,7 @@ class Collection(Shape):
         for at, item in enumerate(items[:_MOST_CHANGED_ITEMS]) if self._item else ():
             assert self._item
             for other in self._item.smaller(item):
-                if items.count(item) > 1:  # a fault may need them to stay equal
+                if items.count(item) > 1:  # the bug may only show if they stay equal
                     yield [other if each == item else each for each in items]
                 yield [*items[:at], other, *items[at + 1 :]]
 
@@ -133,7 +134,7 @@ class Collection(Shape):
 
 
 class _Fields(list[Any]):
-    """What a record's fields stand for."""
+    """The parsed fields of a record, with their names."""
 
     names: tuple[str, ...]
 
@@ -148,7 +149,8 @@ class Record(Shape):
     def __init__(self, name: str, values: Sequence[Any], fields: Sequence[Shape]) -> None:
         self._fields, self._types = fields, sorted({type(value) for value in values}, key=str)
         parts = list(map(self._parts, values))
-        # Ties reach into a record within this one, as from the `n` of a first line to the second.
+        # Relations between fields include the fields of nested records, as when an `n` on the first
+        # line gives the length of the second.
         self._opened = [
             column[0].names if all(_are_alike(part, column[0]) for part in column) else ()
             for column in zip(*parts, strict=True)
@@ -205,7 +207,8 @@ class Record(Shape):
         if not self._is_whole(value):
             return
         sized = [at for at, part in enumerate(value) if isinstance(part, list | tuple | str)]
-        if len(sized) > 1 and len({len(value[at]) for at in sized}) == 1:  # they may go together
+        # They may be parallel lists.
+        if len(sized) > 1 and len({len(value[at]) for at in sized}) == 1:
             for cut in range(len(value[sized[0]])):
                 yield self._with(
                     value, {at: value[at][:cut] + value[at][cut + 1 :] for at in sized}
@@ -215,7 +218,7 @@ class Record(Shape):
 
     def departures(self, value: Any) -> Iterator[Any]:
         for at, field in enumerate(self._fields) if self._is_whole(value) else ():
-            # Another field's values, and their neighbours, break the ties between the two.
+            # Other fields' values, and numbers next to them, break the relations between fields.
             others = [leaf for leaf in traits.leaves(value) if type(leaf) is type(value[at])]
             others += [n + step for n in others if is_a_number(n) for step in (-1, 1)]
             for new in (
@@ -225,7 +228,7 @@ class Record(Shape):
                 yield self._with(value, {at: new})
 
     def _with(self, value: Any, changes: dict[int, Any]) -> Any:
-        """Return a record with these fields changed, and any that is another's length to match."""
+        """Return a record with these fields changed, updating any field that holds a length."""
         parts = [changes.get(at, part) for at, part in enumerate(value)]
         for number, sized in self._lengths:
             with suppress(TypeError):
@@ -243,5 +246,5 @@ def items_of(value: Any) -> list[Any]:
 def _rebuilt(kind: type, items: list[Any]) -> Any:
     try:
         return kind(items)
-    except (TypeError, ValueError):  # as for a list in a set
+    except (TypeError, ValueError):  # for example, a set cannot hold a list
         return kind()

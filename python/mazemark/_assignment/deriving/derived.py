@@ -1,4 +1,4 @@
-"""An assignment's derived inputs: those that are like its cases, and that its model finds fair."""
+"""An assignment's derived inputs, which resemble its cases and are fair to test."""
 
 import threading
 from collections import defaultdict
@@ -24,17 +24,17 @@ _SCREENED_AT_ONCE, _MOST_KEPT = 40, 4
 
 
 class Departure(NamedTuple):
-    """Something that all the cases share, perhaps by chance, and inputs that break it."""
+    """A trait that all the cases share, perhaps by chance, and inputs that lack it."""
 
     group: str
     shared: str
     texts: tuple[str, ...]
-    """They break as little else as possible. The smallest comes first."""
+    """The inputs, smallest first. They break as few other traits as possible."""
     is_notable: bool
 
 
 class Tied(NamedTuple):
-    """An input that is like the cases, but may have other right answers."""
+    """An input that resembles the cases, but may have more than one right answer."""
 
     group: str
     text: str
@@ -42,7 +42,7 @@ class Tied(NamedTuple):
 
 
 class _Learnt:
-    """What every hunt with the same model and cases would work out alike."""
+    """The cached state that all hunts with the same model and cases share."""
 
     def __init__(self, assignment: "Assignment") -> None:
         model = list(assignment.scheme.model_files.values())
@@ -68,11 +68,11 @@ class Derived:
 
     @property
     def hunt_size(self) -> int:
-        """How many inputs a hunt tries in marking: more where there are more functions."""
+        """The number of inputs that a hunt tries in grading, which grows with the functions."""
         return min(100 * (1 + len(self._ground.kinds)), _MOST_INPUTS)
 
     def inputs(self, seed: int) -> Iterator[str]:
-        """Yield fair inputs, small ones first, and in the end the cases themselves."""
+        """Yield fair inputs, small ones first, and finally the cases themselves."""
         seen = set[str]()
         for batch in self._batches(seed):
             yield from self._fair(batch)
@@ -89,13 +89,13 @@ class Derived:
                 return
 
     def smaller(self, text: str) -> Iterator[str]:
-        """Yield simpler fair inputs. The model screens a few at a time, as few are needed."""
+        """Yield simpler fair inputs. They are screened in small batches, as few are needed."""
         others = self._ground.smaller(text)
         for start in range(0, len(others), _SCREENED_AT_ONCE):
             yield from self._fair(others[start : start + _SCREENED_AT_ONCE])
 
     def groups_taking(self, text: str) -> list[str]:
-        """Return the groups in which this is a case, or else those for which it is a fair input."""
+        """Return the groups that have `text` as a case, or else those for which it is fair."""
         if text not in self._groups_of_cases:
             self._fair([text])
         return self._groups_of_cases.get(text) or self._learnt.fair_groups[text]
@@ -130,7 +130,7 @@ class Derived:
     # For the audit
 
     def tests(self, group: str, text: str) -> list[Test]:
-        """Return the model's test of any input, unless it has no usable answer."""
+        """Return the model's tests of any input, or none if it has no usable answer."""
         try:
             return self._assignment.authority.generated_tests("", text, [group])
         except NoAnswerError:
@@ -142,14 +142,14 @@ class Derived:
         return [(e.case, test) for e in examples for test in self.tests(e.group, e.text)]
 
     def tied_inputs(self) -> list[Tied]:
-        """Return the inputs that are unfair only since their answer hangs on a tie."""
+        """Return the inputs that are unfair only because their answer depends on a tie."""
         texts = sorted((text for batch in islice(self._batches(0), 4) for text in batch), key=len)
         inputs = [Input(f.group, text) for text in texts for f in self._ground.families_of(text)]
         screened = zip(inputs, self._screen(inputs), strict=True)
         return [Tied(*each, seen.tie) for each, seen in screened if seen and seen.tie]
 
     def departures(self) -> list[Departure]:
-        """Return each thing that all cases share, if the model answers an input that breaks it."""
+        """Return each trait that all cases share, if the model can answer an input without it."""
         found: dict[tuple[str, Shared], dict[str, int]] = defaultdict(dict)
         for group, form, broken in self._outside():
             for shared in broken:
@@ -172,14 +172,14 @@ class Derived:
         return self._ground.broken_by(group, text)
 
     def _broken_by_errors(self) -> Iterator[tuple[str, Shared]]:
-        """Yield what only the cases that do not raise have in common, with its group."""
+        """Yield each group's traits that its error cases lack, though its other cases have them."""
         for example in (each for each in self._assignment.examples if each.error):
             for family, domain in self._ground.domains.items():
                 if not family.error and (form := domain.read(example.text)):
                     yield from ((family.group, shared) for shared in domain.broken(form))
 
     def _outside(self) -> Iterator[tuple[str, Form, list[Shared]]]:
-        """Yield inputs one step away from small fair ones, each with what it breaks."""
+        """Yield inputs one change away from small fair ones, each with the traits that it breaks."""
         small = self._ground.batch(0, 0) + self._ground.batch(0, 1)
         for family, cases in self._ground.kinds:
             if family.error:

@@ -1,4 +1,4 @@
-"""The inputs that are like some cases: making them, shrinking them, and stepping outside them."""
+"""The set of inputs that resemble some cases: generating, shrinking and leaving that set."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,16 +12,16 @@ _OTHER_STEPS = Shared("the statements are in the same order", is_notable=False)
 
 
 class Domain:
-    """A case is inside if its statements follow as in the cases, and its values keep each trait."""
+    """The inputs whose statements are ordered as in the cases, and whose values have all traits."""
 
     def __init__(
         self, cases: Sequence[Form], read: Callable[[str], Form | None], place: Place
     ) -> None:
-        """`read` gives the form of a text."""
+        """Learn from the cases. `read` parses a text into a form."""
         self._cases, self.read = cases, read
         calls: dict[Slot, list[Values]] = defaultdict(list)
         self.kinds: dict[str, list[Form]] = defaultdict(list)
-        """The cases, by what they ask in the end."""
+        """The cases, by the last function that they call."""
         for case in cases:
             self.kinds[case.slots[-1].function if case.slots else ""].append(case)
             for slot, values in zip(case.slots, case.values, strict=True):
@@ -30,7 +30,7 @@ class Domain:
         self._has_known_steps = of_neighbours([case.steps for case in cases], str, 2).holds
 
     def broken(self, form: Form) -> Iterator[Shared]:
-        """Yield what all the cases have in common and this one lacks, each as a sentence."""
+        """Yield a sentence for each trait that all the cases have and this form lacks."""
         if not (self._has_known_steps(form.steps) and self._shapes.keys() >= {*form.slots}):
             yield _OTHER_STEPS
         for slot, values in zip(form.slots, form.values, strict=True):
@@ -42,7 +42,7 @@ class Domain:
         return next(self.broken(form), None) is None
 
     def proposal(self, case: Form, dice: Dice) -> Form:
-        """Return a case with new values, or with a few changes. It may lie outside."""
+        """Return a case with new values, or a few changes. It may be outside the domain."""
         if case.statements[1:] and dice.chance(0.5):
             case = self._restepped(case, dice)
         is_drawn = dice.chance(0.7)
@@ -62,7 +62,7 @@ class Domain:
         return self.read("; ".join(start + end)) or case
 
     def smaller(self, form: Form) -> Iterator[Form]:
-        """Yield simpler cases, the boldest first. They may lie outside."""
+        """Yield simpler cases, the biggest changes first. They may be outside the domain."""
         statements = form.filled()
         for span in dict.fromkeys([len(statements) // 2, 2, 1]) if statements[1:] else ():
             for at in range(len(statements) - span):
@@ -73,7 +73,7 @@ class Domain:
                 yield from (form.with_values(at, new) for new in shape.smaller(form.values[at]))
 
     def departures(self, form: Form) -> Iterator[Form]:
-        """Yield cases like this one that probably lie just outside."""
+        """Yield variants of a case that are probably just outside the domain."""
         for at, slot in enumerate(form.slots):
             others = self._shapes[slot].departures(form.values[at])
             yield from (form.with_values(at, new) for new in others)

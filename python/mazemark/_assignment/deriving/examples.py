@@ -18,11 +18,11 @@ class Example(NamedTuple):
     text: str
     is_public: bool
     error: str
-    """The name of the exception that it must raise, with its message if that is compared."""
+    """The name of the exception that the case must raise, with its message if that is compared."""
 
 
 def examples_of(assignment: "Assignment", tests: Sequence[Test]) -> list[Example]:
-    """Return the examples in these marking tests, but for those that need a secret file."""
+    """Return the examples in these marking tests, except those that need a secret file."""
     withheld = [path.rpartition("/")[2] for path in assignment.withheld]
     found = {
         (example.group, example.text, example.is_public): example

@@ -1,4 +1,4 @@
-"""Taking a case apart into its fixed code and the values that may change, and putting it back."""
+"""Splitting a case into its fixed code and the values that may change, and rejoining them."""
 
 import ast
 import builtins
@@ -29,16 +29,18 @@ class Argument(NamedTuple):
 
 
 class Form(NamedTuple):
+    """A case as a template of statements, and the values that fill it."""
+
     statements: tuple[str, ...]
-    """These have holes for the values."""
+    """The statements, with placeholders ("holes") for the values."""
     slots: tuple[Slot, ...]
     values: tuple[Values, ...]
-    """For each slot."""
+    """The values of each slot."""
     is_code: bool = True
 
     @property
     def steps(self) -> list[str]:
-        """The statements, as they are the same for any values."""
+        """The statements without their values, so that similar cases have the same steps."""
         return [_HOLE.sub("_", statement) for statement in self.statements]
 
     def filled(self) -> list[str]:
@@ -54,7 +56,7 @@ class Form(NamedTuple):
 
     @property
     def constants(self) -> list[Any]:
-        """All the numbers and strings in the case, also those that cannot change."""
+        """All the numbers and strings in the case, including those that cannot change."""
         if not (tree := self.is_code and parse(self.text)):
             return [self.text]
         nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
@@ -81,7 +83,7 @@ def form_of_text(text: str) -> Form:
 
 @lru_cache(1 << 14)
 def form_of_call(text: str, namespace: Namespace, prelude: str) -> Form | None:
-    """Return the form of a call's case, or `None` if it is not simple statements."""
+    """Return the form of a call case, or `None` unless it consists of simple statements."""
     tree = parse(text)
     if not (tree and tree.body) or any(hasattr(statement, "body") for statement in tree.body):
         return None
@@ -91,7 +93,7 @@ def form_of_call(text: str, namespace: Namespace, prelude: str) -> Form | None:
 
 
 class _Holes(ast.NodeTransformer):
-    """Puts a hole for each literal that reaches the student's code as an argument."""
+    """A transformer that replaces each literal argument of the student's code with a placeholder."""
 
     def __init__(self, tree: ast.Module, namespace: Namespace, constants: dict[str, Any]) -> None:
         self.slots, self.values = list[Slot](), list[Values]()

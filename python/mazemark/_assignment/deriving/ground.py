@@ -1,4 +1,4 @@
-"""Proposing inputs from all of an assignment's examples. This runs no code."""
+"""Proposing inputs from all of an assignment's examples, without running any code."""
 
 import ast
 import re
@@ -22,7 +22,7 @@ _BATCH = 100
 _TRIES_FOR_AN_INPUT = 12
 _SIZES = 1, 2, 3, 4, 5, 6, 8, 10, 14, 20
 _MOST_SMALLER, _LONGEST = 200, 1_000
-_LONGEST_CODE = 8  # a short string of the model's may list letters, as "IVXLCDM" does
+_LONGEST_CODE = 8  # a short string in the model may be a list of letters, such as "IVXLCDM"
 
 
 class Family(NamedTuple):
@@ -51,7 +51,7 @@ class Ground:
             for cases in domain.kinds.values()
             if any(case.slots or case.statements[1:] for case in cases)
         ]
-        """The cases of each family and function, which get equal shares of the inputs."""
+        """The cases of each family and function. Each kind gets an equal share of the inputs."""
         self.batch = cache(self._batch)
         self.families_of = lru_cache(1 << 14)(self._families_of)
         self.smaller = lru_cache(1 << 12)(self._smaller)
@@ -68,7 +68,10 @@ class Ground:
         return form.reorderings() if (form := self.read(group, text)) else iter(())
 
     def _batch(self, seed: int, number: int) -> list[str]:
-        """Return inputs that keep all that the cases share. Later batches have larger ones."""
+        """Return inputs with all the traits that the cases share.
+
+        Later batches have larger ones.
+        """
         dice, found = Dice(f"{seed} {number}"), dict[str, None]()
         count = max(_BATCH, 10 * len(self.kinds))
         for family, cases in islice(cycle(self.kinds), count):
@@ -83,7 +86,7 @@ class Ground:
         return sorted(found, key=simplicity)
 
     def _families_of(self, text: str) -> list[Family]:
-        """Return the families whose cases an input is like."""
+        """Return the families whose cases an input resembles."""
         return [
             family
             for family, domain in self.domains.items()
@@ -91,7 +94,7 @@ class Ground:
         ]
 
     def broken_by(self, group: str, text: str) -> list[Shared]:
-        """Return all that an input lacks, and that a group's cases share if they do not raise."""
+        """Return the traits that an input lacks, of those shared by a group's error-free cases."""
         domain = self.domains.get(Family(group, ""))
         form = domain.read(text) if domain else None
         return list(dict.fromkeys(domain.broken(form))) if domain and form else []
@@ -127,7 +130,7 @@ class Ground:
 
 
 def simplicity(text: str) -> tuple[int, str]:
-    """Rank inputs. Each step of shrinking lowers this, so shrinking ends."""
+    """Return a sort key that every step of shrinking must lower, so that shrinking ends."""
     return len(text), text
 
 

@@ -1,4 +1,4 @@
-"""Choosing the shape for the values that the cases have at one place."""
+"""Learning the shape of the values that the cases have in one position."""
 
 import re
 from collections.abc import Hashable, Sequence
@@ -19,7 +19,7 @@ _DEEPEST = 12
 
 
 class Place(NamedTuple):
-    """Where some values stand in the cases, and what the model has to say about them."""
+    """The position of some values in the cases, with the model's constants as clues to them."""
 
     name: str
     numbers: frozenset[float]
@@ -94,7 +94,7 @@ def _of_sequences(values: list[Any], place: Place, part: str) -> Shape:
 
 
 def _has_a_count(values: list[list[str]]) -> bool:
-    """Tell whether the first of these lines, or words, says how many follow."""
+    """Return whether the first of these lines, or words, says how many follow."""
     offsets = [
         {(at, int(w) - len(value)) for at, w in enumerate(value[0].split()) if _COUNT.fullmatch(w)}
         for value in filter(None, values)
@@ -108,12 +108,12 @@ def _first_and_rest(parts: list[str]) -> list[Any]:
 
 
 def _has_fields(values: list[Any], place: Place, part: str) -> bool:
-    """Tell whether rows of one length have a meaning for each position."""
+    """Return whether each position in rows of equal length has its own meaning."""
     if not 0 < len(values[0]) <= _MOST_FIELDS:
         return False
     kinds = [frozenset(map(_outline, column)) for column in zip(*values, strict=True)]
     is_flat = not any(isinstance(item, list | tuple | dict) for item in values[0])
-    distinct = {repr(list(value)) for value in values}  # a row that recurs is no more evidence
+    distinct = {repr(list(value)) for value in values}  # a repeated row adds no evidence
     is_short = len(values[0]) <= 3 and is_flat and (place.depth > 0 or len(distinct) > 2)
     return part != "item" or len(set(kinds)) > 1 or is_short
 
@@ -135,7 +135,7 @@ def _collection(values: list[Any], place: Place, part: str) -> Shape:
         return Collection(place.name, values, _of_characters(items, inner))
 
     def role(item: Any) -> Hashable:
-        """Tell apart the items that a grammar would: the model's own words, and kinds of value."""
+        """Return an item's grammatical role: its kind of value, and the model's words in it."""
         if not isinstance(item, str):
             return _outline(item)
         tokens = _TOKEN.findall(item)
@@ -153,7 +153,7 @@ def _collection(values: list[Any], place: Place, part: str) -> Shape:
 
 
 def _is_a_picture(lists: list[list[Any]]) -> bool:
-    """Tell whether these are grids of characters, as a maze is."""
+    """Return whether these lists are grids of characters, like a maze."""
     rows = [row for some in lists for row in some]
     if not all(isinstance(row, str) and not re.search(r"\w\w\w|\d", row) for row in rows):
         return False
@@ -163,7 +163,7 @@ def _is_a_picture(lists: list[list[Any]]) -> bool:
 
 
 def _outline(value: Any) -> Hashable:
-    """Return a value's kind. That of a text shows its numbers, its words and its punctuation."""
+    """Return a value's kind. For a text, it is the pattern of numbers, words and punctuation."""
     if not isinstance(value, str):
         return _kind(value)
     outline = re.sub(r"[^\W\d_]+", "a", re.sub(r"(?<![\w)])-(?=\d)", "", value))
@@ -174,12 +174,12 @@ def _outline(value: Any) -> Hashable:
 def _of_texts(values: list[str], place: Place) -> Shape:
     fixed = list(map(_DECIMAL.fullmatch, values))
     if all(fixed) and len(places := {len(match[1]) for match in filter(None, fixed)}) == 1:
-        amount = Number(place.name, list(map(float, values)), place.numbers)  # as prices are
+        amount = Number(place.name, list(map(float, values)), place.numbers)  # such as prices
         return Encoded(amount, float, f"{{:.{min(places)}f}}".format)
     if all(is_a_number(as_number(value)) for value in values):
         return Encoded(Number(place.name, [*map(as_number, values)], place.numbers), _number, str)
     if all(map(_COUNT.fullmatch, values)) and len(widths := set(map(len, values))) == 1:
-        padded = Number(place.name, list(map(int, values)), place.numbers)  # as minutes are
+        padded = Number(place.name, list(map(int, values)), place.numbers)  # such as minutes
         return Encoded(padded, int, lambda number: str(number).zfill(*widths))
     if any(map(_FILE_NAME.fullmatch, values)) and not any("\n" in value for value in values):
         return Choice(place.name, values)
@@ -208,7 +208,7 @@ def _number(text: str) -> float:
 
 
 def _is_parted_by(values: list[str], separator: str) -> bool:
-    """Spaces that come in runs, or at the edges, are mostly a part of a picture."""
+    """Return whether `separator` splits the values. Repeated or outer spaces suggest a picture."""
     parted = [value.split(separator) for value in values if separator in value]
     return bool(parted) and (separator == "\n" or 2 * sum("" in v for v in parted) < len(parted))
 
@@ -226,7 +226,7 @@ def _of_parts(values: list[str], place: Place, separator: str, part: str) -> Sha
 
 
 def _is_a_vocabulary(values: list[str], place: Place) -> bool:
-    """Tell whether words are names of things, and so would lose their meaning with a letter."""
+    """Return whether the words are names, which changing one letter would make meaningless."""
     distinct = set(values)
     if max(map(len, distinct)) < 2:
         return True
