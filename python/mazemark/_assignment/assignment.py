@@ -257,7 +257,7 @@ class Assignment:
         return None
 
     def test(self, case: str, group: str, text: str, answer: Answer) -> Test:
-        """Make a test of `case` in which `group` gives a submission `text`, and expects `answer`."""
+        """Make a test in which `group` gives `text` to a submission, and expects `answer`."""
         feed = self.feeds[group]
         key = group, feed.topic(text)
         habits = self.habits.get(key)

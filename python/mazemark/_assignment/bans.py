@@ -26,7 +26,7 @@ _INSPECTING = re.compile(
 
 class Breaches(NamedTuple):
     groups: frozenset[str] = frozenset()
-    """Those whose marks are lost."""
+    """The groups whose marks are lost."""
     flags: tuple[str, ...] = ()
 
 

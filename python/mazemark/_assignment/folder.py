@@ -89,7 +89,7 @@ def read_definition(
     if warn and (theirs := handed_in_too(definition.scheme, around)):
         warn(
             f"your {listed(theirs)} takes the place of the students' own, which many have changed;"
-            " if students are meant to write it, list it under `other_modules`"
+            " if students are meant to write it, move your copy away"
         )
     return definition
 
