@@ -59,7 +59,7 @@ class RubricItem(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Group(Struct, frozen=True, forbid_unknown_fields=True):
-    """One `[groups.NAME]` table of `assignment.toml`: a share of the marks, and how it is earned."""
+    """A share of the marks, and how it is earned: one `[groups.NAME]` table of the scheme."""
 
     marks: Decimal
     weights: tuple[Decimal, ...] = ()
@@ -128,7 +128,7 @@ class Group(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def direction(self) -> int:
-        """1 if the rubric's items only add marks, -1 if they only deduct, and 0 if `start` is set."""
+        """The sign of the rubric's items: 1 if they add, -1 if they deduct, 0 with `start`."""
         if self.start is not None:
             return 0
         return 1 if any(item.marks > 0 for item in self.rubric.values()) else -1
@@ -205,7 +205,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     derive_inputs: bool = True
     """If this is true, a hunt with no generator derives its inputs from the cases."""
     prelude: str = ""
-    """The path of a file of code that runs before each test's own."""
+    """The path of a file that runs before the student's code. The tests see its names too."""
     assignment: str = ""
     """The path of a file with a subclass of `Assignment`, or else "maze" or "tangram"."""
     options: dict[str, str] = {}
@@ -217,9 +217,11 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     handed_out: tuple[str, ...] = ()
     """The provided files that students may see, even if no public case names them."""
     echo: bool = False
+    """If this is true, `input()` prints its prompt and the line that it reads, like a terminal."""
     forbid: tuple[str, ...] = ()
-    """The names that submissions must not use."""
+    """The names and constructs that submissions must not use."""
     libraries: tuple[str, ...] | None = None
+    """The libraries that students may import beyond the standard one. `None` allows any."""
     limits: Limits = Limits()
     """The limits on each test, such as its time limit."""
     late: Late = Late()

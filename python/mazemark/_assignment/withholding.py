@@ -102,7 +102,7 @@ class _Provided:
         return found
 
     def _is_named(self, path: str, text: str) -> bool:
-        """Return whether the text has a file's name, or its path if another file shares the name."""
+        """Return whether the text has a file's name, or its path if the name is not unique."""
         name = path.rpartition("/")[2]
         if name.removesuffix(".py") not in text:  # a quick check before the slower pattern
             return False

@@ -179,7 +179,7 @@ class Derived:
                     yield from ((family.group, shared) for shared in domain.broken(form))
 
     def _outside(self) -> Iterator[tuple[str, Form, list[Shared]]]:
-        """Yield inputs one change away from small fair ones, each with the traits that it breaks."""
+        """Yield inputs one change away from small fair ones, with the traits that they break."""
         small = self._ground.batch(0, 0) + self._ground.batch(0, 1)
         for family, cases in self._ground.kinds:
             if family.error:

@@ -93,7 +93,7 @@ def form_of_call(text: str, namespace: Namespace, prelude: str) -> Form | None:
 
 
 class _Holes(ast.NodeTransformer):
-    """A transformer that replaces each literal argument of the student's code with a placeholder."""
+    """A transformer that replaces literal arguments of the student's code with placeholders."""
 
     def __init__(self, tree: ast.Module, namespace: Namespace, constants: dict[str, Any]) -> None:
         self.slots, self.values = list[Slot](), list[Values]()
