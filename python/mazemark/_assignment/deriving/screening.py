@@ -1,7 +1,7 @@
-"""Trying derived inputs on the model, to drop those that could accuse a right program.
+"""Trying derived inputs on the model, to drop those on which a correct program could fail.
 
-An input is fair if the model answers it quickly, alike in two runs, with a type of answer that the
-cases have, and alike whichever way it settles the ties that the cases leave open.
+An input is fair if the model answers it quickly, gives the same answer in two runs, gives a type of
+answer that the cases have, and does not depend on a tie that the cases leave open.
 """
 
 import re
@@ -25,7 +25,7 @@ from .forms import Argument
 if TYPE_CHECKING:
     from ..assignment import Assignment
 
-_MOST_STEPS = 30_000  # so that a slower method than the model's still ends within a hunt's limit
+_MOST_STEPS = 30_000  # so that an algorithm slower than the model's still meets the hunt's limit
 _MOST_STEPS_OF_A_CASE = 300_000
 _MOST_TIE_BREAKERS = 40
 _MOST_EXAMPLES = 500
@@ -33,7 +33,7 @@ _NOT_A_NUMBER = re.compile(r'(?i)\b(?:nan|inf|infinity)\b|"complex"|(?<=\d)j\)')
 _INTEGER = re.compile(r"-?[0-9]+\n")
 
 Reorderings = Callable[[str, str], Iterator[tuple[Argument, str]]]
-"""Gives a group's input with each of its lists in other orders."""
+"""A function that takes a group and an input, and yields it with each list reordered."""
 
 
 class Input(NamedTuple):
@@ -42,24 +42,24 @@ class Input(NamedTuple):
 
 
 class Screened(NamedTuple):
-    """What the model does with an input that it answers quickly, and alike in two runs."""
+    """The model's result on an input that it answers quickly, and the same way in two runs."""
 
     error: str
-    """The last line of its traceback, if it raises."""
+    """The last line of the traceback, if the model raises an exception."""
     is_usual: bool
-    """Whether some case of that function has an answer of this type."""
+    """True if some case of the same function has an answer of this type."""
     tie: str
-    """What its answer depends on that no case settles, if anything."""
+    """A description of any tie that the answer depends on, and that no case settles."""
 
     def is_fair(self, error: str) -> bool:
-        """Tell whether the input is fair, if it is like cases that raise this error or none."""
+        """Return whether the input is fair, given the `error` that similar cases raise, if any."""
         if error:
             return not self.tie and error in (self.error, self.error.partition(":")[0])
         return self.is_usual and not (self.tie or self.error)
 
 
 class Screen:
-    """Its methods take the assignment, whose model belongs to one thread."""
+    """A filter for unfair inputs. Each method takes the assignment, as each thread has its own."""
 
     def __init__(self, assignment: "Assignment", reorderings: Reorderings) -> None:
         self._reorderings, examples = reorderings, assignment.examples
@@ -83,7 +83,7 @@ class Screen:
         }
 
     def screened(self, assignment: "Assignment", inputs: Sequence[Input]) -> list[Screened | None]:
-        """Return `None` for each input that the model cannot answer."""
+        """Return the model's result on each input, or `None` where it has no usable answer."""
         runs = [(each, 0) for each in dict.fromkeys(inputs)]
         first = self._traces(assignment, runs, _MOST_STEPS)
         second = self._traces(assignment, list(first), _MOST_STEPS) if self._may_vary else first
@@ -97,7 +97,7 @@ class Screen:
             feed, types = assignment.feeds[each.group], self._types.get(_topic(assignment, each))
             rules = feed.own_rules(each.text, feed.stated_rules)
             answer = answer_of(observation, rules)
-            # A suite's margin holds for an integer too, but ours does not.
+            # A suite's tolerance applies to integers too, but ours does not.
             is_too_exact = feed.group.tests and rules.tolerance and _INTEGER.match(answer.value)
             found[each] = Screened(
                 answer.error,
@@ -109,7 +109,7 @@ class Screen:
     def _ties_changing(
         self, assignment: "Assignment", answered: dict[Input, Trace], *, or_breaking: bool
     ) -> list[tuple[Input, Mutant]]:
-        """Return each input with each tie breaker that gives it another answer."""
+        """Return each pair of an input and a tie-breaking mutant that changes its answer."""
         mutants = {mutant.number: mutant for mutant in self._ties}
         runs = [
             (each, mutant.number)
@@ -131,7 +131,7 @@ class Screen:
     def _orders_mattering(
         self, assignment: "Assignment", answered: dict[Input, Trace], arguments: set[Argument]
     ) -> Iterator[tuple[Input, Argument]]:
-        """Yield each input with each of these arguments whose order changes its answer."""
+        """Yield each pair of an input and one of `arguments` whose order changes its answer."""
         others = [
             (each, argument, Input(each.group, text))
             for each in (answered if arguments else ())
@@ -150,7 +150,7 @@ class Screen:
     def _traces(
         self, assignment: "Assignment", runs: list[tuple[Input, int]], most_steps: int
     ) -> dict[tuple[Input, int], Trace]:
-        """Run inputs, each with a mutant's number or 0, and return the runs that end."""
+        """Run each input with a mutant's number, or 0 for none. Return the runs that finish."""
         model = assignment.authority.model
         assert model
         tests = (Test("", assignment.feeds[e.group].trial(e.text), "") for e, _ in runs)
@@ -164,9 +164,9 @@ def _topic(assignment: "Assignment", each: Input) -> object:
 
 
 def _types_in(observation: Observation) -> set[str]:
-    """Name the type of a call's value, and any `nan`, infinity or complex number in the answer.
+    """Return the type of a call's value, and any `nan`, infinity or complex number in it.
 
-    These, and `None`, are what a model often gives for an input that it does not expect.
+    A model often gives one of these, or `None`, for an input that it does not expect.
     """
     tree = (observation.written or "").partition("\n")[0]
     start = re.match(r'{"[a-z ]+"|["\[n]', tree)  # how its JSON starts
@@ -175,7 +175,7 @@ def _types_in(observation: Observation) -> set[str]:
 
 
 def _differs(assignment: "Assignment", each: Input, own: Observation, other: Observation) -> bool:
-    """Tell whether the group's own comparing would fail the `other` answer."""
+    """Return whether the group's comparison would fail the `other` answer."""
     if own == other:
         return False
     try:

@@ -1,8 +1,9 @@
-"""Telling whether a derived input would give away the secret case that it was made from.
+"""Checking whether a derived input would reveal the secret case that it was made from.
 
-A case is read as a row of symbols: its digits and letters, but one symbol for each word or number
-that is common or public. An input gives a case away if it has most of that case's short runs of
-symbols, or any long one, or differs in just one symbol. What a public case has is no secret.
+A case is read as a row of symbols. Each digit or letter is a symbol, except that a common or public
+word or number is a single symbol. An input reveals a case if it has most of that case's short runs
+of symbols, or any long run, or differs from it by one symbol. Anything that a public case contains
+is not secret.
 """
 
 import math
@@ -21,7 +22,7 @@ Run = tuple[str, ...]
 
 class Secrets:
     def __init__(self, secret: Sequence[object], public: Sequence[object]) -> None:
-        """Each of these is the values of one case."""
+        """Index the secret cases. Each item of `secret` and `public` is one case's values."""
         in_company = (words for words in map(_words, secret) if words[1:])
         counts = Counter(word for words in in_company for word in words)
         self._common = {word for word in counts if counts[word] > 1}.union(*map(_words, public))
@@ -66,7 +67,10 @@ def _words_of_one(leaf: object) -> Iterable[str]:
 
 
 def _with_one_left_out(row: list[str]) -> set[Run]:
-    """A shorter row is near too many others, and a longer one is protected by its runs."""
+    """Return every version of the row with one symbol removed, if the row is of medium length.
+
+    A shorter row is close to too many others, and a longer one is protected by its runs.
+    """
     places = range(len(row)) if 4 < len(row) < 2 * _LONG_RUN else ()
     return {(*row[:at], *row[at + 1 :]) for at in places}
 

@@ -1,8 +1,8 @@
-"""A shape is what all the cases' values at one place have in common.
+"""Shapes, which describe what all the cases' values in one position have in common.
 
-It has traits, such as "is sorted", which every one of those values has. It can also propose new
-values. A proposal need not be right: only one that breaks no trait becomes an input. So to keep
-something more of the cases, it is enough to add a trait.
+A shape has traits, such as "is sorted", that hold for all those values. It can also propose new
+values. A proposal need not be valid, since it only becomes an input if it breaks no trait. So to
+make inputs keep another property of the cases, just add a trait.
 """
 
 import math
@@ -18,11 +18,11 @@ _MOST_OTHER_CHOICES = 6
 
 
 class Shared(NamedTuple):
-    """Something that all the cases have in common."""
+    """A description of something that all the cases have in common."""
 
     words: str
     is_notable: bool = True
-    """A range or an alphabet is not, since any cases have one."""
+    """False for a range or an alphabet, since every set of cases has one."""
 
 
 class Trait(NamedTuple):
@@ -30,18 +30,18 @@ class Trait(NamedTuple):
     holds: Callable[[Any], object]
     is_notable: bool = True
     arrange: Callable[[list[Any]], list[Any]] | None = None
-    """For a trait of order, this gives it to a list of items."""
+    """For a trait about order, a function that puts a list of items in that order."""
     holds_for_parts: bool = False
-    """Whether any part of a list that has it has it too, so that it can be kept item by item."""
+    """True if every part of a list with this trait has it, so it can be checked item by item."""
 
 
 class Dice(Random):
     """The random choices for one input."""
 
     size = 1
-    """Collections have at most about so many items."""
+    """The rough upper limit on the number of items in a collection."""
     earlier: list[Any]
-    """The numbers and words of this input so far. Faults hide where two are equal or adjacent."""
+    """The numbers and words drawn so far. Bugs often show when two are equal or adjacent."""
 
     def chance(self, probability: float) -> bool:
         return self.random() < probability
@@ -49,7 +49,7 @@ class Dice(Random):
 
 class Shape(ABC):
     def __init__(self, name: str, values: Sequence[Any], traits: Iterable[Trait] = ()) -> None:
-        """`name` is the place, such as "argument 2". Only traits that all values have are kept."""
+        """Keep the traits that all values have. `name` is the position, like "argument 2"."""
         self.name = name
         self.traits = [trait for trait in traits if all(map(trait.holds, values))]
 
@@ -63,7 +63,7 @@ class Shape(ABC):
         return next(self.broken(value), None) is None
 
     def parsed(self, value: Any) -> Any:
-        """Return the number or the items that a value stands for, as a text may."""
+        """Return the number or the items that a value represents, as a text may do."""
         return value
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Shape(ABC):
 
     @abstractmethod
     def smaller(self, value: Any) -> Iterator[Any]:
-        """Propose simpler values, the boldest first."""
+        """Propose simpler values, the biggest simplifications first."""
 
     def departures(self, value: Any) -> Iterator[Any]:
         """Propose values like this one that may break a trait."""
@@ -84,7 +84,7 @@ class Shape(ABC):
 
 
 class Choice(Shape):
-    """One of a few values, such as a month's name, which cannot be changed without spoiling it."""
+    """The shape of a value from a small set, such as a month's name, which cannot be edited."""
 
     def __init__(self, name: str, values: Sequence[Any]) -> None:
         spelt = {repr(value): value for value in values}
@@ -108,7 +108,7 @@ class Choice(Shape):
 
 class Number(Shape):
     def __init__(self, name: str, values: Sequence[float], landmarks: Iterable[float]) -> None:
-        """`landmarks` are the model's own numbers, near which its answer may change."""
+        """Learn the range. `landmarks` are the model's constants, where answers may change."""
         self._low, self._high = low, high = min(values), max(values)
         self._types = sorted({type(value) for value in values}, key=str)
         self._decimals = min(max(map(_decimals, values)), _MOST_DECIMALS)
@@ -138,7 +138,7 @@ class Number(Shape):
             number = dice.choice(self._inner_landmarks)
         else:
             reach = (dice.size + 2) * self._step
-            if dice.chance(dice.size / 20):  # every order of magnitude is then as likely
+            if dice.chance(dice.size / 20):  # this makes every order of magnitude equally likely
                 reach <<= dice.randrange(int(self._high - self._low).bit_length() + 1)
             low = max(self._low, self._simplest - reach)
             high = min(self._high, self._simplest + reach)
@@ -167,7 +167,7 @@ class Number(Shape):
 
 
 class Either(Shape):
-    """Values of several kinds, each with a shape of its own."""
+    """The shape of values of several kinds, each of which has its own shape."""
 
     def __init__(
         self,
@@ -209,17 +209,17 @@ class Either(Shape):
 
 
 class Encoded(Shape):
-    """A value that stands for another, as a line of text does for its words."""
+    """The shape of a value that encodes another, as a line of text encodes its words."""
 
     def __init__(
         self, inner: Shape, decode: Callable[[Any], Any], encode: Callable[[Any], Any]
     ) -> None:
-        """`decode` raises `ValueError` for a value of another form."""
+        """Wrap the `inner` shape. `decode` must raise `ValueError` for a malformed value."""
         self._inner, self._decode, self._encode = inner, decode, encode
         super().__init__(inner.name, ())
 
     def _decoded(self, value: Any) -> list[Any]:
-        """Return what the value stands for, in a list that is empty if it stands for nothing."""
+        """Return a list of the decoded value, or an empty list if it cannot be decoded."""
         try:
             decoded = self._decode(value)
         except ValueError:
@@ -251,7 +251,7 @@ class Encoded(Shape):
 
 
 def is_a_number(value: object) -> bool:
-    """Tell whether a value is an `int` or a `float` that any float arithmetic can take."""
+    """Return whether a value is an `int` or `float` small enough for float arithmetic."""
     return type(value) in (int, float) and abs(value) < 1e100  # type: ignore[arg-type]
 
 

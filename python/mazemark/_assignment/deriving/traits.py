@@ -1,6 +1,6 @@
-"""What a collection's items, or a call's arguments, may have in common.
+"""The traits that a collection's items, or a call's arguments, may have in common.
 
-These are the things that tasks demand of their inputs. Each is kept only if all the cases have it.
+They are the usual preconditions of programming tasks. Each is kept only if all the cases have it.
 """
 
 import datetime
@@ -23,7 +23,7 @@ Items = Sequence[Any]
 
 
 def as_number(value: Any) -> Any:
-    """Return the number that a text spells just as Python would, or else the value itself."""
+    """Return the number that a text spells exactly as Python would, or else the value itself."""
     if isinstance(value, str) and _NUMERAL.fullmatch(value):
         number = float(value) if "." in value else int(value)
         return number if str(number) == value else value
@@ -64,7 +64,7 @@ def of_items(collections: Sequence[Items]) -> Iterator[Trait]:
 
 
 def _of_order(collections: Sequence[Items], at: int | None = None) -> Iterator[Trait]:
-    """Yield the traits of the items, or with `at`, those of that item of each row."""
+    """Yield the traits about the order of the items, or of column `at` if that is given."""
 
     def key(item: Any) -> Any:
         return as_number(item if at is None else item[at])
@@ -114,7 +114,7 @@ def _of_rows(collections: Sequence[Items], rows: Items) -> Iterator[Trait]:
 def of_neighbours(
     collections: Sequence[Items], kind_of: Callable[[Any], Hashable], length: int
 ) -> Trait:
-    """Return the trait that each run of so many kinds is in some case, as a grammar may demand."""
+    """Return the trait that every `length` consecutive kinds also occur so in some case."""
 
     def runs(items: Iterable[Any]) -> set[tuple[Hashable, ...]]:
         kinds = [None, *map(kind_of, items), None]
@@ -125,7 +125,7 @@ def of_neighbours(
 
 
 def of_repeats(collections: Sequence[Items]) -> Trait:
-    """Return the trait that no item comes more often in a row than it does in some case."""
+    """Return the trait that no item is repeated more times in a row than in some case."""
 
     def runs(items: Items) -> set[tuple[Any, int]]:
         return {(item, n) for item, run in groupby(items) for n, _ in enumerate(run)}
@@ -135,7 +135,7 @@ def of_repeats(collections: Sequence[Items]) -> Trait:
 
 
 def between(names: Sequence[str], records: Sequence[Items]) -> Iterator[Trait]:
-    """Yield ties between fields, such as `k <= len(xs)`. A text is given as what it stands for."""
+    """Yield relations between fields, such as `k <= len(xs)`. Texts must be parsed already."""
     columns = list(zip(*records, strict=True))[:_MOST_TIED_FIELDS]
     numbers = [at for at, values in enumerate(columns) if all(map(is_a_number, values))]
     sized = [at for at, values in enumerate(columns) if all(map(_is_a_collection, values))]
@@ -182,7 +182,7 @@ def _date_trait(names: Sequence[str], places: list[int]) -> Trait:
 
 
 def _guarded(holds: Callable[[Any], object]) -> Callable[[Any], object]:
-    """Let a trait fail on values to which it does not apply, such as items with no order."""
+    """Wrap a trait to be false where it does not apply, such as on items with no order."""
 
     def holds_if_it_applies(value: Any) -> object:
         with suppress(TypeError, ValueError, LookupError, OverflowError):
@@ -197,7 +197,7 @@ def _as_list(row: Any) -> Any:
 
 
 def _keys(value: Any) -> list[Any]:
-    """Return a value's single values. A line of numbers counts as those numbers."""
+    """Return all the leaves of a value. A line of numbers counts as those numbers."""
     found = []
     for leaf in leaves(value):
         numbers = list(map(as_number, leaf.split())) if isinstance(leaf, str) else []

@@ -1,4 +1,4 @@
-"""The ways in which a case reaches a submission. A group's `feed` chooses one."""
+"""Feeds, the ways in which a case is given to a submission. A group's `feed` chooses one."""
 
 from .base import Feed, Habits, ModelAnswer, Topic
 from .calls import CallFeed

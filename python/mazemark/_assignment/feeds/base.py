@@ -1,4 +1,4 @@
-"""What all feeds have in common."""
+"""The base class of all feeds, and the types that they share."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -12,19 +12,19 @@ from ..folder import text_of
 from ..namespace import Namespace
 from ..scheme import Scheme
 
-_shared_namespace = lru_cache(Namespace)  # a worker loads the assignment anew for each submission
+_shared_namespace = lru_cache(Namespace)  # a worker reloads the assignment for each submission
 
 
 class Topic(NamedTuple):
-    """What a test is about. The model decides for each topic what is compared."""
+    """The subject of a test. The model's answers decide what is compared for each topic."""
 
     scope: str
-    """A module, or a group."""
+    """The name of a module or of a group."""
     function: str = ""
     is_direct: bool = True
-    """Whether the case ends in a call of the function, and does nothing further with its value."""
+    """True if the case ends in a call of the function, and does nothing more with its value."""
     prints: bool = False
-    """Whether the case itself calls `print`."""
+    """True if the case itself calls `print`."""
 
 
 class ModelAnswer(NamedTuple):
@@ -36,11 +36,11 @@ class ModelAnswer(NamedTuple):
     has_changed_arguments: bool = False
     may_print_a_prompt: bool = False
     is_raised_by_the_case: bool = False
-    """Whether its error comes from the test's own code, with none of the model's running."""
+    """True if the error is raised by the test's own code, and not inside the model."""
 
 
 class Habits(NamedTuple):
-    """What the right answers of one topic have in common, as one group compares them."""
+    """The rules by which one group compares one topic, and whether any of its answers raises."""
 
     rules: Rules
     raises: bool
@@ -83,18 +83,18 @@ class Feed(ABC):
 
     @abstractmethod
     def command(self) -> Command:
-        """Return what runs each of the group's trials, unless a trial has its own."""
+        """Return the command that runs the group's trials, unless a trial has its own."""
 
     def command_at_import(self) -> Command:
-        """Return what shows whether the module can be loaded, and what it prints that counts."""
+        """Return the command that checks that the module loads, and what it prints meanwhile."""
         return Command("pass", is_silent=not self._counts(IMPORT))
 
     def split(self, text: str) -> Iterator[tuple[int, str]]:
-        """Yield a file's cases, each with its line's number, or with 0 if it is the whole file."""
+        """Yield a file's cases with their line numbers. The number is 0 for a whole file."""
         yield 0, text
 
     def trial(self, text: str, channels: Sequence[str] | None = None) -> Trial:
-        """Return a trial that observes these channels, or all. A bad case is a `ValueError`."""
+        """Return a trial that observes `channels`, or all. Raise `ValueError` for a bad case."""
         return Trial(self.name, text)
 
     def trial_for(self, text: str, rules: Rules) -> Trial:
@@ -109,20 +109,20 @@ class Feed(ABC):
         return Topic(self.name)
 
     def default_channels(self, answers: Sequence[ModelAnswer], *, may_guess: bool) -> list[str]:
-        """Return what is compared of one topic, where the group does not say.
+        """Return the channels to compare for one topic, if the group has no `compare` key.
 
-        Unless `may_guess`, raise `ValueError` if the model's answers leave a doubt.
+        Raise `ValueError` if the model's answers leave that in doubt, unless `may_guess`.
         """
         return [OUTPUT, FILES, STATUS] if self.scheme.has_model else [OUTPUT, FILES]
 
     def own_rules(self, text: str, rules: Rules) -> Rules:
-        """Return a test's rules with what is particular to this feed."""
+        """Return a test's rules, adjusted for this feed."""
         return rules
 
     def _counts(self, channel: str) -> bool:
-        """Tell whether prompts, or what is printed at import, are a part of the output."""
+        """Return whether prompts, or text printed at import, count as part of the output."""
         if self.group.compare is not None:
             return channel in self.group.compare or (channel == PROMPTS and self.scheme.echo)
-        if self._has_own_compare:  # which is given all that was printed
+        if self._has_own_compare:  # a custom `compare` is given everything that was printed
             return True
         return channel == PROMPTS and (self.scheme.echo or not self.scheme.has_model)

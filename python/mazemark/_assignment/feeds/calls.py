@@ -32,14 +32,14 @@ class CallFeed(Feed):
 
     @cached_property
     def _commands(self) -> dict[tuple[bool, bool], Command]:
-        """The commands, by whether they observe the output and whether they keep the arguments."""
+        """The commands, keyed by whether they observe the output, and the arguments."""
         return {
             (prints, keeps): Command(
                 "",
                 _REPORT_FILE,
                 "call",
                 module=self.module,
-                is_silent=not prints,  # so that what costs nothing cannot pass the output's limit
+                is_silent=not prints,  # so that unmarked output cannot exceed the output limit
                 hides_import_output=prints and not self._counts(IMPORT),
                 hides_prompts=prints and not self._counts(PROMPTS),
                 keeps_arguments=keeps,
@@ -83,7 +83,7 @@ class CallFeed(Feed):
                 return [*channels, VALUE]
             is_an_answer = self._has_own_compare or topic.function in self.namespace.giving_values
             return channels or [VALUE] * is_an_answer
-        # A print may be a leftover, and a change to an argument may be the model's own habit.
+        # A print may be left over from debugging, and changing an argument may be incidental.
         if prints and not (may_guess or topic.prints):
             raise ValueError(_doubt("prints", OUTPUT))
         if not may_guess and not all(is_among(a.value, a.arguments) for a in changed):
@@ -146,7 +146,7 @@ def _parsed(text: str) -> ast.Module:
 
 
 def _watch_arguments(call: ast.Call) -> None:
-    """Pass each argument through `_watch`, with which a test notes whether it is changed."""
+    """Wrap each argument in `_watch`, which lets a test record whether it gets changed."""
 
     def watched(argument: ast.expr) -> ast.expr:
         if isinstance(argument, ast.Starred):

@@ -1,4 +1,4 @@
-"""The feed of the course's transcripts, in which a case is a shell's command."""
+"""The feed for transcripts, in which a case is a shell command."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ from .shell import parse_command
 
 
 class CommandFeed(Feed):
-    """It compares what a terminal would show, as text, since that is all that a transcript has."""
+    """A feed that compares the text that a terminal would show, as a transcript has no more."""
 
     def command(self) -> Command:
         hides_prompts = self.group.compare is not None and not self._counts(PROMPTS)

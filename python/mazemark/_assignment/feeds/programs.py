@@ -28,14 +28,14 @@ class _ProgramFeed(Feed):
 
 
 class FileFeed(_ProgramFeed):
-    """A case is a file, whose name `run` has as `INPUT`."""
+    """A feed that writes the case to a file, whose name the `run` code has as `INPUT`."""
 
     def command(self) -> Command:
         return self._running(before=f"INPUT = {self.input_name!r}")
 
 
 class StdinFeed(_ProgramFeed):
-    """A case is standard input, for `run` or else for the module as a script."""
+    """A feed that gives the case as standard input to `run`, or else to the module as a script."""
 
     def command(self) -> Command:
         command = replace(self._running(), feed="stdin")

@@ -1,4 +1,4 @@
-"""A command of the course's transcripts, read as a shell would read it. No shell ever runs it."""
+"""Parsing a transcript's command as a shell would. No shell ever runs it."""
 
 import re
 from typing import NamedTuple
@@ -27,7 +27,7 @@ _SPECIAL_WHEN_BARE = re.compile(rf"\\(?P<escaped>[^n])|{_EXPANSION}|[<>&]")
 
 
 class Invocation(NamedTuple):
-    """Either `script` or `code` is set."""
+    """A parsed command. Either `script` or `code` is set."""
 
     script: str | None
     arguments: tuple[str, ...]
@@ -37,14 +37,14 @@ class Invocation(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """What stands between two of `|` and `;`: the operator before it, and its words by line."""
+    """A part of a command between `|` or `;` signs: the sign before it, and its words by line."""
 
     operator: str
     lines: list[list[str]]
 
 
 def parse_command(text: str) -> Invocation:
-    """Raises `ValueError`, with the cause, for a command of any other form."""
+    """Parse a command. Raise `ValueError`, with the cause, if its form is not supported."""
     if len(text) > _LONGEST:
         raise ValueError(f"the command has more than {_LONGEST:,} characters")
     parts = _parts(plain(text).strip().removesuffix("\x05").strip().removeprefix("$ "))
@@ -60,7 +60,7 @@ def parse_command(text: str) -> Invocation:
             try:
                 indentable(code)
             except ValueError as error:
-                raise ValueError(f"what follows -c is no Python code ({error})") from None
+                raise ValueError(f"what follows -c is not Python code ({error})") from None
             return Invocation(None, tuple(arguments), code, stdin, cat)
         case ["python3", script, *arguments] if re.fullmatch(r"(\./)?\w[\w .-]*\.py", script):
             return Invocation(script.removeprefix("./"), tuple(arguments), None, stdin, cat)

@@ -1,4 +1,4 @@
-"""The feed of a group whose `tests` are a course's own. Its hunt tries calls like theirs."""
+"""The feed for a course's own test suite. The hunt tries calls like those in its tests."""
 
 import ast
 import re
@@ -38,7 +38,10 @@ class SuiteFeed(CallFeed):
         return Command("", imports=False)
 
     def command_at_import(self) -> Command:
-        """A script cannot be imported, and tests that run one do not import it at their top."""
+        """Import the module if all test files do so at their top. Else just compile it.
+
+        The module may be a script, which cannot be imported.
+        """
         if all(self._is_imported_by(file) for file in self.files.values()):
             return Command("pass", is_silent=True)
         return Command("", only_compiles=True)
@@ -49,7 +52,7 @@ class SuiteFeed(CallFeed):
         return file.kind == "doctest" or self.module in imported_modules(top)
 
     def calls_of(self, test: SuiteTest) -> list[SuiteCall]:
-        """Return what a test asks of the module, as cases."""
+        """Return the calls that a test makes to the module, as cases."""
         return self._calls.get((test.file, name_in(test.key)), [])
 
     @cached_property
@@ -82,7 +85,7 @@ class SuiteFeed(CallFeed):
         return [VALUE, OUTPUT] if prints else [VALUE]
 
     def own_rules(self, text: str, rules: Rules) -> Rules:
-        """Compare a call as loosely as any test does that calls the same function."""
+        """Return rules as loose as those of the loosest test that calls the same function."""
         calls = self._calls_like(text)
         return replace(
             super().own_rules(text, rules),
@@ -109,7 +112,7 @@ class SuiteFeed(CallFeed):
         return Trial(self.name, text, prepared=plan, has_withheld_files=True, step=step)
 
     def companions(self, path: str, secret_lines: tuple[int, ...] | None = None) -> Companions:
-        """Return what a whole file needs; or, given `secret_lines`, what its public tests do."""
+        """Return the files that a test file needs, or with `secret_lines`, its public tests."""
         if (key := (path, secret_lines)) not in self._companions:
             file, shelf = self.files[path], stored_shelf(self.scheme)
             codes = python_in(file.kind, self._sources(path, secret_lines))
@@ -119,7 +122,10 @@ class SuiteFeed(CallFeed):
         return self._companions[key]
 
     def public_companions(self, test: SuiteTest) -> frozenset[str]:
-        """A file that only secret tests name stays secret, though its folder is named in public."""
+        """Return the files that a file's public tests need.
+
+        A file that only secret tests name stays secret, even if a public test names its folder.
+        """
         public, whole = self.companions(test.file, test.secret_lines), self.companions(test.file)
         return public.named | (public.swept - whole.named)
 
@@ -150,7 +156,7 @@ class SuiteFeed(CallFeed):
         )
 
     def solutions(self, path: str, secret_lines: tuple[int, ...] | None = None) -> list[str]:
-        """Return the helpers that hold a solution, which tests then compare with."""
+        """Return the helper files that hold a solution for the tests to compare with."""
         names = (name for name in self.companions(path, secret_lines).named if name.endswith(".py"))
         helpers = {name: source_text(self.scheme.files[name]) for name in sorted(names)}
         tests = python_in(self.files[path].kind, self.files[path].sources)
@@ -193,7 +199,7 @@ def _asserting(code: str) -> Iterator[str]:
 
 
 def _plugins(code: str) -> Iterator[str]:
-    """Yield the installed plugins whose names are in the code, as `mock` is in `mocker`."""
+    """Yield the installed pytest plugins whose names occur in the code, like `mock` in `mocker`."""
     for name, module in _installed_plugins():
         if name in code and not any(word in name for word in _UNWANTED_PLUGINS):
             yield module

@@ -1,4 +1,4 @@
-"""The files beside a transcript: which a submission is given, and which it must write."""
+"""Sorting the files beside a transcript into those to provide and those to expect."""
 
 import os
 import re
@@ -14,7 +14,8 @@ _EXPECTED = "Expected_output_files"
 _MOST_FILES = 5_000
 _MOST_BYTES = 64 << 20
 _SOLUTION = re.compile(r"(?<![a-z])(sol|soln|sols|solved|answers?)(?![a-z])|solution")
-_MODEL = re.compile(r"(?<![a-z])(model|reference)(?![a-z])")  # of code; data may be so named
+# Only for code, as data may have such names.
+_MODEL = re.compile(r"(?<![a-z])(model|reference)(?![a-z])")
 _MARKING = re.compile(r"(?<![a-z])(expected|outputs?|results?|marks)(?![a-z])")
 _LISTS_OF_TESTS = {"commands_to_run.txt", "list_of_tests.txt"}
 # Any of these may hold a solution, or other students' work.
@@ -42,7 +43,10 @@ class Beside:
         }
 
     def data(self, named: set[str], shown: set[str]) -> dict[str, bytes]:
-        """A file that a command has `named` is data, whatever its name, unless it is `shown`."""
+        """Return the data files.
+
+        These include any that a command `named`, unless `shown` by `cat`.
+        """
         outputs = {*shown, *self._expected, *(name.partition("/")[2] for name in self._expected)}
         files = {
             name: self._read(name)
@@ -52,11 +56,17 @@ class Beside:
         }
         for name in files:
             if name == "assignment.toml" or name.partition("/")[0] == "cases":
-                raise GraderError(f"{self._folder / name}: an assignment needs that name; move it")
+                raise GraderError(
+                    f"{self._folder / name}: that name is reserved in an assignment's folder; move"
+                    " or rename it"
+                )
         return {name: content for name, content in files.items() if b"TEST 1 BEGIN" not in content}
 
     def written_for(self, named: set[str], command: str) -> dict[str, bytes]:
-        """`grid_7.txt` points to `grid_7.tex`, or to `grid_7_worked.tex` if it says "worked"."""
+        """Return the expected files of a command, by the names of the files that it reads.
+
+        `grid_7.txt` points to `grid_7.tex`, or to `grid_7_worked.tex` if the command has "worked".
+        """
         words = set(re.findall(r"[^\W_]+", command))
         stems = {PurePosixPath(name).stem for name in named if "." in name}
         exact, qualified = [], []
@@ -67,11 +77,11 @@ class Beside:
             elif start in stems and word in words and not word.isdecimal():
                 qualified.append(name)
         found = qualified or exact
-        drawings = [name for name in found if name.endswith(".tex")]  # their PDFs may lie there too
+        drawings = [name for name in found if name.endswith(".tex")]  # their PDFs may be there too
         return {name.partition("/")[2]: self._read(name) for name in drawings or found}
 
     def _listed(self) -> Iterator[str]:
-        """Passes over a folder with submissions or a grading in it, or in a folder inside it."""
+        """Yield the files, skipping each folder that holds submissions or a grading at any depth."""
         count = 0
         for top in self._folder.iterdir():
             if top.name.startswith((".", "__")):

@@ -1,4 +1,4 @@
-"""The first draft of an assignment's folder, from tests, a model, a transcript or a built-in."""
+"""Drafting an assignment's folder from tests, a model, a transcript or a built-in scheme."""
 
 import ast
 import re
@@ -39,7 +39,7 @@ _STUB = re.compile(r"""pass|\.\.\.|raise NotImplementedError.*|return _*|['"].*[
 class Draft(NamedTuple):
     files: Files
     steps: list[str]
-    """What the lecturer must do before it can mark."""
+    """The steps that the lecturer must take before the folder can be used for marking."""
     warnings: list[str]
 
 
@@ -61,7 +61,9 @@ def draft(source: str, module: str | None, model: Path | None) -> Draft:
             f"nor one of {', '.join(BUILT_IN_FOLDERS)}"
         )
     elif model:
-        raise GraderError("--model goes with a file of tests or a built-in scheme")
+        raise GraderError(
+            "--model can only be used when --from is a file of tests or a built-in scheme"
+        )
     elif path.suffix.lower() == ".py":
         made = _from_model(path, module)
     else:
@@ -73,14 +75,16 @@ def draft(source: str, module: str | None, model: Path | None) -> Draft:
 
 
 def write_folder(folder: Path, files: Files) -> None:
-    """Write a folder whole or not at all. It does so in place, as that may be the current one."""
+    """Write a folder completely or not at all. Write in place, as it may be the current one."""
     is_new = not folder.exists()
     if not is_new and (not folder.is_dir() or any(folder.iterdir())):
-        raise GraderError(f"{folder} is there already, and is not an empty folder")
+        raise GraderError(
+            f"{folder} is there already, and is not an empty folder; choose another name"
+        )
     try:
         has_cases = bool(parse_scheme(files[SCHEME_FILE].decode()).with_cases)
         (folder / (f"{CASES}/{PUBLIC}" if has_cases else PUBLIC)).mkdir(parents=True)
-        # Even after a kill, a folder with its scheme in it is whole.
+        # The scheme is written last, so a folder that has it is complete, even after a kill.
         for name in sorted(files, key=lambda name: name == SCHEME_FILE):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             write_file(folder / name, files[name])
@@ -94,7 +98,11 @@ def write_folder(folder: Path, files: Files) -> None:
 
 
 def _is_a_suite(path: Path, *, has_model: bool) -> bool:
-    """A model may have doctests too, so only a file with a function left to write is a template."""
+    """Return whether a path holds tests, rather than a model solution.
+
+    A model may have doctests too. So a file of doctests only counts if it has a function left to
+    write, or if a model is given separately.
+    """
     if path.suffix.lower() != ".py" or not path.is_file():
         return suite.is_a_suite(path)
     file = SuiteFile(path.name, _read_model(path)[0].encode())
@@ -118,7 +126,10 @@ def _from_suite(path: Path, module: str | None, model: Path | None) -> Draft:
     if model:
         name = "model" if model.is_dir() else f"model{model.suffix.lower()}"
         if any(path.partition("/")[0] == name for path in files):
-            raise GraderError(f"the tests need a file called {name}, which is the model's name")
+            raise GraderError(
+                f"the tests need a file called {name}, which is the name that the model would get;"
+                " rename that file"
+            )
         line = f'model = "{name}"  # every test must pass on it\n'
         text = re.sub(r"(?m)^model = .*\n", "", text).replace("\n\n[", f"\n{line}\n[", 1)
         paths = sorted(model.rglob("*.py")) if model.is_dir() else [model]
@@ -154,7 +165,7 @@ def _from_built_in(name: str, module: str | None, model: Path | None) -> Draft:
 
 
 def _built_in_cases(assignment: Assignment) -> Files:
-    """Draw cases. The first few of each kind are public, so that every group has some."""
+    """Make cases from a random seed. The first few of each kind are public, for every group."""
     files = {}
     kinds: Counter[tuple[str, ...]] = Counter()
     for name, text in assignment.built_in_cases(secrets.randbits(64)).items():
@@ -199,21 +210,23 @@ marks = 10
         if name and path.with_name(f"{name}.py").is_file()
     ]
     if ">>>" in source:
-        warnings.append("its doctests are not used; to mark by them, also give it as --model")
+        warnings.append(
+            "the model's doctests are not used; to mark by them, also give it as --model"
+        )
     texts = {SCHEME_FILE: scheme, MODEL: source}
     return Draft({name: text.encode() for name, text in texts.items()}, steps, warnings)
 
 
 def _checked(module: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", module := module.removesuffix(".py")):
-        raise GraderError(f"{module!r} is no name for a module; give one with --module")
+        raise GraderError(f"{module!r} is not a valid module name; give one with --module")
     return module
 
 
 def _read_model(path: Path) -> tuple[str, ast.Module]:
     source = plain(read_text(path, _LARGEST_MODEL))
     if not (tree := parse(source)):
-        raise GraderError(f"{path} is no Python code: it does not compile")
+        raise GraderError(f"{path} is not Python code: it does not compile")
     return source, tree
 
 
