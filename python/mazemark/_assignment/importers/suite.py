@@ -1,4 +1,4 @@
-"""A course's own tests, as an assignment: a file of them, a folder of them, or a notebook."""
+"""Making an assignment from a course's own tests: a file, a folder or a notebook."""
 
 import ast
 import re
@@ -66,7 +66,7 @@ def _test_files(path: Path) -> list[Path]:
 
 
 def definition_of(path: Path, module: str | None, around: Surroundings) -> Definition:
-    """`module` may name several, with commas between."""
+    """Return the assignment for these tests. `module` may list several, separated by commas."""
     paths = [file.parent.resolve() / file.name for file in _test_files(path)]
     root = _root(paths[0])
     shelf = disk_shelf(root, (), around.own_paths)
@@ -75,7 +75,7 @@ def definition_of(path: Path, module: str | None, around: Surroundings) -> Defin
         read_suite_file(name, read_file(root / name, notebooks.LARGEST_NOTEBOOK)) for name in names
     ]
     if files[0].kind == "nbgrader" and not files[0].points:
-        raise GraderError(f"{path} has no test cell of nbgrader's")
+        raise GraderError(f"{path} has no nbgrader test cell")
     if files[0].kind == "python" and not (files[0].defines_tests or is_named_as_tests(names[0])):
         raise GraderError(f"{path} has no test: it has no test function, test class or doctest")
     given = [
@@ -133,14 +133,14 @@ def _root(file: Path) -> Path:
 
 
 def _visibility(root: Path, file: Path) -> str:
-    """Gradescope's `run_tests.py` may hide every test that has no `@visibility`."""
+    """Return any default visibility that Gradescope's `run_tests.py` sets to hide tests."""
     scripts = (folder / "run_tests.py" for folder in (file.parent, root))
     found = (_DEFAULT_VISIBILITY.search(read_file(s, _START)) for s in scripts if s.is_file())
     return next((match[1].decode() for match in found if match), "")
 
 
 def _manual_groups(file: SuiteFile) -> str:
-    """Each of a notebook's answers and tasks that has points is marked by tutors."""
+    """Return the TOML of a manual group for each of a notebook's hand-marked answers and tasks."""
     text = ""
     for cell in file.cells:
         points = cell.nbgrader.get("points")
@@ -157,7 +157,7 @@ def _manual_groups(file: SuiteFile) -> str:
 
 
 def _needed_by_students(file: SuiteFile, modules: list[str], shelf: Shelf) -> dict[str, list[str]]:
-    """A stub or a solution beside the tests shows the data and helpers that right code uses."""
+    """Return the keys that provide the data and helpers used by starter code or a solution."""
     places = {
         f"{above}/{module_file(m)}".lstrip("/") for m in modules for above in ("", file.folder)
     }
@@ -175,7 +175,7 @@ def _needed_by_students(file: SuiteFile, modules: list[str], shelf: Shelf) -> di
 
 
 def _modules(files: list[SuiteFile], shelf: Shelf, around: Surroundings) -> list[str]:
-    """Work out what students hand in, or raise `GraderError` where that would be a guess."""
+    """Work out which modules students submit. Raise `GraderError` if that would be a guess."""
     first = files[0]
     stems = [Path(file.path).stem for file in files]
     if first.kind == "nbgrader":
@@ -193,7 +193,7 @@ def _modules(files: list[SuiteFile], shelf: Shelf, around: Surroundings) -> list
         return next(filter(shelf.has, paths), None)
 
     def versions(name: str) -> set[int]:
-        """Those that students hold, and that are not the lecturer's."""
+        """Return the hashes of students' versions of a module that differ from the lecturer's."""
         own = identity_of(shelf.read(path)) if (path := beside(name)) else None
         return held[name.rpartition(".")[2]] - {own}
 
@@ -235,7 +235,7 @@ def _siblings(file: SuiteFile, shelf: Shelf) -> list[SuiteFile]:
 
 
 def _imported(files: list[SuiteFile], shelf: Shelf) -> dict[str, str]:
-    """Return each module that tests and their helpers may load; for `from a import b`, with `a`."""
+    """Map each module that tests or helpers may load to "", or to `a` for `from a import b`."""
     found = {}
     for file in files:
         codes = [(file.folder, code) for code in python_in(file.kind, file.sources)]
@@ -267,7 +267,10 @@ def _scripts_in(code: str, shelf: Shelf) -> Iterator[str]:
 
 
 def _is_a_library(module: str) -> bool:
-    """This distribution's own packages do not count, since no test can import them."""
+    """Return whether a module is installed.
+
+    Our own packages do not count: tests cannot import them.
+    """
     top = module.partition(".")[0]
     if top in STANDARD_MODULES:
         return True

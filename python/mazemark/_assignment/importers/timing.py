@@ -1,4 +1,4 @@
-"""A time limit for a new assignment, from how long its model takes."""
+"""Choosing a time limit for a new assignment, from how long its model takes."""
 
 import math
 import time
@@ -7,14 +7,17 @@ from ..._core.runs import Files, Limits
 from ..folder import Definition
 from ..loading import assignment_for
 
-_MARGIN = 20  # right code may well be ten times as slow as the model, on a busier machine
+_MARGIN = 20  # correct code may be ten times slower than the model, and on a busier machine
 _LEAST_SECONDS = 5
 
 
 def limits_table(text: str, files: Files) -> str:
-    """Return `[limits]` for a scheme that has a model. Raise `GraderError` if it cannot mark."""
+    """Return the `[limits]` table for a scheme with a model.
+
+    Raise `GraderError` if it is faulty.
+    """
     assignment = assignment_for(Definition(text, files, None).scheme)
-    tests = assignment.marking_tests({}, lambda warning: None)  # which `grade` gives
+    tests = assignment.marking_tests({}, lambda warning: None)  # `grade` will show the warnings
     model, longest = assignment.authority.new_model(), 0.0
     with model.kept_running():
         for test in tests:

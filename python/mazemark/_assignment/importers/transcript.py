@@ -1,4 +1,4 @@
-"""The course's transcript, as the files of an assignment folder."""
+"""Converting a transcript of commands and their outputs into an assignment's folder."""
 
 import re
 import sys
@@ -29,23 +29,23 @@ class _Test(NamedTuple):
     invocation: Invocation
     output: str
     modules: set[str]
-    """What the command runs or imports, beyond the standard library."""
+    """The modules that the command runs or imports, other than the standard library."""
 
     def raises(self) -> bool:
-        """A traceback may be cut to its last line, which then names the exception's module."""
+        """Return whether the output is a traceback, perhaps cut to a line like `module.Error`."""
         cut = re.fullmatch(r"(?:\.\.\.\s+)?(\w+)\.\w+(?::.*)?", self.output.strip())
         is_cut = cut is not None and cut[1] in self.modules and "Error" in cut[0].split(":")[0]
         return is_cut or _TRACEBACK in " ".join(self.output.split())
 
     def words(self) -> set[str]:
-        """All that could be the name of a file that it reads."""
+        """Return every word that could be the name of a file that the command reads."""
         _, arguments, code, stdin, _ = self.invocation
         quoted = re.split("""['"]""", code or "")
         return {*arguments, *quoted, *stdin.split("\n"), *stdin.split()}
 
 
 def folder_of(path: Path, module: str | None, warn: Warn | None = None) -> dict[str, bytes]:
-    """`module` is what students hand in. By default it is the one that the commands use."""
+    """Return the folder's files. By default, `module` is the one that the commands use."""
     every_test = _read_tests(path)
     beside = Beside(path)
     module = _module(path, every_test, module)
@@ -117,12 +117,12 @@ def _read_tests(path: Path) -> list[_Test]:
             output = output.removeprefix("\n")
         tests[number] = _Test(number, command, invocation, output, _modules_of(invocation))
     if not tests:
-        raise GraderError(f"{path} is no transcript: it has no line such as `TEST 1 BEGIN`")
+        raise GraderError(f"{path} is not a transcript: it has no line such as `TEST 1 BEGIN`")
     return list(tests.values())
 
 
 def _bodies(path: Path) -> Iterator[tuple[int, str]]:
-    """Each test's number, and what stands between its two markers."""
+    """Yield each test's number, and the text between its two markers."""
     number: int | None = None
     lines: list[str] = []
     for line in plain(read_text(path, _LARGEST)).split("\n"):
@@ -156,7 +156,7 @@ def _module(path: Path, tests: list[_Test], chosen: str | None) -> str:
 
 
 def _tests_of(module: str, tests: list[_Test], beside: Beside) -> list[_Test]:
-    """Those that reach `module`. Any other would pass or fail whatever a student handed in."""
+    """Return the tests that use `module`. A student's code has no effect on any other."""
     imports = {name[:-3]: _imported(source) for name, source in beside.code(module).items()}
     leading = {module}
     while more := {name for name, used in imports.items() if used & leading} - leading:
@@ -182,7 +182,10 @@ def _imported(source: str | bytes) -> set[str]:
 
 
 def _check_inputs_are_shown(path: Path, tests: list[_Test]) -> None:
-    """Some transcripts show typed input only in the output, where it looks like any other text."""
+    """Refuse two tests with the same command but different output.
+
+    Such a transcript shows typed input only in the output, where it looks like any other text.
+    """
     first: dict[Invocation, _Test] = {}
     for test in tests:
         other = first.setdefault(test.invocation, test)
@@ -210,7 +213,7 @@ def _case(path: Path, test: _Test, written: dict[str, bytes]) -> dict[str, bytes
 
 
 def _echoes(tests: list[_Test]) -> list[bool]:
-    """For each test with input, whether a line of the output ends in the input's first line."""
+    """Return, for each test with input, whether its output seems to echo the first line."""
     votes = []
     for test in tests:
         typed = " ".join(test.invocation.stdin.partition("\n")[0].split())

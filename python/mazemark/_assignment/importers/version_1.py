@@ -1,4 +1,4 @@
-"""A scheme of version 1, which gives a built-in assignment other names and weights."""
+"""Converting a version 1 scheme, which renames and reweights a built-in assignment."""
 
 import re
 import tomllib
@@ -56,7 +56,7 @@ def converted(table: Table) -> tuple[Table, Files]:
         if group.manual:
             continue
         if not (built_in := new["groups"].get(name)):
-            raise ValueError(f"the group {name!r} is none of {', '.join(new['groups'])}")
+            raise ValueError(f"the group {name!r} is not one of {', '.join(new['groups'])}")
         parts = len(built_in.get("weights", [1]))
         if len(group.weights) not in (0, parts):
             raise ValueError(f"the group {name!r} takes {parts} weights")

@@ -1,1 +1,1 @@
-"""Reading a course's own tests, and finding out what they are before any student is marked."""
+"""Reading a course's own test suite, and collecting its tests before any student is marked."""

@@ -1,7 +1,7 @@
-"""The calls that a suite's tests make, as cases for the call feed. The tests are never run.
+"""Extracting the calls that a suite's tests make, as call cases, without running the tests.
 
-The hunt changes the literals of such a case, and compares a student's value with the model's. So a
-case asks no more than its assertion does, and an assertion that leaves a doubt gives no case.
+The hunt changes the literals in such a case, and compares a student's value with the model's. So a
+case must demand no more than its assertion does, and an unclear assertion gives no case.
 """
 
 from functools import lru_cache
@@ -21,21 +21,21 @@ class SuiteCall(NamedTuple):
     test: str
     """The test's name, such as `TestBank::test_open`, or the key of a docstring or a cell."""
     text: str
-    """One line of statements, whose value is the last one's."""
+    """One line of statements. The value of the case is that of the last statement."""
     raises: str = ""
     """The name of the exception class that the test expects of the last statement."""
     tolerance: float | None = None
-    """How far two right numbers may differ, relatively or absolutely, if the test allows that."""
+    """The relative or absolute difference that the test allows between numbers, if any."""
     is_unordered: bool = False
     prints: bool = False
-    """Whether printed output counts too, as in a doctest."""
+    """True if printed output is compared too, as in a doctest."""
 
 
 def calls_in(file: SuiteFile, module: str, beside: tuple[SuiteFile, ...] = ()) -> list[SuiteCall]:
-    """Return the first cases in a file's tests of this module.
+    """Return the calls that a file's tests make to `module`, up to `MOST_CASES` of them.
 
-    They demand nothing that this file leaves open, or one `beside` it. So if any of those is too
-    long to follow, there are none.
+    They demand nothing that this file, or one `beside` it, leaves open. So if any of those files is
+    too long to analyse, the result is empty.
     """
     if not (leeway := _leeway(beside if file in beside else (file, *beside), module)):
         return []
@@ -49,7 +49,7 @@ def calls_in(file: SuiteFile, module: str, beside: tuple[SuiteFile, ...] = ()) -
     return list(dict.fromkeys(calls))[:MOST_CASES]
 
 
-@lru_cache(16)  # a worker loads the assignment anew for each submission
+@lru_cache(16)  # a worker reloads the assignment for each submission
 def _leeway(files: tuple[SuiteFile, ...], module: str) -> Leeway | None:
     leeway = Leeway()
     try:

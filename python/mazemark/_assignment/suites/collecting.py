@@ -1,7 +1,7 @@
-"""Listing a group's tests, and trying them on the model or on a stand-in for it.
+"""Collecting a group's tests, and trying them on the model or on a stand-in for it.
 
-Whatever would cost every student marks stops the run here: a file that cannot be collected, a
-missing library, a refusal by the sandbox, a score that is left to chance.
+Anything that would cost every student marks is reported here as an error: a file that cannot be
+collected, a missing library, an action that the sandbox blocks, or a random score.
 """
 
 import json
@@ -72,7 +72,7 @@ def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[T
 
 
 class _Survey:
-    """Of one file."""
+    """A trial run of one test file, which finds its tests and checks that they are usable."""
 
     def __init__(
         self, assignment: "Assignment", feed: SuiteFeed, file: SuiteFile, warn: Warn
@@ -83,7 +83,7 @@ class _Survey:
         self._seconds: float | None = None
 
     def tests(self) -> Iterator[tuple[str, SuiteTest]]:
-        """Yield each test with its case's name. One with no weight of its own has ""."""
+        """Yield each test with its case's name. A test with no weight of its own has weight ""."""
         for why in () if self._has_model else self._obstacles():
             remedy = f". {_UNCONFINED}" if "sandbox" in why else ". Change or leave out that test"
             raise GraderError(f"{self._path} {why}{remedy}")
@@ -185,7 +185,8 @@ class _Survey:
             why = self._failure(seen) if has_failed else f"it scores only {report.score}"
             why += "".join(f"; the file {obstacle}" for obstacle in [*self._obstacles()][:1])
             raise GraderError(
-                f"{where} fails on the model: {why}. Correct one, or remove that test"
+                f"{where} fails on the model: {why}. Correct the test or the model, or remove that"
+                " test"
             )
         return report
 
@@ -198,7 +199,7 @@ class _Survey:
     def _failure(self, seen: Observation) -> str:
         report = read_report(seen.written)
         if seen.ending != "exit":
-            return f"it passes a limit ({seen.ending})"
+            return f"it exceeds a limit ({seen.ending})"
         sides = f"it gives {report.observed}, not {report.expected}" if report.expected else ""
         files = self._assignment.scheme.model_files
         places = (place_of(files, *at[:2]) for at in (seen.cell_error or Raised("", "")).frames[:1])
@@ -228,7 +229,7 @@ class _Survey:
             )
 
     def _refuse_stale_output(self, tests: list[Collected]) -> None:
-        """A file that an earlier run of the tests has left would do the students' work."""
+        """Refuse a test that passes only because of a file left by an earlier run of the tests."""
         scheme, companions = self._assignment.scheme, self._feed.companions(self._path)
         data = companions.named - {*matching(scheme.files, scheme.provided), companions.settings}
         for test in tests if self._file.kind == "python" else ():
@@ -314,7 +315,7 @@ class _Survey:
     def _is_whole_without(
         self, secret_lines: tuple[int, ...], public: set[str], counted: list[Collected]
     ) -> bool:
-        """Tell whether the cut file has just the public tests, and any model still passes them."""
+        """Return whether the cut file has exactly the public tests, and any model passes them."""
         plan, subject = self._feed.plan(self._path, secret_lines).as_text(), self._subject()
 
         def trial(step: str) -> Trial:
@@ -328,7 +329,7 @@ class _Survey:
         return False
 
     def _case(self, test: Collected) -> str:
-        """Name a test as pytest does."""
+        """Return a test's name, in pytest's style."""
         own = (
             "" if test.key.endswith(" 1") or test.key == test.name else test.key.rpartition(" ")[2]
         )

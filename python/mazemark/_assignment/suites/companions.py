@@ -16,16 +16,16 @@ _SETTINGS = {
     "tox.ini": "[pytest]",
     "setup.cfg": "[tool:pytest]",
 }
-# Any of these may hold a solution or students' work, so a folder or a pattern does not bring it.
+# These may hold a solution or students' work, so naming a folder or pattern does not provide them.
 _NOT_DATA = ".py", ".pyc", ".pyz", ".ipynb", ".zip", ".tar", ".tar.gz", ".tgz"
 _PATH = re.compile(r"[^\0\n\\:]{1,200}")
 
 
 class Shelf(NamedTuple):
-    """The files that may be provided, on disk or as they are stored."""
+    """A source of files that may be provided, either on disk or in a stored assignment."""
 
     matching: Callable[[str], list[str]]
-    """Gives the files that a name, a folder or a pattern stands for."""
+    """A function that returns the files matching a name, a folder or a pattern."""
     read: Callable[[str], bytes]
 
     def has(self, name: str) -> bool:
@@ -33,10 +33,12 @@ class Shelf(NamedTuple):
 
 
 class Companions(NamedTuple):
+    """The lecturer's other files that a test file needs."""
+
     named: frozenset[str]
-    """Those that the code imports or names one by one, and those that pytest loads by itself."""
+    """The files that the code imports or names individually, or that pytest loads by itself."""
     swept: frozenset[str]
-    """The others in a folder that it names, or that fit a pattern."""
+    """The other files that are in a folder, or match a pattern, that the code names."""
     imports: frozenset[str]
     """The modules that the tests and these files import."""
     settings: str
@@ -51,7 +53,7 @@ class Companions(NamedTuple):
 
 
 def companions_of(path: str, codes: Iterable[str], shelf: Shelf, *, is_python: bool) -> Companions:
-    """Follow what the code of the test file at `path` imports and names, and so on from there."""
+    """Return the files that the test file at `path` imports or names, directly or indirectly."""
     folders = ["", *accumulate(path.split("/")[:-1], "{}/{}".format)][::-1]
     implicit = [join(folder, "__init__.py") for folder in folders if folder]
     implicit += (join(folder, "conftest.py") for folder in folders)
@@ -60,7 +62,7 @@ def companions_of(path: str, codes: Iterable[str], shelf: Shelf, *, is_python: b
     swept, imports, searched = set[str](), set[str](), list(folders)
     waiting = [(path, code) for code in codes]
     waiting += ((name, source_text(shelf.read(name))) for name in sorted(named))
-    for file, code in waiting:  # which grows meanwhile
+    for file, code in waiting:  # the list grows during the loop
         folder, exact = file.rpartition("/")[0], set[str]()
         for place in _places(code, {folder, *folders}):
             found = shelf.matching(place)
@@ -94,7 +96,7 @@ def _plugins_named(code: str) -> Iterator[str]:
 
 
 def _places(code: str, folders: set[str]) -> list[str]:
-    """Return each path or pattern inside the assignment that a string of the code may stand for."""
+    """Return each path or pattern in the assignment that a string in the code may refer to."""
     texts = {text for text in strings_in(code) if _PATH.fullmatch(text) and re.search(r"\w", text)}
     places = {normpath(join(folder, text)) for text in texts for folder in folders}
     # A path that starts at the test's own folder is often written as `HERE + "/data.csv"`.
@@ -103,7 +105,7 @@ def _places(code: str, folders: set[str]) -> list[str]:
 
 
 def strings_in(code: str) -> Iterator[str]:
-    """Yield the strings of some code. In one like `case_{n}.txt`, each field becomes `*`."""
+    """Yield the strings in some code. In a template like `case_{n}.txt`, fields become `*`."""
     for node in ast.walk(tree) if (tree := parse(code)) else ():
         if isinstance(node, ast.JoinedStr):
             parts = (part.value if isinstance(part, ast.Constant) else "{}" for part in node.values)

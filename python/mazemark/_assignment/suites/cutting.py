@@ -1,4 +1,4 @@
-"""Cutting the secret tests out of a file, with all that only they use."""
+"""Removing the secret tests from a file, along with everything that only they use."""
 
 import ast
 import re
@@ -20,9 +20,9 @@ def without_tests(tree: ast.Module, lines: Sequence[str], secret_lines: Sequence
         if isinstance(node, ast.ClassDef) and node.name not in bases and _is_all_secret(node, gone):
             gone = [*(each for each in gone if each not in node.body), node]
     uses, inside, known = Counter(_names_used(tree)), set[ast.AST](), set[ast.AST](nodes)
-    # What a statement defines is no use of it.
+    # Adding to a container does not count as using it.
     uses.subtract(name for node in nodes for name in _names_filled(node))
-    for node in gone:  # which grows meanwhile
+    for node in gone:  # the list grows during the loop
         inside.update(ast.walk(node))
         uses.subtract(names := _names_used(node))
         uses.update(
@@ -32,7 +32,7 @@ def without_tests(tree: ast.Module, lines: Sequence[str], secret_lines: Sequence
         gone += (n for n in nodes if n not in inside and n not in gone and _is_only_for(n, unused))
 
     kept = list(lines)
-    for node in sorted(gone, key=first_line, reverse=True):  # so that an outer one comes last
+    for node in sorted(gone, key=first_line, reverse=True):  # so that an outer statement comes last
         start = first_line(node) - 1
         indent = lines[start][: len(lines[start]) - len(lines[start].lstrip())]
         while start and lines[start - 1].strip()[:1] in ("#", ""):
@@ -64,7 +64,10 @@ def _is_all_secret(node: ast.ClassDef, gone: list[ast.stmt]) -> bool:
 
 
 def _names_used(tree: ast.AST) -> list[str]:
-    """A parameter may name a fixture, and so may a string. `x += 1` uses `x`."""
+    """Return the names that code may use.
+
+    A parameter or a string may name a fixture, and `x += 1` uses `x`.
+    """
     names = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Name | ast.Attribute) and not isinstance(node.ctx, ast.Store):
@@ -91,7 +94,7 @@ def _names_filled(node: ast.AST) -> list[str]:
 
 
 def _is_only_for(node: ast.stmt, unused: set[str]) -> bool:
-    """Tell whether a statement defines nothing but these names, and no runner calls it unasked."""
+    """Return whether a statement defines only `unused` names, and no test runner calls it."""
     if isinstance(node, ast.ClassDef | _Function):
         methods = (each.name for each in node.body if isinstance(each, _Function))
         has_tests = isinstance(node, ast.ClassDef) and any(m.startswith("test") for m in methods)

@@ -28,7 +28,7 @@ def is_named_as_tests(path: str) -> bool:
 
 
 class SuiteFile:
-    """Raises `GraderError` if the file cannot be read as tests."""
+    """A parsed file of tests. The constructor raises `GraderError` if it cannot be parsed."""
 
     def __init__(self, path: str, content: bytes) -> None:
         self.path, self.folder = path, path.rpartition("/")[0]
@@ -42,7 +42,7 @@ class SuiteFile:
             raise GraderError(f"{path} is larger than {_LARGEST >> 20} MiB")
         text = source_text(content)
         self.sources = {"": text}
-        """As in a `Plan`."""
+        """The code by key, as in a `Plan`: "" for a Python file, else one per docstring or cell."""
         if not path.lower().endswith(".py"):
             self.kind, self.sources = "doctest", self._with_examples({path: text})
             return
@@ -65,7 +65,7 @@ class SuiteFile:
 
     @cached_property
     def is_for_unittest(self) -> bool:
-        """Whether all its tests are ones that `unittest` runs."""
+        """True if `unittest` can run all the file's tests."""
         imports, body = imported_modules(self.sources[""]), self.tree.body
         classes = [node for node in body if isinstance(node, ast.ClassDef)]
         bases = {last_name(base) for node in classes for base in node.bases}
@@ -115,7 +115,7 @@ class SuiteFile:
     # Doctests
 
     def _docstrings(self) -> dict[str, str]:
-        """Return those that `doctest` would find, in its order."""
+        """Return the docstrings that `doctest` would find, in the same order."""
         named: dict[str, ast.Module | ast.ClassDef | Function] = {}
         for above, node in _members(self.tree.body, []):
             if isinstance(node, ast.ClassDef | Function) and ast.get_docstring(node):
@@ -125,7 +125,7 @@ class SuiteFile:
 
     @cached_property
     def doctest_flags(self) -> int:
-        """Those that the file gives to `doctest.testmod`."""
+        """The comparison flags that the file passes to `doctest.testmod`."""
         calls = (node for node in ast.walk(self.tree) if isinstance(node, ast.Call))
         given = (k.value for call in calls for k in call.keywords if k.arg == "optionflags")
         names = {last_name(node) for value in given for node in ast.walk(value)}
@@ -161,7 +161,7 @@ class SuiteFile:
 
     @cached_property
     def points(self) -> dict[str, object]:
-        """By their ids, what a notebook's test cells are worth."""
+        """The points that each of a notebook's test cells is worth, by the cell's id."""
         graded = (c for c in self.cells if c.nbgrader.get("grade") and c.name in self.sources)
         return {cell.name: cell.nbgrader.get("points", 0) for cell in graded}
 
@@ -182,13 +182,16 @@ def python_in(kind: str, sources: dict[str, str]) -> list[str]:
 
 
 def _is_a_test(node: ast.stmt) -> bool:
-    """A template may ask students for a function such as `test_prime`."""
+    """Return whether a statement defines a test.
+
+    A function with doctests is not one, since starter code may ask for, say, `test_prime`.
+    """
     is_named = isinstance(node, Function) and node.name.startswith("test")
     return is_named and ">>>" not in (ast.get_docstring(node) or "")  # type: ignore[arg-type]
 
 
 def _members(body: list[ast.stmt], above: list[str]) -> Iterator[tuple[list[str], ast.stmt]]:
-    """Yield the statements of a module and of its classes, each with the classes round it."""
+    """Yield the statements of a module and its classes, each with its enclosing classes' names."""
     for node in body:
         yield above, node
         if isinstance(node, ast.ClassDef):

@@ -1,4 +1,4 @@
-"""What each form of assertion asks of the students' code, and what it leaves open."""
+"""Working out what each form of assertion demands of the students' code, and what it allows."""
 
 import ast
 from collections.abc import Callable
@@ -36,10 +36,10 @@ _NONE, _NUMPY = ast.Constant(None), Imported("numpy", "numpy", "import numpy")
 
 
 class Side(IntEnum):
-    """How much the students' code has to do with one side of a comparison."""
+    """The part that the students' code plays in one side of a comparison."""
 
     GIVEN = 0
-    PASSED = 1  # to their code, which may have changed it
+    PASSED = 1  # passed to their code, which may have changed it
     OWN = 2
 
 
@@ -73,7 +73,7 @@ class Assertions:
         self._side_of = side_of
 
     def of_call(self, call: ast.Call) -> list[Check]:
-        """Read a call such as `self.assertEqual(a, b)`, or its like from nose or NumPy."""
+        """Return the checks of a call like `self.assertEqual(a, b)`, in unittest, nose or NumPy."""
         form = form_of(call)
         if (error := expected_error(call)) is not None:
             match call.args[2 if "regex" in form else 1 :]:
@@ -97,7 +97,7 @@ class Assertions:
         return [loosely(*call.args, *(keyword.value for keyword in call.keywords))]
 
     def of_test(self, test: ast.expr, holds: bool = True) -> list[Check]:
-        """Read an expression that must be true, or false."""
+        """Return the checks of an expression that must be true, or false if not `holds`."""
         match value_of(test):
             case ast.UnaryOp(ast.Not(), operand):
                 return self.of_test(operand, not holds)
@@ -119,18 +119,18 @@ class Assertions:
         return [loosely(test)]
 
     def of_value(self, value: ast.expr, expected: ast.expr) -> list[Check]:
-        """Read an expression that must equal one with nothing of the students' in it."""
+        """Return the checks that `value` equals `expected`, which uses no code of the students'."""
         match value_of(value), value_of(expected):
             case actual, ast.Constant(bool(holds)) if _is_a_property(actual):
                 return self.of_test(value, holds)
             case actual, _ if called(actual) in _OF_TYPES:
                 return [Check(value)]
-            case _, ast.Constant(None):  # which says nothing of what it is otherwise
+            case _, ast.Constant(None):  # this says nothing about results other than `None`
                 return [Check(value, ast.Compare(value, [ast.Is()], [_NONE]))]
             case ast.Call(ast.Name("len"), [sized]), _ if not is_object(sized):
                 return [loosely(value)]
             case ast.Call(ast.Name("round"), [number, *places], keywords), _:
-                # Two right values may lie on either side of a half.
+                # Two correct values may be rounded in opposite directions.
                 digits = [*map(number_in, places), *(number_in(k.value) for k in keywords), 0][0]
                 return [self._alike(number, expected, margin=half_a_unit(digits or 0))]
             case _, ast.Constant(bool()):
@@ -196,7 +196,7 @@ class Assertions:
 
 
 def _is_a_closeness(call: ast.Call) -> bool:
-    if package_of(call.func) == "numpy":  # to which a list is as good as an array
+    if package_of(call.func) == "numpy":  # NumPy treats a list and an array as equal
         return form_of(call) in {*_CLOSE, "equal", "arrayequal"}
     return form_of(call) in _CLOSE and (is_assertion(call) or not is_own(call.func))
 
@@ -206,7 +206,7 @@ def _approximations(node: ast.expr) -> list[ast.Call]:
 
 
 def _is_a_property(node: ast.expr) -> bool:
-    """Tell whether the test itself works out this truth value, and not the students' code."""
+    """Return whether the test computes this truth value, rather than the students' code."""
     match node:
         case ast.Call(ast.Attribute(owner, name)):
             return not (is_own(owner) and is_their_member(owner, name))
@@ -216,7 +216,10 @@ def _is_a_property(node: ast.expr) -> bool:
 
 
 def _may_be_anything(node: ast.AST) -> bool:
-    """What comes from another file may equal everything, or be the students' own constant."""
+    """Return whether a value is unknown, or comes from another file.
+
+    Such a value may equal everything, or be a constant of the students' own.
+    """
     is_foreign = isinstance(node, Imported) and node.package not in LIBRARIES | RUNNERS
     return is_foreign or isinstance(node, Unknown)
 

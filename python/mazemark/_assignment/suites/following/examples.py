@@ -1,4 +1,4 @@
-"""Following the examples of a doctest, and the test cells of a notebook."""
+"""Analysing the examples of a doctest, and the test cells of a notebook."""
 
 import ast
 import doctest
@@ -19,7 +19,10 @@ _REPR_OF_AN_OBJECT = re.compile(r"[A-Z]\w*\(.*\)")
 
 
 def cell_runs(file: SuiteFile, module: str, budget: Budget) -> Iterator[tuple[str, list[Finding]]]:
-    """Later cells go on from a cell's public part, so that no case of theirs holds a secret."""
+    """Yield the id and the findings of each test cell.
+
+    Later cells continue from only a cell's public part, so that their cases hold no secret.
+    """
     names = FileNames(file.tree, module, shares_names=True)
     trace, scope = Trace(budget), Scope()
     with suppress(*UNREADABLE):
@@ -48,7 +51,8 @@ class _Docstring:
         run = (each for each in examples if not self._is_on(doctest.SKIP, each))
         self._examples = [(each, body) for each in run if (body := _statements(each.source))]
         shown = (body[-1] for each, body in self._examples if each.want and not each.exc_msg)
-        # An example with no output is an action, unless its function is one that gives answers.
+        # An example with no output is only an action, unless other examples show its function's
+        # value.
         self._answering = {called(node) for last in shown for node in ast.walk(last)} - {""}
 
     def findings(self) -> list[Finding]:
@@ -73,7 +77,7 @@ class _Docstring:
             return [loosely(value)]
         match value:
             case ast.Call(ast.Name("print"), [number], []) if literal and _has_a_float(literal):
-                value = number  # whose last digits may differ
+                value = number  # the last digits of a float may differ
             case ast.Call(ast.Name("print")):
                 literal = None
             case _ if _REPR_OF_AN_OBJECT.fullmatch(want):

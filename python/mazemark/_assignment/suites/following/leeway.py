@@ -1,7 +1,8 @@
-"""What a file's tests leave open about each function's results.
+"""Recording what a file's tests leave open about each function's results.
 
-One test may ask `f([]) == []` while the others sort what `f` gives. With other arguments, the first
-would ask for an order that the task does not. So what one test waives, no case demands.
+One test may assert `f([]) == []` while the others sort the result of `f`. With other arguments, the
+first would demand an order that the task does not. So no case may demand anything that some test
+waives.
 """
 
 import ast
@@ -20,7 +21,7 @@ class Aspect(Flag):
     CHOICE = auto()  # among several right answers
     ORDER = auto()
     SPELLING = auto()  # capitals and white space
-    BOOLEAN = auto()  # that it is `True` or `False` itself
+    BOOLEAN = auto()  # that the result is exactly `True` or `False`
     VALUE = CHOICE | ORDER | SPELLING
 
 
@@ -33,9 +34,9 @@ _WAIVED_BY = {
 
 class Check(NamedTuple):
     subject: ast.expr
-    """What the assertion runs and looks at."""
+    """The expression that the assertion evaluates and examines."""
     asked: ast.expr | None = None
-    """The last expression of the case, unless the assertion gives none."""
+    """The last expression of the case, or `None` if the assertion gives no case."""
     demands: Aspect = Aspect.NONE
     waives: Aspect = Aspect.NONE
     raises: str = ""
@@ -44,12 +45,12 @@ class Check(NamedTuple):
 
 
 class Result(NamedTuple):
-    """Something that the students' code gives, and a check looks at."""
+    """A value that the students' code produces, and that a check examines."""
 
     source: str
-    """The function, method or attribute that gives it."""
+    """The function, method or attribute that produces the value."""
     identity: str
-    """What two mentions of one call share."""
+    """A key that is the same for every mention of the same call."""
     waived: Aspect
     is_whole: bool
 
@@ -67,7 +68,7 @@ class Leeway:
         self._tolerances: dict[str, float] = defaultdict(float)
 
     def note(self, findings: Sequence[Finding]) -> None:
-        """Note one test's findings. A result that it pins down as a whole leaves nothing open."""
+        """Record one test's findings. A result that the test checks exactly waives nothing."""
         pairs = [(check, result) for check, results, _ in findings for result in results]
         pinned = {r.identity for check, r in pairs if check.demands and r.is_whole and not r.waived}
         for check, (source, identity, waived, _) in pairs:
@@ -80,14 +81,17 @@ class Leeway:
         return not any(demands & ~r.waived & self._waived[r.source] for r in finding.results)
 
     def tolerance(self, finding: Finding) -> float | None:
-        """Return the widest tolerance that any test gives to what this one compares."""
+        """Return the widest tolerance that any test allows for the results in this finding."""
         check, results, _ = finding
         widest = max([check.tolerance or 0, *(self._tolerances[r.source] for r in results)])
         return widest if widest and check.demands else None
 
 
 def results_in(check: Check, passed_to: Mapping[Variable, str]) -> Iterator[Result]:
-    """`passed_to` has the students' function that each variable was last given to."""
+    """Yield the results that a check examines.
+
+    `passed_to` maps each variable to the students' function that it was last passed to.
+    """
     waiting: list[tuple[ast.AST, Aspect, bool]] = [(check.subject, check.waives, True)]
     seen = set()
     while waiting:

@@ -1,4 +1,4 @@
-"""How far from its expected number an approximate comparison lets a result be."""
+"""Finding the tolerance of an approximate comparison in a test."""
 
 import ast
 
@@ -11,7 +11,7 @@ _OF_APPROX, _OF_CLOSENESS = 1e-6, 1e-5  # the latter is NumPy's, which is wider 
 
 
 def margin_of(call: ast.Call) -> float | None:
-    """Return the margin of a call such as `approx` or `isclose`, if its text shows that."""
+    """Return the tolerance of a call like `approx` or `isclose`, or `None` if it is not literal."""
     named = {k.arg: k.value for k in call.keywords if k.arg in (*_TOLERANCES, *_DIGITS, None)}
     if "almost" not in form_of(call):
         is_approx = called(call) == "approx"
@@ -27,5 +27,5 @@ def margin_of(call: ast.Call) -> float | None:
 
 
 def half_a_unit(digits: float) -> float:
-    """Return the most by which rounding to so many places changes a number."""
+    """Return the largest change that rounding to `digits` decimal places can make."""
     return float(f"5e{-int(digits) - 1}")

@@ -1,4 +1,4 @@
-"""Telling the statements that only word a test's failure from those that it rests on."""
+"""Separating the statements that only build a test's failure message from those that it needs."""
 
 import ast
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _USUAL_PLACE = 2
 
 
 def is_wording(node: ast.expr) -> bool:
-    """Tell whether this only puts values into a text."""
+    """Return whether an expression only formats values into a text."""
     match node:
         case ast.JoinedStr() | ast.Constant(str()):
             return True
@@ -29,7 +29,7 @@ def effects_in(value: ast.expr) -> Iterator[ast.expr]:
 
 
 def only_for_messages(function: ast.FunctionDef) -> set[ast.stmt]:
-    """Return a function's assignments of texts and copies that nothing but messages reads."""
+    """Return a function's assignments of texts and copies that only failure messages use."""
     spare = {n for n in ast.walk(function) if isinstance(n, ast.Assign) and _may_be_spare(n)}
     giving: dict[str, list[ast.Assign]] = {}
     for statement in spare:
