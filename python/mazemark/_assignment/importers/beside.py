@@ -81,7 +81,7 @@ class Beside:
         return {name.partition("/")[2]: self._read(name) for name in drawings or found}
 
     def _listed(self) -> Iterator[str]:
-        """Yield the files, skipping each folder that holds submissions or a grading at any depth."""
+        """Yield the files, skipping each folder with submissions or a grading inside it."""
         count = 0
         for top in self._folder.iterdir():
             if top.name.startswith((".", "__")):
