@@ -1,1 +1,1 @@
-"""Auditing an assignment's tests before release, by mutating its model."""
+"""Auditing an assignment's tests before release, by mutation testing of its model solution."""

@@ -1,7 +1,8 @@
-"""Answers that may be an accident of how the model is written, such as the order of a tie.
+"""Finding answers that may be an accident of how the model is written, such as a tie's order.
 
-There are two signs. A tie breaker, which settles a tie in another way, changes the answer. Or the
-answer changes with the order of a list, though that function's answers hardly ever do.
+There are two signs of this. One is that a tie breaker, a mutant that settles a tie in another way,
+changes the answer. The other is that the answer changes with the order of a list, although that
+function's answers hardly ever do.
 """
 
 import ast
@@ -15,15 +16,17 @@ from .._mutation.mutants import Mutant
 from .running import STEPS_FOR_A_FORK, MutantRunner
 from .subject import Judged, Subject
 
-_MOST_SAMPLES, _FEWEST_SAMPLES = 20, 6  # of inputs with unlike answers
+_MOST_SAMPLES, _FEWEST_SAMPLES = 20, 6  # these count inputs with different answers
 _HARDLY_EVER = 0.25
-_FEWEST_MEANT = 3  # so many tests would not all have a mild tie by chance
+_FEWEST_MEANT = 3  # this many tests would not all depend on a mild tie by chance
 
 
 class Leaning(NamedTuple):
+    """An arbitrary choice of the model's that an answer depends on."""
+
     on: str
     is_mild: bool
-    """Whether it is a matter that most tasks settle, such as `<` or `<=`."""
+    """True for a choice that most tasks specify, such as `<` or `<=`."""
 
 
 class Accidents:
@@ -34,7 +37,7 @@ class Accidents:
         tie_breakers: dict[Mutant, str],
         sample: Sequence[Test],
     ) -> None:
-        """`sample` shows which functions ignore the order of a list."""
+        """Run the tie breakers. `sample` shows which functions ignore the order of a list."""
         self._subject, self._runner, self._tie_breakers = subject, runner, tie_breakers
         self._changes: dict[tuple[Test, str], bool | None] = {}
         self._unordered = self._ignored_orders(sample) if subject.scheme.has_model else set()
@@ -44,11 +47,11 @@ class Accidents:
             mutant: self._real_failures(mutant, forecasts[mutant] + untraced)
             for mutant in tie_breakers
         }
-        # A mild tie that a marking test settles is taken to be settled by the task.
+        # If a marking test depends on a mild tie, we assume that the task specifies that tie.
         self._open = [m for m in tie_breakers if not (_is_mild(m) and self._failures[m])]
 
     def of_new_tests(self, tests: Sequence[Test]) -> dict[Test, str]:
-        """Return what each answer leans on, beyond the mild ties that the marking tests settle."""
+        """Return the ties that answers depend on, except mild ones that marking tests settle."""
         tied = self._tied(self._open, tests)
         found = {t: self._tie_breakers[tied[t]] if t in tied else self._order(t) for t in tests}
         return {test: on for test, on in found.items() if on}
@@ -59,7 +62,7 @@ class Accidents:
             leaning = Leaning(self._tie_breakers[mutant], _is_mild(mutant))
             runs = self._failures[mutant]
             is_meant = leaning.is_mild and len(runs) >= _FEWEST_MEANT
-            if not (is_meant or any(map(_is_a_crash, runs))):  # no right program would crash
+            if not (is_meant or any(map(_is_a_crash, runs))):  # a correct program would not crash
                 found = {run.test: leaning for run in runs} | found
         cases = ((test, test) for test in self._subject.tests if not test.rules.suite)
         for test, call in (*cases, *self._subject.calls):
@@ -73,12 +76,16 @@ class Accidents:
         return [run for run in runs if run.has_failed]
 
     def _tied(self, tie_breakers: list[Mutant], tests: Sequence[Test]) -> dict[Test, Mutant]:
-        """Return each test to which one of them gives another answer, with the first that does."""
+        """Map each test whose answer a tie breaker changes to the first one that does."""
         pairs = self._runner.with_outcome("wrong", tie_breakers, tests)
         return {test: mutant for mutant, test in reversed(pairs)}
 
     def _ignored_orders(self, tests: Sequence[Test]) -> set[Argument]:
-        """Count one input for each answer, or a function that mostly gives False would qualify."""
+        """Return the arguments whose order hardly ever changes the answer.
+
+        Only one input counts for each answer, or a function that mostly returns False would
+        qualify.
+        """
         samples: dict[Argument, dict[str, tuple[Test, str]]] = defaultdict(dict)
         tied = self._tied(list(self._tie_breakers), tests)
         for test in (test for test in tests if test not in tied and not test.answer.error):
@@ -104,7 +111,10 @@ class Accidents:
             yield from assignment.derived.reorderings(test.group, test.trial.input)
 
     def _changes_answer(self, test: Test, other_text: str) -> bool | None:
-        """Tell whether the model's answer to another input would fail this test, if it has one."""
+        """Return whether the model's answer to `other_text` fails the test.
+
+        `None` if it has none.
+        """
         if (key := (test, other_text)) not in self._changes:
             subject = self._subject
             self._runner.steps += 2 * STEPS_FOR_A_FORK
@@ -121,6 +131,6 @@ def _is_a_crash(run: Judged) -> bool:
 
 
 def _is_mild(tie_breaker: Mutant) -> bool:
-    """Tell whether it moves a boundary, or turns a search round."""
+    """Return whether a tie breaker only moves a boundary, or reverses a search."""
     is_backwards = tie_breaker.site.field == "iter" and isinstance(tie_breaker.new, ast.Subscript)
     return is_backwards or isinstance(tie_breaker.site.node, ast.Compare)

@@ -1,4 +1,7 @@
-"""Seeing from their code that tests cannot work here, for when there is no model to try."""
+"""Finding, from their code alone, tests that cannot work here.
+
+This is for when there is no model.
+"""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -22,13 +25,13 @@ _GRADESCOPES = "gradescope_utils.autograder_utils.files.check_submitted_files"
 
 
 def obstacles(codes: Iterable[str], *, confined: bool) -> Iterator[str]:
-    """Yield what the tests do that cannot work here, each with the code that does it."""
+    """Yield a description of each thing that the tests do which cannot work in the grader."""
     trees = list(filter(None, map(parse, codes)))
     origins = {}
     for tree in trees:
         for name, bound in Names(tree).top.bindings.items():
             origins[name] = next(filter(None, bound), name)
-        for statement in ast.walk(tree):  # also those inside functions
+        for statement in ast.walk(tree):  # including imports inside functions
             for alias in statement.names if isinstance(statement, ast.ImportFrom) else ():
                 origins[alias.asname or alias.name] = f"{statement.module}.{alias.name}"  # type: ignore[attr-defined]
     for node in (node for tree in trees for node in ast.walk(tree)):

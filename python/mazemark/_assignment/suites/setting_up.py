@@ -1,4 +1,4 @@
-"""What an assignment's suites add to its set-up, and to what it provides."""
+"""The settings and provided files that an assignment needs for its test suites."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -12,7 +12,7 @@ from ..._util.errors import GraderError
 from ..feeds import SuiteFeed
 from .files import python_in
 
-# Loading these takes longer than most suites do, and starts nothing.
+# These take longer to import than most suites take to run, and importing them starts nothing.
 _WORTH_PRELOADING = "unittest.mock", "numpy", "pandas"
 _RUNNER_NEEDS = {"pytest": ["pytest"], "unittest": ["unittest"], "doctest": ["doctest"]}
 _THREADS = {"threading", "concurrent", "asyncio"}
@@ -36,15 +36,18 @@ def preloaded(suites: Sequence[SuiteFeed]) -> tuple[str, ...]:
 
 
 def telling_words(suites: Sequence[SuiteFeed]) -> tuple[str, ...]:
-    """Return the words that call for a hook, or for room for threads; and no others, for a kit."""
+    """Return the words in the tests that make the sandbox add a hook, or allow threads.
+
+    No other word is included, since the result goes into the students' kit.
+    """
     words = {w for plan in _plans(suites) for code in plan.sources.values() for w in words_in(code)}
     words &= {*refusals.WORTH_WRAPPING, *refusals.WORTH_AUDITING, *_THREADS, "getsource"}
-    return (*sorted(words), "setitimer") if suites else ()  # as a test may have its own time limit
+    return (*sorted(words), "setitimer") if suites else ()  # a test may set its own time limit
 
 
 @lru_cache(64)
 def code_of_plan(text: str) -> str:
-    """Return all that a plan runs, as one program that imports the student's module."""
+    """Return all the code that a plan runs, as one program that imports the student's module."""
     plan = read_plan(text)
     start = [] if "" in plan.sources else [f"from {plan.modules[0]} import *"]
     return "\n".join([*start, *filter(parse, python_in(plan.runner, plan.sources))])
@@ -63,7 +66,7 @@ def open_companions(suites: Sequence[SuiteFeed], tests: Sequence[Test]) -> set[s
                 " they need into a file of its own, or make them secret"
             )
         names |= needed
-    # A file that a secret test names stays secret, though a public one names its folder.
+    # A file that a secret test names stays secret, even if a public test names its folder.
     public_files = {about.file for _, about in abouts if about.is_public}
     by_name = {
         (path in public_files, name)
@@ -75,7 +78,7 @@ def open_companions(suites: Sequence[SuiteFeed], tests: Sequence[Test]) -> set[s
 
 
 def libraries_of(tests: Sequence[Test]) -> list[str]:
-    """Return the installed libraries that these tests need, as they are imported."""
+    """Return the import names of the installed libraries that these tests need."""
     names: list[str] = []
     for plan in map(read_plan, {test.trial.fed for test in tests if test.rules.suite}):
         own = {part.removesuffix(".py") for name in plan.own_files for part in name.split("/")}

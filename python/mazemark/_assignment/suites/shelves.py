@@ -17,7 +17,7 @@ from .files import is_named_as_tests, python_in, read_suite_file
 
 
 def files_of_suites(scheme: Scheme, shelf: Shelf) -> Iterator[str]:
-    """Yield the files of tests, and those that they need."""
+    """Yield the test files, and the other files that they need."""
     for name, group in scheme.tested.items():
         for path in suite_paths(name, group, shelf):
             file = read_suite_file(path, shelf.read(path))
@@ -27,7 +27,7 @@ def files_of_suites(scheme: Scheme, shelf: Shelf) -> Iterator[str]:
 
 
 def suite_paths(name: str, group: Group, shelf: Shelf) -> list[str]:
-    """Return a group's files of tests. Of a folder, those count that are named as tests are."""
+    """Return a group's test files. In a folder, only files named like `test_*.py` count."""
     paths = []
     for pattern in group.tests:
         found = sorted(shelf.matching(pattern), key=natural)
@@ -40,7 +40,7 @@ def suite_paths(name: str, group: Group, shelf: Shelf) -> list[str]:
 
 
 def disk_shelf(folder: Path, modules: Sequence[str], own_paths: Sequence[str | Path]) -> Shelf:
-    """Return the files of a folder, but for the marker's and those among students' work."""
+    """Return the files of a folder, except the marker's own and those among students' work."""
     marker = [Path(path).resolve() for path in own_paths]
     marker = [path for path in marker if not folder.resolve().is_relative_to(path)]
     signs = {"results.sqlite", *(module_file(module).rpartition("/")[2] for module in modules)}
@@ -50,7 +50,7 @@ def disk_shelf(folder: Path, modules: Sequence[str], own_paths: Sequence[str | P
         try:
             places = [folder / pattern] if (folder / pattern).exists() else []
             places = places or (sorted(folder.glob(pattern)) if is_a_glob(pattern) else [])
-        except (OSError, ValueError):  # as for a string that is too long to be a name
+        except (OSError, ValueError):  # for example, the string is too long for a file name
             return []
         found: list[str] = []
         for place in places:
@@ -72,7 +72,7 @@ def disk_shelf(folder: Path, modules: Sequence[str], own_paths: Sequence[str | P
 
 
 def stored_shelf(scheme: Scheme, *, with_tests: bool = False) -> Shelf:
-    """Return those of a scheme's files that may be provided; or all, `with_tests`."""
+    """Return the scheme's files that may be provided, or all of them if `with_tests`."""
     files = scheme.files
     folders = {folder for name in files for folder in places_of(name)}
 
@@ -86,7 +86,7 @@ def stored_shelf(scheme: Scheme, *, with_tests: bool = False) -> Shelf:
 
 
 def _providable(scheme: Scheme, shelf: Shelf) -> Shelf:
-    """Leave out the model, the cases, and any stub or solution that is named as a module is."""
+    """Leave out the model, the cases, and any file with the name of a students' module."""
     groups = scheme.tested.values()
     secret = {scheme.model, scheme.generator, scheme.assignment, SCHEME_FILE}
     secret.update(name for group in groups for name in (group.model, group.check_file))

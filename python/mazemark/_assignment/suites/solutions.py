@@ -14,7 +14,7 @@ _SOLUTION = re.compile(
 def solutions_among(
     helpers: Mapping[str, str], tests: Iterable[str], modules: list[str]
 ) -> list[str]:
-    """Return the files that are named as solutions, or that define what students are asked for."""
+    """Return the files that are named like solutions, or define what students must write."""
     asked = {name for code in tests if (tree := parse(code)) for name in _taken(tree, modules)}
     return [
         name
@@ -24,7 +24,7 @@ def solutions_among(
 
 
 def solutions_inside(code: str) -> list[str]:
-    """Return the functions and classes of a file of tests that are named as solutions."""
+    """Return the functions and classes in a file of tests that are named like solutions."""
     named = (name for name in _defined(code) if _SOLUTION.search(name))
     return sorted(name for name in named if not re.match(r"(?i)test|load|import|run", name))
 

@@ -2,12 +2,12 @@
 
 Every name in it is one class, which can be called, inherited from, indexed and added to. It raises
 where the tests would branch or loop on its value, so that it never decides which tests there are.
-This file is laid out as that module, and is never imported here.
+This file is copied to that module's path, and is never imported here.
 """
 
 from typing import Any, NoReturn
 
-_MOST_USES = 100_000  # as a test may follow `node.next` for ever
+_MOST_USES = 100_000  # a test may follow `node.next` for ever
 _uses = 0
 
 

@@ -12,7 +12,7 @@ from ..._core.source import module_file, parse, words_in
 
 
 def stand_ins(codes: Iterable[str], modules: Sequence[str]) -> Files:
-    """From each module, `import *` gives the names that the `codes` read and never bind."""
+    """Return a stand-in for each module. Its `__all__` has the names that `codes` never define."""
     files = [Names(tree) for tree in map(parse, codes) if tree]
     read = {read.node.id for names in files for read in names.reads if not names.bindings(read)}
     tops = (names.top.bindings.items() for names in files)
@@ -26,7 +26,7 @@ def stand_ins(codes: Iterable[str], modules: Sequence[str]) -> Files:
 
 
 def _taken_from_packages(names: Names, modules: Sequence[str]) -> Iterator[str]:
-    """A package's `__init__.py` may pass on a module's names with `import *`."""
+    """Yield the names taken from a module's package, which may re-export it with `import *`."""
     packages = {module.rpartition(".")[0] for module in modules}
     for node in ast.walk(names.tree):
         if isinstance(node, ast.ImportFrom) and node.module in packages:
@@ -36,7 +36,7 @@ def _taken_from_packages(names: Names, modules: Sequence[str]) -> Iterator[str]:
 
 
 def skips_by_the_students_code(tree: ast.Module, modules: Sequence[str]) -> bool:
-    """Tell whether a condition for skipping may depend on the module, and so on the stand-in."""
+    """Return whether a test's skip condition may depend on the module, and so on the stand-in."""
     theirs = {part for module in modules for part in module.split(".")}
     known = {*dir(builtins), *Names(tree).top.bindings}
     for statement in tree.body:
@@ -53,7 +53,7 @@ def skips_by_the_students_code(tree: ast.Module, modules: Sequence[str]) -> bool
             conditions = [node.test] if isinstance(node, ast.If) else [*node.body]
         for condition in conditions:
             names = {each.id for each in ast.walk(condition) if isinstance(each, ast.Name)}
-            if names & theirs or names - known:  # as a local variable may come from them too
+            if names & theirs or names - known:  # a local variable may come from the module too
                 return True
     return False
 

@@ -1,4 +1,4 @@
-"""What students are told that a test is called."""
+"""The titles of a suite's tests, as students see them."""
 
 import ast
 import re
@@ -13,7 +13,7 @@ _LONGEST = 200
 
 
 def titles_of(file: SuiteFile, tests: Sequence[Collected], public: set[str]) -> list[str]:
-    """Return a title for each test. A parameter is a value, so only a public test's is in it."""
+    """Return a title for each test. Parameters are test data, so only public titles show them."""
     if file.kind == "doctest":
         return [_of_a_docstring(test.key, file.code_of(test.key)) for test in tests]
     if file.kind == "nbgrader":

@@ -1,4 +1,4 @@
-"""What the top level of a file of tests defines and imports."""
+"""The names that a file of tests defines and imports at its top level."""
 
 import ast
 from collections import Counter
@@ -10,14 +10,14 @@ from .symbols import Helper, Imported, Own, Unknown
 
 class FileNames:
     def __init__(self, tree: ast.Module, module: str, *, shares_names: bool) -> None:
-        """`shares_names` is for tests that run among the students' names, as in a notebook."""
+        """Read the names. `shares_names` means that the tests run in the students' namespace."""
         self.module, self.shares_names = module, shares_names
         self.symbols: dict[str, ast.expr] = {}
         self.assignments = assignments_in(tree.body)
-        """Each is resolved when a test first reads it."""
+        """The top-level assignments. Each is resolved when a test first reads it."""
         outermost = _functions_in(tree.body)
         self.for_messages = {s for function in outermost for s in only_for_messages(function)}
-        """The assignments that no assertion rests on."""
+        """The assignments that only failure messages use."""
         changes, imports = Counter[str](), dict[str, ast.expr]()
         for statement in tree.body:
             if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
@@ -31,7 +31,7 @@ class FileNames:
         unsteady = {name for name, n in changes.items() if n > 1 or name not in self.assignments}
         unsteady.update(*(node.names for node in ast.walk(tree) if isinstance(node, ast.Global)))
         self.symbols |= {name: Unknown(name) for name in unsteady}
-        if shares_names:  # so the file is the students' template
+        if shares_names:  # the file is then the students' starter code
             self.symbols = {name: Own(name) for name in self.symbols | self.assignments}
         self.symbols |= imports
 
@@ -55,7 +55,7 @@ class FileNames:
         return found
 
     def leads_to_module(self, origin: str) -> bool:
-        """Tell whether this is the students' module or a package round it, which no case names."""
+        """Return whether `origin` is the students' module, or a package that contains it."""
         return f"{self.module}.".startswith(f"{origin}.")
 
 

@@ -30,7 +30,7 @@ _UNSTEADY_MEMBERS = {
     *("mock", "random", "now", "today", "utcnow", "read_csv", "load", "loadtxt"),
     *("skip", "skipTest", "SkipTest", "xfail", "importorskip", "MonkeyPatch"),
 }
-# Two right programs may differ in the first three. The others mean something else in a case.
+# The first three may differ between correct programs. The others change meaning in a case.
 _NOT_FOR_CASES = {"hash", "id", "dir", "super", "_"}
 _MOST_ITEMS = 5_000  # a longer literal is there to test speed
 _DISPLAYS = ast.List, ast.Tuple
@@ -38,7 +38,7 @@ _USUAL_ALIASES = {"np": "numpy", "pd": "pandas"}
 
 
 class Resolver:
-    """Puts symbols in place of the names in one test's expressions."""
+    """A converter from the names in one test's expressions to symbols."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class Resolver:
         budget: Budget,
         enter: Callable[[Helper, ast.Call], ast.expr],
     ) -> None:
-        """`enter` runs a helper, and returns its value."""
+        """Make a resolver. `enter` steps through a helper's call, and returns its value."""
         self._names, self._trace, self._budget, self._enter = names, trace, budget, enter
 
     def resolved(self, node: ast.expr, scope: Scope, *, enters: bool = True) -> ast.expr:
@@ -82,7 +82,7 @@ class Resolver:
     def arguments(
         self, parameters: ast.arguments, values: list[ast.expr], keywords: list[ast.keyword]
     ) -> dict[str, ast.expr] | None:
-        """Return what a call gives to each parameter of a helper, if that is plain to see."""
+        """Map each parameter of a helper to its argument, or return `None` if that is unclear."""
         names = [each.arg for each in parameters.posonlyargs + parameters.args]
         given = dict(zip(names, values, strict=False)) | {k.arg or "": k.value for k in keywords}
         for name, default in zip(names[::-1], parameters.defaults[::-1], strict=False):
@@ -97,7 +97,7 @@ class Resolver:
     def _global(self, name: str) -> ast.expr:
         names = self._names
         if name not in names.symbols and name in names.assignments:
-            names.symbols[name] = Unknown(name)  # until it is known, as it may refer to itself
+            names.symbols[name] = Unknown(name)  # a placeholder, as the value may refer to itself
             names.symbols[name] = self._shared(name, names.assignments[name])
         if name in names.symbols:
             return names.symbols[name]
@@ -111,7 +111,7 @@ class Resolver:
         return Own(name) if names.shares_names else Unknown(name)
 
     def _shared(self, name: str, node: ast.expr) -> ast.expr:
-        """Return a variable of the file or a class. Only a constant one gets into a case."""
+        """Return a variable of the file or of a class. Only a constant can be used in a case."""
         value = self.resolved(node, Scope(), enters=False)
         return value if isinstance(value, Own | Imported) else Variable(name, value, is_row=True)
 
@@ -129,7 +129,8 @@ class Resolver:
                 return Own(name)
             case Imported(origin=origin) if self._names.leads_to_module(f"{origin}.{name}"):
                 return Imported(name, f"{origin}.{name}", "")
-            case Own(module) if module in STANDARD_MODULES:  # which a notebook has imported
+            # A module that the notebook has imported.
+            case Own(module) if module in STANDARD_MODULES:
                 owner = self._steady(Imported(module, module, f"import {module}"))
                 return self._member(owner, name) or ast.Attribute(owner, name, ast.Load())
             case Instance(attributes=attributes):

@@ -1,4 +1,4 @@
-"""Keeping the statements that a test has run, and picking those that one assertion needs."""
+"""Recording the statements that a test runs, and picking those that one assertion needs."""
 
 import ast
 from dataclasses import dataclass, field
@@ -8,25 +8,25 @@ from .leeway import Check, Finding, results_in
 from .symbols import Budget, Own, Variable, effects_of, is_own, walk_through
 from .writing import MOST_STATEMENTS, case_text, is_unknown
 
-_LONGEST_HISTORY = 2 * MOST_STATEMENTS  # some are joined, or left out
+_LONGEST_HISTORY = 2 * MOST_STATEMENTS  # some statements are later joined or left out
 
 
 @dataclass(eq=False)
 class _History:
-    """Variables that have met in a statement, and so may refer to each other."""
+    """Variables that have occurred in the same statement, and so may refer to each other."""
 
     variables: set[Variable] = field(default_factory=set)
     statements: set[int] = field(default_factory=set)
 
 
 class Trace:
-    """One run of a test, in which no statement is a loop or a call of a helper."""
+    """The statements of one run of a test, with its loops unrolled and its helpers inlined."""
 
     def __init__(self, budget: Budget) -> None:
         self.statements: list[ast.stmt] = []
         self.findings: list[Finding] = []
         self.is_spoilt = False
-        """Whether the test uses something that a case must not, such as a mock or a file."""
+        """True if the test uses something that a case must not, such as a mock or a file."""
         self._budget = budget
         self._histories: dict[Variable, _History] = {}
         self._passed_to: dict[Variable, str] = {}
@@ -53,9 +53,10 @@ class Trace:
         return len(self._history_of({variable})) <= (0 if variable.is_constant else 1)
 
     def run(self, statement: ast.stmt, *, is_action: bool = False) -> None:
-        """Note a statement. An action may change the module's state, so later cases keep it.
+        """Record a statement.
 
-        They do so until an assertion has looked at one of its variables, which explains it.
+        An action may change the module's state, so later cases include it. That stops once an
+        assertion has examined one of its variables, which explains what the action was for.
         """
         number, variables = len(self.statements), self._variables(statement)
         self.statements.append(statement)
@@ -76,7 +77,7 @@ class Trace:
             self._passed_to |= dict.fromkeys(variables, functions[0])
 
     def check(self, check: Check, since: int | None = None) -> None:
-        """Note an assertion. Any statement from the number `since` on may be the one to raise."""
+        """Record an assertion. Any statement from number `since` on may be the one to raise."""
         history = self._history_of(self._variables(check.subject))
         # `x = round(s.pop()); assert x == 3` is read as one assertion, which must pop only once.
         calls = {node for node in ast.walk(check.subject) if isinstance(node, ast.Call)}
@@ -98,7 +99,7 @@ class Trace:
         return nodes
 
     def _variables(self, node: ast.AST) -> set[Variable]:
-        """Return the variables whose values this may read or change, unless they cannot change."""
+        """Return the mutable variables whose values `node` may read or change."""
         self._budget.spend(sum(1 for _ in walk_through(node)))
         nodes = walk_through(node, only_constants=True)
         return {each for each in nodes if isinstance(each, Variable) and not each.is_immutable}

@@ -1,6 +1,6 @@
-"""The leaves that stand for names in a test's syntax tree, once it is known what each one means.
+"""Symbols, which replace the names in a test's syntax tree once their meaning is known.
 
-A plain `ast.Name` is then a built-in, or belongs to a lambda or a comprehension.
+Any plain `ast.Name` that remains is a built-in, or belongs to a lambda or a comprehension.
 """
 
 import ast
@@ -13,7 +13,7 @@ from ...._core.scopes import COMPREHENSIONS
 
 CLOSURES = (ast.Lambda, *COMPREHENSIONS)
 """The expressions whose parts may run later, or many times."""
-# Modules whose functions give the same answer whenever they are asked.
+# The modules whose functions always give the same result for the same arguments.
 LIBRARIES = {
     *("array", "bisect", "cmath", "collections", "copy", "datetime", "decimal", "fractions"),
     *("functools", "heapq", "itertools", "json", "math", "numbers", "operator", "re"),
@@ -37,14 +37,14 @@ class Own(ast.expr):
 
 @dataclass(eq=False)
 class Unknown(ast.expr):
-    """Something that a case cannot name."""
+    """Something that a case cannot refer to."""
 
     id: str = ""
 
 
 @dataclass(eq=False)
 class Helper(Unknown):
-    """A function or a class of the file of tests."""
+    """A function or a class that the file of tests defines."""
 
     node: ast.FunctionDef | None = None
     scope: Scope | None = None
@@ -53,7 +53,7 @@ class Helper(Unknown):
 
 @dataclass(eq=False)
 class Instance(Unknown):
-    """The `self` of a test, with its classes from the nearest one on."""
+    """The `self` of a test, with its class and then that class's bases."""
 
     classes: Sequence[ast.ClassDef] = ()
     attributes: dict[str, ast.expr] = field(default_factory=dict)
@@ -63,9 +63,9 @@ class Instance(Unknown):
 class Imported(ast.expr):
     id: str
     origin: str
-    """The dotted name of what is imported."""
+    """The dotted name of the imported object."""
     statement: str
-    """One that imports only this, or "" if a case cannot import it."""
+    """A statement that imports only this name, or "" if a case cannot import it."""
 
     @property
     def package(self) -> str:
@@ -79,10 +79,10 @@ class Variable(ast.expr):
     id: str
     value: ast.expr
     is_row: bool = False
-    """Whether it is from a table, whose rows may hold the right answers beside the inputs."""
+    """True if the value is from a table, whose rows may hold answers as well as inputs."""
     is_own: bool = field(init=False)
     is_constant: bool = field(init=False)
-    """Whether it would get the same value at any earlier point of the test."""
+    """True if the variable would get the same value at any earlier point of the test."""
     is_immutable: bool = field(init=False)
 
     def __post_init__(self) -> None:
@@ -100,7 +100,7 @@ class TooMuchWorkError(Exception):
 
 
 class Budget:
-    """Counts the nodes that are visited, so that no file takes long to read."""
+    """A limit on the number of nodes visited, so that no file takes long to analyse."""
 
     def __init__(self, nodes: int) -> None:
         self._left = nodes
@@ -112,7 +112,7 @@ class Budget:
 
 
 def is_own(node: ast.AST) -> bool:
-    """Tell whether an expression's value comes from the students' module."""
+    """Return whether an expression's value comes from the students' module."""
     return any(isinstance(n, Own) or (isinstance(n, Variable) and n.is_own) for n in ast.walk(node))
 
 
@@ -121,7 +121,7 @@ def calls_own(node: ast.AST) -> bool:
 
 
 def is_object(node: ast.expr) -> bool:
-    """Tell whether this is an instance of a class of the students', going by its capital."""
+    """Return whether a value is an instance of a students' class, judging by its capital letter."""
     match value_of(node):
         case ast.Call(Own(name)):
             return name[0].isupper()
@@ -129,12 +129,12 @@ def is_object(node: ast.expr) -> bool:
 
 
 def is_their_member(owner: ast.expr, name: str) -> bool:
-    """Tell a member of the students' own class from one of a string or a list that they give."""
+    """Return whether an attribute belongs to a students' class, rather than a built-in type."""
     return is_object(owner) or name not in _OF_BUILT_IN_VALUES
 
 
 def value_of(node: ast.expr) -> ast.expr:
-    """Return what a variable was given, and any other expression as it is."""
+    """Return the value assigned to a variable, or any other expression unchanged."""
     while isinstance(node, Variable):
         node = node.value
     return node
@@ -148,12 +148,12 @@ def name_of(node: ast.expr) -> str:
 
 
 def called(node: ast.AST) -> str:
-    """Return the name of the function that this calls, if it is a call."""
+    """Return the name of the function that `node` calls, or "" if it is not a call."""
     return name_of(node.func) if isinstance(node, ast.Call) else ""
 
 
 def form_of(call: ast.Call) -> str:
-    """Return "equal" for both `assertEqual` and `assert_equal`."""
+    """Return an assertion's kind, such as "equal" for `assertEqual` and `assert_equal`."""
     return called(call).removeprefix("assert").replace("_", "").lower()
 
 
@@ -182,7 +182,7 @@ def number_in(node: ast.expr) -> int | float | None:
 def walk_through(node: ast.AST, *, only_constants: bool = False) -> Iterator[ast.AST]:
     """Yield the nodes of a tree, and those of its variables' values."""
     trees, seen = [node], set()
-    for tree in trees:  # which grows meanwhile
+    for tree in trees:  # the list grows during the loop
         for each in ast.walk(tree):
             yield each
             if isinstance(each, Variable) and each not in seen:

@@ -5,13 +5,13 @@ import ast
 from .slicing import Trace
 from .symbols import Variable, calls_own, number_in, rebuilt, value_of
 
-_LONGEST_RANGE = 100  # later turns of such a loop show nothing new
+_LONGEST_RANGE = 100  # later iterations of such a loop show nothing new
 
 
 def items_of(node: ast.expr, trace: Trace) -> list[ast.expr] | None:
-    """Return the items that a loop over this would meet, if the text of the test shows them."""
+    """Return the items that a loop over `node` would get, if the test's code spells them out."""
     if isinstance(node, Variable):
-        has_objects = not node.is_row and calls_own(node.value)  # which must not be made again
+        has_objects = not node.is_row and calls_own(node.value)  # these must not be created twice
         if has_objects or not trace.is_untouched(node):
             return None
     match value_of(node):
@@ -39,10 +39,10 @@ def items_of(node: ast.expr, trace: Trace) -> list[ast.expr] | None:
 
 
 def cell_of(row: Variable, key: ast.expr, trace: Trace) -> Variable | None:
-    """Return `case["input"]` as a variable of its own, so that a case needs no more of the row."""
+    """Return a cell like `case["input"]` as its own variable, so a case needs no whole row."""
     if not (row.is_constant and (items := items_of(row, trace))):
         return None
-    copy = rebuilt(row.value, lambda child: child)  # as the table may be read again
+    copy = rebuilt(row.value, lambda child: child)  # copied, as the table may be read again
     match copy, value_of(key):
         case ast.Dict(values=cells), ast.Constant(wanted):
             places = [at for at, each in enumerate(items) if getattr(each, "value", ...) == wanted]

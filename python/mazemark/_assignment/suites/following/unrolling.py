@@ -1,4 +1,4 @@
-"""Following a test's statements without running them, through its loops and its helpers."""
+"""Stepping through a test's statements, loops and helpers without running them."""
 
 import ast
 from collections.abc import Iterator
@@ -28,14 +28,14 @@ from .symbols import (
 from .tables import items_of
 
 UNREADABLE = RecursionError, ValueError, OverflowError
-"""What a test can raise that is nested too deep, or has a number too long to write."""
+"""The errors raised by analysing a test that is too deeply nested, or has a huge number."""
 _DEEPEST_HELPER = 8
 _CATCHING_A_FAILURE = {"AssertionError", "Exception", "BaseException"}
 _JUMPS = ast.Return, ast.Yield, ast.YieldFrom, ast.Break, ast.Continue, ast.Global, ast.Nonlocal
 
 
 class Unroller:
-    """Feeds a `Trace` with the statements and the assertions of one test."""
+    """A reader that records the statements and assertions of one test in a `Trace`."""
 
     def __init__(self, names: FileNames, budget: Budget, trace: Trace | None = None) -> None:
         self.trace = trace or Trace(budget)
@@ -53,7 +53,7 @@ class Unroller:
                 self._pass_over(statement, scope)
 
     def run_function(self, function: ast.FunctionDef, scope: Scope) -> ast.expr:
-        """Run a body up to its `return` or its `yield`, and return the value of that."""
+        """Step through a body up to its `return` or `yield`, and return the value given there."""
         for statement in function.body:
             match statement:
                 case ast.Return(value) | ast.Expr(ast.Yield(value)):
@@ -66,7 +66,7 @@ class Unroller:
         return ast.Constant(None)
 
     def variable(self, name: str, value: ast.expr, *, is_row: bool = False) -> ast.expr:
-        """Return what a name stands for once it is given this value."""
+        """Return the symbol that a name stands for after it is assigned this value."""
         if isinstance(value, Variable | Own | Imported | Unknown):
             return value
         variable = Variable(name, value, is_row)
@@ -75,7 +75,7 @@ class Unroller:
         return variable
 
     def act(self, action: ast.expr) -> None:
-        """Note an expression that is there for its effect."""
+        """Record an expression that is evaluated for its side effect."""
         if not isinstance(action, ast.Call) or called(action) == "print":
             self.check([Check(action)])
         elif is_assertion(action):
@@ -90,19 +90,19 @@ class Unroller:
             self.trace.check(check)
 
     def expect(self, error: str, body: list[ast.stmt], scope: Scope) -> None:
-        """Note statements of which one must raise. An assertion among them is never reached."""
+        """Record statements of which one must raise. An assertion among them is never reached."""
         since, body = len(self.trace.statements), [s for s in body if not _asserts(s)] or body
         self.run(body[:-1], scope)
         match body[-1]:
             case ast.Expr(value) | ast.Assign([ast.Name() | ast.Tuple()], value):
                 self.trace.check(raising(error, self.resolver.resolved(value, scope)), since)
             case ast.Assign() | ast.AugAssign() | ast.Delete():
-                pass  # which changes nothing, as it raises
+                pass  # it raises, and so changes nothing
             case other:
                 self._pass_over(other, scope)
 
     def _follow(self, statement: ast.stmt, scope: Scope) -> bool:
-        """Note a statement, unless it is of a form that cannot be followed."""
+        """Record a statement. Return false if its form cannot be analysed."""
         resolved = self.resolver.resolved
         match statement:
             case ast.Pass() | ast.Expr(ast.Constant()) | ast.AnnAssign(value=None):
@@ -154,7 +154,7 @@ class Unroller:
         return True
 
     def _pass_over(self, statement: ast.stmt, scope: Scope) -> None:
-        """Note that a statement does who knows what with all that it names."""
+        """Record that a statement may do anything with all the names that it uses."""
         nodes = list(ast.walk(statement))
         parts = [self.resolver.resolved(e, scope, enters=False) for e in _expressions(statement)]
         for node in nodes:
@@ -223,7 +223,7 @@ class Unroller:
         return True
 
     def _enter(self, helper: Helper, call: ast.Call) -> ast.expr:
-        """Run a helper's body in place of a call of it."""
+        """Step through a helper's body in place of a call to it."""
         unknown = ast.Call(Unknown(), [*call.args, *(k.value for k in call.keywords)], [])
         if not (function := helper.node) or self._depth >= _DEEPEST_HELPER:
             return unknown
@@ -241,7 +241,7 @@ class Unroller:
 
 
 def _may_assert(function: ast.expr) -> bool:
-    """Tell whether a function is a checker that cannot be read, such as one from another file."""
+    """Return whether a function may be an unreadable checker, such as one from another file."""
     while isinstance(function, ast.Attribute):
         function = function.value
     is_foreign = isinstance(function, Imported) and function.package not in LIBRARIES

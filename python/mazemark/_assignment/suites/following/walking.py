@@ -1,4 +1,4 @@
-"""Finding the tests of a file for unittest or pytest, and following each one from its set-up on."""
+"""Finding the unittest or pytest tests in a file, and analysing each with its set-up."""
 
 import ast
 import re
@@ -56,7 +56,7 @@ class Walker:
     def _lineage(self, node: ast.ClassDef) -> _Lineage:
         """Return a class and its bases in this file, the nearest first."""
         classes = [node]
-        for each in classes:  # which grows meanwhile
+        for each in classes:  # the list grows during the loop
             bases = filter(None, (self._classes.get(name_of(base)) for base in each.bases))
             classes += [base for base in bases if base not in classes]
         self._budget.spend(sum(len(each.body) for each in classes))
@@ -113,7 +113,7 @@ class Walker:
                     value = unroller.variable(name, run(function))
                     is_shared = options.get("scope", "function") != "function"
                     values[name] = _if_constant(value) if is_shared else value
-                elif name not in ("method", "function"):  # which pytest gives to a set-up
+                elif name not in ("method", "function"):  # pytest passes these to a set-up function
                     unroller.trace.is_spoilt = True
             return values[name]
 
@@ -131,7 +131,7 @@ class Walker:
 
 
 def _with_inherited(name: str, classes: _Lineage) -> ast.FunctionDef:
-    """Return a set-up, with the body of its base's in place of `super().setUp()`."""
+    """Return a set-up method, with the base class's body in place of `super().setUp()`."""
     methods = filter(None, (_functions_in(each.body).get(name) for each in reversed(classes)))
     body: list[ast.stmt] = []
     for method in methods:
@@ -148,7 +148,7 @@ def _marks_in(body: list[ast.stmt]) -> list[ast.expr]:
 
 
 def _if_constant(value: ast.expr) -> ast.expr:
-    """An object that tests share is in the state that the last of them left it in."""
+    """Return a shared value if it is constant. Any other depends on which tests ran before."""
     return Unknown() if isinstance(value, Variable) and not value.is_constant else value
 
 

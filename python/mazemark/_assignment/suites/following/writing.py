@@ -26,14 +26,14 @@ from .symbols import (
 )
 
 MOST_STATEMENTS = 50
-# A model's `from datetime import datetime` would give that name another meaning.
+# If the model has `from datetime import datetime`, the name would mean something else.
 _NAMED_AS_A_MEMBER = {"array", "copy", "datetime"}
 
 
 def case_text(earlier: list[ast.stmt], last: list[ast.stmt], budget: Budget) -> str:
-    """Return the case, or "" if none can be written.
+    """Return the text of the case, or "" if none can be written.
 
-    The test does not tell the `last` statements apart, so only one of them may run students' code.
+    Any of the `last` statements could satisfy the test, so only one may run students' code.
     """
     last = _joined(_without_unused(last), earlier)
     if any(map(is_own, last[:-1])):
@@ -57,7 +57,7 @@ def is_unknown(node: ast.AST) -> bool:
 
 
 class _Writer:
-    """Turns symbols back into names, and puts each constant that is used once in its place."""
+    """A writer that turns symbols back into names, and inlines each constant used only once."""
 
     def __init__(self, nodes: list[ast.AST]) -> None:
         self._uses = Counter(node for node in nodes if isinstance(node, Variable))
@@ -96,7 +96,7 @@ def _needs_importing(name: Imported) -> bool:
 
 
 def _enclosed_in(node: ast.AST) -> Iterable[ast.AST]:
-    """Return the nodes that this one may run later, many times or never, or only assign to."""
+    """Return the nodes that `node` may run later, many times or never, or only assigns to."""
     if isinstance(node, ast.AugAssign):
         return [node.target]
     return ast.walk(node) if isinstance(node, (*CLOSURES, ast.JoinedStr, ast.IfExp)) else ()
@@ -110,7 +110,7 @@ def _assigned(statement: ast.stmt) -> list[Variable]:
 
 
 def _without_unused(statements: list[ast.stmt]) -> list[ast.stmt]:
-    """Leave out what only works out an expected value or a message."""
+    """Drop the statements that only compute an expected value or a message."""
     kept, used = list[ast.stmt](), set[ast.AST]()
     for statement in reversed(statements):
         targets, parts = _assigned(statement), [statement]
@@ -122,11 +122,11 @@ def _without_unused(statements: list[ast.stmt]) -> list[ast.stmt]:
 
 
 def _without_target(statement: ast.Assign) -> list[ast.stmt]:
-    """Return what is left to run of an assignment whose variables nothing reads."""
+    """Return what must still run of an assignment whose variables are never read."""
     value = statement.value
     is_copy = called(value) in COPIES and not calls_own(value)
     if isinstance(statement.targets[0], ast.Tuple) and not is_copy:
-        return [statement]  # as unpacking uses up an iterator
+        return [statement]  # unpacking uses up an iterator
     if is_copy or is_wording(value) or isinstance(value, ast.Attribute | ast.Subscript):
         return list(map(ast.Expr, effects_in(value)))
     return [ast.Expr(value)]
@@ -163,7 +163,7 @@ def _joined(statements: list[ast.stmt], others: list[ast.stmt]) -> list[ast.stmt
 
 
 def _fits(variable: Variable, statement: ast.stmt) -> bool:
-    """Tell whether a variable's value may be worked out at its place in the next statement."""
+    """Return whether a variable's value can be inlined into the next statement."""
     reached: list[ast.AST] = []
 
     def has_no_call(node: ast.AST) -> bool:
