@@ -1,6 +1,6 @@
 """Writing proposed cases into new files, which their groups take as secret cases.
 
-Nothing is written until the assignment has been loaded with every new case turned on.
+Nothing is written until the assignment has loaded successfully with every new case enabled.
 """
 
 from collections import defaultdict
@@ -35,7 +35,7 @@ _MOST_FILLERS_TRIED = 5
 def add_cases(
     subject: Subject, folder: Path, proposed: Sequence[Input], sure: Sequence[Input]
 ) -> Added:
-    """Write the proposed cases. A `sure` input is added to a file that would have only comments."""
+    """Write the proposed cases. A file that would have only comments also gets a `sure` input."""
     obstacle = partial(_Draft.obstacle, subject, folder)
     cases, left_out = _new_cases(subject, proposed), []
     if cases and obstacle(cases):
@@ -65,7 +65,7 @@ def add_cases(
 
 
 def _new_cases(subject: Subject, inputs: Sequence[Input]) -> list[NewCase]:
-    """Return each input as a case for each set of files that its groups take."""
+    """Return a new case for each input and each set of case files that its groups use."""
     found: dict[object, NewCase] = {}
     for case in (NewCase(each.text, test, each.doubt) for each in inputs for test in each.tests):
         found.setdefault((case.text, _place(subject, case)), case)
@@ -86,7 +86,7 @@ class _Draft:
         self._subject, self._folder = subject, folder
         self._suffix = PurePosixPath(subject.assignment.input_name).suffix
         self._groups: dict[str, Group] = {}
-        """These are the groups as they must be changed, to take their new files."""
+        """The groups that must be changed to take their new files, with those changes made."""
         self.files: Files = {}
         self.added: list[AddedCase] = []
         self.steps: list[str] = []
@@ -110,7 +110,7 @@ class _Draft:
 
     @classmethod
     def obstacle(cls, subject: Subject, folder: Path, cases: Sequence[NewCase]) -> str:
-        """Say why the assignment would not mark with all these cases turned on, if it would not."""
+        """Return why the assignment would be unusable with all these cases enabled, or ""."""
         try:
             draft = cls(subject, folder, [case._replace(doubt="") for case in cases])
             scheme = draft._scheme(draft.files, draft._groups)
@@ -132,7 +132,7 @@ class _Draft:
         self.added += (AddedCase(path, case.text, case.doubt) for case in cases)
 
     def _free(self, pattern: str, text: str) -> str:
-        """Fill in a path, so that it is new, or else has just this text and is not yet in use."""
+        """Return a path from `pattern` that is new, or is unused and already holds this text."""
         used = [*self._subject.scheme.files, *self.files]
 
         def is_free(path: str) -> bool:
@@ -157,7 +157,7 @@ class _Draft:
             found = cases_of(scheme, assignment.feeds, self._suffix, drawn, ())
             if any(case.stem + self._suffix == path and name in case.groups for case in found):
                 return self._add(path, text, cases)
-        # Its `cases` is one file, or has only public ones.
+        # The group's `cases` names a single file, or only public cases.
         path = self._free(f"{beside}{own.stem}_audit{{}}{self._suffix}", text)
         pattern = f"{beside}{own.stem}*{self._suffix}"
         if sum(fits(file, pattern) for file in assignment.scheme.files) > 1 or not own.suffix:
@@ -186,7 +186,7 @@ class _Draft:
 
 
 def _secret_folder(path: str) -> str:
-    """Return a file's folder with its slash, but never one of public cases."""
+    """Return a file's folder with a final slash, leaving out any `public` part."""
     return "".join(f"{part}/" for part in path.split("/")[:-1] if part != PUBLIC)
 
 

@@ -1,7 +1,8 @@
-"""What programs that do none of the work would score.
+"""Finding the marks that programs would get without doing any of the work.
 
-Calls and suites are marked on real programs, whose functions give one answer. For any other test,
-a constant program is the model's run on one fixed case, which is judged against every case.
+Calls and suites are marked on real programs, whose functions always give one answer. For any other
+test, the constant program is simulated: the model's run on one fixed case is judged against every
+case.
 """
 
 import ast
@@ -21,7 +22,10 @@ class CheapProgram:
     def __init__(
         self, subject: Subject, title: str, known: Sequence[Test] = (), *, recalls: bool = False
     ) -> None:
-        """It gives the commonest answer of the `known` tests, or each one's own if it `recalls`."""
+        """Mark a program that always gives the commonest answer of the `known` tests.
+
+        With `recalls`, it also passes each of those tests, as if their answers were hard-coded.
+        """
         self._subject, self.title = subject, title
         self._recalled = {_question(test) for test in known if recalls}
         assignment, alike = subject.assignment, defaultdict(list)
@@ -55,7 +59,7 @@ class CheapProgram:
         return not (test.rules.suite or self._subject.assignment.is_a_call(test))
 
     def _program(self, test: Test) -> tuple[str, str]:
-        """Return what is the same for the groups that run one program."""
+        """Return a key that is the same for groups that run the same program."""
         scheme = self._subject.scheme
         return scheme.module_of(test.group), scheme.groups[test.group].run
 
@@ -86,7 +90,7 @@ def cheap_programs(subject: Subject) -> list[CheapProgram]:
 
 
 def _question(test: Test) -> tuple[str, str]:
-    """Return what is the same for tests that ask the same."""
+    """Return a key that is the same for tests that ask the same question."""
     return test.group, test.case if test.rules.suite else test.trial.fed
 
 
@@ -98,7 +102,7 @@ def _commonest(tests: Iterable[Test]) -> Test:
 
 
 def _last_called(case: str) -> str:
-    """Return the function whose value a case gives, or nothing if it goes on to use that."""
+    """Return the function that a case ends by calling, or "" if it ends in anything else."""
     match (parse(case) or ast.Module([], [])).body[-1:]:
         case [ast.Expr(ast.Call(ast.Name(name) | ast.Attribute(attr=name)))]:
             return name

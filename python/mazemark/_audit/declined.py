@@ -1,4 +1,4 @@
-"""The doubtful cases that a lecturer has seen, and has left commented out."""
+"""Finding the doubtful cases that a lecturer has seen, and has left commented out."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,12 +11,12 @@ from .formats import calls_in_comments, doubts_in
 from .subject import Subject
 
 DOUBTS = "audit-doubtful"
-"""The stem of the files, at the top of the folder, for doubtful inputs that are whole files."""
+"""The start of the name of each top-level file that lists doubtful whole-file inputs."""
 _LARGEST_FILE = 1 << 24
 
 
 def declined_cases(subject: Subject, folder: Path | None) -> list[tuple[str, str]]:
-    """Return the group and the input of each."""
+    """Return the group and the input of each case that the lecturer has declined."""
     found = list(_calls(subject))
     for path in sorted(folder.glob(f"{DOUBTS}*.md")) if folder else ():
         doubts = doubts_in(plain(read_text(path, _LARGEST_FILE)))
@@ -25,7 +25,7 @@ def declined_cases(subject: Subject, folder: Path | None) -> list[tuple[str, str
 
 
 def _calls(subject: Subject) -> Iterator[tuple[str, str]]:
-    """Yield the calls of the model that stand in the comments of each group's files."""
+    """Yield the calls of the model that are commented out in each group's files."""
     assignment, files = subject.assignment, subject.scheme.files
     cases = assignment.cases(subject.drawn)
     for group, feed in assignment.feeds.items():

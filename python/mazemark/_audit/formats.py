@@ -1,4 +1,4 @@
-"""The files that an audit adds, and reading back the cases that stand commented out in them."""
+"""Writing the files that an audit adds, and reading back their commented-out cases."""
 
 import ast
 import re
@@ -35,7 +35,7 @@ class NewCase(NamedTuple):
     text: str
     test: Test
     doubt: str
-    """If there is one, the case is written commented out."""
+    """The reason to doubt the case. If there is one, the case is written commented out."""
 
 
 def file_of_calls(cases: Sequence[NewCase]) -> str:
@@ -56,19 +56,19 @@ def file_of_doubts(cases: Sequence[NewCase]) -> str:
 
 
 def _with_answer(doubt: str, test: Test) -> str:
-    """Return one line that has all that the lecturer must decide on."""
+    """Return one line with the doubt and the answer, for the lecturer to decide on."""
     answer = shorten(test.expected.replace("\n", " / "), _LONGEST_ANSWER)
     return for_terminal(f"{doubt} The answer would be: {answer}")
 
 
 def doubts_in(text: str) -> Iterator[tuple[str, str]]:
-    """Yield the group and the input of each case in such a file."""
+    """Yield the group and the input of each case in a file that `file_of_doubts` made."""
     for group, lines in _DOUBTFUL_CASE.findall(text + "\n"):
         yield group, re.sub(r"(?m)^\| ?", "", lines)
 
 
 def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str:
-    """Return a suite that unittest and pytest both run. Raise `ValueError` if there can be none."""
+    """Return a test file for both unittest and pytest. Raise `ValueError` if that is impossible."""
     sources = (code for file in feed.files.values() for code in file.sources.values())
     words, methods, code = {word for source in sources for word in words_in(source)}, [], []
     for number, (text, test, doubt) in enumerate(cases, 1):
@@ -79,7 +79,8 @@ def file_of_tests(cases: Sequence[NewCase], feed: SuiteFeed, weight: str) -> str
         else:
             methods.append("\n        ".join([f"    {name}", *statements]) + "\n")
     imports, ending = _imports(ast.parse("\n".join(code)), feed), ""
-    if {"gradescope_utils", "weight"} <= words:  # or the tests would be public, and worth nothing
+    # Without the decorators, the tests would be public and worth nothing.
+    if {"gradescope_utils", "weight"} <= words:
         imports, ending = [*imports, _DECORATORS], _WEIGHING.format(weight)
     head = _HEADING + "\n".join(imports) + "\n\n\nclass TestAudit(unittest.TestCase):\n"
     return head + "\n".join(methods) + ending
@@ -114,7 +115,7 @@ def _imports(tree: ast.Module, feed: SuiteFeed) -> list[str]:
 
 
 def calls_in_comments(text: str) -> Iterator[str]:
-    """Yield each comment that is code, with any test's assertion put back into a plain call."""
+    """Yield each comment that is code, turning a test's assertion back into a plain call."""
     for comment in re.findall(r"(?m)^[ \t]*#[ \t]*(.*\(.*)$", text):
         match (parse(comment) or ast.Module([], [])).body:
             case [ast.FunctionDef(body=[*before, ast.Expr(ast.Call(args=[first, second]))])]:

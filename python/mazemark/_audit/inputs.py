@@ -26,7 +26,7 @@ class Inputs:
         self._subject, self._assignment, self._runner = subject, subject.assignment, runner
         self._from_hunt: dict[str, list[Input]] = {}
         self.sure: list[Input] = []
-        """The smallest few come first. The rest are shuffled, so that any part is a fair sample."""
+        """The inputs with no doubt: the smallest few, then the rest shuffled for fair sampling."""
         self.doubtful: list[Input] = []
         self.declined: list[Input] = []
         self.traits: list[Trait] = []
@@ -35,7 +35,7 @@ class Inputs:
     def gather(
         self, tie_breakers: dict[Mutant, str], folder: Path | None, progress: Progress
     ) -> None:
-        """`folder` may have a file of inputs that the lecturer has declined."""
+        """Collect the inputs. `folder` may have a file of those that the lecturer declined."""
         hunted = self._hunted(len(tie_breakers), progress)
         self.accidents = Accidents(self._subject, self._runner, tie_breakers, _tests_of(hunted))
         found = self._with_ties(hunted)
@@ -51,7 +51,7 @@ class Inputs:
         self.doubtful = sorted((each for each in found if each.doubt), key=lambda each: each.size)
 
     def smaller(self, larger: Input, most: int) -> list[Input]:
-        """Return simpler inputs like this one, of which there is no doubt either."""
+        """Return simpler variants of an input, leaving out doubtful ones."""
         texts = list(islice(self._assignment.smaller(larger.origin), most))
         found = self._with_ties(self._of_texts(texts))
         found = [each for each in found if not each.doubt and each.size < larger.size]
@@ -81,7 +81,7 @@ class Inputs:
         return [each for text in texts for each in self._from_hunt[text]]
 
     def _cases_in(self, text: str) -> Iterator[Input]:
-        """Yield an input as one case, or each of its calls as one."""
+        """Yield an input as one case, or each of its calls as a separate case."""
         assignment = self._assignment
         tests = assignment.tests("", text)
         are_calls = not assignment.has_own_answers and all(map(assignment.is_a_call, tests))
@@ -94,7 +94,7 @@ class Inputs:
         return self._of_groups((group, text, _of_a_tie(reason)) for group, text, reason in tied)
 
     def _departing(self) -> dict[Departure, list[Input]]:
-        """Return some inputs for each thing that the cases share, which lack it."""
+        """Return, for each trait that all the cases share, some inputs that lack it."""
         derived, found = self._assignment.derived, {}
         for each in derived.departures():
             texts = [*each.texts[:_MOST_OF_A_TRAIT], *empties_among(each.texts)]

@@ -1,4 +1,4 @@
-"""The statements that no test runs, as far as they are worth a lecturer's attention."""
+"""Finding the statements that no test runs, and that are worth a lecturer's attention."""
 
 import ast
 import re
@@ -27,7 +27,7 @@ def unrun_lines(subject: Subject, survivors: Survivors) -> Iterator[Unrun]:
         _, *around = (old for old, _ in subject.instrumenter.mutated(wire))
         is_first = unrun.isdisjoint([*block[: block.index(node)], *around])
         miss = survivors.missed.get(wire)
-        # A built-in's solution does more than the assignment asks.
+        # A built-in assignment's solution does more than the assignment asks for.
         matters = miss or (subject.scheme.has_model and wire not in survivors.declined)
         if is_first and matters and line not in excused:
             example = (miss.witness.text, miss.witness.doubt) if miss else (None, "")
@@ -35,7 +35,7 @@ def unrun_lines(subject: Subject, survivors: Survivors) -> Iterator[Unrun]:
 
 
 def _excused(source: bytes) -> Iterator[int]:
-    """Yield the lines that only a script runs, and those that the lecturer has marked."""
+    """Yield the lines that only run as a script, and those marked `# pragma: no cover`."""
     tree, lines = parse(source) or ast.Module([], []), source_text(source).split("\n")
     guards = [n for n in tree.body if isinstance(n, ast.If) and _GUARD.search(ast.unparse(n.test))]
     named = {n.id for guard in guards for n in ast.walk(guard) if isinstance(n, ast.Name)}

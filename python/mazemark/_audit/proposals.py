@@ -1,4 +1,4 @@
-"""Choosing few cases that close the gaps, by greedy set cover."""
+"""Choosing a few cases that close the gaps in the tests, by greedy set cover."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate
@@ -13,7 +13,7 @@ _STEPS = 60_000_000
 _MOST_OTHERS = 100  # inputs to choose from, beyond those that the report shows
 
 Closing = dict[Input, set[Hashable]]
-"""This has the gaps that each input would close."""
+"""The gaps that each input would close."""
 
 
 def proposals(
@@ -25,7 +25,7 @@ def proposals(
 ) -> list[Input]:
     """Return sure cases, and then doubtful ones for the gaps that no sure case closes.
 
-    `others` are inputs, each with something further that it would test.
+    `others` holds further inputs, each with the gap that it would close.
     """
     closing: Closing = {}
     for mutant, miss in survivors.missed.items():
@@ -69,7 +69,7 @@ def _exposing(program: CheapProgram, inputs: Sequence[Input]) -> list[Input]:
 
 
 def _cover(closing: Closing) -> list[Input]:
-    """Return few inputs that close all these gaps, the smallest first."""
+    """Return a few inputs that together close all these gaps, the smallest first."""
     chosen, left = list[Input](), set().union(*closing.values())
     while left:
         chosen.append(max(closing, key=lambda each: (len(closing[each] & left), -each.size)))

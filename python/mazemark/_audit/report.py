@@ -1,10 +1,10 @@
-"""What an audit has found. `--json` prints it as it stands."""
+"""The findings of an audit. `--json` prints these structures as they are."""
 
 from msgspec import Struct
 
 
 class Missed(Struct):
-    """A change to the model that passes every test, though this input exposes it."""
+    """A change to the model that passes every test, and an input that exposes it."""
 
     file: str
     line: int
@@ -14,17 +14,17 @@ class Missed(Struct):
     expected: str
     observed: str
     doubt: str
-    """This says why the input may be unfair, if it may."""
+    """The reason why the input may be unfair, or ""."""
 
 
 class Unrun(Struct):
-    """A statement that no test runs, with any inside it or after it in its block."""
+    """A statement that no test runs. It also stands for those inside it or later in its block."""
 
     file: str
     line: int
     code: str
     input: str | None
-    """This one runs it."""
+    """An input that runs the statement, if one was found."""
     doubt: str
 
 
@@ -37,7 +37,7 @@ class Score(Struct):
 class Shared(Struct):
     trait: str
     input: str
-    """This one lacks it."""
+    """An input that lacks the trait."""
     expected: str
 
 
@@ -56,7 +56,7 @@ class AddedCase(Struct):
     file: str
     input: str
     doubt: str
-    """If there is one, the case is not turned on."""
+    """The reason to doubt the case. If there is one, the case is not enabled."""
 
 
 class LeftOut(Struct):
@@ -67,7 +67,7 @@ class LeftOut(Struct):
 class Added(Struct):
     cases: list[AddedCase]
     steps: list[str]
-    """The lecturer must do these before the new files count."""
+    """The steps that the lecturer must take before the new files are used."""
     left_out: list[LeftOut]
 
 
@@ -76,7 +76,7 @@ class Report(Struct, kw_only=True):
     mutants: int
     caught: int
     declined: int
-    """Only a case that stands commented out exposes so many mutants."""
+    """The number of mutants that only a commented-out case exposes."""
     inputs: int
     missed: list[Missed]
     unrun: list[Unrun]
@@ -85,13 +85,13 @@ class Report(Struct, kw_only=True):
     accidents: list[Accident]
     duplicates: list[Duplicate]
     spare: list[str]
-    """All these cases at once could go, and no fewer mutants be caught or lines be run."""
+    """The cases that could all be removed without catching fewer mutants or running fewer lines."""
     limits: list[str]
     added: Added | None = None
 
     @property
     def is_blind(self) -> bool:
-        """Whether some mutants pass the tests, and there was no input to try them on."""
+        """True if some mutants pass the tests, and there was no input to try them on."""
         return not self.inputs and self.caught < self.mutants
 
     @property

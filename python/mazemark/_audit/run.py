@@ -1,4 +1,4 @@
-"""An audit of an assignment's tests, from its mutants to its report and its new cases."""
+"""Running an audit of an assignment's tests, from the mutants to the report and new cases."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -23,7 +23,7 @@ from .subject import Subject
 from .survivors import Stage, Survivors, mutants_to_try
 
 _SAMPLE = 100
-_MOST_CORES = 4  # with more, they would wait for the judging
+_MOST_CORES = 4  # more cores would only wait for the judging
 
 
 def audit(
@@ -33,7 +33,7 @@ def audit(
     with stage("Answering the cases"):
         subject = Subject(assignment, seed, warn)
     candidates = mutants_to_try(subject.sites)
-    # The answers of an assignment with no model are not its solution's.
+    # With no model, the right answers do not come from the solution, so its ties are irrelevant.
     ties = tie_breakers(subject.sites, len(candidates) + 1) if subject.scheme.has_model else {}
     with assignment.at_work(), ThreadPoolExecutor(min(cores(), _MOST_CORES)) as pool:
         runner = MutantRunner(subject, pool)
@@ -87,7 +87,7 @@ def _report(
 
 
 def _missed(subject: Subject, survivors: Survivors) -> Iterator[Missed]:
-    """Yield each missed change once, but for those in statements that no test runs."""
+    """Yield each missed change once, except those in statements that no test runs."""
     unrun = {mutant.site.node for mutant in survivors.confirmed if isinstance(mutant, Tripwire)}
     seen = set[tuple[Suspect, str, str]]()
     for mutant, (witness, run) in survivors.missed.items():

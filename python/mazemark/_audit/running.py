@@ -1,6 +1,7 @@
 """Running many mutants on many tests, on all cores, with the cost counted in steps.
 
-A streak only forecasts what a mutant does. Whatever an audit reports has also had a real run.
+A streak, which runs many tests in one process, only predicts what a mutant does. Everything that an
+audit reports is confirmed by a real run.
 """
 
 import ast
@@ -23,18 +24,18 @@ Item = TypeVar("Item")
 Progress = Callable[[int, int], object]
 Outcome = Literal["right", "wrong", "broken", "endless"]
 
-# What these cost, as so many steps. A step takes about a tenth of a microsecond.
+# The cost of each operation, in steps. A step takes about a tenth of a microsecond.
 STEPS_FOR_A_FORK = 25_000
 _STEPS_FOR_A_HOST, _STEPS_FOR_A_SUITE, _STEPS_FOR_A_TIME_OUT = 100_000, 400_000, 5_000_000
-_STEPS_FOR_A_FILE, _STEPS_FOR_A_BYTE = 1_500, 8  # to import one, and to compile one
+_STEPS_FOR_A_FILE, _STEPS_FOR_A_BYTE = 1_500, 8  # to import a file, and to compile a byte
 _MOST_TRACED_STEPS = 400_000  # a streak has no time for a longer run
 _STEPS_IN_A_CHUNK = 1_000_000
 _MUTANTS_AT_ONCE, _MARKED_AT_ONCE = 200, 8
-_MOST_SECONDS = 300  # for the time that goes where steps are not counted
+_MOST_SECONDS = 300  # a backstop for work whose steps are not counted
 
 
 class Tripwire(Mutant):
-    """A mutant that ends the process at a statement, and so fails just the tests that run it."""
+    """A mutant that ends the process at a statement, and so fails only the tests that run it."""
 
 
 def tripwire(number: int, site: Site) -> Tripwire:
@@ -43,15 +44,15 @@ def tripwire(number: int, site: Site) -> Tripwire:
 
 class Failures(NamedTuple):
     first: dict[Mutant, Test]
-    """For each mutant that failed a test, the first such test."""
+    """The first failed test of each mutant that failed one."""
     passed: list[Mutant]
-    """These failed no test that they had."""
+    """The mutants that failed none of the tests that they were run on."""
     is_whole: bool
-    """This is false if the budget ran out."""
+    """False if the budget ran out."""
 
 
 class _TirelessRunner(ExperimentRunner):
-    """The audit keeps its own budget."""
+    """An experiment runner with no budget of its own, since the audit keeps one."""
 
     @property
     def can_run(self) -> bool:
@@ -69,11 +70,11 @@ class MutantRunner:
         self._outcomes: dict[tuple[Mutant, Test], Outcome] = {}
         self._stuck: set[Mutant] = set()
         self.traces: dict[Test, Trace] = {}
-        """These are the solution's, for the tests that it passes in a streak."""
+        """The solution's trace for each test that it passes in a streak."""
         self.steps = 0
 
     def budget(self, steps: int) -> Callable[[], float]:
-        """Return a function that tells how many of these steps are left."""
+        """Return a function that gives how many of these steps are left."""
         end = self.steps + steps
         return lambda: max(end - self.steps, 0) if time.monotonic() < self._deadline else 0
 
@@ -94,7 +95,7 @@ class MutantRunner:
         steps: int,
         progress: Progress = lambda done, total: None,
     ) -> Failures:
-        """Run each mutant until it fails, in rounds that double, so all get their first tests."""
+        """Run each mutant until it fails, in rounds of doubling length, so that all get a turn."""
         left, first, length = self.budget(steps), dict[Mutant, Test](), 1
         waiting = {m: [t for t in tests_for(m) if self.reaches(t, m)] for m in mutants}
         while (waiting := {m: tests for m, tests in waiting.items() if tests}) and left():
@@ -109,7 +110,7 @@ class MutantRunner:
         return Failures(first, [m for m in mutants if m not in first], not waiting)
 
     def failures(self, plan: Mapping[Mutant, Sequence[Test]]) -> dict[Mutant, list[Test]]:
-        """Return those of each mutant's tests that it fails."""
+        """Return, for each mutant, the tests in its plan that it fails."""
         plan = {m: [test for test in tests if self.reaches(test, m)] for m, tests in plan.items()}
         unknown = {
             mutant: [test for test in tests if (mutant, test) not in self._outcomes]
@@ -121,7 +122,7 @@ class MutantRunner:
             results = self._results(self._subject.instrumenter.instrument(batch), list(wanted))
             for experiment, mutant in wanted.items():
                 self._outcomes[mutant, experiment.test] = _outcome(results.get(experiment))
-                if experiment not in results:  # it is too slow to be given more
+                if experiment not in results:  # the mutant is too slow to be given more tests
                     self._stuck.add(mutant)
         return {
             mutant: [test for test in tests if self._is_known_to_fail(mutant, test)]
@@ -135,7 +136,7 @@ class MutantRunner:
     def with_outcome(
         self, outcome: Outcome, mutants: Sequence[Mutant], tests: Sequence[Test]
     ) -> list[tuple[Mutant, Test]]:
-        """Return each mutant with each test that it fails in this way."""
+        """Return each pair of a mutant and a test that it fails with this outcome."""
         failures = self.failures(dict.fromkeys(mutants, tests))
         pairs = ((mutant, test) for mutant in mutants for test in failures[mutant])
         return [pair for pair in pairs if self._outcomes.get(pair) == outcome]
@@ -146,9 +147,9 @@ class MutantRunner:
         steps: int,
         progress: Progress = lambda done, total: None,
     ) -> dict[Mutant, Judged | None]:
-        """Run each mutant's source as marking does, and return its first failure, if it has one.
+        """Run each mutant's source as marking does, and return its first failure or `None`.
 
-        Those that the budget does not reach are left out.
+        Mutants that the budget does not reach are left out.
         """
         subject, left, found = self._subject, self.budget(steps), dict[Mutant, Judged | None]()
         for batch in batches(list(plan), _MARKED_AT_ONCE):

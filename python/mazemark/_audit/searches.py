@@ -1,7 +1,7 @@
-"""Searches in the model for which no test has several items that fit.
+"""Finding the model's search loops for which no test has several matching items.
 
-A loop that stops at the first such item runs alike whether there is one or more, so no mutant asks
-for such a test. But a student may count the items, or take the last.
+A loop that stops at the first match behaves the same with one match or several, so no mutant calls
+for such a test. But a student may count the matches, or take the last.
 """
 
 import ast
@@ -17,7 +17,7 @@ _BREAK_AT_THE_SECOND = "if '_has_fitted' in locals(): raise OverflowError\nelse:
 def with_several_fits(
     subject: Subject, runner: MutantRunner, inputs: Sequence[Input], first_number: int
 ) -> Iterator[tuple[Input, Mutant]]:
-    """Yield each input that has several items for such a search, with a probe of that search."""
+    """Yield each input with several matches for such a loop, and the mutant that showed it."""
     loops = (site.node for site in subject.sites if isinstance(site.node, ast.For))
     inside = {node for loop in loops for statement in loop.body for node in ast.walk(statement)}
     exits = (s for s in subject.sites if s.node in inside and isinstance(s.node, ast.Return))

@@ -1,4 +1,4 @@
-"""The cases that add nothing, as far as an audit can tell."""
+"""Finding the cases that add nothing, as far as an audit can tell."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from .subject import Subject
 
 
 def duplicates(subject: Subject) -> Iterator[Duplicate]:
-    """Yield each case that asks just what an earlier one does, in the same groups."""
+    """Yield each case that has the same input and the same groups as an earlier one."""
     questions: dict[str, set[tuple[str, str]]] = defaultdict(set)
     for test in (test for test in subject.tests if not test.rules.suite):
         questions[test.case].add((test.group, test.trial.fed))
@@ -22,9 +22,10 @@ def duplicates(subject: Subject) -> Iterator[Duplicate]:
 
 
 def spare_cases(subject: Subject, runner: MutantRunner, killers: Iterable[Test]) -> list[str]:
-    """Return secret cases that could all go at once, with no new gap.
+    """Return secret cases that could all be removed together, without opening a new gap.
 
-    `killers` catch every mutant and cheap program that is caught, and run every line that is run.
+    The `killers` are tests that between them catch every mutant and cheap program that any test
+    catches, and run every line that any test runs.
     """
     tests, assignment = subject.tests, subject.assignment
     needed = {test.case for test in killers}
@@ -39,7 +40,7 @@ def spare_cases(subject: Subject, runner: MutantRunner, killers: Iterable[Test])
 
 
 def _unlike(subject: Subject, cases: set[str]) -> str | None:
-    """Return another case that lacks something notable which these all share."""
+    """Return another case that lacks a notable trait which all these `cases` share."""
     assignment = subject.assignment
     kept = [example for example in assignment.examples if example.case in cases]
     ground = Ground(assignment.feeds, kept, assignment.model_code())

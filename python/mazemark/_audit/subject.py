@@ -18,7 +18,8 @@ from .._mutation.mutants import Mutant
 from .._sandbox.runners import hosted
 from .._util.errors import GraderError, Warn
 
-# For a test, changed code gets a multiple of the solution's time for all tests, and a little more.
+# The time limit for changed code in one test is a multiple of the solution's time for all the
+# tests, plus a margin.
 _SLOWER, _SPARE_SECONDS = 2, 0.5
 _SHORTEST_CHANGE, _LONGEST_CHANGE = 10, 60  # characters of code around a change
 
@@ -30,9 +31,9 @@ class Input(NamedTuple):
     tests: tuple[Test, ...]
     size: int
     origin: str
-    """This is the hunt's input that it comes from, which may have several calls."""
+    """The hunt's input that this one comes from, which may have several calls."""
     doubt: str = ""
-    """This says why the task may forbid it, or why it may have other right answers."""
+    """The reason why the task may forbid this input, or why it may have other right answers."""
     is_a_suites_call: bool = False
 
 
@@ -48,7 +49,7 @@ class Judged(NamedTuple):
 
 class Subject:
     def __init__(self, assignment: Assignment, seed: int, warn: Warn) -> None:
-        """Raise `GraderError` if there is no solution, or for a mistake in the assignment."""
+        """Run the solution. Raise `GraderError` if there is none, or the assignment is faulty."""
         self.assignment, self.seed = assignment, seed
         self.solution = solution = _solution_of(assignment)
         self.drawn = assignment.built_in_cases(seed)
@@ -72,11 +73,11 @@ class Subject:
             )
         self._seconds = min(self._seconds, _SPARE_SECONDS + _SLOWER * (time.monotonic() - start))
         self.observed = {run.test: run.observation for run in runs}
-        """This is what the solution does in each marking test."""
+        """The solution's observation in each marking test."""
 
     @cached_property
     def calls(self) -> list[tuple[Test, Test]]:
-        """Each test of a suite, with each call that it makes. Its assertion may be looser."""
+        """Each pair of a suite's test and a call that it makes. The test itself may be looser."""
         by_case = {test.case: test for test in self.tests if test.rules.suite}
         cases = self.assignment.derived.cases() if by_case and self.scheme.has_model else []
         return [(by_case[case], call) for case, call in cases if case in by_case]
@@ -84,7 +85,7 @@ class Subject:
     def judged(
         self, files: Files, tests: Sequence[Test], is_last: Callable[[Judged], bool] | None = None
     ) -> list[Judged]:
-        """Run the files on each test as marking does, confined, until a run `is_last`."""
+        """Run the files on each test in the sandbox, as marking does, until a run `is_last`."""
         runs = []
         with hosted(self.setup, self.assignment.as_run(files)) as run:
             for test in tests:
@@ -101,11 +102,11 @@ class Subject:
     def verdict(self, test: Test, observation: Observation) -> Verdict:
         try:
             return self.assignment.judge(test, observation)
-        except GraderError:  # a lecturer's own comparing need not expect what changed code gives
+        except GraderError:  # a lecturer's own `compare` may not cope with a mutant's output
             return Verdict((False,) * self.assignment.parts[test.group])
 
     def mark(self, passed: Sequence[tuple[Passed, ...]]) -> Fraction:
-        """Return the mark for these verdicts on the marking tests, the bonus aside."""
+        """Return the mark for these verdicts on the marking tests, without bonus groups."""
         marks, groups = self._worth.group_marks(passed), self.scheme.groups
         return sum((marks[name] for name in marks if not groups[name].bonus), Fraction())
 

@@ -14,7 +14,7 @@ from .running import MutantRunner, Progress, Tripwire, batches, tripwire
 from .subject import Input, Judged, Subject
 
 Stage = Callable[[str], AbstractContextManager[Progress]]
-"""It shows the progress of one stage of an audit, under a title."""
+"""A function that takes the title of a stage of the audit, and shows its progress."""
 
 _STEPS_FOR_TESTS, _STEPS_FOR_MARKING = 90_000_000, 120_000_000
 _STEPS_FOR_INPUTS, _STEPS_FOR_SHRINKING = 90_000_000, 40_000_000
@@ -50,14 +50,14 @@ class Survivors:
         self._subject, self._runner, self._inputs = subject, runner, inputs
         self.tried: list[Mutant] = []
         self.killers: dict[Mutant, Test] = {}
-        """For each mutant that is caught, one marking test that catches it."""
+        """One marking test that catches each mutant that is caught."""
         self.confirmed: list[Mutant] = []
-        """These have passed every marking test in a real run."""
+        """The mutants that have passed every marking test in a real run."""
         self.missed: dict[Mutant, Miss] = {}
         self.declined: list[Mutant] = []
-        """Only a case that the lecturer has declined exposes these."""
+        """The mutants that only a case that the lecturer has declined exposes."""
         self.limits: list[str] = []
-        """These sentences say where a budget ran out."""
+        """A sentence for each place where a budget ran out."""
         self.knows_every_killer = True
 
     def search(self, candidates: Sequence[Mutant], stage: Stage) -> None:
@@ -93,7 +93,7 @@ class Survivors:
         return survivors
 
     def _ending(self, survivors: list[Mutant]) -> list[Mutant]:
-        """Drop those that hang in a suite's own call, as it would be slow to mark them."""
+        """Drop the mutants that hang in one of a suite's calls, as marking them would be slow."""
         of_call = {call: test for test, call in self._subject.calls if call in self._runner.traces}
         calls = spread(list(of_call), _MOST_CALLS)
         endless = dict(self._runner.with_outcome("endless", survivors, calls))
@@ -101,7 +101,7 @@ class Survivors:
         return [mutant for mutant in survivors if mutant not in endless]
 
     def _exposed(self, survivors: list[Mutant], progress: Progress) -> dict[Mutant, Input]:
-        """Prefer a sure input to a declined one, and that to another doubtful one."""
+        """Find an input that exposes each mutant: a sure one, else declined, else doubtful."""
         inputs, found, is_whole = self._inputs, dict[Mutant, Input](), self._inputs.is_whole
         for some, share in (inputs.sure, 1), (inputs.declined, 1), (inputs.doubtful, 4):
             rest = [mutant for mutant in survivors if mutant not in found]
@@ -130,7 +130,7 @@ class Survivors:
     def _confirm(
         self, survivors: list[Mutant], witnesses: dict[Mutant, Input], progress: Progress
     ) -> None:
-        """Mark those that may be reported. A suite has no forecast, so it marks the rest too."""
+        """Really mark the mutants that may be reported, or all if a suite's result is unknown."""
         subject = self._subject
         wires = [m for m in survivors if isinstance(m, Tripwire) and subject.scheme.has_model]
         # Where a suite's own call exposes a mutant, its test most likely catches it.
@@ -146,7 +146,7 @@ class Survivors:
             self.limits.append(f"{len(unmarked):,} changes were left out, as marking them is slow.")
 
     def _witness(self, witnesses: dict[Mutant, Input], progress: Progress) -> None:
-        """Shrink each input, and keep the mutants that really fail on theirs."""
+        """Shrink each input, and keep the mutants that fail on theirs in a real run."""
         left, sure = self._runner.budget(_STEPS_FOR_SHRINKING), self._inputs.sure
         by_size = sorted(sure, key=lambda each: each.size)
         smaller = {

@@ -1,4 +1,4 @@
-"""What all the cases share, perhaps by chance, and the lecturer has yet to decide on."""
+"""Finding the traits that all cases share, perhaps by chance, for the lecturer to decide on."""
 
 import ast
 from collections import defaultdict
@@ -16,9 +16,9 @@ from .subject import Input
 class Trait(NamedTuple):
     shared: str
     inputs: list[Input]
-    """These lack it, and as little else as possible, so that it can be decided on alone."""
+    """Inputs that lack the trait and as few others as possible, so it can be judged alone."""
     empties: list[Input]
-    """An empty list and an empty tuple, if both lack it, as students often test for just one."""
+    """Inputs with an empty list and an empty tuple, since students often check for only one."""
 
 
 def open_traits(
@@ -27,7 +27,7 @@ def open_traits(
     hunted: Sequence[Input],
     declined: Sequence[tuple[str, str]],
 ) -> list[Trait]:
-    """Return the notable traits that no declined case lacks."""
+    """Return the notable traits, except those that a declined case lacks."""
 
     @cache
     def lacks(group: str, text: str) -> frozenset[str]:
@@ -63,7 +63,7 @@ def empties_among(texts: Iterable[str]) -> list[str]:
 
 
 def doubt_of(lacks: Sequence[Shared]) -> str:
-    """Say why the task may forbid an input. Sentences that begin alike are joined."""
+    """Return why the task may forbid an input, joining sentences that begin alike."""
     by_start = defaultdict(list)
     for shared in sorted(lacks, key=lambda each: not each.is_notable):
         start, _, end = shared.words.removesuffix(".").partition(", ")

@@ -1,6 +1,6 @@
-"""Make the mutants that undo a beginner's usual faults, which the audit has no use for.
+"""Make mutants that fix typical beginners' bugs. The audit does not use them.
 
-A planted fault changes one token. A beginner more often returns inside a loop, returns nothing
+An ordinary mutant changes one token. A beginner more often returns inside a loop, returns nothing
 after it, tests for too many but not for too few, or writes a statement that does nothing.
 """
 
@@ -18,7 +18,7 @@ _FURTHER_COMPARISONS: dict[type[ast.cmpop], list[type[ast.cmpop]]] = {
     ast.Eq: [ast.Lt, ast.Gt],
     ast.NotEq: [ast.LtE, ast.GtE],
 }
-_MOST_NODES = 300  # of a statement that a mutant holds a copy of
+_MOST_NODES = 300  # the size limit for a statement that a mutant copies
 
 
 def beginners_mutants(sites: Sequence[Site], after: int) -> list[Mutant]:
@@ -35,7 +35,7 @@ def beginners_mutants(sites: Sequence[Site], after: int) -> list[Mutant]:
 
 
 def is_a_stub(site: Site) -> bool:
-    """Return whether the site is all of a function that has not been written yet."""
+    """Return whether the site is the whole body of a function that is not written yet."""
     match site.node:
         case ast.Pass() | ast.Return(value=None):
             return _statements(site.function) == [site.node]
@@ -43,7 +43,7 @@ def is_a_stub(site: Site) -> bool:
 
 
 def ends_a_loop_at_once(site: Site) -> bool:
-    """Return whether the site is a `return` that keeps its `for` loop from a second turn."""
+    """Return whether the site is a `return` that ends its `for` loop in the first iteration."""
     match site:
         case Site(ast.Return(), ast.For() as loop, "body"):
             return not any(isinstance(node, ast.Continue) for node in ast.walk(loop))
@@ -65,7 +65,8 @@ def _in_place(site: Site) -> Iterator[Code]:
         case ast.Expr(value=ast.Attribute() | ast.Name() as function):
             yield ast.Expr(ast.Call(function, [], []))
         case ast.Expr(value=ast.Compare(left=ast.Name(id=name), ops=[ast.Eq()]) as comparison):
-            if _binds(site.function, name):  # or else it would turn local, even with the mutant off
+            # Else the name would become local, even with the mutant off.
+            if _binds(site.function, name):
                 yield ast.Assign([ast.Name(name, ast.Store())], comparison.comparators[0])
 
 
@@ -102,14 +103,14 @@ def _statements(function: ast.AST) -> list[ast.stmt]:
 
 
 def _can_be_copied(site: Site) -> bool:
-    """Return whether a copy is small, compiles and should end, since it counts no steps."""
+    """Return whether a copy is small, compiles and should end, since its steps are not counted."""
     parts = list(ast.walk(site.node))
     unfit = ast.While, ast.Global, ast.Nonlocal, ast.FunctionDef, ast.AsyncFunctionDef
     return len(parts) <= _MOST_NODES and not any(isinstance(part, unfit) for part in parts)
 
 
 def _with_later_return(last: Site) -> Iterator[tuple[Site, Code]]:
-    """Yield a function's last statement with a `return` after it: one of its own, or a new one."""
+    """Yield a function's last statement followed by a `return`, either its own or a new one."""
     returns = [node for node in ast.walk(last.node) if isinstance(node, ast.Return) and node.value]
     if not returns:
         return

@@ -1,7 +1,8 @@
-"""Share out the failed marking tests among a submission's mistakes, by trying the cures on them.
+"""Attribute the failed marking tests to a submission's mistakes, by trying the cures on them.
 
-This is the only step of a hunt that runs a marking test. It comes last, and gives no example and
-no line, so what a student is shown of a mistake never depends on a secret case.
+A cure is a small change that fixes one mistake. This is the only step of a hunt that runs a marking
+test. It comes last, and gives no example and no line, so what a student is shown of a mistake never
+depends on a secret case.
 """
 
 from collections import defaultdict
@@ -19,7 +20,7 @@ _MOST_PROBES = 200
 
 
 def name_of(cure: Mutant) -> str:
-    """Name the mistake that a change cures. Two changes to one line cure one mistake."""
+    """Return a name for the mistake that a change fixes. Changes to one line share a name."""
     return "{}:{}".format(*cure.site.line)
 
 
@@ -30,7 +31,7 @@ def digest_of(test: Test) -> int:
 def blames(
     prober: Prober, cured: Variant, uncured: Collection[str], failed: Sequence[Test]
 ) -> dict[str, list[Blame]]:
-    """Return each mistake's share, by its name. `uncured` has the keys of the other symptoms."""
+    """Return the tests blamed on each mistake, by name. `uncured` has the other faults' keys."""
     probes, original = _probes(prober, failed), cured._replace(cures=())
     real = original.results((each for some in probes.values() for each in some), _MOST_STEPS)
     failing = [test for test, result in real.items() if result.faults]
@@ -56,7 +57,7 @@ def blames(
 
 
 def _probes(prober: Prober, failed: Sequence[Test]) -> dict[Test, list[Test]]:
-    """Return what to trace for each test: itself, or else the calls that a suite's test makes."""
+    """Return what to trace for each test: the test itself, or the calls of a suite's test."""
     assignment, probes, room = prober.assignment, {}, _MOST_PROBES
     feeds = {feed.name: feed for feed in assignment.suites}
     for test in sorted(failed, key=lambda test: len(test.trial.input)):
@@ -73,9 +74,9 @@ def _probes(prober: Prober, failed: Sequence[Test]) -> dict[Test, list[Test]]:
 def _culprits(
     outcomes: dict[tuple[Mutant, ...], Result], uncured: Collection[str]
 ) -> Iterator[tuple[str, int]]:
-    """Yield each failed part with each mistake that spoils it, or "" for one that is not known.
+    """Yield each mistake, or "" for an unknown one, with each part of a test that it fails.
 
-    The outcomes go from no cure to all of them.
+    The `outcomes` are ordered from no cures to all of them.
     """
     real, *_, at_best = outcomes.values()
     met = tuple(cure for cure in max(outcomes, key=len) if real.trace.counts[cure.site.place])
@@ -84,7 +85,7 @@ def _culprits(
         if at_best.passed[part]:
             needed, left = next(some for some, each in outcomes.items() if each.passed[part]), []
         elif not left and met and at_best.faults.keys() <= real.faults.keys():
-            needed = met  # more likely a cure that is nearly right than a mistake that never showed
+            needed = met  # a nearly right cure is more likely than a mistake that never showed
         else:
             needed = next(some for some, each in outcomes.items() if each.faults == at_best.faults)
             left = left or [""]

@@ -1,4 +1,4 @@
-"""Find the line at which a run broke down: where it raised, recursed, or went round for ever."""
+"""Find the line where a run broke down: where it raised, recursed or looped for ever."""
 
 import ast
 from collections import Counter
@@ -11,13 +11,13 @@ from .._core.verdicts import Finding, Suspect
 from .._mutation.mutants import Site
 from .._mutation.tracing import Trace
 
-_ENDLESS_TURNS = 200  # on a shrunk input, a loop that ends takes far fewer
+_ENDLESS_TURNS = 200  # on a shrunk input, a finite loop takes far fewer iterations
 
 
 class Breakdown(NamedTuple):
     line: Suspect
     is_final: bool
-    """Otherwise the cause may be a wrong value that another line made."""
+    """True if this line is the cause. If false, another line may have made a wrong value."""
 
 
 def breakdown_in(finding: Finding, files: Files, sites: Sequence[Site]) -> Breakdown | None:
@@ -27,11 +27,11 @@ def breakdown_in(finding: Finding, files: Files, sites: Sequence[Site]) -> Break
     lines = [Suspect(*frame[:2]) for frame in frames]
     if not (lines := [line for line in lines if source_line(files, *line)]):
         return None
-    if raised and raised.name == "RecursionError":  # which line it reaches last is chance
+    if raised and raised.name == "RecursionError":  # the last line reached is arbitrary
         return Breakdown(Counter(reversed(lines)).most_common(1)[0][0], is_final=True)
     if not raised or raised.name == "NameError":
         return Breakdown(lines[-1], is_final=True)
-    # If nothing should be raised, the fault is in what lets a `raise` run.
+    # If nothing should be raised, the bug is in the condition that lets the `raise` run.
     line = lines[-1] if finding.test.answer.error else _guard_or_itself(lines[-1], sites)
     return Breakdown(line, is_final=False)
 
@@ -49,7 +49,7 @@ def _guard_or_itself(line: Suspect, sites: Sequence[Site]) -> Suspect:
 
 
 def endless_loop(trace: Trace, sites: Sequence[Site]) -> Breakdown | None:
-    """Return the loop that used up a run's steps: that with the most turns for each entry."""
+    """Return the loop that used up a run's steps: the one with most iterations per entry."""
     if not trace.observation.never_ends:
         return None
     runs = {site.node: trace.counts[site.place] for site in sites}
