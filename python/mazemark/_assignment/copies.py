@@ -7,6 +7,8 @@ from .._core.source import parse, source_text
 
 
 class Original:
+    """A Python file whose copies are to be recognised."""
+
     def __init__(self, content: bytes) -> None:
         tree = _bare_tree(content)
         self._dump = ast.dump(tree) if tree and tree.body else ""

@@ -57,6 +57,8 @@ class _Recorder(Random):
 
 
 class Generator:
+    """A lecturer's generator, with the recipe of each case that it has made."""
+
     def __init__(self, generate: Generate) -> None:
         self._generate = generate
         self._recipes: dict[str, _Recipe] = {}

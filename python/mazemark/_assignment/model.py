@@ -16,6 +16,8 @@ _cache: dict[tuple[int, Trial], Observation] = {}
 
 
 class Model:
+    """A model solution, which can be run on trials."""
+
     def __init__(self, setup: Setup, files: Files, hash_seed: int = 0) -> None:
         self._setup, self._files = replace(setup, is_for_model=True, hash_seed=hash_seed), files
         self.identity = hash(repr([self._setup, files]))

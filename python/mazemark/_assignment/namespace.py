@@ -18,6 +18,8 @@ _DEFINITIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 class Namespace:
+    """The names that the model and the prelude define, for resolving those in a test's code."""
+
     def __init__(
         self, module: str, model: bytes | None, prelude: str, others: Sequence[str]
     ) -> None:
