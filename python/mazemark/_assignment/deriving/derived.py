@@ -56,6 +56,8 @@ _learnt: dict[object, _Learnt] = {}
 
 
 class Derived:
+    """A source of derived inputs, which the model solution has screened for fairness."""
+
     def __init__(self, assignment: "Assignment") -> None:
         self._assignment, model = assignment, assignment.authority.model
         assert model

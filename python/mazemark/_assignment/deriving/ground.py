@@ -33,6 +33,8 @@ class Family(NamedTuple):
 
 
 class Ground:
+    """A proposer of inputs, with a `Domain` for each family of cases."""
+
     def __init__(
         self, feeds: dict[str, Feed], examples: Sequence[Example], model: Sequence[bytes]
     ) -> None:
