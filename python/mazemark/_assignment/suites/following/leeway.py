@@ -56,6 +56,8 @@ class Result(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """One assertion of a test, with the results that it examines and the case that it gives."""
+
     check: Check
     results: list[Result]
     text: str
@@ -63,6 +65,8 @@ class Finding(NamedTuple):
 
 
 class Leeway:
+    """A record of what the tests leave open about each function's results."""
+
     def __init__(self) -> None:
         self._waived: dict[str, Aspect] = defaultdict(lambda: Aspect.NONE)
         self._tolerances: dict[str, float] = defaultdict(float)
