@@ -48,6 +48,8 @@ class Judged(NamedTuple):
 
 
 class Subject:
+    """The assignment under audit, with its tests and the solution to mutate."""
+
     def __init__(self, assignment: Assignment, seed: int, warn: Warn) -> None:
         """Run the solution. Raise `GraderError` if there is none, or the assignment is faulty."""
         self.assignment, self.seed = assignment, seed

@@ -46,6 +46,8 @@ def mutants_to_try(sites: Sequence[Site]) -> list[Mutant]:
 
 
 class Survivors:
+    """A search for the mutants that pass every marking test."""
+
     def __init__(self, subject: Subject, runner: MutantRunner, inputs: Inputs) -> None:
         self._subject, self._runner, self._inputs = subject, runner, inputs
         self.tried: list[Mutant] = []
