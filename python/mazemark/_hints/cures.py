@@ -1,4 +1,4 @@
-"""Find a small change that cures some of a submission's failures, and examples of what is left."""
+"""Find a cure, a small change that fixes some failures, and examples of the failures left."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,11 +13,11 @@ from .ranking import line_scores
 from .search import MutantSearch
 from .spectrum import Spectrum, sample, spread
 
-_FAILING, _PASSING = 16, 10  # the tests on the panel, of each kind of failure and of each group
+_FAILING, _PASSING = 16, 10  # tests on the panel, for each kind of failure and group
 _MOST_FAILING = 40
 _FURTHER, _MOST_UNTRIED = 16, 160
-_CANDIDATES = 4  # of each search
-_HARM = 2  # a test that a change spoils counts for so many that it cures
+_CANDIDATES = 4  # from each search
+_HARM = 2  # breaking one test cancels out fixing this many
 _SHRINKING_PASSES, _SMALLER_AT_ONCE = 3, 10
 
 Results = dict[Test, Result]
@@ -25,15 +25,17 @@ Results = dict[Test, Result]
 
 class Cure(NamedTuple):
     variant: Variant
-    """Its last cure is the new one."""
+    """The changed code, whose last cure is the new one."""
     gain: int
     is_sure: bool
-    """Then it harms no test, and none that runs it still has a fault that it cures in another.
-    Otherwise it may be only nearly right, or put some tests right by chance."""
+    """True if the cure breaks no test, and no test that runs it still has a fault that it fixes.
+
+    Otherwise it may be only nearly right, or fix some tests by chance.
+    """
 
 
 class Panel:
-    """The hunt's tests on which cures are tried. Their traces agree with the hunt."""
+    """The sample of the hunt's tests on which cures are tried. Their traces agree with the hunt."""
 
     def __init__(
         self, prober: Prober, original: Variant, findings: Sequence[Finding], untried: Iterable[str]
@@ -64,7 +66,7 @@ class Panel:
         self._results: dict[tuple[Mutant, ...], Results] = {(): agreed}
 
     def results(self, variant: Variant) -> Results:
-        """Return a variant's results. A test that never meets its last cure is not run again."""
+        """Return a variant's results. A test that never reaches its last cure is not run again."""
         if variant.cures not in self._results:
             *earlier, last = variant.cures
             before = self.results(variant._replace(cures=tuple(earlier)))
@@ -74,7 +76,7 @@ class Panel:
         return self._results[variant.cures]
 
     def best_cure(self, variant: Variant, searches: Iterable[MutantSearch]) -> Cure | None:
-        """Return the mutant that puts most right, among the best of the searches."""
+        """Return the cure that fixes the most, among the best mutants of the searches."""
         promise = {}
         for search in searches:
             of_line = line_scores(search, variant.instrumenter)
@@ -92,7 +94,7 @@ class Panel:
         return max(cures, key=lambda cure: (cure.is_sure, cure.gain), default=None)
 
     def is_rid_of(self, key: str, before: Variant, after: Variant) -> bool:
-        """Return whether a variant has lost a fault on every test, and has gained none."""
+        """Return whether `after` shows the fault `key` on no test, and has no new faults."""
         old, new = self.results(before), self.results(after)
         return all(t in new and new[t].faults.keys() <= old[t].faults.keys() - {key} for t in old)
 
@@ -100,7 +102,7 @@ class Panel:
         """Return the keys of the faults that a variant still has, the commonest first."""
         tests, real = defaultdict(list), self.results(self._original)
         for test, result in self.results(variant).items():
-            # What used to stop early may now just be long.
+            # A run that used to stop early may now just be long, rather than endless.
             is_long = result.never_ends and not (real[test].never_ends or self._is_small(test))
             for key in () if is_long else result.faults:
                 tests[key].append(test)
@@ -114,7 +116,7 @@ class Panel:
         return Spectrum(variant, finding, failing, passing)
 
     def unlike(self, spectrum: Spectrum) -> Iterator[Finding]:
-        """Yield failures that run other code than the spectrum's first, the least alike first."""
+        """Yield failures that run different code from the spectrum's first, least alike first."""
         variant, key = spectrum.variant, spectrum.key
         failing = {t: each for t, each in self.results(variant).items() if key in each.faults}
         by_places = {}
@@ -127,9 +129,9 @@ class Panel:
             yield self._finding(by_places[places], failing[by_places[places]], key)
 
     def example(self, variant: Variant, key: str, cured: Variant | None = None) -> Finding | None:
-        """Return a small input on which a variant has a fault that the `cured` one has not.
+        """Return a small input on which `variant` has a fault that `cured` does not have.
 
-        If it can, it takes one on which the student's own code fails in just the same way.
+        Prefer an input on which the student's own code fails in exactly the same way.
         """
 
         def showing(tests: Sequence[Test]) -> list[Test]:
@@ -149,7 +151,7 @@ class Panel:
         return None
 
     def _is_small(self, test: Test) -> bool:
-        """Return whether a test as large has run to its end in a small share of the steps."""
+        """Return whether a test at least as large has finished well within the step limit."""
         return any(
             self._tried[other].size >= self._tried[test].size
             and result.has_answered
@@ -196,7 +198,7 @@ def _weighed(variant: Variant, before: Results, after: Results) -> Cure:
             gain += len(old.faults.keys() - now)
         elif old.has_answered:
             harmed += 1
-        elif not _crashes_at(old, site.line):  # which may well have hidden another fault
+        elif not _crashes_at(old, site.line):  # a crash there may have hidden another fault
             new_faults |= fresh
     return Cure(variant, gain - _HARM * harmed, not (harmed or new_faults or helped & left))
 

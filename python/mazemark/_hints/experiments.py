@@ -12,23 +12,23 @@ from .._mutation.mutants import Mutant
 from .._mutation.tracing import Experiment, Instrumented, Trace, trace_streak
 from .._util.errors import GraderError
 
-MOST_STEPS = 20_000  # of a test that is one of many
-STEPS_FOR_A_RUN = 1_500  # what it costs to start one, and to judge it
+MOST_STEPS = 20_000  # the step limit for an ordinary test
+STEPS_FOR_A_RUN = 1_500  # the cost of starting a run and judging it
 _STEPS_FOR_BEING_STUCK = 1_200_000
-# These bound the time that goes where steps are not counted: in libraries, or asleep.
+# These limit the time spent where steps are not counted: in libraries, or asleep.
 _MOST_STUCK = 4
 _MOST_UNFINISHED = 40
 
 
 class Result(NamedTuple):
     faults: dict[str, Fault]
-    """Each is under its key."""
+    """The faults of the run, by key."""
     trace: Trace
     passed: tuple[Passed, ...]
 
     @property
     def has_answered(self) -> bool:
-        """Return whether the run gave an answer, right or wrong."""
+        """True if the run gave an answer, whether right or wrong."""
         return all(fault.kind is FaultKind.ANSWER for fault in self.faults.values())
 
     @property
@@ -43,7 +43,7 @@ class ExperimentRunner:
         self._verdicts = defaultdict[Test, dict[str, Verdict]](dict)
         self._stuck = self._unfinished = 0
         self.steps = 0
-        """This is the cost so far, which is the same on any machine."""
+        """The cost so far in steps, which is the same on any machine."""
 
     @property
     def can_run(self) -> bool:
@@ -73,14 +73,14 @@ class ExperimentRunner:
         known, answer = self._verdicts[test], repr(trace.observation)  # most mutants answer alike
         try:
             verdict = known.get(answer) or self._prober.verdict(test, trace.observation)
-        except GraderError:  # a lecturer's own comparing need not expect what changed code gives
+        except GraderError:  # a lecturer's own `compare` may not cope with a mutant's output
             return None
         known[answer] = verdict
         return Result({fault.key: fault for fault in verdict.faults}, trace, verdict.passed)
 
 
 class Variant(NamedTuple):
-    """A variant is the student's code with some cures switched on, or with none."""
+    """The student's code with zero or more cures switched on."""
 
     instrumenter: Instrumenter
     runner: ExperimentRunner
@@ -100,6 +100,6 @@ class Variant(NamedTuple):
         return Experiment(test, mutant.number if mutant else 0, most_steps, cures)
 
     def results(self, tests: Iterable[Test], most_steps: int = MOST_STEPS) -> dict[Test, Result]:
-        """Return the results of those of the tests that can be traced."""
+        """Return the result of each test that can be traced."""
         wanted = (self.experiment(test, None, most_steps) for test in tests)
         return {key.test: each for key, each in self.runner.results(self.code, wanted).items()}

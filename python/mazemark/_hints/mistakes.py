@@ -1,9 +1,9 @@
-"""Tell a submission's mistakes apart, so that one makes one card and two make two.
+"""Separate a submission's mistakes, so that each gets exactly one feedback card.
 
-Symptoms that one small change cures are one mistake. With that change switched on, whatever still
-fails is another mistake, even if it has the same symptom. It gets an example and a search of its
-own, and so on. A change that cures only some tests may do so by chance. So it is believed only if
-the others never run it, or if a further change cures them.
+Symptoms that one small change (a cure) fixes are one mistake. With that change switched on,
+whatever still fails is another mistake, even if it has the same symptom. It gets its own example
+and search, and so on. A change that fixes only some tests may do so by chance. So it is trusted
+only if the other tests never run it, or if a further change fixes them.
 """
 
 from collections import defaultdict
@@ -28,14 +28,14 @@ from .suspects import Localiser
 
 _MOST_CURES = 3
 _MOST_NEW_SYMPTOMS = 2  # after each cure
-_MOST_OTHER_EXAMPLES = 2  # that are searched, if no change cures the first
+_MOST_OTHER_EXAMPLES = 2  # the examples to search if no change fixes the first
 
 
 class _Symptom(NamedTuple):
     real: Finding
-    """This is what the student's own code does."""
+    """The finding for the student's own code."""
     seen: Finding
-    """This is the same test with the earlier cures switched on."""
+    """The finding for the same test, with the earlier cures switched on."""
     search: MutantSearch | None = None
     cure: Mutant | None = None
 
@@ -46,7 +46,7 @@ class _State(NamedTuple):
 
     @property
     def searches(self) -> list[MutantSearch]:
-        """Return those of the symptoms that have no cure yet."""
+        """The searches of the symptoms that have no cure yet."""
         return [each.search for each in self.symptoms if each.search and not each.cure]
 
 
@@ -58,10 +58,10 @@ def with_mistakes(
     failed: Sequence[Test],
     deadline: float,
 ) -> list[Finding]:
-    """Return the findings with their suspect lines and their mistakes, and any that they hid.
+    """Return the findings with their suspect lines and mistakes, and any findings that they hid.
 
     `files` are the files that the prober runs, and `failed` are the marking tests that they fail.
-    `untried` are the inputs that the search did not get to, as it had found enough failures.
+    `untried` are the inputs that the search did not reach, as it had found enough failures.
     """
     traced = list(filter(_may_have_a_line, findings))
     if not traced or not streaks.ARE_POSSIBLE:
@@ -70,9 +70,10 @@ def with_mistakes(
         localiser = Localiser(prober, files, traced, deadline)
         found = list(_Separation(prober, localiser, traced, untried).findings(failed))
     except (RecursionError, SyntaxError, GraderError):
-        # Code that cannot be instrumented, or that upsets its runner once changed, has no hints.
+        # Code that cannot be instrumented, or that breaks its test runner once changed, gets no
+        # hints.
         return findings
-    # The failures keep the order in which the search met them, and any that they hid come last.
+    # The failures keep the order in which they were found, and any that they hid come last.
     places = {each.fault.key: at for at, each in enumerate(findings)}
     untraced = (each for each in findings if not _may_have_a_line(each))
     return sorted([*untraced, *found], key=lambda each: places.get(each.fault.key, len(places)))
@@ -111,7 +112,7 @@ class _Separation:
             yield replace(real, lines=lines, mistake=mistake if variant.cures else None)
 
     def _separated(self) -> _State:
-        """Return the symptoms, and the code with the cures that can be believed."""
+        """Return the symptoms, and the code with the cures that can be trusted."""
         localiser = self._localiser
         searches = localiser.search(localiser.spectra)
         symptoms = [_Symptom(f, f, s) for f, s in zip(self._findings, searches, strict=True)]
@@ -126,7 +127,7 @@ class _Separation:
         return state
 
     def _with_cures(self, state: _State) -> _State:
-        """Add one cure after another, for as long as they can be believed."""
+        """Add one cure after another, for as long as they can be trusted."""
         while cure := self._next_cure(state):
             after = self._after(state, cure.variant)
             if not cure.is_sure:
@@ -166,7 +167,7 @@ class _Separation:
         return list(filter(None, self._localiser.search(chosen)))
 
     def _after(self, state: _State, after: Variant) -> _State:
-        """Give a new cure its symptoms, and add those that are left."""
+        """Assign a new cure to the symptoms that it fixes, and add the symptoms that remain."""
         symptoms, before = state
         cure, panel, kept = after.cures[-1], self._panel, []
         tests = [each.seen.test for each in symptoms if not each.cure]
@@ -198,7 +199,7 @@ class _Separation:
         return key in self._panel.faults_left(variant)[:_MOST_NEW_SYMPTOMS]
 
     def _confirmed(self, seen: Finding | None) -> _Symptom | None:
-        """Return the symptom, if the student's code fails its test in a process of its own."""
+        """Return the symptom, if the student's code also fails its test in a separate process."""
         if not (seen and (real := self._prober.probe(seen.text, seen.test))):
             return None
         return _Symptom(real.get(seen.fault.key) or list(real.values())[-1], seen)

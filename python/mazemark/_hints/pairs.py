@@ -1,8 +1,8 @@
 """Look for two small changes that cure a symptom together, where neither cures a test alone.
 
-There are too many pairs to try them all. But the first of two mistakes often stops the code short,
-or shuts off a part of it. So the first change is one with which a failing test runs more of the
-code, and the second is any that the test then reaches.
+There are too many pairs to try them all. But the first of two mistakes often stops the code early,
+or makes a part of it unreachable. So the first change is one with which a failing test runs more of
+the code, and the second is any change that the test then reaches.
 """
 
 import ast
@@ -21,7 +21,7 @@ _FURTHER_TESTS, _MOST_PAIRS_WEIGHED = 3, 4
 
 
 def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel) -> Variant | None:
-    """Add the first change of a pair that leaves no trace of the symptom, and harms no test."""
+    """Return the variant with the first change of a pair that fixes the symptom harmlessly."""
     if not spectrum.failing:
         return None
     variant, (test, *others) = spectrum.variant, _typical_first(spectrum)
@@ -47,7 +47,7 @@ def first_of_a_pair(spectrum: Spectrum, mutants: Sequence[Mutant], panel: Panel)
 
 
 def _typical_first(spectrum: Spectrum) -> list[Test]:
-    """Return a few failing tests. The first is of middling size, so few pairs pass it by chance."""
+    """Return a few failing tests. The first is of medium size, so few pairs pass it by chance."""
     tests = list(spectrum.failing)
     middle = len(tests) // 2
     return [tests[middle], *(tests[:1] + tests[:middle:-1])[:_FURTHER_TESTS]]
@@ -80,7 +80,7 @@ def _pairs(
 
 
 def _deletes(mutant: Mutant) -> bool:
-    """Leaving out a line gets past any crash on it, and so proves nothing."""
+    """Return whether a mutant deletes a line, which avoids any crash there and proves nothing."""
     return isinstance(mutant.new, ast.Pass)
 
 

@@ -1,4 +1,4 @@
-"""Weigh the evidence against each line, and decide whether the first is worth marking."""
+"""Rank the suspect lines by the evidence, and decide whether the first is worth showing."""
 
 import math
 from collections import defaultdict
@@ -11,10 +11,10 @@ from .breakdowns import Breakdown
 from .search import MutantSearch
 
 MOST_LINES = 5
-# What each of these can add to a line's score. A mutant that cures gives 1.
+# The most that each kind of evidence adds to a line's score. A mutant that cures adds 1.
 _SPECTRUM, _NEIGHBOUR, _REPEATED, _TOO_EARLY = 0.6, 0.25, 0.5, 0.3
-_CURE = 0.8  # a mutant that scores this is evidence enough, even against a traceback
-_CLEAR_LEAD = 0.15  # without a cure, the first line must be so far ahead of the second
+_CURE = 0.8  # a mutant with this score is enough evidence, even against a traceback
+_CLEAR_LEAD = 0.15  # without a cure, the first line must lead the second by this much
 
 
 def ranked_lines(
@@ -35,7 +35,7 @@ def ranked_lines(
         lead = scores[best] - max((scores[line] for line in scores if line != best), default=0)
         least_lead = (
             _CLEAR_LEAD if search and search.scores else 0
-        )  # the spectrum alone has small gaps
+        )  # scores from the spectrum alone differ little
         return lines if is_cured or lead > least_lead else ()
     is_the_cause = is_cured and by_mutants[best] > by_mutants[breakdown.line]
     first = best if is_the_cause and not breakdown.is_final else breakdown.line

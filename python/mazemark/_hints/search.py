@@ -1,4 +1,4 @@
-"""Search for the mutants that bear on one symptom."""
+"""Search for the mutants that affect one symptom."""
 
 import math
 from collections import Counter, defaultdict
@@ -14,14 +14,15 @@ from .experiments import STEPS_FOR_A_RUN, Result
 from .spectrum import Examples, Spectrum, ochiai, spread
 
 _STEPS_AT_ONCE = 450_000
-_FAILING, _PASSING = 6, 10  # the tests of the panel, which scores a mutant
+_FAILING, _PASSING = 6, 10  # the number of tests on the panel that scores a mutant
 _QUICK_STEPS = 3_000
 # How many of the best mutants go on to each round, and how many tests they have had by its end.
 _ROUNDS = (20, 3), (8, 7), (3, _FAILING + _PASSING)
 _MOST_OF_A_LINE = 3  # in a round
-_NO_CURE = 0.5  # the most that a mutant can help a test that still has the symptom
+_NO_CURE = 0.5  # the most that a mutant can score on a test that still has the symptom
 _LEAD = 0.6  # a mutant that scores more is tried on the other symptoms too
-# A mutant's promise halves once so many of its line have been tried, and is scaled by these.
+# A mutant's priority halves after this many mutants of its line have been tried. It is also scaled
+# by the factors below.
 _HALVING = 5
 _IF_LESS_LIKELY, _IF_TRIED = 0.7, 0.25
 
@@ -35,7 +36,7 @@ class MutantSearch:
         self._usual_steps = int(median(passing_steps or [_QUICK_STEPS]))
         failing = spread(self._quick(spectrum.failing), _FAILING)
         passing = spread(self._quick(spectrum.passing), _PASSING)
-        # Those of middling size catch more mutants than the smallest.
+        # Tests of medium size catch more mutants than the smallest do.
         passing = passing[len(passing) // 2 :] + passing[: len(passing) // 2]
         self._panel = [test for pair in zip_longest(failing, passing) for test in pair if test]
         self._all_failing = len(failing)
@@ -48,11 +49,11 @@ class MutantSearch:
 
     @property
     def is_over(self) -> bool:
-        """Return whether no mutant is left, or one cures every failing test and harms no other."""
+        """True if no mutant is left, or one fixes every failing test and breaks no other."""
         return not self._untried or 1 in self.scores.values()
 
     def leads(self) -> list[Mutant]:
-        """Return the mutants to try on other symptoms too, since one fault often has several."""
+        """Return the mutants to try on other symptoms too, since one bug often has several."""
         return [mutant for mutant, score in self.scores.items() if score > _LEAD]
 
     def best(self, most: int) -> list[Mutant]:
@@ -110,7 +111,7 @@ class MutantSearch:
         wanted = {mutant: list(self._experiments(mutant, tests)) for mutant in batch}
         results = self._variant.runner.results(code, chain.from_iterable(wanted.values()))
         for mutant, experiments in wanted.items():
-            # Until it has had the whole panel, it is taken to harm one test.
+            # Until a mutant has run on the whole panel, assume that it breaks one test.
             helped = 0.0
             harmed = 1 if len(tests) < len(self._panel) else 0
             for experiment in experiments:

@@ -1,4 +1,4 @@
-"""Score each place in the code by the tests that run it, with one symptom and without."""
+"""Spectrum-based fault localisation: score code by the failing and passing tests that run it."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,10 +18,12 @@ _MAY_BE_ENDLESS = FaultKind.SLOW, FaultKind.LIMIT
 
 
 class Spectrum:
+    """The traces of tests with and without one symptom, and each place's score from them."""
+
     def __init__(
         self, variant: Variant, finding: Finding, failing: list[Test], passing: list[Test]
     ) -> None:
-        """Trace the finding's test, with others that are thought to show its symptom or not to."""
+        """Trace the finding's test, and others that probably do or do not show its symptom."""
         self.variant, self.finding, self.key = variant, finding, finding.fault.key
         self.is_endless = finding.fault.kind in _MAY_BE_ENDLESS
         failing = [finding.test, *failing]
@@ -34,7 +36,7 @@ class Spectrum:
         shown = {test for test, result in results.items() if self.shows_fault(result)}
         answered = {test for test, result in results.items() if result.has_answered} - shown
         self.failing = {test: results[test] for test in failing if test in shown}
-        """The finding's own test comes first, then the smallest."""
+        """The results of the failing tests: the finding's own first, then the smallest."""
         self.passing = {test: results[test] for test in passing if test in answered}
         if self.is_endless and self.passing:
             # A large input runs out of steps long before it comes to what makes it slow.
@@ -54,9 +56,9 @@ class Spectrum:
         return next(iter(self.failing.values()))
 
     def stands_out(self, suspicion: float) -> bool:
-        """Return whether the suspicion is above that of a place which every test runs.
+        """Return whether a suspicion is higher than that of a place that every test runs.
 
-        Never if the whole group fails, since all the code of that group would then stand out.
+        It never is if the whole group fails, since all that group's code would then stand out.
         """
         usual = ochiai(len(self.failing), len(self.passing), len(self.failing))
         return self._has_contrast and suspicion > usual
@@ -74,7 +76,7 @@ class Spectrum:
 
 
 def ochiai(failing: float, passing: float, all_failing: int) -> float:
-    """Return Ochiai's score: 1 for what all failing tests have and no passing test has."""
+    """Return Ochiai's score, which is 1 for something in all failing tests and no passing one."""
     return failing / math.sqrt(all_failing * (failing + passing)) if failing else 0
 
 
@@ -106,7 +108,7 @@ def sample(tried: dict[Test, Tried], most: int) -> list[Test]:
 
 
 def _near_misses(finding: Finding, prober: Prober) -> Iterator[Test]:
-    """Yield tests a step smaller than the shrunk finding, which differ in just what matters."""
+    """Yield tests one step smaller than the shrunk finding, which differ only in what matters."""
     assignment = prober.assignment
     for text in spread(list(islice(assignment.smaller(finding.text), 100)), _NEAR_MISSES):
         yield from (test for test in prober.tests(text) if test.group == finding.test.group)

@@ -41,12 +41,12 @@ _STEPS = 4_000_000
 
 
 class Localiser:
-    """Searches one submission's code for the lines behind its findings."""
+    """A search of one submission's code for the lines that cause its findings."""
 
     def __init__(
         self, prober: Prober, files: Files, findings: Sequence[Finding], deadline: float
     ) -> None:
-        """`files` are the files that the prober runs."""
+        """Instrument `files`, which the prober runs, and trace the findings."""
         self._prober, self._findings = prober, findings
         self._files = _students_files(files, prober.assignment)
         self._instrumenter = Instrumenter(self._files)
@@ -59,7 +59,7 @@ class Localiser:
         return self._runner.steps <= _STEPS and self._runner.can_run
 
     def search(self, spectra: Sequence[Spectrum]) -> list[MutantSearch | None]:
-        """Try mutants on each symptom in turn. One that its trace does not show has no search."""
+        """Try mutants on each symptom in turn. A symptom that no trace shows gets `None`."""
         searches = [MutantSearch(each, self.mutants) if each.failing else None for each in spectra]
         begun, tried = list(filter(None, searches)), set[Mutant]()
         while unfinished := [search for search in begun if not search.is_over]:
@@ -81,14 +81,14 @@ class Localiser:
 
     @cached_property
     def mutants(self) -> list[Mutant]:
-        # Changed code could do anything, such as remove the wrong file, so it only runs confined.
+        # Mutated code could do anything, such as delete a file, so it only runs in the sandbox.
         if not self._prober.setup.confined:
             return []
         places = self._instrumenter.lines
         run = {line.file for line in places for each in self.spectra if each.reaches(places[line])}
         sites = [site for site in self._instrumenter.sites if site.line.file in run]
         usual = mutants(sites, [correction(finding.fault) for finding in self._findings])
-        return beginners_mutants(sites, len(usual)) + usual  # of equals, the first goes on
+        return beginners_mutants(sites, len(usual)) + usual  # the earlier mutant wins a tie
 
 
 def _students_files(files: Files, assignment: Assignment) -> Files:

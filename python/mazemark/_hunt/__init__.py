@@ -1,1 +1,1 @@
-"""Searching for small inputs that show a fault."""
+"""The hunt, which searches for small inputs that a submission gets wrong."""

@@ -1,4 +1,4 @@
-"""Asking a submission about one input of a hunt."""
+"""Running a submission on one input of a hunt."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,11 +13,11 @@ _CASE_SECONDS = 1.0
 _MOST_KEPT_ALIKE = 600
 
 Findings = dict[str, Finding]
-"""By their faults' keys."""
+"""Findings, by the keys of their faults."""
 
 
 class Bounds(NamedTuple):
-    """The only inputs that may be tried, and the only groups."""
+    """The inputs and the groups that a hunt is restricted to."""
 
     texts: frozenset[str]
     groups: frozenset[str]
@@ -26,10 +26,12 @@ class Bounds(NamedTuple):
 class Tried(NamedTuple):
     size: int
     text: str
-    """This is the case that gave the test."""
+    """The case that the test was made from."""
 
 
 class Prober:
+    """A runner and judge of one submission on a hunt's inputs."""
+
     def __init__(
         self,
         assignment: Assignment,
@@ -45,10 +47,10 @@ class Prober:
         self.seconds = min(_CASE_SECONDS, assignment.scheme.limits.seconds)
         self._printed_at_import = printed_at_import
         self.met: dict[tuple[str, frozenset[str]], dict[Test, Tried]] = defaultdict(dict)
-        """By their group and their faults' keys, the first tests that were judged."""
+        """The first tests that were judged, by their group and the keys of their faults."""
 
     def tests(self, text: str) -> list[Test]:
-        """Return an input's tests. The search, the shrinking and the hints all get theirs here."""
+        """Return an input's tests. The search, the shrinking and the hints all use this method."""
         assignment, bounds = self.assignment, self.bounds
         if bounds and text not in bounds.texts:
             return []
@@ -60,7 +62,7 @@ class Prober:
         return self.judge(text, test, self.runs[0](test.trial, self.seconds, fresh=fresh))
 
     def again(self, finding: Finding) -> Finding | None:
-        """Return the same fault as a fresh process shows it, if it does."""
+        """Rerun a finding in a fresh process, and return it if the same fault shows."""
         return self.probe(finding.text, finding.test, fresh=True).get(finding.fault.key)
 
     def judge(self, text: str, test: Test, observation: Observation) -> Findings:
@@ -71,7 +73,7 @@ class Prober:
         return found
 
     def verdict(self, test: Test, observation: Observation) -> Verdict:
-        # Printing at import is a fault that is known already, and would hide the others.
+        # Output at import is already reported as a fault, and would hide the others.
         stdout = observation.stdout.removeprefix(self._printed_at_import)
         observation = replace(observation, stdout=stdout)
         return self.assignment.judge(test, observation)

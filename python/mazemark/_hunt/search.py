@@ -1,8 +1,9 @@
 """Go through an assignment's inputs, and keep the smallest that shows each fault.
 
-Most tests are only forecast, in a streak. A fork runs each one whose forecast shows a new
-fault or a smaller input for one, and a sample of the others. If a fork ever contradicts a forecast,
-the search starts again on forks alone.
+Most tests run only in a streak: many to one process, which gives a forecast of each result. A
+forked process then runs each test whose forecast shows a new fault or a smaller input for one, and
+a sample of the others. If a fork ever contradicts a forecast, the search starts again with a fork
+for every test.
 """
 
 import math
@@ -18,14 +19,14 @@ from .._core.runs import Observation
 from .._core.verdicts import Finding, Test
 from .probing import Findings, Prober
 
-_SLOW_CASES = 3  # after this many, inputs as large as those are passed over
+_SLOW_CASES = 3  # after this many slow inputs, any that are as large are skipped
 _FIRST_AHEAD, _MOST_AHEAD = 50, 1_000  # tests; wrong code often fails enough of the first few
 _MOST_SECONDS_AHEAD = 0.2  # a model can be slow to give the answers
 
 
 class _Step(NamedTuple):
     number: int
-    """This is the number of the test's input, from 1."""
+    """The number of the test's input, counted from 1."""
     text: str
     size: int
     test: Test
@@ -45,9 +46,9 @@ def search(
 
 
 def survey(prober: Prober) -> dict[tuple[str, str], Findings]:
-    """Try every input within the prober's bounds, and return those not passed, by group and text.
+    """Try every input within the prober's bounds. Return those not passed, by group and text.
 
-    An input that was passed over, since smaller ones were slow, has no findings.
+    An input that was skipped, because smaller ones were slow, has no findings.
     """
     state = _Survey(prober, math.inf, math.inf)
     state.run(0, None)
@@ -55,7 +56,10 @@ def survey(prober: Prober) -> dict[tuple[str, str], Findings]:
 
 
 def inputs(assignment: Assignment, seed: int, count: int | None) -> Iterator[str]:
-    """Return the inputs. A hunt by time adds the sweep late, as larger inputs show more faults."""
+    """Return the hunt's inputs. With no `count`, the sweep follows the first of the others.
+
+    It comes late because larger inputs show more faults.
+    """
     ground = assignment.hunting_ground(seed)
     if count is not None:
         return islice(ground, count)
@@ -126,7 +130,7 @@ class _Search:
         if not self._forecaster.is_to_be_checked(step.test) and not is_smallest:
             return expected
         found = self._fork(step)
-        # A fork can show more, since it also names what the code was refused.
+        # A fork can show more faults, since it also reports what the sandbox blocked.
         if bool(found) != bool(expected) or not found.keys() >= expected.keys():
             raise _MisledError
         return found

@@ -15,7 +15,7 @@ _SLOW_RUN = 100
 
 
 def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
-    """Take each simpler input that shows the same fault, in passes, until none does."""
+    """Keep taking any simpler input that shows the same fault, until none does."""
     assignment, budget = prober.assignment, _SHRINKING_RUNS
     seen, position, has_shrunk = {finding.text}, 0, False
     candidates = _simpler(assignment, finding.text)
@@ -42,9 +42,12 @@ def shrink(prober: Prober, finding: Finding, deadline: float) -> Finding:
 
 
 def _simpler(assignment: Assignment, text: str) -> Iterator[str]:
-    """Yield simpler inputs, and then those that lie beyond a secret one, which cannot be a step."""
+    """Yield simpler inputs.
+
+    For a secret one, which cannot be used, also yield simpler ones still.
+    """
     starts = [text]
-    for start in starts:  # which grows meanwhile
+    for start in starts:  # the list grows during the loop
         for other in assignment.smaller(start):
             yield other
             if essence(other) in assignment.secret_inputs and other not in starts:

@@ -1,1 +1,1 @@
-"""Making small changes to code, and running it with its steps counted."""
+"""Mutation: making small changes to code, and running it with its steps counted."""

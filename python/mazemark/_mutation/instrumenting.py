@@ -18,7 +18,7 @@ from .._core.verdicts import Suspect
 from .mutants import Code, Mutant, Site, replaced
 from .tracing import MUTANT, STEP, Instrumented
 
-_MOST_BYTES = 128 << 10  # of code, in all
+_MOST_BYTES = 128 << 10  # the limit for all the code together
 # Fields whose code must keep its form, or is never run for its value.
 _LEFT_ALONE = {"annotation", "returns", "type_params", "pattern", "format_spec", "decorator_list"}
 _DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
@@ -27,7 +27,7 @@ _COMPREHENSIONS = ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp
 
 class Instrumenter:
     def __init__(self, files: Files) -> None:
-        """Instrument the first of the files that compile and fit in the size limit."""
+        """Instrument the files in order, skipping any that do not compile or fit the size limit."""
         self._trees: dict[str, ast.Module] = {}
         self._places: dict[ast.AST, int] = {}
         self.sites: list[Site] = []
@@ -40,7 +40,7 @@ class Instrumenter:
                 self._trees[name] = tree
                 self._survey(tree, name, 0, tree)
         self.lines: dict[Suspect, set[int]] = defaultdict(set)
-        """This maps each line to its places. A `def` or an `import` is never a suspect."""
+        """The places on each line. A `def` or an `import` is never a suspect."""
         for site in self.sites:
             if not isinstance(site.node, (*_DEFINITIONS, ast.Import, ast.ImportFrom)):
                 self.lines[site.line].add(site.place)
@@ -55,7 +55,7 @@ class Instrumenter:
         return Instrumented(len(self._places), self._unchanged | changed)
 
     def mutated(self, mutant: Mutant) -> Iterator[tuple[ast.AST, ast.AST]]:
-        """Yield the mutant's node and then each around it, as it is and as the mutant has it."""
+        """Yield the mutant's node and then each enclosing one, as pairs of original and mutated."""
         old: ast.AST = mutant.site.node
         new: ast.AST = ast.copy_location(replaced(mutant.new), old)
         yield old, new
@@ -152,7 +152,7 @@ def _must_stay_first(node: ast.AST) -> bool:
 
 
 def _is_a_value(node: Code, parent: ast.AST) -> bool:
-    """Return whether other code could stand in the node's place."""
+    """Return whether other code could replace the node."""
     is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
     is_part = isinstance(node, ast.Starred | ast.Slice) or isinstance(parent, ast.JoinedStr)
     return is_read and not is_part

@@ -14,7 +14,7 @@ from .._core.verdicts import Suspect
 Node = TypeVar("Node", bound=ast.AST)
 Code = ast.expr | ast.stmt
 Correction = list[tuple[str, str]]
-"""Each pair is a wrong text and the right one, with less context than the pair before."""
+"""Pairs of a wrong text and the right one, each with less context than the pair before."""
 
 _MOST_SITES = 10_000  # 500 lines have about 3,000
 _MOST_ALTERNATIVES = 4
@@ -51,14 +51,14 @@ _OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any"}
 
 
 class Site(NamedTuple):
-    """A site is a statement or a value that other code could stand in for."""
+    """A statement or an expression that a mutant could replace."""
 
     node: Code
     parent: ast.AST
     field: str
-    """This field of the parent holds the node."""
+    """The name of the parent's field that holds the node."""
     function: ast.AST
-    """This is the nearest function, class or module around the node."""
+    """The nearest function, class or module that encloses the node."""
     line: Suspect
     place: int
 
@@ -66,7 +66,7 @@ class Site(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Mutant:
     number: int
-    """Mutants are numbered from 1."""
+    """The mutant's number, counted from 1."""
     site: Site
     new: Code
     is_likely: bool
@@ -205,7 +205,7 @@ def _alternatives(sites: Sequence[Site]) -> dict[Code, list[Code]]:
     found = {}
     for (function, field, _), nodes in mentions.items():
         words = [getattr(node, field) for node in nodes]
-        # The right variable may be one that the fault has left unused.
+        # The right variable may be one that the bug has left unused.
         unused = [name for name in variables_of(function) if field == "id" and name not in words]
         for at, node in enumerate(nodes):
             near = (words[at + step] for step in _OUTWARDS if 0 <= at + step < len(words))

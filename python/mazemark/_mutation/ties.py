@@ -1,4 +1,4 @@
-"""Mutants that settle a tie in another way, as an equally right program might.
+"""Tie breakers: mutants that settle a tie in another way, as a correct program might.
 
 Where one of them changes an answer, that answer may be an accident of how the model is written.
 """
@@ -85,7 +85,7 @@ def _has_decimals(format: ast.AST) -> bool:
 
 
 def _may_be_pairs(items: ast.expr) -> bool:
-    """Pairs that tie in their first parts are ordered by their second, which may not be meant."""
+    """Return whether the items may be pairs, whose ties are broken by their second parts."""
     match items:
         case ast.ListComp(item) | ast.GeneratorExp(item):
             return isinstance(item, ast.Tuple | ast.List)
@@ -93,7 +93,7 @@ def _may_be_pairs(items: ast.expr) -> bool:
 
 
 def _other_search(site: Site) -> Iterator[tuple[Code, str]]:
-    """Yield what a loop goes through backwards, if it stops at the first item that will do."""
+    """Yield a loop's iterable reversed, if the loop stops at the first matching item."""
     node, loop = site.node, site.parent
     if not (isinstance(loop, ast.For) and node is loop.iter):
         return
@@ -118,7 +118,7 @@ def _has_key(call: ast.Call) -> bool:
 
 
 def _filled(template: str, place: ast.AST, *parts: ast.expr) -> ast.expr:
-    """Return the template's expression at a node's place, with the parts for `_0` and `_1`."""
+    """Return the template's expression, positioned at `place`, with `parts` for `_0` and `_1`."""
 
     class Filler(ast.NodeTransformer):
         def visit_Name(self, node: ast.Name) -> ast.expr:

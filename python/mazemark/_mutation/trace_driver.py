@@ -1,7 +1,7 @@
 """Count the steps of instrumented code, from inside a traced streak.
 
-Like the harness, this file is passed as source, and imports only what is always loaded.
-`tracing.py` is the grader's end.
+Like the harness, this file is passed as source, and imports only what is always loaded. The
+grader's side is in `tracing.py`.
 """
 
 import builtins
@@ -16,16 +16,16 @@ if TYPE_CHECKING:
 
 
 class _OutOfSteps(BaseException):
-    """The run has used up its steps. Code that catches this meets it again at its next step."""
+    """The run has used up its steps. If the code catches this, its next step raises it again."""
 
 
 class Tracer:
     def __init__(self, host: "dict[str, Any]", names: "tuple[str, str]") -> None:
-        """Take the two names that instrumented code uses: for a step, and for the mutant."""
+        """Take the two names that instrumented code uses, for a step and for the mutants."""
         self._host, (self._step_name, self._mutant_name) = host, names
 
     def install(self, places: int, files: "dict[str, str]") -> None:
-        """Put the instrumented code in place of the files' own, however they come to be run."""
+        """Replace the files' code with the instrumented code, however they are loaded."""
         self._places, host, codes = places, self._host, {}
         for name, text in files.items():
             path = os.path.abspath(name)
@@ -64,6 +64,6 @@ class Tracer:
 
 
 def _at(path: str, code: "CodeType") -> "CodeType":
-    """Give the code its file's path, by which the harness knows the submission's frames."""
+    """Set the code's file path, by which the harness recognises the submission's frames."""
     constants = (_at(path, item) if type(item) is type(code) else item for item in code.co_consts)
     return code.replace(co_filename=path, co_consts=tuple(constants))
