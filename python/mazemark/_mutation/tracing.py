@@ -1,8 +1,8 @@
-"""Run traced streaks, in which instrumented code stands in for a submission's own.
+"""Run instrumented code in place of a submission's own, with many tests to a process.
 
-Such code calls `STEP` with a number at each place that it passes, and reads in `MUTANT` which of
-its mutants are on. A run is ended by its number of steps, not by the clock, so it
-gives the same on any machine. That needs no trace function, and adds one frame to the stack.
+Such code calls `STEP` with a number at each place that it passes, and reads from `MUTANT` which of
+its mutants are on. A run is limited by its number of steps, not by the clock, so its result is the
+same on any machine. This needs no trace function, and adds one frame to the stack.
 """
 
 import marshal
@@ -25,18 +25,18 @@ class Instrumented(NamedTuple):
 class Experiment(NamedTuple):
     test: Test
     mutant: int
-    """This is the mutant's number, or 0 for none."""
+    """The mutant's number, or 0 for none."""
     most_steps: int
     cures: tuple[int, ...] = ()
-    """These mutants are on as well, and count as a part of the code."""
+    """Further mutants that are switched on, and treated as part of the original code."""
 
 
 class Trace(NamedTuple):
     observation: Observation
-    """A run that used up its steps counts as timed out."""
+    """The result of the run. A run that used up its steps counts as timed out."""
     steps: int
     counts: tuple[int, ...]
-    """These are the steps taken at each place, if no mutant was on."""
+    """The number of steps taken at each place. It is empty if a mutant was on."""
 
 
 def trace_streak(
@@ -54,7 +54,7 @@ def trace_streak(
     traces: list[Trace] = []
     runs = zip(wanted, streak.observations, streak.reports, strict=False)
     for (_, mutant, most_steps, _), observation, report in runs:
-        # The submission can reach the tracer, and so may have chosen these.
+        # The submission can reach the tracer, and so may have forged this report.
         words = report.split()
         length = 1 if mutant else 1 + code.places
         if len(words) != length or not all(word.isdigit() and len(word) < 10 for word in words):

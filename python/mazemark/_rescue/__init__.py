@@ -1,1 +1,1 @@
-"""Mend the one-line slips that cost many marks."""
+"""The rescue, which searches for a mend: a small fix for a slip that costs many marks."""

@@ -1,4 +1,4 @@
-"""Show a mend as a diff."""
+"""Show a mend, a small fix to a submission, as a diff."""
 
 import difflib
 

@@ -1,4 +1,4 @@
-"""Apply a tutor's own mend from a file."""
+"""Apply a tutor's own fix to a submission, from a file."""
 
 import codecs
 from pathlib import Path
@@ -16,7 +16,7 @@ _LARGEST_PATCH = 1 << 20
 
 
 def patched(files: Files, module: str, patch: Path) -> Files:
-    """Apply a unified diff, or a mended `.py` that replaces its namesake or else the module."""
+    """Apply a unified diff, or a fixed `.py` file that replaces its namesake or the module."""
     content = read_file(patch, _LARGEST_PATCH)
     if len(content) > _LARGEST_PATCH:
         raise GraderError(f"{patch}: more than {_LARGEST_PATCH:,} bytes")
@@ -32,7 +32,8 @@ def patched(files: Files, module: str, patch: Path) -> Files:
     mended = dict(files)
     for change in changes:
         name = _file_named(files, change)
-        # A lone file may have been handed in, or copied, under another name. Its lines must fit.
+        # A single file may have been submitted or copied under another name. Its lines must still
+        # match.
         if not name and len(changes) == 1 and not change.is_added_file:
             name = module_file(module)
         if not name:
@@ -40,7 +41,10 @@ def patched(files: Files, module: str, patch: Path) -> Files:
         lines = _lines(mended[name])
         for hunk in reversed(change):
             if not _apply(hunk, lines):
-                raise GraderError(f"{patch} does not fit {name} at line {hunk.source_start}")
+                raise GraderError(
+                    f"{patch} does not fit {name} at line {hunk.source_start}; make the diff from"
+                    " the file as it was submitted"
+                )
         line_end = b"\r\n" if b"\r\n" in files[name] else b"\n"
         mended[name] = b"".join(line + line_end for line in lines)
     return mended
@@ -58,7 +62,7 @@ def _file_named(files: Files, change: PatchedFile) -> str | None:
 
 
 def _apply(hunk: Hunk, lines: list[bytes]) -> bool:
-    """Apply the hunk where it says, or else at the one place it fits. Return whether it fitted."""
+    """Apply a hunk at its stated line, or else the only place it fits. Return whether it did."""
     old, new = (
         [line.value.removesuffix("\n").encode("latin-1") for line in side]
         for side in (hunk.source_lines(), hunk.target_lines())

@@ -1,4 +1,4 @@
-"""Run versions of one submission within a budget, and tell which is nearest to right."""
+"""Run versions of one submission within a budget, and find which is closest to correct."""
 
 import time
 from collections import Counter
@@ -18,7 +18,7 @@ from .source import Source, sources_of
 
 SYNTAX_ERRORS = "SyntaxError", "IndentationError", "TabError"
 
-_GRADINGS = 6  # a search may run the tests so many times; marking the mend takes one more
+_GRADINGS = 6  # a search may run the tests this many times; marking the fix takes one more
 _FEWEST_RUNS = 200  # with few tests, a grading's time is mostly its start
 _RUNS_FOR_A_VERSION = 3  # to compile it, and load its libraries
 _MOST_SAMPLES = 12
@@ -28,10 +28,10 @@ _RUNS_FOR_A_TIME_OUT = 20
 
 
 class Task(NamedTuple):
-    """A task holds the tests, which are the same for every rescue of one grading."""
+    """The tests for a rescue, which are the same for every submission of one grading."""
 
     tests: list[Test]
-    """These tests earn marks. They may be secret, so no mend takes any text from them."""
+    """The tests that earn marks. They may be secret, so no fix takes any text from them."""
     open_tests: list[Test]
     void: frozenset[int] = frozenset()
 
@@ -41,7 +41,7 @@ class OutOfRunsError(Exception):
 
 
 class Version:
-    """A version is some files and what they did. It has no outcomes if it cannot be imported."""
+    """One version of a submission's files, and its results. It has none if it fails to import."""
 
     def __init__(
         self,
@@ -103,22 +103,23 @@ class VersionRunner:
         return self.outcome(test, self.observe(files, test.trial))
 
     def if_better(self, files: Files, base: Version, best: Version) -> Version | None:
-        """Return the version with these files, if it beats `best` and does no harm to `base`."""
+        """Return the version with these files, if it beats `best` and breaks nothing in `base`."""
         version = self.imported(files)
         if not version.is_importable:
             return version if self._rank(version) > self._rank(best) else None
         if best.is_importable and not self._does_better_on_a_few(files, base, best):
             return None
         version = self.tested(version, base)
-        # A first step has only to do better on those few: it may lay bare a crash that was hidden.
+        # A first edit need only do better on those few tests, since it may expose a hidden crash.
         is_a_step = best is base and base.is_importable
         is_better = is_a_step or self._rank(version) > self._rank(best)
         return version if version.outcomes and is_better else None
 
     def tested(self, version: Version, base: Version) -> Version:
-        """Return the version with its outcomes, or with none if it does harm.
+        """Return the version with its outcomes, or with none if it breaks a test.
 
-        The smallest inputs come first. From the first that is slow, all go as they did in `base`.
+        The smallest inputs run first. After the first time-out, the rest keep their outcomes from
+        `base`.
         """
         if not version.is_importable:
             return version
@@ -151,7 +152,7 @@ class VersionRunner:
         samples: dict[tuple[str, str], Outcome] = {}
         for failure in self.failures(best):
             if failure.observation.never_ends and best is base:
-                continue  # no slip is the cause, though a rival edit can be
+                continue  # no slip causes a time-out, though an alternative edit can
             for fault in failure.verdict.faults:
                 samples.setdefault((failure.test.group, fault.key), failure)
         distinct = {failure.test.trial: failure for failure in samples.values()}
@@ -162,7 +163,7 @@ class VersionRunner:
         return False
 
     def _is_harm(self, before: Outcome, after: Outcome) -> bool:
-        """Return whether the test fails a part that it passed, or lacks a line of the answer."""
+        """Return whether the test now fails a part that it passed, or has lost a line of output."""
         parts = zip(before.verdict.passed, after.verdict.passed, strict=True)
         if any(had and not has for had, has in parts):
             return True
@@ -172,7 +173,7 @@ class VersionRunner:
         return len(after.observation.stdout.splitlines()) < min(len(t.splitlines()) for t in texts)
 
     def _rank(self, version: Version) -> tuple[Fraction | int, ...]:
-        """Return a key that is higher the nearer the version is to right."""
+        """Return a sort key that is higher the closer the version is to correct."""
         if version.is_importable:
             by_kind = zip(_Distance(), *map(_distance, self.failures(version)), strict=True)
             return 2, self.marks(version), *(-sum(counts) for counts in by_kind)
@@ -187,7 +188,7 @@ class VersionRunner:
 
 
 class _Distance(NamedTuple):
-    """This measures how far a test is from passing. A mend can turn one kind into a later one."""
+    """The distance of a test from passing. A fix can turn one kind of error into a later kind."""
 
     name_errors: int = 0
     attribute_errors: int = 0

@@ -1,9 +1,9 @@
-"""Find the fewest edits that win a submission marks.
+"""Find the fewest edits that gain marks for a submission.
 
 Each step looks at how the code fails now, and asks each kind of slip for edits. One slip can have
-rival edits, such as the places where a missing bracket might go, and the tests choose among them. A
-step need not gain marks, as one slip can hide another, but it must bring the code nearer to right.
-At the end, each edit that the marks can do without is left out.
+alternative ("rival") edits, such as the places where a missing bracket might go, and the tests
+choose among them. A step need not gain marks, as one slip can hide another, but it must bring the
+code closer to correct. At the end, any edit that is not needed for the marks is dropped.
 """
 
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from .source import Edit, edited
 
 MOST_EDITS = 3
 _MOST_OPEN_TESTS, _LONGEST_OPEN_ANSWER = 40, 20_000
-_OPEN_SEED = 0  # as a hunt's in marking, and so never that of the secret cases
+_OPEN_SEED = 0  # the seed of a hunt in grading, and so never that of the secret cases
 
 
 class Found(NamedTuple):
@@ -33,7 +33,7 @@ class Found(NamedTuple):
 
 
 def open_tests(assignment: Assignment, tests: Sequence[Test]) -> list[Test]:
-    """Choose a few public and hunted tests whose answers have each form of line among them."""
+    """Choose a few public and generated tests whose answers cover every form of line."""
     candidates = [test for test in tests if assignment.is_public(test.case)]
     if assignment.can_hunt:
         with assignment.at_work():
@@ -60,7 +60,7 @@ def rescue_job(
 def find_mend(
     assignment: Assignment, setup: Setup, task: Task, files: Files, seen: list[Observation]
 ) -> Found | None:
-    """Search for a mend. `seen` holds what the files did at import, and then in each test."""
+    """Search for a fix. `seen` holds what the files did at import, and then in each test."""
     runner = VersionRunner(assignment, setup, task)
     outcomes = list(map(runner.outcome, task.tests, seen[1:]))
     original = version = Version(files, assignment.scheme.modules, seen[0], outcomes)

@@ -1,6 +1,7 @@
 """Edit a submission's code line by line.
 
-No edit adds or drops a line. So each can be left out again, and a line keeps its number.
+No edit adds or removes a line. So each edit can be undone separately, and every line keeps its
+number.
 """
 
 import ast
@@ -17,13 +18,13 @@ from .._core.runs import Files
 from .._core.source import parse, quiet_compiler, source_encoding
 
 Changes = dict[tuple[str, int], str]
-"""This maps a file and a line number to the new line, with its line end."""
+"""The new text of each changed line, with its line end, by file and line number."""
 Placed = ast.stmt | ast.expr
 
 
 class Edit(NamedTuple):
     what: str
-    """This describes the slip to the marker and the student."""
+    """A description of the slip, for the marker and the student."""
     changes: Changes
 
 
@@ -32,13 +33,13 @@ class Source:
         self.name = name
         self._saved = content.splitlines(keepends=True)
         self._encoding = source_encoding(content).removesuffix("-sig")
-        # Line by line, so that each stays paired with its bytes.
+        # Decode line by line, so that each line stays paired with its bytes.
         self.lines = [line.decode(self._encoding, "replace") for line in self._saved]
         self.lines[:1] = [line.removeprefix("\ufeff") for line in self.lines[:1]]
 
     @cached_property
     def tree(self) -> ast.Module:
-        """Return the syntax tree, which is empty if the file does not parse."""
+        """The syntax tree, which is empty if the file does not parse."""
         return parse("".join(self.lines)) or ast.Module([], [])
 
     def with_changes(self, changes: Changes) -> bytes:
@@ -62,7 +63,7 @@ class Source:
     def replacing(self, texts: Iterable[tuple[Placed, str]]) -> Changes:
         """Replace nodes by texts. The nodes may not overlap, and no text may add a line."""
         lines = dict(enumerate(self.lines, 1))
-        # From the end, so that the columns of the others stay true.
+        # Work backwards, so that the columns of the other nodes stay valid.
         for node, text in sorted(texts, key=lambda pair: (-pair[0].lineno, -pair[0].col_offset)):
             numbers = range(node.lineno, (node.end_lineno or node.lineno) + 1)
             before = lines[numbers[0]].encode()[: node.col_offset].decode()
@@ -95,7 +96,7 @@ class Source:
 
 
 def sources_of(files: Files, modules: Iterable[str]) -> dict[str, Source]:
-    """Return the files that a mend may change, the module first."""
+    """Return the files that a fix may change, the main module first."""
     return {name: Source(name, content) for name, content in own_code(files, modules).items()}
 
 

@@ -1,4 +1,8 @@
-"""Each kind of slip has a module, which yields a list of rival edits for each slip it suspects."""
+"""The kinds of slip: mechanical mistakes, such as a missing colon, that a small edit fixes.
+
+Each kind has a module whose `edits` function yields a list of alternative edits for each slip that
+it suspects.
+"""
 
 from collections.abc import Iterator
 
@@ -8,7 +12,7 @@ from . import file_names, imports, names, prints, prompts, syntax, trial_code, v
 
 
 def rival_edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
-    """Yield each slip's edits: first for slips that stop the code, last for those found by runs."""
+    """Yield each suspected slip's alternative edits, starting with slips that stop the code."""
     for kind in (
         syntax,
         imports,

@@ -1,4 +1,4 @@
-"""Mend an output file that is written under another name than the one asked for."""
+"""Fix an output file that is written under a different name from the one asked for."""
 
 import ast
 import os
@@ -19,7 +19,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
         if observation.ending == "exit"
         if not observation.raised or observation.raised.name in _ERRORS_OF_A_PATH
     }
-    # A secret case may have a name of its own for the file.
+    # A secret case may use its own name for the file, which a fix must not reveal.
     known = {name for test in runner.open_tests for name in test.answer.files}
     for name in sorted(unwritten & known):
         for source in version.sources.values():
@@ -42,7 +42,7 @@ def _paths_written(tree: ast.Module) -> Iterator[ast.expr]:
 def _rewritten(
     source: Source, path: ast.expr, name: str, input_name: str
 ) -> Iterator[tuple[ast.expr, str]]:
-    """Yield nodes with their new code. A name that follows the input's must do so for any input."""
+    """Yield nodes with new code. A name that is based on the input's must work for any input."""
     stem, suffix = os.path.splitext(name)
     if stem == os.path.splitext(input_name)[0]:
         for ending in _endings(source.tree, path):
@@ -54,7 +54,7 @@ def _rewritten(
 
 
 def _endings(tree: ast.Module, path: ast.expr) -> Iterator[ast.Constant]:
-    """Yield the string that is added last, in the path or where its variable is set."""
+    """Yield each string appended by `+`, in the path or where its variable is assigned."""
     values, variable = [path], ast.unparse(path)
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign) and variable in map(ast.unparse, node.targets):
@@ -66,7 +66,7 @@ def _endings(tree: ast.Module, path: ast.expr) -> Iterator[ast.Constant]:
 
 
 def _kept_arguments(tree: ast.Module) -> Iterator[str]:
-    """Yield the attributes that a constructor sets from its first argument, as `self.filename`."""
+    """Yield the attributes, like `self.filename`, that `__init__` sets from its first argument."""
     for function in ast.walk(tree):
         match function:
             case ast.FunctionDef("__init__", ast.arguments(args=[_, first, *_])):

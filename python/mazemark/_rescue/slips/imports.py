@@ -13,7 +13,7 @@ Import = ast.Import | ast.ImportFrom
 
 def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     runs = [version.at_import, *(failure.observation for failure in runner.failures(version))]
-    # An import that fails further in, in the student's own code, is not the slip.
+    # If the error comes from inside the student's own imported code, the import is not the slip.
     last_frames = (run.raised.frames[-1] for run in runs if run.raised and run.raised.frames)
     for name, line in dict.fromkeys((name, line) for name, line, _ in last_frames):
         if source := version.sources.get(name):
@@ -23,7 +23,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
 
 
 def _needed_part(runner: VersionRunner, tree: ast.Module) -> ast.Module:
-    """Return the code without the student's own trials, unless the file is run as a script."""
+    """Return the code without the student's own test code, unless it is run as a script."""
     if any(command.script for command in runner.setup.commands.values()):
         return tree
     trials = {*spare_statements(tree), *filter(is_guarded, tree.body)}
@@ -51,4 +51,5 @@ def _is_used(alias: ast.alias, tree: ast.Module) -> bool:
     if alias.name != "*":
         return bound_name(alias) in read
     bound = [*map(bound_name, nodes), *dir(builtins), "__file__"]
-    return bound.count("*") == 1 and not read.issubset(bound)  # of several, only the tests can tell
+    # With several `*`, only the tests can tell.
+    return bound.count("*") == 1 and not read.issubset(bound)

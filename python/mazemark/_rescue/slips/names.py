@@ -1,4 +1,4 @@
-"""Mend a misspelt name of the interface, wherever it stands."""
+"""Fix a misspelt name that the tests use, everywhere that it occurs."""
 
 import re
 import tokenize
@@ -33,6 +33,6 @@ def _renaming(version: Version, wrong: str, right: str) -> Changes:
 
 
 def _is_whole_f_string(token: tokenize.TokenInfo) -> bool:
-    """Return whether the token is a one-line f-string, code and all, as before Python 3.12."""
+    """Return whether the token is a whole one-line f-string, as it is before Python 3.12."""
     is_one_line = token.start[0] == token.end[0]
     return token.type == tokenize.STRING and token.string[0] in "fF" and is_one_line

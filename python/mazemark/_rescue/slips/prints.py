@@ -75,7 +75,7 @@ def _by_tag(output: str) -> dict[int, str]:
 
 
 def _likeness(text: str, expected: list[str]) -> float:
-    """Return, from 0 to 1, how alike the text's first line is to the nearest expected line."""
+    """Return, from 0 to 1, how similar the text's first line is to the closest expected line."""
     line = text.partition("\n")[0][:_MOST_COMPARED]
     matchers = (SequenceMatcher(None, line, right[:_MOST_COMPARED]) for right in expected[:100])
     return max((matcher.ratio() for matcher in matchers), default=0)

@@ -1,6 +1,7 @@
-"""Mend the prompts of `input`, where they count.
+"""Fix the prompts of `input` calls, where prompts count as output.
 
-Each call is made to prompt with a tag. What an open test expects in the tag's place is its prompt.
+Each call is made to print a numbered tag as its prompt. The right prompt is then what a non-secret
+test expects in place of that tag.
 """
 
 import ast
@@ -40,7 +41,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     mended = {}
     for number, (_, call) in enumerate(reads):
         own = _fixed_prompt(call)
-        # A prompt that varies, or that is right somewhere else, is a matter of logic.
+        # A prompt that varies, or that is right somewhere else, is a logic error and not a slip.
         if len(wanted[number]) == 1 and not (own and own in models) and own not in wanted[number]:
             [mended[number]] = wanted[number]
     yield [_prompting(reads, mended)]
@@ -60,7 +61,7 @@ def _input_calls(tree: ast.Module) -> Iterator[ast.Call]:
 
 
 def _fixed_prompt(call: ast.Call) -> str | None:
-    """Return the call's prompt, or `None` if the code works it out."""
+    """Return the call's prompt, or `None` if it is not a string literal."""
     match call.args:
         case []:
             return ""
@@ -90,14 +91,14 @@ def _prompts(printed: str, expected: str, models: set[str | None]) -> Iterator[t
         fits = [prompt for prompt in _candidates(expected, models) if expected.startswith(prompt)]
         if not fits:
             return
-        # The longest, unless the code goes on to print it itself.
+        # Take the longest, unless the code goes on to print part of that text itself.
         prompt = max(fits, key=lambda p: (expected.startswith(p + after), len(p)))
         yield number, prompt
         before = prompt + after
 
 
 def _candidates(expected: str, models: set[str | None]) -> Iterable[str]:
-    """Yield the model's prompts. Where they are not all known, text that looks like one will do."""
+    """Yield the model's prompts and, if some are unknown, any text that looks like a prompt."""
     yield from (prompt for prompt in models if prompt is not None)
     if None in models:
         yield ""

@@ -1,4 +1,4 @@
-"""Mend white space that Python refuses, all through a file."""
+"""Fix white space that Python rejects, throughout a file."""
 
 import io
 import re
@@ -8,7 +8,7 @@ from ..source import Changes, Edit, Source, syntax_error
 
 _BLANK = "\xa0\u1680\u2000-\u200a\u202f\u205f\u3000"
 _UNSEEN = "\xad\u200b-\u200f\u2060\ufeff"
-# Comments and strings are matched only to be passed over.
+# Comments and strings are matched only so that they are skipped.
 _ODD_SPACE = re.compile(
     rf"""(?s)([{_BLANK}])|([{_UNSEEN}])|#[^\r\n]*"""
     r"""|('{3}|"{3})(?:\\.|[^\\])*?(?:\3|\Z)|(['"])(?:\\.|[^\\\r\n])*?(?:\4|(?=[\r\n])|\Z)"""
@@ -16,10 +16,10 @@ _ODD_SPACE = re.compile(
 
 
 def with_plain_spaces(source: Source) -> Iterator[Edit]:
-    """Yield the edit that replaces no-break spaces and their like, as a web page leaves them."""
+    """Yield an edit that replaces no-break spaces and the like, as pasted from a web page."""
     text = _ODD_SPACE.sub(lambda m: " " if m[1] else "" if m[2] else m[0], "".join(source.lines))
     lines = io.StringIO(text, newline="").readlines()
-    lines += [""] * (len(source.lines) - len(lines))  # the last may have held nothing else
+    lines += [""] * (len(source.lines) - len(lines))  # the last line may now be empty
     if changes := _changes(source, lines):
         yield Edit(f"characters that only look like spaces ({source.name})", changes)
 

@@ -22,7 +22,7 @@ class Substitution(NamedTuple):
     new: str
 
     def apply(self, text: str) -> str:
-        """Substitute whole words only, and leave text that is right already."""
+        """Substitute whole words only, and leave text that is already correct."""
         start = r"(?<![^\W\d])" if self.old[0].isalpha() else ""
         end = r"(?![^\W\d])" if self.old[-1].isalpha() else ""
         right = re.escape(self.new) + "|" if self.old in self.new else ""
@@ -30,7 +30,7 @@ class Substitution(NamedTuple):
 
 
 def output_strings(tree: ast.Module) -> Iterator[String]:
-    """Yield the strings that may be printed, written or raised, and that decide nothing."""
+    """Yield the strings that may be printed, written or raised, and do not affect the logic."""
     parts = (part for node in ast.walk(tree) for part in _deciding_parts(node))
     variables = {ast.unparse(part) for part in parts if isinstance(part, ast.Name | ast.Attribute)}
     return _undeciding_strings(tree, variables)

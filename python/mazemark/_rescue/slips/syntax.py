@@ -1,4 +1,4 @@
-"""Mend a syntax error: one character too many, too few or wrong, or the wrong white space."""
+"""Fix a syntax error: one extra, missing or wrong character, or the wrong white space."""
 
 import ast
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
 
 
 class _Window(NamedTuple):
-    """A window is the lines of one definition, which are quicker to parse than the whole file."""
+    """The lines of one definition, which are quicker to parse than the whole file."""
 
     lines: list[str]
     indices: range
@@ -36,16 +36,16 @@ class _Window(NamedTuple):
         return "".join([self._header, *before, line, *after[: self.indices.stop - index - 1]])
 
     def index_of(self, error: SyntaxError) -> int:
-        """Return the index in the file of the line of an error in the window's text."""
+        """Return the index in the file of the line that an error in the window's text is on."""
         return self.indices.start + (error.lineno or 0) - 1 - self._header.count("\n")
 
     def number_of(self, index: int) -> int:
-        """Return the number in the window's text of a line of the file."""
+        """Return the line number, in the window's text, of the file's line at `index`."""
         return index - self.indices.start + 1 + self._header.count("\n")
 
     @property
     def _header(self) -> str:
-        """Return a line to put first, so that an indented definition parses."""
+        """A line to put first, so that an indented definition parses."""
         start = self.indices.start
         return "if True:\n" if start and self.lines[start][:1].isspace() else ""
 
@@ -101,7 +101,7 @@ def _suspect_lines(lines: list[str], at: int, error: SyntaxError) -> list[int]:
 
 
 def _is_nonsense(tree: ast.Module | None, number: int) -> bool:
-    """Return whether the line parses only as what nobody writes, such as `if n: -1`."""
+    """Return whether the line parses only as code that nobody would write, like `if n: -1`."""
     for node in ast.walk(tree) if tree else ():
         match node:
             case ast.Expr(ast.Call() | ast.Await() | ast.Yield() | ast.YieldFrom()):

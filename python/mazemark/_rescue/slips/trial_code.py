@@ -1,4 +1,4 @@
-"""Silence a student's own trials, left at the top level of a file that is imported."""
+"""Disable a student's own test code, left at the top level of a file that is imported."""
 
 import ast
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _FOR_TRIALS = {"print", "pprint", "input", "open", "exit", "quit"}
 
 def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
     failures = runner.failures(version)
-    # A script's top level is its answer.
+    # The top level of a script is the student's answer, so it must stay.
     imported = [run for run in failures if not runner.setup.command_of(run.test.trial).script]
     if version.is_importable and not imported:
         return
@@ -28,7 +28,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
         at_the_end = [node for node in trials if node.lineno > last_definition]
         choices = [crashed + at_the_end, crashed + trials, crashed]
         rivals = [_edit(source, _with_dependants(seeds, spare)) for seeds in choices if seeds]
-        # A function may name a trial's variable, in code that never runs.
+        # A function may use a variable of the test code, in a branch that never runs.
         others = [node for node in source.tree.body if _is_plain(node)]
         calls = [node for node in others if _called_in(node) & own and node not in spare]
         if failing := [node for node in calls if _has_crashed(source, node, runs)]:

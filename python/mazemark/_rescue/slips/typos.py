@@ -23,8 +23,8 @@ _QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]]:
     """Return pairs of a line's index and its new text, the likeliest first.
 
-    People repeat themselves. So the likeliest leaves the fewest short runs of words and signs that
-    the rest of the file does not have.
+    People repeat themselves. So the likeliest text is the one with the fewest short sequences of
+    words and symbols that the rest of the file lacks.
     """
     in_file = Counter(run for line in lines for run in _short_runs(line))
     words = {*_pieces("".join(lines)), *keyword.kwlist, *dir(builtins)}
@@ -40,7 +40,7 @@ def retypings(lines: list[str], suspects: Iterable[int]) -> list[tuple[int, str]
 
 
 def _short_runs(line: str) -> set[tuple[str, ...]]:
-    """Return each piece, each pair of pieces, and each triple with all words taken as alike."""
+    """Return each token, each pair, and each triple, treating all words in a triple as equal."""
     pieces = ["\n", *(piece for piece in _pieces(line) if not piece.isspace()), "\n"]
     kinds = ["word" if _is_in_a_word(piece[0]) else piece for piece in pieces]
     pairs = pairwise(pieces)
@@ -48,7 +48,7 @@ def _short_runs(line: str) -> set[tuple[str, ...]]:
 
 
 def _pieces(code: str) -> list[str]:
-    """Split code into numbers, words and single characters. No tokenizer takes a broken line."""
+    """Split code into numbers, words and single characters, as `tokenize` fails on broken code."""
     return re.findall(r"(?s)\d+|\w+|.", code)
 
 
@@ -89,7 +89,7 @@ def _changed_code(code: str, words: set[str]) -> Iterator[str]:
     splits = [("".join(pieces[:at]), p, "".join(pieces[at + 1 :])) for at, p in enumerate(pieces)]
 
     for before, piece, after in splits:
-        if not piece.isascii():  # as a word processor or an input method leaves them
+        if not piece.isascii():  # such as a word processor or an input method produces
             yield before + unicodedata.normalize("NFKC", piece).translate(_QUOTES) + after
         if piece + after[:1] in _BACKWARDS:
             yield before + after[0] + piece + after[1:]
@@ -108,7 +108,7 @@ def _changed_code(code: str, words: set[str]) -> Iterator[str]:
 
 
 def _may_go(before: str, sign: str, after: str, words: set[str]) -> bool:
-    """Return whether a person would drop the sign. `words` are those that the file may mean."""
+    """Return whether deleting the symbol is a plausible fix. `words` are the known names."""
     left, right = _last_piece(before), "".join(_pieces(after)[:1])
     if _is_in_a_word(left[-1:]) and _is_in_a_word(right[:1]):
         return left + right in words
@@ -123,11 +123,11 @@ def _may_go(before: str, sign: str, after: str, words: set[str]) -> bool:
 
 
 def _may_come(before: str, sign: str, after: str) -> bool:
-    """Return whether a person would put the sign here."""
+    """Return whether inserting the symbol here is a plausible fix."""
     if sign in "([{\"'":
         return True
     if before.endswith(" "):
-        return False  # a sign goes against the word before it
+        return False  # a symbol follows the word before it with no space
     match sign:
         case "]" | ")" if after.startswith("["):  # as in `rows[y][x]`
             return True
@@ -137,7 +137,8 @@ def _may_come(before: str, sign: str, after: str) -> bool:
             return False
         case ":" if after.startswith("="):
             return False  # no beginner means `:=`
-    return not (_ends_in_a_name(before) and after[:1] in ("(", "["))  # a name keeps its bracket
+    # Never separate a name from its bracket.
+    return not (_ends_in_a_name(before) and after[:1] in ("(", "["))
 
 
 def _last_piece(code: str) -> str:

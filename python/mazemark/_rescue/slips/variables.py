@@ -1,4 +1,4 @@
-"""Mend a misspelt variable, if a test stopped at it and just one name in its reach is like it."""
+"""Fix a misspelt variable, if a test crashed on it and exactly one name in scope is similar."""
 
 import ast
 import builtins
@@ -13,7 +13,7 @@ from ..runner import Version, VersionRunner
 from ..source import Edit, Source, bound_name
 
 _UNDEFINED = re.compile(r"(?:NameError|UnboundLocalError): [\w ]*'(\w+)'")
-_SHORT_WORD = 3  # letters: `row` is no slip for `rows`, or for `crow`
+_SHORT_WORD = 3  # letters; `row` is not a misspelling of `rows` or `crow`
 _CONSTANTS = {"True", "False", "None"}
 _SCOPES = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef),
@@ -26,7 +26,7 @@ _Bindings = dict[str, list[ast.AST]]
 class _Use(NamedTuple):
     node: ast.Name
     reach: _Bindings
-    """This has the nodes that bind each name that can be seen from here."""
+    """The nodes that bind each name that is in scope here."""
     is_called: bool
 
 
@@ -63,7 +63,7 @@ def _respellings(source: Source, name: str) -> Iterator[Edit]:
 
 
 def _only_fit(use: _Use, used: set[ast.AST]) -> str | None:
-    """Return the name that was meant, unless another could have been."""
+    """Return the name that was meant, or `None` if that is ambiguous."""
     name = use.node.id
     fits = names_like(
         name, {*use.reach, *(dir(builtins) if use.is_called else _CONSTANTS)} - {name}
@@ -104,7 +104,7 @@ def _uses(scope: ast.AST, outer: _Bindings) -> Iterator[_Use]:
 
 
 def _own_nodes(scope: ast.AST) -> Iterator[ast.AST]:
-    """Yield the scope's nodes, without what is inside the scopes among them."""
+    """Yield the scope's nodes, without those inside its nested scopes."""
     for node in ast.iter_child_nodes(scope):
         yield node
         if not isinstance(node, _SCOPES):

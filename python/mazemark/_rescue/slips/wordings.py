@@ -1,7 +1,7 @@
-"""Mend a wrong wording, by one substitution in the strings that reach the output.
+"""Fix a wrong wording, by one substitution in the strings that reach the output.
 
-It is learnt from the open tests alone. The secret ones only say which groups to look at, and which
-lines are right for some input.
+The substitution is learnt only from tests that students may see. The secret tests only show which
+groups to look at, and which lines are right for some input.
 """
 
 import ast
@@ -37,7 +37,7 @@ def edits(runner: VersionRunner, version: Version) -> Iterator[list[Edit]]:
 
 
 def _rivals(version: Version, examples: list[tuple[Rewording, Fault]]) -> list[Edit]:
-    """Return the edits that put most examples right, each made in up to three sets of strings."""
+    """Return the edits that fix the most examples, each tried on up to three sets of strings."""
     distinct = list({change.wrong_shape: change for change, _ in examples}.values())
     candidates = dict.fromkeys(s for change in distinct for s in _substitutions(change))
     put_right = {s: sum(_is_put_right(s, change) for change in distinct) for s in candidates}
@@ -71,7 +71,7 @@ def _substitutions(change: Rewording) -> Iterator[Substitution]:
     places = [change]
     if not change.right and change.before[-1:] == (
         change.wrong,
-    ):  # of two spaces, either may be spare
+    ):  # either of two spaces may be the extra one
         places.append(
             change._replace(before=change.before[:-1], after=(change.wrong, *change.after))
         )
@@ -85,12 +85,12 @@ def _substitutions(change: Rewording) -> Iterator[Substitution]:
 
 
 def _is_put_right(substitution: Substitution, change: Rewording) -> bool:
-    """Return whether substituting at one place mends the line, whose rest may be other strings."""
+    """Return whether one substitution fixes the line, the rest of which may be other strings."""
     before, after = "".join(change.before), "".join(change.after)
     given, right = before + change.wrong + after, before + change.right + after
     old, new = substitution
     if old.isspace() and "\n" not in old:
-        return substitution.apply(given) == right  # or else it would be tried for every space
+        return substitution.apply(given) == right  # otherwise it would be tried at every space
     starts = (match.start() for match in re.finditer(f"(?={re.escape(old)})", given))
     return any(given[:at] + new + given[at + len(old) :] == right for at in starts)
 
