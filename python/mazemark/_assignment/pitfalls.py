@@ -157,7 +157,10 @@ def warnings(assignment: "Assignment", cases: list[Case], tests: list[Test]) -> 
         return
     tested = {test.case for test in tests}
     if untested := [case.name for case in cases if case.name not in tested]:
-        yield f"only a group with `raises` takes {_some(untested)}, but no error is expected there"
+        yield (
+            f"only a group with `raises` takes {_some(untested)}, but no error is expected there,"
+            " so nothing is tested; give those cases to a group without `raises`"
+        )
     for name, group in assignment.scheme.tested.items():
         is_silent = all(_expects_nothing(test) for test in tests if test.group == name)
         if group.run and is_silent and not {"assert", "exit", "raise"} & {*words_in(group.run)}:
