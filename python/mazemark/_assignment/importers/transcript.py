@@ -191,8 +191,8 @@ def _check_inputs_are_shown(path: Path, tests: list[_Test]) -> None:
         other = first.setdefault(test.invocation, test)
         if "".join(other.output.split()) != "".join(test.output.split()):
             raise GraderError(
-                f"{path}, test {test.number}: the command of test {other.number} with another "
-                "output; if input was typed, put `echo INPUT | ` before each command"
+                f"{path}, test {test.number}: it has the same command as test {other.number}, but"
+                " different output; if input was typed, put `echo INPUT | ` before each command"
             )
 
 
