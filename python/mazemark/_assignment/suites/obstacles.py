@@ -1,7 +1,4 @@
-"""Finding, from their code alone, tests that cannot work here.
-
-This is for when there is no model.
-"""
+"""Finding tests that cannot work in the grader by reading their code, if there is no model."""
 
 import ast
 from collections.abc import Iterable, Iterator
