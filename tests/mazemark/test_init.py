@@ -89,12 +89,12 @@ def test_the_model_is_not_run(tmp_path):
     [
         (["maize"], "neither a file of tests, a model's .py file"),
         (["quiz_sol.py"], "name their file with --module"),
-        (["quiz_sol.py", "--module", "a b"], "no name for a module"),
+        (["quiz_sol.py", "--module", "a b"], "not a valid module name"),
         (["maze", "--module", "a b"], "module"),
         (["broken.py"], "does not compile"),
         (["maze", "--model", "broken.py"], "does not compile"),
-        (["quiz_sol.py", "--model", "quiz_sol.py"], "--model goes with a file of tests or"),
-        (["notes.txt"], "is no transcript"),
+        (["quiz_sol.py", "--model", "quiz_sol.py"], "--model can only be used when"),
+        (["notes.txt"], "is not a transcript"),
     ],
 )
 def test_a_refusal_writes_nothing(tmp_path, arguments, message):

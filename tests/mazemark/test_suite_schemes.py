@@ -215,7 +215,7 @@ def test_the_lecturers_pytest_settings_apply(course):
     [
         ('tests = ["absent.py"]', "there is no file absent.py"),
         ('tests = ["../test_bank.py"]', "must be a path inside the folder"),
-        ('tests = ["test_bank.py"]\nfeed = "call"', "goes with no `feed`"),
+        ('tests = ["test_bank.py"]\nfeed = "call"', "cannot be used with `feed`"),
         ('tests = ["test_bank.py"]\ntolerance = 0.1', "`tolerance` has no use beside `tests`"),
     ],
 )

@@ -109,7 +109,7 @@ def _other_search(site: Site) -> Iterator[tuple[Code, str]]:
 
 
 def _is_fixed(node: ast.expr) -> bool:
-    """Tell whether an expression is made of constants alone, such as `-1` and `LIMIT`."""
+    """Return whether an expression is made of constants alone, such as `-1` and `LIMIT`."""
     return all(part.id.isupper() for part in ast.walk(node) if isinstance(part, ast.Name))
 
 
