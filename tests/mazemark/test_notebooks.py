@@ -218,7 +218,7 @@ def test_a_kit_has_no_file_that_only_hidden_tests_use(course):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        (notebook("x = 1"), "has no test cell"),
+        (notebook("x = 1"), "has no nbgrader test cell"),
         (handed_in(double="raise NotImplementedError()"), "doubles fails on the model"),
         (notebook(graded_cell("a", "### AUTOTEST f(1)", 1)), "only nbgrader can expand"),
         ('{"cells": [', "is not a whole notebook"),

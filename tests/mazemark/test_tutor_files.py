@@ -252,7 +252,7 @@ def test_shares_are_even_and_no_other_file_is_written_over(course):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("-0.5}", "0.5}", "both gives and takes marks, so `start` must say"),
+        ("-0.5}", "0.5}", "both gives and takes marks, so it needs `start`"),
         ("marks = 3\n", "marks = 3\nstart = 4\n", "`start` must be from 0 to 3"),
         ("marks = 5}", "marks = 5, start = 1}", "need `manual = true`"),
         ('words = "Untidy', 'text = "Untidy', "unknown field `text`"),

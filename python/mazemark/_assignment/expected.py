@@ -21,7 +21,7 @@ class ExpectedFiles:
 
     def __init__(self, scheme: Scheme, input_name: str) -> None:
         self._scheme, self._files, self._input = scheme, scheme.files, PurePosixPath(input_name)
-        self._text = lru_cache(8)(self._text_anew)  # each call in a file reads the same text
+        self._text = lru_cache(8)(self._read_text)  # each call in a file reads the same text
         self._beside: dict[str, list[str]] = {}
         for name in scheme.files:
             for sign in ".files/", ".expected.":
@@ -47,7 +47,7 @@ class ExpectedFiles:
         files = dict(self._written(stem)) if len(answering) == 1 or output is None else {}
         return None if output is None and not files else Answer(output or "", files=files)
 
-    def _text_anew(self, *names: str) -> str | None:
+    def _read_text(self, *names: str) -> str | None:
         return next((text_of(self._files, name) for name in names if name in self._files), None)
 
     def _written(self, stem: str) -> Iterator[tuple[str, str]]:

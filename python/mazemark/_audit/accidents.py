@@ -21,7 +21,7 @@ _HARDLY_EVER = 0.25
 _FEWEST_MEANT = 3  # this many tests would not all depend on a mild tie by chance
 
 
-class Leaning(NamedTuple):
+class Dependence(NamedTuple):
     """An arbitrary choice of the model's that an answer depends on."""
 
     on: str
@@ -56,18 +56,18 @@ class Accidents:
         found = {t: self._tie_breakers[tied[t]] if t in tied else self._order(t) for t in tests}
         return {test: on for test, on in found.items() if on}
 
-    def of_marking_tests(self) -> dict[Test, Leaning]:
-        found = dict[Test, Leaning]()
+    def of_marking_tests(self) -> dict[Test, Dependence]:
+        found = dict[Test, Dependence]()
         for mutant in sorted(self._tie_breakers, key=_is_mild):
-            leaning = Leaning(self._tie_breakers[mutant], _is_mild(mutant))
+            dependence = Dependence(self._tie_breakers[mutant], _is_mild(mutant))
             runs = self._failures[mutant]
-            is_meant = leaning.is_mild and len(runs) >= _FEWEST_MEANT
+            is_meant = dependence.is_mild and len(runs) >= _FEWEST_MEANT
             if not (is_meant or any(map(_is_a_crash, runs))):  # a correct program would not crash
-                found = {run.test: leaning for run in runs} | found
+                found = {run.test: dependence for run in runs} | found
         cases = ((test, test) for test in self._subject.tests if not test.rules.suite)
         for test, call in (*cases, *self._subject.calls):
             if (test not in found or found[test].is_mild) and (on := self._order(call)):
-                found[test] = Leaning(on, is_mild=False)
+                found[test] = Dependence(on, is_mild=False)
         return {test: found[test] for test in self._subject.tests if test in found}
 
     def _real_failures(self, mutant: Mutant, tests: list[Test]) -> list[Judged]:

@@ -65,7 +65,7 @@ def _report(
     changes = [mutant for mutant in survivors.tried if not isinstance(mutant, Tripwire)]
     examples = [(trait.shared, trait.inputs[0]) for trait in inputs.traits]
     examples.sort(key=lambda pair: pair[1].size)
-    leanings = {test.case: on for test, on in inputs.accidents.of_marking_tests().items()}
+    dependences = {test.case: on for test, on in inputs.accidents.of_marking_tests().items()}
     killers = [*survivors.killers.values(), *(t for program in cheap for t in program.failed[:1])]
     spare = spare_cases(subject, runner, killers) if survivors.knows_every_killer else []
     repeats = list(duplicates(subject))
@@ -79,7 +79,7 @@ def _report(
         unrun=list(unrun_lines(subject, survivors)),
         scores=[Score(each.title, float(each.mark), each.has_full_marks) for each in cheap],
         shared=[Shared(words, each.text, each.tests[0].expected) for words, each in examples],
-        accidents=[Accident(case, *leaning) for case, leaning in leanings.items()],
+        accidents=[Accident(case, *dependence) for case, dependence in dependences.items()],
         duplicates=repeats,
         spare=[case for case in spare if all(case != repeat.case for repeat in repeats)],
         limits=[*_limits(subject, inputs), *survivors.limits],

@@ -51,7 +51,7 @@ class Failures(NamedTuple):
     """False if the budget ran out."""
 
 
-class _TirelessRunner(ExperimentRunner):
+class _UnbudgetedRunner(ExperimentRunner):
     """An experiment runner with no budget of its own, since the audit keeps one."""
 
     @property
@@ -180,7 +180,7 @@ class MutantRunner:
     def _results(self, code: Instrumented, wanted: list[Experiment]) -> dict[Experiment, Result]:
         def run_chunk(chunk: list[Experiment]) -> tuple[dict[Experiment, Result], int]:
             with hosted(self._subject.setup, self._files) as run:
-                runner = _TirelessRunner(Prober(self._subject.assignment, [run], ""), math.inf)
+                runner = _UnbudgetedRunner(Prober(self._subject.assignment, [run], ""), math.inf)
                 return runner.results(code, chunk), runner.steps
 
         known = (self.cost(e.test) if e.mutant else STEPS_FOR_A_FORK for e in wanted)

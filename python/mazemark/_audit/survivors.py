@@ -132,7 +132,7 @@ class Survivors:
     def _confirm(
         self, survivors: list[Mutant], witnesses: dict[Mutant, Input], progress: Progress
     ) -> None:
-        """Mark in real runs the mutants that may be reported, or all of them if there is a suite."""
+        """Mark in real runs the mutants that may be reported, or all if there is a suite."""
         subject = self._subject
         wires = [m for m in survivors if isinstance(m, Tripwire) and subject.scheme.has_model]
         # Where a suite's own call exposes a mutant, its test most likely catches it.

@@ -32,7 +32,7 @@ class _Step(NamedTuple):
     test: Test
 
 
-class _MisledError(Exception):
+class _WrongForecastError(Exception):
     """A forecast has proved wrong."""
 
 
@@ -76,7 +76,7 @@ class _Search:
     def run(self, seed: int, count: int | None) -> None:
         try:
             self._go_through(self._inputs(seed, count))
-        except _MisledError:
+        except _WrongForecastError:
             self._forecaster.give_up()
             self._go_through(self._inputs(seed, count))
 
@@ -116,12 +116,12 @@ class _Search:
                 ahead = min(2 * ahead, _MOST_AHEAD)
         yield steps, number
 
-    def _is_passed_over(self, step: _Step) -> bool:
+    def _is_skipped(self, step: _Step) -> bool:
         slow = self._slow_sizes[step.test.group]
         return len(slow) >= _SLOW_CASES and step.size >= min(slow)
 
     def _take(self, step: _Step, forecast: Observation | None) -> Findings:
-        if self._is_passed_over(step):
+        if self._is_skipped(step):
             return {}
         if forecast is None:
             return self._fork(step)
@@ -132,7 +132,7 @@ class _Search:
         found = self._fork(step)
         # A fork can show more faults, since it also reports what the sandbox blocked.
         if bool(found) != bool(expected) or not found.keys() >= expected.keys():
-            raise _MisledError
+            raise _WrongForecastError
         return found
 
     def _fork(self, step: _Step) -> Findings:
@@ -154,7 +154,7 @@ class _Survey(_Search):
         super()._go_through(texts)
 
     def _take(self, step: _Step, forecast: Observation | None) -> Findings:
-        is_passed_over = self._is_passed_over(step)
-        if (found := super()._take(step, forecast)) or is_passed_over:
+        is_skipped = self._is_skipped(step)
+        if (found := super()._take(step, forecast)) or is_skipped:
             self.not_passed[step.test.group, step.text] = found
         return found

@@ -44,7 +44,7 @@ class Domain:
     def proposal(self, case: Form, dice: Dice) -> Form:
         """Return a case with new values, or a few changes. It may be outside the domain."""
         if case.statements[1:] and dice.chance(0.5):
-            case = self._restepped(case, dice)
+            case = self._spliced(case, dice)
         is_drawn = dice.chance(0.7)
         for at, slot in enumerate(case.slots):
             if (shape := self._shapes.get(slot)) and dice.chance(0.2 + 1 / len(case.slots)):
@@ -54,7 +54,7 @@ class Domain:
                 case = case.with_values(at, values)
         return case
 
-    def _restepped(self, case: Form, dice: Dice) -> Form:
+    def _spliced(self, case: Form, dice: Dice) -> Form:
         """Join the start of a case to the end of another, or of itself."""
         other = case if dice.chance(0.5) else dice.choice(self._cases)
         start = case.filled()[: dice.randrange(1, len(case.statements))]

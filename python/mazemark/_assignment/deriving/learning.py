@@ -187,7 +187,7 @@ def _of_texts(values: list[str], place: Place) -> Shape:
         if 0 < 3 * sum(separator in value for value in values) < len(values):
             has_it = methodcaller("__contains__", separator)
             return Either(place.name, values, has_it, lambda some: _of_texts(some, place))
-        if _is_parted_by(values, separator):
+        if _is_separated_by(values, separator):
             return _of_parts(values, place, separator, part)
     tokens = list(map(_TOKEN.findall, values))
     outlines = {tuple(map(_outline, some)) for some in tokens}
@@ -207,7 +207,7 @@ def _number(text: str) -> float:
     return number  # type: ignore[no-any-return]
 
 
-def _is_parted_by(values: list[str], separator: str) -> bool:
+def _is_separated_by(values: list[str], separator: str) -> bool:
     """Return whether `separator` splits the values. Repeated or outer spaces suggest a picture."""
     parted = [value.split(separator) for value in values if separator in value]
     return bool(parted) and (separator == "\n" or 2 * sum("" in v for v in parted) < len(parted))

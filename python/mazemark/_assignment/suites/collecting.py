@@ -51,7 +51,7 @@ def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[T
     found, mistakes = list[tuple[str, SuiteTest]](), Mistakes()
     for file in feed.files.values():
         try:
-            found += _Survey(assignment, feed, file, warn).tests()
+            found += _FileCollector(assignment, feed, file, warn).tests()
         except GraderError as error:
             mistakes.append(str(error))
     mistakes.raise_any()
@@ -71,7 +71,7 @@ def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[T
     return tests
 
 
-class _Survey:
+class _FileCollector:
     """A trial run of one test file, which finds its tests and checks that they are usable."""
 
     def __init__(
@@ -207,7 +207,7 @@ class _Survey:
         said = report.line, sides, str(seen.raised or report.message), report.values, cell
         return " ".join("; ".join(filter(None, said)).split())[:600] or "its process ends early"
 
-    def _vary(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
+    def _varying_tests(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
         """Return the tests whose score or leaderboard value is not the same in every run."""
         varying = []
         for seed in range(1, 1 + _SEEDS_FOR_SCORES) if tests else ():
@@ -222,7 +222,7 @@ class _Survey:
         return varying
 
     def _refuse_chance(self, tests: list[Collected], reports: dict[str, Report]) -> None:
-        for test in self._vary(tests, reports):
+        for test in self._varying_tests(tests, reports):
             raise GraderError(
                 f"{self._path}: the test {test.name} scores at random: the same code gets another"
                 " score in another run"
@@ -255,7 +255,7 @@ class _Survey:
         if skipped and not self._has_model and skips_by_the_students_code(self._file.tree, modules):
             skipped = [test for test in skipped if _always_skips(self._file.code_of(test.name))]
         if len(ranked) == len(tests):
-            how = "scores at random, and " if self._vary(ranked, reports) else ""
+            how = "scores at random, and " if self._varying_tests(ranked, reports) else ""
             raise GraderError(f"{self._path} {how}only fills a leaderboard, which gives no marks")
         if not (counted := [test for test in tests if test not in ranked and test not in skipped]):
             raise GraderError(f"{self._path} has no test that is not skipped")

@@ -98,16 +98,16 @@ def _changed_code(code: str, words: set[str]) -> Iterator[str]:
     for before, piece, after in reversed(splits):
         others = (other for signs in _CONFUSED if piece in [*signs] for other in signs)
         yield from (before + other + after for other in others if other != piece)
-        if len(piece) == 1 and not piece.isalnum() and _may_go(before, piece, after, words):
+        if len(piece) == 1 and not piece.isalnum() and _may_delete(before, piece, after, words):
             yield before + after
     for sign in _INSERTED:
-        yield from (a + sign + b for a, b in places if _may_come(a, sign, b))
+        yield from (a + sign + b for a, b in places if _may_insert(a, sign, b))
     for before, piece, after in splits:
         if piece.isalpha() and not keyword.iskeyword(piece):
             yield from (before + word + after for word in _keywords_like(piece))
 
 
-def _may_go(before: str, sign: str, after: str, words: set[str]) -> bool:
+def _may_delete(before: str, sign: str, after: str, words: set[str]) -> bool:
     """Return whether deleting the symbol is a plausible fix. `words` are the known names."""
     left, right = _last_piece(before), "".join(_pieces(after)[:1])
     if _is_in_a_word(left[-1:]) and _is_in_a_word(right[:1]):
@@ -122,7 +122,7 @@ def _may_go(before: str, sign: str, after: str, words: set[str]) -> bool:
     )
 
 
-def _may_come(before: str, sign: str, after: str) -> bool:
+def _may_insert(before: str, sign: str, after: str) -> bool:
     """Return whether inserting the symbol here is a plausible fix."""
     if sign in "([{\"'":
         return True

@@ -40,7 +40,7 @@ def _rivals(version: Version, examples: list[tuple[Rewording, Fault]]) -> list[E
     """Return the edits that fix the most examples, each tried on up to three sets of strings."""
     distinct = list({change.wrong_shape: change for change, _ in examples}.values())
     candidates = dict.fromkeys(s for change in distinct for s in _substitutions(change))
-    put_right = {s: sum(_is_put_right(s, change) for change in distinct) for s in candidates}
+    put_right = {s: sum(_is_fixed_by(s, change) for change in distinct) for s in candidates}
     words_seen = {word for _, fault in examples for word in _words(fault.observed)}
 
     def seen(tree: ast.Module) -> Iterator[String]:
@@ -84,7 +84,7 @@ def _substitutions(change: Rewording) -> Iterator[Substitution]:
                 yield Substitution(old, new)
 
 
-def _is_put_right(substitution: Substitution, change: Rewording) -> bool:
+def _is_fixed_by(substitution: Substitution, change: Rewording) -> bool:
     """Return whether one substitution fixes the line, the rest of which may be other strings."""
     before, after = "".join(change.before), "".join(change.after)
     given, right = before + change.wrong + after, before + change.right + after

@@ -50,7 +50,7 @@ class Unroller:
         for statement in body:
             self._budget.spend()
             if not self._follow(statement, scope):
-                self._pass_over(statement, scope)
+                self._record_unknown(statement, scope)
 
     def run_function(self, function: ast.FunctionDef, scope: Scope) -> ast.expr:
         """Step through a body up to its `return` or `yield`, and return the value given there."""
@@ -60,7 +60,7 @@ class Unroller:
                     return self.resolver.resolved(value or ast.Constant(None), scope)
             if any(isinstance(node, ast.Return) for node in _in_one_function(statement)):
                 rest = function.body[function.body.index(statement) :]
-                self._pass_over(ast.If(ast.Constant(True), rest, []), scope)
+                self._record_unknown(ast.If(ast.Constant(True), rest, []), scope)
                 return Unknown()
             self.run([statement], scope)
         return ast.Constant(None)
@@ -99,7 +99,7 @@ class Unroller:
             case ast.Assign() | ast.AugAssign() | ast.Delete():
                 pass  # it raises, and so changes nothing
             case other:
-                self._pass_over(other, scope)
+                self._record_unknown(other, scope)
 
     def _follow(self, statement: ast.stmt, scope: Scope) -> bool:
         """Record a statement. Return false if its form cannot be analysed."""
@@ -153,7 +153,7 @@ class Unroller:
                 return False
         return True
 
-    def _pass_over(self, statement: ast.stmt, scope: Scope) -> None:
+    def _record_unknown(self, statement: ast.stmt, scope: Scope) -> None:
         """Record that a statement may do anything with all the names that it uses."""
         nodes = list(ast.walk(statement))
         parts = [self.resolver.resolved(e, scope, enters=False) for e in _expressions(statement)]
