@@ -107,7 +107,7 @@ class Assignment:
         if self._like:
             self.input_name = self._like.input_name
         if not scheme.with_cases:
-            self.input_name = ".input"  # which no data of a suite is called
+            self.input_name = ".input"  # a name that cannot clash with a suite's data files
         self.has_own_answers = self._overrides("all_tests") and (
             self._overrides("commands") or not scheme.has_model
         )
@@ -243,8 +243,9 @@ class Assignment:
     def all_tests(self, case: str, text: str) -> list[Test]:
         """Return the tests for the case with the name `case` and the input `text`.
 
-        By default the model solution gives the answers. Override this to work them out yourself,
-        and make each test with `self.test`. A generated case has an empty name.
+        By default the model solution gives the answers. If the scheme has no `model`, override this
+        to work them out yourself, and make each test with `self.test`. A generated case has an
+        empty name.
         """
         groups = self.derived.groups_taking(text) if self.derives else None
         try:

@@ -56,8 +56,8 @@ def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
             )
             if is_expected or name in secret:
                 raise GraderError(
-                    f"{SCHEME_FILE}: `{key}` would give {name} to every submission, and it holds"
-                    f" answers. Take it out of `{key}`"
+                    f"{SCHEME_FILE}: `{key}` would give {name} to every submission, but it must"
+                    f" stay secret. Take it out of `{key}`"
                 )
             for path in (path for path in models if models[path].is_copied_in(scheme.files[name])):
                 raise GraderError(
