@@ -1,8 +1,9 @@
 """Go through an assignment's inputs, and keep the smallest that shows each fault.
 
-Most tests are only forecast, in a streak. A fork runs each one whose forecast shows a new
-fault or a smaller input for one, and a sample of the others. If a fork ever contradicts a forecast,
-the search starts again on forks alone.
+Most tests run only in a streak: many to one process, which gives a forecast of each result. A
+forked process then runs each test whose forecast shows a new fault or a smaller input for one, and
+a sample of the others. If a fork ever contradicts a forecast, the search starts again with a fork
+for every test.
 """
 
 import math
@@ -18,20 +19,20 @@ from .._core.runs import Observation
 from .._core.verdicts import Finding, Test
 from .probing import Findings, Prober
 
-_SLOW_CASES = 3  # after this many, inputs as large as those are passed over
+_SLOW_CASES = 3  # after this many slow inputs, any that are as large are skipped
 _FIRST_AHEAD, _MOST_AHEAD = 50, 1_000  # tests; wrong code often fails enough of the first few
 _MOST_SECONDS_AHEAD = 0.2  # a model can be slow to give the answers
 
 
 class _Step(NamedTuple):
     number: int
-    """This is the number of the test's input, from 1."""
+    """The number of the test's input, counted from 1."""
     text: str
     size: int
     test: Test
 
 
-class _MisledError(Exception):
+class _WrongForecastError(Exception):
     """A forecast has proved wrong."""
 
 
@@ -45,9 +46,9 @@ def search(
 
 
 def survey(prober: Prober) -> dict[tuple[str, str], Findings]:
-    """Try every input within the prober's bounds, and return those not passed, by group and text.
+    """Try every input within the prober's bounds. Return those not passed, by group and text.
 
-    An input that was passed over, since smaller ones were slow, has no findings.
+    An input that was skipped, because smaller ones were slow, has no findings.
     """
     state = _Survey(prober, math.inf, math.inf)
     state.run(0, None)
@@ -55,7 +56,10 @@ def survey(prober: Prober) -> dict[tuple[str, str], Findings]:
 
 
 def inputs(assignment: Assignment, seed: int, count: int | None) -> Iterator[str]:
-    """Return the inputs. A hunt by time adds the sweep late, as larger inputs show more faults."""
+    """Return the hunt's inputs. With no `count`, the sweep follows the first of the others.
+
+    It comes late because larger inputs show more faults.
+    """
     ground = assignment.hunting_ground(seed)
     if count is not None:
         return islice(ground, count)
@@ -72,7 +76,7 @@ class _Search:
     def run(self, seed: int, count: int | None) -> None:
         try:
             self._go_through(self._inputs(seed, count))
-        except _MisledError:
+        except _WrongForecastError:
             self._forecaster.give_up()
             self._go_through(self._inputs(seed, count))
 
@@ -112,12 +116,12 @@ class _Search:
                 ahead = min(2 * ahead, _MOST_AHEAD)
         yield steps, number
 
-    def _is_passed_over(self, step: _Step) -> bool:
+    def _is_skipped(self, step: _Step) -> bool:
         slow = self._slow_sizes[step.test.group]
         return len(slow) >= _SLOW_CASES and step.size >= min(slow)
 
     def _take(self, step: _Step, forecast: Observation | None) -> Findings:
-        if self._is_passed_over(step):
+        if self._is_skipped(step):
             return {}
         if forecast is None:
             return self._fork(step)
@@ -126,9 +130,9 @@ class _Search:
         if not self._forecaster.is_to_be_checked(step.test) and not is_smallest:
             return expected
         found = self._fork(step)
-        # A fork can show more, since it also names what the code was refused.
+        # A fork can show more faults, since it also reports what the sandbox blocked.
         if bool(found) != bool(expected) or not found.keys() >= expected.keys():
-            raise _MisledError
+            raise _WrongForecastError
         return found
 
     def _fork(self, step: _Step) -> Findings:
@@ -150,7 +154,7 @@ class _Survey(_Search):
         super()._go_through(texts)
 
     def _take(self, step: _Step, forecast: Observation | None) -> Findings:
-        is_passed_over = self._is_passed_over(step)
-        if (found := super()._take(step, forecast)) or is_passed_over:
+        is_skipped = self._is_skipped(step)
+        if (found := super()._take(step, forecast)) or is_skipped:
             self.not_passed[step.test.group, step.text] = found
         return found

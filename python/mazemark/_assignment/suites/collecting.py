@@ -1,7 +1,7 @@
-"""Listing a group's tests, and trying them on the model or on a stand-in for it.
+"""Collecting a group's tests, and trying them on the model or on a stand-in for it.
 
-Whatever would cost every student marks stops the run here: a file that cannot be collected, a
-missing library, a refusal by the sandbox, a score that is left to chance.
+Anything that would cost every student marks is reported here as an error: a file that cannot be
+collected, a missing library, an action that the sandbox blocks, or a random score.
 """
 
 import json
@@ -51,7 +51,7 @@ def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[T
     found, mistakes = list[tuple[str, SuiteTest]](), Mistakes()
     for file in feed.files.values():
         try:
-            found += _Survey(assignment, feed, file, warn).tests()
+            found += _FileCollector(assignment, feed, file, warn).tests()
         except GraderError as error:
             mistakes.append(str(error))
     mistakes.raise_any()
@@ -71,8 +71,8 @@ def suite_tests(assignment: "Assignment", feed: SuiteFeed, warn: Warn) -> list[T
     return tests
 
 
-class _Survey:
-    """Of one file."""
+class _FileCollector:
+    """A trial run of one test file, which finds its tests and checks that they are usable."""
 
     def __init__(
         self, assignment: "Assignment", feed: SuiteFeed, file: SuiteFile, warn: Warn
@@ -83,7 +83,7 @@ class _Survey:
         self._seconds: float | None = None
 
     def tests(self) -> Iterator[tuple[str, SuiteTest]]:
-        """Yield each test with its case's name. One with no weight of its own has ""."""
+        """Yield each test with its case's name. A test with no weight of its own has weight ""."""
         for why in () if self._has_model else self._obstacles():
             remedy = f". {_UNCONFINED}" if "sandbox" in why else ". Change or leave out that test"
             raise GraderError(f"{self._path} {why}{remedy}")
@@ -185,7 +185,8 @@ class _Survey:
             why = self._failure(seen) if has_failed else f"it scores only {report.score}"
             why += "".join(f"; the file {obstacle}" for obstacle in [*self._obstacles()][:1])
             raise GraderError(
-                f"{where} fails on the model: {why}. Correct one, or remove that test"
+                f"{where} fails on the model: {why}. Correct the test or the model, or remove that"
+                " test"
             )
         return report
 
@@ -198,7 +199,7 @@ class _Survey:
     def _failure(self, seen: Observation) -> str:
         report = read_report(seen.written)
         if seen.ending != "exit":
-            return f"it passes a limit ({seen.ending})"
+            return f"it exceeds a limit ({seen.ending})"
         sides = f"it gives {report.observed}, not {report.expected}" if report.expected else ""
         files = self._assignment.scheme.model_files
         places = (place_of(files, *at[:2]) for at in (seen.cell_error or Raised("", "")).frames[:1])
@@ -206,7 +207,7 @@ class _Survey:
         said = report.line, sides, str(seen.raised or report.message), report.values, cell
         return " ".join("; ".join(filter(None, said)).split())[:600] or "its process ends early"
 
-    def _vary(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
+    def _varying_tests(self, tests: list[Collected], reports: dict[str, Report]) -> list[Collected]:
         """Return the tests whose score or leaderboard value is not the same in every run."""
         varying = []
         for seed in range(1, 1 + _SEEDS_FOR_SCORES) if tests else ():
@@ -221,14 +222,14 @@ class _Survey:
         return varying
 
     def _refuse_chance(self, tests: list[Collected], reports: dict[str, Report]) -> None:
-        for test in self._vary(tests, reports):
+        for test in self._varying_tests(tests, reports):
             raise GraderError(
                 f"{self._path}: the test {test.name} scores at random: the same code gets another"
                 " score in another run"
             )
 
     def _refuse_stale_output(self, tests: list[Collected]) -> None:
-        """A file that an earlier run of the tests has left would do the students' work."""
+        """Refuse a test that passes only because of a file left by an earlier run of the tests."""
         scheme, companions = self._assignment.scheme, self._feed.companions(self._path)
         data = companions.named - {*matching(scheme.files, scheme.provided), companions.settings}
         for test in tests if self._file.kind == "python" else ():
@@ -254,7 +255,7 @@ class _Survey:
         if skipped and not self._has_model and skips_by_the_students_code(self._file.tree, modules):
             skipped = [test for test in skipped if _always_skips(self._file.code_of(test.name))]
         if len(ranked) == len(tests):
-            how = "scores at random, and " if self._vary(ranked, reports) else ""
+            how = "scores at random, and " if self._varying_tests(ranked, reports) else ""
             raise GraderError(f"{self._path} {how}only fills a leaderboard, which gives no marks")
         if not (counted := [test for test in tests if test not in ranked and test not in skipped]):
             raise GraderError(f"{self._path} has no test that is not skipped")
@@ -314,7 +315,7 @@ class _Survey:
     def _is_whole_without(
         self, secret_lines: tuple[int, ...], public: set[str], counted: list[Collected]
     ) -> bool:
-        """Tell whether the cut file has just the public tests, and any model still passes them."""
+        """Return whether the cut file has exactly the public tests, and any model passes them."""
         plan, subject = self._feed.plan(self._path, secret_lines).as_text(), self._subject()
 
         def trial(step: str) -> Trial:
@@ -328,7 +329,7 @@ class _Survey:
         return False
 
     def _case(self, test: Collected) -> str:
-        """Name a test as pytest does."""
+        """Return a test's name, in pytest's style."""
         own = (
             "" if test.key.endswith(" 1") or test.key == test.name else test.key.rpartition(" ")[2]
         )
