@@ -29,10 +29,10 @@ use crate::layout::{Flood, Layout, Regions, Rule, Sides, Word};
 use crate::packed::Packed;
 use crate::points::Points;
 
-/// Gates, walls, inaccessible cells, areas, cul-de-sacs and paths.
+/// The numbers of gates, wall sets, inaccessible cells, areas, cul-de-sacs and paths.
 pub type Counts = [u32; 6];
 
-/// A cell has the place of the point at its top left.
+/// The result of analysing a maze. A cell has the coordinates of the point at its top left.
 pub struct Analysis {
     pub points: Box<Points>,
     pub counts: Counts,
@@ -68,7 +68,7 @@ impl<W: Word> Rule<W> for Prune {
     }
 }
 
-/// The set whose word at each `index` is `word`.
+/// Builds the set whose word at each `index` is `word`.
 macro_rules! set {
     ($layout:expr, |$index:ident| $word:expr) => {
         set!($layout, in $layout.empty(), |$index, _| $word)
@@ -79,7 +79,7 @@ macro_rules! set {
     };
 }
 
-/// `Layout::sums`, with its closure inlined.
+/// Calls `Layout::sums`, with its closure inlined.
 macro_rules! sums {
     ($layout:expr, $terms:expr) => {
         $layout.sums(
@@ -89,7 +89,7 @@ macro_rules! sums {
     };
 }
 
-/// Boxed, since an analysis is large and each caller would copy it.
+/// Analyses a maze. The result is boxed, since it is large and each caller would copy it.
 #[inline(always)]
 pub fn analyse<L: Layout>(maze: &L, points: Box<Points>) -> Box<Analysis> {
     let cells = maze.cells();
@@ -130,7 +130,7 @@ pub fn analyse<L: Layout>(maze: &L, points: Box<Points>) -> Box<Analysis> {
     })
 }
 
-/// The living cells that are on a path, and the others.
+/// Splits the living cells into those that are on a path and the others.
 #[inline(always)]
 fn split_living<L: Layout>(maze: &L, dead: &L::Set, at_gate: &L::Set) -> (L::Set, L::Set) {
     let cells = maze.cells();
@@ -161,7 +161,7 @@ fn count_gates(points: &Points) -> u32 {
     2 * (right_side + bottom) as u32 - walls
 }
 
-/// The cells of `set` at `index`, less their openings to those above and on the left.
+/// Counts the cells of `set` at `index`, minus their openings to members above and on the left.
 #[inline(always)]
 fn surplus<L: Layout>(maze: &L, set: &L::Set, index: usize) -> i32 {
     let (members, joined) = (set[index], maze.beside(set, index) & !maze.walls(index));

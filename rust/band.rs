@@ -1,8 +1,8 @@
-//! Settling a set over whole rows of tiles.
+//! Settling a set over whole rows of tiles: applying a rule until the set stops growing.
 //!
 //! A set settles one tile at a time, in a register. A neighbouring tile goes on a worklist only if
-//! a new member has an opening onto one of its cells that is no member. That happens at most once
-//! for each opening, so the time is linear, however the corridors wind.
+//! a new member has an opening onto one of its cells that is not a member. That happens at most
+//! once for each opening, so the time is linear, however the corridors wind.
 //!
 //! Where a side is a number, 0 to 3 are up, left, down and right. So the even ones are vertical.
 
@@ -37,14 +37,15 @@ impl Walls<'_> {
     }
 }
 
-/// Some rows of a set. It sees no member beyond them, which can only delay a cell's joining.
+/// Some rows of a set. A band cannot see members outside it, which can only delay adding a cell.
 ///
-/// Its methods take the index of a tile among all the maze's.
+/// The methods take the index of a tile among all the tiles of the maze.
 pub struct Band<'a> {
     pub walls: Walls<'a>,
     pub set: &'a mut [u64],
     first: usize,
-    /// Empty between floods. It is kept for its room, since a maze may need very many small ones.
+    /// The worklist is empty between floods. Its allocation is kept, since a maze may need very
+    /// many small floods.
     worklist: Vec<u32>,
 }
 
@@ -169,25 +170,25 @@ impl<'a> Band<'a> {
     }
 }
 
-/// `Range::contains`, with one comparison.
+/// Does what `Range::contains` does, with one comparison.
 #[inline(always)]
 fn has(range: Range<usize>, index: usize) -> bool {
     index.wrapping_sub(range.start) < range.end - range.start
 }
 
-/// A tile beyond the ends of `set` is empty.
+/// Returns the tile at `index`, or an empty tile beyond the ends of `set`.
 #[inline(always)]
 fn word(set: &[u64], index: usize) -> u64 {
     set.get(index).copied().unwrap_or(0)
 }
 
-/// On each side, the cells of a tile whose neighbour there is in `set`.
+/// Returns, for each side, the cells of a tile whose neighbour there is in `set`.
 #[inline(always)]
 pub fn beside(set: &[u64], index: usize, across: usize) -> Sides<u64> {
     within_tile(word(set, index)) | beyond_edges(set, index, across)
 }
 
-/// The cells on each edge of a tile whose neighbour in the next tile is in `set`.
+/// Returns the cells on each edge of a tile whose neighbour in the next tile is in `set`.
 #[inline(always)]
 fn beyond_edges(set: &[u64], index: usize, across: usize) -> Sides<u64> {
     Sides {
@@ -198,14 +199,14 @@ fn beyond_edges(set: &[u64], index: usize, across: usize) -> Sides<u64> {
     }
 }
 
-/// Whether `cells` are whole columns or rows of a tile, which end at `side`.
+/// Returns whether `cells` are whole columns or rows of a tile, which end at `side`.
 #[inline(always)]
 fn is_line_towards(side: usize, cells: u64) -> bool {
     let column_or_row = [(cells & EDGES.up) * EDGES.left, (cells & EDGES.left) * EDGES.up];
     cells == column_or_row[side % 2]
 }
 
-/// On each side, the cells whose neighbour there is one of the same tile's `members`.
+/// Returns, for each side, the cells whose neighbour there is one of the same tile's `members`.
 #[inline(always)]
 fn within_tile(members: u64) -> Sides<u64> {
     Sides {

@@ -1,4 +1,5 @@
-//! `maze._core`: convert, make one call, convert back. `_core.pyi` gives the types.
+//! The Python module `maze._core`. Each function converts its arguments, makes one call and
+//! converts the result. `_core.pyi` gives the types.
 
 use pyo3::pymodule;
 
@@ -24,14 +25,14 @@ mod _core {
     use crate::template::{Section, document};
     use crate::{analysis, files, generators, threads};
 
-    /// The heading, the kind of shape and the pattern of each.
+    /// The heading, the kind of shape and the pattern of each section of a drawing.
     type Sections = Vec<(PyBackedStr, PyBackedStr, PyBackedStr)>;
-    /// By the index of a path.
+    /// The problem with each invalid file, by the index of its path.
     type Faults = BTreeMap<usize, Py<PyAny>>;
 
     /// Below this many bytes or points, handing over the GIL would cost more than the work.
     const LONG_WORK: usize = 1 << 14;
-    /// PyO3 panics where Python has no memory for an object.
+    /// The memory to check for in advance, because PyO3 panics if Python cannot allocate an object.
     const BYTES_A_PLACE_IN_A_LIST: usize = 96;
 
     impl From<NoRoom> for PyErr {

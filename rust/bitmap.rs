@@ -4,7 +4,7 @@ use std::ops::{BitOr, BitXor, Sub};
 
 use smallvec::{SmallVec, smallvec};
 
-/// Those of a course's maze need no allocation.
+/// The words of a bitmap. A maze within the course's size limit needs no allocation.
 pub type Words = SmallVec<[u64; 41]>;
 
 /// Bit x of row y stands for (x, y). Each row has whole words, and at least one spare bit.
@@ -21,7 +21,7 @@ impl Bitmap {
         Self { width, height, words: smallvec![0; (width / 64 + 1) * height] }
     }
 
-    /// Every place that is left of column `columns` and above row `rows`.
+    /// Returns every place that is left of column `columns` and above row `rows`.
     #[inline(always)]
     pub fn rectangle(width: usize, height: usize, [columns, rows]: [usize; 2]) -> Self {
         let mut bitmap = Self::empty(width, height);
@@ -32,7 +32,7 @@ impl Bitmap {
         bitmap
     }
 
-    /// The number of words in a row.
+    /// Returns the number of words in a row.
     #[inline(always)]
     pub fn stride(&self) -> usize {
         self.width / 64 + 1
@@ -64,14 +64,14 @@ impl Bitmap {
         self.words.iter().map(|word| word.count_ones()).sum()
     }
 
-    /// The number of members in column `x`.
+    /// Returns the number of members in column `x`.
     #[inline(always)]
     pub fn count_in_column(&self, x: usize) -> u32 {
         let words = self.words[x / 64..].iter().step_by(self.stride());
         words.map(|word| (word >> (x % 64) & 1) as u32).sum()
     }
 
-    /// Each member one place to the right. The last column moves into the spare bit.
+    /// Returns the set moved one place to the right. The last column moves into the spare bit.
     #[inline(always)]
     pub fn moved_right(&self) -> Self {
         let mut moved = Self { words: Words::from_slice(&self.words), ..*self };
@@ -83,7 +83,7 @@ impl Bitmap {
         moved
     }
 
-    /// Each member one place down. The last row is lost.
+    /// Returns the set moved one place down. The last row is lost.
     #[inline(always)]
     pub fn moved_down(&self) -> Self {
         let mut moved = Self::empty(self.width, self.height);
@@ -92,7 +92,7 @@ impl Bitmap {
         moved
     }
 
-    /// With x and y exchanged.
+    /// Returns the set with x and y exchanged.
     #[inline(always)]
     pub fn transposed(&self) -> Self {
         let mut transposed = Self::empty(self.height, self.width);
@@ -144,7 +144,7 @@ fn transpose(square: &mut [u64; 64]) {
     exchange::<1>(square);
 }
 
-/// The operators of sets, between bitmaps of one size.
+/// Implements a set operator for two bitmaps of the same size.
 macro_rules! operator {
     ($name:ident, $method:ident, $combine:expr) => {
         impl $name<&Bitmap> for Bitmap {

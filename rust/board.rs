@@ -19,7 +19,7 @@ const LANES: usize = 8;
 const ROWS: usize = VECTORS * LANES;
 
 type Set<S> = [u32x8<S>; VECTORS];
-/// A set outside its vectors.
+/// A set that is stored as plain integers instead of vectors.
 pub type Lanes = [[u32; LANES]; VECTORS];
 
 pub struct Board<S: Simd> {
@@ -28,7 +28,7 @@ pub struct Board<S: Simd> {
     walls: [Sides<u32x8<S>>; VECTORS],
 }
 
-/// Whether the maze fits a board.
+/// Returns whether the maze fits a board.
 pub fn fits(points: &Points) -> bool {
     points.width() <= 32 && points.height() <= ROWS + 1
 }

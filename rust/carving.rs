@@ -1,4 +1,4 @@
-//! A maze in the making: cells laid out as in `cells`, and the random numbers that shape them.
+//! A maze that is being generated: cells laid out as in `cells`, and a source of random numbers.
 
 use crate::cells::{DOWN, LEFT, RIGHT, SIDES, UP, degree, opposite, steps};
 use crate::random::Random;
@@ -10,7 +10,7 @@ pub const CARVED: u8 = 32;
 pub const FRONTIER: u8 = 64;
 const INSIDE: u8 = UNSEEN | CARVED | FRONTIER;
 
-/// For each set of sides, its members in order. A table spares a branch that cannot be predicted.
+/// The members of each set of sides, in order. A table avoids a branch that cannot be predicted.
 const MEMBERS: [[u8; 4]; 16] = {
     let mut members = [[0; 4]; 16];
     let mut sides = 0u8;
@@ -43,7 +43,7 @@ impl Carving {
         Self { rows, cols, random: Random(seed), cells, steps: steps(cols + 1) }
     }
 
-    /// One more than the index of any cell.
+    /// Returns one more than the largest index of a cell.
     pub fn end(&self) -> usize {
         self.cells.len()
     }
@@ -69,7 +69,7 @@ impl Carving {
         self.cells[cell] = self.cells[cell] & SIDES | state;
     }
 
-    /// The sides of `cell` beyond which lies a cell in one of these states.
+    /// Returns the sides of `cell` beyond which lies a cell in one of these states.
     pub fn sides_to(&self, cell: usize, states: u8) -> u8 {
         let width = self.cols + 1;
         let side = |side, other| if self.is(other, states) { side } else { 0 };
@@ -92,7 +92,7 @@ impl Carving {
         self.cell(number / self.cols, number % self.cols)
     }
 
-    /// One of these sides at random, if there is one.
+    /// Returns one of these sides at random, if there is one.
     pub fn any_of(&mut self, sides: u8) -> Option<u8> {
         (sides != 0).then(|| MEMBERS[usize::from(sides)][self.random.below(degree(sides).into())])
     }
@@ -117,7 +117,7 @@ impl Carving {
         }
     }
 
-    /// The maze with a square for each cell, side and post. The gates are goals.
+    /// Returns the maze with a square for each cell, side and post. The gates are goals.
     pub fn squares(&self) -> Vec<u8> {
         let width = 2 * self.cols + 1;
         let mut squares = vec![WALL; (2 * self.rows + 1) * width];

@@ -10,7 +10,7 @@ pub const DOWN: u8 = 4;
 pub const RIGHT: u8 = 8;
 pub const SIDES: u8 = 15;
 
-/// For each single side, what to add (wrapping) to a cell's index to cross it. Zero otherwise.
+/// Returns what to add (wrapping) to a cell's index to cross each single side. Other entries are 0.
 pub fn steps(width: usize) -> [usize; 16] {
     let mut steps = [0; 16];
     steps[usize::from(UP)] = width.wrapping_neg();
@@ -20,12 +20,12 @@ pub fn steps(width: usize) -> [usize; 16] {
     steps
 }
 
-/// The same sides, as the neighbours see them.
+/// Returns the same sides, as the neighbours see them.
 pub fn opposite(sides: u8) -> u8 {
     (sides << 2 | sides >> 2) & SIDES
 }
 
-/// How many sides are open. Unlike `count_ones`, this vectorises on any CPU.
+/// Counts the open sides. Unlike `count_ones`, this vectorises on any CPU.
 pub fn degree(cell: u8) -> u8 {
     let pairs = (cell & 5) + (cell >> 1 & 5);
     (pairs & 3) + (pairs >> 2)

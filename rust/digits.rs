@@ -1,4 +1,4 @@
-//! From text to rows of bits, 64 bytes at a time.
+//! Parsing of text into rows of bits, 64 bytes at a time.
 //!
 //! Vector comparisons turn a block into masks with a bit for each byte: the digits, each digit's two
 //! links, and the line ends. Squeezing out all but the digits leaves two unbroken streams of links,
@@ -15,12 +15,13 @@ use crate::threads;
 
 const BLOCK: usize = 64;
 
-/// Fewer bytes are not worth a thread. The tests have pieces in their far shorter texts.
+/// The fewest bytes that are worth a thread. Tests use less, so that short texts are split too.
 const LEAST_PIECE: usize = if cfg!(test) { 1 << 5 } else { 1 << 19 };
 
-/// The points of a text, and whether all else in it is spaces, tabs and line ends.
+/// Returns the points of a text, and whether the rest of it is only spaces, tabs and line ends.
 ///
-/// Skips all that is no digit. `None` for rows of unequal length, or a size outside the limits.
+/// Skips everything that is not a digit. Returns `None` if the rows have unequal lengths, or the
+/// size is outside the limits.
 #[inline(always)]
 pub fn read_points(simd: impl Simd, text: &[u8], limits: Limits) -> Option<(Box<Points>, bool)> {
     let threads = threads::how_many(text.len(), LEAST_PIECE);
@@ -90,7 +91,7 @@ struct Digits {
 }
 
 impl Digits {
-    /// `None` for rows of unequal length, or more than `most` digits.
+    /// Returns `None` if the rows have unequal lengths, or there are more than `most` digits.
     #[inline(always)]
     fn gather<S: Simd>(simd: S, text: &[u8], most: usize) -> Option<Self> {
         let words = most.min(text.len()) / 64 + 2;
@@ -178,14 +179,14 @@ fn append(stream: &mut [u64], length: usize, bits: u64) {
     stream[length / 64] |= moved as u64;
 }
 
-/// The 64 bits from `start` on.
+/// Returns the 64 bits from `start` on.
 #[inline(always)]
 fn read(stream: &[u64], start: usize) -> u64 {
     let pair = u128::from(stream[start / 64 + 1]) << 64 | u128::from(stream[start / 64]);
     (pair >> (start % 64)) as u64
 }
 
-/// Of each word, the bits that `kept` selects, moved together at the low end.
+/// Returns the bits of each word that `kept` selects, moved together at the low end.
 #[inline(always)]
 fn squeeze<S: Simd>(_simd: S, words: [u64; 2], mut kept: u64) -> [u64; 2] {
     #[cfg(target_arch = "x86_64")]

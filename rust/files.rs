@@ -8,10 +8,10 @@ use crate::analysis::Counts;
 use crate::parse::{Fault, Limits};
 use crate::routes::Route;
 
-/// Enough for a course's maze, so that one read brings all of it.
+/// A buffer size that is large enough to read a course's maze in one call.
 const USUAL_SIZE: usize = 1 << 14;
 
-/// `None` stands for a file that could not be read. Python finds out why, in its own words.
+/// Analyses each file. `None` means that it could not be read; Python then finds out why.
 pub fn count_files(
     paths: &[impl AsRef<Path>],
     limits: Limits,

@@ -1,7 +1,7 @@
 //! Six ways to carve a spanning tree of the cells.
 //!
-//! A seed is promised to give the same maze for ever, so the order in which each draws its random
-//! numbers is part of the interface. `_twin/generators.py` draws the same ones.
+//! A seed is promised to give the same maze for ever, so the order in which each algorithm draws
+//! its random numbers is part of the interface. `_twin/generators.py` draws the same ones.
 
 use crate::carving::{CARVED, Carving, FRONTIER, UNSEEN};
 use crate::cells::{DOWN, LEFT, RIGHT, UP};
@@ -9,12 +9,13 @@ use crate::kruskal::kruskal;
 use crate::room::{NoRoom, ask_for_room};
 use crate::sets::Sets;
 
-/// Enough for a cell, its squares, and its place in a list.
+/// The memory for a cell, its squares, and its place in a list.
 const BYTES_A_CELL: usize = 13;
-/// A cell, its two walls in two lists, and its share of the sets.
+/// The memory for a cell, its two walls in two lists, and its share of the sets.
 const KRUSKALS_BYTES_A_CELL: usize = 22;
 
-/// The squares of a maze of `rows` by `cols` cells. `None` for an unknown name or an unfit size.
+/// Returns the squares of a maze of `rows` by `cols` cells, or `None` if the algorithm is unknown
+/// or the size is out of range.
 pub fn generate(
     name: &str,
     rows: usize,
@@ -63,7 +64,7 @@ fn backtracker(maze: &mut Carving) {
     }
 }
 
-/// Grows one tree, each time by a random cell of those that touch it.
+/// Grows one tree by repeatedly adding a random cell that touches it.
 fn prim(maze: &mut Carving) {
     let mut frontier = vec![maze.any_cell()];
     while !frontier.is_empty() {

@@ -1,4 +1,4 @@
-//! The wall sets, areas and cul-de-sacs themselves, by union-find. The counts do not need them.
+//! The members of each wall set, area and cul-de-sac, by union-find. The counts do not need them.
 
 use crate::analysis::Analysis;
 use crate::bitmap::Bitmap;
@@ -8,14 +8,16 @@ use crate::sets::Sets;
 /// The x and y of each point or cell of a connected set, in reading order.
 pub type Group = Vec<(usize, usize)>;
 
-/// Room for the union-find, for the groups, and for the lists and tuples that Python makes of them.
+/// Checks that there is memory for the union-find, the groups, and Python's lists and tuples of
+/// them.
 pub fn ask_for_groups(members: &Bitmap, groups: u32) -> Result<(), NoRoom> {
     let points = members.width * members.height;
     ask_for_room(8 * points + 170 * members.count() as usize + 200 * groups as usize)
 }
 
 impl Analysis {
-    /// In the reading order of their first members. `None` for a kind that is unknown.
+    /// Returns the groups in the reading order of their first members, or `None` if `kind` is
+    /// unknown.
     pub fn groups(&self, kind: &str) -> Result<Option<Vec<Group>>, NoRoom> {
         ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
         let [_, wall_sets, _, areas, cul_de_sacs, _] = self.counts;

@@ -1,6 +1,7 @@
-//! Kruskal's generator: take the walls in random order, and open each that parts two unjoined cells.
+//! Kruskal's generator: take the walls in random order, and open each one that separates two cells
+//! that are not yet connected.
 //!
-//! Done literally, that misses the cache at every wall of a large maze. But the maze is the least
+//! Done literally, that misses the cache at every wall of a large maze. But the maze is the minimum
 //! spanning tree for that order, so most walls can be decided one **strip** of cells at a time.
 //!
 //! A wall belongs to the strip of the cell above it or on its left, so only the first row of a strip
@@ -14,12 +15,14 @@ use crate::carving::{Carving, UNSEEN};
 use crate::cells::{DOWN, RIGHT};
 use crate::sets::Sets;
 
-/// With fewer, too many walls would wait. The tests have strips in their far smaller mazes.
+/// The fewest rows in a strip; with fewer, too many walls would wait. Tests use less, so that small
+/// mazes have strips too.
 const LEAST_ROWS_IN_STRIP: usize = if cfg!(test) { 2 } else { 16 };
-/// This many fit the cache.
+/// A number of cells that fits the cache.
 const LEAST_CELLS_IN_STRIP: usize = if cfg!(test) { 1 } else { 1 << 15 };
 
-/// Twice the index of a cell for the wall below it, and one more for that on its right.
+/// A wall's number is twice a cell's index for the wall below it, plus one for the wall on its
+/// right.
 type Wall = u32;
 
 fn cell_and_side(wall: Wall) -> (usize, u8) {
@@ -59,7 +62,7 @@ pub fn kruskal(maze: &mut Carving) {
     }
 }
 
-/// The literal method, for a maze that fits the cache.
+/// Applies Kruskal's algorithm literally, for a maze that fits the cache.
 fn decide_in_turn(maze: &mut Carving, walls: Vec<Wall>) {
     let mut sets = Sets::new(maze.end());
     for (cell, side) in walls.into_iter().map(cell_and_side) {
@@ -80,7 +83,8 @@ fn shuffled_walls(maze: &mut Carving) -> Vec<Wall> {
     walls
 }
 
-/// Decides the walls of a strip, and returns those that must wait, with the shared cells they part.
+/// Decides the walls of a strip, and returns those that must wait, with the shared cells that they
+/// separate.
 fn decide_early(maze: &mut Carving, strip: Range<usize>, walls: &[Wall]) -> Vec<(Wall, [u32; 2])> {
     let width = maze.cols + 1;
     // The next strip's first row, and then this strip. So a shared cell is the root of its set.

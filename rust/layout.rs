@@ -1,4 +1,5 @@
-//! What the analysis needs from a way of packing cells into words. `board` and `tiles` are the two.
+//! The interface that the analysis needs from a way of packing cells into words. `board` and
+//! `tiles` implement it.
 
 use std::ops::{BitAnd, BitOr, Index, Not};
 
@@ -7,7 +8,7 @@ use crate::packed::Packed;
 /// A bit for each of many cells.
 pub trait Word: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
     fn count(self) -> i32;
-    /// One of the cells, unless there is none.
+    /// Returns one of the cells, unless there is none.
     fn any_one(self) -> Option<Self>;
 }
 
@@ -70,14 +71,15 @@ impl<W: Word> Not for Sides<W> {
     }
 }
 
-/// How a set of cells grows.
+/// A rule by which a set of cells grows.
 pub trait Rule<W>: Sync {
-    /// The word at `index` after one step. `members` are its own, and `beside` the cells that have
-    /// a member next to them. A step may only add cells, and only looks through openings.
+    /// Returns the word at `index` after one step. `members` are the word's own members, and
+    /// `beside` are the cells that have a member next to them. A step may only add cells, and only
+    /// looks through openings.
     fn step(&self, index: usize, members: W, beside: Sides<W>, walls: Sides<W>) -> W;
 }
 
-/// Takes in each cell `within` that has an opening onto a member.
+/// The rule that adds each cell `within` that has an opening onto a member.
 pub struct Flood<'a, Set: ?Sized> {
     pub within: &'a Set,
 }
@@ -89,11 +91,11 @@ impl<W: Word, Set: Index<usize, Output = W> + Sync + ?Sized> Rule<W> for Flood<'
     }
 }
 
-/// How many connected regions of a set have a seed, and how many have none.
+/// The numbers of a set's connected regions that have a seed, and that have none.
 pub struct Regions<Set> {
     pub seeded: i32,
     pub unseeded: i32,
-    /// Cells of the seeded regions: some of each, and enough that a flood soon takes the rest.
+    /// Some cells of each seeded region: enough that a flood soon reaches the rest.
     pub reached: Set,
 }
 
@@ -114,10 +116,11 @@ pub trait Layout: Sync {
         new: impl Fn(usize, Self::Word) -> Self::Word + Sync,
     ) -> Self::Set;
 
-    /// The sum of each of the `terms` over all indices.
+    /// Returns the sum of each of the `terms` over all indices.
     fn sums<const N: usize>(&self, terms: impl Fn(usize) -> [i32; N] + Sync) -> [i32; N];
 
-    /// On each side, the cells of a word whose neighbour there is in `set`, wall or no wall.
+    /// Returns, for each side, the cells of a word whose neighbour there is in `set`, ignoring
+    /// walls.
     fn beside(&self, set: &Self::Set, index: usize) -> Sides<Self::Word>;
 
     /// Applies `rule` until it adds nothing.

@@ -1,8 +1,8 @@
 //! The native core of `maze`: text → points → analysis → shapes.
-//! Beside that stand the generators and the solver of `maze.layers`, which work on squares.
+//! The crate also has the generators and the solver of `maze.layers`, which work on squares.
 //!
-//! Only `bindings` knows Python, and only `files` and `save` do I/O. `python/maze/_twin/` states
-//! the same rules literally, and the tests hold the two to the same answers.
+//! Only `bindings` uses Python, and only `files` and `save` do I/O. `python/maze/_twin/` states the
+//! same rules literally, and the tests check that the two give the same answers.
 
 #[cfg(test)]
 mod agreement;

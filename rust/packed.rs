@@ -1,4 +1,5 @@
-//! A set of cells as its layout left it. Most callers want only the counts, and never unpack one.
+//! A set of cells, still packed in its layout. Most callers want only the counts, and never unpack
+//! one.
 
 use crate::bitmap::Bitmap;
 use crate::{board, tiles};

@@ -1,7 +1,7 @@
-//! From the bytes of a file to its points, or to the first thing wrong with them.
+//! Parsing of a file's bytes into points, or into the first problem with them.
 //!
-//! `digits` reads every text, but can only tell that something is amiss. `check` is the rules, a
-//! line at a time. It runs only then, to name the fault or to pass unusual whitespace.
+//! `digits` reads every text, but can only detect that something is wrong. In that case `check`
+//! applies the rules one line at a time, to identify the problem or to accept unusual whitespace.
 
 use fearless_simd::Simd;
 
@@ -27,7 +27,7 @@ impl Limits {
     }
 }
 
-/// A kind of fault, and the numbers for its sentence in `python/maze/_errors.py`.
+/// A kind of problem, and the numbers for its message in `python/maze/_errors.py`.
 #[derive(Debug, PartialEq)]
 pub struct Fault(pub &'static str, pub Vec<usize>);
 
@@ -95,7 +95,7 @@ fn check(text: &[u8], limits: Limits) -> Result<(), Fault> {
     Ok(())
 }
 
-/// The lines of `text`, which end in LF, CRLF or CR.
+/// Returns the lines of `text`, which end in LF, CRLF or CR.
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let mut start = 0;
     let ends = memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]);

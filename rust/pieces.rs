@@ -1,4 +1,4 @@
-//! The lines of one pattern, worded in advance.
+//! The lines of one pattern, formatted in advance.
 //!
 //! A line is cut into a **piece** for each coordinate, which holds the text around it too. With
 //! every value of each piece at hand, a line takes only a copy for each of its coordinates.
@@ -8,24 +8,26 @@ use std::io::Write;
 /// The pieces of an x and of a y are padded to one of these pairs of sizes. A copy of a fixed size
 /// is an instruction, not a call, and a narrow one is quicker where it is not aligned.
 const SIZES: [[usize; 2]; 4] = [[16, 8], [24, 16], [32, 24], [64, 64]];
-/// The most coordinates in a line. A line with two is worded twice, so that one loop serves both.
+/// The most coordinates in a line. A line with two is stored twice, so that one loop serves both.
 const CYCLE: usize = 4;
 /// Room for a cycle of any lengths that fit a `u8`, so that its writes need no bounds checks.
 pub type Window = [u8; 256 * CYCLE];
 
 pub struct Pieces {
-    /// For each value of a coordinate, a cycle of pieces that all have the room of an x.
+    /// A cycle of pieces for each value of a coordinate. Every piece takes up as much space as an
+    /// x.
     texts: Vec<u8>,
     lengths: Vec<[u8; CYCLE]>,
     sizes: [usize; 2],
-    /// No cycle of pieces has more bytes.
+    /// An upper bound on the bytes in a cycle of pieces.
     longest_cycle: usize,
 }
 
 impl Pieces {
-    /// Each `%s` of `pattern` takes a coordinate up to `bound`. A cell is given by its centre.
+    /// Formats each `%s` of `pattern` for every coordinate up to `bound`. A cell is given by its
+    /// centre.
     ///
-    /// `None` unless the pattern has two or four `%s`, and no piece is too long.
+    /// Returns `None` unless the pattern has two or four `%s`, and no piece is too long.
     pub fn new(pattern: &str, bound: usize, are_cells: bool) -> Option<Self> {
         let (start, after) = match pattern.split("%s").collect::<Vec<_>>()[..] {
             [start, x, y] => ([start, "", start, ""], [x, y, x, y]),
@@ -98,7 +100,7 @@ impl Pieces {
     }
 }
 
-/// Cells count from 1.
+/// Returns a coordinate as text. The coordinates of cells count from 1.
 fn label(coordinate: usize, is_cell: bool) -> String {
     match (is_cell, coordinate) {
         (false, _) => coordinate.to_string(),

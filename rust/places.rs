@@ -8,7 +8,7 @@ pub type Place = [u16; 2];
 /// The most points along a side that a `Place` can number, with room for its bitmap's padding.
 pub const LONGEST_SIDE: usize = u16::MAX as usize - 64;
 
-/// For each byte, the numbers of its set bits in order.
+/// The positions of the set bits of each byte, in order.
 static SET_BITS: [[u8; 8]; 256] = {
     let mut set_bits = [[0; 8]; 256];
     let mut byte = 0;
@@ -23,7 +23,7 @@ static SET_BITS: [[u8; 8]; 256] = {
     set_bits
 };
 
-/// A list with room made in advance.
+/// A list of places whose memory is allocated in advance.
 pub struct Places {
     /// Each byte fills eight slots, and the next writes over those that it did not need.
     slots: Vec<Place>,
@@ -68,7 +68,7 @@ impl Places {
     }
 }
 
-/// The members of `bitmap` in reading order, with the rows and columns numbered from `first`.
+/// Returns the members of `bitmap` in reading order, with rows and columns numbered from `first`.
 #[inline(always)]
 pub fn list(bitmap: &Bitmap, first: u16) -> Result<Vec<Place>, NoRoom> {
     let mut places = Places::with_room(bitmap.count())?;

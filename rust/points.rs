@@ -15,7 +15,8 @@ pub struct Points {
 }
 
 impl Points {
-    /// Boxed, since a course's maze lies inside its bitmaps and each caller would copy it.
+    /// Returns a grid with no links. It is boxed, since a course's maze is stored inline and each
+    /// caller would copy it.
     #[inline(always)]
     pub fn empty(width: usize, height: usize) -> Box<Self> {
         Box::new(Self { right: Bitmap::empty(width, height), down: Bitmap::empty(width, height) })
@@ -29,7 +30,7 @@ impl Points {
         self.right.height
     }
 
-    /// A digit for each point, row by row.
+    /// Returns a digit for each point, row by row.
     pub fn digits(&self) -> Vec<u8> {
         let mut digits = Vec::with_capacity(self.width() * self.height());
         for y in 0..self.height() {
@@ -41,13 +42,13 @@ impl Points {
         digits
     }
 
-    /// The points that are part of a wall: all but the pillars.
+    /// Returns the points that are part of a wall: all but the pillars.
     #[inline(always)]
     pub fn joined(&self) -> Bitmap {
         self.right.moved_right() | &self.down.moved_down() | &self.right | &self.down
     }
 
-    /// The points that are part of a wall, less the links between them.
+    /// Counts the points that are part of a wall, minus the links between them.
     #[inline(always)]
     pub fn surplus(&self) -> i32 {
         // A point and the link that reaches it from the left, or else from above, cancel out.
@@ -71,7 +72,7 @@ impl Points {
         surplus
     }
 
-    /// Every cell, as the point at its top left.
+    /// Returns every cell, as the point at its top left.
     #[inline(always)]
     pub fn cells(&self) -> Bitmap {
         let (width, height) = (self.width(), self.height());

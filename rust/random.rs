@@ -10,12 +10,12 @@ impl Random {
         mixed ^ mixed >> 31
     }
 
-    /// A number less than `bound`, with a bias of at most `bound` in 2⁶⁴.
+    /// Returns a number less than `bound`, with a bias of at most `bound` in 2⁶⁴.
     pub fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.next()) * bound as u128) >> 64) as usize
     }
 
-    /// Fisher and Yates's shuffle, from the last item to the second.
+    /// Shuffles by the Fisher–Yates method, from the last item to the second.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         // Drawing ahead leaves a loop so short that its cache misses overlap.
         let mut partners = [0; 512];

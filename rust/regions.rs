@@ -14,14 +14,15 @@ pub struct Survey {
     rim_rows: [usize; 2],
     /// The label of each cell of the rim that is in a region, the top row first.
     rim: Vec<Option<u32>>,
-    /// For each label, whether its region has a seed.
+    /// A flag for each label, which is true if its region has a seed.
     is_seeded: Vec<bool>,
     seeded: i32,
     unseeded: i32,
 }
 
 impl Survey {
-    /// The band's set must be empty. `reached` gets its regions that have a seed.
+    /// Finds the regions of a band, whose set must be empty, and adds those with a seed to
+    /// `reached`.
     #[inline(always)]
     pub fn new(mut band: Band, reached: &mut [u64], within: &[u64], seeds: &[u64]) -> Self {
         let (tiles, across) = (band.tiles(), band.walls.across);
@@ -103,7 +104,7 @@ pub fn join(surveys: &[Survey], walls: Walls, mut reached: Vec<u64>) -> Regions<
 
 /// An opening between a region of one band and a region of the next.
 struct Opening {
-    /// Of the upper region and the lower, numbered through all the bands.
+    /// The labels of the upper and the lower region, numbered across all the bands.
     labels: [usize; 2],
     tile_below: usize,
     cell_below: u64,

@@ -1,6 +1,6 @@
 //! The six lines of the report. The words themselves come from Python.
 
-/// `sentence`, with `count` in place of its `%d` if it has one.
+/// Appends `sentence`, with `count` in place of its `%d` if it has one.
 pub fn push_sentence(report: &mut String, sentence: &str, count: u32) {
     match sentence.split_once('%') {
         Some((before, after)) => {

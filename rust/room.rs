@@ -1,6 +1,6 @@
-//! A failed allocation would abort the whole interpreter, so large work asks for room first.
+//! Checks for free memory before large work, since a failed allocation would abort the interpreter.
 
-/// So many bytes cannot be had.
+/// The error that this many bytes cannot be allocated.
 #[derive(Debug)]
 pub struct NoRoom(pub usize);
 

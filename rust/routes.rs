@@ -1,4 +1,4 @@
-//! From text to its analysis, with the widest instructions that this CPU has.
+//! Parsing and analysis of a text, with the widest vector instructions that this CPU has.
 
 use std::sync::LazyLock;
 
@@ -10,7 +10,8 @@ use crate::parse::{Fault, Limits, parse};
 use crate::room::{NoRoom, ask_for_room};
 use crate::tiles::Tiles;
 
-/// An analysis of a large maze holds under 2 at once. The rest is for worklists and threads.
+/// The memory to check for. A large analysis holds under 2 bytes per point at once, and the rest is
+/// for worklists and threads.
 const BYTES_A_POINT: usize = 5;
 
 pub static WIDEST: LazyLock<Level> = LazyLock::new(Level::new);
@@ -19,7 +20,7 @@ pub static WIDEST: LazyLock<Level> = LazyLock::new(Level::new);
 #[derive(Clone, Copy)]
 pub struct Route {
     level: Level,
-    /// Whether to use tiles even for a maze that fits a board.
+    /// True if tiles are used even for a maze that fits a board.
     always_tiles: bool,
 }
 
@@ -28,7 +29,7 @@ impl Route {
         Self { level: *WIDEST, always_tiles: false }
     }
 
-    /// Each that this CPU can run, with its name, for the tests.
+    /// Returns each route that this CPU can run, with its name, for the tests.
     pub fn all() -> Vec<(String, Self)> {
         let levels = [
             ("portable", Some(Level::fallback())),

@@ -16,7 +16,7 @@ pub fn save(path: &Path, content: &[u8], source: Option<&Path>) -> io::Result<()
     }
 }
 
-/// Without `permissions`, the umask decides them.
+/// Creates a file. If no `permissions` are given, the umask decides them.
 fn create(path: &Path, content: &[u8], permissions: Option<Permissions>) -> io::Result<()> {
     let mode = permissions.as_ref().map_or(0o666, Permissions::mode);
     let mut file = OpenOptions::new().write(true).create_new(true).mode(mode).open(path)?;

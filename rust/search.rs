@@ -9,12 +9,12 @@ use crate::squares::{GOAL, VISITED, WALL};
 /// Above the flags, a visited square keeps the number of the step that led to it, from 1.
 const STEP_SHIFT: u32 = 4;
 
-/// What to add (wrapping) to go left, up, right and down.
+/// Returns what to add (wrapping) to an index to go left, up, right and down.
 fn steps(width: usize) -> [usize; 4] {
     [1usize.wrapping_neg(), width.wrapping_neg(), 1, width]
 }
 
-/// Turns the goal at `first`, and each that counts as one with it, into a start.
+/// Turns the goal at `first`, and each goal that counts as the same one, into a start.
 pub fn join_goals(squares: &mut [u8], width: usize, first: usize) {
     squares[first] = VISITED;
     let mut pending = vec![first];

@@ -16,7 +16,7 @@ impl Sets {
         member
     }
 
-    /// Returns whether the two were apart.
+    /// Merges the sets of two members, and returns whether they were separate.
     pub fn join(&mut self, one: usize, other: usize) -> bool {
         let (one, other) = (self.root(one), self.root(other));
         self.join_roots(one, other);

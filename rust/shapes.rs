@@ -12,14 +12,14 @@ use crate::routes::WIDEST;
 pub struct Shapes {
     /// The x and y of each point or cell; a run has two.
     pub places: Vec<Place>,
-    /// No coordinate is larger.
+    /// An upper bound on the coordinates.
     pub bound: usize,
-    /// Whether the places are cells. These count from 1, since a path sticks out into the outside.
+    /// True if the places are cells. Cells count from 1, since a path extends outside the maze.
     pub are_cells: bool,
 }
 
 impl Analysis {
-    /// `None` for a kind that is unknown.
+    /// Returns the shapes of one kind, or `None` if the kind is unknown.
     pub fn shapes(&self, kind: &str) -> Result<Option<Shapes>, NoRoom> {
         ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
         dispatch!(*WIDEST, _simd => self.find_shapes(kind))
@@ -51,7 +51,7 @@ impl Analysis {
         Ok(Some(Shapes { places, bound: points.width().max(points.height()), are_cells }))
     }
 
-    /// The cells of each path, from the end that is first in reading order.
+    /// Returns the cells of each path, from the end that is first in reading order.
     pub fn paths(&self) -> Result<Vec<Group>, NoRoom> {
         let [.., paths] = self.counts;
         ask_for_room(self.points.width() * self.points.height())?; // for a few bitmaps
@@ -83,7 +83,8 @@ impl Analysis {
     }
 }
 
-/// The two ends of each longest run of steps: those `across` by row, then those `down` by column.
+/// Returns the ends of each straight run of steps: those `across` by row, then those `down` by
+/// column.
 ///
 /// An end is where a row of bits changes. The rows and columns are numbered from `first_line`.
 #[inline(always)]

@@ -1,4 +1,4 @@
-//! The flags of a square in a layered grid, as far as the generators and the solver know them.
+//! The flags of a layered grid's squares that the generators and the solver use.
 
 pub const WALL: u8 = 1;
 pub const GOAL: u8 = 2;

@@ -18,7 +18,7 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
-    /// `None` for a pattern that `Pieces` refuses.
+    /// Returns `None` if `Pieces` rejects the pattern.
     pub fn new(heading: &'a str, pattern: &str, shapes: Shapes) -> Option<Self> {
         Some(Self { heading, pieces: pieces(pattern, shapes.bound, shapes.are_cells)?, shapes })
     }
@@ -32,10 +32,11 @@ impl<'a> Section<'a> {
     }
 }
 
-/// Those for small mazes are kept, since wording them takes longer than drawing one.
+/// Returns a pattern's pieces. They are cached for small mazes, since formatting them takes longer
+/// than the drawing does.
 fn pieces(pattern: &str, bound: usize, are_cells: bool) -> Option<Rc<Pieces>> {
     const LARGEST_KEPT: usize = 1 << 10;
-    /// The pattern, the bound, and whether the places are cells.
+    /// The pattern, the bound, and a flag that is true if the places are cells.
     type Key = (String, usize, bool);
     thread_local!(static KEPT: RefCell<Vec<(Key, Rc<Pieces>)>> = RefCell::default());
 
@@ -54,7 +55,7 @@ fn pieces(pattern: &str, bound: usize, are_cells: bool) -> Option<Rc<Pieces>> {
     })
 }
 
-/// The sections and then `tail`, in one buffer.
+/// Returns the sections and then `tail`, in one buffer.
 pub fn document(sections: &[Section], tail: &str) -> Result<Vec<u8>, NoRoom> {
     let most_bytes: usize = sections.iter().map(Section::most_bytes).sum();
     ask_for_room(most_bytes)?;

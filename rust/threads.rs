@@ -1,4 +1,4 @@
-//! Sharing work between threads that end with it. A lasting pool would hang in a forked child.
+//! Sharing work between threads that end when it does. A lasting pool would hang in a forked child.
 
 use std::cell::Cell;
 use std::num::NonZero;
@@ -9,13 +9,13 @@ use fearless_simd::Simd;
 
 thread_local!(static LIMIT: Cell<Option<NonZero<usize>>> = const { Cell::new(None) });
 
-/// Sets how many threads, itself included, the calling thread's work may take, and returns the
-/// limit before. `None` is one for each core.
+/// Sets how many threads the calling thread's work may use, itself included, and returns the old
+/// limit. `None` means one for each core.
 pub fn limit(most: Option<NonZero<usize>>) -> Option<NonZero<usize>> {
     LIMIT.replace(most)
 }
 
-/// How many threads to use for work of this `size`, if each must have `least_share` of it.
+/// Returns how many threads to use for work of this `size`, if each must have `least_share` of it.
 #[inline(always)]
 pub fn how_many(size: usize, least_share: usize) -> usize {
     if size < 2 * least_share {

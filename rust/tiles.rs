@@ -1,6 +1,6 @@
 //! The layout of a large maze: a word for each tile of 8×8 cells, with a byte for each of its rows.
 //!
-//! Each row of tiles ends outside the maze, so the tile after it is no neighbour of any cell.
+//! Each row of tiles ends outside the maze, so the tile after it is not a neighbour of any cell.
 //! Every pass gives each thread a **band** of whole rows. Two bands meet at a **seam**.
 
 use std::ops::Range;
@@ -16,7 +16,7 @@ use crate::regions::{self, Survey};
 use crate::threads;
 
 pub const SIDE: usize = 8;
-/// Fewer tiles are not worth a thread. The tests have bands in their far smaller mazes.
+/// The fewest tiles that are worth a thread. Tests use less, so that small mazes have bands too.
 const LEAST_BAND: usize = if cfg!(test) { 2 } else { 1 << 13 };
 
 pub struct Tiles<S> {
@@ -57,7 +57,7 @@ impl<S: Simd> Tiles<S> {
         Walls { across: self.across, right_links: &self.right_links, down_links: &self.down_links }
     }
 
-    /// The indices of each band's tiles.
+    /// Returns the indices of each band's tiles.
     fn band_ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let end = self.cells.len();
         (0..end)
@@ -107,7 +107,7 @@ pub fn unpack(set: &[u64], width: usize, height: usize) -> Bitmap {
     bitmap
 }
 
-/// From a word of each of eight rows to eight tiles, or back.
+/// Converts one word from each of eight rows into eight tiles, or the reverse.
 #[inline(always)]
 fn transposed_bytes(mut words: [u64; SIDE]) -> [u64; SIDE] {
     for half in [4, 2, 1] {

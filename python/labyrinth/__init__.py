@@ -1,4 +1,4 @@
-"""The 2024 edition of the maze assignment: the same input and counts, under other names."""
+"""The 2024 edition of the maze assignment, which has the same input and counts as `maze`."""
 
 from __future__ import annotations
 
@@ -10,13 +10,28 @@ __all__ = ["Labyrinth", "LabyrinthError"]
 
 
 class LabyrinthError(Exception):
-    """The input is refused. `str()` gives the course's sentence; `reason` says what and where."""
+    """The error that is raised when a file does not hold a valid labyrinth.
+
+    `str(error)` is one of the two sentences that the assignment requires: "Incorrect input." or
+    "Input does not represent a labyrinth."
+    """
 
     reason = ""
+    """An explanation of what is wrong with the input, and on which line."""
 
 
 class Labyrinth:
-    """A labyrinth, read from a file of the digits 0 to 3. The constructor prints nothing."""
+    """A labyrinth that is read from a file of the digits 0 to 3.
+
+    The file has the same format as for `maze.Maze`. The constructor prints nothing.
+
+    Args:
+        filename: The file to read.
+
+    Raises:
+        LabyrinthError: The file does not hold a valid labyrinth.
+        OSError: The file cannot be read.
+    """
 
     def __init__(self, filename: str | os.PathLike[str]) -> None:
         try:
@@ -27,7 +42,7 @@ class Labyrinth:
             raise error from None
 
     def display_features(self) -> None:
-        """Prints the six lines of the report."""
+        """Print the six-line report on the labyrinth's gates, walls, areas and paths."""
         print(_reworded(self._maze.report), end="")
 
 

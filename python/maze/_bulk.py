@@ -1,4 +1,4 @@
-"""Many files, on all cores."""
+"""Analysis of many maze files in parallel."""
 
 from __future__ import annotations
 
@@ -20,9 +20,14 @@ if TYPE_CHECKING:
     from ._types import Fault, FilePath
 
     class Result(NamedTuple):
+        """The outcome of analysing one file. Exactly one of `counts` and `error` is `None`."""
+
         path: FilePath
+        """The path, as it was given."""
         counts: Counts | None
+        """The six counts of the maze, or `None` if there was an error."""
         error: Exception | None
+        """The error that `Maze(path)` would raise, or `None` if there was none."""
 
 else:
     Result = namedtuple("Result", "path counts error")
@@ -34,10 +39,21 @@ _BATCH_BYTES = 1 << 20
 def analyse_files(
     paths: Iterable[FilePath], *, jobs: int | None = None, any_size: bool = False
 ) -> Iterator[Result]:
-    """One result for each path, in order, with `path` and either `counts` or `error`.
+    """Analyse many maze files in parallel, and yield one result for each, in order.
 
-    The error is the one that `Maze(path)` would raise. At most `jobs` threads do the work; the
-    default is one for each core.
+    A result is a named tuple of `path`, `counts` and `error`. A bad file does not raise an
+    exception: its `error` is the one that `Maze(path)` would raise, and its `counts` is `None`.
+    Nothing is printed.
+
+    Args:
+        paths: The files to read. They are taken from the iterable only as they are needed.
+        jobs: The largest number of threads to use. The default is one for each core.
+        any_size: If true, accept mazes larger than the course's limit of 31×41 points.
+
+    Raises:
+        TypeError: `paths` is a single path.
+        ValueError: `jobs` is less than 1.
+        RuntimeError: The iterator was started before a `fork`, and is used in the child.
     """
     from ._threads import in_order
 
@@ -48,7 +64,7 @@ def analyse_files(
     def count(batch: list[FilePath]) -> list[Result]:
         try:
             counts, faults = core.count_files([os.fsdecode(path) for path in batch], limits)
-        except UnicodeEncodeError:  # one name that no file can have must not fail the others
+        except UnicodeEncodeError:  # one impossible file name must not fail the whole batch
             counts, faults = [None] * len(batch), {}
         new = tuple.__new__  # twice as fast as calling a named tuple's class
         return [
@@ -66,14 +82,14 @@ def _failed(path: FilePath, fault: Fault | None, any_size: bool) -> Result:
     try:
         if fault:
             refuse(fault)
-        # The core could not read it. Trying here gives Python's own error.
+        # The core could not read the file. Trying again here gives Python's own error.
         return Result(path, Maze(path, quiet=True, any_size=any_size).counts, None)
     except REFUSALS as error:
         return Result(path, None, error.with_traceback(None))
 
 
 def _batches(paths: Iterator[FilePath]) -> Iterator[list[FilePath]]:
-    """Small at first, so that a short list is shared out too and its first result comes soon."""
+    """Yield batches that start small, so that even a short list is shared and starts quickly."""
     size = 1
     while batch := list(islice(paths, size)):
         yield batch
@@ -81,7 +97,7 @@ def _batches(paths: Iterator[FilePath]) -> Iterator[list[FilePath]]:
 
 
 def _batches_by_size(paths: Iterable[FilePath]) -> Iterator[list[FilePath]]:
-    """Cut short at a large file, so that large ones are shared between the cores."""
+    """Yield batches that end after a large file, so that large files go to different cores."""
     batch: list[FilePath] = []
     size = 0
     for path in paths:

@@ -1,4 +1,4 @@
-"""The seam between Python and Rust. `_twin` has the same names and signatures."""
+"""The interface between Python and Rust. `_twin` has the same names and signatures."""
 
 from typing import final
 
@@ -28,10 +28,10 @@ class Analysis:
     @property
     def counts(self) -> SixCounts: ...
     def coordinates(self, kind: ShapeKind) -> list[int]:
-        """x, y for each point or cell, and x, y, x, y for each run, in drawing order."""
+        """Return x, y for each point or cell, or x, y, x, y for each run, in drawing order."""
 
     def draw(self, sections: tuple[Section, ...], tail: str) -> str:
-        """Each section's heading, with its pattern for each shape of its kind; then `tail`.
+        """Return each section's heading and its pattern filled in for each shape, then `tail`.
 
         Each `%s` takes a coordinate, and a cell gives its centre. A pattern has two or four, and
         no other `%`. No coordinate, with the text on both sides of it, has more than 64 bytes.
@@ -40,46 +40,47 @@ class Analysis:
     def try_to_save(
         self, sections: tuple[Section, ...], tail: str, path: str, source: str | None
     ) -> bool:
-        """Writes that drawing as `write_file` would, or else changes nothing and returns false.
+        """Write the text of `draw` as `write_file` would, or change nothing and return false.
 
-        It is a short cut for a regular file. Links, devices and errors are left to `write_file`.
+        This short cut handles only regular files. It leaves links, devices and errors to
+        `write_file`.
         """
 
     def report(self, sentences: Sentences) -> str:
-        """The sentence that fits each count, with the count for its `%d`."""
+        """Return the sentence that fits each count, with the count in place of its `%d`."""
 
     def sets(self, kind: SetKind) -> list[list[Place]]:
-        """The points or cells of each connected set. Both lists are in reading order."""
+        """Return the points or cells of each connected set, all in reading order."""
 
     def paths(self) -> list[list[Place]]:
-        """The cells of each path, from the end that comes first in reading order."""
+        """Return the cells of each path, from the end that comes first in reading order."""
 
 def analyse(text: str | bytes, limits: Limits) -> Analysis | Fault: ...
 def analyse_by_every_route(text: bytes, limits: Limits) -> dict[str, Analysis | Fault]:
-    """The outcome by each set of instructions and each layout that can run here, for the tests."""
+    """Return the outcome for each instruction set and layout that can run here, for the tests."""
 
 def limit_threads(most: int | None) -> int | None:
-    """Sets how many threads an analysis that this thread starts may use, itself included.
+    """Set how many threads the calling thread's analyses may use, and return the old limit.
 
-    Returns the limit before. `None` is one for each core.
+    The calling thread counts as one of them. `None` means one for each core.
     """
 
 def count_files(
     paths: list[str], limits: Limits
 ) -> tuple[list[SixCounts | None], dict[int, Fault]]:
-    """The counts of each file, and by index the faults. A file that cannot be read has neither."""
+    """Return each file's counts, and the faults by index. An unreadable file has neither."""
 
 def generate(algorithm: str, rows: int, cols: int, braid: float, seed: int) -> bytes:
-    """The flags of each square of a maze of `rows` by `cols` cells, row by row."""
+    """Return the flags of each square of a new maze of `rows` by `cols` cells, row by row."""
 
 def join_goals(squares: bytes, width: int, first: int) -> bytes:
-    """With the goal at `first`, and each that counts as one with it, turned into a start.
+    """Return the squares with the goal at `first`, and the goals that touch it, made starts.
 
     Here and in `search` the squares lie inside a ring of walls, and a start is marked as visited.
     """
 
 def search(squares: bytes, width: int) -> tuple[bytes, bytes]:
-    """The visited flag of each square, and the path from a start to the nearest goal.
+    """Return the visited flag of each square, and the path from a start to the nearest goal.
 
     The path is an array of 32-bit indices, which is empty if there is none.
     """

@@ -1,4 +1,7 @@
-"""Telling a file's format from how it starts. Without NumPy, which a refused file need not load."""
+"""Detection of a file's format from its first bytes.
+
+This module avoids NumPy, so that an invalid file can be rejected without loading it.
+"""
 
 import re
 from collections import Counter
@@ -27,7 +30,7 @@ _MOST_SIGNS = 4
 
 
 def head_of(file: BinaryIO) -> tuple[bytes, BinaryIO]:
-    """How a stream starts, and a stream that still has all of it."""
+    """Return the first bytes of a stream, and a new stream that still starts at the beginning."""
     head = file.read(HEAD_BYTES)
     return head, BufferedReader(_Rewound(head, file))
 
@@ -35,7 +38,7 @@ def head_of(file: BinaryIO) -> tuple[bytes, BinaryIO]:
 class _Rewound(RawIOBase):
     def __init__(self, head: bytes, rest: BinaryIO) -> None:
         self._head, self._rest = memoryview(head), rest
-        self._has_more = len(head) == HEAD_BYTES  # a terminal gives its end only once
+        self._has_more = len(head) == HEAD_BYTES  # a terminal signals end of input only once
 
     def readable(self) -> bool:
         return True
@@ -50,12 +53,18 @@ class _Rewound(RawIOBase):
 
 
 def has_size_line(head: bytes) -> bool:
-    """Whether it starts as layers do. So may digits, and a grid of characters."""
+    """Return whether the first line is two numbers, as it always is in the `layers` format.
+
+    A file of digits or a grid of characters can start that way too.
+    """
     return bool(_SIZE_LINE.match(_text_of(head)))
 
 
 def format_by_content(head: bytes) -> Format | None:
-    """`digits` need not be valid: they are merely more like digits than like anything else."""
+    """Return the format that the first bytes suggest, or `None` if they suggest none.
+
+    A result of `digits` does not mean that the digits are valid, only that no format fits better.
+    """
     text = _text_of(head)
     if head.startswith(_UTF_16):
         return None
@@ -74,12 +83,12 @@ def format_by_content(head: bytes) -> Format | None:
 
     rows = _rows(text)
     if not is_whole and len(rows) > 2:
-        rows.pop()  # it is cut short
+        rows.pop()  # the last row may be incomplete
     size = _SIZE_LINE.match(text)
     if not size and _ART.match("\n".join(rows).lstrip()):
         return "art"  # below a title
     signs = set("".join("".join(rows).split())) - _SEPARATORS
-    # In layers every sign sets a square, so nobody writes one that looks open.
+    # In the layers format every character sets a square, so nobody uses one that looks open.
     has_open_signs = not signs.isdisjoint({*MARKS, *OPEN_SIGNS}) or signs == _BITS
     if size and not has_open_signs:
         return "layers" if re.match(r"\s*[^\w\s]", text[size.end() :]) else None
@@ -92,16 +101,19 @@ def format_by_content(head: bytes) -> Format | None:
 
 
 def advice_on_digits(head: bytes) -> str:
-    """What to add to the reason for refusing them."""
+    """Return a hint to add to the error for invalid digits, if the file might be a matrix."""
     rows = _packed_rows(_text_of(head))
     signs = set().union(*rows) - set(MARKS) - OPEN_SIGNS
     is_a_matrix = signs == _BITS and len(set(map(len, rows[:-1]))) == 1
     may_be_walls = len(rows) >= 3 and len(rows[0]) >= 3 and (is_a_matrix or signs == {"0"})
-    return "; if it is a matrix, say --wall 1 or --wall 0" if may_be_walls else ""
+    return "; if it is a matrix, use --wall 1 or --wall 0" if may_be_walls else ""
 
 
 def _rows(text: str) -> list[str]:
-    """Without a first or last one that has words beside it, which the reader names."""
+    """Return the grid's rows, except a first or last one that has words beside it.
+
+    The reader reports such a row as an error later.
+    """
     lines = [Row(n, line, n) for n, line in enumerate(text.split("\n")) if line.strip()]
     rows = rows_among(lines)
     middle = MiddleRow(rows)
@@ -120,7 +132,7 @@ def _text_of(head: bytes) -> str:
 
 def _is_a_walled_matrix(rows: list[str], is_whole: bool) -> bool:
     if not is_whole:
-        rows = rows[:-1] + rows[:1]  # the last is cut short, and the bottom wall is yet to come
+        rows = rows[:-1] + rows[:1]  # the last row is incomplete, and the bottom wall is unread
     if len(rows) < 3 or len(rows[0]) < 3 or len(set(map(len, rows))) > 1:
         return False
     is_invalid_as_digits = any(row.endswith("1") for row in rows)

@@ -1,4 +1,4 @@
-"""`MazeError`, and the words for each fault of an input."""
+"""`MazeError`, and the message for each way in which an input can be invalid."""
 
 from __future__ import annotations
 
@@ -10,14 +10,20 @@ if TYPE_CHECKING:
 
 
 class MazeError(Exception):
-    """The input is refused. `str()` gives the course's sentence; `reason` says what and where."""
+    """The error that is raised when an input does not hold a valid maze.
+
+    For `Maze`, `str(error)` is one of the two sentences that the assignment requires: "Incorrect
+    input." or "Input does not represent a maze." The errors of `maze.layers` are `MazeError`s too,
+    and some of them have other sentences.
+    """
 
     __module__ = "maze"
     reason = ""
+    """An explanation of what is wrong with the input, and where."""
 
 
 REFUSALS = MazeError, OSError, ValueError, MemoryError
-"""All that one bad file can raise."""
+"""The exceptions that reading one bad file can raise."""
 
 _INCORRECT = {
     "too large": "the input has more than {:,} bytes",
@@ -36,7 +42,7 @@ _NOT_A_MAZE = {
 
 
 def refuse(fault: Fault) -> NoReturn:
-    """Raises the error for a fault."""
+    """Raise the exception for a problem that the core found in an input."""
     if fault[0] == "no memory":
         raise MemoryError(f"the analysis needs {fault[1][0]:,} bytes of memory")
     # The course's checker matches the `raise` line in the traceback, single quotes and all.

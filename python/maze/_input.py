@@ -1,4 +1,4 @@
-"""The limits on an input."""
+"""The size limits on an input: digits in a row, rows, and bytes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`Maze`: the course's interface, and a little more."""
+"""The `Maze` class, which has the interface that the assignment requires and some extras."""
 
 from __future__ import annotations
 
@@ -23,10 +23,26 @@ _LARGEST_NOTEBOOK_PICTURE = 200 * 200
 
 
 class Maze:
-    """A maze, read from a file of the digits 0 to 3.
+    """A maze that is read from a file of the digits 0 to 3, and then analysed.
 
-    The constructor prints the report, unless `quiet` is true; `MAZE_QUIET=1` makes that the
-    default. `any_size` lifts the course's limit of 31×41 points.
+    The digit in column x of row y describes the point (x, y). A 1 joins the point to the one on its
+    right with a wall, a 2 joins it to the one below, a 3 does both and a 0 does neither. The
+    squares between the points are cells, and the cell (x, y) has the point (x, y) at its top left.
+    Reading order means row by row from the top, and from left to right within a row.
+
+    Two mazes are equal if they have the same digits. A maze can be hashed and pickled, and Jupyter
+    shows it as a picture.
+
+    Args:
+        path: The file to read.
+        quiet: If true, do not print the report. By default the constructor prints it, unless the
+            environment variable `MAZE_QUIET` is 1.
+        any_size: If true, accept a maze larger than the course's limit of 31×41 points.
+
+    Raises:
+        MazeError: The file does not hold a valid maze.
+        OSError: The file cannot be read.
+        MemoryError: There is not enough memory to analyse the maze.
     """
 
     __module__ = "maze"
@@ -39,7 +55,7 @@ class Maze:
         path = os.fsdecode(path)
         limits = ANY_SIZE_LIMITS if any_size else COURSE_LIMITS
         self._analyse(read_file(path, limits[2]), limits)
-        # Absolute, so that the drawing lands beside its input even after a change of folder.
+        # An absolute path keeps the drawing beside its input if the current folder changes.
         self._source = path if os.path.isabs(path) else os.path.join(os.getcwd(), path)
         if quiet is None:
             quiet = os.environ.get("MAZE_QUIET") == "1"
@@ -49,7 +65,15 @@ class Maze:
 
     @classmethod
     def from_text(cls, text: str | bytes, *, any_size: bool = False) -> Self:
-        """The maze in `text`. Prints nothing."""
+        """Return the maze that a string describes, without printing the report.
+
+        Args:
+            text: The rows of digits, as a string or as UTF-8 bytes.
+            any_size: If true, accept a maze larger than the course's limit of 31×41 points.
+
+        Raises:
+            MazeError: The text does not describe a valid maze.
+        """
         if isinstance(text, str) and not text.isascii():  # ASCII is read in place
             text = text.encode("utf-8", "surrogatepass")
         maze = cls.__new__(cls)
@@ -63,13 +87,28 @@ class Maze:
         self._analysis = analysis
 
     def analyse(self) -> None:
-        """Prints the report, unless the constructor has just done so."""
+        """Print the six-line report.
+
+        If the constructor printed the report, the first call prints nothing, so that
+        `Maze(path).analyse()` prints it only once.
+        """
         if not self._printed:
             print(self.report, end="")
         self._printed = False
 
     def display(self, path: FilePath | None = None) -> None:
-        """Writes the TikZ drawing to `path`, or else beside the input with the extension `.tex`."""
+        """Write a drawing of the maze as a LaTeX file that uses TikZ.
+
+        If writing fails, an existing file is left unchanged.
+
+        Args:
+            path: The file to write. The default is the input file's path with the extension `.tex`.
+
+        Raises:
+            ValueError: `path` is the input file, or the maze was made from text and no `path` is
+                given.
+            OSError: The file cannot be written.
+        """
         if path is None:
             if self._source is None:
                 raise ValueError("a maze made from text has no file name: call display(path)")
@@ -78,22 +117,28 @@ class Maze:
 
     @property
     def counts(self) -> Counts:
+        """The six numbers in the report, as a named tuple.
+
+        Its fields are `gates`, `walls`, `inaccessible`, `areas`, `cul_de_sacs` and `paths`.
+        """
         return tuple.__new__(Counts, self._analysis.counts)
 
     @property
     def report(self) -> str:
-        """The six lines, each with its newline."""
+        """The six-line report, as one string in which every line ends with a newline."""
         return self._analysis.report(SENTENCES)
 
     def to_text(self) -> str:
-        """The rows of digits, without spaces."""
+        """Return the rows of digits, one on each line, without spaces."""
         digits, width = self._analysis.digits.translate(_DIGITS).decode(), self.width
         return "".join(digits[at : at + width] + "\n" for at in range(0, len(digits), width))
 
     def to_tex(self) -> str:
+        """Return the LaTeX source that `display` writes."""
         return tex(self._analysis)
 
     def to_svg(self) -> str:
+        """Return the same drawing as `display` writes, but as an SVG document."""
         from ._drawing.svg import svg
 
         return svg(self._analysis)
@@ -110,28 +155,34 @@ class Maze:
 
     @property
     def wall_runs(self) -> tuple[Segment, ...]:
-        """The end points of each longest wall: horizontal ones by row, then vertical by column."""
+        """The two end points of each straight stretch of wall, taken as far as it goes.
+
+        Horizontal walls come first, row by row, and then vertical walls, column by column.
+        """
         ends = self._places("wall runs")
         return tuple(zip(ends[::2], ends[1::2], strict=True))
 
     @property
     def pillars(self) -> tuple[Place, ...]:
-        """The points joined to nothing, in reading order."""
+        """The (x, y) of each point that no wall touches, in reading order."""
         return self._places("pillars")
 
     @property
     def dead_cells(self) -> tuple[Place, ...]:
-        """The cells in accessible cul-de-sacs, in reading order."""
+        """The (x, y) of each cell that is in an accessible cul-de-sac, in reading order."""
         return self._places("dead cells")
 
     @property
     def inaccessible_cells(self) -> tuple[Place, ...]:
-        """The cells that no gate leads to, in reading order."""
+        """The (x, y) of each cell that cannot be reached from a gate, in reading order."""
         return self._places("inaccessible cells")
 
     @property
     def gates(self) -> tuple[Segment, ...]:
-        """The two points of each gate: top, bottom, left, then right."""
+        """The two points on either side of each gate, which is a gap in the border.
+
+        The gates in the top border come first, then those in the bottom, left and right borders.
+        """
         digits, width, height = self._analysis.digits, self.width, self.height
         across = [(x, y) for y in (0, height - 1) for x in range(width - 1)]
         down = [(x, y) for x in (0, width - 1) for y in range(height - 1)]
@@ -142,22 +193,25 @@ class Maze:
 
     @property
     def paths(self) -> tuple[tuple[Place, ...], ...]:
-        """The cells of each path from gate to gate, from the end that is first in reading order."""
+        """The cells of each entry-exit path that has no intersection except with cul-de-sacs.
+
+        Each path starts from whichever of its two ends comes first in reading order.
+        """
         return tuple(map(tuple, self._analysis.paths()))
 
     @property
     def wall_sets(self) -> tuple[tuple[Place, ...], ...]:
-        """The points of each set of connected walls, all in reading order."""
+        """The points of each set of connected walls. Sets and points are in reading order."""
         return tuple(map(tuple, self._analysis.sets("wall sets")))
 
     @property
     def areas(self) -> tuple[tuple[Place, ...], ...]:
-        """The cells of each accessible area, all in reading order."""
+        """The cells of each accessible area. Areas and cells are in reading order."""
         return tuple(map(tuple, self._analysis.sets("areas")))
 
     @property
     def cul_de_sacs(self) -> tuple[tuple[Place, ...], ...]:
-        """The cells of each set of connected accessible cul-de-sacs, all in reading order."""
+        """The cells of each connected set of accessible cul-de-sacs, all in reading order."""
         return tuple(map(tuple, self._analysis.sets("cul-de-sacs")))
 
     def _places(self, kind: ShapeKind) -> tuple[Place, ...]:
@@ -181,7 +235,7 @@ class Maze:
         return self.to_svg() if self.width * self.height <= _LARGEST_NOTEBOOK_PICTURE else None
 
     def __getstate__(self) -> tuple[str, dict[str, object]]:
-        # As text, so that either back end can load it.
+        # The maze is pickled as text, so that either back end can load it.
         attributes = {name: value for name, value in vars(self).items() if name != "_analysis"}
         return self.to_text(), attributes
 

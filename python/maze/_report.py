@@ -1,4 +1,4 @@
-"""The six counts, and the six lines that word them."""
+"""The six counts, and the report that puts them into words."""
 
 from __future__ import annotations
 
@@ -11,17 +11,25 @@ if TYPE_CHECKING:
     from ._types import Sentences, SixCounts
 
     class Counts(NamedTuple):
+        """The six numbers in a maze's report."""
+
         gates: int
+        """The number of gaps in the border."""
         walls: int
+        """The number of sets of connected walls."""
         inaccessible: int
+        """The number of cells that cannot be reached from a gate."""
         areas: int
+        """The number of connected sets of cells that have a gate."""
         cul_de_sacs: int
+        """The number of connected sets of accessible cul-de-sacs."""
         paths: int
+        """The number of entry-exit paths that have no intersection except with cul-de-sacs."""
 
 else:
     Counts = namedtuple("Counts", "gates walls inaccessible areas cul_de_sacs paths")
 
-# For each count: none, one, several.
+# Each count has three phrases: for none, for one and for several.
 _PHRASES = (
     ("no gate", "a single gate", "%d gates"),
     ("no wall", "walls that are all connected", "%d sets of walls that are all connected"),

@@ -1,6 +1,7 @@
-"""Finding a grid's rows among the lines of a file. Without NumPy, since `_detection` needs it too.
+"""Extraction of a grid's rows from the lines of a file.
 
-People put a title, a legend or the size beside a grid, or paste it from a program as a list.
+People put a title, a legend or the size beside a grid, or paste it from a program as a list. This
+module avoids NumPy, because `_detection` imports it.
 """
 
 import re
@@ -13,13 +14,13 @@ from ._signs import MARKS
 
 class Row(NamedTuple):
     number: int
-    """Of the line on which it begins."""
+    """The number of the line on which the row begins."""
     text: str
     place: int
-    """Among the lines, or in its list. A blank row leaves a gap in these."""
+    """The row's position among the lines, or in its list. A blank row leaves a gap."""
 
 
-# Up to the bracket that opens a list, as in `maze = np.array([` or `int maze[5][7] = {`.
+# Matches up to a list's opening bracket, as in `maze = np.array([` or `int maze[5][7] = {`.
 _LIST_START = re.compile(r"\s*(?:[\w \[\]:.]{1,80}=\s*)?(?:[\w.]{1,40}\()?[\[{]")
 _INNER_LIST = re.compile(r"[\[{(]([^\[\]{}()]*)[\]})]")
 _BOXED_SIGNS = re.compile(r"^ *(?:\[.\] ?){3}", re.MULTILINE)  # `[#][ ][#]` is one row
@@ -29,7 +30,7 @@ _COMMENT = re.compile(
     r"(?:^|(?<=[\]})])|(?<=[\]})\"'],))[ \t]*(?:#|//).*"  # on its own line, or after a row
     r"|(?<=[\[{])[ \t]+(?:#|//) ?[A-Za-z][a-z].*"  # after the list's first bracket
 )
-# What is left of a program, or of Markdown. U+FE0F follows an emoji, and is not seen.
+# Punctuation from a program or from Markdown is dropped, as is the invisible U+FE0F after an emoji.
 _DROPPED = str.maketrans("", "", "[]{}()\"'`\ufe0f")
 _FRACTION = re.compile(r"(?<=[01])(?<![^\s,;][01])(?:\.0*(?:[eE]\+00)?|[eE]\+00)(?![^\s,;])")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -37,7 +38,7 @@ _SIZE = re.compile(r"\s*([0-9]{1,9})(?:[\s,x]+([0-9]{1,9}))?\s*")
 
 
 def rows_among(lines: list[Row]) -> list[Row]:
-    """Those of the grid, with 1 for `1.0`. None of the lines is blank."""
+    """Return the grid's rows, with `1.0` written as `1`. None of `lines` may be blank."""
     listed = _listed(lines) or _listed(_without_captions(lines))
     rows = [
         Row(number, bare, place)
@@ -49,7 +50,7 @@ def rows_among(lines: list[Row]) -> list[Row]:
 
 
 def _listed(lines: list[Row]) -> list[Row]:
-    """The rows of a program's first list of lists, or of strings, however its lines are broken."""
+    """Return the rows of a program's first list of lists or strings, wherever its lines break."""
     if not (start := _LIST_START.match("\n".join(line.text for line in lines[:2]))):
         return []
     texts = [_COMMENT.sub("", line.text) for line in lines]
@@ -70,20 +71,20 @@ def _listed(lines: list[Row]) -> list[Row]:
 
 
 def _holds_rows(items: str) -> bool:
-    """Whether a list holds them, and is not itself the first of them."""
+    """Return whether a list contains rows, as opposed to being the first row itself."""
     strings = _STRING.finditer(items)
     return bool(_INNER_LIST.search(items)) or any(len(string[1]) > 2 for string in strings)
 
 
 class MiddleRow:
-    """It shows what a row looks like, since no caption stands there."""
+    """The middle row of a grid, which shows what a row looks like because it is never a caption."""
 
     def __init__(self, rows: list[Row]) -> None:
         text = rows[len(rows) // 2].text if rows else ""
         self._width, self._signs = len(text.strip()), {*text, *MARKS}
 
     def finds_words_in(self, row: Row) -> bool:
-        """A word has two letters that are neither marks nor signs of this row."""
+        """Return whether `row` has a word with two letters that are neither marks nor squares."""
         return any(len(set(word) - self._signs) >= 2 for word in _WORD.findall(row.text))
 
     def finds_a_wall_in(self, row: Row) -> bool:
@@ -113,7 +114,7 @@ def _without_captions(rows: list[Row]) -> list[Row]:
 
 
 def _starts_with_its_size(rows: list[Row]) -> bool:
-    """Whether the first line is a number or two, and cannot be a row."""
+    """Return whether the first line is one or two numbers, and cannot be a row."""
     if len(rows) < 2 or not (size := _SIZE.fullmatch(rows[0].text)):
         return False
     if not any(re.search("[0-9]", row.text) for row in rows[1:]):
@@ -122,7 +123,7 @@ def _starts_with_its_size(rows: list[Row]) -> bool:
 
 
 def is_stray(row: Row, rows: list[Row]) -> bool:
-    """Whether it is a number or two, and shorter than the middle row."""
+    """Return whether `row` is one or two numbers, and is shorter than the middle row."""
     numbers = _SIZE.fullmatch(row.text)
     digits = len("".join(numbers.groups(""))) if numbers else 0
     return 0 < digits < len(re.sub(r"[\s,;]", "", rows[len(rows) // 2].text))

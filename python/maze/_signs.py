@@ -1,4 +1,7 @@
-"""What the signs in a grid of characters mean. Without NumPy, since `_detection` needs it too."""
+"""The meaning of each character, or sign, in a grid of characters.
+
+This module avoids NumPy, because `_detection` imports it.
+"""
 
 from collections.abc import Sequence
 
@@ -11,11 +14,11 @@ _FEWEST_GATES, _MOST_GATES, _GATE_SHARE = 2, 8, 0.2
 
 
 def border_of(rows: Sequence[str]) -> str:
-    """The signs round the edge of equally long rows."""
+    """Return the characters on the border of a grid whose rows are equally long."""
     return rows[0] + rows[-1] + "".join(row[0] + row[-1] for row in rows[1:-1])
 
 
 def is_walled_by(sign: str, border: str) -> bool:
-    """Whether the border is all that sign, but for a few gates."""
+    """Return whether the border consists of `sign`, except for a few gates."""
     allowed = min(max(_GATE_SHARE * len(border), _FEWEST_GATES), _MOST_GATES)
     return len(border) - border.count(sign) <= allowed

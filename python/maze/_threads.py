@@ -1,4 +1,4 @@
-"""An ordered, lazy map over threads, which share `jobs` with those that the core starts."""
+"""A lazy, ordered `map` that runs on threads. The core's own threads count towards `jobs` too."""
 
 import os
 import sys
@@ -21,7 +21,7 @@ Outcome = TypeVar("Outcome")
 
 @contextmanager
 def threads_at_most(jobs: int | None) -> Iterator[None]:
-    """Limits the threads of each analysis that this thread starts."""
+    """Limit the number of threads in each analysis that the calling thread starts."""
     before = core.limit_threads(jobs and min(jobs, cores()))
     try:
         yield
@@ -32,7 +32,7 @@ def threads_at_most(jobs: int | None) -> Iterator[None]:
 def in_order(
     work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int | None
 ) -> Iterator[Outcome]:
-    """`map(work, items)` on `jobs` threads, with only a few items taken ahead."""
+    """Return `map(work, items)`, run on `jobs` threads, reading only a few items ahead."""
     if jobs is not None and jobs < 1:
         raise ValueError(f"jobs must be at least 1, not {jobs}")
     return _in_order(work, items, min(int(jobs or cores()), sys.maxsize))
@@ -45,7 +45,7 @@ def _in_order(
     # program while one of them reads a pipe or analyses a huge maze.
     tasks: SimpleQueue[tuple[Future[Outcome], Item] | None] = SimpleQueue()
 
-    # With fewer items than jobs, the spare ones help to analyse each item.
+    # If there are fewer items than jobs, the spare threads help to analyse each item.
     items = iter(items)
     first_items = list(islice(items, jobs))
 
@@ -64,7 +64,7 @@ def _in_order(
 
     def oldest() -> Outcome:
         if os.getpid() != owner:
-            raise RuntimeError("these results were begun before a fork, which kept no thread")
+            raise RuntimeError("this iterator was started before a fork; make a new one here")
         return _result(pending.popleft())
 
     try:
@@ -87,7 +87,7 @@ def _in_order(
 
 
 def _result(future: Future[Outcome]) -> Outcome:
-    # Ctrl-C does not always break a wait: it may reach another thread, or come just before it.
+    # Ctrl-C does not always interrupt a wait: it may reach another thread, or arrive too early.
     while not future.done():
         wait([future], timeout=0.05)
     return future.result()

@@ -1,7 +1,8 @@
-"""Seeded families of mazes, as text: the one set that tests, benchmarks and the grader share.
+"""Generators of mazes in the course's format, for tests, benchmarks and the grader.
 
-Each takes a width and a height in points, at least 2, and a seed, which fixes the maze on every
-platform. They work a row or a corridor at a time, so that very large ones are quick too.
+Each generator takes a width and a height in points, both at least 2, and a seed. It returns text
+for `Maze.from_text`, and the same arguments give the same maze on every platform. The generators
+work on a whole row or corridor at a time, so very large mazes are quick too.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ _IS_WALL = bytes(square & 1 for square in range(256))
 
 
 def _text(width: int, rights: bytes | bytearray, downs: bytes | bytearray) -> str:
-    """The maze with these links, given as a 0 or a 1 for each point. Any off the grid are cut."""
+    """Return the maze whose links are given as 0 or 1 for each point. Drop links off the grid."""
     rights, downs = bytearray(rights), bytearray(downs)
     rights[width - 1 :: width] = bytes(len(rights) // width)
     downs[-width:] = bytes(width)
@@ -25,17 +26,24 @@ def _text(width: int, rights: bytes | bytearray, downs: bytes | bytearray) -> st
 
 
 def empty(width: int, height: int, seed: int) -> str:
+    """Return a maze of `width` by `height` points that has no walls. `seed` is ignored."""
     return ("0" * width + "\n") * height
 
 
 def full(width: int, height: int, seed: int) -> str:
+    """Return a maze of `width` by `height` points that has every wall. `seed` is ignored."""
     return ("3" * (width - 1) + "2\n") * (height - 1) + "1" * (width - 1) + "0\n"
 
 
 def scattered(width: int, height: int, seed: int, density: float | None = None) -> str:
-    """Each link stands with probability `density`, to the nearest 256th.
+    """Return a maze in which each wall is present or absent at random.
 
-    If that is not given, the seed chooses it from 0.25 to 0.8.
+    Args:
+        width: The number of points in a row.
+        height: The number of rows of points.
+        seed: The seed for the random choices.
+        density: The probability of each wall, which is rounded to a multiple of 1/256. By default
+            the seed chooses a value from 0.25 to 0.8.
     """
     points = width * height
     noise = shake_128(b"%d" % seed).digest(1 + 2 * points)
@@ -45,12 +53,27 @@ def scattered(width: int, height: int, seed: int, density: float | None = None) 
 
 
 def perfect(width: int, height: int, seed: int, *, algorithm: str = "backtracker") -> str:
-    """A spanning tree of the cells, with one gate at the top and one at the bottom."""
+    """Return a maze with exactly one route between any two cells.
+
+    The maze has one gate at the top and one at the bottom.
+
+    Args:
+        width: The number of points in a row.
+        height: The number of rows of points.
+        seed: The seed for the random choices.
+        algorithm: One of the algorithms that `maze.layers.create` accepts.
+
+    Raises:
+        ValueError: The algorithm is unknown, or the maze would have no cells or too many.
+    """
     return _generated(width, height, seed, algorithm, 0)
 
 
 def braided(width: int, height: int, seed: int, *, algorithm: str = "backtracker") -> str:
-    """The perfect maze, with about half of its dead ends opened into loops."""
+    """Return the maze that `perfect` gives, with about half of its dead ends opened into loops.
+
+    The arguments and errors are the same as for `perfect`.
+    """
     return _generated(width, height, seed, algorithm, 0.5)
 
 
@@ -64,7 +87,10 @@ def _generated(width: int, height: int, seed: int, algorithm: str, braid: float)
 
 
 def spiral(width: int, height: int, seed: int) -> str:
-    """One corridor from a gate to the centre: the longest cul-de-sac that there can be."""
+    """Return a maze of `width` by `height` points that is one corridor from a gate to the centre.
+
+    The corridor is the longest cul-de-sac that fits. `seed` is ignored.
+    """
     rights, downs = (bytearray(b"\1") * (width * height) for _ in range(2))
     # The corridor turns clockwise. Each leg is a cell shorter than the last one on its axis.
     cell, lengths, forwards = -1, [width - 1, height - 2], 1
@@ -87,9 +113,13 @@ FAMILIES: dict[str, Callable[[int, int, int], str]] = {
     "empty": empty,
     "full": full,
 }
+"""The generators by name. The name of `scattered` is "random"."""
 
 
 def every_maze(width: int, height: int) -> Iterator[str]:
-    """All mazes of this size."""
+    """Yield the text of every valid maze of `width` by `height` points.
+
+    Each possible wall doubles their number: there are 16 mazes of 2×2 points and 4,096 of 3×3.
+    """
     fewer_links = {"0": "0", "1": "01", "2": "02", "3": "0123", "\n": "\n"}
     return map("".join, product(*(fewer_links[digit] for digit in full(width, height, 0))))

@@ -1,4 +1,4 @@
-"""What it takes to mark the assignment, and to show a student what is wrong."""
+"""Helpers for marking the maze assignment, and for showing a student what is wrong."""
 
 import re
 
@@ -28,18 +28,38 @@ _Shapes = dict[ShapeKind, list[tuple[str, ...]]]
 
 
 def broken_rule(text: str) -> str | None:
-    """A name for the first rule of the input that `text` breaks, such as `"unequal rows"`."""
+    """Return the name of the first input rule that `text` breaks, or `None` if it is valid.
+
+    The names are "too large", "not UTF-8", "character", "unequal rows", "too narrow", "too wide",
+    "too tall", "too short", "link off the right" and "link off the bottom". The course's limit of
+    31×41 points applies.
+    """
     analysis = core.analyse(text.encode("utf-8", "surrogatepass"), COURSE_LIMITS)
     return analysis[0] if isinstance(analysis, tuple) else None
 
 
 def terminal_picture(maze: Maze) -> str:
-    """In box characters and ANSI colours."""
+    """Return the picture that `maze draw` prints, in box-drawing characters and ANSI colours.
+
+    Raises:
+        ValueError: The maze has more than 1,000 points on a side.
+    """
     return terminal(maze._analysis)
 
 
 def explain(maze: Maze, count: str) -> tuple[str, str, str]:
-    """For a field of `maze.counts`: its picture as SVG and for a terminal, and its rule."""
+    """Return two pictures and a rule that explain one of a maze's six counts.
+
+    Args:
+        maze: The maze to explain.
+        count: The name of a field of `maze.counts`, such as "cul_de_sacs".
+
+    Returns:
+        The picture as SVG, the picture for a terminal, and the rule as a sentence.
+
+    Raises:
+        ValueError: `count` is not such a name, or the maze has more than 150 points on a side.
+    """
     figure = figure_of(maze, count)
     return (
         count_svg.svg(figure, captioned=False),
@@ -49,7 +69,13 @@ def explain(maze: Maze, count: str) -> tuple[str, str, str]:
 
 
 def side_by_side(maze: Maze, written: str) -> tuple[str, str]:
-    """As SVG, the right drawing and an untrusted one in TikZ, with the differences picked out."""
+    """Return the correct drawing and a student's drawing as SVG, with differences highlighted.
+
+    Args:
+        maze: The maze that the student had to draw.
+        written: The TikZ source that the student's program wrote. It need not be trusted: it is
+            never run, and only coordinates are copied from it.
+    """
     expected, observed = _shapes(maze.to_tex()), _shapes(written)
     return _picture(maze, expected, observed), _picture(maze, observed, expected)
 

@@ -1,4 +1,4 @@
-"""Mark a cohort's submissions."""
+"""Mark a class's Python submissions automatically."""
 
 import os
 import sys
@@ -13,10 +13,10 @@ __all__ = ["GraderError", "grade"]
 
 
 class _References:
-    """Finds `maze` and `tangram` beside this package, and nowhere else.
+    """An import hook that finds `maze` and `tangram` beside this package, and nowhere else.
 
-    A student's file has the same name. Python started in its folder would import that instead, and
-    it would mark itself, unconfined.
+    A student's file has the same name. Without the hook, a Python that was started in the student's
+    folder would import that file instead, and run it outside the sandbox as the model solution.
     """
 
     NAMES = ("maze", "tangram")
@@ -42,7 +42,8 @@ _References.install()
 
 
 def __getattr__(name: str) -> object:
-    # Late, so that `python -m mazemark` can take the current folder off the path first.
+    # The imports are lazy, so that `python -m mazemark` can first take the current folder off the
+    # module search path.
     if name not in __all__:
         raise AttributeError(f"module 'mazemark' has no attribute {name!r}")
     from . import _api

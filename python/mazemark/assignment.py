@@ -1,6 +1,7 @@
-"""What an assignment's hooks are written against, and loading an assignment.
+"""The classes and functions for writing an assignment's hooks, and for loading an assignment.
 
-The built-in assignments use nothing else of the grader.
+Hooks are methods of a subclass of `Assignment` that customise its test cases, answers and feedback.
+The built-in assignments use no other part of the grader.
 """
 
 import os
@@ -40,11 +41,26 @@ __all__ = [
 ]
 
 # Gradebooks have stored hooks that import these names.
-FolderAssignment, BuiltInScheme = Assignment, Scheme
+FolderAssignment = Assignment
+"""Another name for `Assignment`."""
+BuiltInScheme = Scheme
+"""Another name for `Scheme`."""
 
 
 def load(
     scheme: str | os.PathLike[str], *, module: str | None = None, sandbox: bool = True
 ) -> Assignment:
-    """Return the assignment of anything that `--scheme` takes."""
+    """Load an assignment, so that you can inspect its tests or try out its hooks.
+
+    The assignment's hooks are run in this process, with your permissions.
+
+    Args:
+        scheme: Anything that `mazemark grade --scheme` accepts: a file of tests, an assignment's
+            folder or scheme file, a transcript, or one of "maze", "labyrinth" and "tangram".
+        module: The module that students hand in, if `scheme` is a file of tests or a transcript.
+        sandbox: If false, run the model solution outside the sandbox.
+
+    Raises:
+        GraderError: The assignment cannot be found, or is invalid.
+    """
     return assignment_for(read_definition(scheme, module).scheme, confined=sandbox)

@@ -1,4 +1,4 @@
-"""Tangram puzzles in exact arithmetic: read, print, draw and solve them."""
+"""Read, print, draw and solve tangram puzzles, using exact arithmetic."""
 
 from ._errors import TangramError
 from ._puzzle import TangramPuzzle, solve_tangram_puzzle

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def read_file(file: File | int) -> str:
-    # All that matters is ASCII, so a comment in another encoding does no harm.
+    # Only ASCII characters matter, so a comment in another encoding does no harm.
     with open(file, encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(MAX_CHARACTERS + 1)
 
@@ -24,5 +24,5 @@ def write_file(file: File, text: str, source: File | None) -> None:
 
 
 def location(file: File | int) -> str | None:
-    """A name that still finds the file after a change of folder."""
+    """Return a path that still leads to the file after the current folder changes."""
     return None if isinstance(file, int) else os.path.realpath(file)

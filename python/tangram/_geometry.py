@@ -37,20 +37,20 @@ def minus(p: Point, q: Point) -> Point:
 
 
 def along(p: Point, q: Point, part: Surd) -> Point:
-    """The point that lies `part` of the way from p to q."""
+    """Return the point that lies the fraction `part` of the way from p to q."""
     x, y = minus(q, p)
     return plus(p, (x * part, y * part))
 
 
 def turned(point: Point, degrees: int) -> Point:
-    """A point turned anticlockwise about the origin by a multiple of 45 degrees."""
+    """Return a point rotated anticlockwise about the origin by a multiple of 45 degrees."""
     cos, sin = _COSINES[degrees // 45 % 8], _COSINES[(degrees // 45 - 2) % 8]
     x, y = point
     return x * cos - y * sin, x * sin + y * cos
 
 
 def reading_order(point: Point) -> tuple[Surd, Surd]:
-    """A sort key: higher first, then further left."""
+    """Return a sort key that puts higher points first, and then those further left."""
     return -point[1], point[0]
 
 
@@ -59,7 +59,7 @@ def edges(polygon: Polygon) -> list[Edge]:
 
 
 def is_slanted(p: Point, q: Point) -> bool:
-    """Whether an edge runs at an angle that is no multiple of 45 degrees."""
+    """Return whether an edge runs at an angle that is not a multiple of 45 degrees."""
     x, y = minus(q, p)
     return ZERO not in (x, y) and abs(x) != abs(y)
 
@@ -73,29 +73,29 @@ def slope(p: Point, q: Point) -> int:
 
 
 def signed_area(polygon: Polygon) -> Surd:
-    """Positive if the polygon goes clockwise."""
+    """Return a polygon's area, which is positive if its vertices go clockwise."""
     return sum(((q[0] - p[0]) * (q[1] + p[1]) for p, q in edges(polygon)), ZERO) * HALF
 
 
 def from_top(polygon: Polygon) -> Polygon:
-    """The same polygon, from its topmost, leftmost vertex on."""
+    """Return the same polygon, starting from its topmost, leftmost vertex."""
     top = polygon.index(min(polygon, key=reading_order))
     return polygon[top:] + polygon[:top]
 
 
 def levels(point: Point) -> tuple[Surd, ...]:
-    """For each slope, the number that is the same all along its line through the point."""
+    """Return the point's level for each slope: a number that is constant along such a line."""
     x, y = point
     return x - y, x, x + y, y
 
 
 def spans(polygon: Polygon) -> list[tuple[Surd, Surd]]:
-    """For each slope, the lowest and the highest level that a polygon reaches."""
+    """Return the lowest and the highest level that a polygon reaches, for each slope."""
     return [(min(level), max(level)) for level in zip(*map(levels, polygon), strict=True)]
 
 
 def overlap(one: Polygon, other: Polygon) -> bool:
-    """Whether two convex polygons share any area: no line of the four slopes parts them."""
+    """Return whether two convex polygons overlap: no line of the four slopes separates them."""
     pairs = zip(spans(one), spans(other), strict=True)
     return all(
         low < other_high and other_low < high for (low, high), (other_low, other_high) in pairs
@@ -103,7 +103,7 @@ def overlap(one: Polygon, other: Polygon) -> bool:
 
 
 def grid_around(polygons: list[Polygon]) -> Box:
-    """The smallest box on multiples of 0.5 that lies at least 0.5 beyond every vertex."""
+    """Return the smallest box on multiples of 0.5 that lies at least 0.5 beyond every vertex."""
 
     def below(value: Surd) -> Surd:
         return Surd(floor(value * TWO) - 1, 0, 2)
@@ -113,7 +113,7 @@ def grid_around(polygons: list[Polygon]) -> Box:
 
 
 def region_of(polygons: list[Polygon]) -> Region:
-    """What an odd number of the polygons cover."""
+    """Return the region that is covered by an odd number of the polygons."""
     ends: set[tuple[Point, int]] = set()
     for polygon in polygons:
         for p, q in edges(polygon):
@@ -122,7 +122,7 @@ def region_of(polygons: list[Polygon]) -> Region:
 
 
 def border(region: Region) -> list[Edge]:
-    """A region's edges, each as long as it can be."""
+    """Return a region's edges, each as long as it can be."""
     lines: dict[tuple[int, Surd], list[Point]] = {}
     for point, k in region:
         lines.setdefault((k, levels(point)[k]), []).append(point)
@@ -131,7 +131,7 @@ def border(region: Region) -> list[Edge]:
 
 
 def walk_round(region: Region) -> tuple[Polygon, bool]:
-    """The outline of a region's topmost part, and whether it is the region's whole border.
+    """Return the outline of a region's topmost part, and whether that is its whole border.
 
     The walk starts at the topmost, leftmost vertex and goes clockwise. Where parts touch at a
     point it takes the sharpest left turn, which keeps the outside on its left hand.
@@ -153,7 +153,7 @@ def walk_round(region: Region) -> tuple[Polygon, bool]:
 
 
 def _exits(lines: list[Edge]) -> dict[Point, dict[int, Point]]:
-    """For each point where edges meet or cross, the next such point under each heading."""
+    """Return, for each point where edges meet or cross, the next such point in each heading."""
     measured = [(slope(p, q), levels(p), levels(q)) for p, q in lines]
     exits: dict[Point, dict[int, Point]] = {}
     for (p, q), (k, at_p, at_q) in zip(lines, measured, strict=True):

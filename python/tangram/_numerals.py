@@ -1,4 +1,4 @@
-"""The three spellings of a number: for print, for a drawing and for a puzzle file."""
+"""The three ways to write a number: for printing, for a drawing and for a puzzle file."""
 
 from __future__ import annotations
 
@@ -12,22 +12,22 @@ if TYPE_CHECKING:
 
 
 def for_print(number: Surd) -> str:
-    """As in `1 - (1/2)√2`."""
+    """Format a number like `1 - (1/2)√2`."""
     return _spelt(number, _fraction, " ", "√2", lambda b: f"({b})" if "/" in b else b)
 
 
 def for_drawing(number: Surd) -> str:
-    """As in `1-1/2*sqrt(2)`."""
+    """Format a number like `1-1/2*sqrt(2)`."""
     return _spelt(number, _fraction, "", "sqrt(2)", "{}*".format)
 
 
 def for_puzzle(number: Surd) -> str:
-    """As in `1-0.5*sqrt(2)`, which is the assignment's grammar if the decimals end."""
+    """Format a number like `1-0.5*sqrt(2)`, as the assignment does, if its decimals end."""
     return _spelt(number, _decimal, "", "sqrt(2)", "{}*".format)
 
 
 def decimal_places(denominator: int) -> int | None:
-    """How many decimals a fraction in lowest terms needs, or None if they never end."""
+    """Return how many decimals a fraction in lowest terms needs, or None if they never end."""
     places = 0
     while (common := gcd(denominator, 10)) > 1:
         denominator //= common

@@ -29,7 +29,7 @@ class Shape:
         self.vertices = tuple((Surd(x), Surd(y)) for x, y in clockwise)
 
 
-# Largest first, which is the best order for the solver to try them in.
+# The largest shape is first, which is the best order for the solver to try them in.
 SHAPES = {
     shape.key: shape
     for shape in (
@@ -59,7 +59,7 @@ class Piece:
         return Piece(self.shape, self.rotate, self.xflip, plus(self.anchor, step))
 
     def left_slope(self) -> int:
-        """The slope of the left one of the two edges at the first vertex."""
+        """Return the slope of the left-hand edge at the first vertex."""
         return slope(self.vertices[0], self.vertices[-1])
 
 
@@ -77,7 +77,7 @@ def outline_of(pieces: list[Piece]) -> Polygon:
 
 
 def form(polygon: Polygon) -> Polygon:
-    """A polygon from its topmost, leftmost vertex on, with that vertex moved to the origin."""
+    """Return a polygon that starts from its topmost, leftmost vertex, moved to the origin."""
     polygon = from_top(polygon)
     return tuple(minus(point, polygon[0]) for point in polygon)
 
@@ -86,7 +86,7 @@ _poses: dict[Polygon, Piece] = {}
 
 
 def poses() -> dict[Polygon, Piece]:
-    """Every form that a piece can take, and the simplest piece that has it for its vertices."""
+    """Return every form that a piece can take, each with the simplest piece that has that form."""
     global _poses
     if not _poses:  # made on first use, to keep the import quick
         found: dict[Polygon, Piece] = {}
@@ -101,6 +101,6 @@ def poses() -> dict[Polygon, Piece]:
 
 
 def shape_of(polygon: Polygon) -> Shape | None:
-    """The shape that a polygon has, whichever way round it goes."""
+    """Return the shape of a polygon, in either direction, or None if it is not a piece."""
     piece = poses().get(form(polygon)) or poses().get(form(polygon[::-1]))
     return piece.shape if piece else None

@@ -1,4 +1,4 @@
-"""The public classes and functions, which join the files to the rest."""
+"""The public class and functions, which read and write the files."""
 
 from __future__ import annotations
 
@@ -22,13 +22,21 @@ NO_SOLUTION = "the seven pieces cannot fill this outline"
 
 
 class TangramPuzzle:
-    """The seven pieces, placed as a TangramTikz file says.
+    """The seven tangram pieces, placed as a file for the LaTeX package TangramTikz describes.
 
-    `print()` lists their vertices. Two puzzles are equal if their pieces cover the same places.
-    Raises TangramError, with the line and the cause, if the file is no valid puzzle.
+    `print(puzzle)` lists the vertices of each piece, and Jupyter shows a puzzle as a picture. Two
+    puzzles are equal, and have the same hash, if their pieces cover the same places. If a method
+    fails to write a file, an existing file is left unchanged.
+
+    Args:
+        file: The puzzle file to read. It is parsed, and never run.
+
+    Raises:
+        TangramError: The file is not a valid puzzle. The message gives the line and the cause.
+        OSError: The file cannot be read.
     """
 
-    # The file that it was read from, or solved from. Only its own kind of file may replace it.
+    # The file that the puzzle was read or solved from may be replaced only by one of the same kind.
     _puzzle_file: str | None = None
     _outline_file: str | None = None
 
@@ -38,7 +46,12 @@ class TangramPuzzle:
 
     @property
     def transformations(self) -> dict[str, dict[str, int | bool]]:
-        """For each piece, in file order: its anticlockwise turn, and whether an x-flip follows."""
+        """The rotation and flip of each piece, by the piece's name, in the order of the file.
+
+        Each value is like `{'rotate': 225, 'xflip': True}`: an anticlockwise rotation in degrees,
+        and whether a left-to-right flip follows it. Pieces that come in pairs are numbered, as in
+        `'Large triangle 1'`.
+        """
         result: dict[str, dict[str, int | bool]] = {}
         for piece in self._pieces:
             name = piece.shape.name
@@ -48,22 +61,35 @@ class TangramPuzzle:
         return result
 
     def draw_pieces(self, file: File) -> None:
-        """Writes a TikZ drawing of the pieces on a grid."""
+        """Write a LaTeX file that draws the pieces on a grid with TikZ.
+
+        Raises:
+            ValueError: `file` is the file that this puzzle was read or solved from.
+            OSError: The file cannot be written.
+        """
         write_file(file, pieces_tex(self._pieces), source=self._puzzle_file or self._outline_file)
 
     def draw_outline(self, file: File) -> None:
-        """Writes a TikZ drawing of the outline on a grid.
+        """Write a LaTeX file that draws the figure's outline on a grid with TikZ.
 
-        Raises TangramError, and writes nothing, if the figure has a hole or falls apart.
+        Raises:
+            TangramError: The figure has a hole or is not connected. Nothing is written.
+            ValueError: `file` is the puzzle file that this puzzle was read from.
+            OSError: The file cannot be written.
         """
         write_file(file, outline_tex(self._pieces), source=self._puzzle_file)
 
     def save(self, file: File) -> None:
-        """Writes a TangramTikz file that reads back equal, with the same transformations."""
+        """Write a puzzle file, which reads back as an equal puzzle with the same transformations.
+
+        Raises:
+            ValueError: `file` is the outline file that this puzzle was solved from.
+            OSError: The file cannot be written.
+        """
         write_file(file, puzzle_tex(self._pieces), source=self._outline_file)
 
     def to_svg(self) -> str:
-        """A picture of the pieces on a grid."""
+        """Return a picture of the pieces on a grid, as an SVG document."""
         return pieces_svg(self._pieces)
 
     def _repr_svg_(self) -> str:
@@ -85,16 +111,34 @@ class TangramPuzzle:
 
 
 def solutions(file: File) -> Iterator[TangramPuzzle]:
-    """Yields every distinct solution of an outline drawing, in a fixed order.
+    """Return an iterator over all the ways to fill an outline with the seven pieces.
 
-    Raises TangramError at once if the file is no valid outline.
+    The order depends only on the outline's shape. Mirror images count as different solutions, but
+    swapping two identical pieces does not give a new one. If the outline is valid but cannot be
+    filled, the iterator is empty.
+
+    Args:
+        file: A TikZ drawing with one closed path, such as `draw_outline` writes.
+
+    Raises:
+        TangramError: The file is not a valid outline. The call itself raises this error, before any
+            iteration.
+        OSError: The file cannot be read.
     """
     region, outline_file = read_outline(read_file(file)), location(file)
     return (puzzle_of(pieces, outline_file) for pieces in tilings(region))
 
 
 def solve_tangram_puzzle(file: File) -> TangramPuzzle:
-    """The first solution of an outline drawing. Raises TangramError if there is none."""
+    """Fill an outline with the seven pieces, and return the first solution.
+
+    Args:
+        file: A TikZ drawing with one closed path, such as `draw_outline` writes.
+
+    Raises:
+        TangramError: The file is not a valid outline, or the pieces cannot fill it.
+        OSError: The file cannot be read.
+    """
     for puzzle in solutions(file):
         return puzzle
     raise TangramError(NO_SOLUTION)

@@ -1,4 +1,4 @@
-"""Random figures that are in one part and have no hole."""
+"""Random figures that are connected and have no hole."""
 
 from random import Random
 
@@ -16,11 +16,11 @@ from ._geometry import (
 from ._pieces import SHAPES, Piece, Shape
 from ._surd import Surd
 
-_PARTS = [Surd(n, 0, d) for d in (2, 4, 5, 10) for n in range(1, d)]  # all of them end as decimals
+_PARTS = [Surd(n, 0, d) for d in (2, 4, 5, 10) for n in range(1, d)]  # all are finite decimals
 
 
 def random_pieces(seed: int) -> list[Piece]:
-    """Grows a figure a piece at a time. One piece has a vertex at the origin."""
+    """Grow a random figure one piece at a time. One piece has a vertex at the origin."""
     random = Random(seed)
     # Each figure has its own odds, so that some are plain and some full of awkward joints.
     touch_odds, slide_odds = random.choice([0, 0.1, 0.3]), random.choice([0, 0.2, 0.5])
@@ -44,13 +44,13 @@ def _any_pose(random: Random, shape: Shape) -> Piece:
 
 
 def _touch(random: Random, piece: Piece, host: Piece, slide: bool) -> Piece:
-    """Puts a vertex of the piece on an edge of the host."""
+    """Return the piece, moved so that one of its vertices is on an edge of the host."""
     spot = _spot(random, *random.choice(edges(host.vertices)), slide)
     return piece.moved(minus(spot, random.choice(piece.vertices)))
 
 
 def _lean(random: Random, piece: Piece, host: Piece, slide: bool) -> Piece:
-    """Turns the piece to lay one of its edges along one of the host's."""
+    """Return the piece, rotated and moved so that one of its edges lies along one of the host's."""
     p, q = random.choice(edges(host.vertices))
     turn = 45 * (heading(q, p) - heading(*random.choice(edges(piece.vertices))))
     rotate = piece.rotate + (-turn if piece.xflip else turn)

@@ -1,4 +1,4 @@
-"""From the text of a TikZ drawing to its paths, or to the region that an outline encloses."""
+"""Parsing of a TikZ drawing into its paths, or into the region that an outline encloses."""
 
 from ._errors import TangramError
 from ._geometry import (
@@ -40,7 +40,7 @@ class Drawing:
             self._path()
         if not self.polygons:
             raise TangramError(
-                f"the file has no {_COMMAND} with a closed path, so it is no outline"
+                f"the file has no {_COMMAND} with a closed path, so it is not an outline"
             )
 
     def _path(self) -> None:
@@ -77,18 +77,18 @@ class Drawing:
 
 
 def read_outline(text: str) -> Region:
-    """The region inside a path, which may start anywhere and go round each lobe either way.
+    """Return the region inside a path, which may start anywhere and go either way round.
 
-    It is in one part, has no hole and has the area of the seven pieces.
+    The region must be connected, have no hole, and have the same area as the seven pieces.
     """
     drawing = Drawing(text)
     error = drawing.scanner.error
     if len(drawing.polygons) > 1:
-        raise error("a second path starts here, but an outline has one", drawing.starts[1][0])
+        raise error("a second path starts here, but an outline has only one", drawing.starts[1][0])
     [path], [starts] = drawing.polygons, drawing.starts
     for (p, q), at in zip(edges(path), starts, strict=True):
         if is_slanted(p, q):
-            cause = "the edge from this vertex is at no multiple of 45 degrees"
+            cause = "the edge from this vertex is not at a multiple of 45 degrees"
             raise error(f"{cause}; numbers must be exact, such as sqrt(2) for 1.414", at)
     region = region_of([path])
     if len(region) > 2 * VERTICES:
@@ -104,5 +104,5 @@ def read_outline(text: str) -> Region:
 
 
 def _length(lines: list[Edge]) -> Surd:
-    """In a king's moves, which is all that a comparison of two lengths on the same lines needs."""
+    """Return the total length in chess king's moves, which is enough to compare the same lines."""
     return sum((max(map(abs, minus(p, q))) for p, q in lines), ZERO)

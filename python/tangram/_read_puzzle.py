@@ -1,4 +1,4 @@
-"""From the text of a TangramTikz file to its seven pieces."""
+"""Parsing of a TangramTikz file into its seven pieces."""
 
 from ._errors import TangramError
 from ._geometry import overlap
@@ -17,12 +17,12 @@ _SHAPES_BY_KEY = SHAPES | {
 
 
 def read_pieces(text: str) -> list[Piece]:
-    """The pieces in file order: a full set, of which no two overlap."""
+    """Return the pieces in file order, after checking that all are there and none overlap."""
     scanner = Scanner(text)
     starts: dict[Piece, int] = {}
     keys: dict[Piece, str] = {}  # as the file has them, for the messages
     while (at := scanner.find(_COMMAND)) is not None:
-        # Whatever stood between two pieces, such as a scope, could move one and not the other.
+        # Anything between two pieces, such as a scope, could move one and not the other.
         if 0 < len(starts) < 7 and scanner.next_token() != at:
             raise scanner.expected(_COMMAND)
         scanner.at = at + len(_COMMAND)
@@ -36,14 +36,14 @@ def read_pieces(text: str) -> list[Piece]:
                 raise scanner.error(f"this {key} overlaps {where}", at)
         starts[piece], keys[piece] = at, key
     if not starts:
-        raise TangramError(f"the file has no {_COMMAND}, so it is no puzzle")
+        raise TangramError(f"the file has no {_COMMAND}, so it is not a puzzle")
     missing = [
         shape.key
         for shape in SHAPES.values()
         for _ in range(shape.count - sum(piece.shape is shape for piece in starts))
     ]
     if missing:
-        cause = f"the pieces end here, with no sign of one {', one '.join(missing)}"
+        cause = f"the pieces end here, but the puzzle still needs one {', one '.join(missing)}"
         raise scanner.error(cause, max(starts.values()))
     return list(starts)
 
@@ -60,7 +60,7 @@ def _piece(scanner: Scanner) -> tuple[Piece, str]:
 
 
 def _options(scanner: Scanner) -> tuple[int, bool]:
-    """Folds the options into a rotation followed, perhaps, by an x-flip.
+    """Combine the options into a rotation that may be followed by an x-flip.
 
     Each option acts before those on its left. A flip that passes a rotation reverses it, and a
     y-flip is an x-flip after half a turn.
@@ -73,7 +73,7 @@ def _options(scanner: Scanner) -> tuple[int, bool]:
         value = scanner.number()
         if key == "rotate":
             if value.b or value.d != 1 or value.a % 45:
-                raise scanner.error("the angle is no multiple of 45", at)
+                raise scanner.error("the angle is not a multiple of 45", at)
             rotate += value.a
         elif value == -ONE:
             rotate, xflip = (180 if key == "yscale" else 0) - rotate, not xflip

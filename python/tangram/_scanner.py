@@ -14,7 +14,7 @@ _DIGITS = "0123456789"
 
 
 class Scanner:
-    """Reads a document without its comments. `at` is an offset into what is left of it."""
+    """A reader of a document without its comments. `at` is an offset into that text."""
 
     def __init__(self, source: str) -> None:
         if len(source) > MAX_CHARACTERS:
@@ -40,19 +40,19 @@ class Scanner:
     def expected(self, what: str) -> TangramError:
         at = self.next_token()
         rest = self._text[at : at + 20].partition("\n")[0].rstrip()
-        # Escapes show up look-alikes, and keep control characters from a terminal.
+        # Escaping reveals look-alike characters, and keeps control characters out of a terminal.
         shown = "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in rest)
         found = f"'{shown}'" if shown else "the end of the file"
         return self.error(f"expected {what}, found {found}", at)
 
     def next_token(self) -> int:
-        """Skips whitespace and returns the offset reached."""
+        """Skip whitespace, and return the offset reached."""
         while self._text[self.at : self.at + 1].isspace():
             self.at += 1
         return self.at
 
     def find(self, command: str) -> int | None:
-        """The offset of the next use of a command."""
+        """Return the offset of the next use of a command, or None if there is none."""
         at = self.at
         while (at := self._text.find(command, at)) >= 0:
             end = at + len(command)
@@ -78,7 +78,7 @@ class Scanner:
         return word
 
     def skip_style(self) -> None:
-        """Skips `[...]`, which must not move what it styles."""
+        """Skip a style in square brackets, which must not move or transform anything."""
         at = self.next_token()
         if not self.take("["):
             return
@@ -101,7 +101,7 @@ class Scanner:
         return x, y
 
     def number(self) -> Surd:
-        """Reads decimals joined by + - * / and sqrt(), in round brackets or braces."""
+        """Read decimals joined by + - * / and sqrt(), grouped by round brackets or braces."""
         self._terms = 0
         return self._sum()
 
@@ -181,7 +181,10 @@ class Scanner:
 
 
 def uncommented_lines(source: str) -> list[str]:
-    """As in TeX, a comment takes its line end with it, and the indent of the next line."""
+    """Return the lines without their comments.
+
+    As in TeX, a comment also removes its line end and the next line's indent.
+    """
     lines = []
     for line in source.replace("\r\n", "\n").replace("\r", "\n").split("\n"):
         code, comment, _ = line.lstrip().partition("%")

@@ -30,7 +30,7 @@ _Move = tuple[Piece, _Spans, set[_End]]
 
 
 class _Ruler:
-    """Stands an integer for each number that a search can meet, keeping sums and order exactly.
+    """An encoding of each number that a search can meet as an integer, preserving sums and order.
 
     Over a common denominator a number is a + b√2 with integers a and b. It becomes aU + bR, where
     U is a power of two and R is odd and within 1 of U√2. That is off by less than |b| from
@@ -64,7 +64,7 @@ class _Ruler:
 
 
 def tilings(region: Region) -> Iterator[list[Piece]]:
-    """Yields the pieces of each solution in reading order. The region's area must be theirs."""
+    """Yield the pieces of each solution in reading order. The region must have the pieces' area."""
     ruler = _Ruler([number for point, _ in region for number in point])
     walls = [ruler.spans(edge) for edge in border(region)]
     at_origin = [
@@ -76,7 +76,7 @@ def tilings(region: Region) -> Iterator[list[Piece]]:
     taken: list[_Spans] = []
 
     def moves(end: _End) -> list[_Move]:
-        """The pieces that start at an end and stay inside the region."""
+        """Return the pieces that start at an edge end and stay inside the region."""
         depth, x, slope = end
         shifts = [level for level in (x + depth, x, x - depth, -depth) for _ in range(2)]
         found = []
@@ -111,7 +111,7 @@ def tilings(region: Region) -> Iterator[list[Piece]]:
 
 
 def _cuts_into(piece: _Spans, obstacles: list[_Spans]) -> bool:
-    """Whether no line of the four slopes parts a piece from some obstacle."""
+    """Return whether a piece overlaps an obstacle: no line of the four slopes separates them."""
     u0, u1, x0, x1, v0, v1, y0, y1 = piece
     for a0, a1, b0, b1, c0, c1, d0, d1 in obstacles:
         if y0 < d1 and d0 < y1 and x0 < b1 and b0 < x1:  # noqa: SIM102

@@ -32,7 +32,7 @@ class Surd:
         return self.compare(other) < 0
 
     def compare(self, other: Surd) -> int:
-        """The sign of `self - other`: -1, 0 or 1."""
+        """Return the sign of `self - other`: -1, 0 or 1."""
         a = self.a * other.d - other.a * self.d
         b = self.b * other.d - other.b * self.d
         # t ↦ t|t| keeps order, so a + b√2 has the sign of a|a| + 2b|b|.
@@ -58,16 +58,16 @@ class Surd:
         return Surd(self.a * a + 2 * self.b * b, self.a * b + self.b * a, self.d * other.d)
 
     def __truediv__(self, other: Surd) -> Surd:
-        """`other` must not be zero."""
+        """Divide by `other`, which must not be zero."""
         a, b, d = other.a, other.b, other.d
         return self * Surd(a * d, -b * d, a * a - 2 * b * b)
 
     def __floor__(self) -> int:
-        root = isqrt(2 * self.b * self.b)  # b√2 is no integer unless it is 0
+        root = isqrt(2 * self.b * self.b)  # b√2 is not an integer unless it is 0
         return (self.a + (root if self.b >= 0 else -root - 1)) // self.d
 
     def sqrt(self) -> Surd | None:
-        """The root of a rational number, if that is rational or a rational multiple of √2."""
+        """Return the square root if it is rational or a rational multiple of √2, and else None."""
         if self.b or self.a < 0:
             return None
         square = self.a * self.d  # √(a/d) = √(ad) / d

@@ -1,4 +1,4 @@
-"""Polygons on their grid, as SVG. Only numbers get into it, never text from a file."""
+"""SVG pictures of polygons on a grid. They contain only numbers, never text from a file."""
 
 from math import floor
 
@@ -6,7 +6,7 @@ from ._geometry import ORIGIN, Box, Point, Polygon, grid_around
 from ._pieces import Piece, in_reading_order, outline_of, shape_of
 from ._surd import HALF, TWO, Surd
 
-_CELL = 20  # pixels to half a centimetre
+_CELL = 20  # pixels per half centimetre
 _MARGIN = 4
 _MAX_PIXELS = 800  # a larger picture is scaled down
 _MAX_RULES = 400  # more grid lines than this would be a grey blur
@@ -29,7 +29,7 @@ def outline_svg(pieces: list[Piece]) -> str:
 
 
 def svg(polygons: list[Polygon], grid: Box | None = None) -> str:
-    """A polygon that is a piece has its shape's colour. The grid defaults to the usual one."""
+    """Return the polygons as SVG, coloured by shape, on `grid` or else on the usual grid."""
     view = grid_around(polygons)
     grid = grid or view
     xs, ys = zip(*view, *grid, strict=True)
@@ -64,7 +64,7 @@ def _pixels(length: Surd) -> float:
 
 
 def _rules(grid: Box) -> list[tuple[Point, Point]]:
-    """The grid's lines, which stand at the multiples of 0.5."""
+    """Return the grid's lines, which are at the multiples of 0.5."""
     (left, right), (bottom, top) = map(sorted, zip(*grid, strict=True))
     if (right - left + top - bottom) * TWO > Surd(_MAX_RULES):
         return []

@@ -1,4 +1,4 @@
-"""From pieces to text: the listing, the two TikZ drawings and the TangramTikz file."""
+"""The text outputs: the list of vertices, the two TikZ drawings and the TangramTikz file."""
 
 from ._geometry import Point, Polygon, grid_around
 from ._numerals import for_drawing, for_print, for_puzzle

@@ -1,4 +1,4 @@
-"""What it takes to set and mark the assignment. All of it works on text, and none on files."""
+"""Helpers for setting and marking the tangram assignment. They work on text, never on files."""
 
 from collections import Counter
 from fractions import Fraction
@@ -18,48 +18,64 @@ from ._text import outline_tex, pieces_tex, puzzle_tex
 
 
 class Coordinate(NamedTuple):
-    """a + b√2"""
+    """The exact number a + b√2."""
 
     a: Fraction
+    """The rational part."""
     b: Fraction
+    """The coefficient of √2."""
 
 
 class Placement(NamedTuple):
-    """A piece is turned, then perhaps flipped, then has its anchor moved to (x, y)."""
+    """The position of one piece, which is rotated, then perhaps flipped, and then moved."""
 
-    shape: str  # as in the file, such as "TangCar"
+    shape: str
+    """The piece's French name in TangramTikz, such as "TangCar"."""
     rotate: int
+    """The anticlockwise rotation in degrees."""
     xflip: bool
+    """True if the piece is flipped from left to right after the rotation."""
     x: Coordinate
+    """The x coordinate of the piece's anchor."""
     y: Coordinate
+    """The y coordinate of the piece's anchor."""
 
 
 def parse_puzzle(text: str) -> TangramPuzzle:
+    """Return the puzzle that the text of a TangramTikz file describes.
+
+    Raises:
+        TangramError: The text is not a valid puzzle.
+    """
     return puzzle_of(read_pieces(text))
 
 
 def random_puzzle(seed: int) -> TangramPuzzle:
-    """The figure of `tangram random --seed`: in one part, with no hole."""
+    """Return the puzzle that `tangram random --seed` gives. It is connected and has no hole."""
     return puzzle_of(random_pieces(seed))
 
 
 def puzzle_text(puzzle: TangramPuzzle) -> str:
-    """What `save` writes."""
+    """Return the text that `puzzle.save` writes."""
     return puzzle_tex(puzzle._pieces)
 
 
 def pieces_drawing(puzzle: TangramPuzzle) -> str:
-    """What `draw_pieces` writes."""
+    """Return the text that `puzzle.draw_pieces` writes."""
     return pieces_tex(puzzle._pieces)
 
 
 def outline_drawing(puzzle: TangramPuzzle) -> str:
-    """What `draw_outline` writes."""
+    """Return the text that `puzzle.draw_outline` writes.
+
+    Raises:
+        TangramError: The figure has a hole or is not connected.
+    """
     return outline_tex(puzzle._pieces)
 
 
 def placements(puzzle: TangramPuzzle) -> list[Placement]:
-    """In file order."""
+    """Return the position of each piece, in the order of the puzzle's file."""
     result = []
     for piece in puzzle._pieces:
         x, y = (Coordinate(Fraction(n.a, n.d), Fraction(n.b, n.d)) for n in piece.anchor)
@@ -68,10 +84,11 @@ def placements(puzzle: TangramPuzzle) -> list[Placement]:
 
 
 def is_fair(puzzle: TangramPuzzle) -> bool:
-    """Whether the assignment alone decides every output for a figure.
+    """Return whether the assignment's rules determine every output for this puzzle.
 
-    It has an outline, which does not start at a point contact; its grid is the same whether or
-    not the origin counts as a vertex; and its anchors can be written with decimals.
+    A fair puzzle has an outline, which does not start where two parts touch at a single point. Its
+    grid is the same whether or not the origin counts as a vertex, and its anchors can be written
+    with finite decimals.
     """
     try:
         outline = outline_of(puzzle._pieces)
@@ -85,17 +102,26 @@ def is_fair(puzzle: TangramPuzzle) -> bool:
 
 
 def complexity(puzzle: TangramPuzzle) -> int:
-    """How many characters there are to read in a figure's file and in its outline drawing.
+    """Return the total number of characters in the puzzle's file and its outline drawing.
 
-    Turns, flips, roots, slides and corners all add to it.
+    Rotations, flips, square roots and corners all add to the number, so it measures how hard the
+    puzzle is to read.
+
+    Raises:
+        TangramError: The figure has a hole or is not connected.
     """
     return len(puzzle_text(puzzle)) + len(outline_drawing(puzzle))
 
 
 def tiling_fault(drawing: str, outline: str) -> str | None:
-    """Why an untrusted pieces drawing is no exact tiling of an outline, or None if it is one.
+    """Return why a drawing of pieces does not fill an outline exactly, or `None` if it does.
 
-    Whitespace, the grid, and the order of pieces and of vertices do not matter. Never raises.
+    Whitespace, the grid, and the order of the pieces and their vertices do not matter. Invalid text
+    gives a reason too, and never raises an exception.
+
+    Args:
+        drawing: Text like that which `draw_pieces` writes. It need not be trusted.
+        outline: The text of the outline drawing.
     """
     try:
         region = read_outline(outline)
@@ -107,7 +133,7 @@ def tiling_fault(drawing: str, outline: str) -> str | None:
         return f"the drawing cannot be read: {str(error).removeprefix('line 1: ')}"
     shapes = [shape_of(polygon) for polygon in polygons]
     if None in shapes:
-        return f"path {shapes.index(None) + 1} of the drawing is no tangram piece"
+        return f"path {shapes.index(None) + 1} of the drawing is not a tangram piece"
     if Counter(shapes) != {shape: shape.count for shape in SHAPES.values()}:
         return "the drawing does not have each of the seven pieces once"
     # Pieces that overlap leave a region of less than the outline's area.
@@ -117,7 +143,10 @@ def tiling_fault(drawing: str, outline: str) -> str | None:
 
 
 def drawing_svg(drawing: str) -> str | None:
-    """A picture of an untrusted drawing on its own grid, or None if it cannot be read."""
+    """Return a TikZ drawing as SVG, on its own grid, or `None` if it cannot be read.
+
+    The drawing need not be trusted: it is never run, and only coordinates are copied from it.
+    """
     try:
         read = _read_untrusted(drawing)
     except TangramError:
@@ -126,7 +155,7 @@ def drawing_svg(drawing: str) -> str | None:
 
 
 def _read_untrusted(drawing: str) -> Drawing:
-    """Reads a drawing with its whitespace taken out, even from inside a number or a word."""
-    if len(drawing) <= MAX_CHARACTERS:  # or else it is refused as it stands
+    """Read a drawing with all whitespace removed, even from inside a number or a word."""
+    if len(drawing) <= MAX_CHARACTERS:  # a longer drawing is left for the scanner to reject
         drawing = "".join("".join(uncommented_lines(drawing)).split())
     return Drawing(drawing)

@@ -6,7 +6,7 @@ use crate::points::{DOWN_LINK, RIGHT_LINK};
 use crate::random::Random;
 use crate::squares::WALL;
 
-/// The points, and their text.
+/// Returns the points of the maze for a seed, and their text.
 pub fn seeded(seed: u64) -> (Points, Vec<u8>) {
     let random = &mut Random(seed);
     // Small mazes are quick, and have the most of their cells at a border.
@@ -33,7 +33,7 @@ pub fn seeded(seed: u64) -> (Points, Vec<u8>) {
     (points, text)
 }
 
-/// Each kind of link stands with a probability of its own.
+/// Returns random links, with a separate probability for each kind of link.
 fn scattered(random: &mut Random, points: usize) -> Vec<u8> {
     let [right, down] = [(); 2].map(|_| (random.below(129) + random.below(128)) as u8);
     let mut digits = Vec::with_capacity(points + 3);
@@ -47,7 +47,7 @@ fn scattered(random: &mut Random, points: usize) -> Vec<u8> {
     digits
 }
 
-/// A perfect or a braided maze, with a few links changed.
+/// Returns a perfect or a braided maze, with a few links changed.
 fn carved(random: &mut Random, width: usize, height: usize) -> Vec<u8> {
     let algorithm = ["backtracker", "backtracker", "prim", "division"][random.below(4)];
     let braid = [0.0, 0.0, 0.1, 0.7][random.below(4)];

@@ -1,4 +1,4 @@
-//! Every route against the byte engine, on seeded mazes. The long run is
+//! Tests that compare every route with the byte engine, on seeded mazes. The long run is
 //!
 //! ```sh
 //! cargo test --release -- --ignored --nocapture
@@ -20,7 +20,7 @@ use byte_engine::{FLOODED, ON_PATH, Points};
 
 const LIMITS: Limits = Limits { width: 999, height: 999, bytes: 1 << 24 };
 
-/// The cells that are accessible, dead, and on a path.
+/// Returns the cells that are accessible, dead, and on a path.
 fn sets_of(analysis: &byte_engine::Analysis, points: &Points) -> [Bitmap; 3] {
     let (width, height) = (points.width, points.digits.len() / points.width);
     let mut sets: [_; 3] = std::array::from_fn(|_| Bitmap::empty(width, height));

@@ -1,4 +1,5 @@
-"""Drawings of an analysis, one module a format. Each shows the same four sections.
+"""Drawings of an analysed maze, with one module for each format.
 
-`counts` has the pictures that explain one count.
+Every format shows walls, pillars, cul-de-sacs and paths. The package `counts` has the pictures that
+explain one count.
 """

@@ -1,4 +1,4 @@
-"""A drawing in the format that a file's extension names."""
+"""Saving a drawing in the format that the file's extension calls for."""
 
 from __future__ import annotations
 

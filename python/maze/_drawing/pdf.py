@@ -21,7 +21,7 @@ def pdf(analysis: Analysis) -> bytes:
     style.check_size(analysis, _LARGEST_SIDE, "a PDF")
     if not (pdflatex := shutil.which("pdflatex")):
         raise FileNotFoundError(
-            "a .pdf needs pdflatex, which is not installed; .svg and .png do not"
+            "a .pdf needs pdflatex, which is not installed; use .svg or .png instead"
         )
     source = tex(analysis).encode()
     width, height = analysis.width, analysis.height

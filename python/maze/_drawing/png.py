@@ -19,7 +19,7 @@ OVERSAMPLING = 2  # Pillow does not smooth edges, so draw large and shrink
 
 
 def png(analysis: Analysis) -> bytes:
-    from PIL import Image, ImageDraw  # here, so that no other command waits for it
+    from PIL import Image, ImageDraw  # imported late, since Pillow is slow to load
 
     style.check_size(analysis, _LARGEST_SIDE, "a PNG")
     across, down = (side - 1 + 2 * style.MARGIN for side in (analysis.width, analysis.height))

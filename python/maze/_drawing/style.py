@@ -18,6 +18,6 @@ def check_size(analysis: Analysis, limit: int, drawing: str) -> None:
     width, height = analysis.width, analysis.height
     if max(width, height) > limit:
         raise ValueError(
-            f"{drawing} can show {limit:,}×{limit:,} points, but the maze has {width:,}×{height:,};"
-            " draw it as .svg"
+            f"{drawing} can show at most {limit:,}×{limit:,} points,"
+            f" but the maze has {width:,}×{height:,}; draw it as .svg"
         )

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 _PIXELS_A_CELL = 24
 _LINE = '<path d="M%s %sL%s %s"/>\n'
 _ARM, _SPAN = (str(arms * style.CROSS_ARM).lstrip("0") for arms in (1, 2))
-# From the centre. As tight as SVG allows, to fit a pattern: "m-.28-.28.56.56m0-.56-.56.56".
+# The cross starts at the centre, and is terse so that it fits a pattern:
+# "m-.28-.28.56.56m0-.56-.56.56".
 _CROSS = f"m-{_ARM}-{_ARM}{_SPAN}{_SPAN}m0-{_SPAN}-{_SPAN}{_SPAN}"
 
 SECTIONS: dict[ShapeKind, tuple[str, str]] = {
@@ -21,7 +22,7 @@ SECTIONS: dict[ShapeKind, tuple[str, str]] = {
     "dead cells": (f'stroke="{style.DEAD_CELL}"', f'<path d="M%s %s{_CROSS}"/>\n'),
     "path runs": (f'stroke="{style.PATH}" stroke-dasharray="{style.DASH}"', _LINE),
 }
-"""For each kind of shape: the attributes of its group, and the pattern of one shape."""
+"""The attributes of the SVG group for each kind of shape, and the pattern of one shape."""
 
 
 def svg(analysis: Analysis) -> str:
@@ -33,7 +34,7 @@ def svg(analysis: Analysis) -> str:
 
 
 def frame(width: int, height: int, content: str) -> str:
-    """A white page for a maze of `width` by `height` points."""
+    """Return an SVG document with `content` on a white page for `width` by `height` points."""
     margin = style.MARGIN
     across, down = width - 1 + 2 * margin, height - 1 + 2 * margin
     return (

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from .._types import Place
 
 _LARGEST_SIDE = 1_000
-_ACROSS, _DOWN = 4, 2  # characters a cell
+_ACROSS, _DOWN = 4, 2  # characters per cell
 _LEFT, _UP, _RIGHT, _BELOW = 1, 2, 4, 8
-# By the sum of the directions that a line leaves in.
+# The index is the sum of the directions in which a line leaves the character.
 BOX_LINES = " ╴╵┘╶─└┴╷┐│┤┌┬├┼"
 _PATH = " ╌╎╯╌╌╰ ╎╮╎ ╭"
 
@@ -49,7 +49,7 @@ def _on_screen(coordinates: list[int], offset: float) -> list[Place]:
 
 
 def line_directions(ends: list[Place]) -> Counter[Place]:
-    """For each character on the runs with these ends, the directions that they leave it in."""
+    """Return the directions in which the runs with these ends leave each character position."""
     directions: Counter[Place] = Counter()
     for (left, top), (right, bottom) in zip(ends[::2], ends[1::2], strict=True):
         for column in range(left, right):

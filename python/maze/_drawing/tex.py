@@ -52,7 +52,7 @@ def save_tex(analysis: Analysis, path: str, source: str | None) -> None:
 
 
 def tex_path(source: str) -> str:
-    """Where the drawing of the file `source` goes: beside it, and never over it."""
+    """Return the path for the drawing of the file `source`, which is never `source` itself."""
     if source.endswith(".txt"):  # the usual case, at a tenth of the cost of `splitext`
         return source[:-4] + ".tex"
     stem, extension = os.path.splitext(source)

@@ -1,4 +1,4 @@
-"""The pure-Python twin of `_core`: the rules, literally, in linear time."""
+"""The pure-Python twin of the Rust `_core`. It follows the rules literally, in linear time."""
 
 from __future__ import annotations
 

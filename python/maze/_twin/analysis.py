@@ -1,4 +1,4 @@
-"""Each count by its definition, on graphs of points and of cells."""
+"""The six counts, each computed from its definition on graphs of points and of cells."""
 
 from __future__ import annotations
 
@@ -94,7 +94,7 @@ def _reading_order(place: Place) -> tuple[int, int]:
 
 
 def _links(rows: list[str]) -> Graph:
-    """For each point, in reading order, the points joined to it."""
+    """Return the points that are joined to each point, with the keys in reading order."""
     links: Graph = {(x, y): [] for y, row in enumerate(rows) for x in range(len(row))}
     for (x, y), joined in links.items():
         if rows[y][x] in "13":
@@ -107,7 +107,7 @@ def _links(rows: list[str]) -> Graph:
 
 
 def _openings(rows: list[str]) -> Graph:
-    """For each cell, in reading order, where its openings lead. A gate leads out of the graph."""
+    """Return where each cell's openings lead, in reading order. A gate leads out of the graph."""
     openings: Graph = {}
     for y, (top, bottom) in enumerate(pairwise(rows)):
         for x in range(len(top) - 1):
@@ -126,7 +126,7 @@ def _openings(rows: list[str]) -> Graph:
 def _connected_sets(
     starts: Iterable[Place], graph: Graph, within: Collection[Place]
 ) -> list[list[Place]]:
-    """The connected sets of places `within` that hold a start. Each begins with its first start."""
+    """Return the connected sets in `within` that have a start, each from its first start."""
     unseen, sets = set(within), []
     for start in starts:
         if start in unseen:
@@ -142,7 +142,7 @@ def _connected_sets(
 
 
 def _dead_cells(accessible: set[Place], openings: Graph) -> set[Place]:
-    """A cell dies when at most one of its openings does not lead to a dead cell."""
+    """Return the dead cells: those with at most one opening that does not lead to a dead cell."""
     living_openings = {cell: len(openings[cell]) for cell in accessible}
     dead = [cell for cell in accessible if living_openings[cell] == 1]
     for cell in dead:
@@ -155,13 +155,13 @@ def _dead_cells(accessible: set[Place], openings: Graph) -> set[Place]:
 
 
 def _through_gates(cells: list[Place], openings: Graph) -> list[Place]:
-    """A path's cells, which were found in order, with the outside cell beyond each gate."""
+    """Return a path's cells, which are in order, plus the outside cell beyond each gate."""
     gates = [beyond for cell in cells for beyond in openings[cell] if beyond not in openings]
     return [gates[0], *cells, gates[1]]
 
 
 def _run_ends(steps: Iterable[Segment]) -> list[Place]:
-    """The ends of each longest run of unit steps: horizontal by row, then vertical by column."""
+    """Return the ends of each straight run of steps: horizontal by row, then vertical by column."""
     across, down = [], []
     for (x, y), (_, next_y) in steps:
         if y == next_y:
@@ -172,7 +172,7 @@ def _run_ends(steps: Iterable[Segment]) -> list[Place]:
 
 
 def _merged(starts: list[tuple[int, int]]) -> list[tuple[int, int]]:
-    """From the (line, position) where each step starts, that of each run's two ends."""
+    """Return the (line, position) of both ends of each run, given that of each step's start."""
     ends: list[tuple[int, int]] = []
     for line, position in sorted(starts):
         if ends and ends[-1] == (line, position):

@@ -39,7 +39,7 @@ class _Plan(Random):
 
 
 class _Sets:
-    """Union-find."""
+    """Disjoint sets of cells (union-find)."""
 
     def __init__(self) -> None:
         self._parents: dict[Cell, Cell] = {}
@@ -51,7 +51,7 @@ class _Sets:
         return cell
 
     def join(self, one: Cell, other: Cell) -> bool:
-        """Returns whether the two were apart."""
+        """Merge the sets of two cells, and return whether they were separate."""
         first, last = sorted((self.root(one), self.root(other)))
         if first != last:
             self._parents[last] = first

@@ -1,4 +1,4 @@
-"""From the bytes of a file to its rows of digits, or to the first thing wrong with them."""
+"""Parsing of a file's bytes into rows of digits, or into the first problem with them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The shortest path through a layered grid, which comes inside a ring of walls."""
+"""The shortest path through a layered grid, which the caller surrounds with a ring of walls."""
 
 from __future__ import annotations
 

@@ -1,3 +1,3 @@
-"""The flags of a square in a layered grid, as far as the generators and the solver know them."""
+"""The flags of a layered grid's squares that the generators and the solver use."""
 
 WALL, GOAL, VISITED = 1, 2, 8

@@ -1,4 +1,8 @@
-"""Mazes as grids of squares with 32 flags each: create, solve, print and exchange them."""
+"""Create, solve, print and convert mazes in which a wall fills a whole square of a grid.
+
+Each square of a `Grid` holds 32 flags, and a layer is one flag of every square. The first four
+flags are `WALL`, `GOAL`, `SOLUTION` and `VISITED`, and the rest are free for your own use.
+"""
 
 from ._create import create
 from ._errors import (

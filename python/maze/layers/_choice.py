@@ -1,4 +1,4 @@
-"""Checking a name that the caller chose."""
+"""Validation of an argument that must be one of several names."""
 
 from collections.abc import Collection
 

@@ -24,10 +24,23 @@ def create(
     braid: float = 0,
     seed: int | None = None,
 ) -> Grid:
-    """A maze of `rows` by `cols` cells, with a goal in its top wall and one in its bottom wall.
+    """Return a new random maze, with a goal in its top wall and another in its bottom wall.
 
-    There is one way between any two cells, until `braid` opens each dead end with that
-    probability. A seed, taken modulo 2⁶⁴, gives the same maze everywhere.
+    The grid has `2 * rows + 1` rows and `2 * cols + 1` columns of squares, because walls take up
+    squares too.
+
+    Args:
+        rows: The number of rows of cells, from 1 to 8,191.
+        cols: The number of columns of cells, from 1 to 8,191.
+        algorithm: One of "backtracker", "kruskal", "prim", "wilson", "eller" and "division".
+        braid: The probability that each dead end is opened into a loop. At 0 there is exactly one
+            route between any two cells.
+        seed: Any integer, taken modulo 2⁶⁴. The same seed gives the same maze on every platform. By
+            default a random seed is used.
+
+    Raises:
+        InvalidSizeError: `rows` or `cols` is out of range.
+        ValueError: The algorithm is unknown, or `braid` is not between 0 and 1.
     """
     check_choice("algorithm", algorithm, get_args(Algorithm))
     rows, cols = operator.index(rows), operator.index(cols)

@@ -1,40 +1,40 @@
-"""The errors of `maze.layers`. As with any `MazeError`, `reason` says what and where."""
+"""The errors of `maze.layers`. Each is a `MazeError`, whose `reason` explains the problem."""
 
 from .._errors import MazeError
 
 
 class DimensionsError(MazeError):
-    """Two grids, or two layers of a file, do not fit together."""
+    """The error for two grids, or two layers of a file, whose sizes do not fit together."""
 
     __module__ = "maze.layers"
 
 
 class InvalidSizeError(MazeError):
-    """A header is malformed, or a size is negative or over the limit."""
+    """The error for a missing or malformed header, or for a size that is out of range."""
 
     __module__ = "maze.layers"
 
 
 class LongLineError(MazeError):
-    """A line has more columns than its header gives, or than any line may have."""
+    """The error for a line that is longer than its header, or the length limit, allows."""
 
     __module__ = "maze.layers"
 
 
 class NoPathError(MazeError):
-    """Walls part the start from the goal."""
+    """The error for a maze in which walls separate the start from the goal."""
 
     __module__ = "maze.layers"
 
 
 class InWallError(MazeError):
-    """An end of the path is inside a wall."""
+    """The error for a start or a goal that is inside a wall."""
 
     __module__ = "maze.layers"
 
 
 class TooFewGoalsError(MazeError):
-    """An end of the path was not given, and no goal is left to stand for it."""
+    """The error for a start or a goal that was not given and is not marked in the grid."""
 
     __module__ = "maze.layers"
 

@@ -24,21 +24,23 @@ from ._squares import WALL, low_byte
 
 _NO_GRID = "the picture shows no regular grid; if its walls are not dark, give --wall COLOUR"
 _NO_GATES = (
-    "the openings at the picture's edge are no gates, since a bar or a title beside the maze leaves"
-    " a way round it; crop that off, or give --cells"
+    "the openings at the picture's edge are not gates, since a bar or a title beside the maze"
+    " leaves a way round it; crop that off, or give --cells"
 )
 _AS_LAYERS = (
-    "it was read as layers, in which every sign is a wall; if it is a grid of characters below its"
-    " size, give --from characters"
+    "it was read as layers, in which every character is a wall; if it is a grid of characters"
+    " below a line with its size, give --from characters"
 )
 
 
 class Reading(NamedTuple):
+    """One way to interpret a file."""
+
     grid: Grid
     caveat: str = ""
-    """What may explain an error, should the grid prove unfit."""
+    """A hint to add to the error, if a command fails on this grid."""
     doubt: str = ""
-    """What a command warns of, should the grid prove fit."""
+    """A warning to print, if a command succeeds on this grid."""
 
 
 def load(
@@ -48,10 +50,21 @@ def load(
     wall: str | None = None,
     cells: bool | None = None,
 ) -> Grid:
-    """The grid in a file. `.png` and `.map` decide the format, then `format`, then the content.
+    """Read a maze from a file in any supported format, and return its grid.
 
-    `wall` names the signs of a wall in a grid of characters, or its colour in a picture. `cells`
-    says whether a picture is reduced to its cells; by default all but a PNG are.
+    Args:
+        path: The file to read. The extensions `.png` and `.map` override `format`.
+        format: One of "layers", "digits", "art", "movingai", "png", "characters" and "matrix",
+            where "png" means any picture. By default the format is detected from the content.
+        wall: The characters that are walls in a grid of characters or a matrix, or the colour of
+            the walls in a picture, such as "white" or "#0000ff". By default this is detected.
+        cells: If true, reduce a picture to the regular grid of cells that it shows. If false, make
+            a square of each pixel. By default every picture except a PNG is reduced.
+
+    Raises:
+        MazeError: The file is invalid or too large, or could be read in two ways.
+        ValueError: The format is unknown.
+        OSError: The file cannot be read.
     """
     with open(path, "rb") as file:
         return decode(file, format_of(path) or format, wall=wall, cells=cells)
@@ -66,7 +79,7 @@ def decode(
 def readings(
     file: BinaryIO, format: Format | None, *, wall: str | None = None, cells: bool | None = None
 ) -> Iterator[Reading]:
-    """The grid in a stream, and then any other way to read it, for a job that the first fails."""
+    """Yield the grid in a stream, then other ways to read it, in case the first is unusable."""
     if format is None:
         yield from _by_content(*head_of(file), wall, cells)
     elif format == "png":
@@ -100,7 +113,7 @@ def _by_content(
         try:
             yield _of_text(file, "layers", None)
         except MazeError as error:
-            error.add_note(f"If it has no layers, give its format: {', '.join(get_args(Format))}.")
+            error.add_note(f"If it is not layers, give its format: {', '.join(get_args(Format))}.")
             raise
 
 

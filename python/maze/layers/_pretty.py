@@ -13,7 +13,7 @@ from ._squares import EMPTY, GOAL, SOLUTION, VISITED, WALL, Squares, low_byte
 from ._text import spelled, text_of
 
 Symbols = Mapping[int, tuple[str, ...]]
-"""For each type of square, a symbol for each value of `Grid.neighbors`."""
+"""A table with a symbol for each type of square and each value of `Grid.neighbors`."""
 
 UNKNOWN = "?"
 
@@ -24,9 +24,11 @@ def _symbols(wall: str, goal: str, solution: str, visited: str) -> Symbols:
 
 
 SYMBOLS_UTF8 = _symbols("·" + BOX_LINES[1:], "◆", "●╸╹┛╺━┗┻╻┓┃┫┏┳┣╋", "░")
+"""The read-only symbols of the "utf8" style, indexed as `[cell_type][neighbors]`."""
 SYMBOLS_ASCII = _symbols("+-|+--++|+|+++++", "@", "*", ".")
+"""The read-only symbols of the "ascii" style, indexed as `[cell_type][neighbors]`."""
 
-_UNKNOWN_TYPE = 15  # no single bit, and so free to stand for all of the higher ones
+_UNKNOWN_TYPE = 15  # not a single bit, so it is free to represent all the higher flags
 
 
 def _types(squares: Squares) -> NDArray[np.uint8]:
@@ -37,7 +39,7 @@ def _types(squares: Squares) -> NDArray[np.uint8]:
 
 
 def _characters(squares: Squares, symbols: Symbols) -> NDArray[np.uint16]:
-    """`symbols[cell_type][neighbors]` for every square at once."""
+    """Return `symbols[cell_type][neighbors]` for every square at once."""
     rows, cols = squares.shape
     types, padded = _types(squares), np.pad(squares.astype(np.uint8), 1)
     keys = types << 4
@@ -49,7 +51,7 @@ def _characters(squares: Squares, symbols: Symbols) -> NDArray[np.uint16]:
 
 
 def _wide_ascii(squares: Squares) -> str:
-    """Odd columns are three wide: a wall fills all three, and anything else has the middle."""
+    """Return the ASCII picture with odd columns three wide. Only walls fill all three."""
     characters = _characters(squares, SYMBOLS_ASCII).astype(np.uint8)
     wide = characters.repeat(1 + 2 * (np.arange(squares.shape[1]) % 2), axis=1)
     is_open = low_byte(squares[:, 1::2], WALL) == 0

@@ -38,9 +38,21 @@ _NOT_WRITTEN = {
 
 
 def save(grid: Grid, path: FilePath, format: Format | None = None, *, scale: int = 1) -> None:
-    """Writes the file whole or not at all. In a picture, a square is `scale` pixels a side.
+    """Write a grid to a file. If writing fails, an existing file is left unchanged.
 
-    `.png` and `.map` decide the format, then `format`, then any other extension; else it is layers.
+    Only the "layers" format keeps every flag.
+
+    Args:
+        grid: The grid to write.
+        path: The file to write. The extensions `.png` and `.map` override `format`.
+        format: One of the formats that `load` accepts. By default, a picture's extension gives that
+            kind of picture, `.csv` gives "matrix", and other extensions give "layers".
+        scale: The width and height of each square in pixels. It applies only to pictures.
+
+    Raises:
+        MazeError: The format cannot hold this grid. "digits" and "art" need thin walls.
+        ValueError: The format, the extension or the scale cannot be used.
+        OSError: The file cannot be written.
     """
     write_file(path, encode_for(path, grid, format, scale))
 

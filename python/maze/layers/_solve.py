@@ -15,11 +15,22 @@ End = tuple[int, int] | None
 
 
 def shortest_path(grid: Grid, start: End = None, goal: End = None) -> list[Coord]:
-    """The squares of a shortest path from `start` to `goal`, in steps of `DIRECTIONS`.
+    """Return the squares of a shortest path through the grid, including both ends.
 
-    `start` defaults to the one that the grid's file marked, or else to the first of its goals in
-    reading order, and `goal` to the nearest other. Goals that touch, or stand in neighbouring cells
-    with no wall between, count as one.
+    Each step goes left, up, right or down. Goals that share a side count as one goal, and so do
+    goals in neighbouring cells with no wall between them.
+
+    Args:
+        grid: The maze to solve.
+        start: The row and column at which the path starts. The default is the start that the grid's
+            file marked, or else the first goal in reading order.
+        goal: The row and column at which the path ends. The default is the nearest other goal.
+
+    Raises:
+        NoPathError: Walls separate the start from the goal.
+        InWallError: The start or the goal is inside a wall.
+        TooFewGoalsError: An end was not given, and the grid has no goal left to use for it.
+        IndexError: `start` or `goal` is outside the grid.
     """
     _, rows, cols = _Search(grid).run(start, goal)
     places = zip(rows.tolist(), cols.tolist(), strict=True)
@@ -27,7 +38,12 @@ def shortest_path(grid: Grid, start: End = None, goal: End = None) -> list[Coord
 
 
 def solve(grid: Grid, start: End = None, goal: End = None) -> Grid:
-    """A copy with `shortest_path` marked `SOLUTION`, and all that the search reached `VISITED`."""
+    """Return a copy of the grid with a shortest path marked on it.
+
+    The squares of the path get the flag `SOLUTION`, and every square that the breadth-first search
+    reached gets `VISITED`. These flags are first cleared from all squares. The arguments and errors
+    are the same as for `shortest_path`.
+    """
     visited, rows, cols = _Search(grid).run(start, goal)
     squares = grid._squares & ~np.uint32(SOLUTION | VISITED)
     squares |= visited
@@ -36,7 +52,7 @@ def solve(grid: Grid, start: End = None, goal: End = None) -> Grid:
 
 
 class _Search:
-    """The grid as the core takes it: inside a ring of walls, with `VISITED` on each start."""
+    """A grid in the form that the core needs: ringed by walls, with `VISITED` on each start."""
 
     def __init__(self, grid: Grid) -> None:
         self._grid = grid
@@ -46,14 +62,14 @@ class _Search:
     def run(
         self, start: End, goal: End
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint32]]:
-        """`VISITED` for each square that was reached, and the rows and the columns of the path."""
+        """Return the `VISITED` flag of each square, and the rows and the columns of the path."""
         first, last = self._index(start, "start"), self._index(goal, "goal")
         if (marked := self._marked_start()) and marked != last:
-            self._field[marked] = EMPTY  # it is no end, and is not one with an end beside it
+            self._field[marked] = EMPTY  # the start must not count as a goal, or merge with one
             first = first or marked
         given = [end for end in (first, last) if end is not None]
         if len(given) == 1 and self._field[given[0]] == GOAL:
-            # This goal is taken, so it cannot stand for the other end too.
+            # This goal is taken, so it cannot be the other end too.
             self._join(given[0])
             self._field &= WALL | GOAL
         if first is None:
@@ -69,7 +85,7 @@ class _Search:
         visited, path = core.search(self._field.tobytes(), self._width)
         if not path:
             target = "any other goal" if last is None else self._name(last)
-            raise refusal(f"walls part {self._name(first)} from {target}", NoPathError)
+            raise refusal(f"walls separate {self._name(first)} from {target}", NoPathError)
         rows, cols = np.divmod(np.frombuffer(path, np.uint32), np.uint32(self._width))
         inner = np.frombuffer(visited, np.uint8).reshape(-1, self._width)[1:-1, 1:-1]
         return inner, rows - 1, cols - 1
@@ -95,11 +111,11 @@ class _Search:
         self._field[:] = np.frombuffer(joined, np.uint8)
 
     def _first_goal(self) -> int:
-        """The first that is still free. The corner is a wall, so 0 means that there is none."""
+        """Return the index of the first unused goal. Index 0 is a wall, so it is never a goal."""
         if goal := int(np.argmax(self._field == GOAL)):
             return goal
         if goal := int(np.argmax(self._field == WALL | GOAL)):
             raise refusal(f"the goal is {self._name(goal)}", InWallError)
         has_one = bool(low_byte(self._grid._squares, GOAL).any())
-        found = "one goal, counting as one those that touch" if has_one else "no goal"
+        found = "one goal (goals that touch count as one)" if has_one else "no goal"
         raise refusal(f"the grid has {found}; give a start and a goal", TooFewGoalsError)

@@ -1,4 +1,4 @@
-"""Between text and arrays of characters."""
+"""Conversion between text and arrays of characters."""
 
 import re
 from typing import TextIO
@@ -20,21 +20,21 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class Lines:
-    """The lines of a stream, without trailing whitespace. Reads no further than it is asked to."""
+    """A reader of a stream's lines, which strips trailing whitespace and never reads ahead."""
 
     def __init__(self, file: TextIO) -> None:
         self._file = file
         self._length = 0
         self.number = 0
         self.blank_width = 0
-        """Of the last blank line that `next_filled` passed over."""
+        """The width of the last blank line that `next_filled` skipped."""
 
     @property
     def where(self) -> str:
         return f"line {self.number}: "
 
     def next(self) -> str | None:
-        """`None` at the end."""
+        """Return the next line, or `None` at the end of the stream."""
         if not (line := self._file.readline(LONGEST_LINE + len("\r\n"))):
             return None
         self.number += 1
@@ -47,7 +47,10 @@ class Lines:
         return line.rstrip(WHITESPACE)
 
     def next_filled(self) -> str | None:
-        """The next line that is not blank, less a byte-order mark: files may have been joined."""
+        """Return the next line that is not blank, or `None` at the end of the stream.
+
+        A byte-order mark is removed from any line, since several files may have been concatenated.
+        """
         skipped = 0
         while (line := self.next()) is not None:
             if line := line.removeprefix("\ufeff"):
@@ -60,7 +63,7 @@ class Lines:
 
 
 def quoted(line: str) -> str:
-    """The start of a line, for an error."""
+    """Return the start of a line in quotes, for an error message."""
     return f"'{for_terminal(line[:20])}{'…' if line[20:] else ''}'"
 
 
@@ -69,12 +72,12 @@ def code_points(text: str) -> NDArray[np.uint32]:
 
 
 def text_of(characters: NDArray[np.uint8] | NDArray[np.uint16]) -> str:
-    """A line for each row of code points."""
+    """Return text with one line for each row of code points."""
     ended = np.pad(characters, [(0, 0), (0, 1)], constant_values=ord("\n"))
     return ended.tobytes().decode("ascii" if ended.itemsize == 1 else "utf-16")
 
 
 def spelled(numbers: NDArray[np.uint8] | NDArray[np.bool], alphabet: str) -> NDArray[np.uint8]:
-    """The character of an ASCII alphabet for each number."""
+    """Replace each number with the character at that index in an ASCII alphabet."""
     table = alphabet.encode().ljust(256)
     return np.frombuffer(numbers.tobytes().translate(table), np.uint8).reshape(numbers.shape)

@@ -1,1 +1,4 @@
-"""The built-in assignments, each an assignment's folder. Only they import `maze` and `tangram`."""
+"""The built-in assignments, each of which is an ordinary assignment's folder.
+
+No other part of the grader imports `maze` or `tangram`.
+"""

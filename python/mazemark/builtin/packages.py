@@ -1,11 +1,11 @@
-"""Laying a library out inside a submission, since tests cannot import it where it is installed."""
+"""Copying a library into a submission, because tests cannot import the installed one."""
 
 from importlib.resources import files
 from pathlib import Path
 
 
 def sources_of(package: str) -> dict[str, bytes]:
-    """Return a package's Python files under the name `reference`, and the plumbing that it uses."""
+    """Return a package's Python files, renamed to `reference`, and those of `mazemark_common`."""
     found = {}
     for name, folder in (package, "reference"), ("mazemark_common", "mazemark_common"):
         root = Path(str(files(name)))

@@ -70,7 +70,7 @@ impl Analysis {
     }
 }
 
-/// The openings of every cell.
+/// Returns the openings of every cell.
 fn openings(points: &Points) -> Vec<u8> {
     let Points { width, ref digits } = *points;
     let mut cells = vec![FLOODED; digits.len() + width];
@@ -86,7 +86,7 @@ fn openings(points: &Points) -> Vec<u8> {
     cells
 }
 
-/// Each gate as a cell and a side, with the cells in reading order.
+/// Returns each gate as a cell and a side, with the cells in reading order.
 fn gates(openings: &[u8], width: usize) -> Vec<(usize, u8)> {
     let rows = openings.len() / width - 2;
     let mut gates = vec![(0, 0); 2 * (rows + width)];
@@ -114,12 +114,13 @@ fn gates(openings: &[u8], width: usize) -> Vec<(usize, u8)> {
     gates
 }
 
-/// Euler's formula: a plane graph has points − links + enclosed regions components.
+/// Counts the wall sets by Euler's formula: components = points − links + enclosed regions.
 fn count_walls(points: &Points, enclosures: u32) -> u32 {
     total(&points.joined()) + enclosures - points.count_links()
 }
 
-/// A cul-de-sac is a tree. It hangs on one closed opening of a living cell, or else on a gate.
+/// Counts the cul-de-sacs. Each is a tree that hangs on one closed opening of a living cell, or
+/// else on a gate.
 fn count_cul_de_sacs(openings: &[u8], living: &[u8]) -> u32 {
     let hanging_on = |(&all, &alive): (&u8, &u8)| {
         let (is_accessible, is_dead) = (alive & FLOODED != 0, degree(alive) == 1);

@@ -15,7 +15,7 @@ impl Points {
         total(&self.digits.iter().map(|&digit| links(digit)).collect::<Vec<_>>())
     }
 
-    /// A byte for each point, 0 for a pillar, and 1 for part of a wall.
+    /// Returns a byte for each point: 0 for a pillar, and 1 for part of a wall.
     pub fn joined(&self) -> Vec<u8> {
         let mut joined = self.digits.clone();
         for (step, link) in [(1, RIGHT_LINK), (self.width, DOWN_LINK)] {

@@ -6,7 +6,7 @@ use crate::cells::{SIDES, degree, opposite, steps};
 /// The leaves among this many cells are peeled together, which keeps a large maze in the cache.
 const BATCH: usize = 4096;
 
-/// The living openings of every cell.
+/// Returns the living openings of every cell.
 ///
 /// A leaf is a cell with one living opening. Peeling it closes that opening on its neighbour's
 /// side, which may make the neighbour a leaf in turn. Each cell is peeled at most once.

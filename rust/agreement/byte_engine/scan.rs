@@ -2,7 +2,7 @@
 
 const BLOCK: usize = 64;
 
-/// The positions of the bytes that pass `test`, in order.
+/// Returns the positions of the bytes that pass `test`, in order.
 ///
 /// On a maze such a test is a coin toss, which a CPU cannot predict. So a block is tested at once,
 /// in a loop that the compiler vectorises, and only the bits of the result are visited.
@@ -19,7 +19,7 @@ pub fn select(bytes: &[u8], test: impl Fn(u8) -> bool) -> Vec<u32> {
     positions
 }
 
-/// The sum of numbers that are at most 4.
+/// Returns the sum of numbers that are each at most 4.
 pub fn total(numbers: &[u8]) -> u32 {
     let sum = |block: &[u8]| u32::from(block.iter().sum::<u8>());
     let (blocks, rest) = numbers.as_chunks::<32>();

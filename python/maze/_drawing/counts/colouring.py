@@ -8,10 +8,10 @@ COLOURS = 6
 
 
 def colour_apart(sets: Sequence[Sequence[Place]]) -> list[int]:
-    """A colour below `COLOURS` for each set. Two that lie side by side never share one.
+    """Return a colour number below `COLOURS` for each set, such that neighbouring sets differ.
 
-    The sets make a planar graph, so one of them always has at most five neighbours. Take such sets
-    away until none is left, and colour them in the opposite order: each then finds a colour free.
+    The sets form a planar graph, so one of them always has at most five neighbours. Remove such
+    sets until none is left, and colour them in the opposite order: each then has a free colour.
     """
     neighbours = _neighbours(sets)
     remaining = [len(others) for others in neighbours]

@@ -1,4 +1,4 @@
-"""What the picture of each count holds, in any format."""
+"""The contents of the picture of each count, independent of the output format."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from ..._types import Place
 from .colouring import colour_apart
 
 Spot = tuple[float, float]
-"""Anywhere in a picture. Point (x, y) is at (x, y), and the centre of its cell half a unit on."""
+"""A position in a picture. Point (x, y) is at (x, y), and its cell's centre half a unit further."""
 Line = tuple[Spot, Spot]
 
 # No rule says "maze", since one edition of the assignment has another word for it.
@@ -34,7 +34,7 @@ class Thing:
     """One of the things that are counted."""
 
     spots: Sequence[Spot]
-    """Its points, or the centres of its cells. Its number stands on the first."""
+    """The thing's points, or the centres of its cells. Its number is drawn on the first."""
     lines: Sequence[Line] = ()
     colour: int = 0
 
@@ -44,8 +44,8 @@ class Figure:
     maze: Maze
     count: str
     things: Sequence[Thing]
-    """In the order of their numbers, from 1."""
-    # Why the other accessible cells are on no path:
+    """The things that are counted, in the order of their numbers, which start at 1."""
+    # These fields show why the other accessible cells are not on a path.
     dead_cells: Sequence[Spot] = ()
     junctions: Sequence[Spot] = ()
     spoilt_routes: Sequence[Line] = ()
@@ -57,10 +57,10 @@ class Figure:
 
 
 def figure_of(maze: Maze, count: str) -> Figure:
-    """`count` is the name of a field of `Counts`."""
+    """Return the figure for `count`, which is the name of a field of `Counts`."""
     if max(maze.width, maze.height) > _LARGEST_SIDE:
         raise ValueError(
-            f"the picture of a count can show {_LARGEST_SIDE}×{_LARGEST_SIDE} points,"
+            f"the picture of a count can show at most {_LARGEST_SIDE}×{_LARGEST_SIDE} points,"
             f" but the maze has {maze.width:,}×{maze.height:,}"
         )
     match count:
@@ -82,7 +82,7 @@ def figure_of(maze: Maze, count: str) -> Figure:
 
 
 def _gates(maze: Maze) -> list[Thing]:
-    """Clockwise from the top left. Each is a line from the cell outside to the cell inside."""
+    """Return the gates clockwise from the top left, each as a line from outside to inside."""
     across, down = range(maze.width - 1), range(maze.height - 1)
     ways_in = (
         *(((x, -1), (x, 0)) for x in across),
@@ -130,7 +130,7 @@ def _with_spoilt_routes(figure: Figure) -> Figure:
 
 
 def _openings(maze: Maze) -> dict[Place, list[Place]]:
-    """For each cell, where its openings lead. A gate leads to a cell outside, which is no key."""
+    """Return where each cell's openings lead. A gate leads to a cell that is not a key."""
     rows = maze.to_text().split()
     openings = {}
     for y in range(maze.height - 1):
@@ -148,7 +148,7 @@ def _openings(maze: Maze) -> dict[Place, list[Place]]:
 def _steps(
     cells: Sequence[Place], openings: dict[Place, list[Place]], through_gates: bool
 ) -> list[Line]:
-    """A line through each opening between two of the cells, running right or down."""
+    """Return a line through each opening between two of the cells, running right or down."""
     members = set(cells)
     return [
         (_centre(min(cell, beyond)), _centre(max(cell, beyond)))

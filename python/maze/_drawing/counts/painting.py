@@ -21,7 +21,7 @@ _CAPTION_PIXELS, _NARROWEST_CAPTION_PIXELS = 14, 400
 
 class Canvas(Protocol):
     def lines(self, lines: Sequence[Line], colour: str, width: float) -> None:
-        """With square ends, which reach half the width further."""
+        """Draw lines with square ends, which extend half the width beyond each end point."""
 
     def discs(self, centres: Sequence[Spot], colour: str, radius: float) -> None: ...
     def polygons(self, polygons: Sequence[Sequence[Spot]], colour: str) -> None: ...
@@ -35,7 +35,7 @@ class CaptionLine(NamedTuple):
 
 
 class Page:
-    """Where a figure lies, with its caption below it or with none."""
+    """The size and position of a figure, and of the caption below it if there is one."""
 
     def __init__(self, figure: Figure, *, captioned: bool) -> None:
         maze = figure.maze
@@ -78,7 +78,7 @@ def paint(figure: Figure, page: Page, canvas: Canvas) -> None:
             canvas.lines(thing.lines, _COLOURS[thing.colour], _COUNTED_WALL)
             _ring(thing, canvas)
         else:
-            # Narrower than a cell, so that white parts it from its neighbours in any print.
+            # The ribbon is narrower than a cell, so white separates neighbours even without colour.
             canvas.lines(thing.lines or [(spot, spot)], _TINTS[thing.colour], _RIBBON)
         canvas.text(str(number), spot, _INK, font_size_of(number), bold=True)
 
@@ -106,7 +106,7 @@ def _diamond(centre: Spot) -> list[Spot]:
 
 
 def _arrow(way_in: Line) -> list[Spot]:
-    """A triangle that points from a gate's number through the gate."""
+    """Return a triangle that points from a gate's number through the gate."""
     (x, y), (inner_x, inner_y) = way_in
     dx, dy = inner_x - x, inner_y - y
     corners = (0.3, 0.3), (0.78, 0), (0.3, -0.3)

@@ -10,7 +10,7 @@ from ..png import CANVAS, OVERSAMPLING
 from .figure import Figure, Line, Spot
 from .painting import PAPER, Page, paint
 
-_DENSITY = 2  # pixels for each of the SVG's, as on a sharp screen
+_DENSITY = 2  # pixels per SVG pixel, as on a high-resolution screen
 _font = cache(ImageFont.load_default)
 
 

@@ -45,7 +45,7 @@ class _Canvas:
             self.elements.append(f'<path d="{steps}" fill="{colour}"/>\n')
 
     def text(self, text: str, centre: Spot, colour: str, size: float, *, bold: bool) -> None:
-        # Set large and scaled down, since renderers round a font of less than a unit badly.
+        # The text is set large and scaled down, since renderers round font sizes below 1 badly.
         weight = ' font-weight="bold"' if bold else ""
         self.elements.append(
             f'<text transform="translate({_pair(centre)})scale({size / 20:.3g})" y="7"'

@@ -8,7 +8,7 @@ from ..terminal import BOX_LINES, coloured_row, line_directions
 from .figure import Figure, Line, Spot
 
 _COLOURS = ("blue", "yellow", "green", "magenta", "cyan", "red")
-# Like `BOX_LINES`. Three kinds of line tell walls, paths and spoilt routes apart without colour.
+# These are indexed like `BOX_LINES`. Walls, paths and spoilt routes differ even without colour.
 _DOUBLE_LINES = " ═║╝══╚╩║╗║╣╔╦╠╬"
 _DOTS = "·" * 16
 _ARROWS = {(0, 1): "↓", (-1, 0): "←", (0, -1): "↑", (1, 0): "→"}
@@ -52,7 +52,7 @@ def terminal(figure: Figure, *, captioned: bool) -> str:
 class _Screen:
     def __init__(self, figure: Figure) -> None:
         digits = len(str(len(figure.things)))
-        # Characters across a cell: an even number, with room for the longest number and a wall.
+        # A cell is an even number of characters wide, with room for the longest number and a wall.
         self._across = max(4, digits // 2 * 2 + 2)
         columns, rows = self._across * (figure.maze.width + 1), 2 * figure.maze.height + 1
         self._rows = [[(" ", "")] * columns for _ in range(rows)]

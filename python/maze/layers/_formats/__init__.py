@@ -1,1 +1,1 @@
-"""A `read` and a `write` for each format of file, on bare arrays."""
+"""The file formats. Each has a reader and a writer that work on plain NumPy arrays."""

@@ -1,4 +1,4 @@
-"""Posts and walls in ASCII, as micromouse contests keep their mazes.
+"""The `art` format: posts and walls in ASCII, as micromouse contests store their mazes.
 
 o---o---o
 | S   G |
@@ -21,19 +21,19 @@ from .marks import Marked, with_ends
 _FIRST_CELL = re.compile(f"( *)[o+]([-{MARKS}]+|[ {MARKS}]+)[o+]")
 _MARK = re.compile(f"[{MARKS}]".encode())
 _ONLY_MARKS = re.compile(f"(?: *[{MARKS}]){{1,2}}")
-# A fence, or a line that starts with no wall and has two letters that are no posts or marks.
+# A caption is a fence, or a line with no wall at its start and two letters besides posts and marks.
 _CAPTION = re.compile(rf"\s*```|(?! *(?:\||[o+][- ]))(?>.*?[^\W\d_o{MARKS}]){{2}}")
 _MOST_CAPTIONS = 20
 _WALLS = bytes(WALL if chr(code) in "o+-|" else 0 for code in range(256))
 
 
 class _Layout:
-    """Where the first line puts the posts."""
+    """The positions of the posts, which the first line of the maze determines."""
 
     def __init__(self, lines: Lines, top: str) -> None:
         if not (first := _FIRST_CELL.match(top)):
             raise refusal(
-                f"{lines.where}{quoted(top)} where posts are due, as in 'o---o' or '+--+'"
+                f"{lines.where}expected posts, as in 'o---o' or '+--+', found {quoted(top)}"
             )
         self._lines = lines
         self._indent, self._inside = len(first[1]), len(first[2])
@@ -45,12 +45,12 @@ class _Layout:
         self.starts: set[tuple[int, int]] = set()
 
     def posts(self, line: str, row: int) -> bytearray:
-        """The squares of a line of posts."""
+        """Return the squares of a line of posts."""
         inside = f"(?:-{{n}}|[ {MARKS}]{{n}}|(?=-*[{MARKS}])[-{MARKS}]{{n}})"
         return self._squares(self._checked(line, "[o+]", inside, "posts, and walls of '-'"), row)
 
     def cells(self, line: str, row: int) -> bytearray:
-        """The squares of a line of cells."""
+        """Return the squares of a line of cells."""
         wanted = "'|' below posts, and 'S', 'E' or 'G' in cells"
         return self._squares(self._checked(line, f"[| {MARKS}]", f"[ {MARKS}]{{n}}", wanted), row)
 
@@ -91,16 +91,16 @@ def read(file: TextIO) -> Marked:
     rows = [layout.posts(top, 0)]
     above, posts = lines.number, top
     line_below_blank: dict[int, int] = {}  # by the blank row
-    # A row of cells with no wall is a blank line: only what follows tells it from the end.
+    # A row of cells with no wall is a blank line, so only later lines show it is not the end.
     while (line := lines.next_filled()) is not None:
         if _CAPTION.match(line):
             caption = lines.number
             if _past_captions(lines, line) is not None:
-                raise refusal(f"line {caption}: {quoted(line)} is no line of the maze")
+                raise refusal(f"line {caption}: {quoted(line)} is not part of the maze")
             break
         check_size(len(rows) + 2, layout.cols, lines.where)
         if lines.number > above + 2:
-            reason = "it is blank, but a line of posts is due; a file holds only one maze"
+            reason = "expected a line of posts, found a blank line; a file holds only one maze"
             raise refusal(f"line {above + 2}: {reason}")
         if lines.number == above + 1:
             if _ONLY_MARKS.fullmatch(line):  # in cells with no walls, or below the maze
@@ -112,7 +112,7 @@ def read(file: TextIO) -> Marked:
                 rows.append(layout.cells(line, len(rows)))
                 below = lines.next()
             if below is None:
-                raise refusal(f"{lines.where}the input ends, but a line of posts is due")
+                raise refusal(f"{lines.where}the input ends, but a line of posts is expected")
             posts = below
         else:
             if lines.blank_width != layout.length:  # which is how `write` gives an open row
@@ -122,18 +122,18 @@ def read(file: TextIO) -> Marked:
         rows.append(layout.posts(posts, len(rows)))
         above = lines.number
     if len(rows) == 1:
-        raise refusal(f"line {above}: the input ends, but a line of cells is due")
+        raise refusal(f"line {above}: the input ends, but a line of cells is expected")
     _check_one_maze(rows, line_below_blank, layout.length)
 
     flat = b"".join(rows)
     squares = np.frombuffer(flat, np.uint8).reshape(len(rows), layout.cols).astype(np.uint32)
-    # Contests mark S and G, and a path between those runs from the first in reading order.
+    # Contests mark only S and G. The path then starts at whichever is first in reading order.
     is_of_a_contest = layout.signs <= {"S", "G"}
     return with_ends(squares, [] if is_of_a_contest else list(layout.starts))
 
 
 def _check_one_maze(rows: list[bytearray], line_below_blank: dict[int, int], width: int) -> None:
-    """Refuse blank lines that part walled mazes, though they could be rows of open cells."""
+    """Reject blank lines between walled mazes, even though they could be rows of open cells."""
     cuts = [-1, *line_below_blank, len(rows)]
     tops = [top for top, end in pairwise(cuts) if _is_walled(rows[top + 1 : end])]
     if len(tops) > 1:
@@ -149,7 +149,7 @@ def _is_walled(rows: list[bytearray]) -> bool:
 
 
 def _past_captions(lines: Lines, line: str | None) -> str | None:
-    """The first line from `line` on that is no title, legend or Markdown fence."""
+    """Return the first line, from `line` on, that is not a title, a legend or a Markdown fence."""
     for _ in range(_MOST_CAPTIONS):
         if line is None or not _CAPTION.match(line):
             break
@@ -158,12 +158,12 @@ def _past_captions(lines: Lines, line: str | None) -> str | None:
 
 
 def _with_marks(where: str, posts: str, outside: str) -> str:
-    """An outer wall, with the marks that stand outside its gates moved into them."""
+    """Return an outer wall, with the marks outside its gates moved into those gates."""
     for mark in re.finditer(r"\S", outside):
         at = mark.start()
         if posts[at : at + 1] != " ":
-            reason = f"the {mark[0]} outside the maze stands at no gate; delete it if it is a title"
-            raise refusal(where + reason)
+            reason = f"the {mark[0]} outside the maze is not at a gate"
+            raise refusal(f"{where}{reason}; delete it if it is a title")
         posts = posts[:at] + mark[0] + posts[at + 1 :]
     return posts
 

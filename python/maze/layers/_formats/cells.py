@@ -1,4 +1,4 @@
-"""Thin walls, as digits and art have: posts at even rows and columns, and cells at odd ones."""
+"""Checks for thin walls: posts in even rows and columns, and cells in odd rows and columns."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ _NOT_THIN = "Not a maze of posts and thin walls."
 
 
 def thin_walls(squares: Squares) -> NDArray[np.uint8]:
-    """1 for each wall, after checking that every post stands and every cell is open."""
+    """Return 1 for each wall, after checking that every post is a wall and every cell is open."""
     rows, cols = squares.shape
     if min(rows, cols) < 3 or rows % 2 == 0 or cols % 2 == 0:
         reason = f"{rows}×{cols} squares, but both sizes must be odd and at least 3"

@@ -1,4 +1,4 @@
-"""A sign for each square: walls of `#` or blocks, or a matrix of 0 and 1.
+"""The `characters` and `matrix` formats, which have one character, or sign, for each square.
 
 #####     1,0,1
 #S E#     1,0,1
@@ -30,13 +30,13 @@ _MOST_LINES = 1 << 18  # a list may have a line for each square
 _SEPARATOR = re.compile(r"[,;]|(?<=\S)\t")
 _MAY_BE_PATH = "it has no outer wall; if {} is not what its walls are made of, give --wall"
 _MAY_BE_SQUARES = (
-    "every second column or line is blank, and was taken for spacing; if those are squares too,"
+    "every second column or line is blank, and was read as spacing; if those are squares too,"
     " write '.' for each open square"
 )
 
 
 def read(file: TextIO, wall: str | None = None) -> Marked:
-    """Each character of `wall` is a wall. Without it, the signs must leave no doubt."""
+    """Read a grid in which each character of `wall` is a wall. By default, detect the wall."""
     rows = _rows(file)
     are_fields = any(_SEPARATOR.search(row.text) for row in rows)
     rows, are_spaced = _a_sign_a_square(rows, are_fields=are_fields)
@@ -47,7 +47,7 @@ def read(file: TextIO, wall: str | None = None) -> Marked:
     is_wall_named = bool(wall)
     wall = wall or _wall_sign(lines, signs)
     if not _is_among(signs, wall).any():
-        raise refusal(f"no square is {quoted(wall)}, the sign given for a wall")
+        raise refusal(f"no square is {quoted(wall)}, the character given for a wall")
     signs = _without_outer_marks(signs, wall, is_wall_named=is_wall_named)
     is_wall = _is_among(signs, wall)
     check_blank_lines(rows, wall, are_open_rows=len(lines) > len(rows))
@@ -76,7 +76,7 @@ def _without_outer_marks(
     if not is_wall_named:
         raise refusal(
             "it has no outer wall, so a line with only marks may be a corridor, or lie outside the"
-            f" maze. If it is a corridor, say --wall {quoted(wall)}; if not, move the marks in"
+            f" maze. If it is a corridor, use --wall {quoted(wall)}; if not, move the marks in"
         )
     return signs
 
@@ -94,7 +94,7 @@ def _rows(file: TextIO) -> list[Row]:
     middle = MiddleRow(rows)
     for row in rows[0], rows[-1]:
         if is_stray(row, rows):
-            raise refusal(f"line {row.number}: {quoted(row.text)} is no row of the grid")
+            raise refusal(f"line {row.number}: {quoted(row.text)} is not a row of the grid")
         if middle.finds_words_in(row):
             raise refusal(f"line {row.number}: it has both a row and words; delete the words")
     return rows
@@ -125,7 +125,7 @@ def _fields(row: Row, separator: str) -> str:
     fields = [field.strip() or " " for field in re.split(separator, text)]
     if len(signs := "".join(fields)) > len(fields):
         long = next(field for field in fields if len(field) > 1)
-        raise refusal(f"line {number}: {quoted(long)} where one sign is due")
+        raise refusal(f"line {number}: expected one character, found {quoted(long)}")
     return signs.rstrip()
 
 
@@ -137,7 +137,7 @@ def _check_size(rows: list[Row]) -> None:
 
 
 def _rectangle(rows: list[Row]) -> list[str]:
-    """Short lines end in open squares, but only in a grid whose open squares are spaces."""
+    """Return the rows at equal length. Short rows are padded only if open squares are spaces."""
     (first, top, _), width = rows[0], max(len(row.text) for row in rows)
     signs = set().union(*(row.text for row in rows)) - set(MARKS)
     has_spaces = " " in signs or len(signs) == 1
@@ -145,7 +145,9 @@ def _rectangle(rows: list[Row]) -> list[str]:
         if "\t" in text:
             raise refusal(f"line {number}: it has a tab, whose width is unknown")
         if len(text) != len(top) and not has_spaces:
-            raise refusal(f"line {number}: {len(text):,} signs, but line {first} has {len(top):,}")
+            raise refusal(
+                f"line {number}: {len(text):,} squares, but line {first} has {len(top):,}"
+            )
     # A blank line is an open row, unless the rows are evenly spaced for another reason.
     steps = [below.place - above.place for above, below in pairwise(rows)]
     has_blank_rows = " " in signs and (1 in steps or len(rows) == 2)
@@ -169,17 +171,17 @@ def _wall_sign(rows: list[str], codes: NDArray[np.uint32]) -> str:
     if len(candidates) == 1 and candidates <= WALL_SIGNS:
         return candidates.pop()
     if len(signs) <= 2 and min(len(rows), len(rows[0])) >= 3:
-        # A border of 0 may as well be open ground round some obstacles. So may one that has a
-        # mark in a corner, where no gate is, or one that surrounds a usual sign for a wall.
+        # A border of 0s could be open ground around some obstacles. So could a border with a mark
+        # in a corner, where no gate can be, or one that surrounds a usual wall character.
         corners = {rows[0][0], rows[0][-1], rows[-1][0], rows[-1][-1]}
         likely = (candidates & WALL_SIGNS or candidates) - {"0"}
         for sign in sorted(likely) if corners.isdisjoint(MARKS) else []:
             if is_walled_by(sign, border_of(rows)) or has_thin_walls(codes == ord(sign)):
                 return sign
     if not candidates:
-        raise refusal("no sign in it is known as a wall; name it with --wall")
+        raise refusal("it has none of the usual wall characters; name one with --wall")
     listed = ", ".join(map(quoted, sorted(candidates)[:8]))
-    raise refusal(f"which of the signs {listed} is a wall? Name it with --wall")
+    raise refusal(f"which of the characters {listed} is a wall? Name it with --wall")
 
 
 def _is_among(signs: NDArray[np.uint32], wanted: str) -> NDArray[np.bool]:
@@ -190,7 +192,7 @@ def _is_among(signs: NDArray[np.uint32], wanted: str) -> NDArray[np.bool]:
 
 
 def _is_doubled(is_wall: NDArray[np.bool]) -> bool:
-    """Whether it has thin walls with two signs for each square, to look square in a terminal."""
+    """Return whether the grid has thin walls, and two characters for each square, as in `██`."""
     left, right = is_wall[:, ::2], is_wall[:, 1::2]
     return min(left.shape) > 3 and np.array_equal(left, right) and has_thin_walls(left)
 

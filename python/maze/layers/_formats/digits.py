@@ -1,4 +1,4 @@
-"""The course's format. The point (x, y) is the square (2y, 2x), and a link lies between two."""
+"""The course's format. Point (x, y) is square (2y, 2x), and a link lies between two points."""
 
 from __future__ import annotations
 

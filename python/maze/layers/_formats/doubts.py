@@ -1,4 +1,7 @@
-"""Refusing rows of signs that are not plainly one maze. Nothing here chooses another reading."""
+"""Checks that reject a grid of characters unless it is clearly a single maze.
+
+These checks only raise errors. They never choose another way to read the file.
+"""
 
 from collections import Counter
 from itertools import pairwise
@@ -16,9 +19,9 @@ from .surroundings import has_few_gates, has_outer_wall
 
 
 def check_one_maze(rows: list[Row], wall: str | None) -> None:
-    """Refuse a second maze, and a title that would pass for a row. No row is blank."""
+    """Reject a second maze, and a title that could be mistaken for a row. No row may be blank."""
     wall = wall or _likeliest_wall(rows)
-    # A title may have hidden that spaces part the signs.
+    # A title may have hidden the fact that spaces separate the squares.
     if any(all(set(wall).isdisjoint(row.text[col::2]) for row in rows) for col in (0, 1)):
         rows = [row._replace(text=_halved(row.text)) for row in rows]
     _check_parts(rows, wall)
@@ -26,7 +29,7 @@ def check_one_maze(rows: list[Row], wall: str | None) -> None:
 
 
 def check_blank_lines(rows: list[Row], wall: str, *, are_open_rows: bool) -> None:
-    """Refuse a blank line among the rows, unless the walls bear out how it was read."""
+    """Reject a blank line among the rows, unless the walls confirm how it was read."""
     steps = [below.place - above.place for above, below in pairwise(rows)]
     if len(set(steps)) < 2:
         return
@@ -44,12 +47,12 @@ def check_blank_lines(rows: list[Row], wall: str, *, are_open_rows: bool) -> Non
 
 
 def _halved(text: str) -> str:
-    """Return one sign for each two, which is a space only if both are."""
+    """Return one character for each pair, which is a space only if both are spaces."""
     return "".join(map(max, text[::2], text[1::2] + " "))
 
 
 def _likeliest_wall(rows: list[Row]) -> str:
-    """Return the signs to check by, before the reader has settled which one is the wall."""
+    """Return the likeliest wall character, for checks that run before the reader has chosen it."""
     ends = Counter(sign for row in rows for sign in row.text.lstrip()[:1] + row.text[-1])
     known = WALL_SIGNS & ends.keys()
     others = ends.keys() - OPEN_SIGNS - {"0", *MARKS}
@@ -78,7 +81,7 @@ def _check_parts(rows: list[Row], wall: str) -> None:
 
 
 def _is_one_thin_maze(rows: list[Row], wall: str) -> bool:
-    """Whether the posts line up across the gaps, which those of two mazes cannot."""
+    """Return whether the posts line up across the gaps, which they cannot do in two mazes."""
     return has_thin_walls(_walls(rows, wall)) and all(set(row.text) & set(wall) for row in rows)
 
 
@@ -98,7 +101,7 @@ def _check_titles(rows: list[Row], wall: str) -> None:
     for row, outer_wall in outside:
         if _is_a_title(row.text, outer_wall.text, wall, ground):
             raise refusal(
-                f"line {row.number}: what it holds is outside the maze, and at no gate. If it is a"
+                f"line {row.number}: its text is outside the maze, and not at a gate. If it is a"
                 " title, delete it; if it is a mark, move it to a gate; if it is a row, write '.'"
                 " for each open square"
             )
@@ -114,7 +117,7 @@ def _check_spare_marks(rows: list[Row]) -> None:
 
 
 def _is_a_title(text: str, outer_wall: str, wall: str, ground: frozenset[str]) -> bool:
-    """Whether it has a mark or a foreign sign that faces no gate, and is no row of the grid."""
+    """Return whether a line is not a row, and has a mark or unknown character away from a gate."""
     signs = set(text) - {*MARKS}
     if len(text) >= len(outer_wall) and signs <= ground - {" "}:
         return False
@@ -133,7 +136,7 @@ def _has_both_ends(rows: list[Row]) -> bool:
 
 
 def _is_walled(rows: list[Row], wall: str) -> bool:
-    """Whether they have an outer wall, whatever lies outside it, and open squares within."""
+    """Return whether the rows have an outer wall with open squares inside, whatever is outside."""
     walls = _walls(rows, wall)
     if not walls.any():
         return False

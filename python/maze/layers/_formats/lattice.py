@@ -9,7 +9,7 @@ are two kinds of grid, and each is found as the longest period on which all the 
 - **Blocks:** squares of one size, any of which may be a wall. All edges lie on the one period.
 
 Where no period is exact, an edge may be off by a sixth of one, for the sake of scaling, smoothing
-and line caps. Only edges no longer than a wall is thick are ever passed over, so a picture with a
+and line caps. Only edges no longer than a wall is thick are ever ignored, so a picture with a
 stray wall has no grid rather than a wrong one.
 """
 
@@ -23,33 +23,33 @@ from numpy.typing import NDArray
 from .cells import has_thin_walls
 
 Pixels = NDArray[np.bool]
-"""True for a wall."""
+"""A two-dimensional array that is true for each wall."""
 
 _SLACK = 1 / 6
 _LEAST_INEXACT = 5  # pixels; a shorter period must be met exactly
 _LEAST_AGREEMENT = 0.6
 _THICK = 0.6  # the share of wall in each of the outermost two rows and columns
 _FEWEST_LINES = 8  # to tell that a grid is too fine
-# The shortest edge that counts, in pixels. One that stands alone may be noise in a wall's fringe.
+# The shortest edge that counts, in pixels. A single pixel may be noise at the side of a wall.
 _EXACT, _NO_FRINGE = 1, 2
 
 
 class Reduced(NamedTuple):
     walls: Pixels
     wall_share: float
-    """Of a period; a half for blocks."""
+    """The thickness of a wall as a fraction of the period. It is a half for blocks."""
     is_rough: bool = False
-    """Whether it is of lines, and some edges were off them."""
+    """True if the grid is made of lines and some edges did not lie exactly on them."""
 
 
 def bounds(pixels: Pixels) -> tuple[slice, slice]:
-    """Of all but the margin. There must be a wall."""
+    """Return the rows and columns that are not margin. There must be at least one wall."""
     rows, cols = (np.flatnonzero(pixels.any(axis)) for axis in (1, 0))
     return slice(rows[0], rows[-1] + 1), slice(cols[0], cols[-1] + 1)
 
 
 def reduced(pixels: Pixels) -> Reduced | None:
-    """A square for each post, link and cell, or for each block."""
+    """Return a square for each post, link and cell, or each block. `None` means no grid."""
     if not pixels.any():
         return None
     pixels = pixels[bounds(pixels)]
@@ -68,7 +68,7 @@ def reduced(pixels: Pixels) -> Reduced | None:
 
 
 class _Axis:
-    """For each place between two rows of pixels, how many walls end there and how many begin."""
+    """The number of walls that end, and that begin, between each two rows of pixels."""
 
     def __init__(self, pixels: Pixels, shortest_edge: int) -> None:
         self.pixels, self.length = pixels, len(pixels)
@@ -84,7 +84,7 @@ class _Axis:
         return np.pad(np.count_nonzero(changes, axis=1), 1)
 
     def slack(self, period: float) -> float:
-        """How far an edge may be from its place."""
+        """Return how far an edge may be from its expected position."""
         is_exact = self._shortest_edge == _EXACT or period < _LEAST_INEXACT
         return 0 if is_exact else _SLACK * period
 
@@ -93,13 +93,13 @@ class _Axis:
         return bool(off.max(initial=0) <= self.slack(period))
 
     def longest_period(self, places: NDArray[np.intp], span: int) -> float | None:
-        """A whole part of `span`, of two pixels or more."""
+        """Return the longest period of at least 2 pixels that divides `span` and fits `places`."""
         periods = (span / parts for parts in range(1, span // 2 + 1))
         return next((period for period in periods if self.has_period(places, period)), None)
 
 
 def _sampled(pixels: Pixels, row_cuts: Iterable[int], col_cuts: Iterable[int]) -> Pixels:
-    """What most pixels between the cuts are."""
+    """Return the majority value of the pixels between each pair of cuts."""
     for cuts in row_cuts, col_cuts:
         bands = (pixels[top:bottom] for top, bottom in pairwise(cuts))
         pixels = np.array([2 * band.sum(0) > len(band) for band in bands]).T
@@ -108,13 +108,13 @@ def _sampled(pixels: Pixels, row_cuts: Iterable[int], col_cuts: Iterable[int]) -
 
 class _Lines(NamedTuple):
     first: int
-    """Where the first corridor begins."""
+    """The position at which the first corridor begins."""
     last: int
-    """Where the last one ends."""
+    """The position at which the last corridor ends."""
     period: float
     wall: float
     places: NDArray[np.intp]
-    """How far each edge is from its like at the first or the last corridor."""
+    """The distance of each edge from the matching edge of the first or the last corridor."""
 
 
 def _as_lines(pixels: Pixels, *, shortest_edge: int) -> Reduced | None:
@@ -135,13 +135,13 @@ def _has_filled_cells(lines: Reduced) -> bool:
 
 
 def _is_too_fine(walls: Pixels) -> bool:
-    """Whether a third of its lines have no wall. A letter in a cell can fit so fine a grid."""
+    """Return whether a third of the lines have no wall, as when a letter sets the period."""
     is_used = walls[::2, 1::2].sum(1) > 0
     return len(is_used) >= _FEWEST_LINES and bool(3 * np.count_nonzero(~is_used) >= len(is_used))
 
 
 def _as_strokes(pixels: Pixels) -> Reduced | None:
-    """Lines with flat ends, which stop half way across a post. So those ends do not count."""
+    """Reduce a picture whose lines have flat ends, ignoring the ends, which stop inside a post."""
     if not (ends := _Axis(pixels, _NO_FRINGE).ends).any():
         return None
     lines = _as_lines(pixels, shortest_edge=_outer_wall(ends) + 1)
@@ -170,14 +170,14 @@ def _lines_along(axis: _Axis) -> _Lines | None:
 
 
 def _outer_wall(edges: NDArray[np.intp]) -> int:
-    """Its thickness. A round cap has edges before the wall's own, but weak ones."""
+    """Return the thickness of the outer wall, ignoring the weak edges of rounded line ends."""
     earliest = int(np.argmax(edges > 0))
     near = edges[earliest : 2 * earliest + 1]
     return earliest + int(np.argmax(3 * near >= near.max()))
 
 
 def _squared(axis: _Axis, lines: _Lines, other: _Lines) -> _Lines:
-    """In a small maze a line may have no wall to show it. Then cells are taken to be square."""
+    """Assume square cells if that fits, since a line of a small maze may have no wall on it."""
     length = lines.last - lines.first + other.wall
     cells = max(round(length / other.period), 1)
     is_finer = length / cells < 0.9 * lines.period
@@ -188,7 +188,7 @@ def _squared(axis: _Axis, lines: _Lines, other: _Lines) -> _Lines:
 
 
 def _cuts(axis: _Axis, lines: _Lines) -> list[int]:
-    """Where each wall begins and ends. A missing outer wall does both at the picture's edge."""
+    """Return where each wall begins and ends. A missing outer wall has no thickness."""
     first, last, period, wall, _ = lines
     before = _corridors_outside(axis.pixels[: max(round(first - wall), 0)], lines)
     after = _corridors_outside(axis.pixels[round(last + wall) :], lines)
@@ -202,14 +202,14 @@ def _cuts(axis: _Axis, lines: _Lines) -> list[int]:
 
 
 def _corridors_outside(beyond: Pixels, lines: _Lines) -> int:
-    """What lies beyond the outermost line is more of that wall, unless it is mostly open."""
+    """Return the number of corridors beyond the outermost line, if that area is mostly open."""
     is_open = 2 * np.count_nonzero(beyond) < beyond.size
     half_a_corridor = (lines.period - lines.wall) / 2
     return int((len(beyond) + lines.wall + half_a_corridor) / lines.period) if is_open else 0
 
 
 def _snapped(axis: _Axis, edges: NDArray[np.intp], place: float, period: float) -> int:
-    """The strongest edge near a place."""
+    """Return the position of the strongest edge near `place`."""
     reach = int(axis.slack(period))
     start = max(round(place) - reach, 0)
     near = edges[start : max(round(place) + reach + 1, 0)]
@@ -217,7 +217,7 @@ def _snapped(axis: _Axis, edges: NDArray[np.intp], place: float, period: float) 
 
 
 def _is_tiled(lines: Reduced) -> bool:
-    """Whether the lines are only the seams between blocks: all drawn, or none."""
+    """Return whether the lines are only the seams between blocks: all are drawn, or none is."""
     walls = lines.walls if lines.wall_share < 0.5 else np.pad(~lines.walls, 1)
     is_open = ~walls[1::2, 1::2]
     seams = np.concatenate(
@@ -230,7 +230,7 @@ def _is_tiled(lines: Reduced) -> bool:
 
 
 def _with_posts(lines: Reduced) -> Reduced:
-    """Where walls are lines, a post that no wall meets is not drawn."""
+    """Add every post if the walls are thin lines, since a post that no wall meets is not drawn."""
     if lines.wall_share < 0.45:
         lines.walls[::2, ::2] = True
     return lines

@@ -1,4 +1,4 @@
-"""Go's format: for each bit a line `rows cols`, then that many lines of squares."""
+"""The `layers` format of the Go package: for each bit, a line `rows cols` and then the rows."""
 
 import re
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from .._squares import BITS, Squares, check_size, empty_squares
 from .._text import WHITESPACE, Lines, code_points, quoted, spelled, text_of
 
 _HEADER = re.compile(r"\s*([0-9]{1,30})\s+([0-9]{1,30})")
-# For each code point up to the last whitespace, and one more that stands for all the rest.
+# The table has an entry for each code point up to the last whitespace, and one for all the rest.
 _SETS_A_SQUARE = np.ones(ord(max(WHITESPACE)) + 2, np.uint32)
 _SETS_A_SQUARE[code_points(WHITESPACE)] = 0
 
@@ -41,7 +41,7 @@ def read(file: TextIO) -> Squares:
 
 def _first_layer(lines: Lines) -> Squares:
     if not (size := _header(lines)):
-        raise refusal("the input ends where the line 'rows cols' is due", InvalidSizeError)
+        raise refusal("the input ends where the line 'rows cols' is expected", InvalidSizeError)
     squares = empty_squares(*size)
     _add_layer(squares, 0, lines)
     return squares
@@ -51,7 +51,7 @@ def _header(lines: Lines) -> tuple[int, int] | None:
     if (line := lines.next_filled()) is None:
         return None
     if not (header := _HEADER.fullmatch(line)):
-        raise refusal(f"{lines.where}{quoted(line)} where 'rows cols' is due", InvalidSizeError)
+        raise refusal(f"{lines.where}expected 'rows cols', found {quoted(line)}", InvalidSizeError)
     rows, cols = map(int, header.groups())
     check_size(rows, cols, lines.where)
     return rows, cols

@@ -1,4 +1,4 @@
-"""The ends of a path, as letters mark them in text."""
+"""Marks: the letters that show the ends of a path in a text format."""
 
 from typing import NamedTuple
 
@@ -14,20 +14,20 @@ _SPACE = ord(" ")
 class Marked(NamedTuple):
     squares: Squares
     start: tuple[int, int] | None = None
-    """The goal from which a path sets out."""
+    """The goal at which a path starts."""
     caveat: str = ""
-    """What may explain an error, should the grid prove unfit."""
+    """A hint to add to the error, if a command fails on this grid."""
 
 
 def with_ends(squares: Squares, starts: list[tuple[int, int]]) -> Marked:
-    """With fewer than two goals, the gates become goals too. Of several starts none is chosen."""
+    """Make the gates goals if there are fewer than two. Keep the start if it is unique."""
     if np.count_nonzero(squares == GOAL) < 2:
         mark_gates(squares)
     return Marked(squares, starts[0] if len(starts) == 1 else None)
 
 
 def with_marks_moved_in(signs: NDArray[np.uint32]) -> NDArray[np.uint32]:
-    """A mark that stands outside a gate goes into it, or a path could go round the outside."""
+    """Move each mark that is just outside a gate into it, so no path goes round the outside."""
     for _ in range(4):
         if len(signs) > 2:
             is_filled, is_open_below = signs[0] != _SPACE, signs[1] == _SPACE

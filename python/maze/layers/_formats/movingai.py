@@ -31,7 +31,7 @@ def read(file: TextIO) -> Squares:
             raise refusal(reason, LongLineError if len(line) > cols else MazeError)
         row[:] = _FLAGS.take(code_points(line), mode="clip")
     if _next(lines) is not None:
-        raise refusal(f"{lines.where}a row too many, as the header gives {rows:,}")
+        raise refusal(f"{lines.where}too many rows; the header gives {rows:,}")
     return squares
 
 
@@ -44,9 +44,13 @@ def _size(lines: Lines) -> list[int]:
     size: list[int] = []
     for example, pattern in _HEADER.items():
         if (line := _next(lines)) is None:
-            raise refusal(f"the input ends where the line '{example}' is due", InvalidSizeError)
+            raise refusal(
+                f"the input ends where the line '{example}' is expected", InvalidSizeError
+            )
         if not (found := re.fullmatch(pattern, line, re.IGNORECASE)):
-            raise refusal(f"{lines.where}{quoted(line)} where '{example}' is due", InvalidSizeError)
+            raise refusal(
+                f"{lines.where}expected '{example}', found {quoted(line)}", InvalidSizeError
+            )
         size += map(int, found.groups())
     return size
 

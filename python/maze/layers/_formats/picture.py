@@ -1,4 +1,4 @@
-"""A picture, with a square for each pixel or for each part of its grid."""
+"""Pictures of mazes, read with a square for each pixel or for each part of the maze's grid."""
 
 from io import BytesIO
 
@@ -24,12 +24,13 @@ from .surroundings import (
     within_lines,
 )
 
-# In order of precedence. All but a wall have a bright channel, and so reload as open.
+# The colours are in order of priority. All but the wall's have a bright channel, so they load as
+# open squares.
 _COLOURS = {WALL: (0, 0, 0), SOLUTION: (230, 30, 30), VISITED: (205, 225, 250)}
-_WIDE = 0.6  # of a period, for a wall
+_WIDE = 0.6  # the fraction of a period above which a wall counts as wide
 _OUTER_WALL = 0.8  # the least share of wall round a maze, to tell it from a part of one
 _LEAST_SIDE = 5  # squares, for two cells
-_SMALL = 4.5  # pixels a square, up to which a speck of noise can pass for a wall
+_SMALL = 4.5  # pixels per square, up to which a speck of noise can be mistaken for a wall
 _WHITE = (255, 255, 255)
 _EXACTLY: dict[str, dict[str, int]] = {
     "JPEG": {"quality": 95, "subsampling": 0},
@@ -47,7 +48,7 @@ def by_pixels(picture: Picture, wall: str | None) -> Squares:
 
 
 def by_cells(picture: Picture, wall: str | None) -> Squares | None:
-    """`None` if it shows no regular grid."""
+    """Return the picture reduced to its cells, or `None` if it shows no regular grid."""
     # Noise, or a grey background, can spoil the first test.
     for test in [is_near(wall)] if wall else [is_dark_or_grey, is_dark]:
         pixels = picture.walls(test)
@@ -59,19 +60,20 @@ def by_cells(picture: Picture, wall: str | None) -> Squares | None:
             if not wall and _may_be_light_on_dark(pixels, found):
                 raise refusal(
                     "its light parts may be the walls, and its dark ones the corridors. Which are"
-                    " the walls? Say --wall white or --wall black"
+                    " the walls? Use --wall white or --wall black"
                 )
             if not wall and has_a_way_round(found.walls):
                 raise refusal(
                     "a line runs beside it, and a path could follow that from one edge to another."
-                    " If it is a bar or a rule, crop it off; if it is a wall, say --wall black"
+                    " If it is a bar or a ruled line, crop it off; if it is a wall,"
+                    " use --wall black"
                 )
             return _with_gates(found.walls)
     return None
 
 
 def _has_hairlines(pixels: Pixels) -> bool:
-    """Whether most lines are one pixel thick, so that one wrong pixel opens or shuts a way."""
+    """Return whether most lines are one pixel thick, so that one wrong pixel changes the maze."""
     is_solid = pixels[1:, 1:] & pixels[1:, :-1] & pixels[:-1, 1:] & pixels[:-1, :-1]
     return bool(4 * np.count_nonzero(is_solid) < np.count_nonzero(pixels))
 
@@ -87,13 +89,13 @@ def _shows(pixels: Pixels, grid: Reduced) -> bool:
 
 def _too_noisy(advice: str) -> MazeError:
     return refusal(
-        "its squares are so small that the noise of its compression can pass for walls. Save the"
+        "its squares are so small that compression noise can be mistaken for walls. Save the"
         f" original as a PNG or with larger squares{advice}"
     )
 
 
 def has_a_way_round(walls: Pixels) -> bool:
-    """Whether a path joins two openings in the border without entering the maze, as along a bar."""
+    """Return whether a path can join two openings in the border without entering the maze."""
     is_crossed = not (walls.any(0).all() and walls.any(1).all())
     if has_outer_wall(walls) and not is_crossed:  # a corridor may run round inside that wall
         return False
@@ -114,7 +116,7 @@ def has_a_way_round(walls: Pixels) -> bool:
 
 
 def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
-    """Without a frame, a rule, a title or a caption."""
+    """Return the maze in a picture, without any frame, ruled line, title or caption."""
     whole = reduced(pixels)
     if whole and not whole.is_rough and _is_a_gated_maze(whole.walls):
         return whole
@@ -124,7 +126,7 @@ def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
         if not is_wall_named and is_closed(pixels[framed.frame]):
             raise refusal(
                 "a closed line runs round it, one corridor away. If that is a frame, crop it off;"
-                " if it is a wall, say --wall black"
+                " if it is a wall, use --wall black"
             )
     if whole and not whole.is_rough:
         return whole
@@ -133,7 +135,7 @@ def _maze_in(pixels: Pixels, *, is_wall_named: bool) -> Reduced | None:
 
 
 def _may_be_a_wall(framed: Framed, grid: Reduced) -> bool:
-    """Whether the frame, on each side where there is one, lies a cell further out, to a pixel."""
+    """Return whether each side of the frame lies one cell outside the maze, to within a pixel."""
     lengths = np.array([part.stop - part.start for part in framed.maze])
     periods = lengths / (np.array(grid.walls.shape) // 2 + grid.wall_share)
     gaps = np.array(framed.gaps())
@@ -141,32 +143,36 @@ def _may_be_a_wall(framed: Framed, grid: Reduced) -> bool:
 
 
 def _may_be_light_on_dark(pixels: Pixels, dark: Reduced) -> bool:
-    """Whether the dark parts make no maze with gates, and are wide or the light ones make one."""
+    """Return whether the light parts of the picture may be the walls.
+
+    They may be if the dark parts do not form a maze with gates, and either the dark parts are wide
+    or the light parts do form such a maze.
+    """
     if is_closed(dark.walls) and dark.wall_share > _WIDE:
         return True
     if has_thin_walls(dark.walls) and not is_closed(dark.walls):
         return False
     if is_closed(dark.walls):
-        pixels = pixels[bounds(pixels)]  # the page round a dark ground is no wall
+        pixels = pixels[bounds(pixels)]  # the page round a dark background is not a wall
     if not (light := reduced(~pixels)) or light.wall_share > _WIDE:
         return False
     return _is_a_gated_maze(light.walls)
 
 
 def _is_a_gated_maze(walls: Pixels) -> bool:
-    """Whether they are thin, with an outer wall but for a few gates."""
+    """Return whether the walls are thin, and include an outer wall with a few gates."""
     return has_thin_walls(walls) and not is_closed(walls) and has_few_gates(walls)
 
 
 def fenced(squares: Squares) -> Squares:
-    """Pixels, with the gates in a rectangular outer wall as goals, and no way round that wall."""
+    """Return the pixels with a rectangular outer wall's gates as goals, and no way round it."""
     walls = low_byte(squares, WALL).view(bool)
     framed = within_lines(walls)
     if not (box := framed.maze if framed else walled_box(walls)):
         return squares
     rows, cols = box
     inner = walls[box]
-    for side in sides(inner):  # a notch in a corner is no gate
+    for side in sides(inner):  # a notch in a corner is not a gate
         first, last = np.flatnonzero(side)[[0, -1]]
         side[:first] = side[last:] = True
     squares &= WALL
@@ -183,7 +189,7 @@ def _with_gates(walls: Pixels) -> Squares:
 
 
 def write(squares: Squares, kind: str = "PNG", scale: int = 1) -> bytes:
-    """`kind` is Pillow's name for the format, and `scale` the side of a square in pixels."""
+    """Return a picture in the Pillow format `kind`, with squares `scale` pixels wide."""
     if not squares.size:
         raise refusal("a picture needs at least one square", InvalidSizeError)
     rows, cols = squares.shape

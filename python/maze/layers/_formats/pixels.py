@@ -1,4 +1,4 @@
-"""Opening a picture, and telling which of its pixels are walls."""
+"""Opening a picture, and deciding which of its pixels are walls."""
 
 from collections.abc import Callable
 from io import BytesIO
@@ -15,10 +15,10 @@ from .._squares import check_size
 from .lattice import Pixels
 
 MOST_BYTES = 256 << 20
-MOST_PIXELS = 1 << 26  # but for a PNG with a pixel for each square
+MOST_PIXELS = 1 << 26  # except for a PNG with a pixel for each square
 
 Colours = NDArray[np.uint8]
-"""Red, green and blue, each with all the rows."""
+"""The red, green and blue channels of some rows of pixels."""
 WallTest = Callable[[Colours], Pixels]
 
 _PNG = b"\x89PNG\r\n\x1a\n"
@@ -33,7 +33,7 @@ def is_dark(colours: Colours) -> Pixels:
 
 
 def is_dark_or_grey(colours: Colours) -> Pixels:
-    """A thin black line that was smoothed is two grey ones."""
+    """Return the dark and the grey pixels, since smoothing turns a thin black line grey."""
     brightest = colours.max(0)
     return np.asarray((brightest < 128) | ((brightest < 192) & (brightest - colours.min(0) < 32)))
 
@@ -49,7 +49,7 @@ def is_near(colour: str) -> WallTest:
 
 
 def when_lighter(test: WallTest) -> WallTest:
-    """Return the same test with its threshold moved, to show which walls hang on noise."""
+    """Return the same test with its threshold moved, to show which walls depend on noise."""
     return lambda colours: test(np.minimum(colours, 255 - _NOISE) + np.uint8(_NOISE))
 
 
@@ -62,10 +62,10 @@ class Picture:
         self._content = content.getvalue()
         self.is_png = self._content.startswith(_PNG)
         self.is_lossy = False
-        """Known once `walls` has been called."""
+        """True if the compression is lossy. The value is set when `walls` is called."""
 
     def walls(self, test: WallTest) -> Pixels:
-        """With the picture lying on white."""
+        """Return the pixels that pass `test`, with the picture placed on a white background."""
         try:
             image = _open_png(self._content) if self.is_png else _open_other(self._content)
             self.is_lossy = image.format in _LOSSY and self._content[12:16] != _LOSSLESS_WEBP
@@ -76,7 +76,7 @@ class Picture:
         except (MazeError, MemoryError):
             raise
         except UnidentifiedImageError:
-            raise refusal("it does not start as a PNG does, or as any other picture") from None
+            raise refusal("it is not a PNG or any other known kind of picture") from None
         except Exception as error:  # each of Pillow's decoders has errors of its own
             kind = "PNG" if self.is_png else "picture"
             raise refusal(f"the {kind} is damaged: {str(error)!a}") from error
@@ -90,10 +90,10 @@ def check_pixels(rows: int, cols: int) -> None:
 
 
 def _open_png(content: bytes) -> Image.Image:
-    # Not `Image.open`, whose limit on pixels is lower than ours.
+    # `Image.open` is avoided, because its limit on pixels is lower than ours.
     image = PngImageFile(BytesIO(content))
     check_size(image.height, image.width)
-    PngImageFile(BytesIO(content)).verify()  # loading alone does not check the pixels' sums
+    PngImageFile(BytesIO(content)).verify()  # loading alone does not check the checksums
     image.load()
     # Pillow brings the pixels to 8 bits, but leaves the transparent colour at the file's depth.
     depth, clear = content[24], image.info.get("transparency")
@@ -106,7 +106,7 @@ def _open_png(content: bytes) -> Image.Image:
 
 def _open_other(content: bytes) -> Image.Image:
     Image.init()
-    formats = [name for name in Image.ID if name != "EPS"]  # which is a program, for Ghostscript
+    formats = [name for name in Image.ID if name != "EPS"]  # EPS is a program for Ghostscript
     try:
         image = Image.open(BytesIO(content), formats=formats)
     except Image.DecompressionBombError:

@@ -1,4 +1,7 @@
-"""Finding a maze in a picture that also has a title, a caption, a frame or other lines."""
+"""Finding a maze in a picture that also has a title, a caption, a frame or other lines.
+
+A rule, here, is a ruled line or a solid bar beside the maze.
+"""
 
 from typing import NamedTuple
 
@@ -18,10 +21,10 @@ _SOLID = 0.8  # the share of a rule that is dark; a window's bar has its title i
 class Framed(NamedTuple):
     maze: Box
     frame: Box
-    """Of the maze with the nearest line."""
+    """The box that contains the maze and the nearest line."""
 
     def gaps(self) -> list[int]:
-        """How far the frame reaches beyond the maze, in the order of `sides`."""
+        """Return how far the frame reaches beyond the maze, in the order of `sides`."""
         return [
             gap
             for maze, frame in zip(self.maze, self.frame, strict=True)
@@ -30,13 +33,13 @@ class Framed(NamedTuple):
 
 
 def walled_box(pixels: Pixels) -> Box | None:
-    """Of what is left once the captions are cut off, if each of its sides is mostly wall."""
+    """Return the box that remains without the captions, if each of its sides is mostly wall."""
     boxes = _peeled(pixels, with_lines=False)
     return boxes[0] if boxes else None
 
 
 def within_lines(pixels: Pixels) -> Framed | None:
-    """A walled maze with a gate, beside a frame, a rule or a bar that does not touch it."""
+    """Find a walled maze that has a gate, beside a frame or a rule that does not touch it."""
     boxes = maze_and_lines(pixels)
     return Framed(*boxes[:2]) if len(boxes) > 1 and not is_closed(pixels[boxes[0]]) else None
 
@@ -50,14 +53,14 @@ def maze_and_lines(pixels: Pixels) -> list[Box]:
 
 
 def _is_its_own_wall(pixels: Pixels, framed: Framed) -> bool:
-    """Whether the one line faces all the gates, as where a corridor runs along the outer wall."""
+    """Return whether a single line faces all the gates, and so is the maze's own outer wall."""
     has_line = [gap > 0 for gap in framed.gaps()]
     has_gate = [not side.all() for side in sides(pixels[framed.maze])]
     return sum(has_line) == 1 and has_gate == has_line
 
 
 def _peeled(pixels: Pixels, *, with_lines: bool) -> list[Box]:
-    """The box of the maze, if there is one, and then that of each line round it, nearest first."""
+    """Return the maze's box, if any, then the box of each line round it, nearest first."""
     rest, total = pixels.copy(), np.count_nonzero(pixels)
     frames: list[Box] = []
     found: list[Box] = []
@@ -80,7 +83,7 @@ def _peeled(pixels: Pixels, *, with_lines: bool) -> list[Box]:
 
 
 def _cut_off_frame(pixels: Pixels) -> bool:
-    """Clears the sides that are dark from end to end, if there are any and nothing touches them."""
+    """Clear the sides that are dark from end to end, if nothing touches them. Return true if so."""
     if pixels.all():
         return False
     within = bounds(~pixels)  # a frame ends where the open pixels begin
@@ -95,7 +98,7 @@ def _cut_off_frame(pixels: Pixels) -> bool:
 
 
 def _cut_off_rule(pixels: Pixels) -> bool:
-    """Clears the top band if it is one unbroken line that would pass for a wall."""
+    """Clear the top band if it is an unbroken line that looks like a wall. Return true if so."""
     band = _top_band(pixels)
     if not band.size or band[0].mean() < _WALLED:
         return False
@@ -107,14 +110,14 @@ def _cut_off_rule(pixels: Pixels) -> bool:
 
 
 def _cut_off_caption(pixels: Pixels) -> bool:
-    """Clears the top band. False if there is none."""
+    """Clear the top band, and return whether there was one."""
     band = _top_band(pixels)
     band[:] = False
     return band.size > 0
 
 
 def _top_band(pixels: Pixels) -> Pixels:
-    """The rows above the first blank one, or none if no row is blank."""
+    """Return the rows above the first blank one, or no rows if none is blank."""
     return pixels[: np.argmin(pixels.any(1))]
 
 
@@ -127,7 +130,7 @@ def has_outer_wall(walls: Pixels) -> bool:
 
 
 def has_few_gates(walls: Pixels) -> bool:
-    """Whether the border is all wall but for a few squares, or none."""
+    """Return whether the border is all wall, except for a few squares at most."""
     return is_walled_by("1", "".join(map(str, np.concatenate(sides(walls)).astype(int))))
 
 

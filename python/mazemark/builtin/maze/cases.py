@@ -1,4 +1,4 @@
-"""Inputs for the maze assignment: the built-in cases, and those that a hunt tries."""
+"""Inputs for the maze assignment: the built-in test cases, and the inputs that a hunt tries."""
 
 from collections.abc import Callable, Iterator
 from itertools import count, cycle
@@ -23,7 +23,7 @@ def _draw(rng: Random, family: Family, least: int, most: int) -> str:
 
 
 def _spaced(rng: Random, text: str) -> str:
-    """With spaces anywhere, and lines that are empty or only spaces."""
+    """Return the same maze with random spaces, and with lines that are empty or only spaces."""
 
     def gap() -> str:
         return " " * rng.randrange(3)
@@ -39,7 +39,7 @@ def _put(text: str, x: int, y: int, digit: str) -> str:
 
 
 def invalid(rng: Random) -> dict[str, str]:
-    """An input that breaks each rule, in each way, by name."""
+    """Return named inputs that, between them, break each rule in each possible way."""
     width, height, seed = rng.randint(4, 6), rng.randint(4, 6), rng.getrandbits(32)
     good = scattered(width, height, seed)
     x, y = rng.randrange(1, width - 1), rng.randrange(1, height - 1)
@@ -67,7 +67,10 @@ def _living_cells(maze: Maze) -> int:
 
 
 def _is_tree(maze: Maze) -> bool:
-    """One area with no loop. Each gate then parts two sets of walls, and there are no others."""
+    """Return whether the maze is a single area with no loop.
+
+    Each gate then separates two sets of walls, and there are no other sets.
+    """
     gates, walls, inaccessible, areas, _, _ = maze.counts
     return (areas, inaccessible, walls, maze.pillars) == (1, 0, gates, ())
 
@@ -82,7 +85,7 @@ def _crosses_gates_on_all_sides(maze: Maze) -> bool:
     return all(place in drawing for place in beyond)
 
 
-# Between them these have every form of every sentence, and the shapes that students get wrong.
+# These cases cover every form of every sentence, and the shapes that students get wrong.
 _SMALL: dict[str, tuple[Family, int, int, Callable[[Maze], bool]]] = {
     "three_gates": (scattered, 2, 2, lambda m: m.counts.gates == 3),
     "straight": (scattered, 2, 2, lambda m: m.counts.walls == 2),
@@ -104,7 +107,10 @@ _SMALL: dict[str, tuple[Family, int, int, Callable[[Maze], bool]]] = {
 
 
 def built_in(seed: int) -> dict[str, str]:
-    """Small ones first, so that a slow submission has had them before its time is cut short."""
+    """Return the test cases by name.
+
+    Small mazes come first, so that a slow submission runs them before its time limit is reduced.
+    """
     rng = Random(seed)
     cases = invalid(rng)
     for name, (family, least, most, fits) in _SMALL.items():
@@ -127,7 +133,7 @@ def hunting_ground(seed: int) -> Iterator[str]:
     faulty = (text for _ in count() for text in invalid(rng).values())
     largest = cycle(FAMILIES.values())
     for most in cycle([4, 5, 5, 8, 12]):
-        # Most faults of logic show on a small random maze, so those get the most turns.
+        # Most logic errors show up on a small random maze, so those are tried most often.
         for family in *[scattered, _dense] * 4, perfect, braided, spiral, rng.choice([empty, full]):
             yield _draw(rng, family, 3, most)
         yield _spaced(rng, _draw(rng, scattered, 2, most))
@@ -136,7 +142,7 @@ def hunting_ground(seed: int) -> Iterator[str]:
 
 
 def sweep(seed: int) -> Iterator[str]:
-    """Shuffled, so that code too slow for all of them gets a fair sample."""
+    """Return every 3×3 maze, shuffled so that code too slow to run them all gets a fair sample."""
     mazes = list(every_maze(3, 3))
     Random(seed).shuffle(mazes)
     return iter(mazes)

@@ -1,4 +1,7 @@
-"""The names of the maze's faults. A kit carries this file, so it solves no maze."""
+"""Names for the mistakes in a maze submission.
+
+The students' self-check kit includes this file, so it must not contain any part of a solution.
+"""
 
 from __future__ import annotations
 
@@ -60,7 +63,10 @@ class MazeFaults(FaultNames):
     def shared_faults(
         self, failures: Sequence[tuple[Observation, Fault]], code: Mapping[str, bytes]
     ) -> dict[str, Fault]:
-        """To check no input is one mistake: every rule is missed, or nothing raises the error."""
+        """Report a complete lack of input checking as one mistake, not one for each rule.
+
+        The input counts as unchecked if every rule is missed, or if no code raises the error.
+        """
         keys = {_missed(rule) for rule in RULES.values()}
         runs = [(seen.raised, fault.key) for seen, fault in failures if fault.key in keys]
         if any(raised and self._error in raised.classes for raised, _ in runs):
@@ -92,7 +98,7 @@ class MazeFaults(FaultNames):
         if fault := whitespace_fault("the report", expected, printed):
             yield fault
             return
-        # Look past stray lines, or they would make every line after them seem wrong.
+        # Skip stray lines, which would otherwise make every later line seem wrong.
         sentences = [line for line in lines if line.startswith(f"The {self._noun} has")]
         if len(sentences) < len(wanted):  # their first words may be wrong
             sentences = [line for line in lines if " has " in line]

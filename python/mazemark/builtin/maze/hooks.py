@@ -1,4 +1,4 @@
-"""The maze's hooks: its secret cases, its right answers, the names of its faults, and pictures."""
+"""The maze assignment's hooks: secret test cases, right answers, mistakes and pictures."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -59,19 +59,19 @@ class Hooks(Assignment):
     def marking_tests(
         self, drawn: Mapping[str, str], warn: Callable[[str], object], *, may_guess: bool = False
     ) -> list[Test]:
-        """Also warn of a file, such as a readme, that counts as an invalid input."""
+        """Return the tests, and warn if a file such as a readme would count as an invalid input."""
         for case in self.cases(drawn):
             is_wordy = sum(map(str.isalpha, case.text)) > sum(map(str.isdigit, case.text))
             is_note = (is_wordy or "readme" in case.name.lower()) and not cases.as_maze(case.text)
             if is_note and f"{case.stem}.error" not in self.scheme.files:
                 warn(
                     f"{case.name}.txt reads like a note, but is marked as a case;"
-                    " move it out if it is none"
+                    " move it out if it is not one"
                 )
         return super().marking_tests(drawn, warn, may_guess=may_guess)
 
     def all_sentences(self, group: str) -> str:
-        """The built-in cases have each sentence, whatever the seed."""
+        """Return the built-in cases' expected output, which has every sentence for any seed."""
         tests = (test for text in self.built_in_cases(0).values() for test in self.tests("", text))
         return "\n".join(test.expected for test in tests if test.group == group)
 

@@ -1,4 +1,4 @@
-"""Simpler mazes like a given one."""
+"""Shrinking: making simpler variants of a maze, to find a small one that still fails."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ _WITHOUT_RIGHT, _WITHOUT_DOWN = str.maketrans("13", "02"), str.maketrans("23", "
 
 
 def smaller(text: str) -> Iterator[str]:
-    """Without its spaces, then without rows or columns, then without all links or one."""
+    """Yield the maze without spaces, then with fewer rows or columns, then with fewer walls."""
     rows = ["".join(line.split()) for line in text.splitlines() if line.strip()]
     is_maze = as_maze(text) is not None
     yield _text(rows)

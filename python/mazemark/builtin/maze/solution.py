@@ -1,4 +1,4 @@
-"""The pure-Python twin as a submission, for an audit to mutate."""
+"""The pure-Python maze library, packaged as a submission for the audit's mutation testing."""
 
 from ...assignment import Solution
 from ..packages import sources_of
@@ -39,7 +39,7 @@ class {name}:
 
 
 def laid_out(module: str, noun: str, error: str) -> Solution:
-    """Return the twin, under the names that an edition of the assignment has."""
+    """Return the library's files, with the names that this edition of the assignment uses."""
     files = sources_of("maze")
     files |= {name: b"" for name in files if name.endswith("/__init__.py")}  # to import less
     files[f"{module}.py"] = _MODULE.format(error=error, name=noun.title(), noun=noun).encode()

@@ -1,4 +1,4 @@
-"""Figures for the tangram assignment, spelled in every way that its grammar allows."""
+"""Test cases for the tangram assignment, written in every way that its grammar allows."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -17,7 +17,7 @@ def built_in(seed: int) -> dict[str, str]:
 
 
 def figures(seed: int) -> Iterator[str]:
-    """Figures whose answers the assignment alone decides. Every third one is spelled plainly."""
+    """Yield puzzles whose answers the rules determine. Every third one is written plainly."""
     rng = Random(seed)
     puzzles = filter(is_fair, (random_puzzle(rng.getrandbits(32)) for _ in count()))
     for number, puzzle in enumerate(puzzles):
@@ -76,7 +76,7 @@ def _options(piece: Placement, odd: Random | None) -> list[tuple[str, str, str]]
 
 
 def _effect(order: tuple[str, ...], angle: int) -> tuple[int, bool]:
-    """The turn, and then the flip, that options come to. They apply from right to left."""
+    """Return the rotation and flip that result from applying the options from right to left."""
     rotate, xflip = 0, False
     for name in reversed(order):
         if name == "rotate":

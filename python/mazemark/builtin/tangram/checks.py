@@ -1,4 +1,4 @@
-"""The checker of the tangram's solver, which has many right answers."""
+"""The checker for a student's tangram solver, since an outline can have many right answers."""
 
 from tangram.marking import tiling_fault
 

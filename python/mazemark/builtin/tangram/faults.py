@@ -1,4 +1,7 @@
-"""The names of the tangram's faults. A kit carries this file, so it reads no puzzle."""
+"""Names for the mistakes in a tangram submission.
+
+The students' self-check kit includes this file, so it must not contain any part of a solution.
+"""
 
 from __future__ import annotations
 
@@ -23,9 +26,10 @@ class TangramFaults(FaultNames):
 
 
 def spaced_alike(expected: str, written: str) -> tuple[str, str]:
-    """Return both drawings, such that whitespace, which costs no marks, makes no line differ.
+    """Return both drawings, reformatted so that whitespace alone makes no line differ.
 
-    Indents and blank lines go. Each right line in `written` is spaced and broken as expected.
+    Whitespace costs no marks. Indents and blank lines are removed, and each correct line in
+    `written` gets the spacing and line breaks that it has in `expected`.
     """
     right_lines = {_packed(line): line for line in _bare_lines(expected)}
     longest_first = sorted(right_lines, key=len, reverse=True)

@@ -1,4 +1,4 @@
-"""The tangram's hooks: its secret cases, its right answers, its faults' names, and pictures."""
+"""The tangram assignment's hooks: secret test cases, right answers, mistakes and pictures."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -26,7 +26,8 @@ from ..packages import sources_of
 from . import cases
 from .faults import DRAWING, TangramFaults, spaced_alike
 
-# The solver has many right answers, and the scanner's work is mostly to word its errors.
+# The solver is not mutated because it has many right answers, nor the scanner because it mostly
+# produces error messages.
 _MUTATED = "read_puzzle", "pieces", "geometry", "text"
 
 
@@ -68,12 +69,12 @@ class Hooks(Assignment):
     def name_faults(
         self, test: Test, observation: Observation, faults: Sequence[Fault]
     ) -> Iterable[Fault]:
-        """Only the solver's faults need the library, and no kit has that group."""
+        """Name the solver's mistakes here, since they need the library and are never in a kit."""
         written = observation.files.get(DRAWING)
         if test.group != "solver" or written is None:
             return super().name_faults(test, observation, faults)
         expected, observed = spaced_alike(test.answer.files[DRAWING], written)
-        # Not in the advice, which is shown for hidden cases too: the reason may quote the drawing.
+        # The reason may quote the drawing, so it stays out of the advice, which hidden cases show.
         observed = f"({tiling_fault(written, test.trial.input)})\n{observed}"
         advice = "Any exact tiling of the outline by the seven pieces passes."
         return [Fault("solver", expected, observed, advice)]
@@ -88,7 +89,7 @@ class Hooks(Assignment):
         return complexity(parse_puzzle(text))
 
     def smaller(self, text: str) -> Iterator[str]:
-        """No piece can go, so only the spelling can be simpler."""
+        """Yield the puzzle written plainly, which is all that can be simplified."""
         yield puzzle_text(parse_puzzle(text))
 
     def picture(self, text: str) -> str:
