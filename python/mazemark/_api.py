@@ -48,8 +48,8 @@ def grade(
 
     The folder `out` stores the class, the options and the results, and gets a `marks.csv`. If it
     has been used before, new submissions are added to the class, and an option that you leave out
-    keeps its earlier value. Only `encoding`, `rerun`, `jobs`, `executor` and the two callbacks are
-    not remembered.
+    keeps its earlier value. The arguments `encoding`, `rerun`, `jobs`, `executor` and the two
+    callbacks apply to one run only.
 
     Args:
         submissions: A folder or a zip of submissions. It is required on the first run.

@@ -39,5 +39,5 @@ def test_every_figure_has_its_listed_solutions(shared_data, tmp_path):
 
 
 def test_the_boat_is_refused(shared_data):
-    with pytest.raises(TangramError, match="line 6: the angle is no multiple of 45"):
+    with pytest.raises(TangramError, match="line 6: the angle is not a multiple of 45"):
         TangramPuzzle(shared_data / "tangram-figures" / "boat.refused")

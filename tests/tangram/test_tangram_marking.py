@@ -74,8 +74,11 @@ def test_a_tiling_spelt_another_way(drawing):
         (PIECES * 2 + "\0", "cannot be read"),
         (" " * 10**6 + PIECES, "more than 1,000,000 characters"),
         (r"\draw(0,0)--(0,1)--(1,1)--cycle;" * 20_000, "more than 200 points"),
-        (OUTLINE, "path 1 of the drawing is no tangram piece"),
-        (PIECES.replace("1+sqrt(2)", "2.414213562373095"), "path 1 of the drawing is no tangram"),
+        (OUTLINE, "path 1 of the drawing is not a tangram piece"),
+        (
+            PIECES.replace("1+sqrt(2)", "2.414213562373095"),
+            "path 1 of the drawing is not a tangram",
+        ),
         (PIECES.replace(SQUARE, "(2,1)--(3,0)--(3,1)--(2,0)"), "path 5 of the drawing is no"),
         (PIECES.replace(SQUARE, "(2,1)--(3,1)--(3,0)"), "each of the seven pieces once"),
         (PIECES.replace(SQUARE, f"{SQUARE}--cycle;\\draw{SQUARE}"), "each of the seven pieces"),

@@ -77,8 +77,8 @@ def test_the_same_puzzle_saved_another_way(file_with, resave):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("rotate=180", "rotate=80", "line 7: the angle is no multiple of 45"),
-        ("rotate=180", "rotate=45/2", "line 7: the angle is no multiple of 45"),
+        ("rotate=180", "rotate=80", "line 7: the angle is not a multiple of 45"),
+        ("rotate=180", "rotate=45/2", "line 7: the angle is not a multiple of 45"),
         ("rotate=180", "shift=1", "line 7: expected rotate, xscale or yscale, found 'shift=1>"),
         ("xscale=-1,y", "xscale=2,y", "line 10: xscale must be 1 or -1"),
         ("[TangSol]({3}", "[rotate=90]({3}", "line 11: a style in square brackets cannot rotate"),
@@ -105,7 +105,7 @@ def test_the_same_puzzle_saved_another_way(file_with, resave):
         (
             r"\PieceTangram[TangSol]({3}",
             "%",
-            "line 12: the pieces end here, with no sign of one TangPara",
+            "line 12: the pieces end here, but the puzzle still needs one TangPara",
         ),
     ],
 )
@@ -175,7 +175,10 @@ STAIRS = " ".join(f"{n},{n} {n},{n + 1}" for n in range(12)) + " 12,12 12,0"
         ),
         (outline_text("0,0 0,2.828 2.828,2.828 2.828,0"), "the outline's area is 499849/62500"),
         (outline_text("0,0 0,4 sqrt(2),4 sqrt(2),0"), "the outline's area is 4√2, but"),
-        (outline_text("0,0 0,2 8,0"), "line 3: the edge from this vertex is at no multiple of 45"),
+        (
+            outline_text("0,0 0,2 8,0"),
+            "line 3: the edge from this vertex is not at a multiple of 45",
+        ),
         (outline_text("0,0 0,2 0,3 0,2 4,2 4,0"), "runs twice along the same line"),
         (outline_text("0,0 0,1 0,2"), "runs twice along the same line"),
         (outline_text("0,0 1,1 0,0"), "needs at least three vertices"),

@@ -160,7 +160,7 @@ def test_art_with_a_caption(grid, page):
 def test_words_within_art_are_refused():
     with pytest.raises(MazeError) as caught:
         read("+--+\n|  |\n+  +\nand then\n+  +\n|  |\n+--+\n")
-    assert caught.value.reason == "line 4: 'and then' is no line of the maze"
+    assert caught.value.reason == "line 4: 'and then' is not part of the maze"
 
 
 def test_a_row_may_end_in_spaces():
@@ -186,11 +186,11 @@ def test_digits_stay_digits_unless_ones_wall_them_in(rows):
         (
             "0,1,0\n0,1,0\n0,1,0\n",
             "0",
-            "which of the signs '0', '1' is a wall? Name it with --wall",
+            "which of the characters '0', '1' is a wall? Name it with --wall",
         ),
-        ("0100\n0100\n0101\n", "0", "if it is a matrix, say --wall 1 or --wall 0"),
+        ("0100\n0100\n0101\n", "0", "if it is a matrix, use --wall 1 or --wall 0"),
         ("xox\nxox\nxox\n", "x", None),
-        ("#*X\n#*X\n#*X\n", "#X", "which of the signs '#', '*', 'X' is a wall?"),
+        ("#*X\n#*X\n#*X\n", "#X", "which of the characters '#', '*', 'X' is a wall?"),
     ],
 )
 def test_an_unclear_wall_is_asked_for(text, wall, asked):
@@ -202,9 +202,9 @@ def test_an_unclear_wall_is_asked_for(text, wall, asked):
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("1,1,1\n1,0\n1,1,1\n", "line 2: 2 signs, but line 1 has 3"),
-        ("1,1,1\n1,10,1\n1,1,1\n", "line 2: '10' where one sign is due"),
-        ("7\n9\n#.#\n#.#\n#.#\n", "line 1: '7' is no row of the grid"),
+        ("1,1,1\n1,0\n1,1,1\n", "line 2: 2 squares, but line 1 has 3"),
+        ("1,1,1\n1,10,1\n1,1,1\n", "line 2: expected one character, found '10'"),
+        ("7\n9\n#.#\n#.#\n#.#\n", "line 1: '7' is not a row of the grid"),
         ("###\n# \t#\n###\n", "line 2: it has a tab"),
         (("#" * 4097 + "\n") * 2, "at most 4,096 columns"),
     ],

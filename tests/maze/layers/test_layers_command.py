@@ -183,7 +183,7 @@ def test_only_other_formats_load_numpy():
         ("layers", b"", b"1 1\n#\n", "layer 33"),
         ("layers", b"16385 16384\n", b"#\n", "from 0 to 16,384"),
         ("art", b"", b"+-+\n| |\n", "16,385×3 squares"),
-        ("movingai", b"type octile\nheight 9\nwidth 1\nmap\n", b".\n", "a row too many"),
+        ("movingai", b"type octile\nheight 9\nwidth 1\nmap\n", b".\n", "too many rows"),
         ("digits", b"", b"00\n", "more than 314,572,800 bytes"),
         ("characters", b"", b"#\n", "more than 262,144 lines"),
         ("png", b"\x89PNG\r\n\x1a\n", b"\0", "more than 268,435,456 bytes"),

@@ -65,7 +65,7 @@ def test_no_path_runs_round_a_title_at_the_edge():
 
 def test_a_bar_one_cell_out_may_be_a_wall():
     picture = saved(with_bars((0, 2, 0, 2), (0, 14, 0, 14)))
-    assert "crop it off; if it is a wall, say --wall black" in solve(picture).stderr
+    assert "crop it off; if it is a wall, use --wall black" in solve(picture).stderr
     assert read(picture, wall="black", cells=True).rows == GRID.rows + 4
 
 
@@ -73,7 +73,7 @@ def test_a_bar_one_cell_out_may_be_a_wall():
 def test_a_bar_of_one_pixel_may_be_a_wall_too(turns):
     image = with_margin(as_lines(walls_of(GRID), 1, 1), (0, 1, 0, 1))
     picture = saved(with_margin(image, (0, 1, 0, 1), "black").rotate(90 * turns, expand=True))
-    assert "crop it off; if it is a wall, say --wall black" in solve(picture).stderr
+    assert "crop it off; if it is a wall, use --wall black" in solve(picture).stderr
     assert solve(picture, "--wall", "black").exit_code == 0
 
 
@@ -87,8 +87,8 @@ def test_margins_that_only_the_maze_joins_keep_their_goals():
 @pytest.mark.parametrize("title", ["A", "B", "E", "A\n", "AB", "A.", "1B"])
 def test_a_title_of_marks_is_no_row(title, spelling):
     text, wall = written(GRID, *spelling), spelling[0]
-    assert reason(f"{title}\n{text}", wall=wall).startswith("line 1: what it holds is outside")
-    assert reason(f"{text}{title}\n", wall=wall).startswith("line 12: what it holds is outside")
+    assert reason(f"{title}\n{text}", wall=wall).startswith("line 1: its text is outside")
+    assert reason(f"{text}{title}\n", wall=wall).startswith("line 12: its text is outside")
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_compression_gives_the_right_walls_or_a_refusal(kind, side):
                 outcome = read(saved(image, kind, quality=quality))
             except MazeError as error:
                 outcome = error.reason
-            assert outcome == grid or "noise of its compression" in str(outcome)
+            assert outcome == grid or "compression noise" in str(outcome)
 
 
 def test_a_noisy_picture_is_refused_whatever_the_options():
@@ -189,7 +189,7 @@ def test_a_noisy_picture_is_refused_whatever_the_options():
 def test_noise_is_noticed_among_thick_walls():
     walls = np.random.default_rng(1).random((12, 36)) < 0.85
     picture = saved(Image.fromarray(~walls), "jpeg", quality=10)
-    assert "noise of its compression" in reason(picture, cells=False)
+    assert "compression noise" in reason(picture, cells=False)
 
 
 def test_a_lossless_webp_has_no_noise():
@@ -208,7 +208,7 @@ def test_black_walls_settle_a_little_noise():
     "text", ["S    \n *** \n *   \n** * \n   *E\n", "S  *  \n** ** \n      \n ****\n     E\n"]
 )
 def test_a_corridor_at_the_edge_is_not_taken_for_the_outside(text):
-    assert "If it is a corridor, say --wall '*'" in reason(text)
+    assert "If it is a corridor, use --wall '*'" in reason(text)
     expected = [
         [sign == "*" for sign in line.ljust(text.index("\n"))] for line in text.splitlines()
     ]

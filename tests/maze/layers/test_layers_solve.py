@@ -118,8 +118,8 @@ def test_one_end_given(backend):
 @pytest.mark.parametrize(
     ("row", "given", "error", "reason"),
     [
-        ("G#G", {}, NoPathError, "walls part square (0, 0) from any other goal"),
-        ("G# ", {"goal": (0, 2)}, NoPathError, "walls part square (0, 0) from square (0, 2)"),
+        ("G#G", {}, NoPathError, "walls separate square (0, 0) from any other goal"),
+        ("G# ", {"goal": (0, 2)}, NoPathError, "walls separate square (0, 0) from square (0, 2)"),
         ("G#G", {"start": (0, 1)}, InWallError, "the start is square (0, 1)"),
         ("G#G", {"goal": (0, 1)}, InWallError, "the goal is square (0, 1)"),
         ("G X", {}, InWallError, "the goal is square (0, 2)"),
