@@ -139,7 +139,12 @@ def test_movingai():
         ("layers", "2\n", InvalidSizeError, "line 1: expected 'rows cols', found '2'"),
         ("layers", "-1 2\n", InvalidSizeError, "line 1"),
         ("layers", "9" * 5000 + " 1\n", InvalidSizeError, "line 1"),
-        ("layers", "1 1\n#\n\x1b[2J\n", InvalidSizeError, r"line 3: '\x1b[2J'"),
+        (
+            "layers",
+            "1 1\n#\n\x1b[2J\n",
+            InvalidSizeError,
+            r"line 3: expected 'rows cols', found '\x1b[2J'",
+        ),
         ("layers", "1 16385\n", InvalidSizeError, "line 1: 1×16,385 squares"),
         ("layers", "2 2\n##\n  #\n", LongLineError, "line 3: it reaches column 3"),
         ("layers", "1 1\n#\n1 2\n", DimensionsError, "line 3: 1×2 squares"),
