@@ -122,7 +122,7 @@ def test_a_crash_or_none_that_many_share_is_only_a_hard_test(tmp_path, audit):
     found = audit(graded(tmp_path, QUIZ, programs))
     assert (found["failed_together"], audit.found) == ([], False)
     assert counts(found["hard_tests"]) == [("fair#6", 5, 6, "None")]
-    assert "honest catch" in audit.text
+    assert "catch real bugs" in audit.text
 
 
 def test_copies_make_no_crowd(tmp_path, audit):

@@ -56,9 +56,9 @@ def test_eds_scores_add_up_to_the_mark(export, late):
         (True, False),
         (True, True),
     ]
-    shared = "Another fault spoils the same tests, so both must go to win the marks back."
+    shared = "Another fault spoils the same tests, so both must be fixed to win the marks back."
     assert b[-1]["feedback"].splitlines() == [
-        "What went wrong, dearest first:",
+        "What went wrong, most costly first:",
         f"  drawing: walls (−1.50 in 1 test). {shared}",
         f"  drawing: paths (−1.50 in 1 test). {shared}",
     ]

@@ -73,7 +73,7 @@ def test_a_later_batch_adds_to_the_class(tmp_path, graded, again):
     assert changes(again.run) == ["b 7.00 → 10.00 new files", "d - → 7.00 first marked"]
     assert "c has no code in the later batch" in again.run.stderr
     assert again(tmp_path / "in") == table
-    assert "only earlier work of these, so their later work stands: b" in again.run.stderr
+    assert "earlier work by these students, so their later work is kept: b" in again.run.stderr
     assert again(anew := cohort(tmp_path / "anew", b=UNMERGED)) == table
     assert again(anew, "--clear", "b")["b"]["mark"] == "7.00"
     assert list(again(late, "--clear", "submissions")) == ["b", "c", "d"]
@@ -96,7 +96,7 @@ def test_a_layout_that_is_corrected_leaves_no_rows_behind(tmp_path, graded, agai
     assert list(again(source, "--layout", "tutorials/plain")) == ["a", "b", "c"]
     shutil.rmtree(source / "T2")
     assert list(again(source)) == ["a", "b", "c"]
-    assert "stay until --clear names them: c" in again.run.stderr
+    assert "are kept until you name them with --clear: c" in again.run.stderr
     assert list(again("--clear", "c")) == ["a", "b"]
 
 

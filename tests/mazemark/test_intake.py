@@ -237,7 +237,7 @@ def test_two_readings_stop_the_run_until_a_flag_chooses(tmp_path, graded, refusa
         "  --layout tutorials/plain  gives 4 students: draft, final, new, old",
     ]
     assert not (tmp_path / "out").exists()
-    assert "none of plain, moodle" in refusal(source, "--layout", "blackboard")
+    assert "not one of plain, moodle" in refusal(source, "--layout", "blackboard")
     assert "no submission in the layout canvas" in refusal(source, "--layout", "canvas")
     assert marks(graded(source, "--layout", "plain")) == {"z1": "10.00", "z2": "10.00"}
 

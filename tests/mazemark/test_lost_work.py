@@ -124,7 +124,7 @@ def test_files_add_up_and_one_given_again_replaces_itself():
     assert grade(b="submission,style,change\ncy,2,\nbo,,0.5") == [9, 6.5, 10]
     assert grade(a="submission,style,change\nann,2,\nbo,1,2") == [10, 7.5, 10]
     assert grade(a="submission,style\nann,2") == [10, 4.5, 10]
-    assert "no longer has these, so they go: bo's style '1'" in grade.run.stderr
+    assert "no longer has these cells, so they are removed: bo's style '1'" in grade.run.stderr
     assert grade("--clear", "b.csv") == [10, 4, 8]
     assert "a.csv" in grade("--clear", "c.csv", status=1)
 

@@ -119,8 +119,8 @@ def test_mending_one_of_two_mistakes_wins_back_what_its_card_says(results, name,
     for line, other in zip(lines, left, strict=True):
         card = by_line(cards)[line]
         assert card.regained == (results[other][0] if other else 0) - mark
-        assert ("Mending this alone wins back 2.00" in card.summary) == (card.regained == 2)
-        assert ("both must go" in card.summary) == (card.regained == 0)
+        assert ("Fixing this alone wins back 2.00" in card.summary) == (card.regained == 2)
+        assert ("both must be fixed" in card.summary) == (card.regained == 0)
 
 
 def test_a_hidden_mistake_shows_neither_the_others_crash_nor_any_changed_code(results):

@@ -216,7 +216,7 @@ def test_a_fresh_roster_does_not_make_the_old_work_late(course, again):
     fresh = course.file("maze.csv", *edits, "Monday, 27", "Wednesday, 29")
     again(course.file("maze.zip"), "--roster", fresh, status=1)
     assert course.rows("mark")["01"] == "10.00"
-    assert "has later work of these than is here" in again.run.stderr
+    assert "shows later work by these students than was given" in again.run.stderr
     assert 6 not in course.export(fresh)
     folder = fresh.parent / "fresh"
     again(

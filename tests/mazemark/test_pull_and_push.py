@@ -158,7 +158,7 @@ def test_half_a_pull_is_not_taken_for_the_class(moodle):
         ("https://ann:pw@moodle.invalid/mod/assign/view.php?id=41", "must not hold a name"),
         ("{root}/course/view.php?id=41", "the address of the assignment's page"),
         ("{root}/mod/assign/view.php?id=7", "invalidrecordunknown"),
-        ("{root}/../moved/mod/assign/view.php?id=41", "your token does not follow"),
+        ("{root}/../moved/mod/assign/view.php?id=41", "your token is not sent"),
     ],
 )
 def test_a_wrong_address_is_refused(moodle, url, message):

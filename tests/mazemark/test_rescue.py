@@ -63,7 +63,7 @@ def test_a_mend_outlasts_later_runs_but_not_new_files(tmp_path, batch, rescue, a
     assert again(batch, "--rerun")["ann"]["mark"] == "9.00"
     cohort(batch, ann=NO_COLON + "# again\n")
     assert again(batch)["ann"]["mark"] == "0.00"
-    assert "the mend goes: ann" in again.run.stderr
+    assert "the mend is dropped: ann" in again.run.stderr
 
 
 def test_an_override_outranks_a_mend(tmp_path, batch, rescue, again):

@@ -206,7 +206,7 @@ def test_a_roster_can_be_cleared(enrolled, again):
     [
         ("who,when\nz1,now", "needs a header"),
         ("", "needs a header"),
-        ("id,name\n", "nobody in it"),
+        ("id,name\n", "lists no students"),
         ("id,name\nz1,A\nz1,B", "has z1 2 times"),
         ("id,name\nz1,A\n,B", "row 3 of the roster has no number for B"),
         ("id,name\nz8,A", "no submission is on the roster"),

@@ -158,7 +158,7 @@ def test_a_huge_deep_or_unreadable_file_is_passed_over(similar, code, why):
     scores = similar(CLASS | {"z6": code, "z7": {"maze.py": CORRECT, "data.py": code}})
     assert (scores["z5", "z7"], ("z5", "z6") in scores) == (1, False)
     for text in similar.run.stderr, (similar.out / "index.html").read_text():
-        assert f"z6: maze.py is passed over: {why}" in text
+        assert f"z6: maze.py is skipped: {why}" in text
 
 
 def test_any_damage_to_a_file_leaves_it_readable():
@@ -177,7 +177,7 @@ def test_any_damage_to_a_file_leaves_it_readable():
         ([], "there are not two programs to compare"),
         (["--archive", "empty"], "holds no code"),
         (["--starter", "empty"], "holds no .py file"),
-        (["--starter", "wide.py"], "in the starter, wide.py is passed over"),
+        (["--starter", "wide.py"], "in the starter, wide.py is skipped"),
         (["--out", "in"], "in is among what is read"),
     ],
 )

@@ -163,7 +163,7 @@ def test_comments_on_replaced_files_are_held_back_and_named(course, is_given_fir
     later = write_tree(course.folder / "later", files), "--layout", "plain"
     assert course.take(*[saved] * (not is_given_first), options=later) == {"ann": "1.00"}
     assert "held back: ann's general comment, ann's comment on line 2." in course.said
-    assert "a tutor's marks for the old: ann" in course.said
+    assert "a tutor's marks are for the old files: ann" in course.said
     assert "comment on line 2" in marks_table(course.out)["ann"]["note"]
     assert (course.exported("ann"), course.exported("bob")) == ("", "  sums.py, line 1: Kept\n")
 
@@ -244,7 +244,7 @@ def test_shares_are_even_and_no_other_file_is_written_over(course):
     options = "tutor", course.out, "--out", course.folder / "shares", "--split"
     assert re.findall(r"with (\d)", mazemark(*options, 3).stdout) == ["2", "1", "1"]
     assert "earlier pages, which are not renewed: share-3.html" in mazemark(*options, 2).stderr
-    assert "more than the 4 who have files" in mazemark(*options, 5, status=1).stderr
+    assert "more than the 4 students who have files" in mazemark(*options, 5, status=1).stderr
     write_tree(course.folder / "shares", {"share-2.html": "mine"})
     assert "is not a tutor's page" in mazemark(*options, 2, status=1).stderr
 

@@ -228,7 +228,7 @@ def test_whose_row_it_is(sheet, student, rows):
         (GRADEBOOK, ["tina"], "no row has"),
         (GRADEBOOK, ["a.edu"], "no row has"),
         (GRADEBOOK, ["anon_101"], "no row has"),
-        (GRADEBOOK, [("Jo Smith", "101")], "its number is no ID"),
+        (GRADEBOOK, [("Jo Smith", "101")], "its number is not a Canvas ID"),
         (GRADEBOOK, [("张伟", "101")], "the ID 101 is that of 'Smith, Jo'"),
         (GRADEBOOK, [("red", "101"), ("Team B", "102")], "the ID 101 is that of"),
         (GRADEBOOK + "Other,101,,,T1,,,", [("red", "101")], "2 rows have the ID 101"),

@@ -1,1 +1,1 @@
-"""A finished grading, in the forms that other systems take."""
+"""Exporting a finished grading in the formats that other systems accept."""

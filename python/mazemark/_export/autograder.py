@@ -26,7 +26,7 @@ PYTHONPATH=source/packages exec venv/bin/python -P -m mazemark._export.autograde
 
 
 def write_autograder(graded: Graded, path: Path, *, show_cases: bool, sandbox: bool) -> None:
-    """Write the zip. It carries these packages, so it needs no Rust and marks as they do."""
+    """Write the zip. It includes the installed packages, so it marks alike and needs no Rust."""
     record, scheme = graded.record, graded.scheme
     rules = Rules(
         scheme=record.settings.scheme,

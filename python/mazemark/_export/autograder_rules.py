@@ -1,4 +1,4 @@
-"""What an autograder takes from a grading. It is read only by the code that was packed with it."""
+"""The rules that an autograder takes from a grading. Only the code packed with them reads them."""
 
 from msgspec import Struct
 
@@ -11,7 +11,7 @@ RULES_FILE = "rules.json"
 class Rules(Struct, frozen=True):
     scheme: str
     files: Files
-    """Those that the scheme names."""
+    """The files that the scheme names."""
     withheld: tuple[str, ...]
     timeout: float | None
     fresh: bool
@@ -19,6 +19,6 @@ class Rules(Struct, frozen=True):
     show_cases: bool
     cases: list[Case]
     tests: list[StoredTest]
-    """With their answers and voids."""
+    """The tests, with their expected answers and whether each is void."""
     cleared: tuple[str, ...] | None
-    """The only inputs that a hunt may try, if the class has put others in question."""
+    """The only inputs that a hunt may try, or `None` if the class's poll ruled none out."""

@@ -1,4 +1,4 @@
-"""What a Gradescope autograder runs for each submission, in `/autograder`."""
+"""The program that a Gradescope autograder runs for each submission, in `/autograder`."""
 
 import json
 import sys
@@ -58,11 +58,14 @@ _HUNT_FAILED = "The search for further faults could not be done. That costs no m
 
 
 class _NotMarkedError(Exception):
-    """There is no mark, for a reason that students may be told. The text is what they read."""
+    """The submission has no mark, for a reason that students may know. They are shown the text."""
 
 
 def main(seconds: float, memory_mb: int) -> None:
-    """Mark the submission. An error that may quote a secret case leaves no results."""
+    """Mark the submission.
+
+    After an unexpected error, which may quote a secret, leave no results.
+    """
     deadline = time.monotonic() + seconds
     _write_only(_UNFINISHED)
     try:
@@ -76,7 +79,7 @@ def main(seconds: float, memory_mb: int) -> None:
             _Marking(single, deadline, rules.cleared, show_cases=rules.show_cases).run()
     except _NotMarkedError as error:
         _write_only(str(error))
-        print(error, error.__cause__ or "", sep="\n", file=sys.stderr)  # which only staff see
+        print(error, error.__cause__ or "", sep="\n", file=sys.stderr)  # only staff see stderr
     except BaseException:
         _RESULTS.unlink()
         raise
@@ -124,9 +127,9 @@ class _Marking:
         try:
             with suppress(OutOfTimeError):
                 single.test(self._publish_now_and_then)
-        except GraderError as error:  # its text may have what the code printed in a secret test
+        except GraderError as error:  # its text may quote a secret test's output
             raise _NotMarkedError(_SPOILT) from error
-        if not single.waiting:  # a failure must not be that of a stored answer which has gone stale
+        if not single.waiting:  # check that no failure is due to an outdated stored answer
             tests = zip(graded.record.tests, single.row.passed, strict=False)
             failed = [test for test, passed in tests if not all(passed)]
             check_the_model(graded.scheme, failed, single.setup.confined)
@@ -164,7 +167,7 @@ class _Marking:
         feedback = Feedback(graded, show_cases=self._show_cases)
         files = graded.files(row)
         marked = list(items(feedback, row, files, feedback.cards(row, files)))
-        # With no costs, which would give away the secret tests' results before the due date.
+        # Leave out the costs, which would give away the secret tests' results before the due date.
         hunted = feedback.hunted_cards(row, files)
         results = gradescope_results(row, remarks(row), [*marked, *examples(hunted, files)])
         entries = results["tests"]
@@ -172,7 +175,7 @@ class _Marking:
             if test.trial in self._single.waiting.values() and index not in feedback.void:
                 entries[index]["output"] = _NOT_RUN
         visible = [feedback.shows(index) for index in range(len(row.passed))]
-        # What a breach takes away is the sum of the secret tests too.
+        # The deduction for forbidden code would reveal the secret tests' total too.
         visible += [self._show_cases] * (len(marked) - len(visible))
         visible += [True] * (len(entries) - len(marked))
         for entry, is_visible in zip(entries, visible, strict=True):
@@ -185,7 +188,7 @@ class _Marking:
 
 
 def _write_only(remark: str) -> None:
-    """Write results with no tests. Gradescope takes none without a score."""
+    """Write results with no tests. Gradescope rejects results that have no score."""
     _write({"score": 0, "output": remark, "output_format": "text"})
 
 

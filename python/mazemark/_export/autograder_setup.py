@@ -34,19 +34,19 @@ END
 ../venv/bin/python -c 'import sys; assert sys.version_info.releaselevel == "final", sys.version'
 ../venv/bin/python -m pip install --no-cache-dir -r requirements.txt
 """
-# Of this distribution's requirements, those that marking one submission imports.
+# The requirements of this distribution that are imported to mark one submission.
 _FOR_MARKING = {"landlockpy", "msgspec", "pyseccomp", "python-dateutil", "pyyaml"}
 _FOR_MAZES = {"click"}
 
 
 def setup_script() -> str:
-    """Return a script that installs the version of Python that this is, so that both mark alike."""
+    """Return a script that installs this same version of Python, so that the marks agree."""
     return _SETUP.format(python_version="{}.{}".format(*sys.version_info))
 
 
 def requirements(graded: Graded) -> str:
-    """Return what the grader needs there, and what the assignment imports or lets students use."""
-    from importlib.metadata import packages_distributions, requires  # which is slow to load
+    """Return `requirements.txt`: the grader's needs, and what the assignment imports or allows."""
+    from importlib.metadata import packages_distributions, requires  # slow to load
 
     scheme, imported = graded.scheme, _imported(graded)
     has_mazes = {scheme.assignment, scheme.like, *imported} & {"maze", "labyrinth"}

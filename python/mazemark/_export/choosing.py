@@ -1,4 +1,4 @@
-"""Choosing the marks that are final, and so may leave the grading."""
+"""Choosing the marks that are final, and so may be exported."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,11 @@ EVERYONE, DRAFTS = "all", "drafts"
 
 
 class Choice:
-    """`include` and `replace` name submissions, or `EVERYONE`. The first may also have `DRAFTS`."""
+    """The rows that may be exported.
+
+    `include` and `replace` hold names of submissions, or `EVERYONE`. `include` may also hold
+    `DRAFTS`.
+    """
 
     def __init__(
         self, graded: Graded, include: Sequence[str], replace: Sequence[str], warn: Warn

@@ -1,4 +1,4 @@
-"""The zip that gives each student their feedback through a system's upload."""
+"""The zip of feedback files that is uploaded to a system, which gives each student their own."""
 
 import zipfile
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def write_feedback_zip(
     if not paths:
         raise GraderError(f"no marked submission is known to be from {source}")
     if left_out := [row.submission for row in rows if row.submission not in paths]:
-        warn(f"these are left out, as they are not from {source}: {listed(left_out)}")
+        warn(f"these submissions are left out, as they are not from {source}: {listed(left_out)}")
 
     def file(row: Row) -> tuple[str, bytes]:
         path, lines = paths[row.submission], _lines(feedback, row)
@@ -50,7 +50,7 @@ def _is_feedback_zip(system: System, path: Path) -> bool:
 
 
 def _paths(system: System, record: Record, rows: list[Row]) -> Iterator[tuple[str, str]]:
-    """Yield the id of each submission that the system would know, with its feedback's path."""
+    """Yield the id of each submission that the system knows, with the path for its feedback."""
     roster = read_worksheet(record.settings.roster)
     submissions = {submission.id: submission for submission in record.submissions}
     keys = {person.submission: person.key for person in record.roster}

@@ -1,4 +1,4 @@
-"""One file for each submission: the course's own, Gradescope's and Ed's."""
+"""Exporting a file of results for each submission, in the course's, Gradescope's or Ed's format."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -98,9 +98,9 @@ def _results(row: Row, said: str, scores: list[Score]) -> Results:
 class _Target(NamedTuple):
     text: Callable[[Feedback, Row], str]
     path: str
-    """This has `{}` for the student."""
+    """The path of a student's file, with `{}` in place of the student's id."""
     sign: str
-    """Each file of this kind has a line that begins so."""
+    """The start of a line that every file of this kind has, by which such files are recognised."""
 
 
 TARGETS = {

@@ -13,10 +13,12 @@ from .._util.errors import GraderError
 
 
 def covering_cases(feedback: Feedback) -> dict[str, str]:
-    """Choose among the marking cases and the hunts' findings, by greedy set cover."""
+    """Return a few marking cases and hunted inputs that catch every fault, by greedy set cover."""
     assignment = feedback.graded.assignment
     if not assignment.can_hunt or assignment.suites:
-        raise GraderError("this needs an assignment with a `model`, and with cases but no `tests`")
+        raise GraderError(
+            "this export needs an assignment with a `model`, and with cases but no `tests`"
+        )
     catches: dict[str, set[tuple[int | None, str]]] = defaultdict(set)
     for row in feedback.graded.rows:
         failed = (index for index, parts in enumerate(row.passed) if not all(parts))
@@ -41,7 +43,7 @@ def covering_cases(feedback: Feedback) -> dict[str, str]:
 
 def write_cases(assignment: Assignment, cases: dict[str, str], folder: Path) -> None:
     if folder.exists() and any(folder.iterdir()):
-        raise GraderError(f"{folder} is not empty")
+        raise GraderError(f"{folder} is not empty; name a new or empty folder for the cases")
     folder.mkdir(parents=True, exist_ok=True)
     write_file(folder / CASES_VERSION_FILE, f"version = {CASES_VERSION}\n".encode())
     for name, text in cases.items():

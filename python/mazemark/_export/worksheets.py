@@ -32,7 +32,7 @@ def write_worksheet(
     """Fill in `text`, a worksheet of the system named `target`. Return advice on uploading it."""
 
     def is_ours(path: Path) -> bool:
-        """Go by the digest: a download, or a tutor's own worksheet, looks much the same."""
+        """Compare digests, since a download or a tutor's own worksheet looks much like ours."""
         return str(identify(read_file(path, LARGEST_TABLE))) in sent.values(target, _FILE)
 
     check_replaceable(out, is_ours, f"an unedited export --to {target} of this grading")

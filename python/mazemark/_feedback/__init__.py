@@ -1,1 +1,1 @@
-"""What went wrong, as people are shown it."""
+"""Feedback for students and markers on what went wrong."""

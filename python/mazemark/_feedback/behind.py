@@ -1,4 +1,4 @@
-"""The faults that a slip hides: those of the code as a mend on offer would leave it."""
+"""The faults that a slip hides, which show once the suggested mend is applied."""
 
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ HEADING = "Once the slip is put right, this will show too"
 
 
 class Behind(NamedTuple):
-    """It is told with no marks, since a marker has not accepted the mend, and may never."""
+    """The faults behind a slip. They show no marks, since a marker may never accept the mend."""
 
     slips: list[str]
     files: Files
-    """As mended."""
+    """The files with the mend applied."""
     cards: list[Card]
 
     @property
@@ -26,6 +26,6 @@ class Behind(NamedTuple):
 
 
 def not_yet_shown(of_mended: list[Card], shown: list[Card]) -> list[Card]:
-    """A card with a title that is shown is still news if it spoils further tests."""
+    """Return the mended code's cards that have a new title, or that affect further tests."""
     tests_of = {card.title: card.tests.keys() for card in shown}
     return [c for c in of_mended if c.title not in tests_of or c.tests.keys() - tests_of[c.title]]

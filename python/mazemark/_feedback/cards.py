@@ -1,4 +1,4 @@
-"""One card for each cause: what it is, what it cost, and an example. It has nothing secret."""
+"""Feedback cards, one for each cause: what it is, its cost and an example. None shows a secret."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,34 +19,41 @@ from .costs import costs, regained, rounded
 from .mistakes import Regrouping, as_shown, is_hidden
 
 _MOST_OTHER_TITLES = 3
-_SEVERAL_REASONS = "These tests may fail for more than one reason, so check again after each mend."
+_SEVERAL_REASONS = "These tests may fail for more than one reason, so check again after each fix."
 _UNQUOTED = Cause("wrong wording", "wrong wording", WORDING_ADVICE, is_spelling=True)
-"""Stands for all the wordings whose words would come from a secret test."""
+"""The cause shown in place of any wrong wording that would quote a secret test."""
 
 
 class Card(NamedTuple):
     title: str
     family: str
-    """What its cause is called across a class."""
+    """The name under which the cause is counted across a class."""
     summary: str
-    """What all its tests together say of it."""
+    """A description of the cause, drawn from all its tests together."""
     advice: str
     cost: Fraction
-    """In marks, rounded to hundredths."""
+    """The marks lost, rounded to hundredths."""
     regained: Fraction
-    """This is what mending it alone wins back, which is less if it shares tests with another."""
+    """The marks that fixing only this cause wins back, which are fewer if it shares tests."""
     tests: dict[int, Finding | None]
-    """By index, the marking tests that it spoils, with how it shows if they are not secret."""
+    """The marking tests that this cause fails, by index, each with its finding unless secret."""
     example: Finding | None
-    """The hunt's, or else the smallest test that is shown. `None` if it shows only in secret."""
+    """The hunt's example, or else the smallest visible test.
+
+    `None` if only secret tests show it.
+    """
     where: list[str]
-    """If there is no example, what may be told of a traceback."""
+    """The lines of a traceback that may be shown, if there is no example."""
     is_spelling: bool
-    """Of a wording or a name, which no picture of the input would help with."""
+    """True for a wrong wording or name, which a picture of the input would not help with."""
     is_bonus: bool
-    """Whether all its tests are for a bonus."""
+    """True if all the card's tests are bonus tests."""
     is_sure: bool
-    """If not, its tests may fail for other reasons too; or, with none, some may have it unseen."""
+    """True if the cost is certain.
+
+    Otherwise the card's tests may also fail for other reasons or, if it has none, a failed test may
+    have this fault without showing it.
+    """
 
     @property
     def explanation(self) -> str:
@@ -62,7 +69,7 @@ class Card(NamedTuple):
 
 
 class Causes:
-    """Those of one submission."""
+    """The causes of one submission's failures."""
 
     def __init__(
         self,
@@ -71,7 +78,7 @@ class Causes:
         failures: Sequence[Failure],
         findings: Sequence[Finding],
     ) -> None:
-        """`failures` are the marking's. `findings` are the hunt's, and any fault at import."""
+        """Diagnose the marking's `failures`, and the `findings` of the hunt and of the import."""
         self._assignment, self._files = diagnosis.assignment, files
         self._at_import = next((each for each in findings if each.test == IMPORT_TEST), None)
         self._import_cause = import_cause(self._at_import.fault) if self._at_import else None
@@ -92,7 +99,7 @@ class Causes:
                 self._wrong_answers[symptom.failure.outcome.test].append(symptom)
 
     def for_markers(self) -> dict[str, Fraction]:
-        """The exact cost of each family. These may quote a few words of a secret test."""
+        """Return the exact cost of each family of causes. Their names may quote a secret test."""
         found = dict.fromkeys((cause.family for cause in self._grouped(self._symptoms)), Fraction())
         for cause, cost in costs(self._symptoms).items():
             found[cause.family] += cost
@@ -215,7 +222,7 @@ class Causes:
         return example
 
     def _is_alone(self, symptom: Symptom) -> bool:
-        """Whether no other wrong answer spoils its parts."""
+        """Return whether no other cause's wrong answer fails the same parts of the test."""
         return not any(
             other.cause != symptom.cause and other.parts & symptom.parts
             for other in self._wrong_answers[symptom.failure.outcome.test]
@@ -248,12 +255,12 @@ def _also_as(titles: list[str]) -> str:
 
 def _winning_back(marks: Fraction) -> str:
     if not marks:
-        return "Another fault spoils the same tests, so both must go to win the marks back."
-    return f"Mending this alone wins back {decimal(marks)}: another fault spoils the rest too."
+        return "Another fault spoils the same tests, so both must be fixed to win the marks back."
+    return f"Fixing this alone wins back {decimal(marks)}: another fault spoils the rest too."
 
 
 def _numbered(cards: list[Card]) -> Iterator[Card]:
-    """Tell apart the cards of mistakes that show as the same fault."""
+    """Number the cards that share a title, as different mistakes can show as the same fault."""
     counts = Counter[str]()
     for card in cards:
         counts[card.title] += 1

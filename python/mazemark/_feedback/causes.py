@@ -1,4 +1,4 @@
-"""The diagnosis of a marked submission, which has secret tests and a hunt's beside a kit's."""
+"""Diagnosing a marked submission. Unlike a kit's diagnosis, this covers secret tests and hunts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ _ANOTHER_CALL = "That test is secret. Here is another call of the same function 
 
 
 class Diagnosis:
-    """One for an assignment and its marking tests, whatever the submission."""
+    """A diagnoser for one assignment and its marking tests, shared by all submissions."""
 
     def __init__(self, assignment: Assignment, tests: Sequence[Test]) -> None:
         self.assignment, self._tests = assignment, tests
@@ -33,12 +33,15 @@ class Diagnosis:
     def symptoms(
         self, files: Files, at_import: Observation | None, failures: Sequence[Failure]
     ) -> list[Symptom]:
-        """Each failed part of each failure has at least one. `at_import` shows a fault."""
+        """Return the symptoms of the failures, at least one for each failed part.
+
+        `at_import` is the observation of the import, if that shows a fault.
+        """
         symptoms = symptoms_of(self._marking, files, at_import, failures)
         return list(self._under_failed_tests(symptoms)) if self.assignment.suites else symptoms
 
     def function_of(self, test: Test) -> str:
-        """Return the function that a suite's test or a call like it ends with, if that is known."""
+        """Return the last function that a suite's test or a hunted call uses, if it is known."""
         if not (feed := next((f for f in self.assignment.suites if f.name == test.group), None)):
             return ""
         about = test.rules.suite
@@ -48,7 +51,7 @@ class Diagnosis:
     def _under_failed_tests(self, symptoms: list[Symptom]) -> Iterator[Symptom]:
         """Give a hunted call no cause of its own if a suite's test of that function has failed.
 
-        It becomes the example of a secret test, which otherwise has none.
+        The call then serves as the example for a secret test, which otherwise has none.
         """
         feeds = {feed.name: feed for feed in self.assignment.suites}
         failed: dict[tuple[str, str], Symptom] = {}

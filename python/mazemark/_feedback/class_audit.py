@@ -1,4 +1,4 @@
-"""What a marked class says of its tests, in the words of `audit MARKS` and the marker's page.
+"""The audit of a marked class's tests, as `audit MARKS` and the marker's page show it.
 
 It quotes secret cases, so none of it may reach a student.
 """
@@ -32,14 +32,14 @@ class Entry(NamedTuple):
 class Section(NamedTuple):
     title: str
     lead: str
-    """Why to look at its entries, or else why it has none."""
+    """The introduction: why the entries matter, or why there are none."""
     entries: list[Entry]
     is_minor: bool = False
 
 
 class ClassAudit:
     def __init__(self, feedback: Feedback, folder: Path) -> None:
-        """`folder` is the grading's, as the commands are to name it."""
+        """Audit the class. `folder` is the grading's folder, as the commands should name it."""
         self._graded, self._folder = feedback.graded, folder
         self._disputes, self._uncharged = disputes(feedback), uncharged_faults(feedback)
         self._unhunted = sum(not row.findings for row in self._graded.rows if row.passed)
@@ -67,13 +67,13 @@ class ClassAudit:
                 f"Many otherwise right programs differ from the model on {poll.in_question} of the"
                 " hunt's inputs, which no student is shown. Does the task allow the input, and"
                 " only the model's answer? If so, a case like it would charge the fault. If the"
-                " model is wrong, mend it."
+                " model is wrong, fix it."
             )
             questions = [_of_question(n, each) for n, each in enumerate(poll.questions, 1)]
             sections.append(Section("Questions from the class", lead, questions))
         lead = (
-            "Many otherwise right programs crash on these, or give no answer. That is an honest"
-            " catch, unless the task rules the input out."
+            "Many otherwise right programs crash on these, or give no answer. These tests catch"
+            " real bugs, unless the task rules the input out."
         )
         return sections + [Section("Hard tests", lead, catches, is_minor=True)] * bool(catches)
 

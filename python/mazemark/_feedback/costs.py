@@ -1,4 +1,4 @@
-"""What each cause cost. The costs add up to the marks that the tests lost."""
+"""The marks that each cause cost. The costs add up to the marks lost in the tests."""
 
 import math
 from collections import defaultdict
@@ -19,7 +19,7 @@ def costs(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:
 
 
 def regained(symptoms: Iterable[Symptom]) -> dict[Cause, Fraction]:
-    """Return what mending each cause alone would win back."""
+    """Return the marks that fixing each cause alone would win back."""
     found: dict[Cause, Fraction] = defaultdict(Fraction)
     for lost, (cause, *others) in _losses(symptoms):
         found[cause] += 0 if others else lost
@@ -41,7 +41,7 @@ def _losses(symptoms: Iterable[Symptom]) -> Iterator[tuple[Fraction, list[Cause]
 
 
 def rounded(exact: dict[Cause, Fraction], most: Fraction) -> dict[Cause, Fraction]:
-    """To hundredths that add up to `most` less the mark, as those two are shown.
+    """Round the costs to hundredths that add up to the displayed `most` less the displayed mark.
 
     Each is rounded down, and the hundredths that are left go to the largest remainders.
     """

@@ -1,8 +1,8 @@
 """Find the tests that otherwise right programs fail together.
 
-One accident of the model's, such as how it breaks a tie, can spoil several tests, and programs that
-break it in other ways fail different ones of them. So the tests and the programs are settled
-together, group by group:
+One arbitrary choice in the model solution, such as how it breaks a tie, can make several tests
+unfair, and programs that choose differently fail different ones. So the tests and the programs are
+selected together, group by group. A "crowd" is at least three programs, and at least a fifth.
 
 1. Take the programs that fail at most half of the tests. Take too any crowd that fails the same
    tests, but not all, if it outnumbers the programs that fail none: the model may be the odd one.
@@ -24,31 +24,31 @@ from .examples import Example, example_of
 from .feedback import Feedback
 
 _LEAST_CROWD, _LEAST_SHARE = 3, Fraction(1, 5)
-_LEAST_TESTS = 4  # passing the rest of a smaller group says little, so all tests are then used
-# The last is how a suite's test shows a call's value.
+_LEAST_TESTS = 4  # in a smaller group, passing the rest says little, so all tests are used
+# The last alternative is how a suite's test reports that a call returned None.
 _NO_ANSWER = re.compile(r"\A(None|\(nothing\))\Z|\) is None$", re.MULTILINE)
 
 Copies = list[Row]
-"""The submissions that have one program."""
+"""The submissions whose files are identical."""
 
 
 class Dispute(NamedTuple):
     """A test that a crowd of otherwise right programs fails. The counts are of submissions."""
 
     place: int
-    """Its index among the marking tests."""
+    """The test's index among the marking tests."""
     failing: int
     otherwise_right: int
     example: Example
-    """It has their commonest answer."""
+    """The test's input, with the most common wrong answer."""
     alike: int
-    """How many give that answer."""
+    """The number of submissions that give that answer."""
     is_a_catch: bool
-    """Whether it takes crashes and missing answers to make the crowd."""
+    """True if the crowd is only large enough when crashes and missing answers are counted."""
 
 
 def disputes(feedback: Feedback) -> list[Dispute]:
-    """Return the disputes: the catches last, and otherwise the most widely failed first."""
+    """Return the disputed tests, the most widely failed first, but with `is_a_catch` ones last."""
     graded = feedback.graded
     programs: dict[int | None, Copies] = defaultdict(list)
     for row in graded.rows:
@@ -73,7 +73,7 @@ def _is_a_crowd(programs: int, out_of: int) -> bool:
 def _otherwise_right(
     by_failures: dict[frozenset[int], list[Copies]], tests: int
 ) -> dict[frozenset[int], list[Copies]]:
-    """Keep the programs that fail nothing but what a crowd of them fails."""
+    """Keep the programs that fail only tests that a crowd of them fails."""
     flawless, everyone = len(by_failures.get(frozenset(), ())), sum(map(len, by_failures.values()))
     kept = {
         failed: programs
@@ -119,6 +119,6 @@ def _disputes(
 
 
 def _has_answered(outcome: Outcome, example: Example) -> bool:
-    """Tell whether a failed run gave something that could be another right answer."""
+    """Return whether a failed run gave something that could be another right answer."""
     has_ended_well = all(fault.kind is FaultKind.ANSWER for fault in outcome.verdict.faults)
     return has_ended_well and not _NO_ANSWER.search(example.observed)

@@ -12,7 +12,7 @@ from .._core.verdicts import Fault, FaultKind, Test
 
 class Example(NamedTuple):
     input: str
-    """For a suite's test, the line that failed, or else all its code."""
+    """The input. For a suite's test, it is the line that failed, or else all the test's code."""
     expected: str
     observed: str
 
@@ -22,7 +22,7 @@ class Example(NamedTuple):
 
 
 def example_of(test: Test, faults: Sequence[Fault], observation: Observation) -> Example:
-    """Return a failed test with all that is wrong in its answer."""
+    """Return an example made from a failed test and everything that is wrong in its answer."""
     faults = [fault for fault in faults if fault.kind is not FaultKind.DENIAL]
     expected = "\n".join(fault.expected for fault in faults if fault.expected)
     observed = "\n".join(fault.observed for fault in faults if fault.observed)
@@ -33,6 +33,6 @@ def example_of(test: Test, faults: Sequence[Fault], observation: Observation) ->
             return Example(f"{line}\n{report.values}".strip(), expected, observed)
         seen = observation.raised or f"{report.message}\n{report.values}".strip()
         return Example(line, "(the test passes)", str(seen or "(the test fails)"))
-    if not (expected or observed):  # a lecturer's own comparing need not name a fault
+    if not (expected or observed):  # a lecturer's own comparison need not describe the fault
         expected, observed = test.expected, answer_of(observation, test.rules).shown()
     return Example(test.trial.input, expected, observed)

@@ -20,7 +20,10 @@ from .secrecy import without_secrets
 
 
 class Feedback:
-    """Unless `show_cases`, it gives nothing away about the secret cases."""
+    """The feedback on a grading.
+
+    It reveals nothing of the secret cases unless `show_cases` is set.
+    """
 
     def __init__(self, graded: Graded, *, show_cases: bool) -> None:
         self.graded, self.show_cases = graded, show_cases
@@ -30,7 +33,7 @@ class Feedback:
         self._families: dict[int | None, dict[str, Fraction]] = {}
 
     def shows(self, index: int) -> bool:
-        """Whether students may see this test's case and answer."""
+        """Return whether students may see this test's case and answer."""
         return self.show_cases or self.graded.assignment.is_public(self.graded.tests[index].case)
 
     def title(self, index: int) -> str:
@@ -51,24 +54,24 @@ class Feedback:
         return sorted(scores, key=lambda score: (not score.number, natural(score.number)))
 
     def flags(self, row: Row) -> list[str]:
-        """Those that the student sees."""
+        """Return the flags that the student sees."""
         return [flag for flag in row.flags if flag != Flag.KNOWN_BUG]
 
     def mend_diff(self, row: Row) -> str:
-        """Of a mend that is accepted, and counts."""
+        """Return the diff of the row's accepted mend, or an empty string if no mend counts."""
         if not row.mend:
             return ""
         return unified_diff(self.graded.evidence.files(row.mend.original), self.graded.files(row))
 
     def deduction(self, row: Row) -> Fraction:
-        """For a mend, as it was taken: that may be less than the marker asked for."""
+        """Return the marks deducted for a mend, which may be fewer than the marker asked for."""
         if not (row.mend and row.mend.deduction):
             return Fraction()
         return -row.additions[-1].amount
 
     def cards(self, row: Row, files: Files) -> list[Card]:
         causes = self._causes(row, files)
-        self._families[row.files] = causes.for_markers()  # which spares `families` the same work
+        self._families[row.files] = causes.for_markers()  # saves `families` the same work
         return causes.cards()
 
     def behind(self, row: Row, shown: list[Card]) -> Behind | None:
@@ -81,17 +84,17 @@ class Feedback:
         return Behind(mended.mend.what.splitlines(), files, cards) if cards else None
 
     def hunted_cards(self, row: Row, files: Files) -> list[Card]:
-        """These tell nothing of the marking tests, not even which have failed."""
+        """Return cards from the findings alone, which do not reveal which marking tests failed."""
         return Causes(self._diagnosis, files, [], self.findings(row)).cards()
 
     def families(self, row: Row) -> dict[str, Fraction]:
-        """For markers: what each family of causes cost."""
+        """Return what each family of causes cost. This is for markers only."""
         if row.files not in self._families:
             self._families[row.files] = self._causes(row, self.graded.files(row)).for_markers()
         return self._families[row.files]
 
     def findings(self, row: Row) -> list[Finding]:
-        """A hunt's, or else at least the fault at import."""
+        """Return the hunt's findings or, if there was no hunt, any fault at import."""
         evidence = self.graded.evidence
         if row.findings:
             found = self.graded.findings(row.findings)
@@ -122,7 +125,7 @@ class Feedback:
         return self._judged(index, key, row.passed[index])
 
     def _judged_anew(self, index: int, key: int, passed: tuple[Passed, ...]) -> Outcome:
-        """What passed is as it was marked, so that the costs agree with the mark."""
+        """Judge a test again, but keep the stored `passed`, so that costs agree with the mark."""
         test, observation = self.graded.tests[index], self.graded.evidence.observation(key)
         verdict = self.graded.assignment.judge(test, observation)
         return Outcome(test, observation, replace(verdict, passed=passed))

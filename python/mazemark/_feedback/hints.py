@@ -24,12 +24,12 @@ _Block = ast.stmt | ast.ExceptHandler
 
 class HintLine(NamedTuple):
     number: str
-    """The number is empty where lines are folded away."""
+    """The line number to show, or empty where lines are folded away."""
     code: str
-    """The code is safe to print."""
+    """The line's code, made safe to print."""
     is_marked: bool = False
     in_file: int = 0
-    """In a notebook, this is not the number that is shown."""
+    """The line's number in the file. In a notebook, it differs from the number shown."""
 
 
 _FOLD = HintLine("", "…")
@@ -37,7 +37,7 @@ _FOLD = HintLine("", "…")
 
 class Hint(NamedTuple):
     place: str
-    """The place reads like "Maze.analyse, in maze.py", and is safe to print."""
+    """The code's location, such as "Maze.analyse, in maze.py", made safe to print."""
     lines: list[HintLine]
     file: str
 
@@ -112,7 +112,7 @@ def _blocks_around(tree: ast.Module | None, line: int) -> Iterator[_Block]:
 
 
 def _end_of_cell(files: Files, file: str, line: int, last: int) -> int:
-    """Return the last line of a notebook's cell or of a plain file, or one too far on to show."""
+    """Return the last line of the notebook cell or file, looking only as far as could be shown."""
     cell, last = place_of(files, file, line).cell, min(last, line + _MOST_UNFOLDED)
     return max(n for n in range(line, last + 1) if place_of(files, file, n).cell == cell)
 
@@ -123,7 +123,8 @@ def _unfolded(whole: range, marked: int, headers: set[int]) -> set[int]:
         return set(whole)
     kept = headers.union(range(marked - _CONTEXT, marked + _CONTEXT + 1))
     ends = kept | {whole.start - 1, whole.stop}
-    return kept | {n for n in whole if {n - 1, n + 1} <= ends}  # to fold one line saves nothing
+    # Folding a single line saves nothing.
+    return kept | {n for n in whole if {n - 1, n + 1} <= ends}
 
 
 def _printable(line: str) -> str:

@@ -1,4 +1,4 @@
-"""Regroup a submission's symptoms by the mistakes that its hunt has told apart."""
+"""Regrouping a submission's symptoms by the separate mistakes that its hunt has identified."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -16,7 +16,7 @@ _BEHIND = (
 UNKNOWN = Cause(
     "a further mistake", "a further mistake", "Check again once your other mistakes are put right."
 )
-"""The hunt knows only that some tests would still fail without the other mistakes."""
+"""The cause used when the hunt knows only that tests would fail without the other mistakes."""
 
 
 def is_hidden(finding: Finding) -> bool:
@@ -24,7 +24,7 @@ def is_hidden(finding: Finding) -> bool:
 
 
 def as_shown(finding: Finding) -> Finding:
-    """Leave out of a hidden mistake's example what the code does now, which is another's doing."""
+    """Return the finding as shown. A hidden mistake omits the output, which another one causes."""
     if not is_hidden(finding):
         return finding
     expected = ("Expected", finding.fault.expected)
@@ -34,7 +34,7 @@ def as_shown(finding: Finding) -> Finding:
 
 
 class Regrouping:
-    """Give all the symptoms of one mistake one cause, and those of two mistakes two.
+    """A regrouping of symptoms, in which each mistake has exactly one cause of its own.
 
     A wrong wording, a wrong name and code run at import are causes already, and stay as they are.
     """
@@ -46,7 +46,10 @@ class Regrouping:
         at_import: Cause | None,
         function_of: Callable[[Test], str],
     ) -> None:
-        """`function_of` names what a suite's test, or a call like its own, asks about."""
+        """Index the findings.
+
+        `function_of` names the function that a suite's test or call checks.
+        """
         self._at_import, self._function_of = at_import, function_of
         mistakes = {(f.test, f.fault.key): f.mistake for f in map(as_shown, findings) if f.mistake}
         self._hidden = list(_hidden_symptoms(findings))
@@ -66,7 +69,7 @@ class Regrouping:
             name for blames in self._blames.values() for name in blames if blames[name].parts
         )
         self.lines = {f.mistake.name: f.lines for f in reversed(findings) if f.mistake and f.lines}
-        """These are the suspect lines of each mistake, by its name."""
+        """The suspect lines of each mistake, by the mistake's name."""
         self.cured = {mistake.name for mistake in mistakes.values() if mistake.has_a_cure}
         self._wrong_functions = set[str]()
         for found in findings:
@@ -74,7 +77,7 @@ class Regrouping:
                 self._wrong_functions.add(function := function_of(found.test))
                 self.lines.setdefault(function, found.lines if function else ())
         self.other_titles = defaultdict[Cause, list[str]](list)
-        """These are the titles that a cause's other symptoms would have had."""
+        """The titles that each cause's other symptoms would have had."""
 
     def symptoms(self) -> list[Symptom]:
         by_test = defaultdict(list)
@@ -100,7 +103,7 @@ class Regrouping:
         ]
 
     def _named(self, together: list[Symptom]) -> Iterator[tuple[Symptom, str, bool]]:
-        """Yield one test's symptoms with each mistake's name, and whether they show that one."""
+        """Yield one test's symptoms, each with a mistake's name and whether it shows that one."""
         failure = together[0].failure
         blames = {} if failure.place is None else self._blames[digest_of(failure.outcome.test)]
         unexplained = {part for blame in blames.values() for part in blame.unexplained}
@@ -127,13 +130,13 @@ class Regrouping:
         return self._found.get(key, "") if symptom.failure.place is None else ""
 
     def _function(self, symptom: Symptom) -> str:
-        """With no cure to go by, a suite's tests of one function share a card, as calls do."""
+        """Return the function under which to group a suite's test that no mistake explains."""
         is_an_answer = symptom.fault.kind is FaultKind.ANSWER and not symptom.fault.flag
         function = self._function_of(symptom.failure.outcome.test) if is_an_answer else ""
         return function if function in self._wrong_functions else ""
 
     def may_hide(self, failed: Symptom, test: Test) -> bool:
-        """Tell whether a failed marking test may have the fault of a hunted `test` too, unseen."""
+        """Return whether a failed marking test may also have a hunted `test`'s fault, unseen."""
         theirs = failed.failure.outcome.test
         if failed.failure.place is None or self._blames[digest_of(theirs)]:
             return False
@@ -153,7 +156,7 @@ def _hidden_symptoms(findings: Collection[Finding]) -> Iterator[Symptom]:
 
 
 def _lead(symptoms: list[Symptom]) -> Cause:
-    """Return the cause that names a mistake: of those with an example, that of most tests."""
+    """Return the cause that names a mistake, preferring one with an example, then most tests."""
     tests = Counter(each.cause for each in symptoms if each.failure.place is not None)
     return max(symptoms, key=lambda each: (each.failure.is_shown, tests[each.cause])).cause
 

@@ -13,7 +13,7 @@ from .._core.runs import Command
 from .._core.source import module_file, parse
 from .._core.verdicts import IMPORT_TEST, Test
 
-# What means something between double quotes to sh, cmd or PowerShell.
+# The characters that are special between double quotes in sh, cmd or PowerShell.
 _SPECIAL = re.compile(r'["$`!%]|\\\\')
 
 
@@ -24,7 +24,7 @@ def reproduction(assignment: Assignment, file: Path, test: Test) -> str:
     setup, command, steps = assignment.setup(confined=False), assignment.command_of(test), []
     module, folder = command.module or setup.module, file.parent.absolute()
     name = file.name
-    if len(assignment.scheme.modules) > 1 or "." in module:  # so its files have their own names
+    if len(assignment.scheme.modules) > 1 or "." in module:  # the files keep their own names
         name, folder = module_file(module), _top_folder(file.absolute(), assignment.scheme.modules)
     if folder != Path.cwd():
         steps.append(f"import os; os.chdir({_literal(str(folder))})")
@@ -97,7 +97,7 @@ def _as_a_step(code: str) -> str:
 
 
 class _Literals(ast.NodeTransformer):
-    """This makes `ast.unparse` spell each plain string as `_literal` does."""
+    """A transformer that makes `ast.unparse` write each plain string as `_literal` does."""
 
     def visit_Constant(self, node: ast.Constant) -> ast.expr:
         return ast.Name(_literal(node.value)) if isinstance(node.value, str) else node

@@ -1,4 +1,4 @@
-"""What may be told of a hunt's findings."""
+"""Removing secret cases from a hunt's findings."""
 
 from dataclasses import replace
 
@@ -7,9 +7,9 @@ from .._core.verdicts import Finding
 
 
 def without_secrets(findings: list[Finding], assignment: Assignment) -> list[Finding]:
-    """Drop each finding that is a secret case, as a hunt's may be if it is older than the cases.
+    """Drop each finding that is a secret case, which can happen if the hunt predates the cases.
 
-    A finding whose case has a secret call among its others keeps only its own call.
+    If a finding's case has a secret call among its other calls, keep only the finding's own call.
     """
     return [
         replace(found, text=found.test.trial.input)

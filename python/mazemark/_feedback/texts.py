@@ -16,21 +16,21 @@ def of_costs(cards: list[Card]) -> str:
     lines = [
         for_terminal(f"  {card.title} ({card.price}). {card.summary}".rstrip()) for card in cards
     ]
-    return "\n".join(["What went wrong, dearest first:", *lines]) if cards else ""
+    return "\n".join(["What went wrong, most costly first:", *lines]) if cards else ""
 
 
 def of_card(card: Card, files: Files) -> str:
-    """Without its title and its cost."""
+    """Return a card's explanation, example and hint, without its title and cost."""
     shown = as_text(card.example, files) if card.example else "\n".join(card.where)
     hint = "\n".join(hints.hint_text(card.example, files)) if card.example else ""
     return "\n\n".join(filter(None, [for_terminal(card.explanation), shown, hint]))
 
 
 def of_test(index: int, cards: list[Card], files: Files) -> str:
-    """The causes of its failure, with the differences unless its case is secret."""
+    """Return the causes of a test's failure, with the differences unless its case is secret."""
     parts = []
     for card in (card for card in cards if index in card.tests):
-        # Without the summary: an autograder shows a public test before the secret ones.
+        # Omit the summary, which draws on secret tests that an autograder has yet to show.
         heading, finding = for_terminal(f"{card.title}. {card.advice}".strip()), card.tests[index]
         parts.append(f"{heading}\n\n{as_text(finding, files)}\n" if finding else heading)
     return "\n".join(parts).removesuffix("\n")

@@ -1,4 +1,4 @@
-"""Gather, across a class, the faults that the hunt found and no test charges."""
+"""Collecting a class's faults that the hunt found, and for which no test takes marks off."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -11,18 +11,18 @@ from .feedback import Feedback
 
 
 class Uncharged(NamedTuple):
-    """A family of causes in one function or group, where it has cost nothing."""
+    """A family of causes in one function or group, for which no marks were lost."""
 
     title: str
     example: Example
-    """It has the smallest input that was found, in a program with full marks if there is one."""
+    """The smallest input found, taken from a program with full marks if there is one."""
     example_from: Row
     with_full_marks: list[Row]
     others: list[Row]
 
 
 def uncharged_faults(feedback: Feedback) -> list[Uncharged]:
-    """Return the faults, with those that most programs with full marks have first."""
+    """Return the faults, ordered by how many programs with full marks have them."""
     graded = feedback.graded
     cards: dict[int | None, list[Card]] = {}
     families = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Applying the adjustments to the class as it now is."""
+"""Applying the adjustments to the current class."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -37,7 +37,7 @@ def with_adjustments(
     zone: tzinfo | None,
     warn: Warn,
 ) -> Record:
-    """Apply the adjustments to `record`. The `book` is still as the last run left it."""
+    """Apply the adjustments to `record`. `book` must still hold the last run's record."""
     old, mistakes = book.record, Mistakes()
     scheme = with_totals(parse_scheme(record.settings.scheme), record.tests)
     given = set(map(absolute, options.adjustments))
@@ -73,7 +73,7 @@ def with_adjustments(
 
 
 def _for_one_of_a_group(record: Record) -> Iterator[str]:
-    """Find the adjustments for one member of a group, since they would reach them all."""
+    """Yield an error for each adjustment to one member of a group, since it would affect all."""
     members = Counter(person.submission for person in record.roster)
     groups = {work.id: work for work in record.submissions if members[work.id] > 1}
     for cell in record.adjustments:
@@ -88,7 +88,7 @@ def _for_one_of_a_group(record: Record) -> Iterator[str]:
 def _with_students(
     cells: Iterable[Adjustment], roll: Roll, renamed: Renamed, mistakes: Mistakes
 ) -> Iterator[Adjustment]:
-    """Find each cell's student. Once found, they stay, even if a namesake joins the class."""
+    """Match each cell to its student. A match is kept even if a namesake joins the class later."""
     for cell in cells:
         if cell.submission in roll.ids:
             yield cell
@@ -129,7 +129,7 @@ def _deadline_as_given(record: Record) -> tuple[str, str | None]:
 
 
 def _with_days_carried(record: Record, old: Record) -> Record:
-    """Keep the days late that version 1 worked out, until something they came from changes."""
+    """Keep the days late that version 1 worked out, until the times or the deadline change."""
     if all(submission.carried_days is None for submission in record.submissions):
         return record
     now, before = _typed_times(record), _typed_times(old)
@@ -158,7 +158,7 @@ def _typed_times(record: Record) -> dict[str, dict[str, str]]:
 
 
 def _warn_of_stale_times(record: Record, old: Record, warn: Warn) -> None:
-    """Warn of new files under the time of the old ones, which would escape their penalty."""
+    """Warn of new files that still have the old files' time, and so could escape a late penalty."""
     before = {mark.submission: mark.files for mark in record.marks if mark.files}
     if not (changed := [s.id for s in record.submissions if before.get(s.id, s.files) != s.files]):
         return
@@ -168,7 +168,7 @@ def _warn_of_stale_times(record: Record, old: Record, warn: Warn) -> None:
 
 
 def _given_times(record: Record) -> dict[str, tuple[str, datetime]]:
-    """Return each submission's time with whom it was given for, since an id may have changed."""
+    """Return each submission's time and the name it was given under, since ids can change."""
     times = {p.submission: (p.aliases, p.time) for p in record.roster if p.time}
     cells = (cell for cell in record.adjustments if cell.field == Field.SUBMITTED)
     return times | {cell.submission: (cell.who, cell.time) for cell in cells if cell.time}

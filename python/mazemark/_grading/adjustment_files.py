@@ -1,8 +1,9 @@
-"""Adding files of adjustments to those that a grading has.
+"""Adding adjustments files to those that a grading already has.
 
-Files add up, and a file is known by its path, so one that is given again replaces itself. People
-also save two files under one name, and one file under two. Where that may have happened, the run
-stops, as a guess would lose rows or count a change twice.
+The adjustments of all files apply together. A file is identified by its path, so giving it again
+replaces its earlier content. People also save two files under one name, or one file under two.
+Where that may have happened, grading stops with an error, since a guess would lose rows or count a
+change twice.
 """
 
 import logging
@@ -46,7 +47,7 @@ class AdjustmentFiles:
         roll: Roll,
         mistakes: Mistakes,
     ) -> None:
-        """The `stored` cells are those of the `book` that still apply, each with its student."""
+        """Start from `stored`: the book's cells that still apply, each matched to its student."""
         self._book, self._scheme, self._roll, self._mistakes = book, scheme, roll, mistakes
         self._files = _by_file(stored)
         self._last_time = _by_file(book.record.adjustments)
@@ -61,7 +62,7 @@ class AdjustmentFiles:
             mistakes_before = len(self._mistakes)
             table = adjustments_table(read_csv_text(path, options.encoding), file)
             cells = with_students(self._read(table, file, given, warn))
-            if len(self._mistakes) > mistakes_before:  # which stop the run, and may hide rows
+            if len(self._mistakes) > mistakes_before:  # the run will fail, and rows may be missing
                 self._files[file] = cells
             else:
                 self._add(file, table, cells, list(given), warn)
@@ -70,7 +71,7 @@ class AdjustmentFiles:
 
     def _read(self, table: Table, file: str, given: Collection[str], warn: Warn) -> Cells:
         if is_copy(table, self._scheme):
-            # Read anew, it might be compared with a later marks.csv, and give something else.
+            # Reuse an unchanged file's cells: a later marks.csv could make it read differently.
             if path := path_if_unchanged(self._book.record.settings, file):
                 return [replace(cell, file=file) for cell in self._last_time.get(path, ())]
             table = self._copy(table, file, given).entered(shown(file), self._mistakes)
@@ -79,7 +80,7 @@ class AdjustmentFiles:
         return read_adjustments(table, file, self._scheme.manual, warn, self._mistakes)
 
     def _copy(self, table: Table, file: str, given: Collection[str]) -> Copy:
-        """A copy owns what it gave before, and what a cleared earlier version of it gave."""
+        """Read a copy of `marks.csv`, with the cells that it or a cleared version of it gave."""
         own = [*self._last_time.get(file, ()), *self._files.get(file, ())]
         copy = Copy(table, self._scheme, self._sheets, self._given_so_far(file, own))
         typed = {(self._student(who), title) for who, title in copy.typed_cells()}
@@ -116,7 +117,7 @@ class AdjustmentFiles:
     def _add(self, file: str, table: Table, cells: Cells, given: list[str], warn: Warn) -> None:
         before = self._files.get(file, [])
         others = {name: found for name, found in self._files.items() if name != file}
-        # One that is still to be read in this run may have changed.
+        # Skip the files that this run has yet to read, since they may have changed.
         settled = (name for name in others if name not in given[given.index(file) :])
         twin = next((name for name in settled if _content(others[name]) == _content(cells)), None)
         if cells and twin and not before:
@@ -144,7 +145,10 @@ class AdjustmentFiles:
                 f" replace the old one, add --clear {shown(file)}"
             )
         elif _keys(before) - _keys(cells):
-            warn(f"{shown(file)} no longer has these, so they go: {_lost(before, cells)}")
+            warn(
+                f"{shown(file)} no longer has these cells, so they are removed:"
+                f" {_lost(before, cells)}"
+            )
         for name in others.keys() - {*given}:
             self._mistakes += _doubled(before, cells, others[name])
         self._files[file] = cells
@@ -174,19 +178,19 @@ def _content(cells: Cells) -> set[tuple[str, str, object]]:
 
 
 def _lost(before: Cells, now: Cells) -> str:
-    """List the cells that a file had, and has no longer."""
+    """List the cells that a file used to have and no longer has."""
     kept = _keys(now)
     gone = (cell for cell in before if _place(cell) not in kept)
     return listed([f"{cell.who}'s {cell.field} {cell.text!r}" for cell in gone])
 
 
 def _could_be_a_coincidence(cells: Cells) -> bool:
-    """Return whether two tutors might well each give just this, and mean both to count."""
+    """Return whether two tutors could each have given exactly these cells, both meant to count."""
     return len(cells) <= 2 and any(cell.field == Field.CHANGE for cell in cells)
 
 
 def _is_another_file(before: Cells, now: Cells) -> bool:
-    """Return whether cells would go, other than by a plain edit of the file."""
+    """Return whether cells would be lost in a way that an ordinary edit does not explain."""
     old, new = _keys(before), _keys(now)
     if old <= new or (new and new < old):  # cells have only been added, or only deleted
         return False
@@ -195,7 +199,7 @@ def _is_another_file(before: Cells, now: Cells) -> bool:
 
 
 def _doubled(before: Cells, now: Cells, other: Cells) -> Iterator[str]:
-    """Find a sign that a file is a new version of the `other`, and would be added to it."""
+    """Yield an error if a file seems to be a new version of `other`, and would be added to it."""
     known, theirs = _content(before), {(c.submission, c.field): c for c in other}
     pairs = [
         (cell, theirs[key])
@@ -222,7 +226,7 @@ def _doubled(before: Cells, now: Cells, other: Cells) -> Iterator[str]:
 
 
 def _are_alike(one: str, other: str) -> bool:
-    """Compare two names, but for numbers and words such as `final`, `draft` and `v`."""
+    """Return whether two file names match, ignoring numbers and words like `final` and `draft`."""
     if not PurePath(other).is_absolute():  # an earlier release did not keep its path
         return True
     fewer, more = sorted(

@@ -1,4 +1,4 @@
-"""Getting an assignment's cases and right answers into the record, and out of it again."""
+"""Storing an assignment's cases and expected answers in the record, and reading them back."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -24,7 +24,7 @@ from .._util.errors import Warn
 _log = logging.getLogger(__name__)
 
 Ask = Callable[..., Any]
-"""Calls a function with its arguments, where the submissions run. That may be another machine."""
+"""A function that calls another where the submissions run, which may be on another machine."""
 
 
 def ask_here(function: Callable[..., Any], *arguments: object) -> Any:
@@ -67,7 +67,7 @@ def restored_test(assignment: Assignment, stored: StoredTest) -> Test:
 def answered(
     record: Record, scheme: Scheme, drawn: dict[str, str] | None, ask: Ask, warn: Warn
 ) -> Record:
-    """Return the record with new cases and tests. Unless some are `drawn`, use the seed."""
+    """Return the record with new cases and tests. If `drawn` is `None`, draw from the seed."""
     cases, tests, withheld, warnings = ask(_answer, scheme, record.settings, drawn)
     for warning in warnings:
         warn(warning)
@@ -97,7 +97,7 @@ def _answer(
 
 
 def check_the_model(scheme: Scheme, tests: list[StoredTest], confined: bool) -> None:
-    """Raise `GraderError` unless the model still passes these tests. Void ones do not matter."""
+    """Raise `GraderError` unless the model solution still passes these tests, void ones aside."""
     assignment = assignment_for(scheme, confined=confined)
     check_stored_answers(assignment, (restored_test(assignment, t) for t in tests if not t.is_void))
 

@@ -10,12 +10,14 @@ from .rules import named_tests
 
 
 def rerun(graded: Graded, current: Graded, row: Row, case: str | None) -> dict[int, Outcome]:
-    """Run in full the tests of `case` (a name or a number), or else the failed ones, by index.
+    """Rerun the tests of `case` (a name or a number), or else the failed tests, in full.
+
+    Return the outcomes by test index.
 
     `current` has the same tests as `graded`, as this release judges them.
     """
     if not row.passed:
-        raise GraderError(f"nothing of {row.submission} was run: {row.notes}")
+        raise GraderError(f"no test was run for {row.submission}: {row.notes}")
     if case:
         chosen = [test.number - 1 for test in named_tests(case, graded.record.tests, or_both=True)]
     else:

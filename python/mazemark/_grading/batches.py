@@ -1,4 +1,4 @@
-"""Taking in a folder or a zip of submissions."""
+"""Reading a folder or a zip of submissions into the gradebook."""
 
 import logging
 import re
@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 
 def surroundings(folder: Path, options: Options) -> Surroundings:
-    """Return what this run's options tell a file of tests about the submissions."""
+    """Return the paths and submitted files that are needed to import a file of tests."""
 
     def handed_in(names: set[str]) -> Iterator[tuple[str, bytes]]:
         if not options.submissions:
@@ -53,7 +53,7 @@ def surroundings(folder: Path, options: Options) -> Surroundings:
 def with_batch(
     record: Record, old: Record, options: Options, evidence: Evidence, warn: Warn
 ) -> tuple[Record, Renamed]:
-    """Add the batch to the class. `record` has this run's rules, and `old` the last one's."""
+    """Add the batch to the class. `record` has this run's rules, and `old` the last run's."""
     settings = record.settings
     modules = _modules(record)
     if "submissions" in options.clear:
@@ -107,12 +107,12 @@ def _with_pull(record: Record, text: str, options: Options) -> Settings:
     settings = replace(settings, roster=pull.text(), roster_zone=settings.roster_zone * bool(last))
     if settings.deadline and not settings.is_deadline_pulled:
         return settings
-    # Moodle does not tell its zone, so any time that a marker types must have one.
+    # Moodle does not report its time zone, so any time that a marker types must include one.
     return replace(settings, deadline=pull.due, zone=None, is_deadline_pulled=True)
 
 
 def _without(record: Record, cleared: set[str]) -> Record:
-    """Forget these students' work, so that any batch may give it anew."""
+    """Forget these students' work, so that any batch may supply it again."""
     return replace(
         record,
         submissions=[each for each in record.submissions if each.id not in cleared],

@@ -1,4 +1,4 @@
-"""What `--clear` names: options, files of adjustments, and students' stored work."""
+"""Resolving the names given to `--clear`: options, adjustments files and students."""
 
 from pathlib import PurePath
 from typing import NamedTuple
@@ -35,5 +35,5 @@ def _submission(name: str, record: Record, files: list[str]) -> str:
     except GraderError as error:
         names = ", ".join([*CLEARABLE, *map(shown, files)])
         raise GraderError(
-            f"{name!r} cannot be cleared: it is none of {names}, and {error}"
+            f"{name!r} cannot be cleared: it is not one of {names}, and {error}"
         ) from None

@@ -1,4 +1,4 @@
-"""Joining the roster to the submissions."""
+"""Matching the roster to the submissions."""
 
 import re
 from collections import defaultdict
@@ -38,7 +38,7 @@ def roll_of(record: Record) -> Roll:
 def with_roster(
     record: Record, book: Gradebook, options: Options, zone: tzinfo | None, warn: Warn
 ) -> tuple[Record, Renamed]:
-    """Pair the roster with the submissions. `zone` is the deadline's, if it is known."""
+    """Match the roster to the submissions. `zone` is the deadline's time zone, if it is known."""
     settings = _with_roster_given(record.settings, options)
     if not settings.roster and not options.roster:
         return replace(record, roster=[]), {}
@@ -63,7 +63,10 @@ def with_roster(
         is_same_zone = str(roster_zone(book.record.settings)) == str(roster_zone(settings))
         people = with_times_of_the_marked_work(people, record.roster, is_same_zone, warn)
     if doubtful := [person.submission for person in people if person.doubt]:
-        warn(f"no work is here for these, but they may have handed some in: {listed(doubtful)}")
+        warn(
+            "no work was found for these students, but they may have handed some in:"
+            f" {listed(doubtful)}"
+        )
     theirs = {work.id: work for work in pairing.work_of.values()}
     submissions = [
         theirs.get(s.id, s) for s in record.submissions if s.id not in pairing.superseded
@@ -78,7 +81,7 @@ def with_roster(
 
 
 def _renamed_in_moodle(before: list[Enrolment], now: list[Enrolment]) -> Renamed:
-    """Follow a pulled student by their user's number, as when blind marking ends."""
+    """Map old ids to new ones by Moodle's user number, as is needed when blind marking ends."""
     ids = {person.key: person.submission for person in now if person.key.startswith(USER_KEY)}
     return {person.submission: ids[person.key] for person in before if person.key in ids}
 
@@ -97,12 +100,13 @@ def _with_roster_given(settings: Settings, options: Options) -> Settings:
         return replace(settings, roster_zone=ZoneInfo(options.roster_zone).key)
     except (ValueError, ZoneInfoNotFoundError, OSError):
         raise GraderError(
-            f"--roster-zone: {options.roster_zone!r} is not a zone's name, such as Europe/London"
+            f"--roster-zone: {options.roster_zone!r} is not the name of a time zone, such as"
+            " Europe/London"
         ) from None
 
 
 class _Pairing:
-    """Pairs each person with their work. A later batch's takes the place of an earlier one's."""
+    """A matching of people to their work. Work from a later batch replaces earlier work."""
 
     def __init__(self, roster: Roster, submissions: list[Submission], warn: Warn) -> None:
         self._roster = roster
@@ -162,7 +166,7 @@ class _Pairing:
             self.work_of[person] = work
 
     def _doubt(self, person: Person) -> str:
-        """Say why someone with no work might not deserve a zero, or return ""."""
+        """Return why a person with no work might not deserve a zero, or an empty string."""
         if self._roster.status(person) is Status.REOPENED:
             return (
                 "the submission has been reopened, so the download lacks any earlier attempt;"
@@ -181,7 +185,7 @@ class _Pairing:
 
 
 def _are_two_people(one: Submission, other: Submission) -> bool:
-    """Return whether these are from namesakes, whom one system knows by two numbers."""
+    """Return whether these are from namesakes, who have different numbers in one system."""
     return bool(one.key and other.key) and one.layout == other.layout and one.key != other.key
 
 

@@ -1,4 +1,4 @@
-"""A gradebook together with its assignment: all that marks, feedback and exports are made from."""
+"""A gradebook together with its assignment, from which marks, feedback and exports are made."""
 
 from collections.abc import Set
 from dataclasses import replace
@@ -18,7 +18,7 @@ from .enrolment import roll_of
 
 class Graded:
     def __init__(self, record: Record, evidence: Evidence, *, may_add: bool) -> None:
-        """Unless `may_add`, it writes nothing, not even the verdicts that it works out."""
+        """Load the assignment and tests. New verdicts are stored only if `may_add` is true."""
         self.record, self.evidence, self._may_add = record, evidence, may_add
         settings = record.settings
         self.scheme = with_totals(scheme_of(settings, evidence), record.tests)
@@ -42,7 +42,7 @@ class Graded:
         keyed = list(zip(self.trial_keys, self.all_tests, strict=True))
         self.trials = {key: test.trial for key, test in keyed}
         self._key_of = {test.trial: key for key, test in keyed}
-        self._judge = lru_cache(1 << 14)(self._judge_anew)  # most submissions answer alike
+        self._judge = lru_cache(1 << 14)(self._judge_anew)  # most submissions give the same answers
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -50,7 +50,10 @@ class Graded:
 
     @cached_property
     def offered_rows(self) -> dict[str, Row]:
-        """By submission, the row that each mend on offer would give. A tutor's own is left out."""
+        """The row that each suggested mend would give, by submission.
+
+        Tutors' mends are left out.
+        """
         mends = self.record.current_mends().values()
         offers = [m for m in mends if m.mended and m.searched is not None and not m.is_accepted]
         record = self.record.accepting(offers)
@@ -73,11 +76,11 @@ class Graded:
         return self.evidence.files(row.files) if row.files else {}
 
     def observation_id(self, row: Row, test: Test) -> int:
-        """Return the id of what a row that has been run did in a test."""
+        """Return the id of a row's observation in a test. The row must have been run."""
         return self.evidence.observation_id(row.files or 0, self._key_of[test.trial])
 
     def observations(self, files: int) -> list[Observation]:
-        """Return what files that have been run did at import, and then in each test."""
+        """Return the stored observations of these files: the import first, and then each test."""
         observed = self.evidence.observed(files)
         return [self.evidence.observation(observed[key]) for key in self.trial_keys]
 

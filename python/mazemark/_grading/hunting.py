@@ -50,11 +50,11 @@ def hunt(
     """Try inputs until `count`, `seconds` or `failures` is reached, then shrink what failed.
 
     With `spare_runs` of the same files, the search uses more cores. Given those `files`, it also
-    looks for the lines to suspect. Unless it `may_use_secrets`, it tries no secret case's input.
-    With `only`, the search, the shrinking and the hints keep to those inputs. The `failed` marking
-    tests are shared out among the mistakes that it finds, and change nothing else.
+    looks for suspect lines. Secret cases' inputs are tried only if `may_use_secrets` is true. With
+    `only`, the search, the shrinking and the hints use only those inputs. The `failed` marking
+    tests are attributed to the mistakes that are found, and affect nothing else.
     """
-    # Loading a large library must not pass for a hang, so this gets the scheme's whole limit.
+    # Allow the full time limit, so that loading a large library is not mistaken for a hang.
     at_import = run(IMPORT_TEST.trial, assignment.scheme.limits.seconds)
     findings = []
     if fault := import_fault(at_import):
@@ -87,7 +87,7 @@ def hunt(
 
 
 class Dissent(NamedTuple):
-    """How a program's answer to an input differs from the model's."""
+    """The difference between a program's answer to an input and the model solution's."""
 
     subject: str
     kind: FaultKind
@@ -96,11 +96,11 @@ class Dissent(NamedTuple):
 
 
 Ballot = dict[tuple[str, str], Dissent | None]
-"""By group and text, the inputs that a program does not pass. `None` says that it was not tried."""
+"""The inputs that a program does not pass, by group and text. `None` means it was not tried."""
 
 
 class Hunter(NamedTuple):
-    """All that a worker needs for a grading's hunts. Its methods are the jobs."""
+    """The data that a worker needs for a grading's hunts. Its methods are run as jobs."""
 
     scheme: Scheme
     habits: AllHabits
@@ -141,7 +141,7 @@ class Hunter(NamedTuple):
 def _dissent(findings: Findings) -> Dissent | None:
     if not findings:
         return None
-    *_, last = findings.values()  # what it was denied comes first, and is not its answer
+    *_, last = findings.values()  # any denied access comes first, and is not the answer
     return Dissent(last.test.subject, last.fault.kind, last.fault.expected, last.fault.observed)
 
 

@@ -13,7 +13,7 @@ LOG_FILE = "mazemark.log"
 
 
 class SafeFormatter(logging.Formatter):
-    """A student's text cannot forge a line, nor reach a terminal as a control code."""
+    """A log formatter that stops a student's text from forging a line or sending control codes."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
         return for_terminal(super().formatMessage(record))
@@ -23,7 +23,7 @@ class SafeFormatter(logging.Formatter):
 
 
 class FolderLog(logging.Handler):
-    """Holds its lines back until `start`, so that a refused command leaves no trace."""
+    """A log handler that holds lines until `start`, so that a refused command writes nothing."""
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
@@ -57,7 +57,7 @@ def folder_log(folder: Path) -> Iterator[FolderLog]:
         log.warning("Stopped: %s", error)
         raise
     except Exception:
-        log.exception("A fault of the grader's own")
+        log.exception("An internal error of the grader")
         handler.start()
         raise
     finally:

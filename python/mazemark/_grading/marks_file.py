@@ -18,7 +18,7 @@ from .._util.tables import LARGEST_TABLE, read_csv_text
 def write_marks(book: Gradebook, scheme: Scheme, rows: list[Row]) -> None:
     check_unedited(book)
     content, settings = marks_csv(scheme, rows).encode(), book.record.settings
-    # It is stored first, so that after a kill the file is still known to be ours.
+    # Store the content first, so that after a kill the file is not mistaken for an edited one.
     key = book.evidence.put(content)
     written = (*(each for each in settings.marks_files if each != key), key)
     book.save(replace(book.record, settings=replace(settings, marks_files=written)))

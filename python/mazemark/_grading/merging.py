@@ -1,4 +1,4 @@
-"""Adding a batch to the class: whose work each is, and whether it is newer."""
+"""Merging a batch into the class: matching work to students, and keeping the newer work."""
 
 import logging
 from pathlib import Path
@@ -15,7 +15,7 @@ from .._util.phrases import listed
 _log = logging.getLogger(__name__)
 
 Renamed = dict[str, str]
-"""Maps each id that has gone to the one that took its place."""
+"""A mapping from each old id to the id that replaced it."""
 
 
 def merged(
@@ -29,12 +29,15 @@ def merged(
 
     absent = held.keys() - {old.id for _, old in pairs if old}
     were_here = absent & {each.submission for each in deliveries if each.source == path}
-    # Such a row's files are still there, and are now read as someone else's, or as nobody's.
+    # These rows' files are still in the source, but now belong to another student, or to none.
     regrouped = were_here & names
     held = {id: work for id, work in held.items() if id not in regrouped}
     deliveries = {each: None for each in deliveries if each.submission not in regrouped}
     if vanished := sorted(were_here - names):
-        warn(f"these have left {source}, but stay until --clear names them: {listed(vanished)}")
+        warn(
+            f"these students are no longer in {source}, but are kept until you name them with"
+            f" --clear: {listed(vanished)}"
+        )
     if staying := absent & held.keys():
         _log.info("%d more from earlier batches", len(staying))
 
@@ -53,8 +56,8 @@ def merged(
                 renamed[old.id] = new.id
     if outdated:
         warn(
-            f"{source} has only earlier work of these, so their later work stands: "
-            f"{listed(outdated)}. To go back to it, add --clear SUBMISSION"
+            f"{source} has only earlier work by these students, so their later work is kept:"
+            f" {listed(outdated)}. To go back to the earlier work, add --clear SUBMISSION"
         )
     submissions = [submission for _, submission in sorted(held.items())]
     return replace(record, submissions=submissions, deliveries=list(deliveries)), renamed
@@ -102,7 +105,7 @@ def _with_earlier(
 def _rival(
     new: Submission, old: Submission | None, namesake: Submission | None
 ) -> Submission | None:
-    """Return a student whom `new` may or may not be. A number is the same in any tutorial."""
+    """Return a student who may or may not be `new`. An id with a digit is never ambiguous."""
     if not old:
         return namesake
     has_moved = new.tutorial and old.tutorial and new.tutorial != old.tutorial
@@ -110,7 +113,7 @@ def _rival(
 
 
 def _own_name(submission: Submission) -> str:
-    """Return the id without the tutorial that tells it from a namesake's."""
+    """Return the id without the tutorial prefix that distinguishes it from a namesake's."""
     return (
         submission.id.removeprefix(f"{submission.tutorial} ")
         if submission.tutorial
@@ -124,7 +127,7 @@ def _in_place_of(old: Submission, new: Submission) -> Submission:
 
 
 def with_identity_of(old: Submission, new: Submission) -> Submission:
-    """Keep what the system knew the student by, so that emailed work can still go back to it."""
+    """Keep the student's identity in the LMS, so that marks for emailed work can be uploaded."""
     new = replace(new, tutorial=new.tutorial or old.tutorial)
     if new.key or not old.key:
         return new

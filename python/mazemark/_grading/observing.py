@@ -1,4 +1,4 @@
-"""Running what the gradebook does not know yet."""
+"""Running the tests and hunts whose results are not yet in the gradebook."""
 
 import logging
 import platform
@@ -34,7 +34,7 @@ class _Task(NamedTuple):
 
 
 class Observer:
-    """Making one only finds what is to be done, and whether the workers can do it."""
+    """The work that a run has to do. Creating it plans and checks the work, and `run` does it."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Observer:
         *,
         is_answered: bool = False,
     ) -> None:
-        """`is_answered` says that the model has just given the tests' answers."""
+        """Plan the work. `is_answered` is true if the model has just produced the answers."""
         self._graded, self._workers = graded, workers
         self._hunts = graded.record.settings.hunt and graded.assignment.can_hunt
         self._shows_a_secret = cache(self._shows_a_secret_anew)
@@ -57,7 +57,7 @@ class Observer:
         tasks = (self._task(f, again=f in supplied, in_full=f in forced) for f in self._copies)
         self._tasks = [task for task in tasks if task.trials or task.needs_hunt]
         self.poll = graded.poll
-        """The class's, as it is to be stored now."""
+        """The class's poll, as it should be stored now."""
         self._polls = (
             self._hunts
             and graded.assignment.derives
@@ -67,9 +67,9 @@ class Observer:
             self.poll = replace(self.poll, digest=0)
         self._steps = len(work) * (1 + self._hunts + self._polls)
         self.failures: dict[int, str] = {}
-        """By files, why a job could not be done."""
+        """The reason why each failed job failed, by the id of its files."""
         self.python = self._environment = ""
-        """The workers' version, if they have anything to do."""
+        """The workers' Python version and environment digest, or empty if nothing is to be run."""
         if self._tasks or self._polls:
             self.python, self._environment = self._workers.ask(_describe, graded.setup.confined)
             workers.ask(require_apart, graded.setup)
@@ -119,12 +119,12 @@ class Observer:
             self.poll = polling.run(self._hunter, do, advance, self._fail, set(hunted)) or self.poll
 
     def absent_libraries(self, flags: Collection[str]) -> tuple[str, ...]:
-        """Return those of the libraries that the flags name which are not installed."""
+        """Return the libraries that these flags name and that are not installed."""
         needed = sorted(filter(None, map(NamingFlag.NEEDS.name_in, flags)))
         return tuple(self._workers.ask(_absent, needed)) if needed else ()
 
     def _with_a_library_now(self) -> set[int]:
-        """Return the files that failed for want of a library which has since been installed."""
+        """Return the files that failed for lack of a library that has since been installed."""
         if not (before := self._graded.record.settings.absent_libraries):
             return set()
         if not (installed := set(before) - set(self._workers.ask(_absent, list(before)))):
@@ -147,7 +147,7 @@ class Observer:
         return hunt is not None and not self._shows_a_secret(hunt.findings)
 
     def _shows_a_secret_anew(self, findings: int) -> bool:
-        """Tell whether a hunt found what is now a secret case, and so must look for another."""
+        """Return whether a hunt's findings show a case that is now secret, and must be redone."""
         tests = (finding.test for finding in self._graded.evidence.findings(findings))
         return any(map(self._graded.assignment.shows_a_secret, tests))
 

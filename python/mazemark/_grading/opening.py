@@ -32,7 +32,7 @@ def open_to_grade(folder: Path, needs: Needs, *, may_create: bool) -> Iterator[G
 def open_as_stored(
     folder: Path, needs: Needs, *, to_change: bool = False
 ) -> AbstractContextManager[Gradebook]:
-    """Open a grading for its record alone. Only a migration runs its code."""
+    """Open a grading only to use its record. Its stored code runs only if it must be migrated."""
     migration = partial(migrate, check_trust=partial(needs.check, folder), to_regrade=False)
     return open_gradebook(folder, migration, to_change=to_change)
 
@@ -63,7 +63,10 @@ def open_graded(folder: Path, needs: Needs = READING) -> Iterator[Graded]:
 def open_in_memory(
     definition: Definition, seed: int, hidden: tuple[str, ...], *, confined: bool
 ) -> Iterator[tuple[Record, Evidence]]:
-    """Make a gradebook with an assignment's tests and no class. Tests cannot read `hidden`."""
+    """Make a temporary gradebook with an assignment's tests.
+
+    Tests cannot read the `hidden` paths.
+    """
     with closing(new_database()) as database:
         evidence = Evidence(database)
         key = evidence.add_files(definition.files)
@@ -74,7 +77,7 @@ def open_in_memory(
 
 
 def check_no_file_is_exposed(book: Gradebook, graded: Graded, needs: Needs) -> None:
-    """Refuse feedback on runs of an earlier release, in which public tests had secret files."""
+    """Refuse feedback on runs of an earlier release, whose public tests could read secret files."""
     if not (book.has_outdated_rules and graded.assignment.provided):
         return
     needs._replace(generator=True).check(book.folder, book.record.settings, book.evidence)
@@ -86,7 +89,7 @@ def check_no_file_is_exposed(book: Gradebook, graded: Graded, needs: Needs) -> N
 
 
 def ready_to_run(book: Gradebook, *, confined: bool) -> Graded:
-    """Return a grading whose tests can judge a new run, though an earlier release stored them."""
+    """Return a grading whose tests can judge a new run, even if an earlier release stored them."""
     record = replace(book.record, settings=replace(book.record.settings, confined=confined))
     if book.has_outdated_rules:
         record = replace(record, settings=replace(record.settings, may_guess=True))

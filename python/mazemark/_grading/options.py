@@ -1,4 +1,4 @@
-"""What a marker asks of one run."""
+"""The options of one grading run."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ CLEARABLE = (
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """`None`, or nothing, means "as last time". What is cleared goes before the rest applies."""
+    """The options of a run. `None` or empty means "as last time", and `clear` is applied first."""
 
     submissions: Path | None = None
     layout: str | None = None
@@ -36,7 +36,7 @@ class Options:
     confined: bool | None = None
     clear: Collection[str] = ()
 
-    # These are for this run alone.
+    # The options below apply to this run only, and are not remembered.
     encoding: str | None = None
     rerun: bool | Collection[str] = False
     keep_stored: bool = False

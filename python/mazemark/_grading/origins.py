@@ -1,4 +1,4 @@
-"""Noticing that a file has changed since it was given, while the gradebook has the old copy."""
+"""Detecting that a file has changed on disk since the gradebook stored a copy of it."""
 
 import os
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def with_paths_followed(record: Record, folder: Path) -> Record:
 
     @cache
     def followed(path: str) -> str:
-        with suppress(ValueError):  # as for another drive
+        with suppress(ValueError):  # the path is on another drive
             moved = absolute(os.path.join(here, os.path.relpath(path, settings.folder)))
             if os.path.isabs(path) and os.path.exists(moved):
                 return moved
@@ -57,9 +57,9 @@ def with_paths_followed(record: Record, folder: Path) -> Record:
 
 
 def check_origins(settings: Settings, evidence: Evidence, options: Options) -> Settings:
-    """Stop if the scheme or the cases have changed on disk, unless the stored ones are to be kept.
+    """Raise an error if the scheme or the cases have changed on disk, unless `keep_stored` is set.
 
-    Return the settings with the origins of those that this run reads.
+    Return the settings, with the origins of the scheme and the cases brought up to date.
     """
     given = {SCHEME: options.scheme, _CASES: options.cases}
     origins = []
@@ -109,7 +109,7 @@ def _checked(origin: Origin, settings: Settings, evidence: Evidence, *, may_diff
         now = {}
     stored = stored_files(option, settings, evidence)
     changed = sorted(name for name in now | stored if now.get(name) != stored.get(name))
-    if option == SCHEME and settings.case_files:  # which take the place of the folder's own
+    if option == SCHEME and settings.case_files:  # --cases replaces the folder's own cases
         changed = [name for name in changed if not name.startswith(f"{CASES}/")]
     if may_differ or digest_of(now) == origin.digest or not changed:
         return replace(origin, digest=digest_of(now))
@@ -121,9 +121,9 @@ def _checked(origin: Origin, settings: Settings, evidence: Evidence, *, may_diff
 
 
 def with_csv_origins(record: Record, options: Options, warn: Warn) -> Record:
-    """Name the roster and the adjustments that have changed on disk.
+    """Warn of roster and adjustments files that have changed on disk, and update their origins.
 
-    That does not stop a run, since tutors go on working in their files.
+    A change is not an error, since tutors keep working in their files.
     """
     settings, files = record.settings, {cell.file for cell in record.adjustments}
     given = {(o.option, o.path): o for o in _csv_origins(options)}
@@ -139,13 +139,13 @@ def with_csv_origins(record: Record, options: Options, warn: Warn) -> Record:
         if is_csv and _digest_of_file(origin.path) not in (None, origin.digest):
             warn(
                 f"{shown(origin.path)} has changed since it was given, and its earlier content"
-                f" still applies; give it again as --{origin.option} to use the new"
+                f" still applies; give it again as --{origin.option} to use the new content"
             )
     return replace(record, settings=replace(settings, origins=(*origins, *given.values())))
 
 
 def path_if_unchanged(settings: Settings, file: str) -> str | None:
-    """Return where this very file of adjustments was when it was last given, if it was."""
+    """Return the path under which an unchanged adjustments file was last given, or `None`."""
     same = Origin(_ADJUSTMENTS, "", _digest_of_file(file) or 0)
     paths = [origin.path for origin in settings.origins if replace(origin, path="") == same]
     return file if file in paths else next((p for p in paths if not os.path.exists(p)), None)

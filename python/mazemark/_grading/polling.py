@@ -1,10 +1,11 @@
-"""Ask a class about the derived inputs, before any student is shown one.
+"""Checking derived inputs against the class's programs, before any student is shown one.
 
 The task may not allow a derived input, or may allow other answers to it. So the hunts' findings are
-stored out of sight, and a panel of otherwise right programs is run on the hunt's inputs and on
-those of all the findings. An input on which many of them differ from the model is a question for
-the lecturer. The findings on other inputs are then stored where feedback reads them. A submission
-that loses one is hunted again among the cleared inputs alone, so that one poll is enough.
+first stored where feedback does not read them. A panel of otherwise right programs is run on the
+hunt's inputs and on the inputs of all the findings. An input on which many of them differ from the
+model solution becomes a question for the lecturer. Findings on the other, cleared inputs are then
+stored for feedback. A submission that loses a finding is hunted again on the cleared inputs alone,
+so one poll is enough.
 """
 
 from collections import Counter, defaultdict
@@ -25,12 +26,12 @@ _LEAST_DISSENT, _LEAST_SHARE = 2, Fraction(1, 5)
 _QUESTIONS_OF_A_KIND = 3
 
 _Input = tuple[str, str]
-"""A group and a text."""
+"""An input, as the name of its group and its text."""
 
 
 class Polling:
     def __init__(self, graded: Graded, all_files: Iterable[int]) -> None:
-        """Go by the verdicts and the hunts that are stored now."""
+        """Choose the panel from the verdicts and the hunts that are stored now."""
         self._graded, evidence = graded, graded.evidence
         hunts = {files: evidence.hunt(files, graded.unpolled_key) for files in sorted(all_files)}
         self._unhunted = [files for files, hunt in hunts.items() if not hunt]
@@ -39,7 +40,7 @@ class Polling:
         self.digest = digest(graded.hunt_key, self._panel, self._hunts)
 
     def _choose_panel(self) -> dict[str, list[int]]:
-        """Return each group's voters: the first, by their digests, that pass all its tests."""
+        """Return each group's voters: the first submissions, by digest, that pass all its tests."""
         graded = self._graded
         panel: dict[str, list[int]] = {group: [] for group in graded.scheme.tested}
         handed_in = {submission.files for submission in graded.record.submissions}
@@ -61,7 +62,7 @@ class Polling:
         fail: Callable[[int, str], object],
         just_hunted: Collection[int],
     ) -> Poll | None:
-        """Poll, and store what students may see. Return `None` if the votes could not be had."""
+        """Run the poll, and store the findings that students may see. Return `None` if it fails."""
         self._hunter, self._advance, self._fail = hunter, advance, fail
         self._is_whole = True
         evidence, key = self._graded.evidence, self._graded.hunt_key
@@ -108,7 +109,7 @@ class Polling:
                 groups_of[files].append(group)
         everything = frozenset(ground).union(*accused.values())
         for files, groups in groups_of.items():
-            # A hunt that found nothing has been through the ground already.
+            # A hunt that found nothing has already passed all the inputs in `ground`.
             if texts := everything if files in accused else everything.difference(ground):
                 as_run = graded.assignment.as_run(graded.evidence.files(files))
                 yield partial(
@@ -116,14 +117,14 @@ class Polling:
                 )
 
     def _count(self, ballots: list[Ballot]) -> tuple[dict[_Input, list[Dissent]], set[str]]:
-        """Return the inputs in question with the other answers, and all that are not cleared."""
+        """Return the differing answers to each input in question, and every input not cleared."""
         against = defaultdict[_Input, list[Dissent | None]](list)
         for ballot in ballots:
             for asked, answer in ballot.items():
                 against[asked].append(answer)
 
         def are_many(votes: Sequence[Dissent | None], asked: _Input) -> bool:
-            """Just two are many only if they agree."""
+            """Return whether enough voters differ. Two are enough only if they agree."""
             is_a_crowd = len(votes) > _LEAST_DISSENT or len(set(votes)) < len(votes)
             return is_a_crowd and len(votes) >= _LEAST_SHARE * len(self._panel[asked[0]])
 
@@ -132,7 +133,7 @@ class Polling:
         return dissent, {asked[1] for asked, votes in against.items() if are_many(votes, asked)}
 
     def _questions(self, dissent: dict[_Input, list[Dissent]]) -> Iterator[Question]:
-        """Yield the smallest few of each kind of difference in each function."""
+        """Yield the smallest few questions for each kind of difference in each function."""
         size, kept = self._graded.assignment.size, Counter[tuple[str, str]]()
         for group, text in sorted(dissent, key=lambda asked: (size(asked[1]), asked)):
             answers = sorted(dissent[group, text])  # as the ballots come in any order
@@ -146,7 +147,7 @@ class Polling:
     def _publish(
         self, files: int, doubted: set[str], cleared: tuple[str, ...], *, is_new: bool
     ) -> Job | None:
-        """Store a hunt's cleared findings. Return a job if others are to be looked for."""
+        """Store a hunt's cleared findings. Return a job to hunt again if any were dropped."""
         graded, evidence = self._graded, self._graded.evidence
         findings = evidence.findings(self._hunts[files])
         kept = [finding for finding in findings if not _texts([finding]) & doubted]

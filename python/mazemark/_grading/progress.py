@@ -1,4 +1,4 @@
-"""How far a run has got."""
+"""Reporting the progress of a run."""
 
 import logging
 import time
@@ -21,7 +21,7 @@ class Progress:
         self._report(self._done, self._total)
 
     def log(self) -> None:
-        """Now and then, however often it is called."""
+        """Log the progress, at most once in each period, however often this is called."""
         if (now := time.monotonic()) >= self._last_logged + _PERIOD_SECONDS:
             self._last_logged = now
             _log.debug("Marking: %d of %d, after %d s", self._done, self._total, now - self._start)

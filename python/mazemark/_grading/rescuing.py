@@ -1,4 +1,4 @@
-"""A rescue of a marked class: find mends, mark them, and accept or undo those that are named."""
+"""Rescuing a marked class: find mends (small fixes), mark them, and accept or undo them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
@@ -41,7 +41,7 @@ Report = Callable[[int, int], object]
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """Each sequence has submissions, or `EVERYONE`."""
+    """The options of a rescue. Each sequence holds names of submissions, or `EVERYONE`."""
 
     only: Sequence[str] = ()
     accept: Sequence[str] = ()
@@ -55,7 +55,7 @@ class Request:
         if self.deduction is not None and not self.accept:
             raise GraderError("--deduct goes with --accept")
         if self.undo and (named or self.patch):
-            raise GraderError("--undo goes alone")
+            raise GraderError("--undo cannot be combined with --accept, --patch or SUBMISSION")
         if self.patch and (len(named) != 1 or EVERYONE in named):
             raise GraderError("--patch mends one submission, so name it: rescue DIR SUBMISSION")
 
@@ -64,7 +64,7 @@ class Offer(NamedTuple):
     mend: Mend
     mark: Fraction
     mended_mark: Fraction
-    """Before any deduction."""
+    """The mark with the mend, before any deduction."""
     diff: str
 
 
@@ -72,7 +72,7 @@ class Rescue(NamedTuple):
     offers: list[Offer]
     events: list[Event]
     failures: dict[str, str]
-    """By submission, why it could not be searched."""
+    """The reason why each failed search failed, by submission."""
 
 
 def rescue(folder: Path, request: Request, jobs: int | None, report: Report, warn: Warn) -> Rescue:
@@ -116,7 +116,7 @@ class _Rescuer:
         self.failures: dict[str, str] = {}
 
     def offers(self, names: Sequence[str], patch: Path | None) -> list[Offer]:
-        """For those named, or else for all."""
+        """Return the mends on offer for the named submissions, or for all if none is named."""
         chosen = self._found(names or [EVERYONE])
         if patch:
             self._take_patch(chosen[0], patch)
@@ -127,7 +127,7 @@ class _Rescuer:
         return offers
 
     def accept(self, offers: list[Offer], names: Sequence[str], deduction: Fraction) -> list[Offer]:
-        """`EVERYONE` leaves the mends that were accepted before as they are."""
+        """Accept the named offers. `EVERYONE` leaves mends that are already accepted unchanged."""
         offered = {offer.mend.submission: offer.mend for offer in offers}
         named = self._found([name for name in names if name != EVERYONE])
         for id in named:
@@ -142,7 +142,7 @@ class _Rescuer:
         return [offer._replace(mend=self.mends[offer.mend.submission]) for offer in offers]
 
     def undo(self, names: Sequence[str]) -> None:
-        """A tutor's own mend is forgotten, and any other is an offer again."""
+        """Undo the named mends. A tutor's own mend is deleted, and any other is offered again."""
         for id in self._found(names):
             mend = self.mends.get(id)
             if mend and mend.searched is None:
@@ -159,7 +159,7 @@ class _Rescuer:
     def _take_patch(self, id: str, patch: Path) -> None:
         row, evidence = self._rows[id], self._book.evidence
         if not row.files or not row.passed:
-            raise GraderError(f"nothing of {id} was run: {row.notes}")
+            raise GraderError(f"no test was run for {id}: {row.notes}")
         if id in self.mends and self.mends[id].is_accepted:
             raise GraderError(f"{id} has an accepted mend already: --undo it first")
         files = patched(evidence.files(row.files), self.unmended.setup.module, patch)
@@ -180,7 +180,7 @@ class _Rescuer:
         return Task(graded.tests, open_tests(graded.assignment, graded.tests), void)
 
     def _key(self, files: int) -> int:
-        """Of all that decides what a search of these files finds."""
+        """Return a digest of everything that decides what a search of these files finds."""
         open_tests = [(test.group, test.trial.input) for test in self._task.open_tests]
         observed = sorted(self._book.evidence.observed(files).values())
         parts = [self.unmended.verdicts_key, sorted(self._task.void), open_tests, observed]
@@ -221,7 +221,7 @@ class _Rescuer:
         run_jobs(map(job, copies), self._workers.executor, self._workers.window, progress.log)
 
     def _marked(self, ids: list[str]) -> Iterator[Offer]:
-        """Each mend is marked as if it were accepted, by the same steps as any submission."""
+        """Mark each mend as if it were accepted, and yield an offer for each that gains marks."""
         mends = {id: self.mends[id] for id in ids if self.mends[id].mended}
         record, evidence = self._book.record, self._book.evidence
         trial = replace(

@@ -28,7 +28,7 @@ def read_timings(
     roster: Roster, settings: Settings, zone: tzinfo | None, warn: Warn
 ) -> dict[int, Timing]:
     if not settings.deadline:
-        # A worksheet's times then change no mark, but tell an export of work that came in later.
+        # The times then change no mark, but they let an export detect work that came in later.
         return Timings(roster, None, roster_zone(settings)).by_row if roster.system_title else {}
     zone = ZoneInfo(settings.roster_zone) if settings.roster_zone else zone
     timings = Timings(roster, settings.deadline, zone)
@@ -37,7 +37,7 @@ def read_timings(
             raise GraderError(f"{faults[0]}; or give --deadline again, as its zone is not known")
         if not roster.is_translated:
             faults.raise_any()
-        # The system wrote them, so the marker cannot mend them. An export leaves out any late one.
+        # The LMS wrote these times, so the marker cannot fix them. An export skips any late one.
         warn(f"{len(faults)} times cannot be read, and stay unknown; {faults[0]}")
     if contradiction := next(timings.contradictions(), None):
         if not settings.roster_zone:
@@ -53,7 +53,7 @@ def read_timings(
 def with_times_of_the_marked_work(
     people: list[Enrolment], before: list[Enrolment], is_same_zone: bool, warn: Warn
 ) -> list[Enrolment]:
-    """Keep an earlier worksheet's time where this one's is not that of the files that are here."""
+    """Keep the earlier worksheet's time where the new time is not that of the stored files."""
     earlier = {person.key: person for person in before if person.time and person.files}
     kept, newer = [], []
     for person in people:
@@ -67,15 +67,15 @@ def with_times_of_the_marked_work(
         kept.append(person)
     if newer:
         warn(
-            "the roster has later work of these than is here, so their earlier time stands:"
-            f" {listed(list(dict.fromkeys(newer)))}. Give a new download; if it has the same files"
-            " for them, add --clear SUBMISSION"
+            "the roster shows later work by these students than was given, so their earlier time"
+            f" stands: {listed(list(dict.fromkeys(newer)))}. Give a new download; if it has the"
+            " same files for them, add --clear SUBMISSION"
         )
     return kept
 
 
 def with_doubts_of_groups(people: list[Enrolment]) -> list[Enrolment]:
-    """Note the groups whose members have different deadlines, since a group has one mark."""
+    """Add a doubt to each group whose members have different deadlines, as it has only one mark."""
     deadlines = defaultdict(set)
     for person in people:
         deadlines[person.submission].add(person.extension)

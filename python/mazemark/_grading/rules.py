@@ -1,4 +1,4 @@
-"""Applying the options that hold for the whole class: the settings, the cases and the voids."""
+"""Applying the options that hold for the whole class: the settings, cases and void tests."""
 
 import os
 import secrets
@@ -38,7 +38,7 @@ def with_rules(
 ) -> tuple[Record, bool]:
     """Return the revised record, and whether its tests have just been answered.
 
-    `given` is what `options.scheme` names.
+    `given` is the assignment's definition, as read from `options.scheme`.
     """
     old = book.record
     settings = _with_files(_settings(old.settings, options, book.folder), book, options, given)
@@ -56,7 +56,8 @@ def with_rules(
         record = answered(record, scheme, _kept_cases(old, before, settings, scheme), ask, warn)
     record = replace(record, tests=_voided(record.tests, old, options, warn))
     if is_answered and not runs_all and before and _model_of(before) == _model_of(scheme):
-        # Stored observations will meet the new answers, so the same model must not have drifted.
+        # Stored observations will be judged by the new answers, so an unchanged model solution must
+        # still give the same ones.
         now = {(t.group_name, t.input, t.rules): t.answer for t in record.tests if not t.is_void}
         drifted = [
             t for t in old.tests if now.get((t.group_name, t.input, t.rules), t.answer) != t.answer
@@ -71,7 +72,7 @@ def _sources(settings: Settings) -> tuple[object, ...]:
 
 
 def _model_of(scheme: Scheme) -> list[object]:
-    """Return all that decides what the model does with a case."""
+    """Return everything that decides what the model solution does with a case."""
     assignment = assignment_for(scheme)
     setup = assignment.setup(confined=True)
     return [scheme.model_files, setup.commands, setup.prelude, setup.echo, setup.provided]
@@ -80,7 +81,7 @@ def _model_of(scheme: Scheme) -> list[object]:
 def _kept_cases(
     old: Record, before: Scheme | None, settings: Settings, scheme: Scheme
 ) -> dict[str, str] | None:
-    """Return the cases that were drawn last time, which a later release might not draw again."""
+    """Return the cases generated last time, since a later release might generate different ones."""
     if not before or settings.case_files or settings.seed != old.settings.seed:
         return None
     hooks = [(each.assignment, each.files.get(each.assignment)) for each in (before, scheme)]
@@ -92,12 +93,12 @@ def _kept_cases(
 def _with_files(
     settings: Settings, book: Gradebook, options: Options, given: Definition | None
 ) -> Settings:
-    """Store the assignment's folder and the cases that were given, whole."""
+    """Store a complete copy of the assignment's folder and of the cases, if they were given."""
     if book.has_outdated_rules:
         settings = replace(settings, may_guess=True)
     if options.cases:
         if not (cases := read_cases(options.cases)):
-            raise GraderError(f"{options.cases} holds no case")
+            raise GraderError(f"{options.cases} holds no test case")
         settings = replace(settings, case_files=book.evidence.add_files(cases))
     if not given and settings.scheme and "scheme" not in options.clear:
         return settings
@@ -126,7 +127,8 @@ def _settings(old: Settings, options: Options, folder: Path) -> Settings:
     others = folder, options.cases, options.roster, *options.adjustments
     return replace(
         settings,
-        # Students cannot know it, and it is kept so that a regrading has the same cases.
+        # The seed is random so that students cannot know it, and is kept so that a regrading has
+        # the same cases.
         seed=settings.seed or str(secrets.randbits(64)),
         batch_paths=_with_paths(old.batch_paths, options.submissions),
         other_paths=_with_paths(old.other_paths, *others),
@@ -144,7 +146,7 @@ def _with_paths(known: tuple[str, ...], *paths: Path | None) -> tuple[str, ...]:
 
 
 def _voided(tests: list[StoredTest], old: Record, options: Options, warn: Warn) -> list[StoredTest]:
-    """Mark the void tests. Voids add up, as one that lapsed would lower marks."""
+    """Flag the void tests. Earlier voids are kept, since dropping one would lower marks."""
 
     def identity(test: StoredTest) -> tuple[str, str, str]:
         return test.case_name, test.group_name, test.input
@@ -160,7 +162,7 @@ def _voided(tests: list[StoredTest], old: Record, options: Options, warn: Warn) 
 def named_tests(name: str, tests: list[StoredTest], *, or_both: bool = False) -> list[StoredTest]:
     """Find tests by a case's name or file, by `CASE:GROUP`, or by a test's number.
 
-    A number that is a case's name too is refused, unless `or_both`.
+    A number that is also a case's name is refused, unless `or_both` is true.
     """
     by_case = [test for test in tests if name in (test.case_name, _full_name(test))]
     file = name.removeprefix("cases/").removesuffix(".txt").removesuffix(".tex")
@@ -187,7 +189,7 @@ def sole_name(test: StoredTest, tests: list[StoredTest]) -> str:
 
 
 def _is_part_of(name: str, case: str) -> bool:
-    """A suite's test such as `a.py::TestA::test_b[1]` also goes by its file, class or function."""
+    """Return whether `name` is the file, class or function of a test like `a.py::T::test_b[1]`."""
     whole = f"::{case}::", f"::{case.partition('[')[0]}::"
     return "::" in case and any(f"::{name}::" in each for each in whole)
 

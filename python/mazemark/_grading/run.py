@@ -48,11 +48,11 @@ class Run(NamedTuple):
     scheme: Scheme
     rows: list[Row]
     events: list[Event]
-    """The marks that have moved. Empty on a first run."""
+    """The changes of marks since the last run. The list is empty on a first run."""
     failed: list[Row]
-    """Those that have no mark, or whose work the grader could not run in full."""
+    """The rows that have no mark, or whose work the grader could not run in full."""
     in_question: int
-    """How many of the hunt's inputs the class has put in question."""
+    """The number of the hunt's inputs on which many of the class differ from the model."""
     has_stale_report: bool
 
 
@@ -106,7 +106,7 @@ def complete(
     *,
     reruns: tuple[str, ...] = (),
 ) -> Run:
-    """Save the revised `record`, run what it lacks, and write its marks."""
+    """Save the revised `record`, run the tests and hunts that it lacks, and write its marks."""
     python = observer.python or record.settings.python
     settings = replace(
         record.settings, is_finished=False, python=python, reruns=reruns, poll=observer.poll
@@ -118,7 +118,7 @@ def complete(
 
 
 def _with_class(record: Record, book: Gradebook, options: Options, warn: Warn) -> Record:
-    """Take in the batch, the roster and the adjustments."""
+    """Add the batch, the roster and the adjustments to the record."""
     old = book.record
     record, by_batch = with_batch(record, old, options, book.evidence, warn)
     deadline = options.deadline or record.settings.zoned_deadline
@@ -135,7 +135,10 @@ def _with_class(record: Record, book: Gradebook, options: Options, warn: Warn) -
 
 
 def _with_past_renamed(record: Record, renamed: Renamed) -> Record:
-    """A student's history follows them. Of two rows that prove to be one, the other just ends."""
+    """Move renamed students' marks and history to their new ids.
+
+    If two rows turn out to be one student, the history of one of them simply ends.
+    """
     taken, moves = {mark.submission for mark in record.marks}, {}
     for mark in record.marks:
         if (now := renamed.get(mark.submission)) and now not in taken:
@@ -154,13 +157,16 @@ def _with_past_renamed(record: Record, renamed: Renamed) -> Record:
 
 
 def _with_mends_kept(record: Record, renamed: Renamed, warn: Warn) -> Record:
-    """A mend follows its student, but not to new files."""
+    """Move each mend to its student's new id, and drop those whose files have been replaced."""
     if not record.mends:
         return record
     mends = [replace(m, submission=renamed.get(m.submission, m.submission)) for m in record.mends]
     current = replace(record, mends=mends).current_mends()
     if lapsed := [m.submission for m in mends if m.is_accepted and m.submission not in current]:
-        warn(f"these no longer have the files that were mended, so the mend goes: {listed(lapsed)}")
+        warn(
+            "these students no longer have the files that were mended, so the mend is dropped:"
+            f" {listed(lapsed)}"
+        )
     return replace(record, mends=list(current.values()))
 
 
@@ -175,7 +181,7 @@ def _to_rerun(record: Record, options: Options) -> tuple[str, ...]:
 
 
 def _warn_of_conditions(record: Record, options: Options, python: str, warn: Warn) -> None:
-    """`python` is empty if nothing is to be run."""
+    """Warn of a change of Python, or of no sandbox. `python` is empty if nothing is to be run."""
     before = record.settings.python
     if python and before and python != before and options.rerun is not True:
         warn(f"earlier tests ran on Python {before}, and these run on {python}; --rerun redoes all")
@@ -195,7 +201,7 @@ def _with_failures(record: Record, failures: dict[int, str]) -> Record:
 
 
 def _publish_early(book: Gradebook, observer: Observer, warn: Warn, pending: Set[int]) -> None:
-    """Write the marks so far. The history waits for the end."""
+    """Write the marks so far to `marks.csv`. The history is only updated at the end of the run."""
     graded = Graded(_with_failures(book.record, observer.failures), book.evidence, may_add=True)
     rows, path = graded.rows_so_far(pending), book.folder / MARKS_FILE
     try:
@@ -210,7 +216,10 @@ def _publish_early(book: Gradebook, observer: Observer, warn: Warn, pending: Set
 
 
 def _warn_of_missing_files(graded: Graded, warn: Warn) -> None:
-    """A suite may need a file by a name that its code puts together, which is then not provided."""
+    """Warn if nobody passes a suite's test and it raises `FileNotFoundError`.
+
+    A suite may build a file's name in code, and then the file is not provided automatically.
+    """
     rows = [row for row in graded.rows if row.passed] if graded.assignment.suites else []
     for index, test in enumerate(graded.tests if rows else ()):
         if test.rules.suite and not any(all(row.passed[index]) for row in rows):
@@ -247,7 +256,7 @@ def _finish(book: Gradebook, observer: Observer, warn: Warn) -> Run:
     _log.debug("Finished, with %d rows, of which %d are new or have moved", len(rows), len(events))
 
     with_failures = {each.id for each in record.submissions if each.failure}
-    # Canvas passes a group's grade on to the members whom it does not name.
+    # Canvas passes a group's grade on to the members whom its download does not name.
     unnamed = {p.submission for p in record.roster if p.status is Status.MAYBE_IN_A_GROUP}
     failed = [
         row

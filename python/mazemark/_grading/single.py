@@ -1,6 +1,6 @@
 """Marking one submission alone, for `check`, `hunt` and the autograder.
 
-It gets a gradebook of its own, so its mark comes by the same steps as a class's.
+The submission gets its own gradebook, so it is marked by the same steps as a class.
 """
 
 import math
@@ -37,7 +37,7 @@ class SingleRun:
         deadline: float = math.inf,
         memory_mb: int | None = None,
     ) -> None:
-        """`record` has the rules and the tests. `memory_mb` may lower their limit."""
+        """Prepare to run the tests in `record`. `memory_mb` may lower their memory limit."""
         self._key = evidence.add_files(hand_in.files) if hand_in.files else 0
         flags, note, is_unreadable = "\n".join(hand_in.flags), hand_in.note, hand_in.is_unreadable
         only = Submission(
@@ -50,7 +50,7 @@ class SingleRun:
         limits = replace(limits, memory_mb=min(limits.memory_mb, memory_mb or limits.memory_mb))
         self.setup = replace(graded.setup, limits=limits)
         self.waiting = dict(graded.trials) if self._key else {}
-        """By their keys, the trials that are still to be run."""
+        """The trials that are still to be run, by key."""
 
     @property
     def row(self) -> Row:
@@ -59,7 +59,7 @@ class SingleRun:
         return row
 
     def test(self, after_each: Callable[[Observation], object] = lambda observation: None) -> None:
-        """Run the tests. Until one is run, it counts as failed."""
+        """Run the tests. A test counts as failed until it has been run."""
         if not self.waiting:
             return
         evidence, waiting = self.graded.evidence, dict(self.waiting)
@@ -80,7 +80,7 @@ class SingleRun:
         self.graded.evidence.add_hunt(self._key, self.graded.hunt_key, findings)
 
     def mend(self) -> "tuple[Found, SingleRun] | None":
-        """Return what a rescue would offer for the tested files, and its own tested run."""
+        """Return the mend that a rescue would offer and its tested run, or `None` if none helps."""
         graded, row = self.graded, self.row
         if all(map(all, row.passed)):
             return None
@@ -98,7 +98,7 @@ class SingleRun:
 
     @contextmanager
     def hosted(self) -> Iterator[Run]:
-        """Give a way to run the files, which raises `OutOfTimeError` at the deadline."""
+        """Yield a function that runs the files, and raises `OutOfTimeError` at the deadline."""
         seconds = min(self._deadline - time.monotonic(), threading.TIMEOUT_MAX)
         timer = threading.Timer(seconds, runners.stop, [self.setup])
 

@@ -1,4 +1,4 @@
-"""Tell whether a grading has changed since its report was written."""
+"""Detecting whether a grading has changed since its report was written."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from .._store.documents import digest
 from .graded import Graded
 
 REPORT_INDEX = Path("report", "index.html")
-_HEAD_BYTES = 1 << 10  # the stamp stands before the page's title
+_HEAD_BYTES = 1 << 10  # the stamp comes before the page's title
 
 
 def stamp(graded: Graded) -> str:

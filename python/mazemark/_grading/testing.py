@@ -1,9 +1,9 @@
 """Make the jobs that run a class's tests.
 
-A submission's first job runs them all, unless it proves slow. It is then put off, and each test
-that is left becomes a job of its own. Its observations are stored together, once all are final, so
-a run that is interrupted counts time-outs in a row as any other does. A suite's tests share their
-process, so with those a slow submission has one further job, which runs them all.
+A submission's first job runs all its tests, unless it proves slow. It is then postponed, and each
+remaining test becomes a separate job. Its observations are stored together, once all are final, so
+an interrupted run counts consecutive time-outs just as any other run does. A suite's tests share
+one process, so with suites a slow submission gets one further job, which runs them all.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,7 +20,7 @@ from .graded import Graded
 class _Unfinished(NamedTuple):
     trials: list[int]
     schedule: Schedule[int]
-    """The results are the ids of observations, so that a slow class takes little memory."""
+    """The tests' schedule. Its results are ids of observations, to save memory."""
     in_full: bool
 
 
@@ -32,7 +32,7 @@ class Testing:
         advance: Callable[[int], object],
         fail: Callable[[int, str], object],
     ) -> None:
-        """`advance` is called for each set of files that is done with, even after `fail`."""
+        """Set up the jobs. `advance` is called as each set of files ends, even after `fail`."""
         self._graded, self._advance, self._fail = graded, advance, fail
         self._digest, self._fresh = environment, graded.record.settings.fresh
         self._has_suites = any(trial.step for trial in graded.trials.values())
@@ -48,7 +48,10 @@ class Testing:
         return set(self._unfinished)
 
     def slow_jobs(self, *, may_speculate: bool) -> Iterator[Job | None]:
-        """Yield a job for each test left. One that may need a rerun goes only to an idle worker."""
+        """Yield a job for each remaining test.
+
+        One that may need a rerun waits for an idle worker.
+        """
         if self._has_suites:
             yield from (self._job_for_all(key, observe) for key in list(self._unfinished))
             return

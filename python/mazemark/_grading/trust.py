@@ -1,7 +1,8 @@
 """Keeping code that came inside someone else's gradebook from running until it is trusted.
 
-An assignment's hooks, checkers and generator run in the grader's own process. Its model and the
-submissions are confined, unless the gradebook says that they were marked with `--no-sandbox`.
+An assignment's hooks, checkers and generator run in the grader's own process. Its model solution
+and the submissions run in the sandbox, unless the gradebook says that they were marked with
+`--no-sandbox`.
 """
 
 import os
@@ -20,13 +21,13 @@ _CODE, _UNCONFINED = "code", "unconfined"
 
 
 class Needs(NamedTuple):
-    """What one command will do with a gradebook, beyond running its hooks and checkers."""
+    """The stored code that a command will run, besides the gradebook's hooks and checkers."""
 
     is_granted: bool = False
-    """This is true if the user has just given `--trust`."""
+    """True if the user has just given `--trust`."""
     generator: bool = False
     stored_confinement: bool = False
-    """This is true if the command runs code as the grading did, which may be unconfined."""
+    """True if the command runs code as the grading did, which may be without the sandbox."""
 
     def check(self, folder: Path, settings: Settings, evidence: Evidence) -> None:
         if not settings.scheme:
@@ -68,5 +69,5 @@ def _code(scheme: Scheme, *, with_generator: bool) -> list[str]:
 
 
 def _grading(folder: Path, settings: Settings) -> bytes:
-    """Identify a grading. Another that is put in its folder has another seed."""
+    """Return an identifier for a grading. Another grading in the same folder has another seed."""
     return os.fsencode(f"{folder.resolve()}\0{settings.seed}")

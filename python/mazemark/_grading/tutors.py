@@ -1,7 +1,7 @@
 """Turn the files that tutors' pages save into adjustments.
 
-What a file says of a student is stored whole, in one cell. The student's other cells are made from
-that one in every run, so they follow a change of the rubric, and of the student's files.
+A file's entry for a student is stored whole, in one cell. The student's other cells are derived
+from it in every run, so they follow changes to the rubric and to the student's files.
 """
 
 from collections import defaultdict
@@ -42,24 +42,24 @@ Cells = list[Adjustment]
 
 
 class _Entry(Struct, frozen=True):
-    """What one file says of one student. The names of these fields are stored."""
+    """One saved file's entry for one student. The names of these fields are stored."""
 
     key: str
     saves: list[str]
     marking: Marking
     items: dict[str, Item]
-    """These are the tutor's own, of those that the student has."""
+    """The rubric items that the tutor created and applied to this student."""
 
 
 _Entries = dict[str, _Entry]
-"""Those of one file, by submission."""
+"""The entries of one file, by submission."""
 
 
 class TutorsFiles:
     def __init__(
         self, stored: Cells, record: Record, roll: Roll, mistakes: Mistakes, warn: Warn
     ) -> None:
-        """The `stored` cells are those that still apply, each with its student."""
+        """Start from `stored`: the cells that still apply, each matched to its student."""
         self._record, self._roll, self._mistakes, self._warn = record, roll, mistakes, warn
         self._files = defaultdict[str, _Entries](dict)
         for cell in (cell for cell in stored if cell.field == _SAVED):
@@ -67,7 +67,7 @@ class TutorsFiles:
         self.other_cells = [cell for cell in stored if cell.file not in self._files]
 
     def add(self, path: Path) -> None:
-        """Take a file in place of each earlier save that it has grown from."""
+        """Add a saved file, replacing the earlier saves that it continues from."""
         saved, file = read_saved(path, self._record.settings.identity), absolute(path)
         stored = {name: _saves(entries) for name, entries in self._files.items() if entries}
         earlier = [name for name, saves in stored.items() if saves[-1] in saved.saves]
@@ -90,7 +90,9 @@ class TutorsFiles:
                 student_key(self._record.settings.identity, id): id for id in self._record.all_ids()
             }
             names = listed([ids.get(key) or anonymous_name(key) for key in absent])
-            self._warn(f"{shown(file)}: these are not in the class now, and are left out: {names}")
+            self._warn(
+                f"{shown(file)}: these students are not in the class now, and are left out: {names}"
+            )
         for name in earlier:
             del self._files[name]
         self._files[file] = entries
@@ -120,11 +122,14 @@ class TutorsFiles:
                 f" back: {listed(held_back)}. The column `note` of marks.csv names them all"
             )
         if remarked:
-            self._warn(f"these have new files, but a tutor's marks for the old: {listed(remarked)}")
+            self._warn(
+                "these students have new files, but a tutor's marks are for the old files:"
+                f" {listed(remarked)}"
+            )
         return found
 
     def _students(self) -> dict[str, str]:
-        """Return the submissions by their keys, also those under which they were once known."""
+        """Return the submissions' ids by student key, including the keys of their former ids."""
         settings, found = self._record.settings, {}
         for id in self._record.all_ids().difference(self._roll.ids):
             with suppress(GraderError):
@@ -133,7 +138,7 @@ class TutorsFiles:
         return found | {student_key(settings.identity, id): id for id in self._roll.ids}
 
     def _is_outdone(self, file: str, id: str) -> bool:
-        """Tell whether another file, grown from the same save, has later work on a student."""
+        """Return whether another file that continues the same save has later work on a student."""
         ours = self._files[file][id]
         for other, entries in self._files.items():
             if other == file or not (theirs := entries.get(id)):
@@ -154,7 +159,7 @@ class TutorsFiles:
 
 
 class _Reading:
-    """What an entry comes to, under today's rubric and with the student's present files."""
+    """The adjustments that an entry gives, under the current rubric and the current files."""
 
     def __init__(self, entry: _Entry, version: str, files: Files, scheme: Scheme) -> None:
         self._entry, self._version, self._files, self._scheme = entry, version, files, scheme
@@ -165,7 +170,7 @@ class _Reading:
         self.has_stale_marks = has_marks and not self._is_current
 
     def cells(self) -> Iterator[tuple[str, str, Fraction | None]]:
-        """Yield the field, the text and the amount of each. Raise `ValueError` for a mistake."""
+        """Yield each cell's field, text and amount. Raise `ValueError` if the entry is invalid."""
         marking, items = self._entry.marking, list(self._items())
         typed = {name: text.strip() for name, text in marking.marks.items() if text.strip()}
         for name in dict.fromkeys([*typed, *(item.group for item in items)]):

@@ -1,4 +1,4 @@
-"""Who runs the tests."""
+"""The pool of workers that runs the tests."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -17,7 +17,7 @@ _OTHER_EXECUTORS_JOBS = 32
 class Workers(NamedTuple):
     executor: Executor
     threads: int | None
-    """How many jobs it does at once, if that is known."""
+    """The number of jobs that the executor runs at once, if it is known."""
 
     def ask(self, question: Callable[..., Answer], *arguments: object) -> Answer:
         """Call a function on a worker, and wait for its result."""
@@ -25,7 +25,7 @@ class Workers(NamedTuple):
 
     @property
     def window(self) -> int:
-        """How many jobs to have in hand, so that no worker waits for its next."""
+        """The number of jobs to keep submitted, so that no worker waits for its next job."""
         return 2 * (self.threads or _OTHER_EXECUTORS_JOBS)
 
 

@@ -1,4 +1,4 @@
-"""The systems that courses use: their downloads, their worksheets and their uploads.
+"""Support for learning management systems (LMS): their downloads, worksheets and uploads.
 
 To add one, subclass `System` in a module of its own, and list it in `SYSTEMS`.
 """
@@ -28,7 +28,7 @@ DOWNLOADS: list[System] = [system for system in SYSTEMS.values() if system.has_d
 def read_worksheet(text: str, grade_title: str | None = None) -> Worksheet | None:
     """Read any system's worksheet. `grade_title` finds a header in an unknown language."""
     kinds = [system.worksheet for system in SYSTEMS.values() if system.worksheet]
-    kinds.sort(key=lambda kind: kind.is_translated)  # a translated header is the vaguer sign
+    kinds.sort(key=lambda kind: kind.is_translated)  # a translated header is weaker evidence
     return next(filter(None, (kind.read(text, grade_title) for kind in kinds)), None)
 
 
@@ -45,5 +45,5 @@ def read_roster(text: str) -> Roster:
     mistakes += (f"the roster has {id} {count} times" for id, count in counts.items() if count > 1)
     mistakes.raise_any()
     if not roster.people:
-        raise GraderError("the roster has nobody in it")
+        raise GraderError("the roster lists no students")
     return roster

@@ -1,4 +1,4 @@
-"""A folder or a zip, read as one hand-in for each student."""
+"""A folder or a zip, read as one submission for each student."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -26,7 +26,7 @@ class Cohort:
     def __init__(
         self, entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None
     ) -> None:
-        """Use `layout`, or else guess one, preferring `last`, which an earlier batch was given."""
+        """Use `layout`, or else guess one, preferring `last`, the layout of an earlier batch."""
         self._modules = modules
         self._grouping = layouts.read(entries, modules, layout, last)
         self.layout = taken = self._grouping.layout
@@ -36,7 +36,7 @@ class Cohort:
         self.passed_over = layouts.paths(self._grouping.passed_over)
 
     def tutorial(self, student: Student, known: Collection[str]) -> str:
-        """Return the student's tutorial. A folder round the batch is one if it is `known`."""
+        """Return the student's tutorial. The batch's enclosing folder counts if it is `known`."""
         wrapper = self._grouping.wrapper
         return self._grouping.tutorials[student] or (wrapper if wrapper in known else "")
 

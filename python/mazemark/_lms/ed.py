@@ -12,7 +12,7 @@ class Ed(System):
 
     def results(self, results: Results) -> dict[str, Any]:
         scores = results.scores
-        if results.remarks or not results.was_run:  # Ed has no place for remarks but a test
+        if results.remarks or not results.was_run:  # Ed can show remarks only as a test
             scores = [*scores, Score("Remarks", passed=results.was_run, text=results.remarks)]
         cases = [
             {

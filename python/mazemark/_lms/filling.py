@@ -1,7 +1,7 @@
 """Filling marks and comments into a system's worksheet.
 
-A system stores whatever comes back, so only the rows that get a mark go back, and only the columns
-that are safe.
+A system stores everything in an uploaded worksheet, so the output has only the rows that get a
+mark, and only the columns that are safe to upload.
 """
 
 import re
@@ -35,7 +35,7 @@ class Filled(NamedTuple):
 
 
 class Filling:
-    """One worksheet of the system named `target`. What is filled in is added to `sent`."""
+    """A worksheet of the system named `target`, to fill in. The values are recorded in `sent`."""
 
     def __init__(self, target: str, text: str, column: str | None, sent: Sent, warn: Warn) -> None:
         self._sheet = _read(target, text, column)
@@ -56,7 +56,7 @@ class Filling:
         maximum = sheet.maximum(self._column)
         factor = sending.scale_factor(scheme, maximum, "the worksheet", scale=scale)
         pairs = list(_matches(sheet, grades, self._warn))
-        # A push knows these students by those keys, and what it has sent is ours too.
+        # A push records these students under their pulled keys, and what it sent is ours too.
         self._pulled_keys = {
             p.row: g.student.key for g, p in pairs if g.student.key.startswith(USER_KEY)
         }
@@ -113,7 +113,10 @@ class Filling:
         return ""
 
     def _why_no_comment(self, pair: Pair) -> str:
-        """A comment that is sent back loses its formatting, and a blank cell erases it."""
+        """Return why an upload would harm a person's comment, or an empty string.
+
+        A comment that is sent back loses its formatting, and a blank cell erases it.
+        """
         (grade, person), sheet = pair, self._sheet
         there, ours = map(sheet.comment_gist, (self._comment_there(person), grade.comment))
         if self._would_replace(pair, GIST, there, ours):
@@ -188,7 +191,10 @@ class Filling:
 
     @cached_property
     def _shows_tenths(self) -> bool:
-        """Whole numbers are not rounded back so, since a spreadsheet writes 8.00 as 8 too."""
+        """Return whether the worksheet rounds grades to one decimal place.
+
+        Whole numbers are not taken as rounded, since a spreadsheet also writes 8.00 as 8.
+        """
         maxima = self._sheet.maxima(self._column)
         return any(re.fullmatch(r"\d+[.,]0", cell) for cell in maxima[:1])
 
@@ -197,7 +203,7 @@ class Filling:
 
 
 def _in_our_zone(timings: dict[int, Timing], pairs: list[Pair]) -> dict[int, Timing]:
-    """Undo a shift that most rows share, as when the worksheet was downloaded in another zone."""
+    """Undo a time shift that most rows share, as when the download used another time zone."""
     shifts = [
         time - grade.time
         for grade, person in pairs
@@ -246,7 +252,7 @@ def _grade_column(sheet: Worksheet, wanted: str | None) -> int:
 
 
 def _matches(sheet: Worksheet, grades: list[Grade], warn: Warn) -> Iterator[Pair]:
-    """Yield each grade with each row that it goes into, and warn of what is left on either side."""
+    """Yield each grade with each row that it goes into, and warn of unmatched grades and rows."""
     left = len(sheet.people)
     for grade, match in zip(grades, sheet.match([g.student for g in grades]), strict=True):
         who = grade.student.id

@@ -1,4 +1,4 @@
-"""Gradescope, in whose download a YAML file says whose each folder is."""
+"""Gradescope, whose download has a YAML file that says which students each folder belongs to."""
 
 import re
 from collections import defaultdict
@@ -66,7 +66,7 @@ def _uploads(metadata: Item, folders: dict[str, Item]) -> Iterator[Upload]:
         emails = defaultdict(set)
         for person in (p for record in records.values() for p in record.get(":submitters", [])):
             emails[person.get(":sid", "")].add(person.get(":email"))
-        # What people type when they have no number, such as "N/A", is shared.
+        # A student number that several people share, such as "N/A", is a placeholder.
         no_numbers = {"~", "null", *(sid for sid in emails if len(emails[sid] - {None}) > 1)}
         unlisted = {name for name in folders if re.fullmatch(r"submission_\d+", name)}
         for name in sorted(records.keys() | unlisted):

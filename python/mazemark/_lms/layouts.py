@@ -19,7 +19,7 @@ _TUTORIALS = "tutorials"
 class Layout(NamedTuple):
     name: str
     depth: int
-    """This many levels of tutorial folders lie above the students."""
+    """The number of levels of tutorial folders above the students."""
 
     def __str__(self) -> str:
         return "/".join([*[_TUTORIALS] * self.depth, self.name])
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
         *above, name = text.lower().split("/")
         if name not in NAMES or set(above) - {_TUTORIALS}:
             choices = f"{', '.join(NAMES)}, each with or without `{_TUTORIALS}/` in front"
-            raise GraderError(f"the layout {text!r} is none of {choices}")
+            raise GraderError(f"the layout {text!r} is not one of {choices}")
         return cls(name, len(above))
 
 
@@ -39,16 +39,16 @@ class Grouping(NamedTuple):
     tutorials: dict[Student, str]
     passed_over: list[Item]
     wrapper: str
-    """This is the name of the folder that holds them all, which may be one tutorial's."""
+    """The name of the folder that holds all the students. It may be one tutorial's."""
     roster: str
 
 
 def read(
     entries: list[Entry], modules: Modules, layout: Layout | None, last: Layout | None = None
 ) -> Grouping:
-    """Group a batch by student. With no layout, raise `ListError` if likely ones disagree.
+    """Group a batch by student. With no layout, raise `ListError` if the likely ones disagree.
 
-    The layout that was given `last` holds again, unless these names are of another kind.
+    The `last` layout that was given is used again, unless these names are from another system.
     """
     root = Item(entries)
     top = levels.unwrapped(root, modules)
@@ -135,11 +135,11 @@ def _choice_between(groupings: list[Grouping]) -> str:
     everywhere = set.intersection(*(set(grouping.uploads) for grouping in groupings))
     lines = ["the submissions can be read in more than one way, so choose one:"]
     for grouping in groupings:
-        # Those that the groupings differ in come first.
+        # List first the students on whom the groupings differ.
         students = sorted(grouping.uploads, key=lambda student: student in everywhere)
         line = f"  --layout {grouping.layout}  gives {counted([s.id for s in students], 'student')}"
         if lost := [item for item in grouping.passed_over if item.has_work]:
-            line += f", and passes over {listed(paths(lost))}"
+            line += f", and skips {listed(paths(lost))}"
         lines.append(line)
     return "\n".join(lines)
 

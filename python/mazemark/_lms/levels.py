@@ -16,31 +16,34 @@ from . import DOWNLOADS, plain
 
 
 class Holds(Enum):
-    """What one folder seems to hold."""
+    """The kind of content that one folder seems to hold."""
 
     ONE_STUDENT = auto()
     VERSIONS = auto()
-    """It holds several solutions, under words such as `old` and `new`."""
+    """The folder holds several solutions, under names such as `old` and `new`."""
     ONE_FILE = auto()
-    """It holds a misnamed file, or is a tutorial with one student's file."""
+    """The folder holds a misnamed file, or is a tutorial with one student's file."""
     ONE_FOLDER = auto()
-    """It holds a student's own subfolder, or is a tutorial with one student's folder."""
+    """The folder holds a student's own subfolder, or is a tutorial with one student's folder."""
     MODULE_AND_MORE = auto()
-    """It holds a solution and work that this does not import: scraps, or a model's tutorial."""
+    """The folder holds a solution and code that it does not import.
+
+    That may be a student's leftovers, or a tutorial's work beside a model solution.
+    """
     SEVERAL = auto()
-    """It holds work under several names, which might all be one student's."""
+    """The folder holds work under several names, which might all be one student's."""
     STUDENTS = auto()
     DOWNLOAD = auto()
-    """It holds files that Moodle, Canvas or Gradescope named."""
+    """The folder holds files that Moodle, Canvas or Gradescope named."""
 
 
 _CLASSES = Holds.STUDENTS, Holds.DOWNLOAD
 Members = dict[Item, list[Item]]
-"""Maps each folder to what would be its students if it were a tutorial."""
+"""A mapping from each folder to the items that would be its students if it were a tutorial."""
 
 
 class Level(Enum):
-    """What the contents of some folders are."""
+    """The role of the items at one level of folders."""
 
     STUDENTS = auto()
     TUTORIALS = auto()
@@ -66,7 +69,7 @@ def depths(root: Item, modules: Modules) -> list[int]:
 
 
 def descend(folders: list[Item], modules: Modules) -> tuple[list[Item], list[Item]]:
-    """Take what `folders` hold to be tutorials. Return those, and any students beside them."""
+    """Treat the contents of `folders` as tutorials. Return those, and any students beside them."""
     downloaded, others = _split_off_downloads(folders)
     tutorials, students = [], downloaded
     held = _held(others, modules)
@@ -90,7 +93,7 @@ def _held(items: list[Item], modules: Modules) -> dict[Item, Holds]:
     held = {item: _holds(item, modules) for item in items if item.is_folder and item.has_work}
     plain_folders = [folder for folder, kind in held.items() if kind is Holds.ONE_STUDENT]
     if any(not names.is_generic(folder.name, modules) for folder in plain_folders):
-        # Beside students, a solution with more beside it is a student's too.
+        # Among students' folders, one with a solution and other code is a student's too.
         held |= {f: Holds.ONE_STUDENT for f, kind in held.items() if kind is Holds.MODULE_AND_MORE}
     return held
 
@@ -172,7 +175,7 @@ def _level(above: list[Item], modules: Modules, *, is_top: bool) -> Level:
 
 
 def _beside_students(doubtful: Members, kinds: Counter[Holds], students: list[Item]) -> Level:
-    """Take folders beside plain students to be students too, unless one seems to hold some."""
+    """Treat folders beside plain students as students too, unless one seems to hold students."""
     shapes = {names.shape(student.stem) for student in students}
     hides_a_student = any(
         names.has_digit(member.stem) and names.shape(member.stem) in shapes
@@ -229,7 +232,7 @@ def _members(folder: Item, modules: Modules) -> list[Item]:
 
 
 def _loose_students(items: list[Item], below: list[Item], modules: Modules) -> list[Item]:
-    """Return the files that are students' work. Beside a class, `below`, a few scripts are not."""
+    """Return the files that are students' work, ignoring a few scripts beside the class `below`."""
     unpacked = {item.name for item in items if item.is_folder}
     files = [
         item
@@ -252,7 +255,7 @@ def _repeats(doubtful: Members) -> bool:
 
 
 def _could_be_tutorials(doubtful: Members) -> bool:
-    """Return whether the folders hold more than a lone scrap, or scraps of the same names."""
+    """Return whether the folders hold more than a stray file, under names that may be students'."""
     below = _all_members(doubtful)
     is_more_than_a_scrap = len(below) > 1 or any(names.has_digit(item.stem) for item in below)
     return is_more_than_a_scrap and not _are_not_tutorials(doubtful)

@@ -13,7 +13,7 @@ from .._intake.upload import Student
 from .._store.record import Status
 from .._util.tables import Table, normal
 
-# The likeliest first: a bare "number" may only count the rows.
+# The likeliest titles come first, since a bare "number" may only count the rows.
 NUMBER_TITLES = (
     *("student number", "student no", "student id", "id number", "zid", "sid", "sis user id"),
     *("id", "sis login id", "username", "login", "id-nummer", "anmeldename", "submission"),
@@ -23,22 +23,25 @@ _TUTORIAL_TITLES = "tutorial", "tut", "lab", "class", "section", "group"
 
 
 class Person(NamedTuple):
-    """A student's row. What the table does not say is empty."""
+    """A student's row in a roster. A field is empty if the table does not give it."""
 
     row: int
     key: str
-    """The key is the system's own number: Moodle's participant number, or Canvas's ID."""
+    """The system's own number for the person: Moodle's participant number, or Canvas's ID."""
     name: str
     identities: tuple[str, ...]
-    """These cells say who the person is: name, email address, student number, login."""
+    """The cells that identify the person: name, email address, student number and login."""
     identifier: str = ""
-    """Moodle writes "Participant 123" here. Under blind marking, the zip has that word."""
+    """Moodle's identifier, such as "Participant 123".
+
+    Under blind marking, the zip uses that word.
+    """
     group: str = ""
     section: str = ""
     status: str = ""
     submitted: str = ""
     due: str = ""
-    """These two times are in the language and zone of whoever made the table."""
+    """The due date. Like `submitted`, it is in the language and time zone of the table's maker."""
 
 
 class Match(NamedTuple):
@@ -46,7 +49,7 @@ class Match(NamedTuple):
 
     people: tuple[Person, ...]
     remark: str = ""
-    """The remark says why there are none, or else what the marker should know."""
+    """The reason why no row matches, or else a remark for the marker."""
 
     @classmethod
     def nobody(cls, why: str) -> "Match":
@@ -54,7 +57,7 @@ class Match(NamedTuple):
 
     @classmethod
     def only(cls, people: Sequence[Person], what: str) -> "Match":
-        """Match the people whose rows have `what`, provided that there is just one."""
+        """Match the one person whose row has `what`, or nobody if there is not exactly one."""
         if len(people) == 1:
             return cls(tuple(people))
         return cls.nobody(f"{len(people)} rows have {what}" if people else f"no row has {what}")
@@ -63,15 +66,15 @@ class Match(NamedTuple):
 class Roster(ABC):
     system_title = ""
     is_translated = False
-    """A translated table is in the marker's language, which may be unknown here."""
+    """True if the table is in the marker's language, which the grader may not know."""
     number_titles: Sequence[str] = NUMBER_TITLES
     usual_due: datetime | None = None
-    """This is the due date of the whole class, if the roster has one."""
+    """The due date of the whole class, if the roster has one."""
     table: Table
     people: list[Person]
 
     def match(self, students: Sequence[Student]) -> list[Match]:
-        """Match each student to one person, one group or nobody. No person is given twice."""
+        """Match each student to one person, one group or nobody. No person is matched twice."""
         matches = list(zip(students, self._matches(students), strict=True))
         claims = defaultdict(list)
         for student, match in matches:
@@ -124,7 +127,7 @@ class Roster(ABC):
         return None
 
     def is_test_student(self, person: Person) -> bool:
-        """Return whether this is the made-up student that teachers try a course as."""
+        """Return whether this is the test student that teachers use to preview a course."""
         return False
 
     def _match_by_alias(self, student: Student) -> Match:

@@ -1,4 +1,4 @@
-"""Whether a mark may be sent to a system, given what that system now says of the student."""
+"""Deciding whether a mark may be sent to a system, given its current data on the student."""
 
 from datetime import UTC, datetime
 from fractions import Fraction
@@ -13,35 +13,35 @@ from .._util.tables import decimal
 from .timing import MINUTE, Timing
 
 GRADE, COMMENT, GIST, PAGE = "grade", "comment", "gist", "page"
-"""These are kinds of what is sent. A gist is a comment as a worksheet gives it back."""
+"""The kinds of value that are sent. A gist is a comment as a worksheet gives it back."""
 
 
 class Grade(NamedTuple):
-    """A mark that is ready to go, with what it rests on."""
+    """A mark that is ready to be sent, with the facts that it depends on."""
 
     student: Student
     mark: Fraction
     comment: str = ""
     time: datetime | None = None
     due: datetime | None = None
-    """These are the latest time of handing in, and the latest deadline, that the grading knows."""
+    """The latest deadline that the grading knows. `time` is the latest time of handing in."""
     work: str = ""
-    """This is the key of the work that was marked, if it was pulled."""
+    """The key of the work that was marked, if it was pulled from Moodle."""
     is_absent: bool = False
-    """This is true if the mark is 0 because the grading has nothing of the student's."""
+    """True if the mark is 0 because the grading has no work by the student."""
     is_override: bool = False
     has_penalty: bool = False
     is_due_settled: bool = False
-    """The marker has said that their deadline counts, whatever the system calls late."""
+    """True if the marker has confirmed their deadline, whatever the system calls late."""
     is_included: bool = False
-    """The marker has said to send it in spite of any doubt."""
+    """True if the marker has asked to send the mark in spite of any doubt."""
     may_be_a_draft: bool = False
     may_replace: bool = False
-    """The marker has said to replace what a person entered in the system."""
+    """True if the marker has asked to replace what a person entered in the system."""
 
 
 def why_outdated(grade: Grade, now: Timing) -> str:
-    """Say why the system's facts show the mark to be wrong or early, or return ""."""
+    """Return why the system's data show the mark to be wrong or premature, or an empty string."""
     if grade.is_included or now.status is Status.REOPENED:
         return ""
     due, again = (
@@ -79,7 +79,7 @@ def entered_there(what: str, system: str, who: str) -> str:
 
 
 def scale_factor(scheme: Scheme, maximum: Fraction | None, what: str, *, scale: bool) -> Fraction:
-    """Return what the marks are multiplied by, for `what`, which is out of `maximum`."""
+    """Return the factor that scales the marks for `what`, which is out of `maximum`."""
     if scale and not (maximum and scheme.total):
         raise GraderError(f"{what} gives no maximum to scale to")
     if scale and maximum:

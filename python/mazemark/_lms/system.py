@@ -1,4 +1,4 @@
-"""What the grader asks of a learning management system. A system overrides what it offers."""
+"""The interface to a learning management system. Each system overrides what it supports."""
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
@@ -30,7 +30,7 @@ class Score(NamedTuple):
     most: Fraction = Fraction()
     text: str = ""
     number: str = ""
-    """This is what a suite's `@number` says."""
+    """The test's number, from a suite's `@number` decorator."""
 
 
 class Results(NamedTuple):
@@ -42,16 +42,16 @@ class Results(NamedTuple):
 
 class System:
     name: str
-    """`--layout` and `--to` take this name, and the gradebook stores it."""
+    """The name that `--layout` and `--to` take, and that the gradebook stores."""
     has_download = False
-    """A system with a download names the students' files in a way of its own."""
+    """True if the system has a download, in which it names the students' files in its own way."""
     worksheet: type[Worksheet] | None = None
     feedback_source = ""
-    """If the system takes a zip of feedback, this says where the work must have come from."""
+    """The place that work must have come from, if the system takes a zip of feedback."""
     results_key = ""
-    """A file of JSON results is known by this key."""
+    """The key by which a file of this system's JSON results is recognised."""
     results_path = ""
-    """If the system takes JSON results, this is their path, with `{}` for the student."""
+    """The path of a student's JSON results, if the system takes any, with `{}` for the student."""
 
     def claims(self, item: Item) -> bool:
         """Return whether the item's name is evidence of this system's download."""
@@ -62,15 +62,15 @@ class System:
         return list(filter(self.claims, items))
 
     def is_download(self, items: list[Item]) -> bool:
-        """Return whether one folder's items are surely a download, and not one student's files."""
+        """Return whether one folder's items are certainly a download, not one student's files."""
         return any(map(self.claims, items))
 
     def is_doubtful(self, items: list[Item], modules: Modules) -> bool:
-        """Return whether the names that it claims may have that form only by chance."""
+        """Return whether the names that this system claims may have its form only by chance."""
         return False
 
     def uploads(self, items: list[Item], modules: Modules) -> Iterable[Upload]:
-        """Say whose work each item is, leaving out those that are nobody's."""
+        """Match each item to its student, leaving out the items that belong to nobody."""
         raise NotImplementedError
 
     def roster(self, items: list[Item]) -> str:
@@ -86,7 +86,7 @@ class System:
         return page()
 
     def is_feedback(self, path: str, start: bytes) -> bool:
-        """Return whether a member of a zip, which begins so, is feedback that was written here."""
+        """Return whether a zip member with this path and first bytes is feedback that we wrote."""
         raise NotImplementedError
 
     def results(self, results: Results) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What a roster says of when each person's work came in, and when it was due."""
+"""Reading from a roster when each person's work was handed in, and when it was due."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -18,11 +18,11 @@ class Timing(NamedTuple):
     status: Status = Status.UNKNOWN
     time: datetime | None = None
     own_deadline: datetime | None = None
-    """This comes from an extension or an override."""
+    """The person's own deadline, from an extension or an override."""
     is_late: bool = False
-    """This is true if the system itself says so."""
+    """True if the system itself says that the work is late."""
     due_at_least: datetime | None = None
-    """This follows from how late the system says that the work is."""
+    """The earliest possible deadline, given how late the system says that the work is."""
 
 
 class Timings:
@@ -65,7 +65,7 @@ class Timings:
         return due if is_own and not self._is_the_deadline(due) else None
 
     def contradictions(self) -> Iterator[str]:
-        """Find signs that the times are in another zone, or the deadline is not the system's."""
+        """Yield signs that the times are in another zone, or our deadline is not the system's."""
         if not self._deadline:
             return
         for person in self._roster.people:

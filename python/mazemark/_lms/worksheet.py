@@ -16,9 +16,9 @@ class Worksheet(Roster):
     grade_columns: list[int]
     comments_column: int | None = None
     takes_extra_credit = True
-    """A system that takes none skips a mark that is over the maximum."""
+    """True if the system accepts a mark over the maximum. Otherwise it skips such a mark."""
     separators = ",;\t"
-    """The system reads these separators. The first stands in for any other."""
+    """The CSV separators that the system reads. The first replaces any that it does not."""
 
     @classmethod
     @abstractmethod
@@ -40,17 +40,21 @@ class Worksheet(Roster):
 
     @abstractmethod
     def columns_to_send(self, grade_column: int) -> list[int]:
-        """Return the columns that may go back. The system may store whatever else it is given."""
+        """Return the columns that are safe to upload. The system may store any that it is given."""
 
     @abstractmethod
     def why_fixed(self, person: Person, grade: str) -> str:
-        """Say why the grade that this person has cannot be replaced, or return ""."""
+        """Return why this person's grade cannot be replaced, or an empty string."""
 
     @abstractmethod
     def upload_advice(
         self, changed: int, changed_since_last: int, *, has_comments: bool
     ) -> list[str]:
-        """Say how to upload so many changed grades, or so many if the last export has arrived."""
+        """Return instructions for uploading the worksheet.
+
+        `changed` counts the changed grades, and `changed_since_last` counts those that remain if
+        the last export was uploaded.
+        """
 
     def comment_cell(self, comment: str) -> str:
         """Return a comment as the system must be given it."""
@@ -61,7 +65,7 @@ class Worksheet(Roster):
         return comment
 
     def safe_cell(self, cell: str) -> str:
-        """Return any cell in a form that the system's reader of CSV takes."""
+        """Return a cell in a form that the system's CSV reader accepts."""
         return cell
 
     def _match_by_identity(self, student: Student) -> Match:

@@ -1,7 +1,7 @@
-"""Telling what a person has typed into `marks.csv`, or into a copy of it, from what we wrote.
+"""Finding what a person has typed into `marks.csv`, or into a copy of it.
 
-A copy is compared with the one `marks.csv` that it was made from, which is the one most like it. A
-spreadsheet may sort the rows and respell the numbers, so cells are compared by their values.
+A copy is compared with the `marks.csv` that it was made from, taken to be the most similar one. A
+spreadsheet may sort the rows and reformat the numbers, so cells are compared by their values.
 """
 
 import re
@@ -20,19 +20,19 @@ from .._util.tables import Table, normal, number, read_table
 
 _WHO, _FLAGS = "submission", "flags"
 _LABELS = "name", "number", "tutorial"
-_JOINED = Field.CHANGE, *WORDS  # marks.csv shows all the files' in one cell
+_JOINED = Field.CHANGE, *WORDS  # marks.csv joins the values from all files in one cell
 _AS_PLAIN = f"For all of a file's cells to count, keep only `{_WHO}` and the columns to fill in"
-_MANY = 3  # more overrides than this that change nothing are no coincidence
+_MANY = 3  # more overrides than this that change nothing are unlikely to be deliberate
 
 Cells = dict[str, str]
-"""One row, by the titles of its columns. All its cells that have no title are under ""."""
+"""One row's cells, by column title. Cells with no title are joined under the empty string."""
 
 
 class Given(NamedTuple):
-    """What the adjustments have so far, for one student and column."""
+    """The adjustments that are already stored for one student and column."""
 
     own: str = ""
-    """This is the text that the copy itself gave last time."""
+    """The text that this same file gave last time."""
     is_elsewhere: bool = False
 
 
@@ -50,7 +50,7 @@ class Sheet:
             self._respelt[_value(_WHO, who)].append(cells)
 
     def row_for(self, cells: Cells) -> Cells:
-        """Return that student's row, or an empty one. A spreadsheet makes `007` into `7`."""
+        """Return the same student's row, or an empty one. A spreadsheet may turn `007` into `7`."""
         found = self._respelt.get(_value(_WHO, cells[_WHO]), [])
         return self._rows.get(cells[_WHO]) or (found[0] if len(found) == 1 else {})
 
@@ -83,7 +83,7 @@ class Copy:
         self._source, *self._rivals = (sheet for score, sheet in scored if score == best)
 
     def _unlikeness(self, sheet: Sheet) -> tuple[int, int]:
-        """Count the grader's own cells that differ, and then the others that are newly typed."""
+        """Count the result cells that differ from the sheet, and then all newly typed cells."""
         differing = [
             (cells, title) for _, cells in self._rows for title in sheet.differences(cells)
         ]
@@ -117,7 +117,7 @@ class Copy:
 
     def _check_results(self, cells: Cells) -> None:
         for title in self._source.differences(cells):
-            # A blank is no edit of a result, but blank flags do tell one version from another.
+            # A blank result does not count as an edit, but blank flags do distinguish versions.
             is_blank = not (cells[title] or (title == _FLAGS and cells.get(Field.MARK)))
             if title in self._results and not is_blank:
                 raise ValueError(
@@ -127,7 +127,7 @@ class Copy:
                 )
 
     def _entry(self, cells: Cells, title: str) -> str:
-        """Return what one cell gives, which is nothing if it only repeats `marks.csv`."""
+        """Return the adjustment in one cell, which is empty if it only repeats `marks.csv`."""
         ours, text = self._source.row_for(cells), cells[title]
         who = ours.get(_WHO, cells[_WHO])
         if title == _WHO:
@@ -144,7 +144,10 @@ class Copy:
         return text
 
     def _is_an_override(self, cells: Cells) -> bool:
-        """A mark is none if it is the grader's, or that plus the manual marks just entered."""
+        """Return whether the row's mark is an override.
+
+        It is not if it equals the computed mark, with or without the manual marks just entered.
+        """
         mark, who = number(cells[Field.MARK]), cells[_WHO]
 
         def is_worked_out(sheet: Sheet) -> bool:
@@ -188,12 +191,12 @@ def is_copy(table: Table, scheme: Scheme) -> bool:
 
 
 def may_hold_old_marks(table: Table) -> bool:
-    """Return whether a column `mark` stands beside others that it would override."""
+    """Return whether the table has a `mark` column beside other columns that it would override."""
     return Field.MARK in table.titles and bool({*table.titles} - {_WHO, Field.MARK, Field.NOTE, ""})
 
 
 def old_marks(table: Table, file: str, scheme: Scheme, sheets: list[Sheet]) -> Iterator[str]:
-    """Find signs that a column `mark` was left in a part of `marks.csv`, and is no override."""
+    """Yield an error if the `mark` column seems to be left over from `marks.csv` by mistake."""
     rows = [cells for _, cells in _rows(table) if number(cells[Field.MARK]) is not None]
     repeats = [
         cells
@@ -235,7 +238,7 @@ def _rows(table: Table) -> Iterator[tuple[int, Cells]]:
 
 
 def _value(title: str, text: str) -> object:
-    if title == _FLAGS:  # a hunt adds this one later
+    if title == _FLAGS:  # ignore the known-bug flag, which a later hunt may add
         return frozenset(text.split("; ")) - {Flag.KNOWN_BUG, ""}
     if re.fullmatch(r"[-+]?[0-9]{1,20}([.,][0-9]{1,20})?([eE][+-]?[0-9]{1,2})?", text):
         return Fraction(text.replace(",", "."))

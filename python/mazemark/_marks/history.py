@@ -1,4 +1,4 @@
-"""Whose mark has moved since the last finished run, and why."""
+"""Finding which marks have changed since the last finished run, and why."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -15,7 +15,7 @@ _VOIDED = "voided"
 
 
 def rules_of(record: Record) -> dict[str, str]:
-    """Return a digest of each thing that can move every mark, by the words for its change."""
+    """Return a digest of each setting that can change every mark, keyed by its history text."""
     settings = record.settings
     rules = {
         "another scheme": [settings.scheme, settings.scheme_files],

@@ -8,7 +8,7 @@ from .._assignment.scheme import Scheme
 from .._util.tables import decimal, table_text
 from .rules import Row
 
-# Each of these is there only if some row has it.
+# Each of these columns is written only if some row has a value for it.
 _OPTIONAL: dict[str, Callable[[Row], str]] = {
     "number": lambda row: for_spreadsheet(row.number),
     "tutorial": lambda row: for_spreadsheet(row.tutorial),

@@ -47,7 +47,7 @@ _ZERO = Fraction()
 
 
 class Results(NamedTuple):
-    """What one set of files did. It has no verdicts unless it has been through every test."""
+    """The results of one set of files. There are no verdicts until every test has been run."""
 
     verdicts: Verdicts = Verdicts()
     hunt: Hunted | None = None
@@ -67,36 +67,39 @@ class Row(Struct, frozen=True):
     tutorial: str
     upload: str
     mark: Fraction | None
-    """`None` if it could not be marked."""
+    """The final mark, or `None` if the work could not be marked."""
     groups: dict[str, Fraction]
     from_tests: Fraction
     manual: dict[str, Fraction]
-    """Those that a tutor has given."""
+    """The marks that tutors have given in manual groups."""
     additions: list[Addition]
-    """What leads from the groups to the mark."""
+    """The additions and deductions that lead from the sum of the groups to the final mark."""
     penalty: Fraction
     days_late: int
     time: datetime | None
-    """When the work came in, as far as is known."""
+    """The time when the work was handed in, if it is known."""
     due: datetime | None
     """The student's own deadline, or else the class's."""
     change: Fraction
     flags: list[str]
     note: str
-    """What became of the files. The student sees it."""
+    """A note on what happened to the files. The student sees it."""
     comment: str
-    """The tutors', for the student."""
+    """The tutors' comment for the student."""
     private_note: str
-    """The markers' own, and the grader's faults."""
+    """The markers' private notes and the grader's own errors."""
     passed: list[tuple[Passed, ...]]
-    """For each test, each part. Empty if nothing was run."""
+    """The result of each part of each test. The list is empty if nothing was run."""
     files: int | None
     findings: int | None
-    """This and `files` are ids in the evidence."""
+    """The id of the hunt's findings in the evidence. `files` is such an id too."""
     lost_groups: frozenset[str] = frozenset()
-    """Those whose marks an addition takes away, for using what is forbidden."""
+    """The groups whose marks are deducted because the code uses something forbidden."""
     mend: Mend | None = None
-    """If there is one, the files and all that came of them are the mended ones."""
+    """The mend that counts, if any.
+
+    With one, `files` and the results are those of the fixed code.
+    """
     annotations: tuple[Annotation, ...] = ()
 
     @property
@@ -109,7 +112,7 @@ class Row(Struct, frozen=True):
         return "; ".join(filter(None, [self.note, self.private_note]))
 
     def shown_groups(self, scheme: Scheme) -> dict[str, Fraction | None]:
-        """Return each group's mark, or `None` if it has none yet, although that counts as 0."""
+        """Return each group's mark, or `None` for a group with no mark yet, which counts as 0."""
         tested = self.groups if self.passed else {}
         return {
             name: (self.manual if group.manual else tested).get(name)
@@ -118,10 +121,10 @@ class Row(Struct, frozen=True):
 
 
 class Worth:
-    """What each part of each test is worth."""
+    """The marks available for each part of each test."""
 
     def __init__(self, scheme: Scheme, tests: Sequence[Test], parts: Mapping[str, int]) -> None:
-        """`parts` says how many parts a test of each group has."""
+        """Share out the marks. `parts` gives the number of parts in a test of each group."""
         self._scheme = scheme
         self._kinds = [(test.group, test.rules.weight) for test in tests]
         totals, by_kind = defaultdict[str, Fraction](Fraction), {}
@@ -155,7 +158,7 @@ def earned(parts: Iterable[Fraction], passed: Iterable[Passed]) -> Fraction:
 
 
 def days_late(time: datetime, deadline: datetime) -> int:
-    """Count the periods of 24 hours, rounded up."""
+    """Return the number of 24-hour periods after the deadline, rounded up."""
     days, rest = divmod(time.astimezone(UTC) - deadline.astimezone(UTC), timedelta(days=1))
     return max(0, days + 1 if rest else days)
 
@@ -173,7 +176,7 @@ def after_lateness(scheme: Scheme, groups: dict[str, Fraction], days: int) -> Fr
 def rows(
     record: Record, scheme: Scheme, worth: Worth, results: Callable[[int], Results]
 ) -> list[Row]:
-    """Return a row for each submission, and for each person of the roster who has none."""
+    """Return a row for each submission, and for each person on the roster who has none."""
     people = defaultdict(list)
     adjustments: dict[str, _Adjustments] = defaultdict(_Adjustments)
     for person in record.roster:
@@ -224,7 +227,7 @@ def _absence(person: Enrolment) -> Submission:
 
 
 class _Adjustments:
-    """One student's adjustments. Those that cannot be added or joined are known to agree."""
+    """One student's adjustments. Values that cannot be added or joined were checked to agree."""
 
     def __init__(self) -> None:
         self._cells: dict[str, list[Adjustment]] = {}
@@ -263,7 +266,7 @@ class _Marker:
         self._scheme, self._worth, self._deadline = scheme, worth, record.settings.deadline
         self._void = [index for index, test in enumerate(record.tests) if test.is_void]
         self._manual_groups = scheme.manual
-        self._tested = cache(self._tested_anew)  # many submissions pass just the same tests
+        self._tested = cache(self._tested_anew)  # many submissions pass exactly the same tests
 
     def row(
         self,
@@ -338,7 +341,7 @@ class _Marker:
         )
 
     def _has_full_marks(self, tested: _Tested) -> bool:
-        """Tell whether the tests gave full marks, the bonus aside."""
+        """Return whether the tests gave full marks, ignoring bonus groups."""
         groups = self._scheme.tested.items()
         return all(g.bonus or tested.groups[name] == Fraction(g.marks) for name, g in groups)
 
@@ -408,7 +411,7 @@ class _Marker:
         days = submission.carried_days
         if days is None and deadline and time:
             days = days_late(time, deadline)
-        # Canvas knows better than a roster, whose time may be that of earlier work.
+        # Canvas's late label outranks a roster, whose time may be that of an earlier attempt.
         is_settled = days or flags or adjustments.has(Field.SUBMITTED)
         if submission.is_late and (days is None or not is_settled):
             flags.add(Flag.LATE_TIME_UNKNOWN)

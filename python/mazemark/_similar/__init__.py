@@ -1,1 +1,1 @@
-"""Find copied work, by reading code and never running it."""
+"""Plagiarism detection, by comparing programs' code and, with `--run`, the values they compute."""

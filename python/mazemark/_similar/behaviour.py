@@ -1,14 +1,15 @@
 """Score how much of what two programs compute is the same, and unusual, from 0 to 1.
 
-A value weighs 1 if at most two programs compute it, and less the more do. It weighs nothing if many
-do, or the model or the starter does. A variable weighs as much as its values do on average, so a
-search through a thousand cells counts for no more than any other variable, and a value that
-several variables hold is shared out among them. What another program also computes of a variable's
-values is **evidence**, in the measure that it is all of them.
+A value weighs 1 if at most two programs compute it, and less if more do. It weighs nothing if many
+programs, the model solution or the starter code compute it. A variable's weight is the average of
+its values' weights, so a search through a thousand cells counts for no more than any other
+variable. A value that several variables hold is shared out among them. The weight of a variable's
+values that another program also computes is **evidence**, scaled by its share of the variable's
+whole weight.
 
-A pair's score is the geometric mean of each one's evidence as a share of its weight. Honest
+A pair's score is the geometric mean of each program's evidence as a share of its weight. Honest
 programs often agree in a few variables, since there are only so many ways to parse an input or fill
-an area. So a score is held down unless it has several variables' worth of evidence.
+an area. So a score is reduced unless it has several variables' worth of evidence.
 """
 
 from collections import defaultdict
@@ -22,13 +23,14 @@ from .postings import Indices, Postings
 from .scores import Weights
 from .traces import Trace
 
-# These are weights.
+# The next three constants are weights.
 LEAST_TO_TELL = 4
 _BENEFIT_OF_DOUBT = 5
 _LEAST_SHOWN = 0.05
 
 _FEWEST_VALUES = 10  # a variable with fewer weighs less
-_COMMON_SHARE, _COMMON_COUNT = 0.15, 3  # a value is common if more programs have it than either
+# A value is common if more programs have it than both limits.
+_COMMON_SHARE, _COMMON_COUNT = 0.15, 3
 
 
 class Shared(NamedTuple):
@@ -38,16 +40,16 @@ class Shared(NamedTuple):
     in_a: int
     in_b: int
     others: int
-    """This is how many other programs were seen to compute it."""
+    """The number of other programs that were seen to compute the value."""
 
 
 Agreement = list[Shared]
-"""These are the unusual values that a variable of one program shares with a variable of another."""
+"""The unusual values that a variable of one program shares with a variable of another."""
 
 
 class BehaviourScorer:
     def __init__(self, traces: Sequence[Trace], families: Indices, given: Sequence[Trace]) -> None:
-        """Take the traces with their families, and those of the model and the starter."""
+        """Index the programs' traces. `given` has those of the model solution and starter code."""
         self._traces = traces
         self._postings = postings = Postings([trace.features["hash"] for trace in traces], families)
         is_rare = postings.counts <= max(_COMMON_COUNT, _COMMON_SHARE * postings.families)
@@ -83,7 +85,7 @@ class BehaviourScorer:
         return np.asarray(evidence, np.float32)
 
     def agreements(self, a: Trace, b: Trace) -> list[Agreement]:
-        """Return the variables that agree, the weightiest first. Each stands at most once."""
+        """Return the pairs of variables that agree, heaviest first, using each variable once."""
         holders = defaultdict(list)
         for hash, *holder in b.features.tolist():
             holders[hash].append(holder)

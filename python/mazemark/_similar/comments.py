@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from .postings import Indices
 from .programs import Program, lines_of
 
-_SHORTEST = 30  # bytes of UTF-8, so that a script with fewer signs to a word needs fewer
-# `tokenize` would stop at a file's first mistake. A comment of several lines is one comment.
+_SHORTEST = 30  # bytes of UTF-8, so that scripts with fewer characters per word need fewer
+# `tokenize` would stop at a file's first error. Consecutive comment lines form one comment.
 _STRING_OR_COMMENT = re.compile(
     r"""('''|\"\"\")(?s:.*?)(?:\1|\Z)|(['"])(?:\\.|[^\\\n])*?(?:\2|$)"""
     r"|(?P<comment>#.*(?:\n[ \t]*#.*)*)",
@@ -39,7 +39,7 @@ def rare_comments(
 def _comments(program: Program) -> Iterator[tuple[str, str]]:
     """Yield each long comment's words, without its case and its punctuation, and the comment.
 
-    What stands above a file's first statement is left out, since that is mostly handed out.
+    Comments above a file's first statement are ignored, since they usually come from starter code.
     """
     for number, content in enumerate(program.files.values()):
         firsts = program.steps["first"][program.steps["file"] == number]

@@ -27,13 +27,13 @@ from .sources import Reading, Version, Work, WrongAnswer, archived_works, starte
 from .traces import Tracing
 
 RELATED = 0.25
-"""A pair in a group has at least this score."""
+"""The lowest score that links two programs into a group."""
 MOST_PAIRS = 200_000
 _MOST_PROGRAMS = 5_000
 _FEWEST_TO_STAND_APART_FROM, _FEWEST_COMMENTS = 10, 2
 _FEWEST_IDENTICAL_LINES, _FEWEST_IDENTICAL_STEPS = 20, 5
 _LONG, _LONG_IF_MOST_HAVE_IT = 60, 15  # statements
-_RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if no more of the class have it than either
+_RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if its count is within either limit
 
 
 class Member(NamedTuple):
@@ -43,7 +43,7 @@ class Member(NamedTuple):
     wrong_answers: frozenset[WrongAnswer]
     is_archived: bool
     versions: list[Version]
-    """These are kept only if they are to be run."""
+    """The student's versions, which are kept only if they are to be run."""
 
 
 class Note(NamedTuple):
@@ -60,11 +60,11 @@ class Comparison:
         reading: Reading,
         tracing: Tracing | None,
     ) -> None:
-        """With `tracing`, the programs are also run."""
+        """Read and compare the programs. With `tracing`, also run them."""
         self._tracing, self.lacking_versions = tracing, list[str]()
         self.notes: list[Note] = []
         self.members: list[Member] = []
-        """The class comes first, and then the archives."""
+        """The programs to compare: the class first, and then the archives."""
         with _collector_paused():
             starter = [program for path in starters for program in self._starter(path)]
             self._add(works_in(source, reading), is_archive=False)
@@ -88,10 +88,10 @@ class Comparison:
         light = set(np.flatnonzero(weights < LEAST_TO_TELL).tolist())
         least = np.where(is_of_most, _LONG_IF_MOST_HAVE_IT, _LONG)
         self.too_common = {n for n in light if self.own_statements(programs[n]) >= least[n]}
-        """These programs are long, but nearly all their code is in many others too."""
+        """The long programs whose code is nearly all in many other programs too."""
         self.too_short = light - self.too_common
         self.code = self._scorer.scores(self.in_class)
-        """This has a row for each program of the class, and a column for each of all."""
+        """The code scores: a row for each program of the class, and a column for every program."""
         measures = [(self.code, weights >= LEAST_TO_TELL)]
         self.runs = self.behaviour = None
         if tracing:
@@ -108,11 +108,14 @@ class Comparison:
         self.identical = self._identical()
 
     def _rank(self, measures: list[tuple[NDArray[np.float32], NDArray[np.bool]]]) -> None:
-        """Take each way of scoring, with the programs of which it can tell."""
+        """Rank and group the pairs.
+
+        Each measure has its scores, and which programs it can judge.
+        """
         self._highest = np.maximum.reduce([scores for scores, _ in measures])
         is_a_pair = np.triu(np.ones(self._highest.shape, bool), 1)
         self.scores = np.sort(self._highest[is_a_pair])
-        """These are the higher scores of all the pairs, the lowest first."""
+        """The score of every pair, by whichever measure is higher, in ascending order."""
         self.pairs = _highest(self._highest, is_a_pair, self.scores[-MOST_PAIRS:][0])
         telling = [scores * tells * tells[: self.in_class, None] for scores, tells in measures]
         links = np.maximum.reduce(telling)
@@ -129,10 +132,10 @@ class Comparison:
             for a, b, _ in pairs_apart(scores * is_a_pair)
         )
         self.apart = sorted(set(apart), key=lambda pair: -pair.score)
-        """These pairs are in no group, but score far more than all the other such pairs."""
+        """The pairs that share no group, but score far more than all other such pairs."""
 
     def _identical(self) -> list[list[Pair]]:
-        """Return each set of programs with the very same files, as its first and each other one."""
+        """Return each set of identical programs, as pairs of its first with each of the others."""
         sets = defaultdict(list)
         for index, (_, _, program, *_) in enumerate(self.members):
             contents = frozenset(program.files.values())
@@ -147,7 +150,7 @@ class Comparison:
 
     @cached_property
     def with_comments(self) -> list[Pair]:
-        """These pairs have several comments that nobody else has, the one with most first."""
+        """The pairs that share several comments that nobody else has, those with the most first."""
         pairs = (pair for pair, texts in self.comments.items() if len(texts) >= _FEWEST_COMMENTS)
         return [self.pair(*pair) for pair in sorted(pairs, key=lambda p: -len(self.comments[p]))]
 
@@ -207,7 +210,7 @@ class Comparison:
 
 
 def _to_run(starter: Path, module: str) -> list[Files]:
-    """Return each file of the starter as the module, beside the others."""
+    """Return ways to run the starter code, with each candidate file in turn as the module."""
     files = starter_files(starter)
     own = [code for name, code in files.items() if module_at(tuple(name.split("/")), (module,))]
     return [files | {module_file(module): code} for code in own or files.values()]

@@ -1,4 +1,4 @@
-"""Find the names that only stand for a number or a string, so that they disguise nothing."""
+"""Find the names of constant numbers and strings, so that naming one cannot disguise a copy."""
 
 import ast
 from collections import Counter

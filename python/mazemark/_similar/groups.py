@@ -12,14 +12,14 @@ _LEAST_APART, _GAP, _MOST_APART = 0.1, 3, 5
 class Pair(NamedTuple):
     a: int
     b: int
-    """`a` and `b` are indices of programs. `a` is the lower, and so is in the class."""
+    """The index of the second program. `a` is the lower index, and so is in the class."""
     score: float
 
 
 def groups_of(links: NDArray[np.float32]) -> list[list[Pair]]:
     """Return the groups, highest first, each as its maximum spanning tree (Prim's algorithm).
 
-    `links` has a row for each program of the class, a column for each of all, and 0 for no link.
+    `links` has a row for each program of the class and a column for every program. 0 means no link.
     """
     in_class, count = links.shape
     is_taken, groups = np.zeros(count, bool), []

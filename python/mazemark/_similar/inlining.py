@@ -1,4 +1,4 @@
-"""See through the names that are given to a condition, and the functions of a single expression."""
+"""Inline named conditions and single-expression functions, so that they cannot disguise a copy."""
 
 import ast
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ class Formula(NamedTuple):
 
 
 def formulas(statements: list[Statement]) -> dict[str, Formula]:
-    """Return the formulas by name. Statements with no effect may stand before the `return`."""
+    """Return the formulas by name. Unrelated statements may come before the `return`."""
     found = {}
     for node, *_ in statements:
         match node:
@@ -43,7 +43,7 @@ def _is_a_formula(value: ast.expr, parameters: list[str], before: list[ast.stmt]
 
 
 def with_conditions_inlined(statements: list[Statement]) -> Iterator[Statement]:
-    """Where an `if` tests a name that its own block has just set, let it test that value."""
+    """Where an `if` tests a variable set earlier in its block, substitute the variable's value."""
     values: dict[tuple[int | None, str], ast.expr] = {}
     for statement in statements:
         match statement.node:

@@ -1,4 +1,4 @@
-"""Find the statements that lead nowhere, so that two copies with different junk still match.
+"""Find dead code ("junk"), so that two copies with different junk still match.
 
 An assignment to plain variables is needed only if a needed statement reads one of them. An `if` or
 a loop is needed only if it holds a needed statement. All others are needed.
@@ -24,7 +24,7 @@ def junk_among(statements: list[Statement], shapers: list[Shaper]) -> set[int]:
                 setters[name].append(index)
         else:
             needed.append(index)
-    for index in needed:  # which grows meanwhile
+    for index in needed:  # the list grows during the loop
         wanted = [setter for name in shapers[index].read for setter in setters.pop(name, ())]
         for other in *wanted, statements[index].parent:
             if other is not None and other in junk:

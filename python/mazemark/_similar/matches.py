@@ -1,7 +1,7 @@
 """Find the runs of statements that two programs share, to show side by side.
 
-A run starts from a statement with the same shape in both, the heaviest first. It grows both ways,
-and steps over a few statements that only one of them has.
+A run starts from a statement with the same shape in both programs, trying the heaviest first. It
+grows in both directions, and may skip a few statements that only one program has.
 """
 
 from collections import defaultdict
@@ -14,19 +14,19 @@ from .programs import Program
 from .scores import Scorer
 
 _LEAST_WEIGHT = 4
-_MOST_ALIKE = 12  # a statement that a program has more often starts no run
+_MOST_ALIKE = 12  # a statement that occurs more often than this cannot start a run
 _REACH = 6
 
 
 class Match(NamedTuple):
-    """A match holds the indices of the steps in each program."""
+    """A run of matching statements, as the indices of the steps in each program."""
 
     in_a: list[int]
     in_b: list[int]
 
 
 def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
-    """Return the matches in the order of `a`. They step over the starter's statements."""
+    """Return the matches in the order of `a`, skipping the starter code's statements."""
     shared = scorer.weights(a) * np.isin(a.features["hash"], b.features["hash"])
     weights = np.bincount(a.features["step"], shared, len(a.steps))
     one_side, other_side = _Side(a), _Side(b)
@@ -50,7 +50,7 @@ def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
 class _Side:
     def __init__(self, program: Program) -> None:
         self.shapes: list[int | None] = program.steps["shape"].tolist()
-        """A shape is `None` if its step is in a match already, or is the starter's."""
+        """Each step's shape, or `None` if it is already matched or is from the starter code."""
         self.files = program.steps["file"].tolist()
         self._places: dict[int | None, list[int]] = defaultdict(list)
         for index, shape in enumerate(self.shapes):

@@ -35,7 +35,7 @@ class Bar(NamedTuple):
     start: float
     pairs: int
     height: float
-    """The height is up to 1, on a logarithmic scale, or the few high pairs would not show."""
+    """The bar's height, up to 1, on a logarithmic scale so that the few high pairs show."""
 
 
 def check_folder(folder: Path) -> None:
@@ -47,7 +47,9 @@ def check_folder(folder: Path) -> None:
         return
     for name in INDEX_FILE, PAIRS_FILE, "pairs":
         if (folder / name).exists():
-            raise GraderError(f"{folder / name} is in the way: give --out a folder of its own")
+            raise GraderError(
+                f"{folder / name} would be overwritten: give --out a folder of its own"
+            )
 
 
 def write_pages(comparison: Comparison, folder: Path) -> None:
@@ -63,7 +65,7 @@ def write_pages(comparison: Comparison, folder: Path) -> None:
         "related": RELATED,
     }
     (folder / "pairs").mkdir(parents=True, exist_ok=True)
-    # First, since it is what shows that the folder is ours.
+    # Write the index first, since it is what shows that the folder is ours.
     index = pages.get_template("index.html").render(highest=highest, paths=paths, most=MOST_PAIRS)
     write_file(folder / INDEX_FILE, index.encode())
     stale = {path for path in (folder / "pairs").glob("*.html") if path.stem.isdecimal()}
@@ -118,9 +120,9 @@ def _bars(comparison: Comparison) -> list[Bar]:
 
 class Side(NamedTuple):
     listings: list[tuple[str, Markup]]
-    """Each pair is a file's name and its code."""
+    """The name and the HTML code of each file."""
     places: list[str]
-    """These say which lines each match covers."""
+    """The lines that each match covers."""
     matched: int
     statements: int
 
@@ -132,7 +134,10 @@ def _side(
     letters: str,
     blank: Callable[[str], str],
 ) -> Side:
-    """`letters` has this side's letter in links, and then the other's."""
+    """Return one side of a pair's page.
+
+    `letters` has its letter in links, then the other side's.
+    """
     side, other_side = letters[0], letters[1]
     names, steps = list(program.files), program.steps.tolist()
     marks: list[dict[int, str]] = [{} for _ in names]

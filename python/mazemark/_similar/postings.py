@@ -1,7 +1,7 @@
 """Index which programs have each feature, and count how widespread it is.
 
-Programs that are nearly the same are a family, and count as one. Otherwise a program that many
-students share would look like common knowledge, and hide itself.
+Programs that are nearly the same form a family, and count as one. Otherwise a program that many
+students copied would look like common knowledge, and would not be reported.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _MIXERS = np.random.default_rng(0).integers(1 << 62, size=_SAMPLES, dtype=np.uin
 
 class Postings:
     def __init__(self, hashes: Sequence[Hashes], families: Indices) -> None:
-        """Take each program's features, and the number of its family."""
+        """Index the features, given each program's hashes and the number of its family."""
         own = [np.unique(each) for each in hashes]
         owners = np.repeat(np.arange(len(own), dtype=np.int32), list(map(len, own)))
         everything = np.concatenate(own)
@@ -29,14 +29,14 @@ class Postings:
         self._sizes = np.diff(self._starts, append=len(everything))
         is_first |= np.diff(families.astype(np.int16)[self._owners], prepend=-1) != 0
         self.counts = np.bincount(np.repeat(np.arange(len(self.hashes)), self._sizes)[is_first])
-        """This is how many families have each feature."""
+        """The number of families that have each feature."""
         self.families = len(np.unique(families))
 
     def places(self, hashes: Hashes) -> Indices:
         return np.searchsorted(self.hashes, hashes)
 
     def owners(self, hashes: Hashes) -> tuple[NDArray[np.int32], Indices]:
-        """Return the programs that have each of these features in turn, and how many those are."""
+        """Return the programs that have each feature, concatenated, and their count for each."""
         places = self.places(hashes)
         starts, sizes = self._starts[places], self._sizes[places]
         steps = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())

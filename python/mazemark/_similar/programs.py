@@ -39,14 +39,17 @@ _LEAST_DEFINITION = 5  # nodes
 _SCOPES = *FUNCTIONS, ast.ClassDef
 
 STEP = np.dtype([("shape", "i8"), ("file", "i2"), ("first", "i4"), ("last", "i4")])
-"""A step is a statement that does something, with its lines."""
+"""The record of a step, which is a statement that does something: its shape, file and lines."""
 FEATURE = np.dtype([("hash", "i8"), ("size", "f4"), ("step", "i4"), ("passage", "i4")])
-"""`size` is up to 1. A passage is a function, a few short ones, or a part of a long one."""
+"""The record of a feature.
+
+`size` is at most 1. A passage is a function, a few short functions, or a part of a long one.
+"""
 
 
 class Program(NamedTuple):
     files: Files
-    """These are only the files that are compared."""
+    """The files that are compared, without those that were skipped."""
     steps: NDArray[np.void]
     features: NDArray[np.void]
 
@@ -58,9 +61,9 @@ def lines_of(content: bytes) -> list[str]:
 def read_program(
     files: Files, note: Callable[[str], object], *, is_starter: bool = False
 ) -> Program:
-    """Read the files, and tell `note` of each that is passed over or does not parse.
+    """Read the files, and report to `note` each one that is skipped or does not parse.
 
-    A starter has no junk: what nothing reads yet is there for the students' code to read.
+    Dead code is kept in starter code, since what is unused there is for the students' code to use.
     """
     parsed, room = dict[str, _Parsed](), _LARGEST_PROGRAM
     for name in filter(is_python, files):
@@ -68,7 +71,7 @@ def read_program(
             with _passing_over(name, note):
                 parsed[name] = _parsed(files[name], room)
                 room -= len(files[name])
-    # Of all the files, since code can be moved away from its constants.
+    # Look in all the files, since code can be moved away from its constants.
     everything = [each for file in parsed.values() for each in file.statements]
     reader, taken = _Reader(named_constants(everything), formulas(everything)), Files()
     for name, (statements, is_whole) in parsed.items():
@@ -104,14 +107,14 @@ def _passing_over(name: str, note: Callable[[str], object]) -> Iterator[None]:
     try:
         yield
     except GraderError as error:
-        note(f"{name} is passed over: {error}")
+        note(f"{name} is skipped: {error}")
 
 
 class _Context(NamedTuple):
-    """A context is what the statements of one block share."""
+    """The context that the statements of one block share."""
 
     definitions: dict[str, Shape]
-    """This maps each of the function's variables to its first assignment."""
+    """The shape of the first assignment to each of the function's variables."""
     condition: Shape | None = None
     loops: int = 0
 
@@ -124,7 +127,7 @@ class _Reader:
         self._passage, self._passage_start = 0, 0
 
     def add(self, statements: list[Statement], file: int, *, drop_junk: bool) -> None:
-        """Add all of a file's statements, or none. Junk can be told only in a file that parses."""
+        """Add all of a file's statements, or none. `drop_junk` needs a file that parses."""
         statements = list(with_conditions_inlined(statements))
         shapers = [Shaper(self._constants, self._formulas) for _ in statements]
         try:
@@ -151,7 +154,7 @@ class _Reader:
             if len(self.steps) - self._passage_start >= most:
                 self._passage, self._passage_start = self._passage + 1, len(self.steps)
             last_scope = context.definitions
-            # A `for` has no ties, since they would not outlast its turning into a `while`.
+            # A `for` is not tied to its context, since a rewrite as `while` would break the ties.
             ties = _Context({}) if isinstance(node, ast.For) else context
             self._add_features(shape, shapers[index], ties)
             self.steps.append((shape[0], file, first, last))

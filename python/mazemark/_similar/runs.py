@@ -27,9 +27,9 @@ class Sighting(NamedTuple):
     in_b: Place
     value: str
     others: int
-    """This is how many other programs were seen to compute it."""
+    """The number of other programs that were seen to compute the value."""
     inputs: int
-    """The two variables agree on this many inputs."""
+    """The number of inputs on which the two variables agree."""
 
 
 class Evidence(NamedTuple):
@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
     input: Input
     sightings: list[Sighting]
     agreements: int
-    """This counts the pairs of variables that agree, on any input."""
+    """The number of pairs of variables that agree, on any input."""
 
 
 class Runs:
@@ -50,7 +50,7 @@ class Runs:
         families: Indices,
         starters: Sequence[Files],
     ) -> None:
-        """`versions` has those of each program, of which there is at least one."""
+        """Run and score the programs. `versions` has at least one version for each program."""
         self._tracing, self._versions = tracing, [each for own in versions for each in own]
         self._starts = np.cumsum([0, *map(len, versions)])
         given = [*tracing.of_the_model(), *map(tracing.trace, starters)]
@@ -61,7 +61,7 @@ class Runs:
         self._scores = self._scorer.scores()
         weights = [self._scorer.weights(trace).sum() for trace in self._traces]
         self.is_telling = np.maximum.reduceat(weights, self._starts[:-1]) >= LEAST_TO_TELL
-        """This says of each program whether it computes enough that is unusual."""
+        """For each program, whether it computes enough unusual values to be judged."""
         self.input_count = len(tracing.inputs)
 
     def scores(self) -> NDArray[np.float32]:
@@ -73,12 +73,12 @@ class Runs:
         return scores
 
     def untelling(self) -> dict[int, str]:
-        """Return the programs that compute too little, each with any trouble in running it."""
+        """Return the programs with too few unusual values, each with any problem in running it."""
         programs = np.flatnonzero(~self.is_telling).tolist()
         return {each: self._traces[int(self._starts[each])].trouble for each in programs}
 
     def evidence(self, a: int, b: int) -> Evidence | None:
-        """Run one of the two again, on the input on which they agree most, to see the values."""
+        """Rerun one program on the input where the two agree most, to get the shared values."""
         versions = product(*(range(*self._starts[each : each + 2]) for each in (a, b)))
         one, other = max(versions, key=lambda pair: self._scores[pair])
         in_a, in_b = self._traces[one], self._traces[other]

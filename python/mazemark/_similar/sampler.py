@@ -1,4 +1,4 @@
-"""Runs inside a test's process, and notes digests of the values that the student's code computes.
+"""The tracer that runs in a test, and notes digests of the values that the code computes.
 
 This file is passed as source. A variable gives two kinds of value: each run of six successive small
 values that it takes, and each container that it has finished with. Names and types are dropped, so
@@ -18,12 +18,12 @@ if TYPE_CHECKING:
 MOST_DIGESTS = 16
 RUN, CONTAINER = "run", "container"
 _RUN_LENGTH = 6
-_MOST_VISITS = 100  # of a line, and calls of a function; later ones are not looked at
-_MOST_STEPS = 10_000  # of a function, in all its calls
-_ROOM = 1_000  # items in all of one variable's containers, past which it gives no more
+_MOST_VISITS = 100  # visits to a line, or calls of a function; later ones are ignored
+_MOST_STEPS = 10_000  # steps in one function, over all its calls
+_ROOM = 1_000  # items in all of one variable's containers, after which they are ignored
 _LARGEST, _DEEPEST, _LARGEST_IN_A_RUN = 20_000, 6, 4
 _LEAST_ITEMS, _LONGEST_TEXT, _LONGEST_SHOWN = 3, 40, 400
-_EARLY_CALLS = 2  # after these, what a function has done to objects and globals is not looked at
+_EARLY_CALLS = 2  # after this many calls, a function's objects and globals are ignored
 _SCALARS = {int, bool, float, str}
 _STORES = {number for name, number in opmap.items() if "STORE_" in name} - {
     opmap[f"STORE_{what}"] for what in ("ATTR", "SUBSCR")
@@ -54,7 +54,7 @@ class _Function:
             for start, end, line in code.co_lines()
             if not _STORES.isdisjoint(instructions[start:end:2])
         }
-        """Only the lines that set a variable are looked at."""
+        """The visits still to be sampled, for each line that sets a variable."""
         self.variables: dict[str, _Variable] = {}
 
 
@@ -62,21 +62,21 @@ class Tracer:
     def __init__(
         self, files: "tuple[str, ...]", dictated: str, wanted: "Any", main: "dict[str, Any]"
     ) -> None:
-        """Start tracing these files. What can be read off the `dictated` text is passed over.
+        """Start tracing these files, ignoring values that appear in the `dictated` text.
 
-        If any digests are `wanted`, note those values themselves, in place of digests.
+        If any digests are `wanted`, note the values that have them, instead of noting digests.
         """
         self._files = {_FOLDER + file.replace("/", os.sep): file for file in files}
         self._dictated = dictated.translate(_NO_PUNCTUATION)
         self._dictated += "\0" + "".join(
             filter(str.isdecimal, dictated)
-        )  # as among a drawing's words
+        )  # its digits alone, as in a drawing
         self._wanted, self._notes_digests = set(wanted), not wanted
         note, notes = main["_harness"]["note"], main["_notes"]
         self._write: Any = lambda *fields: note(notes, "step", *fields)
         self._functions: dict[CodeType, _Function] = {}
         self._shared: dict[object, _Variable] = {}
-        """These are the globals and the attributes."""
+        """The global variables and the attributes."""
         self._changed: set[_Variable] = set()
         self._data = _Data(self._files)
         self._depth = self._looks = 0
@@ -117,7 +117,7 @@ class Tracer:
                     self._look(frame, function, held, line)
                 elif not line:
                     self._look(frame, function, held, code.co_firstlineno)
-            except Exception:  # which must not reach the code, and change its course
+            except Exception:  # a tracer's error must not reach the traced code
                 pass
             line = frame.f_lineno or line
             return trace
@@ -127,7 +127,7 @@ class Tracer:
     def _look(
         self, frame: "FrameType", function: _Function, held: "dict[str, object]", line: int
     ) -> None:
-        """Take in each variable that has another value than it `held` before."""
+        """Sample each variable whose value differs from the one that it `held` before."""
         kinds = self._data.kinds
         for name, value in frame.f_locals.items():
             if (old := held.get(name)) is value or not kinds[type(value)] or name[:2] == "__":
@@ -140,7 +140,7 @@ class Tracer:
         self._looks += 1
         if not self._looks % (
             1 << self._looks.bit_length() // 2
-        ):  # ever less often, in case it hangs
+        ):  # less and less often, in case the code hangs
             self._flush()
 
     def _leave(
@@ -151,7 +151,7 @@ class Tracer:
         result: object,
         is_in_full: bool,
     ) -> None:
-        """Take in what a function holds as it returns, and what it gives."""
+        """Sample a function's variables and its result as it returns."""
         for name, value in held.items():
             if self._data.kinds[type(value)] != _OBJECT:
                 self._add_container(function.variables[name], value)
@@ -231,7 +231,7 @@ _OTHER, _SCALAR, _CONTAINER, _ARRAY, _MEMBER, _OBJECT = range(6)
 
 
 class _Kinds(dict):  # type: ignore[type-arg]
-    """What kind of data each type is."""
+    """A cache of the kind of data that each type holds."""
 
     def __init__(self, files: "dict[str, str]") -> None:
         self.update(dict.fromkeys(_SCALARS, _SCALAR))
@@ -266,7 +266,7 @@ class _Data:
         if (kind := self.kinds[type(value)]) == _SCALAR:
             return value
         if value is None:
-            return "None"  # whose own hash differs from process to process
+            return "None"  # the hash of None differs from process to process
         if not (depth and kind) or (kind == _ARRAY and value.size > self.room):
             raise _UnfitError
         if kind in (_ARRAY, _MEMBER):
@@ -287,7 +287,7 @@ def _attributes(value: object) -> "dict[str, object]":
 
 
 def _is_regular(values: "tuple[Any, ...]") -> bool:
-    """Tell whether the values mostly count, as a loop does, or go back and forth between two."""
+    """Return whether the values mostly count in even steps, or alternate between two values."""
     if len(set(values)) < 3:
         return len(values) <= _RUN_LENGTH
     for column in zip(*values, strict=False) if {*map(type, values)} == {tuple} else [values]:

@@ -1,13 +1,14 @@
-"""Score how much of one program stands in another, from 0 to 1.
+"""Score how much of one program's code appears in another, from 0 to 1.
 
-A feature weighs more the fewer families have it, and nothing if the starter has it. Each passage
-of A is looked for in the whole of B. Junk that B adds thus changes nothing, nor does it matter how
-B is cut into functions and files.
+A feature weighs more the fewer families have it, and nothing if the starter code has it. Each
+passage of A is looked for in the whole of B. So junk that B adds changes nothing, and it does not
+matter how B is divided into functions and files.
 
-Programs that were written apart share a little of many passages, and a copy shares nearly all of
-some. So what a passage shares counts as **evidence** only in the measure that it is all of the
-passage. The score is the evidence against the rest of A, of which only so much counts: a copied
-part stands out even in a long, honest file. A pair has the higher of its two directions.
+Programs that were written independently share a little of many passages, and a copy shares nearly
+all of some. So the shared weight of a passage counts as **evidence** only as far as it covers the
+whole passage. The score compares the evidence with the rest of A, whose weight is capped so that a
+copied part stands out even in a long, honest file. A pair gets the higher score of its two
+directions.
 """
 
 from collections.abc import Sequence
@@ -21,7 +22,7 @@ from .programs import Program
 
 Weights = NDArray[np.float64]
 
-# These are weights. A statement that few programs have weighs about 2.
+# The next three constants are weights. A statement that few programs have weighs about 2.
 LEAST_TO_TELL = 20
 _MOST_OF_THE_REST = 60
 _SHORT_PASSAGE = 8
@@ -54,7 +55,7 @@ class Scorer:
         return weights
 
     def shares(self, program: Program) -> Weights:
-        """Return how much of this program stands in each of the programs."""
+        """Return how much of this program appears in each of the programs."""
         weights = self.weights(program)
         features, weights = program.features[weights > 0], weights[weights > 0]
         evidence, found = np.zeros((2, len(self._programs)))
@@ -67,7 +68,8 @@ class Scorer:
             found += shared
         rest = np.clip(weights.sum() - found, 0, _MOST_OF_THE_REST)
         share = np.divide(evidence, evidence + rest, out=np.zeros_like(rest), where=evidence > 0)
-        scores: Weights = share * np.minimum(found / LEAST_TO_TELL, 1)  # a little may be chance
+        # A small overlap may be chance.
+        scores: Weights = share * np.minimum(found / LEAST_TO_TELL, 1)
         return scores
 
     def scores(self, in_class: int) -> NDArray[np.float32]:

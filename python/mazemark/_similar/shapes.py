@@ -23,7 +23,7 @@ from zlib import crc32
 from .inlining import Formula
 
 Shape = tuple[int, int]
-"""A shape is a hash, and about how many nodes it stands for."""
+"""A shape: a hash, and roughly the number of syntax nodes that it covers."""
 
 _LEAST_PART = 5  # nodes
 _FUNCTIONS = {*dir(builtins)}
@@ -53,14 +53,14 @@ def _joined(kind: str, shapes: list[Shape]) -> Shape:
 
 
 class Shaper:
-    """A shaper hashes one statement, and notes the names that it reads and binds."""
+    """A hasher of one statement, which also notes the names that the statement reads and binds."""
 
     def __init__(self, constants: Mapping[str, object], formulas: Mapping[str, Formula]) -> None:
         self._constants, self._formulas = constants, formulas
         self._arguments: dict[str, Shape] = {}
-        """These are those of the formula that is being shaped."""
+        """The shapes of the arguments of the formula that is being inlined."""
         self.parts: list[Shape] = []
-        """These are the shapes of the statement's larger expressions."""
+        """The shapes of the statement's larger expressions."""
         self.read: set[str] = set()
         self.bound: set[str] = set()
 
@@ -111,7 +111,7 @@ class Shaper:
         if kind is ast.Constant:
             return _constant(node.value)
         if kind is ast.Attribute:
-            # `self.x`, `helpers.x` and `x` are all one to whoever moves code about.
+            # Treat `self.x`, `helpers.x` and `x` alike, since moving code turns one into another.
             if (owner := of(node.value)) is _VARIABLE:
                 return self._named(node.attr)
             shape = _joined(".", [owner])

@@ -42,7 +42,7 @@ class Version(NamedTuple):
     """The files of one version, laid out to be run."""
 
     label: str
-    """This is the path under which it was handed in, if it is not the last."""
+    """The path under which this version was handed in, or empty for the last version."""
     files: Files
 
 
@@ -51,14 +51,14 @@ class Work(NamedTuple):
     name: str
     files: Files
     note: str = ""
-    """The note says why there are no files."""
+    """The reason why there are no files, if there are none."""
     wrong_answers: frozenset[WrongAnswer] = frozenset()
-    """These are the wrong answers that a hunt found."""
+    """The wrong answers that a hunt found."""
     others: tuple[Version, ...] = ()
-    """These are the student's other versions."""
+    """The student's other versions."""
     lacks_versions: bool = False
     drafts: Files = {}
-    """This is all the code that the student handed in, under any name."""
+    """All the code that the student handed in, under any name."""
 
     @property
     def all_files(self) -> Files:
@@ -72,14 +72,17 @@ class Work(NamedTuple):
         return files
 
     def versions(self, modules: Modules) -> list[Version]:
-        """Return what can be run. A lone file of another name is taken for the only module."""
+        """Return the versions to run.
+
+        A lone file with another name is treated as the only module.
+        """
         is_lone = len(self.files) == len(modules) == 1
         lone = {module_file(modules[0]): code for code in self.files.values() if is_lone}
         return [Version("", lone or self.files), *self.others]
 
 
 class Reading(NamedTuple):
-    """A reading says how to tell students and modules apart. By default it goes by the names."""
+    """The options for identifying students and modules. By default they are guessed from names."""
 
     modules: Modules = ()
     layout: str | None = None
@@ -98,7 +101,7 @@ def works_in(source: Path, reading: Reading) -> Iterator[Work]:
 
 
 def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) -> Iterator[Work]:
-    """Yield an archive's works, named by as much of its path as tells it from the others."""
+    """Yield an archive's works, named by enough of its path to tell it from the other archives."""
     label = _label(archive, archives)
     if _is_one_file(archive):
         yield Work(label, "", starter_files(archive))
@@ -109,7 +112,7 @@ def archived_works(archive: Path, archives: Sequence[Path], reading: Reading) ->
     except GraderError:
         if is_a_gradebook(archive):
             raise
-        # Whose each file is does not matter, as an archive is not compared with itself.
+        # The files' owners do not matter, since an archive is not compared with itself.
         works = (Work(name, "", {name: code}) for name, code in starter_files(archive).items())
         first = []
     yield from (work._replace(id=f"{label}/{work.id}") for work in chain(first, works))
@@ -174,10 +177,10 @@ def _is_code(name: str) -> bool:
 
 
 def _code_among(entries: list[Entry]) -> Files:
-    """Return all the Python files. A huge one stands as blanks, to be passed over later."""
+    """Return all the Python files. A huge one is replaced by blanks, and is skipped later."""
     code = {entry.path: entry for entry in _unpacked(entries) if entry.is_python}
     for notebook in filter(is_notebook, _unpacked(entries)):
-        with suppress(GraderError):  # which the student's note tells of
+        with suppress(GraderError):  # the student's note reports this error
             name = f"{notebook.path.rpartition('.')[0]}.py"
             code[f"{notebook.path}.py" if name in code else name] = as_python(notebook)
     files = Files()
@@ -198,7 +201,7 @@ def _commonest_module(entries: list[Entry]) -> str:
 
 
 def _in_a_gradebook(folder: Path, reading: Reading) -> Iterator[Work]:
-    """Yield each submission as it was handed in, whatever mend it has."""
+    """Yield each submission as it was handed in, ignoring any mend."""
     with open_finished(folder, Needs(reading.trusts_gradebooks)) as book:
         record, evidence = book.record, book.evidence
         modules, earlier = scheme_of(record.settings, evidence).modules, defaultdict(list)

@@ -28,9 +28,9 @@ class Statement(NamedTuple):
     node: ast.stmt
     first: int
     last: int
-    """`first` and `last` are the statement's own lines, without those of its block."""
+    """The statement's last line. `first` and `last` exclude the lines of its block."""
     parent: int | None
-    """This is the index of the statement whose block holds this one."""
+    """The index of the statement whose block holds this one."""
 
 
 def parsed_statements(content: bytes) -> list[Statement] | None:

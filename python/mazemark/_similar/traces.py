@@ -25,14 +25,14 @@ _BEST_LENGTH = 150  # characters: enough to compute much from, and quick to trac
 _LONGEST_DICTATED = 50_000
 _SECONDS, _SECONDS_IF_SLOW = 1, 0.25  # for a run, and for those after a time-out
 _MOST_NOTES, _MOST_PLACES = 20_000, 2_000
-_CONSTANT = 3  # a value that comes on so many inputs does not depend on them
+_CONSTANT = 3  # a value seen on this many inputs is assumed not to depend on the input
 _DIGEST_BITS = 32
 
 FEATURE = np.dtype([("hash", "i8"), ("variable", "i2"), ("place", "i2")])
-"""The hash is the number of an input, and then the digest of a value.
+"""The record of a traced value. Its hash is the number of an input, then the value's digest.
 
-All that have one name count as one variable, so that a grid which goes from function to function
-is not counted again in each. The place says which of them held the value.
+All variables with the same name count as one, so that a grid that is passed from function to
+function is not counted again in each. The place says which of them held the value.
 """
 
 
@@ -47,15 +47,15 @@ class Place(NamedTuple):
     file: str
     line: int
     kind: str
-    """A variable stands twice if it gives both runs of values and containers."""
+    """The kind of value. A variable that gives both runs and containers has two places."""
 
 
 class Trace(NamedTuple):
     features: NDArray[np.void]
     places: str
-    """This has a line for each place, since a large class has millions."""
+    """The places, one on each line. A string saves memory, since a large class has millions."""
     trouble: str
-    """This says why a run did not come to its end, if the first did not."""
+    """The reason why the run on the first input did not finish, if it did not."""
 
     def place(self, number: int) -> Place:
         name, file, line, kind = self.places.split("\n")[number].split("\0")
@@ -148,7 +148,7 @@ def _all_inputs(graded: Graded) -> dict[tuple[str, str], list[Input]]:
 
 
 def _chosen(topics: dict[tuple[str, str], list[Input]]) -> list[Input]:
-    """Take an input of each topic in turn, each time the one that is nearest to the best length."""
+    """Choose an input from each topic in turn, each time the one nearest to the best length."""
     chosen: dict[str, Input] = {}
     count = min(max(len(topics), _FEWEST_INPUTS), _MOST_INPUTS)
     for inputs in [*topics.values()] * count:
@@ -163,7 +163,7 @@ def _unfitness(given: Input) -> float:
 
 
 def _digests(seen: Observation) -> dict[tuple[str, ...], list[int]]:
-    """Return each place's lowest digests. The submission may have scribbled on the notes."""
+    """Return each place's lowest digests. The submission may have tampered with the notes."""
     found = defaultdict[tuple[str, ...], set[int]](set)
     for note in islice(_well_formed(seen), _MOST_NOTES):
         with suppress(ValueError):

@@ -27,14 +27,14 @@ _FAULTS_OF_THE_MACHINE = {
 _REFUSED_LOCKS = sqlite3.SQLITE_BUSY, sqlite3.SQLITE_IOERR_LOCK, sqlite3.SQLITE_IOERR_RDLOCK
 
 Migration = Callable[[sqlite3.Connection, int, Evidence], tuple[Record, bool]]
-"""Reads a database of an earlier version into new evidence, and returns its record.
+"""A function that reads an earlier version's database into new evidence, and returns its record.
 
 It also says whether the stored marks were given by rules that have since changed.
 """
 
 
 class Gradebook:
-    """One grading's database. `record` is as it was last saved."""
+    """The database of one grading. `record` holds the record as it was last saved."""
 
     def __init__(self, folder: Path, resources: ExitStack) -> None:
         self.folder, self._resources = folder, resources
@@ -67,7 +67,7 @@ class Gradebook:
         self.evidence.database.commit()
 
     def lock(self) -> None:
-        """Take the folder's lock. SQLite's works on any system, and ends with its process."""
+        """Lock the folder. SQLite's lock works on any system, and ends with its process."""
         path = self.folder / _LOCK_FILE
         is_ours = not path.exists()
         create_private(path)
@@ -128,7 +128,7 @@ class Gradebook:
 
     def _read(self) -> None:
         database = self._resources.enter_context(closing(self._connect()))
-        database.execute("BEGIN")  # so that a grader at work cannot change it half way
+        database.execute("BEGIN")  # so that a running grader cannot change it between reads
         if (found := database.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise sqlite3.DatabaseError(found.rpartition("\n")[2])
         rows = {table: tables.read_table(database, table) for table in tables.RECORD_TABLES}
@@ -157,7 +157,7 @@ class Gradebook:
         try:
             create_private(draft)
             with closing(sqlite3.connect(draft)) as copy:
-                copy.execute("PRAGMA journal_mode = OFF")  # a draft is of no use unless it is whole
+                copy.execute("PRAGMA journal_mode = OFF")  # an unfinished draft is discarded anyway
                 self.evidence.database.backup(copy)
             if self._is_in_place:
                 shutil.copymode(self._path, draft)
@@ -167,7 +167,7 @@ class Gradebook:
 
 
 def _locked(path: Path) -> sqlite3.Connection | None:
-    """Return a connection that holds the file's lock, if the lock can be had."""
+    """Return a connection that holds the file's lock, or `None` if the lock is refused."""
     holder = sqlite3.connect(path, timeout=0)
     try:
         holder.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
@@ -180,7 +180,10 @@ def _locked(path: Path) -> sqlite3.Connection | None:
 
 
 def _require_locks(folder: Path) -> None:
-    """SQLite reports a file system with no locks as it does a held lock, so try a file of ours."""
+    """Raise an error if the folder's file system does not support locks.
+
+    SQLite reports that in the same way as a lock that is held, so try to lock a new file.
+    """
     probe = folder / f"{_LOCK_FILE}.{os.urandom(8).hex()}"
     try:
         create_private(probe)
@@ -208,7 +211,10 @@ def _remedy(folder: Path) -> str:
 def open_gradebook(
     folder: Path, migrate: Migration, *, to_change: bool = False, may_create: bool = False
 ) -> Iterator[Gradebook]:
-    """Only one may be open `to_change` at a time. Whatever is not saved or committed is dropped."""
+    """Open a folder's gradebook. Changes that are not saved or committed are dropped.
+
+    Only one grader at a time may open it `to_change`.
+    """
     path = folder / FILE
     try:
         with ExitStack() as resources:
@@ -222,6 +228,8 @@ def open_gradebook(
         if code in _REFUSED_LOCKS:
             _require_locks(folder)
         if code & 0xFF in _FAULTS_OF_THE_MACHINE:
-            advice = "what was stored is safe, and the same command carries on"
+            advice = (
+                "what was stored is safe, and the same command carries on once the cause is fixed"
+            )
             raise GraderError(f"{path}: {error}; {advice}") from error
         raise GraderError(f"{path} is damaged ({error}): {_remedy(folder)}") from error

@@ -1,4 +1,4 @@
-"""Data classes as JSON. The names of their fields are a part of the stored format."""
+"""Converting data classes to and from JSON. Their field names are part of the stored format."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""What the submissions are and did. Nothing here is ever changed, only added to or made again."""
+"""The stored files and results of submissions. Entries are added or replaced, never edited."""
 
 import json
 import os
@@ -18,20 +18,23 @@ from .documents import from_json, identify, to_bytes
 
 
 class Judged(Struct, frozen=True, eq=False):
-    """What marks need of a verdict. Equal ones that are stored are one object, quick to hash."""
+    """The part of a verdict that marks depend on.
+
+    Equal verdicts that are read from the store are one object, so they are quick to hash.
+    """
 
     passed: tuple[Passed, ...]
     flags: frozenset[str]
 
 
 class Verdicts(NamedTuple):
-    """All that is judged of one set of files."""
+    """All the verdicts on one set of files."""
 
     tests: tuple[Judged, ...] = ()
     flags: frozenset[str] = frozenset()
-    """Those that belong to no one test."""
+    """The flags that do not belong to any single test."""
     lost_groups: frozenset[str] = frozenset()
-    """Those whose marks it loses, for using what is forbidden."""
+    """The groups whose marks are lost because the code uses something forbidden."""
 
 
 class Hunted(NamedTuple):
@@ -40,7 +43,7 @@ class Hunted(NamedTuple):
 
 
 class Evidence:
-    """The indexes are in memory. Files, observations and verdicts are read when asked for."""
+    """The evidence tables. Indexes are kept in memory, and everything else is read on demand."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self.database = database
@@ -56,7 +59,7 @@ class Evidence:
 
     @property
     def paths(self) -> list[str]:
-        """The database's file, unless it is a temporary one."""
+        """The path of the database's file, or an empty list if the database is temporary."""
         query = "SELECT CAST(file AS BLOB) FROM pragma_database_list"
         return [os.fsdecode(file) for (file,) in self.database.execute(query) if file]
 
@@ -65,7 +68,7 @@ class Evidence:
 
     def files(self, key: int) -> Files:
         contents = json.loads(self.get(key))
-        # They are written to disk for each test, and the gradebook may be a stranger's.
+        # These files are written to disk for each test, and the gradebook may be untrusted.
         if any(path.startswith("/") or ".." in path.split("/") for path in contents):
             raise sqlite3.DatabaseError("a stored file would lie outside its folder")
         return {path: self.get(content) for path, content in contents.items()}
@@ -75,11 +78,11 @@ class Evidence:
         self.link_observations(files, keys)
 
     def put_observation(self, observation: Observation) -> int:
-        """Store an observation, which counts for nothing until it is linked."""
+        """Store an observation and return its id. It has no effect until it is linked."""
         return self.put(to_bytes(observation))
 
     def link_observations(self, files: int, keys: dict[int, int]) -> None:
-        """Record, for each trial in `keys`, the id of what these files did in it."""
+        """Link these files to their observation's id in each trial, and drop their verdicts."""
         rows = ((files, trial, observation) for trial, observation in keys.items())
         self.database.executemany("REPLACE INTO observations VALUES (?, ?, ?)", rows)
         self.database.execute("DELETE FROM verdicts WHERE files = ?", [files])
@@ -117,7 +120,7 @@ class Evidence:
         )
 
     def add_hunt(self, files: int, hunt: int, findings: list[Finding]) -> None:
-        """Store findings. Of a trial only the input is kept, as the scheme gives the rest."""
+        """Store a hunt's findings, with only each trial's input: the scheme gives the rest."""
         bare = [
             replace(f, test=replace(f.test, trial=Trial(f.test.group, f.test.trial.input)))
             for f in findings
@@ -141,7 +144,7 @@ class Evidence:
         return key
 
     def get(self, key: int) -> bytes:
-        """Read a content. SQLite's check does not look inside it, but zlib's does."""
+        """Return the content with this id. zlib detects damage that SQLite's check would miss."""
         try:
             [(packed,)] = self.database.execute("SELECT content FROM contents WHERE id = ?", [key])
             return zlib.decompress(packed)

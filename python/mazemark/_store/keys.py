@@ -1,4 +1,4 @@
-"""The keys of the evidence: each is a digest of all, besides the files, that decides a result.
+"""The cache keys of the evidence. Each is a digest of what decides a result, besides the files.
 
 The interpreter, its packages and the grader's own source are left out on purpose. A marker who
 installs something, or upgrades, must be able to change one mark without running the class again.
@@ -13,7 +13,7 @@ from .._core.runs import Setup, Trial
 from .._core.verdicts import Test
 from .documents import digest, identify
 
-_JUDGING = 2  # raise this when a way of comparing is corrected, so that all is judged anew
+_JUDGING = 2  # increase this when a comparison is fixed, so that everything is judged again
 
 
 def trial_keys(setup: Setup, tests: Iterable[Test], *, fresh: bool) -> list[int]:

@@ -14,71 +14,73 @@ from .._util.tables import signed
 
 
 class Origin(Struct, frozen=True):
-    """Where the content of an option was read from, to tell when it has changed there."""
+    """The path that an option's content was read from, with a digest to detect later changes."""
 
     option: str
     path: str
     digest: int
     module: str | None = None
-    """This is the `--module` that went with a transcript or a file of tests."""
+    """The `--module` that was given with a transcript or a file of tests."""
 
 
 class Question(Struct, frozen=True):
     """A derived input on which many otherwise right programs differ from the model."""
 
     subject: str
-    """Its function, or else its group."""
+    """The function that is called, or else the name of the test group."""
     input: str
     expected: str
     observed: str
-    """The commonest other answer."""
+    """The most common answer that differs from the model's."""
     alike: int
-    """How many give that."""
+    """The number of programs that give the `observed` answer."""
     differing: int
     voters: int
 
 
 class Poll(Struct, frozen=True):
-    """What a class last said of the hunt's derived inputs."""
+    """The result of the last poll, which ran the class's programs on the hunt's derived inputs."""
 
     hunt: int = 0
-    """The key of the hunts that it is about."""
+    """The key of the hunts that the poll is about."""
     digest: int = 0
-    """Of that key, the panel and the findings. It is 0 while the poll is to be taken again."""
+    """A digest of that key, the programs polled and the findings, or 0 if a new poll is needed."""
     in_question: int = 0
-    """How many inputs are."""
+    """The number of inputs on which many programs differ from the model."""
     questions: tuple[Question, ...] = ()
-    """The smallest few of each kind."""
+    """The smallest few questions of each kind."""
     cleared: tuple[str, ...] | None = None
-    """Those of the hunt's inputs that students may be shown, unless that is all of them."""
+    """The hunt's inputs that students may be shown, or `None` if they may be shown all of them."""
 
 
 class Settings(Struct, frozen=True):
     scheme: str = ""
-    """Its TOML."""
+    """The scheme's TOML text."""
     scheme_files: int | None = None
-    """The id of the files that it names."""
+    """The id of the files that the scheme names."""
     case_files: int | None = None
     """The id of the files from `--cases`, which take the place of the assignment's own cases."""
     may_guess: bool = False
-    """Whether a function that gives a value and does more is compared by its value, as it was
-    when an earlier release stored this scheme."""
+    """True if a function that returns a value and has other effects is compared by its value.
+
+    The earlier release that stored this scheme compared such functions in that way.
+    """
     withheld: tuple[str, ...] = ()
-    """The provided files that only secret tests have. They are settled with the tests' answers."""
+    """The provided files that only secret tests get. The list is fixed with the tests' answers."""
     timeout: float | None = None
     seed: str = ""
     identity: str = ""
-    """This is drawn for the first tutors' pages, to tell their files from another grading's."""
+    """A random id, made with the first tutors' pages, to recognise the files that they save."""
     shares: tuple[tuple[str, ...], ...] = ()
-    """These are the submissions of each page of the last `tutor --split`."""
+    """The submissions on each page of the last `tutor --split`."""
     deadline: datetime | None = None
     zone: str | None = ""
-    """The deadline's: a name, or empty for its offset. `None` if version 1 stored the deadline."""
+    """The deadline's time zone by name, or empty to use its offset. Version 1 left it `None`."""
     is_deadline_pulled: bool = False
-    """Whether the deadline is Moodle's, and so follows each pull."""
+    """True if the deadline came from Moodle, and so is updated by each pull."""
     layout: str = ""
     roster: str = ""
-    """Its CSV, or the JSON of a pull."""
+    """The roster's CSV text, or the JSON of a Moodle pull."""
     roster_zone: str = ""
     """The name of the zone that the marker has said the roster's times are in."""
     hunt: bool = False
@@ -88,23 +90,23 @@ class Settings(Struct, frozen=True):
     batch_paths: tuple[str, ...] = ()
     other_paths: tuple[str, ...] = ()
     scheme_paths: tuple[str, ...] = ()
-    """With the two above, all that the marker has named. Tests may read none of it."""
+    """The scheme's paths. Tests may not read these, the `batch_paths` or the `other_paths`."""
     folder: str = ""
-    """Where the gradebook last was, to find the files that have moved with it."""
+    """The gradebook's last known folder, used to find files that have moved with it."""
     origins: tuple[Origin, ...] = ()
     marks_files: tuple[int, ...] = ()
     """The id of each `marks.csv` that has been written, the latest last."""
     python: str = ""
-    """The version that last ran tests."""
+    """The version of Python that last ran tests."""
     absent_libraries: tuple[str, ...] = ()
-    """Those that submissions need and lack. Once one is installed, they are run again."""
+    """The missing libraries that submissions need. Installing one makes those run again."""
     former_ids: tuple[str, ...] = ()
-    """Of rows that have another now, so that an export can remove their old files."""
+    """The old ids of renamed rows, kept so that an export can remove their old files."""
     reruns: tuple[str, ...] = ()
     """The submissions that an unfinished run was asked to run again."""
     is_finished: bool = False
     rules_of_marks: dict[str, str] = {}
-    """What the table `marks` was worked out under, to tell why a mark moves."""
+    """The rules under which the `marks` table was worked out, kept to explain changed marks."""
 
     @property
     def zoned_deadline(self) -> datetime | None:
@@ -117,7 +119,7 @@ class Case(Struct, frozen=True, array_like=True):
     name: str
     text: str
     is_drawn: bool = False
-    """Whether it was drawn from the seed."""
+    """True if the case was generated from the seed."""
 
 
 class StoredTest(Struct, frozen=True, array_like=True):
@@ -129,7 +131,7 @@ class StoredTest(Struct, frozen=True, array_like=True):
     is_void: bool = False
     answer: str = "{}"
     rules: str = "{}"
-    """This and `answer` are JSON."""
+    """The rules of comparison, as JSON. `answer` is JSON too."""
 
 
 class Submission(Struct, frozen=True, array_like=True):
@@ -139,23 +141,23 @@ class Submission(Struct, frozen=True, array_like=True):
     batch: int = 0
     layout: str = ""
     upload: str = ""
-    """Its name in the batch, under which Moodle and Canvas take feedback back."""
+    """The submission's name in the batch, under which Moodle and Canvas take feedback back."""
     tutorial: str = ""
     files: int | None = None
     flags: str = ""
-    """One on each line."""
+    """The flags, one on each line."""
     note: str = ""
     time: datetime | None = None
     is_late: bool = False
     is_unreadable: bool = False
     failure: str = ""
-    """Why the last run could not do all that it should have."""
+    """The reason why the last run could not finish its work on this submission."""
     carried_days: int | None = None
-    """Days late, from version 1, which kept neither Gradescope's times nor the deadline's zone."""
+    """The days late from version 1, which lacked Gradescope's times and the deadline's zone."""
 
 
 class Delivery(Struct, frozen=True, array_like=True):
-    """Files that a batch has had for a student, to tell old work when it is given again."""
+    """The files that a batch held for a student, kept to recognise old work that comes again."""
 
     source: str
     """The batch's path."""
@@ -164,7 +166,7 @@ class Delivery(Struct, frozen=True, array_like=True):
 
 
 class Status(StrEnum):
-    """What a roster says of a person's work. These texts are stored."""
+    """The state of a person's work, according to the roster. These values are stored."""
 
     UNKNOWN = ""
     NOTHING = "nothing"
@@ -178,28 +180,28 @@ class Status(StrEnum):
 
 
 class Enrolment(Struct, frozen=True, array_like=True):
-    """One person of the roster."""
+    """One person on the roster."""
 
     submission: str
-    """The id of their work, or of the row that stands for it if there is none."""
+    """The id of the person's submission, or of their placeholder row if they have none."""
     name: str
     key: str
     number: str
     aliases: str
-    """One on each line."""
+    """The person's other identifiers, one on each line."""
     tutorial: str
     time: datetime | None
     extension: datetime | None
-    """Their own deadline, by an extension or an override."""
+    """The person's own deadline, from an extension or an override."""
     doubt: str
-    """Why a zero might be wrong, if there is no work; or else why its lateness is in doubt."""
+    """The reason why a zero for missing work might be wrong, or why the lateness is uncertain."""
     status: Status = Status.UNKNOWN
     files: int | None = None
-    """Those that `time` is the time of."""
+    """The id of the files that were handed in at `time`."""
 
 
 class Field(StrEnum):
-    """The columns of adjustments, beside `submission` and the manual groups."""
+    """The columns of an adjustments file, besides `submission` and the manual groups."""
 
     SUBMITTED = "submitted"
     EXTENSION = "extension"
@@ -210,7 +212,7 @@ class Field(StrEnum):
 
 
 ANNOTATION = "(annotation)"
-"""This is the field of a cell whose text is an `Annotation`, as JSON."""
+"""The field name of an adjustment whose text is an `Annotation`, as JSON."""
 
 
 class Annotation(Struct, frozen=True, omit_defaults=True):
@@ -218,12 +220,12 @@ class Annotation(Struct, frozen=True, omit_defaults=True):
 
     text: str
     about: str = ""
-    """This names the line or the cause, as the student knows it."""
+    """The line or cause that the annotation refers to, in the words that the student sees."""
     file: str = ""
     line: int = 0
     group: str = ""
     marks: Fraction | None = None
-    """Only a rubric item has this, and a group."""
+    """The marks of a rubric item. A comment has neither marks nor a group."""
 
     def __str__(self) -> str:
         about = self.about if self.marks is None else f"{self.group} {signed(self.marks)}"
@@ -239,13 +241,13 @@ class Adjustment(Struct, frozen=True, array_like=True):
     text: str
     amount: Fraction | None = None
     time: datetime | None = None
-    """For an extension, the new deadline."""
+    """The parsed time. For an extension, it is the new deadline."""
     who: str = ""
     """The submission, as it was typed."""
     file: str = ""
-    """Its absolute path."""
+    """The absolute path of the adjustments file."""
     line: int = 0
-    """This is 0 in a file from a tutor's page."""
+    """The row's number in that file, or 0 if the file was saved from a tutor's page."""
 
     @property
     def place(self) -> str:
@@ -253,16 +255,16 @@ class Adjustment(Struct, frozen=True, array_like=True):
 
 
 class Mend(Struct, frozen=True, array_like=True):
-    """What a rescue has for one submission. It counts only while the submission has those files."""
+    """A fix for one submission. It applies only while the submission has the `original` files."""
 
     submission: str
     original: int
     mended: int | None
-    """`None` if a search found nothing."""
+    """The id of the fixed files, or `None` if the search found no fix."""
     what: str = ""
-    """One slip on each line."""
+    """The slips that were fixed, one on each line."""
     searched: int | None = None
-    """A digest of what the search had to go by. `None` for a tutor's own mend."""
+    """A digest of the search's inputs, or `None` if a tutor wrote the fix."""
     is_accepted: bool = False
     deduction: Fraction = Fraction()
 
@@ -280,7 +282,7 @@ class LastMark(Struct, frozen=True, array_like=True):
     override: Fraction | None
     mend: str = ""
     annotations: str = ""
-    """This is a digest of them, if there are any."""
+    """A digest of the annotations, or empty if there are none."""
 
 
 class Event(Struct, frozen=True, array_like=True):
@@ -308,7 +310,7 @@ class Record(Struct, frozen=True):
         return {*self.settings.former_ids, *(event.submission for event in self.history)}
 
     def current_mends(self) -> dict[str, Mend]:
-        """By submission, but for those of work that has since been replaced."""
+        """Return the mends by submission id, except those whose files have since been replaced."""
         files = {submission.id: submission.files for submission in self.submissions}
         return {m.submission: m for m in self.mends if files.get(m.submission) == m.original}
 

@@ -1,6 +1,6 @@
-"""`sent.sqlite`: what has gone out to other systems, to tell it from what a person entered there.
+"""`sent.sqlite`, a log of what was sent to other systems, to tell it from what people entered.
 
-It stands apart from the gradebook, since an export must not change that or migrate it.
+It is separate from the gradebook, because an export must not change or migrate the gradebook.
 """
 
 import sqlite3
@@ -17,7 +17,7 @@ _TABLE = "CREATE TABLE IF NOT EXISTS sent (recipient TEXT, kind TEXT, value TEXT
 
 
 class Sent:
-    """The values of each kind that each recipient may now have from us, the latest last."""
+    """The values of each kind that each recipient may now hold from us, the latest last."""
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / SENT_FILE
@@ -39,7 +39,10 @@ class Sent:
         self._set(recipient, kind, [value])
 
     def confirm(self, recipient: str, kind: str, value: str) -> None:
-        """Note that a value has arrived. Should an earlier one come back, a person entered it."""
+        """Record that a value has arrived, by forgetting the values sent before it.
+
+        If one of those appears in the other system again, a person must have entered it.
+        """
         if value in (values := self.values(recipient, kind))[1:]:
             self._set(recipient, kind, values[values.index(value) :])
 
@@ -74,6 +77,6 @@ class Sent:
             raise GraderError(f"{self._path}: {error}") from error
         except sqlite3.DatabaseError as error:
             raise GraderError(
-                f"{self._path} is damaged ({error}). Delete it; grades that were sent before then"
-                " count as a person's, and need --replace"
+                f"{self._path} is damaged ({error}). Delete it. Grades that were sent earlier will"
+                " then be treated as entered by a person, and changing them will need --replace"
             ) from error

@@ -1,4 +1,4 @@
-"""Pages that open from disk: the marker's, each student's, and each student's code."""
+"""HTML pages that open from disk: the marker's overview, and each student's feedback and code."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -59,7 +59,7 @@ class Pages:
             self._history[event.submission].append(event)
 
     def student(self, row: Row) -> str:
-        """It holds nothing about anyone else, and none of the markers' notes."""
+        """Return a student's page. It has nothing about anyone else, and no markers' notes."""
         feedback = self._feedback
         files = feedback.graded.files(row)
         graded, cards = feedback.graded, feedback.cards(row, files)
@@ -72,7 +72,7 @@ class Pages:
         )
 
     def code(self, row: Row) -> str:
-        """For markers."""
+        """Return the page that shows markers a submission's code and the history of its mark."""
         graded = self._feedback.graded
         files = listings(graded.files(row), graded.setup.module)
         originals = []
@@ -86,7 +86,7 @@ class Pages:
         )
 
     def marker(self, folder: Path) -> str:
-        """Return the marker's page. `folder` is the grading's, which its commands name."""
+        """Return the marker's page. `folder` is the grading's folder, for the commands shown."""
         audit = ClassAudit(self._feedback, folder.absolute()).sections()
         values = overview(self._feedback)
         return self._render("marker", audit=audit, stamp=stamp(self._feedback.graded), **values)
@@ -96,7 +96,7 @@ class Pages:
 
 
 def _is_fed(assignment: Assignment, test: Test) -> bool:
-    """Return whether the test gives the code an input, though that may be empty."""
+    """Return whether the test gives the code an input, even an empty one."""
     is_a_case = test.group != IMPORT_TEST.group and not test.rules.suite
     return is_a_case and assignment.command_of(test).feed in ("file", "stdin")
 

@@ -13,7 +13,7 @@ from ..._core.runs import Files
 from ..._core.source import source_text
 
 _HIDDEN = "▒▒▒"
-_SHORTEST = 3  # letters of a part of a name; a shorter one could be any variable
+_SHORTEST = 3  # letters in a part of a name; a shorter part could be any variable
 _MOST_PARTS = 6
 _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = "\N{CJK RADICAL REPEAT}"  # scripts from here on put no spaces between words
@@ -21,9 +21,10 @@ _UNSPACED = "\N{CJK RADICAL REPEAT}"  # scripts from here on put no spaces betwe
 
 class Disguise:
     def __init__(self, aliases: Iterable[str], common: Set[str] = frozenset()) -> None:
-        """Take the student's ids, numbers, addresses and names. With none, it hides nothing.
+        """Hide these aliases: the student's ids, numbers, addresses and names, if there are any.
 
-        A part of a name that is a `common` word stays, since its blanks would spell it out.
+        A part of a name that is a `common` word is kept, since readers could guess it from the
+        blanks.
         """
         whole = {form for alias in aliases for form in (alias.strip(), _unaccented(alias.strip()))}
         names = [_WORD.findall(alias.split("@")[0])[:_MOST_PARTS] for alias in whole]
@@ -45,7 +46,7 @@ class Disguise:
         return self._in_prose.sub(_HIDDEN, text)
 
     def tokens(self, tokens: Iterable[tuple[Any, str]]) -> Iterator[tuple[Any, str]]:
-        """Leave a variable that is a part of the name, such as `max`, since that tells nothing."""
+        """Hide the name in tokens. A variable such as `max` is kept, since it reveals nothing."""
         for kind, text in tokens:
             is_prose = kind in Comment or kind in String
             yield kind, (self._in_prose if is_prose else self._anywhere).sub(_HIDDEN, text)

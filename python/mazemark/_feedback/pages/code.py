@@ -24,7 +24,7 @@ class Listing(NamedTuple):
     name: str
     size: int
     lines: tuple[Markup, ...] | None
-    """This is `None` for a file that is not Python, or does not fit on the page."""
+    """The highlighted lines, or `None` if the file is not Python or does not fit on the page."""
 
 
 def listings(files: Files, module: str, disguise: Disguise = _UNDISGUISED) -> list[Listing]:

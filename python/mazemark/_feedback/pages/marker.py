@@ -1,4 +1,4 @@
-"""What the marker's page shows."""
+"""The data that the marker's page shows."""
 
 import math
 import statistics
@@ -38,12 +38,12 @@ class Cluster(NamedTuple):
 
 
 class Ranked(NamedTuple):
-    """A cause, across the class."""
+    """A cause of lost marks, totalled across the class."""
 
     title: str
     lost: Fraction
     who: list[tuple[int, float]]
-    """Each one's place in the table, and what it cost them."""
+    """The table index of each submission that has the cause, with the marks that it lost."""
 
 
 def overview(feedback: Feedback) -> dict[str, object]:
@@ -82,7 +82,7 @@ def worth_a_look(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 def _histogram(marks: list[Fraction], highest: Fraction) -> list[tuple[str, int]]:
-    """Count the marks, as they are shown, in bands of a round width. The highest has its own."""
+    """Count the displayed marks in bands of a round width. The highest mark has its own band."""
     highest = Fraction(decimal(highest))
     widths = (Fraction(digit * 10**power, 10) for power in count() for digit in (1, 2, 5))
     width = next(width for width in widths if highest <= width * _MOST_BANDS)
@@ -118,7 +118,7 @@ def _clusters(feedback: Feedback, rows: list[Row]) -> list[Cluster]:
 
 
 def _ranking(feedback: Feedback, rows: list[Row]) -> list[Ranked]:
-    """By the marks lost, and then by how many have the cause."""
+    """Return the causes, ordered by the marks lost and then by how many submissions have them."""
     who: dict[str, list[tuple[int, float]]] = defaultdict(list)
     lost: dict[str, Fraction] = defaultdict(Fraction)
     for place, row in enumerate(rows):
@@ -130,7 +130,7 @@ def _ranking(feedback: Feedback, rows: list[Row]) -> list[Ranked]:
 
 
 def _table_row(scheme: Scheme, row: Row) -> dict[str, object]:
-    """By the keys of the table's headers."""
+    """Return one row of the class's table, keyed like the table's headers."""
     texts = {
         "submission": row.submission,
         "name": row.name,

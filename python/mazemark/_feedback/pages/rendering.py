@@ -1,4 +1,4 @@
-"""Templates in which users' text stays text."""
+"""The Jinja environment, which escapes all text that comes from users."""
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -7,7 +7,7 @@ from mazemark_common.text import for_terminal
 
 
 def templates(*packages: str) -> Environment:
-    """Those of the packages, and those beside this module."""
+    """Return an environment with the templates of these packages and of this one."""
     return Environment(
         loader=ChoiceLoader([PackageLoader(name) for name in (*packages, __package__ or "")]),
         autoescape=True,
@@ -20,7 +20,7 @@ def templates(*packages: str) -> Environment:
 
 
 def _visible(value: object) -> object:
-    """Spells out control characters, for whoever reads a page in a terminal."""
+    """Spell out control characters, in case a page is read in a terminal."""
     if not isinstance(value, str) or isinstance(value, Markup):
         return value
     return "\n".join(for_terminal(line.expandtabs()) for line in value.split("\n"))

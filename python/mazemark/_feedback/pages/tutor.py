@@ -1,4 +1,4 @@
-"""The pages on which tutors mark by hand. `templates/tutor.js` is what runs in them."""
+"""The pages on which tutors mark by hand. Their script is `templates/tutor.js`."""
 
 import base64
 import gzip
@@ -54,16 +54,18 @@ class Share(NamedTuple):
 
 
 def shares(rows: Sequence[Row], split: int | None, earlier: Sequence[Sequence[str]]) -> list[Share]:
-    """Divide those who handed in work: evenly, or else by their tutorials.
+    """Divide the students who have files into `split` even shares, or else by tutorial.
 
-    If the `earlier` shares are as many, nobody moves, and each newcomer joins the smallest.
+    If there were as many `earlier` shares, nobody moves, and each newcomer joins the smallest.
     """
     rows = sorted((row for row in rows if row.files), key=lambda row: natural(row.submission))
     if not rows:
         raise GraderError("nobody has handed in files to mark")
     if split:
         if split > len(rows):
-            raise GraderError(f"--split {split} is more than the {len(rows)} who have files")
+            raise GraderError(
+                f"--split {split} is more than the {len(rows)} students who have files"
+            )
         known = {id: n for n, ids in enumerate(earlier) for id in ids if len(earlier) == split}
         if not any(row.submission in known for row in rows):
             known = {row.submission: at * split // len(rows) for at, row in enumerate(rows)}
@@ -110,7 +112,7 @@ class TutorPages:
 
     def page(self, share: Share, stem: str) -> str:
         scheme, students = self._graded.scheme, list(map(self._student, share.rows))
-        if self._is_anonymous:  # since the order of the ids would tell who is who
+        if self._is_anonymous:  # the order of the ids would reveal who is who
             students.sort(key=lambda student: str(student[0]["key"]))
         groups = {name: scheme.groups[name] for name in scheme.manual}
         data = {
@@ -142,7 +144,7 @@ class TutorPages:
         return self._templates.get_template("tutor.html").render(values, data=data, views=views)
 
     def _student(self, row: Row) -> tuple[dict[str, object], str]:
-        """Return what the script needs to know of a student, and their code and causes, packed."""
+        """Return the script's data on a student, and their code and causes as compressed HTML."""
         graded, key = self._graded, student_key(self._identity, row.submission)
         version = row.mend.original if row.mend else row.files or 0
         files, marked = graded.evidence.files(version), graded.files(row)
@@ -181,7 +183,7 @@ class TutorPages:
             },
             "given": {group: float(mark) for group, mark in row.manual.items()},
         }
-        # A page opens quickly since the browser need not parse a student until they are shown.
+        # Compressed, a student's HTML is not parsed until it is shown, so the page opens quickly.
         return about, base64.b64encode(gzip.compress(view.encode(), mtime=0)).decode()
 
     @cached_property
@@ -189,7 +191,7 @@ class TutorPages:
         return common_words(map(self._graded.files, self._graded.rows))
 
     def _hint(self, row: Row, card: Card) -> tuple[str, int] | None:
-        """Return the line that a hunt has marked, or else the last of the traceback."""
+        """Return the line that a hunt suspects, or else the last line of the traceback."""
         if card.example and card.example.lines:
             return card.example.lines[0]
         outcomes = (self._feedback.outcome(row, index) for index in card.tests)
@@ -198,7 +200,7 @@ class TutorPages:
         return raised.frames[-1][:2] if raised and raised.frames else None
 
     def _keyed_cards(self, row: Row, files: Files) -> Iterator[tuple[str, Card]]:
-        """Yield each card with a key, which is the same for all who share its fault."""
+        """Yield each card with a key, which is the same for all students who share its fault."""
         seen = Counter[int]()
         for card in self._feedback.cards(row, files):
             key = digest(self._identity, card.family, self._wrong_answers(row, card))
@@ -219,7 +221,7 @@ class TutorPages:
 
 
 def _script() -> Markup:
-    """Return the page's script. It is no template, as its types are written in double braces."""
+    """Return the page's script. It bypasses Jinja, since its JSDoc types use double braces."""
     folder = resources.files(__package__) / "templates"
     return Markup("\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS))
 

@@ -1,6 +1,6 @@
 """Reading the gradebooks of earlier releases.
 
-Each version is read as plain dictionaries, so that today's classes are free to change.
+Each version is read as plain dictionaries, so that the current classes are free to change.
 """
 
 import sqlite3
@@ -28,10 +28,10 @@ def migrate(
 ) -> tuple[Record, bool]:
     """Return the old record, and whether its marks were given by rules that have since changed.
 
-    The old results are added to `evidence`. If it is opened `to_regrade`, those that today's rules
-    cannot use are left out, to be run again. So is whatever is damaged.
+    The old results are added to `evidence`. With `to_regrade`, results that the current rules
+    cannot use are left out, to be run again. Damaged results are always left out.
     """
-    from . import version_1, version_2  # late, since they are seldom needed
+    from . import version_1, version_2  # imported late, since they are seldom needed
 
     def read(evidence: Evidence, *, to_regrade: bool) -> tuple[Record, bool]:
         if version == 1:
@@ -53,7 +53,7 @@ def migrate(
 
 
 def _last_marks_file(record: Record, evidence: Evidence) -> bytes:
-    """Write `marks.csv` again as the last run did, or return nothing if that cannot be done."""
+    """Return `marks.csv` as the last run wrote it, or empty bytes if it cannot be reproduced."""
     if not record.settings.is_finished:
         return b""
     graded = Graded(record, evidence, may_add=True)

@@ -24,7 +24,10 @@ Stored = dict[str, Any]
 
 
 def with_tests_converted(record: Record, evidence: Evidence, *, has_own_cases: bool) -> Record:
-    """`has_own_cases` says that a built-in assignment's cases came from a folder."""
+    """Return the record with its cases and tests in the current format.
+
+    `has_own_cases` is true if a built-in assignment's cases came from a folder.
+    """
     assignment = assignment_for(scheme_of(record.settings, evidence))
     texts, settings = {case.name: case.text for case in record.cases}, record.settings
     if has_own_cases and not settings.scheme_files:
@@ -54,7 +57,10 @@ def with_tests_converted(record: Record, evidence: Evidence, *, has_own_cases: b
 def converted_test(
     assignment: Assignment, case: str, text: str, group: str, given: str, expected: str
 ) -> Test:
-    """Convert the test that `group` made of a case's `text`, by giving `given` to the code."""
+    """Convert the old test of a case's `text` in `group`.
+
+    `given` is the input that the code got.
+    """
     if group == IMPORT_TEST.group:
         return IMPORT_TEST
     if assignment.scheme.assignment in BUILT_IN_HOOKS:
@@ -65,7 +71,7 @@ def converted_test(
     if keys.feed == "command":
         test = assignment.test(case, group, given, answer)
         return test if assignment.scheme.has_model else allowing_a_cut_end(test)
-    # This is only for feedback on the stored verdicts. The next run answers the case anew.
+    # This test only serves feedback on the stored verdicts. The next run gets a new answer.
     answer = replace(answer, value=_value(answer.value))
     ignore = [
         answers.ALL_WHITESPACE if word == answers.WHITESPACE else word for word in keys.ignore
@@ -83,13 +89,13 @@ def converted_test(
 
 
 def _value(description: str) -> str:
-    """A value was stored as a key, which equal values shared, and then its `repr`."""
+    """Convert a value that was stored as a key, shared by equal values, and then its `repr`."""
     key, _, shown = description.partition("\n")
     return description and f"{json.dumps({'repr': key})}\n{shown}"
 
 
 def error_class_of(assignment: Assignment) -> str:
-    """Stored hooks may name the students' error class in an attribute."""
+    """Return the name of the students' error class, if the stored hooks have it as an attribute."""
     return getattr(assignment, "error_class", "")
 
 

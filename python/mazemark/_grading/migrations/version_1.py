@@ -51,7 +51,7 @@ class _Blobs:
         self._database = database
 
     def get(self, blob: int | None) -> Any:
-        """`None` if there is none, or if it is damaged."""
+        """Return a blob's decoded content, or `None` if it is missing or damaged."""
         try:
             query = "SELECT digest, content FROM blobs WHERE id = ?"
             [(digest, packed)] = self._database.execute(query, [blob]).fetchall()
@@ -63,7 +63,7 @@ class _Blobs:
 
 
 def _unfinished(stored: Stored) -> Record:
-    """It has no class and no scheme, so nothing says what its results were results of."""
+    """Keep only the seed and adjustments, since an unfinished grading stored no class or scheme."""
     return Record(Settings(seed=stored.get("seed", "")), adjustments=_adjustments(stored))
 
 
@@ -201,7 +201,10 @@ def _adjustments(stored: Stored) -> list[Adjustment]:
 
 
 def _adjustments_of_class(stored: Stored) -> list[Adjustment]:
-    """A run that never finished may have left adjustments that the rows do not show."""
+    """Return the adjustments matched to students, with any override that only the rows have.
+
+    A run that never finished may have stored adjustments that the rows do not show.
+    """
     rows = stored["rows"]
     roll = Roll([Student(row["submission"], row["name"], row["key"]) for row in rows])
     adjustments = []
@@ -209,7 +212,7 @@ def _adjustments_of_class(stored: Stored) -> list[Adjustment]:
         try:
             adjustments.append(replace(adjustment, submission=roll.find(adjustment.who)))
         except GraderError:
-            adjustments.append(adjustment)  # the next run finds the student, or says so
+            adjustments.append(adjustment)  # the next run finds the student, or reports it
     overridden = {each.submission for each in adjustments if each.field == Field.MARK}
     for row in rows:
         if Flag.OVERRIDDEN in row["flags"] and row["submission"] not in overridden:

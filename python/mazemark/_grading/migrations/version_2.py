@@ -1,4 +1,4 @@
-"""The migration from version 2, which had checksums, and judged a lecturer's folder otherwise."""
+"""The migration from version 2, which had checksums and other rules for assignment folders."""
 
 import hashlib
 import json
@@ -88,7 +88,7 @@ def _with_files_checked(record: Record, evidence: Evidence) -> Record:
 
 
 def _with_origins(record: Record, evidence: Evidence) -> Record:
-    """Find the full paths of the scheme and the adjustments, among those hidden from tests."""
+    """Find the full paths of the scheme and the adjustments in the paths hidden from tests."""
     settings = replace(record.settings, folder="".join(record.settings.other_paths[:1]))
 
     @cache
@@ -109,7 +109,7 @@ def _with_origins(record: Record, evidence: Evidence) -> Record:
 
 
 def _with_work_of_the_roster(record: Record) -> Record:
-    """Tie each time to the work that is stored, but for the time of a reopening."""
+    """Link each roster time to the stored files, unless it is the time of a reopening."""
     if not record.roster:
         return record
     roster, work = read_roster(record.settings.roster), {s.id: s for s in record.submissions}
@@ -124,7 +124,7 @@ def _with_work_of_the_roster(record: Record) -> Record:
 
 
 class _Mover:
-    """Finds results by the keys of version 2, and stores them by today's."""
+    """A copier that finds results by their version 2 keys, and stores them by the current keys."""
 
     def __init__(self, old: sqlite3.Connection, stored: Record, graded: Graded) -> None:
         self._old, self._graded, self._evidence = old, graded, graded.evidence
@@ -136,14 +136,14 @@ class _Mover:
             f: found for f, key, found, _ in _sound_rows(old, "hunts") if key == self._keys.hunt
         }
         self._observation = cache(self._observation_anew)
-        # Commands are run as they were. Any other test of a folder now observes more.
+        # Command tests still run as they did. A folder's other tests now record more.
         groups = graded.scheme.tested
         self._is_still_valid = graded.assignment.has_own_answers or all(
             g.feed == "command" for g in groups.values()
         )
 
     def move(self, files: int, *, keeps_all: bool) -> bool:
-        """Move one set of files' results. Tell whether its slow tests must be run in full again."""
+        """Copy one set of files' results. Return whether its slow tests must be rerun in full."""
         graded, evidence = self._graded, self._evidence
         lines = [line.split("\t") for line in self._verdicts.get(files, "").split("\n") if line]
         if not (keeps_all or self._is_still_valid):
@@ -188,7 +188,7 @@ class _Mover:
 
 
 class _Keys:
-    """The digests by which version 2 knew a grading's trials, its verdicts and its hunts."""
+    """The digests by which version 2 identified a grading's trials, verdicts and hunts."""
 
     def __init__(self, stored: Record, graded: Graded) -> None:
         self._graded, scheme, settings = graded, graded.scheme, stored.settings

@@ -33,7 +33,7 @@ class Canvas(System):
     feedback_source = "Canvas's download, with a file (give it again to `grade`)"
 
     def claims(self, item: Item) -> bool:
-        """Count only work as evidence, since `scan_1_2_3.pdf` has the same form."""
+        """Claim an attachment only if it holds work, since `scan_1_2_3.pdf` has the same form."""
         file = _parse(item)
         return file is not None and (item.has_work or not file.attachment)
 
@@ -55,7 +55,7 @@ class Canvas(System):
         if len(set(keys)) < len(keys):
             return True  # one user has two names
         code = [[file.name.lower() for file in files if file.item.has_work] for files in students]
-        # Canvas numbers the second of a user's files with one name.
+        # Canvas adds a number to a user's second file of the same name.
         repeating = [found for found in code if len(set(found)) < len(found)]
         if repeating and len(repeating) >= len(code) / 2:
             return True
@@ -81,7 +81,7 @@ class Canvas(System):
         return work.upload if is_known and is_file else None
 
     def feedback_file(self, path: str, page: Callable[[], bytes], lines: Iterable[str]) -> bytes:
-        """Suit the content to the name of the student's own file, under which Canvas shows it."""
+        """Return feedback in the format of the student's own file, whose name Canvas gives it."""
         if names.is_zip(path):
             return zipped([(FEEDBACK_PAGE, page())])
         return "".join(f"# {line}".rstrip() + "\n" for line in lines).encode()
@@ -141,15 +141,16 @@ def _with_longer_name(files: list[_Attachment]) -> list[_Attachment] | None:
 
 
 def _likelier(files: list[_Attachment], usual_attachment: float) -> list[_Attachment]:
-    """Prefer the longer name unless it is plainly wrong: Canvas's gradebook can correct that."""
+    """Prefer the longer name unless it is clearly wrong, as Canvas's gradebook can correct it."""
     if not (longer := _with_longer_name(files)):
         return files
 
-    if not usual_attachment:  # all name their files so, or all are groups, whose numbers are small
+    # All students number their files, or all are groups, whose numbers are small.
+    if not usual_attachment:
         return files if 100 <= int(files[0].student.key) < files[0].attachment else longer
 
     def is_usual(reading: list[_Attachment]) -> bool:
-        """Test the attachment's number, since one assignment's are large and close together."""
+        """Return whether the attachment's number is near the others, as one assignment's are."""
         return usual_attachment > 1_000 and 0.8 < reading[0].attachment / usual_attachment < 1.25
 
     return files if is_usual(files) and not is_usual(longer) else longer

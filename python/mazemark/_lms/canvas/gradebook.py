@@ -1,7 +1,8 @@
 """Canvas's gradebook, and the names in its zip.
 
-A file begins `lastfirst_123`, with the user's ID. A group's begins with the group's name and the ID
-of one member. The gradebook does not say who the others are.
+A file's name begins with `lastfirst_123`, where the number is the user's ID. A group's file begins
+with the group's name and the ID of one member. The gradebook does not say who the other members
+are.
 """
 
 import re
@@ -55,7 +56,10 @@ class CanvasWorksheet(Worksheet):
             )
 
         def holds_maxima(row: int) -> bool:
-            """Tell the row of maxima from that of the posting policy, which has no ID either."""
+            """Return whether this is the row of maxima.
+
+            The posting policy's row has no ID either.
+            """
             return "points possible" in table.cell(row, name_parts[0]).lower() or any(
                 number(table.cell(row, column)) is not None for column in self.grade_columns
             )
@@ -108,7 +112,9 @@ class CanvasWorksheet(Worksheet):
 
     def _match_file(self, student: Student, *, may_be_a_group: bool) -> Match:
         if not is_from_canvas(student.name):
-            return Match.nobody("its name is not as Canvas writes one, so its number is no ID")
+            return Match.nobody(
+                "its name is not in the form that Canvas uses, so its number is not a Canvas ID"
+            )
         for name, key in _readings(student):
             named = [p for p in self._by_key[key] if _own_names(p) & _as_compared(name)]
             if named:
@@ -132,7 +138,7 @@ def _is_header(titles: list[str]) -> bool:
 
 
 def is_from_canvas(name: str) -> bool:
-    """Return whether Canvas could have written this name into a file's."""
+    """Return whether Canvas could have written this name into a file's name."""
     return any(map(_is_sanitized, spellings(name)))
 
 

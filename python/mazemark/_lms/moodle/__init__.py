@@ -32,7 +32,7 @@ class Moodle(System):
                 yield Upload(student, [item], item.contents(match["file"]))
 
     def feedback_path(self, recipient: Recipient, roster: Worksheet | None) -> str | None:
-        """Name a file for *Upload multiple feedback files in a zip*."""
+        """Return the feedback's path for *Upload multiple feedback files in a zip*."""
         work = recipient.submission
         # Version 1 did not keep the layout.
         is_from_here = work.layout == self.name if work.layout else not is_from_canvas(work.name)

@@ -1,4 +1,4 @@
-"""A tutor's comment as Moodle stores it, and as it comes back."""
+"""Converting a tutor's comment to the form that Moodle stores, and to the form that it returns."""
 
 import html
 
@@ -6,7 +6,7 @@ from mazemark_common.text import for_terminal
 
 
 def as_html(comment: str) -> str:
-    """Write a comment as HTML that neither a spreadsheet nor PHP's CSV reader acts on."""
+    """Return a comment as HTML that neither a spreadsheet nor PHP's CSV reader will interpret."""
     text = "<br>".join(html.escape(line, quote=False) for line in _lines(comment))
     text = text.replace("\\", "&#92;")
     return f"&#{ord(text[0])};{text[1:]}" if text.startswith(tuple("=+-@")) else text

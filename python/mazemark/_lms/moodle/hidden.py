@@ -1,6 +1,7 @@
-"""Knowing what an unreleased grade holds, though marking workflow hides its comment and files.
+"""Tracking what an unreleased grade holds, since marking workflow hides its comment and files.
 
-Moodle does tell when a grade was last changed. If that is when we stored it, it holds what we sent.
+Moodle does report when a grade was last changed. If that is when we stored it, it still holds what
+we sent.
 """
 
 import time
@@ -36,12 +37,12 @@ class Receipts:
         )
 
     def is_untouched(self, recipient: str, holding: Holding) -> bool:
-        """Return whether the last change to the grade was a push's."""
+        """Return whether the last change to the grade was made by a push."""
         if not (record := holding.record):
             return False
         if self._last(recipient, _STORED_AT) == str(record.timemodified):
             return True
-        sent_at = self._last(recipient, _SENT_AT)  # which only an interrupted push leaves
+        sent_at = self._last(recipient, _SENT_AT)  # only an interrupted push leaves this set
         is_then = sent_at and abs(record.timemodified - int(sent_at)) < _SLACK_SECONDS
         return bool(is_then) and record.grader == self._own_user
 

@@ -20,14 +20,14 @@ class Holding(NamedTuple):
     grade: str = ""
     comment: str = ""
     page: str = ""
-    """This is the digest of the one feedback page, or else the names of the files."""
+    """The digest of the feedback page if that is the only file, or else the files' names."""
     state: str = ""
-    """This is the state in the marking workflow."""
+    """The grade's state in the marking workflow."""
     is_hidden: bool = False
-    """Until a grade is released, Moodle does not show its comment and files, if it has any."""
+    """True if Moodle may be hiding a comment or files, as it does until a grade is released."""
     record: GradeRecord | None = None
     is_earlier: bool = False
-    """This is true if all this was given before the marked work was reopened."""
+    """True if the grade and feedback were given before the marked work was reopened."""
 
 
 def holdings(survey: Survey, users: Iterable[int]) -> Iterable[Holding]:
@@ -67,7 +67,8 @@ def _shown(survey: Survey, record: GradeRecord, plugins: list[Plugin], state: st
 
 
 def _grade(record: GradeRecord | None) -> str:
-    amount = number(record.grade or "") if record else None  # no grade is -1, or nothing
+    # Moodle gives -1 or nothing for no grade.
+    amount = number(record.grade or "") if record else None
     return "" if amount is None else decimal(amount)
 
 
@@ -83,7 +84,10 @@ def page_digest(page: bytes) -> str:
 
 
 def is_locked(survey: Survey, user: int) -> bool:
-    """Return whether the gradebook refuses a grade. If Moodle will not say, reading back tells."""
+    """Return whether the gradebook would refuse a grade.
+
+    If Moodle does not say, assume not: reading the grade back then reveals a lock.
+    """
     site, function = survey.site, "gradereport_user_get_grade_items"
     try:
         report = site.call(

@@ -57,7 +57,7 @@ _STATUSES = {
         *("remis pour évaluation", "enviado para calificar"),
     ),
 }
-# Each is known by how its word begins.
+# Each unit of time is recognised by the start of its word.
 _UNITS = {
     ("year", "jahr", "an", "año"): timedelta(days=365),
     ("day", "tag", "jour", "día"): timedelta(days=1),
@@ -95,7 +95,7 @@ def extension_in(status: str) -> str:
 
 
 def lateness_in(status: str) -> tuple[timedelta, timedelta]:
-    """Return the least and the most that `1 day 5 hours late` may mean: it has two units."""
+    """Return the range that a status such as `1 day 5 hours late` may mean, as it is truncated."""
     part = next(iter(normal(status).split(" - ")[1:]), "")
     units = list(_UNITS.values())
     amounts = [

@@ -1,4 +1,4 @@
-"""Fetching an assignment's work into a folder. It only ever adds files, but for its own record."""
+"""Downloading an assignment's work into a folder. No file is replaced except the pull's record."""
 
 import os
 from collections.abc import Callable
@@ -46,7 +46,7 @@ def check_folder(folder: Path, address: Address) -> None:
 
 
 def _is_debris(path: Path) -> bool:
-    """Recognise what a system leaves, or a first pull that was killed at once."""
+    """Return whether a file is operating system clutter, or the empty record of a killed pull."""
     is_unwritten = path.name == PULL_FILE and not path.stat().st_size
     return is_unwritten or path.name.startswith(".") or is_clutter(path.name)
 
@@ -56,7 +56,7 @@ def pull_into(folder: Path, site: Site, progress: Callable[[int, int], object]) 
     pull = survey.pull()
     folder.mkdir(parents=True, exist_ok=True)
     create_private(record)
-    if not record.stat().st_size:  # so that `grade` does not take a part of the class for all of it
+    if not record.stat().st_size:  # an empty class stops `grade` from using an unfinished pull
         write_file(record, Pull(pull.page, datetime.now(UTC)).text().encode())
 
     wanted = [
@@ -80,19 +80,19 @@ def _is_there(wanted: _Wanted) -> bool:
 
 
 def _stays_inside(name: str) -> bool:
-    path = PureWindowsPath(name)  # which takes both kinds of slash
+    path = PureWindowsPath(name)  # this accepts both kinds of slash
     return not path.anchor and ".." not in path.parts
 
 
 def _fetch(wanted: _Wanted, site: Site) -> str:
-    """Fetch one file, or say why that cannot be done."""
+    """Fetch one file. Return the reason if that fails, or else an empty string."""
     work, name, file, path = wanted
     if not _stays_inside(name):
         return f"{work.id}: {name} would lie outside its folder"
     try:
         content = file if isinstance(file, bytes) else site.download(file.fileurl, file.filesize)
         path.parent.mkdir(parents=True, exist_ok=True)
-        # A file that is there is whole, whenever this is killed.
+        # Write a draft and rename it, so that a kill never leaves a partial file.
         draft = path.with_name(f".{os.urandom(8).hex()}.draft")
         write_file(draft, content)
         if not isinstance(file, bytes):  # of several versions, the newest is marked

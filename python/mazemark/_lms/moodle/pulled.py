@@ -24,7 +24,7 @@ from ..system import System
 PULL_FILE, WORK_FOLDER = "mazemark-pull.json", "files"
 USER_KEY, GROUP_KEY = "user-", "group-"
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
-"""This is the deadline of someone who has no due date, where others have one."""
+"""The deadline of a student who has no due date, in a class where others have one."""
 _VERSION = 1
 
 
@@ -38,7 +38,7 @@ class Work(Struct, frozen=True):
     handed_in: datetime
     is_draft: bool
     files: dict[str, int]
-    """Each file's path comes with its size."""
+    """The size of each file in bytes, by its path."""
 
     @property
     def time(self) -> datetime:
@@ -47,7 +47,7 @@ class Work(Struct, frozen=True):
 
     @property
     def folder(self) -> tuple[str, ...]:
-        """Give each version a folder of its own, so that a pull never replaces a file."""
+        """The folder of this version. Each has its own, so that a pull never replaces a file."""
         version = f"{self.attempt + 1}-{self.handed_in:%Y%m%dT%H%M%S}Z"
         return WORK_FOLDER, f"{file_stem(self.id)}-{self.key}", version
 
@@ -59,7 +59,7 @@ class Participant(Struct, frozen=True):
     identities: tuple[str, ...]
     tutorial: str
     work: str
-    """This is the key that their work has, or would have."""
+    """The key that the participant's work has, or would have."""
     own_deadline: datetime | None
 
     @property
@@ -69,7 +69,7 @@ class Participant(Struct, frozen=True):
 
 class Pull(Struct, frozen=True):
     page: str
-    """This is the address of the assignment's page."""
+    """The URL of the assignment's page."""
     time: datetime
     due: datetime | None = None
     people: list[Participant] = []
@@ -88,7 +88,7 @@ class Pull(Struct, frozen=True):
             raise GraderError(f"{PULL_FILE} is damaged ({error}); pull again") from None
 
     def with_the_rest_of(self, older: "Pull") -> "Pull":
-        """Add those whom only an older pull has, such as another tutor's students."""
+        """Add the people and work that only an older pull has, such as another tutor's students."""
         users, keys = {each.user for each in self.people}, {each.work for each in self.people}
         people = [*self.people, *(each for each in older.people if each.user not in users)]
         works = [*self.works, *(each for each in older.works if each.key not in keys)]
@@ -138,7 +138,7 @@ class Pulled(System):
 
 
 def _lacking(work: Work, entries: list[Entry]) -> Iterator[Entry]:
-    """Stand in for code that was not fetched, so that its student is not given 0."""
+    """Yield an unreadable entry for each code file not fetched, so its student is not given 0."""
 
     def fail(path: str) -> bytes:
         raise GraderError(f"{path} was not fetched from Moodle; pull again")

@@ -1,8 +1,8 @@
 """Sending marks, comments and feedback pages to Moodle.
 
 A push compares what Moodle holds with what it should hold, and sends the difference, so it can be
-repeated after any interruption. Each value is noted as ours before it is sent. Moodle answers alike
-whether or not it has stored a grade, so each is read back.
+repeated after any interruption. Each value is recorded as ours before it is sent. Moodle's reply
+does not say whether it has stored a grade, so each grade is read back.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -34,7 +34,7 @@ _LATEST_ATTEMPT, _HTML = -1, 1
 
 
 class Change(NamedTuple):
-    """What one student is to get. A part that is `None` stays as it is."""
+    """The update for one student. A part that is `None` is left as it is."""
 
     user: int
     who: str
@@ -42,7 +42,7 @@ class Change(NamedTuple):
     before: Holding
     comment: str | None
     page: str | None
-    """This is the page's digest."""
+    """The digest of the feedback page."""
     state: str
 
     @property
@@ -87,7 +87,7 @@ class Push:
     def plan(
         self, of_class: dict[int, Grade | None], scheme: Scheme, *, scale: bool, release: bool
     ) -> list[Change]:
-        """Return what is to change, given each user's grade. Warn of each that is left out."""
+        """Return the changes to make, given each user's grade. Warn of each that is left out."""
         grades = {user: grade for user, grade in of_class.items() if grade}
         survey, assignment = self.survey, self.survey.assignment
         if release and not assignment.markingworkflow:
@@ -119,12 +119,12 @@ class Push:
     def _up_to_date(
         self, grades: dict[int, Grade], known: Collection[int]
     ) -> Iterator[tuple[int, str]]:
-        """Yield each user, with their name in messages, whose mark is of what Moodle now has."""
+        """Yield each user whose mark is for the work that Moodle now has, with a name to show."""
         doubtful = {user for user, grade in grades.items() if grade.is_absent or grade.has_penalty}
         pull = self.survey.pull(doubtful.__contains__)
         people, works = {p.user: p for p in pull.people}, {work.key: work for work in pull.works}
         if strangers := [person.id for person in pull.people if person.user not in known]:
-            self._warn(f"these have joined the class, so pull again: {listed(strangers)}")
+            self._warn(f"these students have joined the class, so pull again: {listed(strangers)}")
         for user, grade in grades.items():
             who = grade.student.id
             if not (person := people.get(user)):
@@ -196,7 +196,7 @@ class Push:
         return failures
 
     def _send_batch(self, planned: list[Change]) -> Iterator[str]:
-        # The marker may have taken a long time to answer.
+        # Read the grades again, since the marker may have taken a long time to confirm.
         now = holdings(self.survey, [change.user for change in planned])
         batch, rows = [], []
         for change, holding in zip(planned, now, strict=True):
@@ -222,7 +222,7 @@ class Push:
 
     def _row(self, change: Change) -> dict[str, object]:
         plugins: dict[str, object] = {}
-        if self.survey.assignment.takes("comments"):  # then one must be sent, or it is erased
+        if self.survey.assignment.takes("comments"):  # omitting the comment would erase it
             text = change.before.comment if change.comment is None else change.comment
             plugins["assignfeedbackcomments_editor"] = {"text": text, "format": _HTML}
         if change.page and (change.page != change.before.page or change.before.is_earlier):
@@ -250,7 +250,7 @@ class Push:
             self._receipts.note_sending(recipient)
 
     def _is_all_ours(self, change: Change) -> bool:
-        """Return whether no comment or file of a person's is being kept."""
+        """Return whether the change keeps no comment or file that a person entered."""
         before = change.before
         return not (
             (change.comment is None and before.comment) or (not change.page and before.page)
@@ -272,7 +272,7 @@ class Push:
         return ""
 
     def _lacking(self, change: Change, after: Holding) -> str:
-        """Say what has not arrived, and note what has."""
+        """Describe what Moodle has not stored, if anything, and record what it has."""
         recipient = _recipient(change.user)
         if after.grade != change.mark:
             return f"Moodle has {after.grade or 'no grade'}, not {change.mark}; is it locked?"

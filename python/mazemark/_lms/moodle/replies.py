@@ -39,7 +39,7 @@ class Assignment(Struct):
     name: str
     duedate: int
     grade: int
-    """This is the maximum; or 0 for no grade, or less for a scale."""
+    """The maximum grade. It is 0 if there is no grade, and negative for a scale."""
     teamsubmission: int
     blindmarking: int
     revealidentities: int
@@ -72,14 +72,14 @@ class User(Struct):
     id: int
     fullname: str
     recordid: int = -1
-    """This is the participant's number, under blind marking."""
+    """The participant's number under blind marking."""
     idnumber: str = ""
     username: str = ""
     email: str = ""
     groups: list[Group] = []
     groupid: int = 0
     groupname: str = ""
-    """This and `groupid` are those of the team, if the work is done in teams."""
+    """The team's name, if the work is done in teams. `groupid` is then the team's id."""
 
 
 class DueDate(Struct):

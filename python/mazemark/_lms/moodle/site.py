@@ -32,7 +32,7 @@ _ADVICE = {
 
 
 class Address(NamedTuple):
-    """Where an assignment's page is."""
+    """The address of an assignment's page."""
 
     root: str
     page_id: int
@@ -66,7 +66,7 @@ def _is_loopback(url: str) -> bool:
 
 
 class RefusalError(GraderError):
-    """Moodle has answered, and has refused."""
+    """Moodle answered a request with a refusal or with an unusable reply."""
 
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)
@@ -116,7 +116,7 @@ class Site:
         return files[0].itemid
 
     def each(self, work: Callable[[Argument], Reply], items: Iterable[Argument]) -> Iterator[Reply]:
-        """Do some requests for each item, a few at once."""
+        """Call `work` on each item, a few at once, and yield the results in order."""
         pool = ThreadPoolExecutor(_AT_ONCE)
         try:
             yield from pool.map(work, items)
@@ -135,8 +135,8 @@ class Site:
             with self._client.stream("POST", url, data=form, files=files) as response:
                 if response.is_redirect:
                     raise GraderError(
-                        f"{root} redirects elsewhere, and your token does not follow; give the"
-                        " address exactly as your browser shows it"
+                        f"{root} redirects to another address, to which your token is not sent;"
+                        " give the address exactly as your browser shows it"
                     )
                 if response.is_error:
                     raise RefusalError(f"{root} answers with the status {response.status_code}")

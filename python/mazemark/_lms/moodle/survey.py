@@ -16,11 +16,11 @@ from .site import Site
 
 TYPED_FILE = "onlinetext.html"
 _PAGE_SIZE = 200
-_NOTHING_FOUND = "3"  # the code of the one warning that is no refusal
+_NOTHING_FOUND = "3"  # the only warning code that is not a refusal
 
 
 class Survey:
-    """One assignment as it is now. Each part is asked for when it is first needed."""
+    """The current state of one assignment. Each part is requested when it is first needed."""
 
     def __init__(self, site: Site) -> None:
         self.site, page_id = site, site.address.page_id
@@ -54,7 +54,11 @@ class Survey:
         return self.site.call(function, kind, assignid=self.assignment.id, userid=user)
 
     def pull(self, needs_own_deadline: Callable[[int], bool] = lambda user: True) -> Pull:
-        """Return the class. Moodle tells overrides one student at a time, so some may be spared."""
+        """Return the class and its work.
+
+        Each student's own deadline costs a request, so it is fetched only if `needs_own_deadline`
+        says so.
+        """
         time, due = datetime.now(UTC), self.assignment.duedate
         works, users = self.attempts, self._users
         extensions = {f.userid: f.extensionduedate for f in self.listing("user_flags").userflags}
@@ -94,7 +98,7 @@ class Survey:
 
     @cached_property
     def attempts(self) -> dict[str, Submission]:
-        """Return the attempts to mark: each one's last that was submitted, or else a draft."""
+        """Return the attempts to mark, by key: the last one submitted, or else the last draft."""
         latest = self.latest
         members = {key: user for user, key in self._work_keys.items() if key in latest}
 
@@ -126,7 +130,7 @@ class Survey:
             groups = self.site.call(function, replies.Groups, cmid=page_id).groups
             users = [user for group in groups for user in self._participants(group.id)]
         if not users:
-            raise GraderError(f"Moodle shows you no student of {self.site.address}")
+            raise GraderError(f"Moodle shows you no students for {self.site.address}")
         return sorted({user.id: user for user in users}.values(), key=lambda user: user.id)
 
     def _participants(self, group: int) -> Iterator[User]:
@@ -165,7 +169,7 @@ class Survey:
         return html.unescape(user.groupname) or "Default group"
 
     def _ids(self) -> dict[str, str]:
-        """Name the row of each student and group, by their key. No two get one name."""
+        """Return a unique row id for each student and group, by their key."""
         ids = {key: self._work_name(user) for user in self._users if (key := self._work_key(user))}
         for user in self._users:
             known_as = user.idnumber or user.username or user.email

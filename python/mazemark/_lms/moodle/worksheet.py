@@ -135,7 +135,7 @@ class MoodleWorksheet(Worksheet):
 
     def _matches(self, students: Sequence[Student]) -> Iterator[Match]:
         for student in students:
-            # A pull's keys are not the worksheet's, so it goes by a group's name or a student's id.
+            # A pull's keys differ from the worksheet's, so match it by group name or student id.
             is_folder = student.key.isdecimal() or student.key.startswith(GROUP_KEY)
             is_folder = is_folder or _is_default_group(student)
             yield self._match_folder(student) if is_folder else self._match_by_identity(student)
@@ -184,8 +184,8 @@ def _people(table: Table, grade: int) -> list[Person]:
     keys = {row: found[0] for row, found in numbers.items() if found}
     personal = sorted({identifier, *_personal_columns(table, list(keys), grade)})
 
-    # In another language, Moodle's order of the columns must serve. It puts the name second, unless
-    # blind marking leaves it out: so this name may confirm a number, but is no identity.
+    # In an unknown language, rely on Moodle's order of columns. The name is second, unless blind
+    # marking leaves it out, so this column may confirm a number but cannot identify a student.
     if name is None and titles[grade] not in words.GRADE and grade > 2 and 1 not in (status, group):
         name = 1
     return [
@@ -211,7 +211,7 @@ def _column(titles: list[str], names: tuple[str, ...]) -> int | None:
 def _grade_column(titles: list[str], grade_title: str | None) -> int | None:
     if grade_title:
         return _column(titles, (normal(grade_title),))
-    # In the identifier's language, since a marker's own column may be called "Note".
+    # Use the identifier's language, since a marker's own column may be called "Note".
     pairs = zip(words.IDENTIFIER, words.GRADE, strict=True)
     return _column(titles, tuple(grade for identifier, grade in pairs if identifier in titles))
 
@@ -245,7 +245,7 @@ def _is_default_group(student: Student) -> bool:
 def _is_same_name(one: str, other: str) -> bool:
     """Compare names loosely, as a site may show some staff another order, or more parts."""
     fewer, more = sorted((set(name_words(name)) for name in (one, other)), key=len)
-    has_one_name = len(more) == 1 and one in other.split()  # and a dot for the other
+    has_one_name = len(more) == 1 and one in other.split()  # the other name is a dot
     return (len(fewer) > 1 and fewer <= more) or has_one_name
 
 

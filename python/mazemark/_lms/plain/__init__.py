@@ -19,7 +19,7 @@ class Plain(System):
     name = "plain"
 
     def uploads(self, items: list[Item], modules: Modules) -> Iterator[Upload]:
-        # If all look like strays, the marker means them, as with a lone `solution.py`.
+        # If every item looks like a stray file, such as a lone `solution.py`, use them anyway.
         found = _without_strays(items, modules) or [item for item in items if item.has_work]
         has_a_module = any(is_one_of_several(item.stem, modules) for item in found)
         is_one_hand_in = has_a_module and all(names.is_generic(i.stem, modules) for i in found)
@@ -67,7 +67,7 @@ def _without_strays(items: list[Item], modules: Modules) -> list[Item]:
         work = own
     if folders and not work:
         return folders
-    # Where students hand in single files, one of another kind is a student's too.
+    # Where students hand in single files, a file of another type is a student's too.
     others = [
         file
         for file in files

@@ -1,4 +1,4 @@
-// Steps through each table of steps, and lights the line of the current one.
+// Lets the reader move through each table of steps, and highlights the current step's line.
 for (const steps of document.querySelectorAll(".steps")) {
   const rows = [...steps.querySelectorAll("tbody tr")];
   const lines = [...steps.querySelectorAll(".listing span")];

@@ -1,4 +1,4 @@
-// Only a screenful of rows is ever in the page, so that thousands of submissions stay quick.
+// Rows are shown a page at a time, so that the table stays quick with thousands of submissions.
 const PAGE = 200;
 const element = (id) => document.getElementById(id);
 const headers = [...element("submissions").querySelectorAll("th[data-key]")];
@@ -42,7 +42,7 @@ function link(textContent, href) {
   return Object.assign(document.createElement("a"), { textContent, href });
 }
 
-// Who has a cause is listed only once it is opened.
+// The students who have a cause are listed only when it is first opened.
 const unsorted = [...rows];
 for (const cause of element("causes").querySelectorAll("details")) {
   const list = () => {
@@ -78,5 +78,5 @@ element("more").addEventListener("click", () => {
   render();
 });
 render();
-// After Back, the browser fills the filters in again only once this script has run.
+// After the Back button, the browser restores the filters only once this script has run.
 addEventListener("pageshow", render);

@@ -1,4 +1,4 @@
-// The tutor's page: it shows one student, and turns keys into changes of the work.
+// The tutor's page: it shows one student, and turns key presses into changes to the tutor's work.
 // The students' views are HTML that the grader has escaped. A tutor's words are only ever set as text.
 
 /** @type {Desk} */
@@ -36,7 +36,7 @@ function changed() {
   showTotals();
 }
 
-/** Let the marks and the general comment stand for the student's present files. */
+/** Apply the marks and the general comment to the student's current files. */
 function keep() {
   marking().made_on = student.version;
   changed();
@@ -86,7 +86,7 @@ function dropGoneStudents() {
   one("#code").focus();
 }
 
-/** Show what was given on files that the student has since replaced. */
+/** Show the marks and comments given on files that the student has since replaced. */
 function showEarlier() {
   const { lines = [], causes = [] } = desk.work.students[student.key] ?? {};
   const held = [
@@ -128,7 +128,7 @@ function showGroups() {
   }));
 }
 
-/** Full marks that were given before an item would hide it. @param {string} name */
+/** Clear a group's "full marks", which would override its rubric items. @param {string} name */
 function letItemsCount(name) {
   const at = data.groups.findIndex((group) => group.name === name);
   if (typedMark(marking(), name).trim() === data.full) marking().marks[name] = all(".mark")[at].value = "";
@@ -192,7 +192,7 @@ function commentOn(line) {
 /** @param {string} file @param {number | string} number */
 const lineAt = (file, number) => one(`#code [data-file="${CSS.escape(file)}"] [data-line="${Number(number)}"]`);
 
-/** Show who gets a cause's comment, with their hinted line. @param {Student} sharer @param {string} cause @param {HTMLInputElement} field */
+/** Return a checkbox for one student who may get a cause's comment, with their hinted line. @param {Student} sharer @param {string} cause @param {HTMLInputElement} field */
 function sharerRow(sharer, cause, field) {
   const tick = make("input", { type: "checkbox", checked: recipientsOf(desk.work, cause).includes(sharer) });
   tick.onchange = () => {
@@ -224,7 +224,7 @@ function showCauses() {
   }
 }
 
-/** While a student is being unpacked, keys wait here, so that none reaches the one before. @type {KeyboardEvent[]} */
+/** While a student is being unpacked, key presses wait here, so that none applies to the previous student. @type {KeyboardEvent[]} */
 const waiting = [];
 let showings = 0;
 
@@ -370,7 +370,7 @@ function save() {
   desk.saved = structuredClone(work);
   changed();
   const wrong = data.students.filter((each) => data.groups.some((group) => Number.isNaN(markOf(work, each, group))));
-  const problem = wrong.length ? ` But these have a mark or an item that the grader will refuse: ${wrong.map((each) => each.name).join(", ")}.` : "";
+  const problem = wrong.length ? ` But these students have a mark or an item that the grader will refuse: ${wrong.map((each) => each.name).join(", ")}.` : "";
   tell(`Saved ${name} among your downloads.${problem}`, !problem);
 }
 
@@ -405,7 +405,7 @@ const KEYS = {
   ...Object.fromEntries([..."1234567890"].map((key) => [key, () => one(`[data-key="${key}"] input`)?.click()])),
 };
 
-/** Return whether the key had a meaning. @param {KeyboardEvent} event */
+/** Handle a key press, and return whether it was a command. @param {KeyboardEvent} event */
 function onKey({ key, shiftKey, ctrlKey, metaKey, altKey, isComposing }) {
   const field = /** @type {HTMLInputElement} */ (document.activeElement);
   if (ctrlKey || metaKey || altKey || isComposing) return key === "s" && !altKey && !isComposing && (save(), true);

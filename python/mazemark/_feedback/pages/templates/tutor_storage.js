@@ -13,7 +13,7 @@ function outcome(request) {
   });
 }
 
-/** Return what the work gives, or undefined if the browser refuses it. @template T @param {() => T} work */
+/** Return the result of calling `work`, or undefined if the browser refuses it. @template T @param {() => T} work */
 function ifAllowed(work) {
   try {
     return work();
@@ -25,7 +25,7 @@ function ifAllowed(work) {
 /** @type {IDBDatabase | undefined} */
 let database;
 
-/** Return the later of the two copies. @returns {Promise<Desk>} */
+/** Return the newer of the two stored copies. @returns {Promise<Desk>} */
 async function restore() {
   database = await ifAllowed(() => {
     const opening = indexedDB.open("mazemark", 1);
@@ -38,7 +38,7 @@ async function restore() {
   return latest ?? { work: noWork(), saved: noWork(), at: "", edits: 0 };
 }
 
-/** Store the desk, and call `failed` if the browser will not. @param {Desk} desk @param {() => void} failed */
+/** Store the page's state, and call `failed` if the browser refuses. @param {Desk} desk @param {() => void} failed */
 function store(desk, failed) {
   desk.edits += 1;
   const text = JSON.stringify(desk);

@@ -41,13 +41,13 @@ function numberIn(text, isSigned) {
   return Number(digits.replace(",", ".")) * (sign && sign !== "+" ? -1 : 1);
 }
 
-/** Return an item's marks, or NaN if they are no number or have the wrong sign. @param {Item} item */
+/** Return an item's marks, or NaN if they are not a number or have the wrong sign. @param {Item} item */
 function itemMarks({ marks, group }) {
   const direction = data.groups.find((each) => each.name === group)?.direction ?? 0;
   return numberIn(marks, true) * direction < 0 ? NaN : numberIn(marks, true);
 }
 
-/** Return the items in the order of their keys, which a new one does not change. @param {Work} work */
+/** Return the rubric items in the order of their number keys. A new item goes last. @param {Work} work */
 function allItems(work) {
   return [...data.items, ...Object.entries(work.items)];
 }
@@ -58,7 +58,7 @@ function typedMark(marking, group) {
 }
 
 /**
- * Return a group's mark: NaN if something typed is no mark, or undefined if there is none yet.
+ * Return a group's mark: NaN if something typed is not a valid mark, or undefined if there is none yet.
  * @param {Work} work @param {Student} student @param {Group} group
  */
 function markOf(work, student, group) {
@@ -72,7 +72,7 @@ function markOf(work, student, group) {
   return Math.min(Math.max(sum, 0), group.most);
 }
 
-/** Tell whether a student has replaced the files that they were marked on. @param {Work} work @param {Student} student */
+/** Return whether a student has replaced the files that they were marked on. @param {Work} work @param {Student} student */
 function isStale(work, student) {
   return Boolean(gist(work, student.key)) && work.students[student.key].made_on !== student.version;
 }
@@ -94,7 +94,7 @@ function isMarked(work, student) {
 /** @param {Work} work @param {string} id */
 const itemGist = (work, id) => JSON.stringify(work.items[id] ?? "", ["words", "marks"]);
 
-/** Return the text of all that a student gets, to compare. @param {Work} work @param {string} key */
+/** Return everything that a student is given as one string, for comparing. @param {Work} work @param {string} key */
 function gist(work, key) {
   const marking = work.students[key];
   if (!marking) return "";
@@ -104,7 +104,7 @@ function gist(work, key) {
   return is_seen || said.some((part) => part.length) ? JSON.stringify([made_on, said]) : "";
 }
 
-/** Return the keys of the students about whom two works differ. @param {Work} one @param {Work} other */
+/** Return the keys of the students whose marking differs between two copies of the work. @param {Work} one @param {Work} other */
 function differences(one, other) {
   return Object.keys({ ...one.students, ...other.students }).filter((key) => gist(one, key) !== gist(other, key));
 }
@@ -128,7 +128,7 @@ function giveCauseComment(work, student, cause, text) {
   marking.causes.sort((a, b) => a.cause.localeCompare(b.cause));
 }
 
-/** Tell who gets a cause's comment. One who joins the page after it was written does not. @param {Work} work @param {string} cause */
+/** Return the students who get a cause's comment. One who joins the page after it was written does not. @param {Work} work @param {string} cause */
 function recipientsOf(work, cause) {
   const having = sharersOf(cause).filter((each) => causeComment(work, each, cause));
   return having.length ? having : sharersOf(cause).filter((each) => causeComment(work, each, cause) !== "");
@@ -151,7 +151,7 @@ function addSave(work, saved) {
   for (const [key, { saved_in }] of Object.entries(work.students)) if (!saved_in) delete work.students[key];
 }
 
-/** Tell whether a value is made like an example, in which the key "*" stands for any. @param {any} value @param {any} like @returns {boolean} */
+/** Return whether a value has the structure of an example, in which the key "*" matches any key. @param {any} value @param {any} like @returns {boolean} */
 function isLike(value, like) {
   if (typeof like !== "object") return typeof value === typeof like;
   if (typeof value !== "object" || !value || Array.isArray(value) !== Array.isArray(like)) return false;
@@ -181,7 +181,7 @@ function parseWork(text) {
 }
 
 /**
- * Join a loaded file to the work here, of which `saved` is the last save. Of each student and item,
+ * Merge a loaded file into the work `here`, whose last save is `saved`. For each student and item,
  * the later version is taken. Where both have changed one, `takesTheirs` decides.
  * @param {Work} here @param {Work} saved @param {Work} loaded
  * @param {(part: "students" | "items", key: string) => boolean} takesTheirs
