@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from mazemark._assignment.parsing import parse_scheme
-from mazemark._feedback.pages.anonymity import Disguise
+from mazemark._feedback.pages.anonymity import NameRedactor
 from mazemark._util.errors import GraderError
 from submissions import marks_table, mazemark, write_tree
 from tutoring import RIGHT, SCHEME, WRONG, marked_class
@@ -237,7 +237,7 @@ def test_a_late_student_moves_nobody_to_another_share(course):
     ],
 )
 def test_a_name_is_blanked_however_it_is_written(name, text, shown):
-    assert Disguise([name], {"wall"}).text(text) == shown
+    assert NameRedactor([name], {"wall"}).text(text) == shown
 
 
 def test_shares_are_even_and_no_other_file_is_written_over(course):

@@ -55,7 +55,7 @@ def requirements(graded: Graded) -> str:
 
     imported.update(libraries_of(graded.tests))
     carried = [*scheme.files, *scheme.model_paths, *scheme.modules, *(p.name for p in ALL_PACKAGES)]
-    libraries = _tops(scheme.libraries or ()) | (imported - _tops(carried))
+    libraries = _top_level_names(scheme.libraries or ()) | (imported - _top_level_names(carried))
     if libraries := libraries - sys.stdlib_module_names:
         installed = packages_distributions()
         lines += (name for library in sorted(libraries) for name in installed.get(library, ()))
@@ -66,9 +66,9 @@ def _imported(graded: Graded) -> set[str]:
     """Return the top-level modules that the assignment's files and tests import."""
     code: set[str | bytes] = {graded.setup.prelude, *map(graded.assignment.code_of, graded.tests)}
     code.update(content for name, content in graded.scheme.files.items() if name.endswith(".py"))
-    return _tops(module for source in code for module in imported_modules(source))
+    return _top_level_names(module for source in code for module in imported_modules(source))
 
 
-def _tops(names: Iterable[str]) -> set[str]:
+def _top_level_names(names: Iterable[str]) -> set[str]:
     """Return the first part of each module's name or file's path."""
     return {re.split(r"[./]", name)[0] for name in names}

@@ -1,4 +1,4 @@
-"""What a student is told of their tests, and what is kept from them."""
+"""The feedback that a student gets on their tests, with the secret cases kept hidden."""
 
 from dataclasses import replace
 from fractions import Fraction

@@ -98,7 +98,7 @@ class Regrouping:
         return [
             each._replace(cause=causes.get(name, UNKNOWN if name else each.cause))
             if is_own
-            else _secondhand(each)._replace(cause=causes.get(name, UNKNOWN))
+            else _without_example(each)._replace(cause=causes.get(name, UNKNOWN))
             for each, name, is_own in named
         ]
 
@@ -161,7 +161,7 @@ def _lead(symptoms: list[Symptom]) -> Cause:
     return max(symptoms, key=lambda each: (each.failure.is_shown, tests[each.cause])).cause
 
 
-def _secondhand(symptom: Symptom) -> Symptom:
+def _without_example(symptom: Symptom) -> Symptom:
     """Return a symptom that counts towards a mistake, but cannot be its example."""
     test, _, verdict = symptom.failure.outcome
     outcome = Outcome(test, Observation("exit"), verdict)

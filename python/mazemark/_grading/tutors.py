@@ -105,7 +105,7 @@ class TutorsFiles:
                 key, blank = work.get(id), Adjustment(id, "", "", who=id, file=file)
                 reading = _Reading(entry, str(key), evidence.files(key) if key else {}, scheme)
                 found.append(replace(blank, field=_SAVED, text=_as_json(entry)))
-                if self._is_outdone(file, id):
+                if self._is_superseded(file, id):
                     continue
                 try:
                     for field, text, amount in reading.cells():
@@ -137,7 +137,7 @@ class TutorsFiles:
         found |= {entry.key: id for each in self._files.values() for id, entry in each.items()}
         return found | {student_key(settings.identity, id): id for id in self._roll.ids}
 
-    def _is_outdone(self, file: str, id: str) -> bool:
+    def _is_superseded(self, file: str, id: str) -> bool:
         """Return whether another file that continues the same save has later work on a student."""
         ours = self._files[file][id]
         for other, entries in self._files.items():

@@ -125,7 +125,7 @@ class Filling:
 
     def _would_replace(self, pair: Pair, kind: str, there: str, ours: str) -> bool:
         recipient = self._recipient(pair[1])
-        is_theirs = sending.is_a_persons(there, ours, self._sent, recipient, kind)
+        is_theirs = sending.was_entered_by_hand(there, ours, self._sent, recipient, kind)
         return is_theirs and not pair[0].may_replace
 
     def _changes_the_comment(self, pair: Pair) -> bool:

@@ -68,7 +68,7 @@ def why_outdated(grade: Grade, now: Timing) -> str:
     return ""
 
 
-def is_a_persons(value: str, ours: str, sent: Sent, recipient: str, kind: str) -> bool:
+def was_entered_by_hand(value: str, ours: str, sent: Sent, recipient: str, kind: str) -> bool:
     """Return whether sending `ours` would replace a value that we did not send."""
     sent.confirm(recipient, kind, value)
     return value not in ("", ours, *sent.values(recipient, kind))

@@ -78,11 +78,11 @@ class Copy:
         self._table, self._given, self._rows = table, given, list(_rows(table))
         self._manual = [normal(name) for name in scheme.manual]
         self._results = _result_titles(scheme)
-        scored = [(self._unlikeness(sheet), sheet) for sheet in sheets or [Sheet("")]]
+        scored = [(self._distance_from(sheet), sheet) for sheet in sheets or [Sheet("")]]
         best = min(score for score, _ in scored)
         self._source, *self._rivals = (sheet for score, sheet in scored if score == best)
 
-    def _unlikeness(self, sheet: Sheet) -> tuple[int, int]:
+    def _distance_from(self, sheet: Sheet) -> tuple[int, int]:
         """Count the result cells that differ from the sheet, and then all newly typed cells."""
         differing = [
             (cells, title) for _, cells in self._rows for title in sheet.differences(cells)

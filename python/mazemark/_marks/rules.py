@@ -185,7 +185,7 @@ def rows(
         adjustments[adjustment.submission].add(adjustment)
     submissions = {submission.id: submission for submission in record.submissions}
     submissions |= {id: _absence(people[id][0]) for id in people.keys() - submissions.keys()}
-    marker, mends = _Marker(record, scheme, worth), record.accepted_mends()
+    marker, mends = _RowBuilder(record, scheme, worth), record.accepted_mends()
 
     def row(submission: Submission) -> Row:
         found = results(submission.files) if submission.files else Results()
@@ -261,7 +261,7 @@ class _Total(NamedTuple):
     penalty: Fraction = _ZERO
 
 
-class _Marker:
+class _RowBuilder:
     def __init__(self, record: Record, scheme: Scheme, worth: Worth) -> None:
         self._scheme, self._worth, self._deadline = scheme, worth, record.settings.deadline
         self._void = [index for index, test in enumerate(record.tests) if test.is_void]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from .postings import Indices
-from .programs import Program, lines_of
+from .programs import ParsedProgram, lines_of
 
 _SHORTEST = 30  # bytes of UTF-8, so that scripts with fewer characters per word need fewer
 # `tokenize` would stop at a file's first error. Consecutive comment lines form one comment.
@@ -17,7 +17,7 @@ _STRING_OR_COMMENT = re.compile(
 
 
 def rare_comments(
-    programs: Sequence[Program], families: Indices, starter: Sequence[Program]
+    programs: Sequence[ParsedProgram], families: Indices, starter: Sequence[ParsedProgram]
 ) -> dict[tuple[int, int], list[str]]:
     """Return, for each pair that has any, the comments that nobody outside their families has."""
     owners, texts = defaultdict(list), dict[str, str]()
@@ -36,7 +36,7 @@ def rare_comments(
     return found
 
 
-def _comments(program: Program) -> Iterator[tuple[str, str]]:
+def _comments(program: ParsedProgram) -> Iterator[tuple[str, str]]:
     """Yield each long comment's words, without its case and its punctuation, and the comment.
 
     Comments above a file's first statement are ignored, since they usually come from starter code.

@@ -20,7 +20,7 @@ from .comments import rare_comments
 from .groups import Pair, groups_of, pairs_apart
 from .matches import Match, matches
 from .postings import families_of
-from .programs import Program, read_program
+from .programs import ParsedProgram, read_program
 from .runs import Runs
 from .scores import LEAST_TO_TELL, Scorer
 from .sources import Reading, Version, Work, WrongAnswer, archived_works, starter_files, works_in
@@ -39,7 +39,7 @@ _RARE_SHARE, _RARE_COUNT = 0.02, 3  # a fault is rare if its count is within eit
 class Member(NamedTuple):
     id: str
     name: str
-    program: Program
+    program: ParsedProgram
     wrong_answers: frozenset[WrongAnswer]
     is_archived: bool
     versions: list[Version]
@@ -169,7 +169,7 @@ class Comparison:
         a, b = self.members[pair.a].program, self.members[pair.b].program
         return matches(a, b, self._scorer)
 
-    def own_statements(self, program: Program) -> int:
+    def own_statements(self, program: ParsedProgram) -> int:
         return int(self._scorer.own_steps(program).sum())
 
     def rare_faults(self, pair: Pair) -> list[tuple[WrongAnswer, int]]:
@@ -195,7 +195,7 @@ class Comparison:
                 raise GraderError(f"there are more than {_MOST_PROGRAMS:,} programs to compare")
         self.members += sorted(added, key=lambda member: natural(member.id))
 
-    def _starter(self, path: Path) -> Iterator[Program]:
+    def _starter(self, path: Path) -> Iterator[ParsedProgram]:
         if not (files := starter_files(path)):
             raise GraderError(f"the starter {path} holds no .py file")
         for name, content in files.items():

@@ -43,7 +43,7 @@ def _is_a_formula(value: ast.expr, parameters: list[str], before: list[ast.stmt]
 
 
 def with_conditions_inlined(statements: list[Statement]) -> Iterator[Statement]:
-    """Where an `if` tests a variable set earlier in its block, substitute the variable's value."""
+    """Substitute the value of a variable that an `if` tests, if its block has just set it."""
     values: dict[tuple[int | None, str], ast.expr] = {}
     for statement in statements:
         match statement.node:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .programs import Program
+from .programs import ParsedProgram
 from .scores import Scorer
 
 _LEAST_WEIGHT = 4
@@ -25,7 +25,7 @@ class Match(NamedTuple):
     in_b: list[int]
 
 
-def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
+def matches(a: ParsedProgram, b: ParsedProgram, scorer: Scorer) -> list[Match]:
     """Return the matches in the order of `a`, skipping the starter code's statements."""
     shared = scorer.weights(a) * np.isin(a.features["hash"], b.features["hash"])
     weights = np.bincount(a.features["step"], shared, len(a.steps))
@@ -48,7 +48,7 @@ def matches(a: Program, b: Program, scorer: Scorer) -> list[Match]:
 
 
 class _Side:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: ParsedProgram) -> None:
         self.shapes: list[int | None] = program.steps["shape"].tolist()
         """Each step's shape, or `None` if it is already matched or is from the starter code."""
         self.files = program.steps["file"].tolist()

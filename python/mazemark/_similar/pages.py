@@ -15,13 +15,13 @@ from mazemark_common import cores
 from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_spreadsheet, for_terminal
 
-from .._feedback.pages.anonymity import Disguise
+from .._feedback.pages.anonymity import NameRedactor
 from .._feedback.pages.rendering import templates
 from .._util.errors import GraderError
 from .._util.tables import table_text
 from .comparison import MOST_PAIRS, RELATED, Comparison
 from .groups import Pair
-from .programs import Program, lines_of
+from .programs import ParsedProgram, lines_of
 from .runs import Evidence
 
 PAIRS_FILE, INDEX_FILE = "pairs.csv", "index.html"
@@ -71,7 +71,7 @@ def write_pages(comparison: Comparison, folder: Path) -> None:
     stale = {path for path in (folder / "pairs").glob("*.html") if path.stem.isdecimal()}
     for (pair, path), evidence in zip(paths.items(), _evidence(comparison, shown), strict=True):
         found, a, b = comparison.matches(pair), *(comparison.members[n] for n in pair[:2])
-        blank = Disguise([a.id, a.name, b.id, b.name]).text
+        blank = NameRedactor([a.id, a.name, b.id, b.name]).text
         sides = [
             _side(comparison, a.program, [match.in_a for match in found], "ab", blank),
             _side(comparison, b.program, [match.in_b for match in found], "ba", blank),
@@ -129,7 +129,7 @@ class Side(NamedTuple):
 
 def _side(
     comparison: Comparison,
-    program: Program,
+    program: ParsedProgram,
     runs: list[list[int]],
     letters: str,
     blank: Callable[[str], str],

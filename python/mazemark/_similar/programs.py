@@ -47,7 +47,7 @@ FEATURE = np.dtype([("hash", "i8"), ("size", "f4"), ("step", "i4"), ("passage", 
 """
 
 
-class Program(NamedTuple):
+class ParsedProgram(NamedTuple):
     files: Files
     """The files that are compared, without those that were skipped."""
     steps: NDArray[np.void]
@@ -60,7 +60,7 @@ def lines_of(content: bytes) -> list[str]:
 
 def read_program(
     files: Files, note: Callable[[str], object], *, is_starter: bool = False
-) -> Program:
+) -> ParsedProgram:
     """Read the files, and report to `note` each one that is skipped or does not parse.
 
     Dead code is kept in starter code, since what is unused there is for the students' code to use.
@@ -68,21 +68,21 @@ def read_program(
     parsed, room = dict[str, _Parsed](), _LARGEST_PROGRAM
     for name in filter(is_python, files):
         if files[name] not in (files[other] for other in parsed):
-            with _passing_over(name, note):
+            with _skipping_on_error(name, note):
                 parsed[name] = _parsed(files[name], room)
                 room -= len(files[name])
     # Look in all the files, since code can be moved away from its constants.
     everything = [each for file in parsed.values() for each in file.statements]
     reader, taken = _Reader(named_constants(everything), formulas(everything)), Files()
     for name, (statements, is_whole) in parsed.items():
-        with _passing_over(name, note):
+        with _skipping_on_error(name, note):
             reader.add(statements, len(taken), drop_junk=is_whole and not is_starter)
             taken[name] = files[name]
             if not is_whole:
                 note(f"{name} does not parse, so it is compared line by line")
     features = np.array(reader.features, FEATURE)
     features["size"] = np.minimum(features["size"] / _FULL_SIZE, 1)
-    return Program(taken, np.array(reader.steps, STEP), features)
+    return ParsedProgram(taken, np.array(reader.steps, STEP), features)
 
 
 class _Parsed(NamedTuple):
@@ -103,7 +103,7 @@ def _parsed(content: bytes, room: int) -> _Parsed:
 
 
 @contextmanager
-def _passing_over(name: str, note: Callable[[str], object]) -> Iterator[None]:
+def _skipping_on_error(name: str, note: Callable[[str], object]) -> Iterator[None]:
     try:
         yield
     except GraderError as error:

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .postings import Indices, Postings
-from .programs import Program
+from .programs import ParsedProgram
 
 Weights = NDArray[np.float64]
 
@@ -31,7 +31,7 @@ _STEEPNESS = 3
 
 class Scorer:
     def __init__(
-        self, programs: Sequence[Program], families: Indices, starter: Sequence[Program]
+        self, programs: Sequence[ParsedProgram], families: Indices, starter: Sequence[ParsedProgram]
     ) -> None:
         self._programs = programs
         self._postings = postings = Postings([each.features["hash"] for each in programs], families)
@@ -41,12 +41,12 @@ class Scorer:
             self._of_the_starter |= np.isin(postings.hashes, program.features["hash"])
         self._rarity[self._of_the_starter] = 0
 
-    def own_steps(self, program: Program) -> NDArray[np.bool]:
+    def own_steps(self, program: ParsedProgram) -> NDArray[np.bool]:
         """Return, for each step, whether it has anything that the starter lacks."""
         is_own = ~self._of_the_starter[self._postings.places(program.features["hash"])]
         return np.bincount(program.features["step"], is_own, len(program.steps)) > 0
 
-    def weights(self, program: Program) -> Weights:
+    def weights(self, program: ParsedProgram) -> Weights:
         """Return the weights of the program's features. A repeated one counts once in all."""
         hashes = program.features["hash"]
         _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
@@ -54,7 +54,7 @@ class Scorer:
         weights: Weights = program.features["size"] * rarity / repeats[which]
         return weights
 
-    def shares(self, program: Program) -> Weights:
+    def shares(self, program: ParsedProgram) -> Weights:
         """Return how much of this program appears in each of the programs."""
         weights = self.weights(program)
         features, weights = program.features[weights > 0], weights[weights > 0]

@@ -153,12 +153,14 @@ def _chosen(topics: dict[tuple[str, str], list[Input]]) -> list[Input]:
     count = min(max(len(topics), _FEWEST_INPUTS), _MOST_INPUTS)
     for inputs in [*topics.values()] * count:
         left = (each for each in inputs if each.trial.input not in chosen)
-        if len(chosen) < count and (best := min(left, key=_unfitness, default=None)):
+        if len(chosen) < count and (
+            best := min(left, key=_distance_from_best_length, default=None)
+        ):
             chosen[best.trial.input] = best
     return list(chosen.values())
 
 
-def _unfitness(given: Input) -> float:
+def _distance_from_best_length(given: Input) -> float:
     return abs(math.log((len(given.trial.input) + 1) / _BEST_LENGTH))
 
 

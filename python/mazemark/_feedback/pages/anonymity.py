@@ -19,7 +19,7 @@ _WORD = re.compile(r"[^\W_]+")
 _UNSPACED = "\N{CJK RADICAL REPEAT}"  # scripts from here on put no spaces between words
 
 
-class Disguise:
+class NameRedactor:
     def __init__(self, aliases: Iterable[str], common: Set[str] = frozenset()) -> None:
         """Hide these aliases: the student's ids, numbers, addresses and names, if there are any.
 

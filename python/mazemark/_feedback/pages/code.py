@@ -13,11 +13,11 @@ from mazemark_common.text import for_terminal
 
 from ..._core.runs import Files
 from ..._core.source import source_text
-from .anonymity import Disguise
+from .anonymity import NameRedactor
 
 _MOST_SHOWN = 256 << 10  # bytes of code on one page
 _LONGEST_COLOURED_LINE = 2_000  # the lexer is slower than linear on some lines
-_UNDISGUISED = Disguise(())
+_NO_REDACTION = NameRedactor(())
 
 
 class Listing(NamedTuple):
@@ -27,26 +27,26 @@ class Listing(NamedTuple):
     """The highlighted lines, or `None` if the file is not Python or does not fit on the page."""
 
 
-def listings(files: Files, module: str, disguise: Disguise = _UNDISGUISED) -> list[Listing]:
+def listings(files: Files, module: str, redactor: NameRedactor = _NO_REDACTION) -> list[Listing]:
     """Return a listing of each file, the module first."""
     found, room = [], _MOST_SHOWN
     for name in sorted(files, key=lambda name: (name != f"{module}.py", name)):
         content = files[name]
         is_shown = name.endswith(".py") and len(content) <= room
         room -= len(content) if is_shown else 0
-        lines = _coloured(content, disguise) if is_shown else None
+        lines = _coloured(content, redactor) if is_shown else None
         found.append(Listing(name, len(content), lines))
     return found
 
 
 @lru_cache(32)
-def _coloured(content: bytes, disguise: Disguise) -> tuple[Markup, ...]:
+def _coloured(content: bytes, redactor: NameRedactor) -> tuple[Markup, ...]:
     lines = source_text(content).split("\n")
     text = "\n".join(for_terminal(line.expandtabs()) for line in lines)
     if all(len(line) <= _LONGEST_COLOURED_LINE for line in lines):
-        tokens = disguise.tokens(PythonLexer(stripnl=False).get_tokens(text))
+        tokens = redactor.tokens(PythonLexer(stripnl=False).get_tokens(text))
     else:
-        tokens = TextLexer(stripnl=False).get_tokens(disguise.text(text))
+        tokens = TextLexer(stripnl=False).get_tokens(redactor.text(text))
     html = pygments.format(tokens, HtmlFormatter(nowrap=True)) if content else ""
     return tuple(map(Markup, html.split("\n")[:-1]))
 

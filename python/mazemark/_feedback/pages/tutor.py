@@ -36,7 +36,7 @@ from ..._util.outputs import check_replaceable
 from ..._util.tables import decimal
 from ..cards import Card
 from ..feedback import Feedback
-from .anonymity import Disguise, common_words
+from .anonymity import NameRedactor, common_words
 from .code import listings, styles
 from .rendering import templates
 
@@ -149,7 +149,9 @@ class TutorPages:
         version = row.mend.original if row.mend else row.files or 0
         files, marked = graded.evidence.files(version), graded.files(row)
         aliases = [row.submission, row.name, row.number, *self._aliases[row.submission]]
-        disguise = Disguise(aliases, self._common_words) if self._is_anonymous else Disguise(())
+        redactor = (
+            NameRedactor(aliases, self._common_words) if self._is_anonymous else NameRedactor(())
+        )
         cards = dict(self._keyed_cards(row, marked))
         hints = {key: hint for key, card in cards.items() if (hint := self._hint(row, card))}
         # A mend that adds lines moves the others, and the page shows the code as it was handed in.
@@ -160,13 +162,13 @@ class TutorPages:
             row=row,
             note="" if self._is_anonymous else row.note,
             scheme=graded.scheme,
-            files=listings(files, graded.setup.module, disguise),
+            files=listings(files, graded.setup.module, redactor),
             digests=digests,
             cards=cards,
             hints=hints,
             example_of=lambda card: _example(card, marked),
             place_of=lambda file, line: place_of(files, file, line),
-            hidden=disguise.text,
+            hidden=redactor.text,
         )
         name = " · ".join(dict.fromkeys(filter(None, [row.name, row.number or row.submission])))
         about: dict[str, object] = {
@@ -176,8 +178,8 @@ class TutorPages:
             "files": sorted({*digests.values()}),
             "causes": {
                 cause: {
-                    "title": disguise.text(card.title),
-                    "code": disguise.text(_code(marked, *hints[cause])) if cause in hints else "",
+                    "title": redactor.text(card.title),
+                    "code": redactor.text(_code(marked, *hints[cause])) if cause in hints else "",
                 }
                 for cause, card in cards.items()
             },

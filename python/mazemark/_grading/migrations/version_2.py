@@ -36,9 +36,9 @@ from .converting import (
 def migrate(
     old: sqlite3.Connection, evidence: Evidence, check_trust: CheckTrust, *, to_regrade: bool
 ) -> tuple[Record, bool]:
-    for _, content in _sound_rows(old, "contents"):
+    for _, content in _undamaged_rows(old, "contents"):
         evidence.put(zlib.decompress(content))
-    copies = {name: zlib.decompress(rows) for name, rows in _sound_rows(old, "copies")}
+    copies = {name: zlib.decompress(rows) for name, rows in _undamaged_rows(old, "copies")}
     rows = {
         name: msgspec.msgpack.decode(copies[name])
         if name in copies
@@ -64,7 +64,7 @@ def migrate(
     return replace(record, settings=settings), is_outdated
 
 
-def _sound_rows(old: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
+def _undamaged_rows(old: sqlite3.Connection, table: str) -> Iterator[tuple[Any, ...]]:
     with suppress(sqlite3.DatabaseError):
         for row in old.execute(f"SELECT * FROM {table}"):
             if zlib.crc32(msgspec.msgpack.encode(row[:-1])) == row[-1]:
@@ -130,10 +130,12 @@ class _Mover:
         self._old, self._graded, self._evidence = old, graded, graded.evidence
         self._keys = _Keys(stored, graded)
         self._verdicts = {
-            f: text for f, key, text in _sound_rows(old, "verdicts") if key == self._keys.verdicts
+            f: text
+            for f, key, text in _undamaged_rows(old, "verdicts")
+            if key == self._keys.verdicts
         }
         self._hunts = {
-            f: found for f, key, found, _ in _sound_rows(old, "hunts") if key == self._keys.hunt
+            f: found for f, key, found, _ in _undamaged_rows(old, "hunts") if key == self._keys.hunt
         }
         self._observation = cache(self._observation_anew)
         # Command tests still run as they did. A folder's other tests now record more.

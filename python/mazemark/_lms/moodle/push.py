@@ -151,7 +151,7 @@ class Push:
         change = Change(user, who, grade, holding, comment, page, state)
 
         def is_theirs(kind: str, there: str, ours: str) -> bool:
-            return sending.is_a_persons(there, ours, self._sent, recipient, kind)
+            return sending.was_entered_by_hand(there, ours, self._sent, recipient, kind)
 
         def entered(what: str) -> str:
             return sending.entered_there(what, "Moodle", grade.student.id)
