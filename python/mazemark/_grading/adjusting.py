@@ -164,7 +164,10 @@ def _warn_of_stale_times(record: Record, old: Record, warn: Warn) -> None:
         return
     now, earlier = _given_times(record), set(_given_times(old).values())
     if stale := [id for id in changed if id in now and now[id] in earlier]:
-        warn(f"these have new files, but their times are still as given before: {listed(stale)}")
+        warn(
+            "these students have new files, but their times are still as given before:"
+            f" {listed(stale)}. Give the new times, or a late penalty may be missed"
+        )
 
 
 def _given_times(record: Record) -> dict[str, tuple[str, datetime]]:
