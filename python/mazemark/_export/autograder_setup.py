@@ -34,19 +34,19 @@ END
 ../venv/bin/python -c 'import sys; assert sys.version_info.releaselevel == "final", sys.version'
 ../venv/bin/python -m pip install --no-cache-dir -r requirements.txt
 """
-# Of this distribution's requirements, those that marking one submission imports.
+# The requirements of this distribution that are imported to mark one submission.
 _FOR_MARKING = {"landlockpy", "msgspec", "pyseccomp", "python-dateutil", "pyyaml"}
 _FOR_MAZES = {"click"}
 
 
 def setup_script() -> str:
-    """Return a script that installs the version of Python that this is, so that both mark alike."""
+    """Return a script that installs this same version of Python, so that the marks agree."""
     return _SETUP.format(python_version="{}.{}".format(*sys.version_info))
 
 
 def requirements(graded: Graded) -> str:
-    """Return what the grader needs there, and what the assignment imports or lets students use."""
-    from importlib.metadata import packages_distributions, requires  # which is slow to load
+    """Return `requirements.txt`: the grader's needs, and what the assignment imports or allows."""
+    from importlib.metadata import packages_distributions, requires  # slow to load
 
     scheme, imported = graded.scheme, _imported(graded)
     has_mazes = {scheme.assignment, scheme.like, *imported} & {"maze", "labyrinth"}
@@ -55,7 +55,7 @@ def requirements(graded: Graded) -> str:
 
     imported.update(libraries_of(graded.tests))
     carried = [*scheme.files, *scheme.model_paths, *scheme.modules, *(p.name for p in ALL_PACKAGES)]
-    libraries = _tops(scheme.libraries or ()) | (imported - _tops(carried))
+    libraries = _top_level_names(scheme.libraries or ()) | (imported - _top_level_names(carried))
     if libraries := libraries - sys.stdlib_module_names:
         installed = packages_distributions()
         lines += (name for library in sorted(libraries) for name in installed.get(library, ()))
@@ -66,9 +66,9 @@ def _imported(graded: Graded) -> set[str]:
     """Return the top-level modules that the assignment's files and tests import."""
     code: set[str | bytes] = {graded.setup.prelude, *map(graded.assignment.code_of, graded.tests)}
     code.update(content for name, content in graded.scheme.files.items() if name.endswith(".py"))
-    return _tops(module for source in code for module in imported_modules(source))
+    return _top_level_names(module for source in code for module in imported_modules(source))
 
 
-def _tops(names: Iterable[str]) -> set[str]:
+def _top_level_names(names: Iterable[str]) -> set[str]:
     """Return the first part of each module's name or file's path."""
     return {re.split(r"[./]", name)[0] for name in names}

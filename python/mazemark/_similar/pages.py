@@ -15,13 +15,13 @@ from mazemark_common import cores
 from mazemark_common.files import read_file, write_file
 from mazemark_common.text import for_spreadsheet, for_terminal
 
-from .._feedback.pages.anonymity import Disguise
+from .._feedback.pages.anonymity import NameRedactor
 from .._feedback.pages.rendering import templates
 from .._util.errors import GraderError
 from .._util.tables import table_text
 from .comparison import MOST_PAIRS, RELATED, Comparison
 from .groups import Pair
-from .programs import Program, lines_of
+from .programs import ParsedProgram, lines_of
 from .runs import Evidence
 
 PAIRS_FILE, INDEX_FILE = "pairs.csv", "index.html"
@@ -35,7 +35,7 @@ class Bar(NamedTuple):
     start: float
     pairs: int
     height: float
-    """The height is up to 1, on a logarithmic scale, or the few high pairs would not show."""
+    """The bar's height, up to 1, on a logarithmic scale so that the few high pairs show."""
 
 
 def check_folder(folder: Path) -> None:
@@ -47,7 +47,9 @@ def check_folder(folder: Path) -> None:
         return
     for name in INDEX_FILE, PAIRS_FILE, "pairs":
         if (folder / name).exists():
-            raise GraderError(f"{folder / name} is in the way: give --out a folder of its own")
+            raise GraderError(
+                f"{folder / name} would be overwritten: give --out a folder of its own"
+            )
 
 
 def write_pages(comparison: Comparison, folder: Path) -> None:
@@ -63,13 +65,13 @@ def write_pages(comparison: Comparison, folder: Path) -> None:
         "related": RELATED,
     }
     (folder / "pairs").mkdir(parents=True, exist_ok=True)
-    # First, since it is what shows that the folder is ours.
+    # Write the index first, since it is what shows that the folder is ours.
     index = pages.get_template("index.html").render(highest=highest, paths=paths, most=MOST_PAIRS)
     write_file(folder / INDEX_FILE, index.encode())
     stale = {path for path in (folder / "pairs").glob("*.html") if path.stem.isdecimal()}
     for (pair, path), evidence in zip(paths.items(), _evidence(comparison, shown), strict=True):
         found, a, b = comparison.matches(pair), *(comparison.members[n] for n in pair[:2])
-        blank = Disguise([a.id, a.name, b.id, b.name]).text
+        blank = NameRedactor([a.id, a.name, b.id, b.name]).text
         sides = [
             _side(comparison, a.program, [match.in_a for match in found], "ab", blank),
             _side(comparison, b.program, [match.in_b for match in found], "ba", blank),
@@ -118,21 +120,24 @@ def _bars(comparison: Comparison) -> list[Bar]:
 
 class Side(NamedTuple):
     listings: list[tuple[str, Markup]]
-    """Each pair is a file's name and its code."""
+    """The name and the HTML code of each file."""
     places: list[str]
-    """These say which lines each match covers."""
+    """The lines that each match covers."""
     matched: int
     statements: int
 
 
 def _side(
     comparison: Comparison,
-    program: Program,
+    program: ParsedProgram,
     runs: list[list[int]],
     letters: str,
     blank: Callable[[str], str],
 ) -> Side:
-    """`letters` has this side's letter in links, and then the other's."""
+    """Return one side of a pair's page.
+
+    `letters` has its letter in links, then the other side's.
+    """
     side, other_side = letters[0], letters[1]
     names, steps = list(program.files), program.steps.tolist()
     marks: list[dict[int, str]] = [{} for _ in names]
