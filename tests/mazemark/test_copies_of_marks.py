@@ -95,3 +95,13 @@ def term(folder, seed):
 def test_each_copy_is_read_as_it_was_meant_or_refused(tmp_path, seeds):
     outcomes = sum((term(tmp_path / str(seed), seed) for seed in seeds), Counter())
     assert outcomes["taken"] > 3 * outcomes["refused"]
+
+
+def test_a_typed_mark_that_equals_an_earlier_total_is_not_dropped(tmp_path):
+    files = {"c.csv": "submission,change\nz1,-2\n", "copy.csv": "submission,mark,g\nz1,8,8\n"}
+    write_tree(tmp_path, files | {"in/z1.py": QUIZ["model.py"]})
+    out = tmp_path / "out"
+    grade(tmp_path / "in", out, scheme=write_tree(tmp_path / "quiz", QUIZ), layout="plain")
+    grade(out=out, adjustments=[tmp_path / "c.csv"])
+    with pytest.raises(GraderError, match="may be an override, or only an earlier total"):
+        grade(out=out, adjustments=[tmp_path / "copy.csv"])

@@ -79,18 +79,19 @@ class Copy:
         self._manual = [normal(name) for name in scheme.manual]
         self._results = _result_titles(scheme)
         scored = [(self._distance_from(sheet), sheet) for sheet in sheets or [Sheet("")]]
-        best = min(score for score, _ in scored)
-        self._source, *self._rivals = (sheet for score, sheet in scored if score == best)
+        best, self._source = min(scored, key=lambda each: each[0][:2])
+        self._rivals = [sheet for score, sheet in scored if score[:2] == best[:2]]
+        if _FLAGS not in table.titles:  # then a typed mark can make it look like an earlier sheet
+            self._rivals += (sheet for score, sheet in scored if score[::2] == best[::2])
 
-    def _distance_from(self, sheet: Sheet) -> tuple[int, int]:
-        """Count the result cells that differ from the sheet, and then all newly typed cells."""
+    def _distance_from(self, sheet: Sheet) -> tuple[int, int, int]:
+        """Count the result cells that differ, the typed cells, and those outside `mark`."""
         differing = [
             (cells, title) for _, cells in self._rows for title in sheet.differences(cells)
         ]
-        return (
-            sum(title in self._results for _, title in differing),
-            sum(not self._was_given(cells, title) for cells, title in differing),
-        )
+        new = [title for cells, title in differing if not self._was_given(cells, title)]
+        results = sum(title in self._results for _, title in differing)
+        return results, len(new), len(new) - new.count(Field.MARK)
 
     def _was_given(self, cells: Cells, title: str) -> bool:
         own = self._given(cells[_WHO], title).own
@@ -156,7 +157,7 @@ class Copy:
             added = sum((number(cells[t]) or 0) - (number(ours.get(t, "")) or 0) for t in titles)
             return computed is not None and mark in (computed, computed + added)
 
-        readings = set(map(is_worked_out, [self._source, *self._rivals]))
+        readings = set(map(is_worked_out, self._rivals))
         typed = self._source.differences(cells)
         has_both = (
             Field.MARK in typed and not {*self._manual}.isdisjoint(typed) and mark is not None
