@@ -9,9 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 ROOT = Path(__file__).parents[1]
-PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+DOCS = ROOT / "docs"
+PAGES = {"README.md": ROOT / "README.md"} | {
+    page.relative_to(DOCS).as_posix(): page for page in sorted(DOCS.rglob("*.md"))
+}
 EXAMPLE = re.compile(r"^```(pycon|console)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 REFUSAL = "Error:|Incorrect input|✗|failures"  # the output of an example that is meant to fail
 PROGRESS = re.compile(r"(?m)^Marking: \d+ of \d+, after \d+ s\n")  # only a slow machine shows it
@@ -56,3 +60,13 @@ def test_links(name):
             "",
             *(heading.lower().replace(" ", "-").replace("'", "") for heading in headings),
         ]
+
+
+def test_the_readme_and_the_site_list_every_page_in_the_same_order():
+    _home, *sections = yaml.safe_load((ROOT / "mkdocs.yml").read_text())["nav"]
+    entries = [entry for section in sections for group in section.values() for entry in group]
+    in_site = [(title, page) for entry in entries for title, page in entry.items()]
+    in_readme = re.findall(r"(?m)^\| \[(.*?)\]\((?:docs/)?(.*?)\)", PAGES["README.md"].read_text())
+    assert in_readme == in_site
+    listed = {page for _, page in in_site}
+    assert listed == PAGES.keys() - {"README.md"} | {"CHANGELOG.md", "CONTRIBUTING.md"}
