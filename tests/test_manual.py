@@ -21,6 +21,11 @@ REFUSAL = "Error:|Incorrect input|✗|failures"  # the output of an example that
 PROGRESS = re.compile(r"(?m)^Marking: \d+ of \d+, after \d+ s\n")  # only a slow machine shows it
 
 
+def anchor_of(heading):
+    """Return the anchor that a git host gives to a heading."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
 def without_trailing_spaces(text):
     return re.sub(r"(?m) +$", "", text)
 
@@ -56,10 +61,7 @@ def test_links(name):
     for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
         target = (page.parent / path if path else page).read_text()
         headings = re.findall(r"(?m)^#+ (.*)", target)
-        assert anchor in [
-            "",
-            *(heading.lower().replace(" ", "-").replace("'", "") for heading in headings),
-        ]
+        assert anchor in ["", *map(anchor_of, headings)]
 
 
 def test_the_readme_and_the_site_list_every_page_in_the_same_order():
