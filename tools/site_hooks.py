@@ -3,6 +3,8 @@
 MkDocs sees only `docs/`, but the pages also link to the README, the changelog and source files.
 These hooks add each such file to the site as a page, and point the links at it. They also replace
 each comment such as `<!-- help: maze -->` with the `--help` of that command and its subcommands.
+
+The site is built by MkDocs 1, because its successor Zensical does not run hooks.
 """
 
 import posixpath
@@ -30,9 +32,7 @@ HELP_WIDTH = 80
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """Add the top-level pages, and a page for each source file that the manual links to."""
     pages = [*TOP_PAGES, *(f"docs/{file.src_uri}" for file in files.documentation_pages())]
-    linked = {
-        resolve(link, page) for page in pages for link in RELATIVE_LINK.findall(read(page))
-    }
+    linked = {resolve(link, page) for page in pages for link in RELATIVE_LINK.findall(read(page))}
     for path in sorted(linked.union(TOP_PAGES)):
         # A link to a file that is missing is left for MkDocs to report.
         if not path.startswith("docs/") and (ROOT / path).is_file():
