@@ -223,9 +223,9 @@ def test_a_run_says_what_it_took_and_what_it_passed_over(tmp_path, graded):
     assert list(graded(write_tree(tmp_path / "in", dict.fromkeys(files, "")))) == ["z1", "z2"]
     assert graded.run.stdout.splitlines()[:4] == [
         "Layout plain: 2 students",
-        "Passed over run.py",
-        "Passed over subs/.z3",
-        "Passed over subs/maze.py",
+        "Skipped run.py",
+        "Skipped subs/.z3",
+        "Skipped subs/maze.py",
     ]
 
 
@@ -276,7 +276,7 @@ def test_work_that_is_dropped_in_gets_a_row_and_a_script_none(tmp_path, graded, 
     files = {f"{folder}/maze.py": "", "Cat Ng.py": WRONG}
     assert "Cat Ng" in graded(write_tree(tmp_path / "in", files))
     graded(write_tree(tmp_path / "in", {"tidy.py": "import shutil"}))
-    assert "Passed over tidy.py" in graded.run.stdout
+    assert "Skipped tidy.py" in graded.run.stdout
 
 
 def test_a_zip_from_dropbox(tmp_path, graded):
@@ -347,3 +347,9 @@ def test_a_note_among_the_cases_is_named(tmp_path, cases, graded):
     graded(write_tree(tmp_path / "in", {"a.py": ""}))
     [warning] = (line for line in graded.run.stderr.splitlines() if "like a note" in line)
     assert "readme.txt" in warning
+
+
+def test_another_assignments_class_is_not_marked_as_mazes(tmp_path):
+    batch = write_tree(tmp_path / "in", {f"z{n}/bank.py": "class Bank: pass" for n in (1, 2)})
+    run = mazemark("grade", batch, "--out", tmp_path / "out", status=1)
+    assert "none of these looks like a maze.py" in run.stderr

@@ -126,7 +126,12 @@ def _modules(record: Record) -> tuple[str, ...]:
 
 
 def _expect_mazes(entries: list[Entry]) -> None:
-    if (found := likeliest_module(entries, _BUILT_IN_CLASSES)) != "maze":
+    if not (found := likeliest_module(entries, _BUILT_IN_CLASSES)):
+        raise GraderError(
+            "none of these looks like a maze.py: name your tests or your assignment with --scheme,"
+            " or give --scheme maze"
+        )
+    if found != "maze":
         raise GraderError(f"these look like {found}.py: give --scheme {found}, or --scheme maze")
 
 
@@ -143,7 +148,7 @@ def _cohort(
     as_before = ", as last time" if not given and str(cohort.layout) == last else ""
     _log.info("Layout %s%s: %s", cohort.layout, as_before, students)
     for path in cohort.passed_over:
-        _log.info("Passed over %s", path)
+        _log.info("Skipped %s", path)
     return cohort
 
 

@@ -12,6 +12,7 @@ from .._intake.gathering import MOST_BYTES
 from .._intake.hand_in import HandIn, all_versions, read_hand_in
 from .._intake.listing import Entry
 from .._intake.modules import Modules, module_at
+from .._intake.notebooks import is_notebook
 from .._intake.upload import Student
 from .._util.errors import GraderError
 from . import SYSTEMS, layouts, levels
@@ -55,8 +56,11 @@ class Cohort:
             yield read_hand_in(uploads, self._modules, is_a_class)
 
 
-def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str:
-    """Guess which module the files are, given each one's main class. The first wins a tie."""
+def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str | None:
+    """Guess which module the files are, given each one's main class. The first wins a tie.
+
+    Return `None` if there is code, but none of it has such a name or such a class.
+    """
     code = [entry for entry in entries if entry.is_python]
     votes = Counter(dict.fromkeys(classes, 0))
     for entry in code:
@@ -67,4 +71,5 @@ def likeliest_module(entries: list[Entry], classes: Mapping[str, str]) -> str:
             with suppress(GraderError):
                 words = set(words_in(source_text(entry.read())))
                 votes.update(module for module, name in classes.items() if name in words)
-    return votes.most_common(1)[0][0]
+    has_code = bool(code) or any(map(is_notebook, entries))
+    return votes.most_common(1)[0][0] if votes.total() or not has_code else None
