@@ -19,6 +19,7 @@ from ._numerals import for_print
 from ._pieces import AREA, VERTICES
 from ._scanner import Scanner
 from ._surd import ZERO, Surd
+from ._transforms import transform_around, transformed
 
 MAX_POINTS = 200  # in a drawing
 
@@ -86,6 +87,8 @@ def read_outline(text: str) -> Region:
     if len(drawing.polygons) > 1:
         raise error("a second path starts here, but an outline has only one", drawing.starts[1][0])
     [path], [starts] = drawing.polygons, drawing.starts
+    around = transform_around(drawing.scanner, starts[0])
+    path = tuple(transformed(point, around) for point in path)
     for (p, q), at in zip(edges(path), starts, strict=True):
         if is_slanted(p, q):
             cause = "the edge from this vertex is not at a multiple of 45 degrees"

@@ -4,7 +4,7 @@ from ._errors import TangramError
 from ._geometry import overlap
 from ._pieces import SHAPES, Piece
 from ._scanner import Scanner
-from ._surd import ONE
+from ._transforms import Transform, transform_around, transformed, with_option
 
 _COMMAND = r"\PieceTangram"
 # The assignment uses TangramTikz's French keys. The package has English ones for the same shapes.
@@ -25,8 +25,10 @@ def read_pieces(text: str) -> list[Piece]:
         # Anything between two pieces, such as a scope, could move one and not the other.
         if 0 < len(starts) < 7 and scanner.next_token() != at:
             raise scanner.expected(_COMMAND)
+        if not starts:
+            around = transform_around(scanner, at)
         scanner.at = at + len(_COMMAND)
-        piece, key = _piece(scanner)
+        piece, key = _piece(scanner, around)
         shape = piece.shape
         if sum(other.shape is shape for other in starts) == shape.count:
             raise scanner.error(f"one {key} too many: a tangram has {shape.count}", at)
@@ -48,10 +50,10 @@ def read_pieces(text: str) -> list[Piece]:
     return list(starts)
 
 
-def _piece(scanner: Scanner) -> tuple[Piece, str]:
+def _piece(scanner: Scanner, around: Transform) -> tuple[Piece, str]:
     scanner.skip_style()
-    rotate, xflip = _options(scanner) if scanner.take("<") else (0, False)
-    anchor = scanner.point()
+    rotate, xflip = _with_options(scanner, around) if scanner.take("<") else around
+    anchor = transformed(scanner.point(), around)
     scanner.expect("{")
     key = scanner.one_of(list(_SHAPES_BY_KEY))
     scanner.expect("}")
@@ -59,27 +61,10 @@ def _piece(scanner: Scanner) -> tuple[Piece, str]:
     return Piece(_SHAPES_BY_KEY[key], rotate, xflip, anchor), key
 
 
-def _options(scanner: Scanner) -> tuple[int, bool]:
-    """Combine the options into a rotation that may be followed by an x-flip.
-
-    Each option acts before those on its left. A flip that passes a rotation reverses it, and a
-    y-flip is an x-flip after half a turn.
-    """
-    rotate, xflip = 0, False
+def _with_options(scanner: Scanner, transform: Transform) -> Transform:
     while not scanner.take(">"):
-        at = scanner.next_token()
-        key = scanner.one_of(["rotate", "xscale", "yscale"])
-        scanner.expect("=")
-        value = scanner.number()
-        if key == "rotate":
-            if value.b or value.d != 1 or value.a % 45:
-                raise scanner.error("the angle is not a multiple of 45", at)
-            rotate += value.a
-        elif value == -ONE:
-            rotate, xflip = (180 if key == "yscale" else 0) - rotate, not xflip
-        elif value != ONE:
-            raise scanner.error(f"{key} must be 1 or -1", at)
+        transform = with_option(scanner, transform)
         if not scanner.take(","):
             scanner.expect(">")
             break
-    return rotate % 360, xflip
+    return transform

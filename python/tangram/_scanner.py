@@ -7,6 +7,7 @@ from ._surd import ZERO, Surd
 MAX_CHARACTERS = 1_000_000  # in a file
 MAX_DIGITS = 100  # in a numerator or a denominator, in lowest terms
 MAX_TERMS = 50  # signs, brackets, roots and numerals in one number
+MOVING_KEYS = "rotate", "scale", "shift", "slant"  # TikZ keys that contain these move points
 
 _TOO_LARGE = 10**MAX_DIGITS
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -61,6 +62,20 @@ class Scanner:
             at = end
         return None
 
+    def skip_past(self, token: str, end: int) -> bool:
+        """Move past the next `token` before the offset `end`, and return whether there is one."""
+        if (at := self._text.find(token, self.at, end)) >= 0:
+            self.at = at + len(token)
+        return at >= 0
+
+    def option(self, closing: str) -> str:
+        """Read and return the text up to the next comma or `closing` that is outside braces."""
+        start, depth = self.at, 0
+        while (sign := self._text[self.at : self.at + 1]) and (depth or sign not in (",", closing)):
+            depth += (sign == "{") - (sign == "}")
+            self.at += 1
+        return self._text[start : self.at]
+
     def take(self, token: str) -> bool:
         if found := self._text.startswith(token, self.next_token()):
             self.at += len(token)
@@ -85,7 +100,7 @@ class Scanner:
         end = self._text.find("]", at)
         if end < 0 or self._text.find("[", self.at, end) >= 0:
             raise self.error("the style has no closing ']'", at)
-        for key in "rotate", "scale", "shift", "slant":
+        for key in MOVING_KEYS:
             if key in self._text[at:end]:
                 raise self.error(f"a style in square brackets cannot {key} anything here", at)
         self.at = end + 1

@@ -208,3 +208,67 @@ def test_the_packages_english_keys(file_with):
         TangramPuzzle(file_with(text.replace("({3},{0})", "({2.9},{0})")))
     with pytest.raises(TangramError, match="one TangCar too many"):
         TangramPuzzle(file_with(text.replace("TangPara", "TangCar")))
+
+
+def whale_inside(before, after=r"\end{scope}"):
+    text = WHALE.read_text().replace(r"\begin{EnvTangramTikz}", r"\begin{EnvTangramTikz}" + before)
+    return text.replace(r"\end{EnvTangramTikz}", after + r"\end{EnvTangramTikz}")
+
+
+@pytest.mark.parametrize(
+    ("before", "square", "rotate", "xflip"),
+    [
+        (r"\begin{scope}[rotate=90]", "(-1, 3), (0, 3), (0, 2), (-1, 2)", 135, True),
+        (r"\begin{scope}[xscale=-1]", "(-3, 1), (-2, 1), (-2, 0), (-3, 0)", 225, False),
+        (r"<yscale=-1>\begin{scope}", "(2, 0), (3, 0), (3, -1), (2, -1)", 45, False),
+        (
+            "[ColorList={red,blue}]<xscale=-1>\n\\begin {scope} [thick, rotate = 90, scale=.5,]",
+            "(0, 3), (1, 3), (1, 2), (0, 2)",
+            135,
+            False,
+        ),
+    ],
+)
+def test_an_environment_rotates_and_flips_the_whole_figure(
+    file_with, before, square, rotate, xflip
+):
+    puzzle = TangramPuzzle(file_with(whale_inside(before)))
+    assert f"Square         : [{square}]" in str(puzzle)
+    assert puzzle.transformations["Medium triangle"] == {"rotate": rotate, "xflip": xflip}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        r"\begin{scope}[shift={(1,2)},rotate=10]\end{scope}\begin{scope}",
+        "%\\begin{scope}[rotate=90]\n\\begin{scope}",
+        r"<scale=0.5>\begin{scope}[>=latex,every node/.style={rotate=90,scale=2}]",
+        r"\begin{scope}[rotate=45]\begin{scope}[rotate=-45]\end{scope}\begin{scope}[rotate=315]",
+    ],
+)
+def test_environments_that_leave_the_figure_in_place(file_with, before):
+    assert TangramPuzzle(file_with(whale_inside(before))) == TangramPuzzle(WHALE)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("[rotate=30]", "the angle is not a multiple of 45"),
+        ("[xscale=2]", "xscale must be 1 or -1"),
+        ("[rotate=90 red]", "expected ']', found 'red]'"),
+        *[
+            (f"[red,{option}]", "an option here moves the whole figure")
+            for option in ("shift={(1,2)}", "scale=-1", "rotate around={90:(1,1)}", "y=-1cm")
+        ],
+    ],
+)
+def test_an_environment_that_moves_the_figure_in_another_way(file_with, options, message):
+    with pytest.raises(TangramError, match=re.escape(f"line 5: {message}")):
+        TangramPuzzle(file_with(whale_inside(r"\begin{scope}" + options)))
+
+
+def test_a_scope_rotates_an_outline(file_with):
+    lying, standing = outline_text("0,0 0,2 4,2 4,0"), outline_text("0,0 -2,0 -2,4 0,4")
+    found = list(solutions(file_with(rf"\begin{{scope}}[rotate=90]{lying}\end{{scope}}")))
+    assert found
+    assert found == list(solutions(file_with(standing)))
