@@ -16,7 +16,7 @@ from ._errors import DimensionsError, refusal
 from ._formats import digits, layers
 from ._places import DIRECTIONS, Coord
 from ._pretty import STYLES, SYMBOLS_UTF8, UNKNOWN
-from ._squares import BITS, EMPTY, Squares, check_size, empty_squares
+from ._squares import BITS, EMPTY, GOAL, Squares, check_size, empty_squares
 
 
 class Grid:
@@ -281,6 +281,11 @@ class Grid:
 
     def __repr__(self) -> str:
         return f"<Grid {self._size}>"
+
+    @property
+    def _marked_start(self) -> tuple[int, int] | None:
+        """The start that the file marked, unless that square is no longer an open goal."""
+        return self._start if self._start and self.cell_type(self._start) == GOAL else None
 
     @property
     def _size(self) -> str:

@@ -4,22 +4,28 @@ import operator
 import os
 from collections.abc import Callable
 
+import numpy as np
+
 from mazemark_common.files import write_file
 
+from .._errors import MazeError
 from .._types import FilePath, Format, format_of
 from ._choice import check_choice
+from ._errors import refusal
 from ._formats import art, characters, digits, layers, movingai, picture
 from ._grid import Grid
-from ._squares import Squares
+from ._places import Coord
+from ._solve import shortest_path
+from ._squares import GOAL, SOLUTION, low_byte
 
-_WRITERS: dict[Format, Callable[[Squares], bytes]] = {
-    "layers": layers.write,
-    "digits": digits.write,
-    "art": art.write,
-    "movingai": movingai.write,
-    "png": picture.write,
-    "characters": characters.write,
-    "matrix": characters.write_matrix,
+_WRITERS: dict[Format, Callable[[Grid], bytes]] = {
+    "layers": lambda grid: layers.write(_without_start(grid)._squares),
+    "digits": lambda grid: digits.write(grid._squares),
+    "art": lambda grid: art.write(grid._squares, grid._marked_start),
+    "movingai": lambda grid: movingai.write(grid._squares),
+    "png": lambda grid: picture.write(grid._squares),
+    "characters": lambda grid: characters.write(grid._squares, grid._marked_start),
+    "matrix": lambda grid: characters.write_matrix(grid._squares),
 }
 _PICTURES = {
     ".bmp": "BMP",
@@ -40,7 +46,7 @@ _NOT_WRITTEN = {
 def save(grid: Grid, path: FilePath, format: Format | None = None, *, scale: int = 1) -> None:
     """Write a grid to a file. If writing fails, an existing file is left unchanged.
 
-    Only the "layers" format keeps every flag.
+    Only the "layers" format keeps every flag. Only "characters" and "art" keep the start.
 
     Args:
         grid: The grid to write.
@@ -50,7 +56,8 @@ def save(grid: Grid, path: FilePath, format: Format | None = None, *, scale: int
         scale: The width and height of each square in pixels. It applies only to pictures.
 
     Raises:
-        MazeError: The format cannot hold this grid. "digits" and "art" need thin walls.
+        MazeError: The format cannot hold this grid. "digits" and "art" need thin walls,
+            and "layers" refuses an unsolved maze whose path would change without its start.
         ValueError: The format, the extension or the scale cannot be used.
         OSError: The file cannot be written.
     """
@@ -75,10 +82,34 @@ def encode_for(path: FilePath, grid: Grid, format: Format | None, scale: int) ->
 def encode(grid: Grid, format: Format, scale: int = 1) -> bytes:
     check_choice("format", format, _WRITERS)
     if _checked(scale) == 1:
-        return _WRITERS[format](grid._squares)
+        return _WRITERS[format](grid)
     if format != "png":
         raise ValueError(f"only a picture has a scale, and the format is {format}")
     return picture.write(grid._squares, scale=scale)
+
+
+def _without_start(grid: Grid) -> Grid:
+    """Return the grid with no marked start, after checking that its path keeps the same ends."""
+    plain, start = Grid._around(grid._squares), grid._marked_start
+    # A solved grid carries its path with it, and two goals can be joined in only one way.
+    if not start or low_byte(grid._squares, SOLUTION).any():
+        return plain
+    if np.count_nonzero(low_byte(grid._squares, GOAL)) <= 2 or not (path := _path(plain)):
+        return plain
+    if start not in (path[0], path[-1]) or len(path) != len(_path(grid)):
+        raise refusal(
+            f"the layers format cannot record that square {start} is the start, and without it the"
+            " maze has a different path; save it as characters or art, or solve it first",
+            sentence="The start would be lost.",
+        )
+    return plain
+
+
+def _path(grid: Grid) -> list[Coord]:
+    try:
+        return shortest_path(grid)
+    except MazeError:
+        return []
 
 
 def _checked(scale: int) -> int:

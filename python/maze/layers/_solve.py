@@ -64,7 +64,7 @@ class _Search:
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint32], NDArray[np.uint32]]:
         """Return the `VISITED` flag of each square, and the rows and the columns of the path."""
         first, last = self._index(start, "start"), self._index(goal, "goal")
-        if (marked := self._marked_start()) and marked != last:
+        if (marked := self._index(self._grid._marked_start, "start")) and marked != last:
             self._field[marked] = EMPTY  # the start must not count as a goal, or merge with one
             first = first or marked
         given = [end for end in (first, last) if end is not None]
@@ -89,11 +89,6 @@ class _Search:
         rows, cols = np.divmod(np.frombuffer(path, np.uint32), np.uint32(self._width))
         inner = np.frombuffer(visited, np.uint8).reshape(-1, self._width)[1:-1, 1:-1]
         return inner, rows - 1, cols - 1
-
-    def _marked_start(self) -> int | None:
-        start = self._grid._start
-        is_a_goal = start is not None and self._grid.cell_type(start) == GOAL
-        return self._index(start, "start") if is_a_goal else None
 
     def _index(self, end: End, role: str) -> int | None:
         if end is None:

@@ -40,8 +40,6 @@ class _Layout:
         self._cells = (len(top) - self._indent - 1) // (self._inside + 1)
         self.length = self._indent + self._cells * (self._inside + 1) + 1
         self.cols = 2 * self._cells + 1
-        self.signs: set[str] = set()
-        """The marks found so far."""
         self.starts: set[tuple[int, int]] = set()
 
     def posts(self, line: str, row: int) -> bytearray:
@@ -73,7 +71,6 @@ class _Layout:
             cell, offset = divmod(mark.start(), self._inside + 1)
             col, sign = 2 * cell + min(offset, 1), mark[0].decode()
             squares[col] = GOAL
-            self.signs.add(sign)
             if sign in START_SIGNS and len(self.starts) < 2:
                 self.starts.add((row, col))
         return squares
@@ -127,9 +124,7 @@ def read(file: TextIO) -> Marked:
 
     flat = b"".join(rows)
     squares = np.frombuffer(flat, np.uint8).reshape(len(rows), layout.cols).astype(np.uint32)
-    # Contests mark only S and G. The path then starts at whichever is first in reading order.
-    is_of_a_contest = layout.signs <= {"S", "G"}
-    return with_ends(squares, [] if is_of_a_contest else list(layout.starts))
+    return with_ends(squares, list(layout.starts))
 
 
 def _check_one_maze(rows: list[bytearray], line_below_blank: dict[int, int], width: int) -> None:
@@ -168,7 +163,7 @@ def _with_marks(where: str, posts: str, outside: str) -> str:
     return posts
 
 
-def write(squares: Squares) -> bytes:
+def write(squares: Squares, start: tuple[int, int] | None) -> bytes:
     walls = thin_walls(squares)
     art = np.full((len(walls), 2 * walls.shape[1] - 1), ord(" "), np.uint8)
     art[::2, ::4] = ord("o")
@@ -176,4 +171,8 @@ def write(squares: Squares) -> bytes:
         art[::2, column::4] = spelled(walls[::2, 1::2], " -")
     art[1::2, ::4] = spelled(walls[1::2, ::2], " |")
     art[1::2, 2::4] = spelled(low_byte(squares[1::2, 1::2], GOAL) != 0, " G")
+    if start:
+        # The reader adds no gates to two or more marks, so every goal needs a mark of its own.
+        art[:, ::2][low_byte(squares, WALL | GOAL) == GOAL] = ord("G")
+        art[start[0], 2 * start[1]] = ord("S")
     return text_of(art).encode()

@@ -6,13 +6,15 @@
 """
 
 import re
-from itertools import pairwise
+from io import StringIO
+from itertools import pairwise, product
 from textwrap import dedent
 from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._errors import MazeError
 from ..._rows import MiddleRow, Row, is_stray, rows_among
 from ..._signs import MARKS, OPEN_SIGNS, START_SIGNS, WALL_SIGNS, border_of, is_walled_by
 from .._errors import InvalidSizeError, refusal
@@ -27,6 +29,9 @@ LARGEST_SIDE = 4_096
 MOST_CHARACTERS = 64 << 20
 
 _MOST_LINES = 1 << 18  # a list may have a line for each square
+# These spell an open square, a wall and a goal. Spaces at the edge are read as a margin, and a line
+# of marks as a title. Gates need no marks if they are the only goals.
+_ALPHABETS = " #G", ".#G", ".#."
 _SEPARATOR = re.compile(r"[,;]|(?<=\S)\t")
 _MAY_BE_PATH = "it has no outer wall; if {} is not what its walls are made of, give --wall"
 _MAY_BE_SQUARES = (
@@ -197,8 +202,31 @@ def _is_doubled(is_wall: NDArray[np.bool]) -> bool:
     return min(left.shape) > 3 and np.array_equal(left, right) and has_thin_walls(left)
 
 
-def write(squares: Squares) -> bytes:
-    return text_of(spelled(low_byte(_some(squares), WALL | GOAL), " #G#")).encode()
+def write(squares: Squares, start: tuple[int, int] | None) -> bytes:
+    """Return the first spelling of the grid that reads back, if possible without `--wall`."""
+    flags = low_byte(_some(squares), WALL | GOAL)
+    flags[flags == WALL | GOAL] = WALL
+    wanted = with_ends(flags.astype(np.uint32), []).squares
+    for wall, alphabet in product([None, "#"], _ALPHABETS):
+        signs = spelled(flags, alphabet).copy()
+        if start:
+            signs[start] = ord("S")
+        text = text_of(signs)
+        # The reader refuses a larger grid, so it cannot misread one.
+        if max(flags.shape) > LARGEST_SIDE or not (problem := _misreading(text, wall, wanted)):
+            return text.encode()
+    raise refusal(f"as characters, the grid {problem}; save it as layers")
+
+
+def _misreading(text: str, wall: str | None, wanted: Squares) -> str:
+    """Return how reading the text goes wrong, or an empty string if it gives `wanted`."""
+    try:
+        found = read(StringIO(text), wall).squares
+    except MazeError as error:
+        return f"could not be read again ({error.reason})"
+    if found.shape != wanted.shape:
+        return "would read back as {}×{} squares, not {}×{}".format(*found.shape, *wanted.shape)
+    return "" if np.array_equal(found, wanted) else "would lose goals that look like a title"
 
 
 def write_matrix(squares: Squares) -> bytes:
