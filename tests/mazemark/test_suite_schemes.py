@@ -153,6 +153,27 @@ def test_a_file_that_students_fill_in_is_not_silently_replaced(course):
     assert "have changed answers.json," in refusal
 
 
+@pytest.mark.parametrize("name", ["utils", "helpers", "checkers", "grades", "contest"])
+def test_a_module_that_students_rewrite_is_not_replaced_whatever_its_name(course, name):
+    course.has({"test_bank.py": f"import {name}\n{TEST}", f"{name}.py": "def double(n): pass"})
+    ann = {"bank.py": f"from {name} import double", f"{name}.py": BANK}
+    assert f"students have changed {name}.py," in course.refusal(ann=ann)
+    assert course.grade("--module", f"bank,{name}", ann=ann) == {"ann": "1"}
+
+
+@pytest.mark.parametrize(
+    ("key", "mark"), [('other_modules = ["utils"]', "1"), ('provided = ["utils.py"]', "0")]
+)
+def test_a_folder_must_say_whose_a_rewritten_file_is(course, key, mark):
+    scheme = 'version = 2\nmodule = "bank"\n[groups.a]\ntests = "test_bank.py"'
+    files = {"test_bank.py": f"import utils\n{TEST}", "utils.py": "def double(n): pass"}
+    ann = {"bank.py": "from utils import double", "utils.py": BANK}
+    refusal = course.has({"assignment.toml": scheme} | files).refusal(ann=ann)
+    assert "students have changed utils.py," in refusal
+    assert key.split()[0] in refusal
+    assert course.has({"assignment.toml": f"{key}\n{scheme}"}).grade(ann=ann) == {"ann": mark}
+
+
 def test_an_output_that_an_earlier_run_has_left_stops_the_run(course):
     tests = "import bank\ndef test_a(): bank.save('out.txt'); assert open('out.txt').read() == '3'"
     refusal = course.has({"test_bank.py": tests, "out.txt": "3"}).refusal()

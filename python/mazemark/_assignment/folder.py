@@ -1,9 +1,8 @@
 """Reading from an assignment's folder the files that its scheme names, and no others."""
 
 import os
-import re
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
@@ -17,14 +16,13 @@ from .._util.packages import BUILT_IN_FOLDERS
 from .._util.phrases import listed
 from .._util.text import decoded, plain, read_text
 from .parsing import parse_scheme
-from .paths import CASES, MOST_BYTES, MOST_FILES, PUBLIC, files_below
+from .paths import CASES, MOST_BYTES, MOST_FILES, PUBLIC, files_below, matching
 from .scheme import BUILT_IN_HOOKS, SCHEME_FILE, Scheme
+from .suites.files import is_named_as_tests
 from .suites.shelves import disk_shelf, files_of_suites, stored_shelf, suite_paths
 
 CASES_VERSION, CASES_VERSION_FILE = 1, "cases.toml"
 MODULE_IS_UNUSED = "--module can only be used when --scheme is a file of tests or a transcript"
-FOR_TESTS = re.compile(r"(?i)test|helper|util|fixture|check|grade|mock")
-"""A file whose path matches this pattern is taken to be a helper of the tests."""
 _LARGEST_TEXT = 1 << 20
 
 
@@ -87,6 +85,13 @@ def read_definition(
     files = read_named_files(scheme, path, around)
     definition = Definition(text, files, None if built_in else path.parent)
     if warn and (theirs := handed_in_too(definition.scheme, around)):
+        meant = matching(files, scheme.provided)
+        if unsettled := [name for name in theirs if name not in meant]:
+            raise GraderError(
+                f"students have changed {listed(unsettled)}, and yours would take its place. If it"
+                " is theirs to write, move your copy away, and for code add it to `other_modules`"
+                f" in {SCHEME_FILE}. If yours is to be used, list it under `provided`"
+            )
         warn(
             f"your {listed(theirs)} takes the place of the students' own, which many have changed;"
             " if students are meant to write it, move your copy away"
@@ -99,12 +104,23 @@ def handed_in_too(scheme: Scheme, around: Surroundings) -> list[str]:
     shelf = stored_shelf(scheme, with_tests=True)
     tests = {path for name, g in scheme.tested.items() for path in suite_paths(name, g, shelf)}
     needed = set(files_of_suites(scheme, shelf)) - tests
-    paths = {path.rpartition("/")[2]: path for path in needed if not FOR_TESTS.search(path)}
+    paths = defaultdict(list)
+    for path in needed:
+        if not _belongs_to_the_tests(path):
+            paths[path.rpartition("/")[2]].append(path)
+    own = {name: {identity_of(scheme.files[path]) for path in paths[name]} for name in paths}
     held, changed = Counter[str](), Counter[str]()
     for name, content in around.handed_in(set(paths)) if paths else ():
         held[name] += 1
-        changed[name] += identity_of(content) != identity_of(scheme.files[paths[name]])
-    return sorted(paths[n] for n in held if 4 * changed[n] >= held[n] and n != "__init__.py")
+        changed[name] += identity_of(content) not in own[name]
+    return sorted(path for name in held if 4 * changed[name] >= held[name] for path in paths[name])
+
+
+def _belongs_to_the_tests(path: str) -> bool:
+    """Return whether a file is certainly part of the tests, and so is not the students' work."""
+    *folders, name = path.lower().split("/")
+    is_for_the_runner = name in ("conftest.py", "__init__.py", "pytest.ini", "pytest.toml")
+    return is_for_the_runner or is_named_as_tests(name) or not {"test", "tests"}.isdisjoint(folders)
 
 
 def identity_of(content: bytes) -> int:

@@ -18,14 +18,7 @@ from ..._util.filenames import natural
 from ..._util.packages import PACKAGES
 from ..._util.phrases import listed
 from ..._util.toml import toml_value
-from ..folder import (
-    FOR_TESTS,
-    Definition,
-    Surroundings,
-    handed_in_too,
-    identity_of,
-    read_named_files,
-)
+from ..folder import Definition, Surroundings, handed_in_too, identity_of, read_named_files
 from ..parsing import parse_scheme
 from ..scheme import MODULE_PATTERN, SCHEME_FILE
 from ..suites.companions import Shelf, companions_of, strings_in
@@ -40,6 +33,8 @@ from ..suites.shelves import disk_shelf
 from .beside import suggests_a_solution
 
 _START = 1 << 20
+_FOR_TESTS = re.compile(r"(?i)test|helper|util|fixture|check|grade|mock")
+"""A file whose path matches this pattern is likely to be a helper of the tests."""
 _LOADERS = "import_module", "__import__", "run_module"
 _DEFAULT_VISIBILITY = re.compile(
     rb"""JSONTestRunner\([^)]*?\bvisibility\s*=\s*['"](hidden|after_due_date|after_published)"""
@@ -168,7 +163,7 @@ def _needed_by_students(file: SuiteFile, modules: list[str], shelf: Shelf) -> di
     needed = companions_of(file.path, codes, shelf, is_python=False).files - places
     stems = {module.rpartition(".")[2] for module in modules}
     code = {n for n in needed if n.endswith(".py")}
-    helpers = [n for n in code if Path(n).stem not in stems and not FOR_TESTS.match(Path(n).name)]
+    helpers = [n for n in code if Path(n).stem not in stems and not _FOR_TESTS.match(Path(n).name)]
     data = sorted(name for name in needed - code if not notebooks.is_notebook(name))
     helpers = sorted(name for name in helpers if not suggests_a_solution(name))
     return {"provided": data, "if_imported": helpers, "handed_out": data + helpers}
@@ -211,7 +206,7 @@ def _modules(files: list[SuiteFile], shelf: Shelf, around: Surroundings) -> list
     sure = [name for name in names if name.rpartition(".")[2] in tested and not imported[name]]
     sure = [name for name in sure if name in own or not own or versions(name)]
     sure += (n for n in own if n.rpartition(".")[2] in tested or (versions(n) and not beside(n)))
-    unsure = [n for n in own if n not in sure and not (beside(n) and FOR_TESTS.search(n))]
+    unsure = [n for n in own if n not in sure and not (beside(n) and _FOR_TESTS.search(n))]
     changed = [name for name in unsure if versions(name)]
     if sure and not changed:
         return list(dict.fromkeys(sure))
@@ -243,7 +238,7 @@ def _imported(files: list[SuiteFile], shelf: Shelf) -> dict[str, str]:
         codes += (
             (name.rpartition("/")[0], source_text(shelf.read(name)))
             for name in sorted(helpers)
-            if name.endswith(".py") and FOR_TESTS.search(name)
+            if name.endswith(".py") and _FOR_TESTS.search(name)
         )
         for folder, code in codes:
             if not (tree := parse(code)):
