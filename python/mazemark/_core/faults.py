@@ -94,6 +94,8 @@ def denial_faults(observation: Observation, expected: str) -> list[Fault]:
 def import_fault(observation: Observation) -> Fault | None:
     """Return the fault, if any, that a run of `IMPORT_TEST` shows."""
     title, expected, advice = _CODE_AT_IMPORT, "(nothing happens)", _IMPORT_ADVICE
+    if observation.lacks_a_withheld_file:
+        return None
     if raised := observation.raised:
         observed = str(raised)
         denials = denial_faults(observation, expected)

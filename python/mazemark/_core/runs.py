@@ -204,6 +204,8 @@ class Observation:
     """The file and the line of a loop that was proved never to end."""
     events: tuple[tuple[str, ...], ...] = ()
     """What a tracer noted, if the command asked for a recording."""
+    lacks_a_withheld_file: bool = False
+    """True if the import test failed for lack of a file that only secret tests get."""
 
     @property
     def timed_out(self) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import errno
 import hashlib
 import os
+import re
 import shutil
 import site
 import stat
@@ -23,7 +24,8 @@ from . import refusals
 from .interference import Attempt, Interference
 from .notebooks import runnable
 from .program import TRACER_FILE, read_notes, tracer_file
-from .runs import Ending, Files, Observation, Setup, Trial
+from .runs import Ending, Files, Observation, Raised, Setup, Trial
+from .verdicts import IMPORT_TEST
 
 MOST_READ = 2 << 20
 _LARGEST_WRITTEN = 9 << 20  # room for the descriptions of a value and of its arguments
@@ -104,7 +106,8 @@ class Scratch:
         """
         self._empty()
         to_write = {name for name, _ in trial.reads if name not in self._setup.provided}
-        left_out = to_write.union(() if trial.has_withheld_files else self._withheld_among(files))
+        self._withheld = [] if trial.has_withheld_files else self._withheld_among(files)
+        left_out = to_write.union(self._withheld)
         for name, content in files.items():
             if name.partition("/")[0] not in self._reserved and name not in left_out:
                 self._lay(name, runnable(content))
@@ -209,8 +212,21 @@ class Scratch:
             status=max(status, 0) if notes.status is None else notes.status,
             cell_error=notes.cell_error,
             events=events,
+            lacks_a_withheld_file=trial == IMPORT_TEST.trial
+            and self._is_for_lack_of_a_withheld_file(notes.raised or notes.cell_error),
         )
         return Attempt(with_readings(observation, printed, notes.reads), signals)
+
+    def _is_for_lack_of_a_withheld_file(self, raised: Raised | None) -> bool:
+        if not (raised and (quoted := re.search(r"'([^']+)'|^\S+(?= not found)", raised.message))):
+            return False
+        name = (quoted[1] or quoted[0]).replace(self.folder, ".")
+        if raised.name in ("ModuleNotFoundError", "ImportError"):
+            places = [name.replace(".", "/"), name.replace(".", "/") + ".py"]
+        else:
+            places = [os.path.normpath(name).replace(os.sep, "/")]
+            places *= raised.name == "FileNotFoundError"
+        return any(f"/{place}/" in f"/{path}/" for place in places for path in self._withheld)
 
     def _read(self, name: str, most_bytes: int) -> str | None:
         path = f"{self.folder}/{name}"

@@ -59,8 +59,8 @@ def hunt(
     findings = []
     if fault := import_fault(at_import):
         findings.append(Finding(fault, "", IMPORT_TEST, at_import))
-        if at_import.raised or at_import.ending != "exit":
-            return Hunt(findings, 0)
+    if at_import.raised or at_import.ending != "exit" or at_import.lacks_a_withheld_file:
+        return Hunt(findings, 0)
 
     bounds = None if only is None else Bounds(frozenset(only), frozenset(assignment.feeds))
     prober = Prober(
