@@ -25,10 +25,20 @@ _PRINT_THE_PATH = (
 def require_apart(setup: Setup) -> None:
     """Raise `GraderError` now, if each confined test would."""
     if setup.confined:
-        # This process's own path has more than a test's, such as the folders of `PYTHONPATH`.
-        command = [sys.executable, "-E", "-P", "-c", _PRINT_THE_PATH]
-        printed = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
-        refuse_overlap(os.fsdecode(printed).split("\0")[1:], setup.hidden)
+        refuse_overlap(_path_of_a_test(), setup.hidden)
+
+
+def library_folders() -> list[Path]:
+    """Return the folders that a test can import from, except the standard library's."""
+    standard = Path(sysconfig.get_path("stdlib")).resolve()
+    return sorted({Path(entry).resolve() for entry in _path_of_a_test()} - {standard})
+
+
+def _path_of_a_test() -> list[str]:
+    # This process's own path has more than a test's, such as the folders of `PYTHONPATH`.
+    command = [sys.executable, "-E", "-P", "-c", _PRINT_THE_PATH]
+    printed = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
+    return os.fsdecode(printed).split("\0")[1:]
 
 
 def refuse_overlap(path: Iterable[str], hidden: Iterable[str]) -> None:
