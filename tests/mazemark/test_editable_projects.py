@@ -125,3 +125,28 @@ def test_what_only_a_finder_leads_to_is_hidden(lecturer):
     assert lecturer.mark() == "0.00"
     assert lecturer.run("grade --out results/out --no-sandbox")[0] == 0
     assert marks_table(lecturer.home / "results/out")["spy"]["mark"] == "1.00"
+
+
+@pytest.mark.parametrize(
+    ("place", "name", "copy"),
+    [
+        ("", "course/model.py", f"# Week 1\n{MODEL}"),
+        ("", "course/week/answers.py", MODEL),
+        ("course/library", "solution.py", MODEL.replace("    ", "\t")),
+    ],
+)
+def test_an_installed_copy_of_the_model_stops_the_grading(lecturer, place, name, copy):
+    lecturer.install("course/library")
+    file = write_tree(lecturer.home / place if place else lecturer.packages, {name: copy}) / name
+    lecturer.hand_in(f"exec(open({str(file)!r}).read())")
+    status, said = lecturer.grade()
+    assert (status, f"{file} is a copy of the model model.py" in said) == (1, True), said
+    file.write_text(MODEL.replace("2", "3"))
+    assert lecturer.mark() == "0.00"
+
+
+def test_an_assignment_that_is_itself_installed_is_hidden_and_no_copy(lecturer):
+    quiz = write_tree(lecturer.packages / "quiz", QUIZ)
+    lecturer.hand_in("from quiz.model import f")
+    assert lecturer.run(f"grade work/in --scheme {quiz} --out results/out")[0] == 0
+    assert marks_table(lecturer.home / "results/out")["spy"]["mark"] == "0.00"

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from .._assignment.installed import refuse_installed_models
 from .._core.verdicts import Finding, NamingFlag
 from .._sandbox.jobs import environment
 from .._sandbox.projects import require_apart
@@ -73,6 +74,8 @@ class Observer:
         if self._tasks or self._polls:
             self.python, self._environment = self._workers.ask(_describe, graded.setup.confined)
             workers.ask(require_apart, graded.setup)
+        if self._tasks and graded.scheme.has_model:
+            workers.ask(refuse_installed_models, graded.scheme, graded.setup)
         if self._tasks and graded.scheme.has_model and not is_answered:
             workers.ask(check_the_model, graded.scheme, graded.record.tests, graded.setup.confined)
 
