@@ -242,3 +242,72 @@ def test_a_public_files_name_does_not_open_a_secret_one_that_is_like_it(tmp_path
     files |= {"cases/public/a.txt": f"size({public!r})", "cases/b.txt": f"size({secret!r})"}
     kit(tmp_path, files)
     assert f"Provided in the kit: {public}\n" in kit.run.stdout
+
+
+ANSWERS = {
+    "assignment.toml": SCHEME.replace('"data"', '"answers.csv"'),
+    "model.py": "def f(n): return n\ndef g(): return open('answers.csv').read()",
+    "answers.csv": "HUSH",
+    "cases/secret.txt": "f(1)\ng()",
+    "cases/public/a.txt": "f(2)",
+}
+READER = "def f(n): return open('answers.csv').read()"
+THROUGH_A_HELPER = {
+    "assignment.toml": SCHEME.replace('"data"', '"answers.csv", "reading.py"'),
+    "model.py": "from reading import read\ndef f(n): return n\ndef g(): return read()",
+    "reading.py": "def read(): return open('answers.csv').read()",
+}
+
+
+@pytest.mark.parametrize("more", [{}, THROUGH_A_HELPER], ids=["model", "helper"])
+def test_a_file_that_only_secret_cases_make_the_model_read_must_be_settled(tmp_path, mark, more):
+    files = ANSWERS | more
+    mark(files, status=1, right=files["model.py"], spy=READER)
+    kit(tmp_path, files, status=1)
+    for run in mark.run, kit.run:
+        assert all(word in run.stderr for word in ("answers.csv", "`handed_out`", "`secret_files`"))
+    secret = with_keys('secret_files = "answers.csv"', files)
+    assert mark(secret, "--hunt")["right"] == "3.00"
+    assert "HUSH" not in pages(tmp_path / "out")["spy"]
+    assert "answers.csv" not in kit(tmp_path, secret).provided
+    assert "answers.csv" in kit(tmp_path, with_keys('handed_out = "answers.csv"', files)).provided
+
+
+def test_a_file_that_a_public_case_makes_the_model_read_is_open(tmp_path, mark):
+    files = ANSWERS | {"cases/public/a.txt": "len(g())"}
+    assert mark(files, a=files["model.py"]) == {"a": "3.00"}
+    assert list(kit(tmp_path, files).provided) == ["answers.csv"]
+    mark(with_keys('secret_files = "answers.csv"', files), status=1)
+    assert "but `secret_files` lists it" in mark.run.stderr
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ('secret_files = "absent"', "`secret_files`: absent is in neither"),
+        ('secret_files = "data/open.txt"', "`secret_files` lists data/open.txt, but"),
+        ('secret_files = "data/x*"\nhanded_out = "data/x1.txt"', "lists data/x1.txt, but"),
+    ],
+)
+def test_mistakes_in_the_secret_files(mark, keys, cause):
+    mark(with_keys(keys), status=1, a=MODEL)
+    assert cause in mark.run.stderr
+
+
+@pytest.mark.parametrize("has_model", [False, True])
+def test_with_only_secret_tests_no_file_shows_at_import(tmp_path, mark, has_model):
+    files = with_keys("derive_inputs = false", ANSWERS)
+    del files["cases/public/a.txt"]
+    if not has_model:
+        files["assignment.toml"] = files["assignment.toml"].replace('model = "model.py"\n', "")
+        files["cases/secret.out"] = "1\n'HUSH'"
+    marks = mark(
+        files,
+        eager="TEXT = open('./answers.csv').read()\nf = lambda n: n\ng = lambda: TEXT",
+        spy="raise ValueError(open('answers.csv').read())",
+        lost="open('absent.csv')",
+    )
+    assert marks["eager"] == "3.00"
+    shown = pages(tmp_path / "out")
+    assert "HUSH" not in shown["spy"]
+    assert "absent.csv" in shown["lost"]

@@ -166,8 +166,8 @@ def test_a_module_that_students_rewrite_is_not_replaced_whatever_its_name(course
 )
 def test_a_folder_must_say_whose_a_rewritten_file_is(course, key, mark):
     scheme = 'version = 2\nmodule = "bank"\n[groups.a]\ntests = "test_bank.py"'
-    files = {"test_bank.py": f"import utils\n{TEST}", "utils.py": "def double(n): pass"}
-    ann = {"bank.py": "from utils import double", "utils.py": BANK}
+    files = {"test_bank.py": f"import utils\n{TEST}", "utils.py": "TWO = 0"}
+    ann = {"bank.py": "from utils import TWO\ndouble = lambda n: TWO * n", "utils.py": "TWO = 2"}
     refusal = course.has({"assignment.toml": scheme} | files).refusal(ann=ann)
     assert "students have changed utils.py," in refusal
     assert key.split()[0] in refusal

@@ -265,3 +265,62 @@ def test_a_public_test_may_not_import_secret_ones(course):
     public = "from test_secret import double\ndef test_a(): assert double(1) == 2"
     refusal = course.has(FOLDER | {"public/test_open.py": public}).refusal()
     assert "need test_secret.py, which holds secret tests" in refusal
+
+
+@pytest.mark.parametrize(
+    "line", ["from utils import double", "import utils; double = utils.double"]
+)
+def test_right_code_may_import_a_helper_of_secret_tests(course, line):
+    tests = "import utils\nfrom bank import triple\ndef test_a(): assert triple(1) == 3"
+    course.has({"test_bank.py": tests, "utils.py": f"{BANK}\nHIDDEN = 'SECRET DATA'"})
+    marks = course.grade(
+        ann=f"{line}\ntriple = lambda n: double(n) + n",
+        bo="import absent",
+        spy="import utils\nraise ValueError(utils.HIDDEN)",
+    )
+    assert marks["ann"] == "1"
+    assert "cannot be imported" in marks["bo"]
+    assert "installed" not in course.page("ann")
+    assert "SECRET DATA" not in course.page("spy")
+
+
+def test_the_hunt_blames_nobody_for_lacking_a_helper_of_secret_tests(course):
+    scheme = 'version = 2\nmodule = "bank"\nmodel = "model.py"\n[groups.a]\ntests = "test_bank.py"'
+    tests = "import utils\nfrom bank import double\ndef test_a(): assert double(4) == 8"
+    files = {"assignment.toml": scheme, "test_bank.py": tests, "model.py": BANK}
+    course.has(files | {"utils.py": "TWO = 2"})
+    assert course.grade("--hunt", ann="import utils\ndouble = lambda n: utils.TWO * n") == {
+        "ann": "1"
+    }
+
+
+FIXTURE = "import pytest\n@pytest.fixture\n"
+SHARING = {
+    "assignment.toml": FOLDER["assignment.toml"],
+    "public/test_open.py": "import bank, shared\ndef test_a(two): assert bank.double(1) == two",
+    "test_secret.py": "import bank, shared\n"
+    "def test_b(pair): assert bank.double(pair[0]) == pair[1]",
+    "shared.py": "",
+}
+TWO = f"{FIXTURE}def two(): return 2\n"
+
+
+@pytest.mark.parametrize(
+    ("conftest", "shared", "where"),
+    [
+        ("def pair(): return 7001, 14002", "", "`pair` in conftest.py"),
+        ("def pair(): return BIG\nBIG = 7001, 14002", "", "`BIG` in conftest.py"),
+        ("def pair(): return B\nfrom shared import BIG as B", "BIG = 7, 14", "`BIG` in shared.py"),
+    ],
+)
+def test_secret_data_in_a_helper_of_public_tests_must_be_settled(course, conftest, shared, where):
+    course.has(SHARING | {"conftest.py": TWO + FIXTURE + conftest, "shared.py": shared})
+    assert f"only secret tests use {where}" in course.refusal()
+    mazemark("kit", "--scheme", course.scheme, "--out", course.root / "check.pyz", status=1)
+    scheme = f'handed_out = "{where.split()[-1]}"\n{dedent(SHARING["assignment.toml"])}'
+    assert course.has({"assignment.toml": scheme}).grade(ann=BANK) == {"ann": "2"}
+
+
+def test_a_fixture_with_no_data_of_its_own_is_no_secret(course):
+    conftest = f"{TWO}{FIXTURE}def pair(two):\n    'A pair.'\n    return two, two + two"
+    assert course.has(SHARING | {"conftest.py": conftest}).grade(ann=BANK) == {"ann": "2"}

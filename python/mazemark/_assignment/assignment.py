@@ -33,7 +33,6 @@ from .paths import matching
 from .rules import AllHabits, decide, habits_shown_by, rules_for
 from .scheme import SCHEME_FILE, Scheme
 from .suites import collecting, setting_up
-from .withholding import divide_provided_files
 
 
 class Explanation(NamedTuple):
@@ -304,7 +303,8 @@ class Assignment:
         """Return the tests of the folder's cases and of the `drawn` ones, group by group.
 
         Raise `GraderError` for any mistake in the assignment. With `may_guess`, a function that
-        returns a value and also has side effects is compared by its value.
+        returns a value and also has side effects is compared by its value, and a provided file
+        that may or may not be secret stays open.
         """
         scheme, cases = self.scheme, self.cases(drawn)
         pitfalls.require_libraries(scheme)
@@ -328,7 +328,9 @@ class Assignment:
         pitfalls.refuse_empty_tests(self, tests)
         tests += (test for feed in self.suites for test in collecting.suite_tests(self, feed, warn))
         self.use_tests(tests)
-        self.withhold(divide_provided_files(self, tests).withheld)
+        if not may_guess:
+            setting_up.refuse_secrets_in_open_helpers(scheme, self.suites, tests)
+        self.withhold(proving.files_to_withhold(self, tests, may_guess=may_guess))
         tests = list(map(self.with_its_files, tests))
         if scheme.has_model:
             with self.at_work():

@@ -14,8 +14,9 @@ from .importers import version_1
 from .scheme import MODULE_PATTERN, Group, Scheme
 
 _LISTS = {"provided", "if_imported", "handed_out", "forbid", "libraries", "ignore", "compare"}
-_LISTS |= {"tests", "other_modules"}
+_LISTS |= {"tests", "other_modules", "secret_files"}
 _PATHS = {"model", "generator", "prelude", "cases", "provided", "handed_out", "check", "tests"}
+_PATHS |= {"secret_files"}
 
 
 def parse_scheme(

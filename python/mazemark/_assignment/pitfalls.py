@@ -67,11 +67,13 @@ def refuse_provided_answers(scheme: Scheme, cases: list[Case]) -> None:
 
 
 def refuse_unprovided_hand_outs(assignment: "Assignment") -> None:
-    for pattern in assignment.scheme.handed_out:
-        if not matching(assignment.provided, (pattern,)):
-            raise GraderError(
-                f"{SCHEME_FILE}: `handed_out`: {pattern} is in neither `provided` nor `if_imported`"
-            )
+    scheme = assignment.scheme
+    for key, patterns in ("handed_out", scheme.handed_out), ("secret_files", scheme.secret_files):
+        for pattern in patterns:
+            if not matching(assignment.provided, (pattern,)):
+                raise GraderError(
+                    f"{SCHEME_FILE}: `{key}`: {pattern} is in neither `provided` nor `if_imported`"
+                )
 
 
 def refuse_empty_tests(assignment: "Assignment", tests: list[Test]) -> None:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import TYPE_CHECKING
 
 from .._core import naming
@@ -18,9 +18,10 @@ from .authority import NoAnswerError
 from .cases import Case
 from .expected import ExpectedFiles
 from .model import Model
+from .paths import matching
 from .rules import allowing_a_cut_end
 from .scheme import SCHEME_FILE
-from .withholding import TO_HAND_OUT
+from .withholding import TO_HAND_OUT, divide_provided_files
 
 if TYPE_CHECKING:
     from .assignment import Assignment
@@ -42,15 +43,47 @@ def check_that_it_loads(assignment: "Assignment") -> None:
         raise GraderError(f"{SCHEME_FILE}: `model`: {path} cannot be loaded: {raised}")
 
 
+def files_to_withhold(
+    assignment: "Assignment", tests: list[Test], *, may_guess: bool
+) -> tuple[str, ...]:
+    """Return the provided files that only secret tests get. Refuse to guess about any.
+
+    A file that only the model names is open if the model needs it in a run that students see.
+    """
+    withheld, _, unsettled = divide_provided_files(assignment, tests)
+    public = [test for test in tests if assignment.is_public(test.case)]
+
+    def is_needed(name: str) -> bool:
+        if not assignment.scheme.has_model:
+            return False
+        with (model := assignment.authority.new_model(withheld=(name,))).kept_running():
+            return not all(_passes(assignment, test, model) for test in (IMPORT_TEST, *public))
+
+    unneeded = filterfalse(is_needed, unsettled)
+    if not (public or assignment.can_hunt):  # so no test that gives marks will lack them
+        return tuple(sorted([*withheld, *unneeded]))
+    for name in () if may_guess else unneeded:
+        raise GraderError(
+            f"the model or a provided module names the provided file {name}, but no public test is"
+            f" known to need it, so it may be secret. {TO_HAND_OUT}; or else list it under"
+            " `secret_files`"
+        )
+    return withheld
+
+
+def _passes(assignment: "Assignment", test: Test, model: Model) -> bool:
+    seen = model.run(test.trial)
+    return not seen.raised if test is IMPORT_TEST else all(assignment.judge(test, seen).passed)
+
+
 def check_that_it_needs_no_withheld_file(assignment: "Assignment", tests: list[Test]) -> None:
     """Refuse a model that needs a withheld file to be imported, or to answer a public case."""
     model, withheld = assignment.authority.model, assignment.withheld
+    secret_files = assignment.scheme.secret_files
     if not (model and withheld):
         return
 
-    def passes(test: Test, model: Model) -> bool:
-        seen = model.run(test.trial)
-        return not seen.raised if test is IMPORT_TEST else all(assignment.judge(test, seen).passed)
+    passes = partial(_passes, assignment)
 
     def passes_with(test: Test, count: int) -> bool:
         return passes(test, assignment.authority.new_model(withheld=withheld[count:]))
@@ -62,8 +95,13 @@ def check_that_it_needs_no_withheld_file(assignment: "Assignment", tests: list[T
         count = bisect_left(range(len(withheld)), True, 1, key=partial(passes_with, failed))
         what = f"on the public case {failed.case}" if failed.case else "at import"
         remedy = "make that case secret" if failed.case else "read it only when a case asks for it"
+        if (name := withheld[count - 1]) in matching(assignment.provided, secret_files):
+            raise GraderError(
+                f"the model needs the provided file {name} {what}, but `secret_files` lists it."
+                f" Take it out of `secret_files`, or else {remedy}"
+            )
         raise GraderError(
-            f"the model needs the provided file {withheld[count - 1]} {what}, but only secret tests"
+            f"the model needs the provided file {name} {what}, but only secret tests"
             f" have that file, as no public case names it. {TO_HAND_OUT}; or else {remedy}"
         )
 

@@ -216,6 +216,8 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
     """The files that are put beside a submission only if they are imported and it lacks them."""
     handed_out: tuple[str, ...] = ()
     """The provided files that students may see, even if no public case names them."""
+    secret_files: tuple[str, ...] = ()
+    """The provided files that only secret tests get, even if the model names them."""
     echo: bool = False
     """If this is true, `input()` prints its prompt and the line that it reads, like a terminal."""
     forbid: tuple[str, ...] = ()
@@ -244,6 +246,7 @@ class Scheme(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, dict
         _check_paths("provided", *self.provided)
         _check_paths("if_imported", *self.if_imported)
         _check_paths("handed_out", *self.handed_out)
+        _check_paths("secret_files", *self.secret_files)
         for name in self.libraries or ():
             if not all(part.isidentifier() for part in name.split(".")):
                 raise ValueError(f"`libraries`: {name!r} is not a name in Python")

@@ -1,7 +1,7 @@
 """Deciding which provided files students may see, in a kit, a public test or a hunt.
 
 A Python file is open to students unless only secret cases name it. Any other file is open if
-`handed_out` lists it, if the model names it, or if anything that students may see names it.
+anything that students may see names it. The keys `handed_out` and `secret_files` settle the rest.
 """
 
 import re
@@ -29,7 +29,10 @@ TO_HAND_OUT = f"If students may see it, list it under `handed_out` in {SCHEME_FI
 class Division(NamedTuple):
     withheld: tuple[str, ...] = ()
     doubtful: tuple[str, ...] = ()
-    """The files that are open only because the model or other code may need them."""
+    """The Python files that are open only because no secret case names them."""
+    unsettled: tuple[str, ...] = ()
+    """The other files that only the model or such code names. Right code may or may not need them
+    in a test that students see, so either guess could be wrong."""
 
 
 def kit_size(assignment: "Assignment") -> int:
@@ -52,24 +55,32 @@ def divide_provided_files(assignment: "Assignment", tests: Sequence[Test]) -> Di
     prelude = assignment.setup(confined=False).prelude
     runs = (group.run for group in scheme.tested.values())
     in_open = handed_out | files.reached_by([*public, *runs, prelude, *files.sources(handed_out)])
-    in_open |= open_companions(assignment.suites, tests)
+    in_open |= (for_public_suites := open_companions(assignment.suites, tests))
     has_own_inputs = assignment.can_hunt and not assignment.derives
     if has_own_inputs and not in_open.issuperset(files.names):
         in_open |= files.reached_by(_generated_inputs(assignment))
-    in_secret = files.reached_by(secret) | (companions(assignment.suites) - in_open)
+    kept_secret = {*matching(assignment.provided, scheme.secret_files)}
+    for name in sorted(kept_secret & (handed_out | files.named_in(public) | for_public_suites)):
+        raise GraderError(
+            f"{SCHEME_FILE}: `secret_files` lists {name}, but it is in `handed_out` too, or a"
+            " public test names it"
+        )
+    in_open -= kept_secret
+    in_secret = files.reached_by(secret) | (companions(assignment.suites) - in_open) | kept_secret
     code = [name for name in files.names if name.endswith(".py") and name not in in_secret]
     model = (without_hidden_tests(source_text(file)) for file in scheme.model_files.values())
-    needed = {*code, *files.reached_by([*model, *files.sources(code)])}
-    withheld = set(assignment.provided) - {*in_open, *needed, *map(module_file, scheme.modules)}
-    if not scheme.has_model and (unnamed := withheld.intersection(files.names) - in_secret):
-        if has_open_tests:
-            raise GraderError(
-                f"no case names the provided file {min(unnamed)}, and there is no `model` to show"
-                f" whether the public ones need it. {TO_HAND_OUT}; or else take it out of"
-                " `provided`, or give the assignment a `model`"
-            )
-        withheld -= unnamed  # correct code may read them at import, the only test that students see
-    return Division(tuple(sorted(withheld)), tuple(sorted(needed - in_open)))
+    doubtful = {*code} - in_open
+    unsettled = files.reached_by([*model, *files.sources(code)]) - in_open - doubtful - kept_secret
+    shown = {*in_open, *doubtful, *unsettled, *map(module_file, scheme.modules)}
+    withheld = set(assignment.provided) - shown
+    unnamed = withheld.intersection(files.names) - in_secret
+    if unnamed and has_open_tests and not scheme.has_model:
+        raise GraderError(
+            f"no case names the provided file {min(unnamed)}, and there is no `model` to show"
+            f" whether the public ones need it. {TO_HAND_OUT}; or else list it under"
+            " `secret_files`, or give the assignment a `model`"
+        )
+    return Division(*(tuple(sorted(names)) for names in (withheld, doubtful, unsettled)))
 
 
 def _generated_inputs(assignment: "Assignment") -> Iterator[str]:
@@ -93,10 +104,14 @@ class _Provided:
     def sources(self, names: Iterable[str]) -> list[str]:
         return [source_text(self._files[name]) for name in names if name.endswith(".py")]
 
+    def named_in(self, texts: Iterable[str]) -> set[str]:
+        text = "\n".join(texts)
+        return {name for name in self.names if self._is_named(name, text)}
+
     def reached_by(self, texts: Iterable[str]) -> set[str]:
         """Return the files that these texts name, and those that such code names in turn."""
         text, found = "\n".join(texts), set[str]()
-        while more := {name for name in self.names if self._is_named(name, text)} - found:
+        while more := self.named_in([text]) - found:
             found |= more
             text = "\n".join(self.sources(more))
         return found

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..._core.scopes import last_name
 
@@ -40,6 +40,55 @@ def without_tests(tree: ast.Module, lines: Sequence[str], secret_lines: Sequence
         kept[start : node.end_lineno] = [""] * ((node.end_lineno or 0) - start)
         kept[first_line(node) - 1] = f"{indent}pass"
     return "\n".join(kept)
+
+
+def only_for_secret_tests(
+    helpers: Mapping[str, ast.Module], public: Iterable[ast.Module], whole: Iterable[ast.Module]
+) -> Iterator[tuple[str, str]]:
+    """Yield the file and name of each definition that has data and that only secret tests use.
+
+    `public` is the code of the public tests, and `whole` is that of all the tests.
+    """
+    statements = [(path, node) for path, tree in helpers.items() for node in tree.body]
+
+    def reached_from(trees: Iterable[ast.Module]) -> set[ast.stmt]:
+        found: list[ast.stmt] = [node for tree in trees for node in tree.body]
+        found += (node for _, node in statements if not _names_defined(node))
+        used, new = set[str](), list(found)
+        while new:
+            used.update(name for node in new for name in _names_used(node))
+            aliases = (a for node in found for a in ast.walk(node) if isinstance(a, ast.alias))
+            used.update([alias.name for alias in aliases if alias.asname in used])
+            new = [n for _, n in statements if used & _names_defined(n) and n not in found]
+            found += new
+        return set(found)
+
+    secret = reached_from(whole) - reached_from(public)
+    for path, node in statements:
+        if node in secret and _has_data(node):
+            yield path, min(_names_defined(node))
+
+
+def _names_defined(node: ast.stmt) -> set[str]:
+    """Return the names by which tests reach a statement, or none if it takes effect anyway."""
+    if isinstance(node, ast.ClassDef | _Function):
+        decorators = " ".join(map(ast.unparse, node.decorator_list))
+        if "autouse" in decorators or re.match(r"pytest_|__", node.name):
+            return set()
+        return {node.name, *re.findall(r"\bname='(\w+)'", decorators)}
+    if isinstance(node, ast.Assign | ast.AnnAssign) and not _names_filled(node):
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        return {last_name(each) for target in targets for each in getattr(target, "elts", [target])}
+    return set(_names_filled(node)[:1])
+
+
+def _has_data(node: ast.stmt) -> bool:
+    """Return whether code has a number or a string, other than a docstring or a fixture's scope."""
+    nodes = list(ast.walk(node))
+    ignored = {each.value for each in nodes if isinstance(each, ast.Expr)}
+    ignored.update(k.value for k in nodes if isinstance(k, ast.keyword) and k.arg == "scope")
+    constants = (each for each in nodes if isinstance(each, ast.Constant) and each not in ignored)
+    return any(not isinstance(each.value, bool | None) for each in constants)
 
 
 def first_line(node: ast.stmt) -> int:

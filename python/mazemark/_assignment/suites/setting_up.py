@@ -1,15 +1,19 @@
 """The settings and provided files that an assignment needs for its test suites."""
 
-from collections.abc import Iterator, Sequence
+import ast
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from importlib.machinery import PathFinder
 
 from ..._core import refusals
-from ..._core.source import STANDARD_MODULES, parse, words_in
+from ..._core.source import STANDARD_MODULES, imported_files, parse, source_text, words_in
 from ..._core.suites.plans import Plan, read_plan
 from ..._core.verdicts import Test
 from ..._util.errors import GraderError
 from ..feeds import SuiteFeed
+from ..paths import matching
+from ..scheme import SCHEME_FILE, Scheme
+from .cutting import only_for_secret_tests
 from .files import python_in
 
 # These take longer to import than most suites take to run, and importing them starts nothing.
@@ -75,6 +79,36 @@ def open_companions(suites: Sequence[SuiteFeed], tests: Sequence[Test]) -> set[s
         for name in feed.companions(path).named
     }
     return {name for name in names if (True, name) in by_name or (False, name) not in by_name}
+
+
+def refuse_secrets_in_open_helpers(
+    scheme: Scheme, suites: Sequence[SuiteFeed], tests: Sequence[Test]
+) -> None:
+    """Refuse a helper that students get whole, if it has data that only secret tests use."""
+    settled = {*matching(scheme.files, scheme.handed_out)}
+    # What the model imports is a library for students, whichever tests use it.
+    everything = scheme.files | scheme.model_files
+    settled.update(imported_files(scheme.modules, everything, everything.__getitem__))
+    names = sorted(name for name in open_companions(suites, tests) - settled if name[-3:] == ".py")
+    helpers = {name: tree for name in names if (tree := parse(source_text(scheme.files[name])))}
+
+    def trees(plans: Iterable[Plan]) -> Iterator[ast.Module]:
+        codes = (code for plan in plans for code in python_in(plan.runner, plan.sources))
+        return filter(None, map(parse, codes))
+
+    if not helpers:
+        return
+    public = {test.trial.fed for test in tests if test.rules.suite and test.rules.suite.is_public}
+    # A secret test may reach an open helper through a helper of its own.
+    others = {name for name in companions(suites) if name[-3:] == ".py"} - {*helpers, *settled}
+    whole = [*trees(_plans(suites)), *filter(None, (parse(scheme.files[name]) for name in others))]
+    for path, name in only_for_secret_tests(helpers, trees(map(read_plan, public)), whole):
+        raise GraderError(
+            f"only secret tests use `{name}` in {path}, but public tests need that file, so"
+            f" students could read it. Move `{name}` to a file that only secret tests use. If"
+            f" students may see it, list {path} under `handed_out` in {SCHEME_FILE}, which"
+            " `mazemark init` can write"
+        )
 
 
 def libraries_of(tests: Sequence[Test]) -> list[str]:
