@@ -132,10 +132,9 @@ def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> I
 
 def _provided(assignment: Assignment, marking: list[Test], warn: Warn) -> Files:
     """Return the files that a public test has, but for stand-ins for the student's own modules."""
-    withheld, doubtful = divide_provided_files(assignment, marking)
-    if doubtful:
+    if doubtful := divide_provided_files(assignment, marking).doubtful:
         warn(f"the kit holds {', '.join(doubtful)}, which no public case names; is it secret?")
-    left_out = {*withheld, *map(module_file, assignment.scheme.modules)}
+    left_out = {*assignment.withheld, *map(module_file, assignment.scheme.modules)}
     return {name: content for name, content in assignment.provided.items() if name not in left_out}
 
 
