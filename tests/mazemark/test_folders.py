@@ -120,7 +120,7 @@ def test_standard_input(mark, way):
 
 
 def test_written_files_and_provided_ones(tmp_path, mark):
-    toml = HEAD + 'provided = ["data", "help*.py"]\n[groups.g]\nmarks = 4\n'
+    toml = HEAD + 'provided = ["data", "help*.py"]\nhanded_out = "data"\n[groups.g]\nmarks = 4\n'
     toml += "run = '''\nsave(INPUT, \"\"\"a\nb\"\"\")\n'''"
     model = "from helper import *\ndef save(name, end):\n"
     model += "    open('out.txt', 'w').write(open(name).read() + open('data/x').read() + end + Y)"
