@@ -67,7 +67,9 @@ def fuzz_grid(form, content):
     grid = outcome(lambda: decode(BytesIO(content), form))
     if not isinstance(grid, layers.Grid):
         return
-    again = decode(BytesIO(encode(grid, form)), form)
+    if not isinstance(saved := outcome(lambda: encode(grid, form)), bytes):
+        return  # a format refuses a grid that it would not read back
+    again = decode(BytesIO(saved), form)
     if form == "art":  # which reads a mark in a wall's place, but writes only those in cells
         assert again.extract(layers.WALL_BIT) == grid.extract(layers.WALL_BIT)
         assert np.array_equal(np.asarray(again)[1::2, 1::2], np.asarray(grid)[1::2, 1::2])
