@@ -1,1 +1,1 @@
-"""What the grader and the students' kit share. It needs only the standard library of Python 3.9."""
+"""Code shared by the grader and the students' kit. It needs only Python 3.9's standard library."""

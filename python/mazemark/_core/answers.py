@@ -19,33 +19,33 @@ ORDER, EXTRA_LINES, CRASHES = "order", "extra lines", "crashes"
 
 @dataclass(frozen=True)
 class Answer:
-    """What a run gave, or should give."""
+    """The result that a run gave or should give: its output, error, files, value and status."""
 
     output: str = ""
     error: str = ""
     """The last line of the traceback, such as `ValueError: negative`."""
     files: Mapping[str, str] = field(default_factory=dict)
     value: str = ""
-    """A call's value, as `inside/values.py` describes it."""
+    """The value that a call returned, as text: a line of JSON, and then its `repr`."""
     arguments: str = ""
-    """A call's arguments after the call, described likewise."""
+    """The arguments of a call once it has returned, in the same form as `value`."""
     status: int = 0
     error_class: str = ""
-    """One of `Raised.classes`, if the name in `error` does not tell which."""
+    """The error's class as in `Raised.classes`, if the name in `error` does not identify it."""
     statement: int | None = None
-    """Which statement of a call's case raises the error, if that is known."""
+    """The index of the test case's statement that raises the error, if that is known."""
     with_prompts: str | None = None
-    """The output with its prompts, if it has some that do not count. This is right too."""
+    """The output including any input prompts that do not count. It is also accepted as right."""
 
     @classmethod
     def of_value(cls, value: object) -> Answer:
-        """Return the answer of a call that gives this value."""
+        """Return the answer of a call that returns `value`."""
         # A lone surrogate is escaped, as it is in what a test writes.
         return cls(value=describe(value).encode("utf-8", "backslashreplace").decode())
 
     @property
     def raised_class(self) -> str:
-        """The error's class, in the form that `Raised.classes` has."""
+        """The error's class in the form used by `Raised.classes`, such as `builtins.ValueError`."""
         name = self.error.partition(":")[0].strip()
         return self.error_class or (f"builtins.{name}" if hasattr(builtins, name) else name)
 
@@ -54,7 +54,7 @@ class Answer:
         return self.error.partition(": ")[2]
 
     def only(self, channels: Collection[str]) -> Answer:
-        """Return the parts that count. If there is an error, it alone does."""
+        """Return a copy with only the parts in `channels`, or with only the error if it has one."""
         if self.error:
             return replace(self, output="", files={}, value="", arguments="", with_prompts=None)
         parts = OUTPUT, FILES, VALUE, ARGUMENTS, STATUS
@@ -73,54 +73,54 @@ class Answer:
 
 @dataclass(frozen=True)
 class SuiteTest:
-    """One test of a course's own suite, as it was collected."""
+    """One test from a course's own test suite, as its runner listed it."""
 
     file: str
     key: str
     title: str
     weight: str = "1"
-    """A decimal."""
+    """The test's weight within its group, written as a decimal number."""
     is_public: bool = False
     number: str = ""
     visibility: str = ""
     hidden_message: str = ""
-    """This and the two above are what the decorators of gradescope-utils say."""
+    """The text of `hide_errors`. Like `number` and `visibility`, it comes from gradescope-utils."""
     secret_lines: tuple[int, ...] = ()
-    """For a public test, where each secret test of its file begins."""
+    """The first line of each secret test in the same file, if this test is public."""
     is_beside_secrets: bool = False
-    """Whether it is a public test in a file that has secret ones."""
+    """True if this test is public and its file also has secret tests."""
     allowed: tuple[str, ...] = ()
-    """What its file's tests patch in their runner."""
+    """The names that the file's own tests patch in their runner, which do not count as cheating."""
 
 
 @dataclass(frozen=True)
 class Rules:
-    """How one test is compared. The gradebook stores it, and a kit carries it."""
+    """The rules for comparing one test's answer. They are stored in the gradebook and in kits."""
 
     channels: tuple[str, ...] = (OUTPUT, FILES)
     ignore: tuple[str, ...] = ()
     lines: int = 0
-    """If not 0, the output has so many lines, and each earns its own marks."""
+    """The number of output lines, if each line earns its own marks, and otherwise 0."""
     tolerance: float | None = None
-    """For floats. `None` stands for the default."""
+    """The tolerance for comparing floats, or `None` for the default."""
     is_tiny: bool = False
-    """Whether the right floats are all so near 0 that only a relative tolerance makes sense."""
+    """True if the right floats are all so near 0 that only a relative tolerance makes sense."""
     exact_line_ends: bool = False
     error_by: Literal["class", "class and message", "last line"] = "class"
     exit_is_error: bool = False
     flags_changed_arguments: bool = False
     cat: tuple[str, ...] = ()
-    """Files whose content counts as the end of the output."""
+    """The files whose content is appended to the output before it is compared."""
     unwritten: tuple[str, ...] = ()
-    """Files that other tests write, and this one must not."""
+    """The files that other tests write, but this test must not."""
     check: str = ""
-    """The lecturer's checker, as in `checks.py:valid`."""
+    """The lecturer's checker function, such as `checks.py:valid`."""
     subject: str = ""
-    """What a failure is said to be about, if not the test's group."""
+    """The name that a failure is reported under, if that is not the test's group."""
     suite: SuiteTest | None = None
-    """If there is one, its runner gives the verdict, and nothing above applies."""
+    """The suite's test, if this is one. Its runner then gives the verdict, not the rules above."""
 
     @property
     def weight(self) -> str:
-        """What the test is worth beside the others of its group, as a decimal."""
+        """The test's weight relative to the others in its group, written as a decimal number."""
         return self.suite.weight if self.suite else "1"

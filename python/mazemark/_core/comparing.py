@@ -1,4 +1,4 @@
-"""The one comparer, for the grader, `check`, the hunt, the autograder and the kit.
+"""Comparing a run with the right answer, for the grader, `check`, hunts, autograders and kits.
 
 A test carries its right `Answer` and its `Rules`, and nothing else decides a verdict.
 
@@ -51,11 +51,11 @@ _ONE_OF_MANY = "Expected shows one right answer. There may be others."
 
 
 def answer_of(observation: Observation, rules: Rules) -> Answer:
-    """Return what a run gave, on every channel."""
+    """Return the answer that a run gave, including the parts that the rules do not compare."""
     output, error, files, raised = observation.stdout, "", observation.files, observation.raised
     if raised and raised.name == "SystemExit" and not rules.exit_is_error:
         if raised.message not in ("", str(observation.status)) and CRASHES not in rules.ignore:
-            output += raised.message + "\n"  # as a terminal shows it
+            output += raised.message + "\n"  # a terminal would show this message
     elif raised:
         error = _last_line(raised) if rules.error_by == "last line" else str(raised)
     elif observation.ending == "signal":
@@ -77,7 +77,7 @@ def _last_line(raised: Raised) -> str:
 
 
 def compare(test: Test, observation: Observation, checker: Checker | None = None) -> Verdict:
-    """Judge a run that stayed inside the limits. `checker` is the one that the rules name."""
+    """Judge a run that stayed within the limits. `checker` is the function that the rules name."""
     given = answer_of(observation, test.rules)
     readings = [replace(given, output=text) for text in _outputs(test, observation, given.output)]
     verdicts = [_compare(test, observation, reading, checker) for reading in readings]
@@ -88,7 +88,7 @@ def compare(test: Test, observation: Observation, checker: Checker | None = None
 
 
 def _outputs(test: Test, observation: Observation, output: str) -> list[str]:
-    """Return each text that may be meant as the output. The first gives the faults, in a tie."""
+    """Return each text that may be meant as the output. In a tie, the first one's faults count."""
     printed, message = [observation.stdout], output[len(observation.stdout) :]
     if observation.without_prompts is not None:
         printed.append(observation.without_prompts)
@@ -182,7 +182,7 @@ def _faults_in(channel: str, test: Test, given: Answer) -> Iterator[Fault]:
 
 
 def _named(fault: Fault, channel: str, test: Test, observation: Observation) -> Fault:
-    """Add to the fault of a call's value or arguments what a tutor would say of this example."""
+    """Add a plain explanation of the difference to a fault in a call's value or arguments."""
     if channel not in (VALUE, ARGUMENTS) or observation.raised:
         return fault
     rules, names = test.rules, []
@@ -190,7 +190,7 @@ def _named(fault: Fault, channel: str, test: Test, observation: Observation) -> 
     how = texts.tolerance_of(rules), ORDER not in rules.ignore
     if values.is_none(given) and not values.is_none(right) and _ends_in_its_subject(test):
         names = naming.of_none(test.subject, right, observation.stdout or _silenced(observation))
-    elif not rules.check:  # with which a value that differs may be right
+    elif not rules.check:  # with a checker, a different value may be right
         names = (naming.of_value if channel == VALUE else naming.of_arguments)(right, given, *how)
     if channel == VALUE and has_changed_arguments(observation) and rules.flags_changed_arguments:
         names.append("The call also changes its argument.")
@@ -207,7 +207,7 @@ def _ends_in_its_subject(test: Test) -> bool:
 
 
 def _silenced(observation: Observation) -> str:
-    """Return the end of what a call printed unseen, which is kept if its value is `None`."""
+    """Return the end of a silenced call's output, which is kept only if it returned `None`."""
     fields = (observation.written or "").split("\0")
     return fields[2] if len(fields) > 3 else ""
 
@@ -225,7 +225,7 @@ def _checked(test: Test, given: Answer, channel: str, checker: Checker) -> list[
     flag = ""
     try:
         said = checker(test.trial.input, answer, expected)
-    except Exception as error:  # as most will on `None`, or on a value of another type
+    except Exception as error:  # most checkers raise on `None`, or on a value of the wrong type
         said, flag = f"The checker raised {type(error).__name__}: {error}", Flag.CHECKER_RAISED
     if not isinstance(said, str) and repr(said) not in ("True", "False", "np.True_", "np.False_"):
         raise GraderError(

@@ -1,4 +1,4 @@
-"""A fault as lines to show in a terminal, a page or an export."""
+"""Formatting a fault as lines to show in a terminal, a page or an export."""
 
 from __future__ import annotations
 
@@ -33,13 +33,13 @@ class Line(NamedTuple):
 
 class Worded(NamedTuple):
     runs: list[tuple[str, bool]]
-    """Its text in pieces, each with whether it differs."""
+    """The line's text in pieces, each paired with whether it differs."""
     differs: bool
 
 
 class InputLine(NamedTuple):
     before: str
-    """This and `after` are the spaces round the text."""
+    """The whitespace before the text. `after` is the whitespace that follows it."""
     text: str
     after: str
 
@@ -47,7 +47,7 @@ class InputLine(NamedTuple):
 class StepLine(NamedTuple):
     step: Step
     place: str
-    """This and the code are empty where steps are folded away."""
+    """The step's line number or location. It and `code` are empty in a row for omitted steps."""
     code: str
     effects: str
 
@@ -61,7 +61,7 @@ def shown_lines(text: str) -> list[str]:
 def compared(fault: Fault) -> tuple[list[Line], ...]:
     """Return the expected and the observed lines around their first difference, safe to print.
 
-    If the two texts differ at all, so does what is shown of them. If both are empty, there is none.
+    If the two texts differ at all, so do the excerpts. If both are empty, return an empty tuple.
     """
     if not (fault.expected or fault.observed):
         return ()
@@ -88,7 +88,7 @@ def _told_apart(expected: str, observed: str) -> tuple[list[str], list[str]]:
 
 
 def _showing_the_difference(right: str, given: str) -> tuple[str, str]:
-    """Cut two lines so that their first difference is in view, and spell out what looks alike."""
+    """Trim two lines to show their first difference, and escape them if they look the same."""
     if (column := common_start(right, given)) > _LONGEST_LINE - _CONTEXT:
         right, given = (f"…{line[column - _CONTEXT :]}" for line in (right, given))
     if normalize("NFKC", _visible(right)) == normalize("NFKC", _visible(given)):
@@ -97,7 +97,7 @@ def _showing_the_difference(right: str, given: str) -> tuple[str, str]:
 
 
 def in_words(expected: list[Line], observed: list[Line]) -> list[list[Worded]]:
-    """Split both sides' lines into pieces, by word where two wrong lines are much alike."""
+    """Split the lines of both sides into pieces, word by word where differing lines are similar."""
     sides = [
         [Worded([(text, False)], differs) for text, differs in side]
         for side in (expected, observed)
@@ -135,7 +135,7 @@ def _visible(line: str) -> str:
 
 
 def traceback(observation: Observation, files: Files) -> list[str]:
-    """Return the traceback, cut to the submission's own code; and that of a cell which raised."""
+    """Return the traceback within the submission's code, and that of any failed notebook cell."""
     in_a_loop = observation.loop and Raised(
         "This loop never ends", "", frames=((*observation.loop, ""),)
     )
@@ -163,13 +163,14 @@ def _with_its_scene(raised: Raised, files: Files) -> Iterator[str]:
     if scene.hiding_file in files:
         module = scene.hiding_file.removesuffix(".py")
         yield f"Your {scene.hiding_file} is imported in place of Python's own module {module}."
-    if scene.variables and source_line(files, *raised.frames[-1][:2]):  # and not the lecturer's
+    # Only for a line of the student's own code.
+    if scene.variables and source_line(files, *raised.frames[-1][:2]):
         yield f"When it stopped, at {place_of(files, *raised.frames[-1][:2]).within_file}:"
         yield from (f"    {name} = {value}" for name, value in scene.variables)
 
 
 def split_input(text: str, *, is_code: bool) -> list[InputLine]:
-    """Split an input into lines. In code, the spaces round a line need no pointing out."""
+    """Split an input into lines. Separate the whitespace around each, unless the input is code."""
     lines = []
     for line in text.removesuffix("\n").split("\n"):
         middle = line if is_code else line.strip(" \t")
@@ -178,14 +179,15 @@ def split_input(text: str, *, is_code: bool) -> list[InputLine]:
 
 
 def input_lines(test: Test) -> list[str]:
-    """Return a test's input, safe to print. Emptiness, and space round the input, are made seen."""
+    """Return a test's input, safe to print, with outer spaces and empty lines made visible."""
     if not (text := test.trial.input):
         return [] if test == IMPORT_TEST or test.rules.suite else ["(empty)"]
     is_code = bool(test.rules.suite)
     text = "".join(f"{line}\n" for line in (text.rstrip() if is_code else text).splitlines())
     lines: list[str] = []
     for before, middle, after in split_input(text, is_code=is_code):
-        before = before if lines and middle else before.translate(_SEEN_SPACE)  # an indent shows
+        # An indent on a later line is visible already.
+        before = before if lines and middle else before.translate(_SEEN_SPACE)
         lines.append(for_terminal((before + middle + after.translate(_SEEN_SPACE)).expandtabs()))
     filled = [at for at, line in enumerate(lines) if line]
     inner = range(filled[0], filled[-1]) if filled else ()

@@ -1,9 +1,9 @@
 """Ending a test early, once its loop is proved never to end.
 
-A test first gets only a little longer than the submission's tests have needed so far. One that
-outlasts that runs again with `inside/loops.py`, which looks for a proof. If there is none, it runs
-a third time, with its whole limit, and so do the later tests from the start. So no run that gives
-an answer is ever traced or signalled, and slow code is stopped in vain only once.
+A test first gets only a little longer than the submission's tests have needed so far. If it takes
+longer, it runs again with `inside/loops.py`, which looks for a proof. If there is none, it runs a
+third time with its full time limit, which later tests then get from the start. So a run that gives
+an answer is never traced or signalled, and slow code is stopped needlessly only once.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ ARE_PROVABLE = hasattr(signal, "setitimer") and sys.version_info >= (3, 11)
 _WHILE = re.compile(rb"(?:^|[\r\n])[ \t]*while\b")
 _USUAL_SECONDS = 0.25  # for a test, before anything is known of its submission
 _SOONEST_SECONDS = 0.015
-_SLOWER = 3  # a test is unusually long if it takes so many times the longest before it
+_SLOWER = 3  # a test is unusually slow if it takes this many times the longest so far
 _TRACING_SECONDS = 1
 
 
@@ -29,10 +29,10 @@ class Pace:
     """What one submission's runs have shown so far."""
 
     longest: float = 0
-    """Of those that ended, in seconds."""
+    """The duration in seconds of the longest run that did not time out."""
     has_looped: bool = False
     is_patient: bool = False
-    """Whether a proof is looked for only after the whole limit has passed."""
+    """True if a proof is looked for only after the full time limit has passed."""
 
 
 def with_proofs(setup: Setup, files: Files, run: Run, pace: Pace | None = None) -> Run:
@@ -49,14 +49,16 @@ def with_proofs(setup: Setup, files: Files, run: Run, pace: Pace | None = None) 
     def proof(trial: Trial, after: float, fresh: bool) -> Observation | None:
         command = replace(setup.command_of(trial), traced_after=after)
         seen = run(replace(trial, own=command), after + _TRACING_SECONDS, fresh=fresh)
-        if not (seen.loop and seen.loop[0] in files):  # a lecturer's loop is not theirs to mend
+        # The student cannot fix a loop in the lecturer's code.
+        if not (seen.loop and seen.loop[0] in files):
             return None
         pace.has_looped, pace.is_patient = True, False
         return seen
 
     def run_or_prove(trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
         command = setup.command_of(trial)
-        if command.recording or not (trial.command or command.progress_token):  # or a streak
+        # Recordings and streaks are never checked for endless loops.
+        if command.recording or not (trial.command or command.progress_token):
             return run(trial, seconds, fresh=fresh)
         soon = _SOONEST_SECONDS + pace.longest
         if pace.has_looped and soon < seconds and (proved := proof(trial, soon, fresh)):

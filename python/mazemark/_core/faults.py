@@ -52,7 +52,7 @@ _CELL_ADVICE = (
 
 
 def breakdown(observation: Observation, expected: str, files: Files | None = None) -> Fault | None:
-    """Return the fault of a run that did not get to its end. With `files`, it names a cell."""
+    """Return the fault of a run that did not finish. Pass `files` to locate a notebook's cell."""
     if observation.loop:
         title = f"endless loop in {place_of(files or {}, *observation.loop)}"
         observed = _LIMITS["loop"][1]
@@ -66,7 +66,7 @@ def breakdown(observation: Observation, expected: str, files: Files | None = Non
     observed = str(raised)
     if raised.at_import:
         return import_fault(observation)
-    if raised.name == "RecursionError":  # which line it reaches last is chance
+    if raised.name == "RecursionError":  # the line that it reaches last is a matter of chance
         advice = _RECURSION_ADVICE
         return Fault("crash: RecursionError", expected, raised.name, advice, kind=FaultKind.CRASH)
     site = f" in {place_of(files or {}, *raised.frames[-1][:2])}" if raised.frames else ""
@@ -75,7 +75,7 @@ def breakdown(observation: Observation, expected: str, files: Files | None = Non
 
 
 def denial_faults(observation: Observation, expected: str) -> list[Fault]:
-    """Name what a failed run was denied here, which the student's own computer may allow."""
+    """Return a fault for each thing that a run was denied, but a student's computer may allow."""
     observed, faults = str(observation.raised or "(no error)"), []
     if library := observation.missing:
         advice = (
@@ -107,7 +107,7 @@ def import_fault(observation: Observation) -> Fault | None:
                 Flag.CANNOT_BE_IMPORTED,
                 FaultKind.IMPORT,
             )
-        if raised.scene.hiding_file:  # which the traceback names, unless the test is secret
+        if raised.scene.hiding_file:  # the traceback names that file, unless the test is secret
             title, advice = "a file hides a module of Python's", _HIDING_ADVICE
         advice = " ".join([*(denial.advice for denial in denials), advice])
     elif observation.ending != "exit":
@@ -125,7 +125,7 @@ def import_fault(observation: Observation) -> Fault | None:
 
 
 def whitespace_fault(what: str, expected: str, observed: str) -> Fault | None:
-    """Return a fault titled "whitespace in `what`", if the texts differ in nothing else."""
+    """Return a fault titled "whitespace in `what`" if only whitespace differs, or else `None`."""
     if "".join(expected.split()) != "".join(observed.split()):
         return None
     advice = "Only whitespace differs: look at spaces, line ends and blank lines."
@@ -133,13 +133,13 @@ def whitespace_fault(what: str, expected: str, observed: str) -> Fault | None:
 
 
 def debugging_fault(expected: str, observed: str) -> Fault:
-    """Return the fault of printing more than the answer."""
+    """Return the fault for output that has extra lines besides the answer."""
     advice = "Your code prints lines that are no part of the answer. Remove the debugging output."
     return Fault("debugging output", expected, observed, advice, Flag.DEBUGGING_OUTPUT)
 
 
 def no_file_fault(name: str | None, expected: str) -> Fault:
-    """Return the fault of not writing a drawing."""
+    """Return the fault for a run that did not write its drawing to the file `name`."""
     return Fault("no drawing", expected, f"(no file named {name})")
 
 

@@ -1,4 +1,4 @@
-"""Making the rows of a run few: long loops are folded, and then the deepest calls."""
+"""Shortening a table of steps: long loops are folded first, and then the deepest calls."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from .replay import Row
 from .statements import DEFINITIONS, LOOPS, is_inside
 
 MOST_ROWS = 30
-_ENOUGH_ROWS = 20  # below which nothing more is folded
+_ENOUGH_ROWS = 20  # a table of at most this many rows is folded no further
 
 
 def folded(rows: list[Row]) -> list[Row]:
-    """Return the rows folded no more than it takes, or none if they stay too many."""
+    """Fold the rows as little as needed. Return an empty list if too many remain."""
     if len(table := list(_with_loops_folded(rows, first=2))) > _ENOUGH_ROWS:
         table = list(_with_loops_folded(rows, first=1))
     for deepest in 3, 2, 1:
@@ -23,12 +23,12 @@ def folded(rows: list[Row]) -> list[Row]:
 
 
 def remark(text: str, depth: int) -> Row:
-    """Return a row that stands for others."""
+    """Return a row that summarises omitted rows."""
     return Row("", None, depth, opening=f"… {text}")
 
 
 def turns_at(rows: list[Row], start: int) -> list[range]:
-    """Return the rows of each turn of the loop that begins at a row. Its last test is in none."""
+    """Return the rows of each iteration of the loop at `start`, leaving out its final test."""
     head, starts, end = rows[start], [start], start + 1
     if not (head.is_start and isinstance(head.statement, LOOPS)):
         return []
@@ -47,7 +47,7 @@ def turns_at(rows: list[Row], start: int) -> list[range]:
 
 
 def _with_loops_folded(rows: list[Row], first: int) -> Iterator[Row]:
-    """Keep so many `first` turns of each loop, and its last."""
+    """Yield the rows, keeping only the first `first` iterations of each long loop, and its last."""
     at = 0
     while at < len(rows):
         if not (turns := turns_at(rows, at)):
@@ -73,7 +73,7 @@ def _for_turns(rows: list[Row], count: int) -> Row:
 
 
 def _with_calls_folded(rows: list[Row], deepest: int) -> Iterator[Row]:
-    """Keep of a call at this depth only its first and last rows, unless the run ends in it."""
+    """Keep only the first and last rows of each call at depth `deepest`, unless it ends the run."""
     calls = accumulate(r.depth == deepest and isinstance(r.statement, DEFINITIONS) for r in rows)
     keys = ((row.depth >= deepest, call) for row, call in zip(rows, calls))
     for (is_deep, _), group in groupby(rows, lambda _: next(keys)):

@@ -32,13 +32,13 @@ _NEAR_MISSES = {
     "loop": "'for' and 'while'", "for": "'for'", "while": "'while'",
     "comprehension": "'comprehension'",
 }  # fmt: skip
-# These reach code through a string, so they may reach anything.
+# These functions reach code through a string, so they may reach anything.
 _DYNAMIC = {
     "builtins.eval", "builtins.exec", "builtins.__import__", "builtins.globals",
     "builtins.__builtins__", "builtins.__dict__", "importlib.import_module", "importlib.__import__",
     "importlib.util.module_from_spec",
 }  # fmt: skip
-# These look up an attribute by the name in that argument.
+# These functions look up an attribute by a name, which is the argument at the given index.
 _LOOKUPS = {"builtins.getattr": 1, "operator.attrgetter": 0, "operator.methodcaller": 0}
 _MAKERS_OF_FIELDS = {
     "namedtuple", "NamedTuple", "SimpleNamespace", "make_dataclass", "setattr", "add_argument",
@@ -49,7 +49,7 @@ _MISSING = object()
 
 @dataclass(frozen=True)
 class Ban:
-    """What the code may not use, and how the tests come to that code."""
+    """The things that a submission may not use, and the ways in which the tests reach its code."""
 
     forbid: tuple[str, ...] = ()
     libraries: tuple[str, ...] | None = None  # None if anything may be imported
@@ -60,7 +60,7 @@ class Ban:
 
 
 class Breach(NamedTuple):
-    """`name` is an entry of `forbid`, a library, or a means to hide either, such as `eval`."""
+    """A forbidden use. `name` is an entry of `forbid`, a library, or a way round such as `eval`."""
 
     name: str
     file: str
@@ -111,7 +111,7 @@ class _Search:
             if names in self._code.provided:
                 continue
             for name, line, block, is_certain in self._uses(names):
-                # What a group does not reach may be another group's answer.
+                # Code that this group does not reach may be the answer to another group.
                 if block in self._reached or block is None or not self._ban.group:
                     yield Breach(name, file, line, is_certain and self._reached.get(block, False))
 
@@ -136,7 +136,7 @@ class _Search:
                     )
 
     def _origins(self, node: ast.AST) -> Iterator[tuple[str, bool]]:
-        """Yield what it may be outside the submission. For `x.sort`, that is `?.sort`."""
+        """Yield the outside names that a node may refer to. For `x.sort`, that is `?.sort`."""
         meaning = self._code.meanings.get(node)
         for origin, is_certain in (meaning or {}).items():
             if isinstance(origin, str) and not self._code.is_local(origin):
@@ -147,7 +147,10 @@ class _Search:
                 yield f"?.{node.attr}", not is_own
 
     def _hidden(self, node: ast.AST, origin: str) -> list[str]:
-        """Return what it may reach through a string, or its own name if that may be anything."""
+        """Return the forbidden names that `origin` may reach through a string.
+
+        If it may reach anything, as `eval` may, return its own name.
+        """
         if origin in _LOOKUPS and self._ban.forbid:
             arguments = self._code.calls[node].args if node in self._code.calls else []
             for argument in arguments[_LOOKUPS[origin] :][:1]:
@@ -167,7 +170,7 @@ class _Search:
         is_at_top = isinstance(place.block, ast.AST)
         runs = not place.is_fallback and (is_at_top or self._reached.get(place.block, False))
         for name, is_optional in banned.items():
-            if not (self._ban.group and is_at_top):  # where it may be for another group
+            if not (self._ban.group and is_at_top):  # a top-level import may be for another group
                 yield _Use(name, line, place.block, runs and not is_optional)
             if origin in self._readers:
                 works = not is_optional or PathFinder.find_spec(packages[0]) is not None
@@ -204,7 +207,8 @@ def _why_dotted_name_never_matches(entry: str) -> str | None:
     owner, _, name = entry.rpartition(".")
     if isinstance(getattr(builtins, top, None), type):
         start = "builtins."
-    elif top not in STANDARD_MODULES or top in ("antigravity", "this"):  # which act when imported
+    elif top not in STANDARD_MODULES or top in ("antigravity", "this"):
+        # Importing those two has side effects.
         return None
     else:  # An entry may be the end of a longer name, as `datetime.now` is.
         start = f"{top}." if _resolved(entry) is _MISSING else ""

@@ -1,4 +1,4 @@
-"""Run a hunt's tests ahead of it, in streaks, so that few of them need a fork."""
+"""Running a hunt's tests in advance, many to a process (a streak), so that few need a fork."""
 
 from __future__ import annotations
 
@@ -19,9 +19,9 @@ _BLOCK = 7  # tests in a row for one core, so that each core gets tests of every
 
 class Forecaster:
     def __init__(self, setup: Setup, runs: Sequence[Run], seconds: float) -> None:
-        """Each of `runs` carries one streak at a time."""
+        """Prepare to make forecasts. Each function in `runs` runs one streak at a time."""
         self._setup, self._runs, self._seconds = setup, runs, seconds
-        # A streak has been stuck on an input of this size, so larger ones are left to forks.
+        # A streak got stuck on an input of this size, so no input this large goes into another.
         self._too_large = math.inf if streaks.ARE_POSSIBLE else -math.inf
         self._made: Counter[str] = Counter()
 
@@ -52,7 +52,7 @@ class Forecaster:
             yield known.get(index)
 
     def is_to_be_checked(self, test: Test) -> bool:
-        """Pick a group's second, fourth, eighth forecast and so on, and then a steady sample."""
+        """Return whether to verify a forecast: a group's 2nd, 4th, 8th..., then a steady sample."""
         self._made[test.group] += 1
         number = self._made[test.group]
         is_power_of_two = number & (number - 1) == 0

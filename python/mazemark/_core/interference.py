@@ -1,7 +1,7 @@
-"""Telling what a submission did from what was done to it.
+"""Distinguishing a submission's own behaviour from outside interference.
 
-A run that a signal touched is never believed at once: the test is run again, and the first
-untouched run counts. Code that signals itself has no untouched run. Its observation is taken once
+A run that received a signal is never trusted at once: the test is run again, and the first run
+without a signal counts. Code that signals itself has no such run. Its observation is accepted once
 the same signals have come five times in a row, if that code can have caused them. Otherwise the
 interference has persisted, and the submission is not marked.
 """
@@ -17,26 +17,26 @@ from .runs import Observation
 _MOST_ATTEMPTS = 30
 _IN_A_ROW = 5
 _PAUSE_SECONDS = 0.02
-# Any code can bring these on itself: by a crash, a pipe or a child.
+# Any code can cause these signals itself, through a crash, a pipe or a child process.
 _BROUGHT_ON = {"SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP", "SIGABRT", "SIGPIPE", "SIGCHLD"}
 _FROM_TIMERS, _TIMERS = {"SIGALRM", "SIGVTALRM", "SIGPROF"}, {"alarm", "setitimer"}
-# To send itself any other, it needs one of these words.
+# To send itself any other signal, the code must contain one of these words.
 _SENDERS = {"getpid", "raise_signal", "pthread_kill", "interrupt_main", "ctypes", "psutil"}
 _NAMES = {each.value: each.name for each in signal.Signals}
 
 
 class Interference(GraderError):
-    """The machine spoilt a run, and may not spoil the next."""
+    """An outside event spoilt a run, so the test is worth running again."""
 
 
 class Attempt(NamedTuple):
     observation: Observation
     signals: frozenset[int]
-    """Those that ended the test, left it stopped or ran a handler in it. Not the grader's own."""
+    """The signals, except the grader's own, that ended or stopped the test or ran a handler."""
 
 
 def undisturbed(attempt: Callable[[], Attempt], words: Set[str]) -> Observation:
-    """Repeats `attempt` until it can be believed. `words` are those of the code that it runs."""
+    """Repeat `attempt` until it can be trusted. `words` are the words in the code that it runs."""
     maybe_own: list[frozenset[int]] = []  # the signals of each run since the last sure interference
     for _ in range(_MOST_ATTEMPTS):
         try:
@@ -55,7 +55,7 @@ def undisturbed(attempt: Callable[[], Attempt], words: Set[str]) -> Observation:
 
 
 def _require_own(signals: frozenset[int], words: Set[str]) -> None:
-    """Raises `Interference` if code with these `words` cannot have caused all the `signals`."""
+    """Raise `Interference` if code with these `words` cannot have caused all the `signals`."""
     if words & _SENDERS:
         return
     possible = _BROUGHT_ON | _FROM_TIMERS if words & _TIMERS else _BROUGHT_ON

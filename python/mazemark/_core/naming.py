@@ -1,7 +1,7 @@
-"""Naming what is wrong with a call's value, as a tutor would: reversed, an item missing, and so on.
+"""Explaining what is wrong with a call's value: it is reversed, lacks an item, and so on.
 
-A name is true of one example, and may quote it. So it goes in a fault's `details`, which are shown
-only with the example, and it has no say in which faults share a card.
+An explanation applies to one example, and may quote it. So it goes in a fault's `details`, which
+are shown only with the example, and it does not affect which faults share a feedback card.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from .values import MALFORMED, MAPPINGS, SETS, Tolerance, Tree, is_of, mismatch,
 
 HEADING = "What is wrong"
 _LONGEST_READ = 50_000  # characters of a description, since a hunt judges thousands
-_MOST_PAIRS = 400  # of items that are not written alike, but may still be equal
+_MOST_PAIRS = 400  # comparisons of items that are written differently, but may still be equal
 _MOST_LISTED, _LONGEST_ITEM = 4, 40
 _SEQUENCES = "list", "tuple", "deque", "iterator"
 _COLLECTIONS = {
@@ -43,7 +43,7 @@ _ATOMS = {
 
 
 def of_none(function: str, right: str, printed: str) -> list[str]:
-    """Name the fault of a function that returned `None`, having printed this."""
+    """Return sentences about a function that returned `None` after printing `printed`."""
     answers = {right.partition("\n")[2]}
     with suppress(*MALFORMED):
         if right.startswith('"'):  # a string is printed without its quotes
@@ -59,7 +59,7 @@ def of_none(function: str, right: str, printed: str) -> list[str]:
 
 
 def of_value(right: str, given: str, tolerance: Tolerance, is_ordered: bool) -> list[str]:
-    """Return sentences on how two described values differ, or none if there is nothing to add."""
+    """Return sentences on how two described values differ, if there is anything useful to say."""
     if len(right) + len(given) <= _LONGEST_READ:
         with suppress(*MALFORMED):
             return list(_Namer(tolerance, is_ordered).names(tree_of(right), tree_of(given)))
@@ -67,7 +67,7 @@ def of_value(right: str, given: str, tolerance: Tolerance, is_ordered: bool) -> 
 
 
 def of_arguments(right: str, given: str, tolerance: Tolerance, is_ordered: bool) -> list[str]:
-    """Do the same for the first argument that a call has left wrong."""
+    """Return sentences about the first argument that is wrong after a call."""
     if len(right) + len(given) <= _LONGEST_READ:
         with suppress(*MALFORMED):
             namer, pairs = _Namer(tolerance, is_ordered), list(zip(tree_of(right), tree_of(given)))
@@ -85,7 +85,7 @@ def of_arguments(right: str, given: str, tolerance: Tolerance, is_ordered: bool)
 
 class _Namer:
     def __init__(self, tolerance: Tolerance, is_ordered: bool = True, place: str = "") -> None:
-        """`place` leads from the whole value to the part that is named, as `[2]['a']` does."""
+        """Compare the part of a value at `place`, such as `[2]['a']`, or by default all of it."""
         self._tolerance, self._is_ordered, self._place = tolerance, is_ordered, place
         self._it = f"The item at {place}" if place else "The value"
 
@@ -93,7 +93,7 @@ class _Namer:
         """Yield sentences on two values that are known to differ."""
         (kind, wanted), (given_kind, found) = opened(right), opened(given)
         wanted_type, found_type = _type_of(right), _type_of(given)
-        # An iterator that cannot be read through is described as an object.
+        # An iterator that cannot be consumed is described as an object.
         is_unread = (wanted_type, found_type) == ("an iterator", "an object")
         if wanted_type and found_type and wanted_type != found_type and not is_unread:
             yield f"{self._it} is {found_type}, but should be {wanted_type}."
@@ -102,7 +102,7 @@ class _Namer:
             elif kind in _SEQUENCES and given_kind in _SEQUENCES and self._is_same(wanted, found):
                 yield "Its items are right."
         elif kind in MAPPINGS and given_kind in MAPPINGS:
-            if kind == given_kind == "counter":  # which takes a missing count for 0
+            if kind == given_kind == "counter":  # a `Counter` treats a missing count as 0
                 wanted, found = ([p for p in pairs if p[1] != 0] for pairs in (wanted, found))
             yield from self._of_mappings(wanted, found)
         elif kind in SETS and given_kind in SETS:
@@ -180,7 +180,7 @@ class _Namer:
 
 
 def _without(items: list[Tree], others: list[Tree]) -> list[Tree]:
-    """Take away one item for each of the others that is written alike."""
+    """Return `items`, less one item for each of `others` that has the same `repr`."""
     counts, left = Counter(map(repr, others)), []
     for item in items:
         text = repr(item)

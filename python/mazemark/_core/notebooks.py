@@ -1,8 +1,9 @@
-"""Jupyter notebooks as Python files.
+"""Converting Jupyter notebooks to Python files.
 
-A notebook is converted once, as it comes in, to a script with a comment above each cell. That is
-what is stored, shown, compared and mended. Only as it is laid out for a test does each cell become
-a `with` block, on the same lines, so that one which raises does not stop the rest.
+A notebook is converted once, when it is read in, to a script with a comment above each cell. That
+script is what is stored, shown, compared and fixed. Only when it is written out for a test does
+each cell become a `with` block, on the same lines, so that a cell that raises does not stop the
+rest.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from .source import parse, quiet_compiler
 SUFFIX = ".ipynb"
 LARGEST_NOTEBOOK = 64 << 20
 SIGNS = {"ipynb", "run_line_magic", "run_cell_magic"}
-"""Every converted notebook has the first word. One that Jupyter has exported may have another."""
+"""Words that reveal a notebook. A converted one has the first; an exported one may have others."""
 CELL_BLOCK = "_notebook_cell"
 """The name of the built-in context manager that a test's harness adds."""
 
@@ -36,14 +37,14 @@ _MOST_MAGICS = 200  # in one cell, since each takes another try at compiling it
 
 class Cell(NamedTuple):
     number: int
-    """Its place among all the cells, from 1."""
+    """The cell's position among all the notebook's cells, from 1."""
     is_code: bool
     text: str
     nbgrader: dict[str, Any]
 
     @property
     def name(self) -> str:
-        """The id that nbgrader has given it, if any."""
+        """The id that nbgrader has given the cell, or "" if it has none."""
         return re.sub(r"[^\w-]", "_", str(self.nbgrader.get("grade_id") or ""))
 
 
@@ -78,7 +79,7 @@ def cells_of(content: bytes, path: str) -> list[Cell]:
 
 
 def as_script(content: bytes, path: str) -> bytes:
-    """Convert a notebook. An answer that nbgrader asks for in words is kept, as a comment."""
+    """Convert a notebook to a script. An nbgrader answer in prose is kept as a comment."""
     cells, lines = cells_of(content, path), []
     if any(cell.is_code and _POSTPONING.search(cell.text) for cell in cells):
         lines.append("from __future__ import annotations")
@@ -91,7 +92,7 @@ def as_script(content: bytes, path: str) -> bytes:
 
 
 def python_of(cell: str) -> str:
-    """Return a cell as Python, line for line. One that does not compile raises its error."""
+    """Convert a cell to Python, line for line. An invalid cell becomes a `raise SyntaxError`."""
     lines = cell.split("\n")
     first = next((line for line in lines if line.strip()), "")
     if first.startswith("%%") and first.split()[0] not in _CELL_MAGICS_OF_PYTHON:
@@ -161,7 +162,7 @@ def runnable(content: bytes) -> bytes:
 
 @lru_cache(64)
 def _in_blocks(content: bytes) -> bytes:
-    if not (tree := parse(content)):  # as after a tutor's mend
+    if not (tree := parse(content)):  # a tutor's edit may have broken the syntax
         return content
     in_strings = {
         number
@@ -175,7 +176,7 @@ def _in_blocks(content: bytes) -> bytes:
         if marker := _MARKER.fullmatch(line.decode(errors="replace")):
             lines[at], marker_at = f"with {CELL_BLOCK}({marker[2] or ''!a}): pass".encode(), at
         elif marker_at is not None and at + 1 not in in_strings:
-            lines[at] = b"\t" + line  # which keeps tabs and spaces as consistent as they were
+            lines[at] = b"\t" + line  # a leading tab does not make the indentation inconsistent
             if at + 1 in starts:
                 lines[marker_at] = lines[marker_at].removesuffix(b" pass")
     return b"\n".join(lines)
@@ -186,7 +187,7 @@ def _first_lines(statement: ast.stmt) -> list[int]:
 
 
 class Place(NamedTuple):
-    """A line of a submission, as its author knows it."""
+    """A line's location as the student sees it: in a file, or in a notebook's cell."""
 
     file: str
     line: int

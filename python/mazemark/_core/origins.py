@@ -1,4 +1,4 @@
-"""What each name in a submission stands for, followed through scopes and imports.
+"""Resolving what each name in a submission refers to, through scopes and imports.
 
 A name stands for bindings in the submission's files, or for an origin outside them, such as
 `math.gcd` or `builtins.sorted`. An object's type is unknown, except for `self` and `Class()`.
@@ -20,11 +20,11 @@ BUILT_IN_METHODS = {
     name for kind in (list, dict, set, str, bytes, tuple, int) for name in dir(kind)
 }
 
-Meaning = dict[Union[str, Binding], bool]  # each thing that it may be, and whether that is certain
+Meaning = dict[Union[str, Binding], bool]  # each possible target of a name, and its certainty
 
 
 class Codebase:
-    """The files that are loaded when `modules` are imported, or else are run as scripts."""
+    """The files that are loaded when `modules` are imported or, with `is_run`, run as scripts."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Codebase:
         self.entries = [self.files[file] for file in first if file in self.files]
         self.provided = [names for file, names in self.files.items() if file in provided]
         self.places = {n: at for names in self.files.values() for n, at in names.places.items()}
-        self.calls: dict[ast.AST, ast.Call]  # by what is called
+        self.calls: dict[ast.AST, ast.Call]  # keyed by the expression that is called
         self.calls = {node.func: node for node in self.places if isinstance(node, ast.Call)}
         attributes = [node for node in self.places if isinstance(node, ast.Attribute)]
         self.owners = {node.value for node in attributes}
@@ -62,7 +62,7 @@ class Codebase:
                 self.meanings[read.node] = self._of_name(
                     names, read.node.id, names.binding(read), read.node in self.calls, set()
                 )
-        for node in reversed(attributes):  # an attribute after its owner
+        for node in reversed(attributes):  # resolve `a.b` before `a.b.c`
             if isinstance(node.ctx, ast.Load):
                 self.meanings[node] = self._of_attribute(node)
 
@@ -88,7 +88,7 @@ class Codebase:
             meaning[binding] = True
             for origin in filter(None, binding.origins):
                 meaning |= self._followed(origin, len(binding.origins) == 1, seen)
-        # A variable that is set in a loop hides nothing for certain, but nobody calls it.
+        # A variable that is set in a loop may not hide a built-in, so a call may mean the built-in.
         if not binding or (is_called and not binding.hides_builtin):
             outside = [
                 each for giver in givers for each in giver.starred if not self.is_local(each)
@@ -112,12 +112,12 @@ class Codebase:
         return meaning
 
     def _followed(self, dotted: str, is_certain: bool, seen: set[str]) -> Meaning:
-        """Look for a dotted name in the local modules. `seen` ends a circle of imports."""
+        """Look for a dotted name in the local modules. `seen` guards against circular imports."""
         module, _, name = dotted.rpartition(".")
         if not (givers := self.modules(module)) or self.modules(dotted):
             return {dotted: is_certain}
         meaning: Meaning = {}
-        if dotted not in seen and len(seen) < 100:  # which keeps within Python's stack
+        if dotted not in seen and len(seen) < 100:  # the limit prevents a `RecursionError`
             seen.add(dotted)
             for giver in givers:
                 meaning |= self._of_name(giver, name, giver.top.latest.get(name), False, seen)

@@ -1,4 +1,4 @@
-"""Which blocks of a submission the tests can reach, judged by the names that each block mentions.
+"""Finding the blocks of a submission that the tests can reach, from the names in each block.
 
 In the graph, a block leads to the bindings that it reads and to the names of the attributes that
 it uses. A binding leads to the block that makes it, and to what it defines. A method is reached
@@ -20,9 +20,9 @@ _FILLING = {"append", "extend", "insert", "add", "update", "setdefault", "sort"}
 
 
 def reached(code: Codebase, names: Collection[str], is_group: bool) -> dict[object, bool]:
-    """Return each block that tests with these names may reach, and whether that is certain.
+    """Return each block that tests using `names` may reach, and whether that is certain.
 
-    What merely runs at import is reached for the whole assignment, but not for one group.
+    Code that only runs at import counts as reached for the whole assignment, but not for one group.
     """
     edges = [*_mentions(code), *((_TESTS, name, True) for name in names)]
     for file in code.entries:
@@ -55,7 +55,7 @@ def _mentions(code: Codebase) -> Iterator[_Edge]:
             elif node not in code.owners:  # a module that is passed around is like a class
                 yield from ((block, file.top, False) for file in code.modules(target))
         if isinstance(node, ast.Attribute) and not any(isinstance(t, str) for t in meaning):
-            # If its meaning is known, another class's method of that name may only override it.
+            # If the attribute is resolved, another class's method is reached only as an override.
             is_ambiguous = bool(meaning) or node.attr in BUILT_IN_METHODS
             is_data = node.attr in code.stored and node not in code.calls
             yield block, node.attr, not is_data and (node in provided or not is_ambiguous)
@@ -76,7 +76,7 @@ def _at_import(code: Codebase) -> Iterator[_Edge]:
 def _for_a_group(code: Codebase, edges: list[_Edge]) -> list[_Edge]:
     """Add an edge from each variable to the code that fills it at import.
 
-    A statement that prints may be the student's own trial, and so may a call with arguments.
+    A statement that prints, or a call with arguments, may be the student trying out their code.
     """
     meanings = code.meanings.items()
     printing = {code.places[node].block for node, means in meanings if "builtins.print" in means}

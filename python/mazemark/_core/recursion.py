@@ -1,4 +1,4 @@
-"""Finding the calls by which a function of a submission comes to call itself."""
+"""Finding the calls through which a submission's function calls itself, directly or not."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _CONTAINERS = {"list", "dict", "set", "tuple", "str", "deque", "defaultdict", "C
 
 
 class _Call(NamedTuple):
-    """Both ends are blocks, or bindings or methods' names that lead on to blocks."""
+    """An edge of the call graph. Each end is a block, or a binding or name that leads to one."""
 
     caller: object
     callee: object
@@ -43,9 +43,9 @@ def _calls(code: Codebase) -> Iterator[_Call]:
     for node, meaning in code.meanings.items():
         place, call = code.places[node], code.calls.get(node)
         if call and isinstance(node, ast.Name) and node.id in map(last_name, call.args):
-            yield _Call(node, node, False, node)  # with `f(f, n)`, a function needs no name
+            yield _Call(node, node, False, node)  # `f(f, n)` can recurse without naming itself
         callees = {each: sure for each, sure in meaning.items() if isinstance(each, Binding)}
-        if not is_function(place.block):  # which can only hand a function on
+        if not is_function(place.block):  # code outside a function can only pass one on
             yield from (_Call(place.block, callee) for callee in callees if not call)
             continue
         # A function that is passed on, or is called in a nameless lambda, may run later or never.

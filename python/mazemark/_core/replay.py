@@ -1,7 +1,7 @@
-"""Turning what `inside/tracer.py` noted into rows: a statement, and what it did.
+"""Turning the events from `inside/tracer.py` into rows, each with a statement and its effects.
 
 Versions of Python report different lines within one statement, so a row is a whole statement. The
-notes are untrusted. They choose among the statements of the grader's own copy of the code.
+events are untrusted. They can only select statements from the grader's own copy of the code.
 """
 
 from __future__ import annotations
@@ -31,15 +31,15 @@ _MOST_VARIABLES = 6
 class Row:
     file: str
     statement: Any
-    """This is `None` in a row that stands for others."""
+    """The statement's syntax tree, or `None` in a row that summarises omitted rows."""
     depth: int
     is_start: bool = True
-    """If not, the statement goes on after a call that it made."""
+    """False if the row continues a statement after a call that it made."""
     streams: list[list[str]] = field(default_factory=list)
-    """Each is "print" or "read", and a text."""
+    """The statement's input and output, as pairs of "print" or "read" and a text."""
     variables: dict[str, str] = field(default_factory=dict)
     opening: str = ""
-    """The words before its variables."""
+    """The words shown before the row's variables."""
     outcomes: list[str] = field(default_factory=list)
 
     def effects(self) -> list[str]:
@@ -53,9 +53,9 @@ class Row:
 class Printed(NamedTuple):
     text: str
     rows: int
-    """How many rows there were by then."""
+    """The number of rows when the text was printed."""
     is_own: bool
-    """Whether the last of those printed it, and not the test's code."""
+    """True if the student's code printed the text, and false if the test's code did."""
 
 
 def _of_a_stream(kind: str, text: str) -> str:
@@ -71,7 +71,7 @@ class _Call:
     file: str
     values: dict[str, str]
     name: str = ""
-    """Its function's, unless it is a script or a generator that goes on."""
+    """The function's name, or "" for a script or a resumed generator."""
     statement: Any = None
     line: int = 0
     before: dict[str, str] = field(default_factory=dict)
@@ -80,7 +80,10 @@ class _Call:
 
 
 class Replay:
-    """Raises `ValueError` or `LookupError` for events that no run of these files would give."""
+    """The rows and the output that a list of traced events describes.
+
+    Events that no run of these files could give raise `ValueError` or `LookupError`.
+    """
 
     def __init__(self, events: Sequence[Sequence[str]], files: Files) -> None:
         self.rows: list[Row] = []
@@ -157,7 +160,7 @@ class Replay:
             self._row(call).is_start = True
 
     def _finish(self, call: _Call, following: Any) -> None:
-        """Say what the call's statement did, now that it is known what follows it."""
+        """Record what the call's statement did, now that the following statement is known."""
         statement, before, call.before = call.statement, call.before, dict(call.values)
         is_unwinding = call.has_raised and not self._open_row(call)
         if not is_a_step(statement) or is_unwinding:
@@ -188,7 +191,7 @@ class Replay:
 
 
 def _unreported_loop(statements: dict[int, Any], line: int, call: _Call) -> ast.While | None:
-    """Return the `while True` of which this line begins a turn."""
+    """Return the `while True` loop, if any, in which this line begins an iteration."""
     first = statements.get(line)
     goes_on = call.statement is first and call.line != line
     if goes_on or (isinstance(first, LOOPS) and is_inside(call.statement, first)):

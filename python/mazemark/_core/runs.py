@@ -1,4 +1,4 @@
-"""What goes into a run of a submission, and what comes out."""
+"""The inputs to a run of a submission, and what is observed of that run."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from .values import plain_value
 
 Files = dict[str, bytes]
-"""A submission's files, by relative path with `/`."""
+"""A submission's files, keyed by relative path with `/` as the separator."""
 
 
 @dataclass(frozen=True)
@@ -21,38 +21,38 @@ class Limits:
 
 
 class Borrowing(NamedTuple):
-    """Where the names in a test's code come from."""
+    """The sources of the names that a test's code uses."""
 
     names: tuple[str, ...]
-    """Those that it takes from the submission."""
+    """The names that the test takes from the submission."""
     imports: str
-    """Code that binds the others, such as `import math`."""
+    """The code that defines the other names, such as `import math`."""
 
 
 class Recording(NamedTuple):
-    """How to note what the student's code does on its way."""
+    """A request to trace the student's code while it runs."""
 
     tracer: str
-    """This is the source of a class `Tracer`, which is given the arguments and the test's names."""
+    """The source of a class `Tracer`, which is called with `arguments` and the test's globals."""
     arguments: tuple[object, ...]
 
 
 @dataclass(frozen=True)
 class Command:
     code: str
-    """Runs once the module is imported."""
+    """The Python code to run once the submission's module has been imported."""
     writes: str | None = None
-    """A file that is read into `Observation.written`."""
+    """The name of a file that is read into `Observation.written` after the run."""
     feed: Literal["file", "stdin", "call"] = "file"
-    """How the input reaches the code. A call runs in place of `code`, and reports to `writes`."""
+    """The way the input reaches the code. A call replaces `code`, and reports to `writes`."""
     stdin: str | None = None
-    """Is fed in place of the case."""
+    """A fixed input to use instead of the test case's text."""
     module: str = ""
     """The module to import, if not the main one."""
     borrows: Borrowing | None = None
-    """With `None`, the code follows `from MODULE import *`."""
+    """The names that `code` takes from the submission. `None` means `from MODULE import *`."""
     script: tuple[str, ...] = ()
-    """A file and its arguments, to run in place of the import and the code."""
+    """A script and its arguments, to run instead of importing the module and running `code`."""
     imports: bool = True
     only_compiles: bool = False
     is_silent: bool = False
@@ -60,17 +60,20 @@ class Command:
     hides_prompts: bool = False
     keeps_arguments: bool = False
     collects: bool = False
-    """Whether the files that it writes are observed, beyond those that its trial reads."""
+    """True to collect the files that the run writes, and not only those in `Trial.reads`."""
     progress_token: str = ""
-    """If set, each note that has it restarts the time limit, and `written` is all the notes."""
+    """A token that marks the run's progress notes, or "" for none.
+
+    Each note with the token restarts the time limit, and `Observation.written` holds all the notes.
+    """
     traced_after: float = 0
-    """If not 0, the run is only to prove an endless loop, from so many seconds of CPU time on."""
+    """The CPU seconds after which to look for an endless loop. If not 0, the run does only that."""
     recording: Recording | None = None
 
 
 @dataclass(frozen=True)
 class Setup:
-    """All that is the same for every run of one grading."""
+    """The settings that all the runs of one grading share."""
 
     module: str
     input_name: str
@@ -81,18 +84,21 @@ class Setup:
     """Paths that stay unreadable even if they lie inside Python's installation."""
     prelude: str = ""
     echo: bool = False
-    """Whether `input` prints the line that it reads."""
+    """True if `input` prints the line that it reads."""
     provided: dict[str, str] = field(default_factory=dict)
-    """The files that the assignment may lay beside a submission, each with a digest."""
+    """The files that the assignment may place beside a submission, each with its digest."""
     withheld: tuple[str, ...] = ()
-    """Those of them that students must not see, and so only a secret test has."""
+    """The provided files that students must not see. Only secret tests get them."""
     hash_seed: int = 0
     is_for_model: bool = False
-    """If so, every written file is read whole, and no student's code ever shares its runner."""
+    """True for the model solution, whose written files are read in full.
+
+    No student's code ever shares the model solution's runner.
+    """
     preloaded: tuple[str, ...] = ()
-    """Modules that every test imports before any code of the student's, as a suite's runner is."""
+    """The modules that every test imports before the student's code, such as a suite's runner."""
     suite_words: tuple[str, ...] = ()
-    """Those words of the suites that change how a test is run."""
+    """The words in the test suites' code that affect how a test is run."""
 
     def input_of(self, trial: Trial) -> str:
         fixed = self.command_of(trial).stdin if trial.command else None
@@ -104,22 +110,22 @@ class Setup:
 
 @dataclass(frozen=True)
 class Trial:
-    """A test without its answer."""
+    """A test without its answer: the command to run, and the input to give it."""
 
     command: str
-    """A key of `Setup.commands`."""
+    """The name of the command, which is the name of the test's group."""
     input: str
     own: Command | None = None
-    """Runs in place of the command of that key."""
+    """A command to run instead of the one that `command` names."""
     prepared: str | None = None
-    """What the command is fed, if that is not the input as it stands."""
+    """The text that the command is given, if that differs from `input`."""
     reads: tuple[tuple[str, int], ...] = ()
-    """The files to read afterwards, each with the most bytes that a right one could have."""
+    """The files to read after the run, each with the most bytes that a right file could have."""
     has_withheld_files: bool = False
     step: str = ""
-    """The key of a suite's test. `prepared` is then the plan for its file."""
+    """The key of a test in a suite. If it is set, `prepared` is the plan for running its file."""
     whole: Trial | None = None
-    """For a public test of a suite, the same test in a run that has its file's secret ones too."""
+    """The same public test of a suite, in a run that includes the secret tests of its file."""
 
     @property
     def fed(self) -> str:
@@ -128,14 +134,14 @@ class Trial:
 
 @dataclass(frozen=True)
 class Scene:
-    """What helps to understand a crash. It is as secret as the case, and no verdict rests on it."""
+    """Details that help to explain a crash. They are as secret as the case, and affect no mark."""
 
     suggestion: str = ""
-    """The name in Python's own "Did you mean"."""
+    """The name that Python suggests in its "Did you mean" hint."""
     hiding_file: str = ""
-    """A file that was imported in place of a module of Python's own, and failed as that."""
+    """A submitted file that caused the crash by hiding a standard module of the same name."""
     variables: tuple[tuple[str, str], ...] = ()
-    """The name and the value of each on the line of the last frame."""
+    """The name and value of each variable on the line that crashed."""
 
 
 @dataclass(frozen=True)
@@ -144,12 +150,14 @@ class Raised:
     message: str
     at_import: bool = False
     frames: tuple[tuple[str, int, str], ...] = ()
-    """File, line and function, in the submission's own code only."""
+    """The file, line and function of each traceback frame in the submission's own code."""
     classes: tuple[str, ...] = ()
-    """Its class and that class's bases, as in `builtins.ValueError`. Then, with no dot, each name
-    that the submission's module has for one of them."""
+    """The exception's class and its base classes, such as `builtins.ValueError`.
+
+    They are followed by each name, with no dot, that the submission's module has for one of them.
+    """
     statement: int = 0
-    """Which statement of a call's case raised it, from 0."""
+    """The index, from 0, of the test case's statement that raised the exception."""
     scene: Scene = Scene()
 
     @property
@@ -162,21 +170,21 @@ class Raised:
 
 @dataclass(frozen=True)
 class Step:
-    """A row in the table of a run: a line of the student's, and what it did."""
+    """A row in the step-by-step table of a run: a line of the student's code, and what it did."""
 
     file: str
     line: int
-    """This is 0 in a row that stands for steps which are folded away."""
+    """The line number, or 0 in a row that summarises omitted steps."""
     effects: tuple[str, ...] = ()
-    """Such as `total = 3`, or `returns None`. They are as secret as the case."""
+    """The line's effects, such as `total = 3` or `returns None`. They are as secret as the case."""
     depth: int = 0
-    """How many of the student's own calls it is inside, beyond the first."""
+    """The depth of nested calls in the student's own code, counting the outermost as 0."""
 
 
 Ending = Literal[
     "exit", "signal", "loop", "time", "cut short", "output", "disk", "threads", "memory"
 ]
-"""By itself, by a crash of the interpreter, by a proof that it never would, or by a limit."""
+"""The way a run ended: normally, by an interpreter crash, in an endless loop, or at a limit."""
 TIME_OUTS = "time", "cut short"
 
 
@@ -188,22 +196,25 @@ class Observation:
     written: str | None = None
     raised: Raised | None = None
     refused: tuple[str, ...] = ()
-    """What confinement or a limit denied it, in the grader's own words."""
+    """The things that the sandbox or a limit denied the run, in the grader's own words."""
     missing: str = ""
-    """A library that it could not import, as its own source names it."""
+    """A library that the submission could not import, as its source spells it."""
     files: dict[str, str] = field(default_factory=dict)
     status: int = 0
-    """The exit status that it asked for."""
+    """The exit status that the code asked for."""
     without_prompts: str | None = None
-    """`stdout` less what may be prompts, if it has any: each line left unfinished at `input()`."""
+    """The output without possible prompts, which are lines left unfinished at an `input()`.
+
+    It is `None` if the output has no such lines.
+    """
     with_prompts: str | None = None
-    """`stdout` with the prompts that were kept out of it, if any were."""
+    """The output with its hidden `input()` prompts put back, or `None` if none were hidden."""
     cell_error: Raised | None = None
-    """The first exception of a notebook's cell, after which the other cells were still run."""
+    """The first exception raised by a notebook's cell. The other cells were still run."""
     loop: tuple[str, int] | None = None
     """The file and the line of a loop that was proved never to end."""
     events: tuple[tuple[str, ...], ...] = ()
-    """What a tracer noted, if the command asked for a recording."""
+    """The events that the tracer recorded, if the command has a `recording`."""
 
     @property
     def timed_out(self) -> bool:
@@ -211,15 +222,15 @@ class Observation:
 
     @property
     def never_ends(self) -> bool:
-        """Whether it ran out of time, or was proved to be going to."""
+        """True if the run reached its time limit, or was proved to be in an endless loop."""
         return self.timed_out or self.ending == "loop"
 
     @property
     def value(self) -> Any:
-        """A call's value, as a plain Python value. It is `None` if the call raised."""
+        """The value that a call returned, as a plain Python value, or `None` if the call raised."""
         return plain_value(self.written) if self.written else None
 
 
 class Run(Protocol):
     def __call__(self, trial: Trial, seconds: float, *, fresh: bool = False) -> Observation:
-        """Run one submission on a trial. With `fresh`, use a new Python and not a fork."""
+        """Run one submission on a trial. With `fresh`, start a new Python instead of forking."""

@@ -1,4 +1,4 @@
-"""What a Python file binds, reads and imports, by Python's rules of scope. It is never run.
+"""Finding what a Python file binds, reads and imports, by the scope rules, without running it.
 
 The file is also divided into blocks, the pieces that run or do not run as a whole. A block is a
 function, or one statement at the top level or in a class there. Code that never runs, such as
@@ -24,7 +24,7 @@ _CATCH_IMPORT_ERROR = {"ImportError", "ModuleNotFoundError", "Exception", "BaseE
 class Scope:
     node: ast.AST
     parent: Scope | None
-    # For each binding of a name, the dotted name that it imports, or None if it is no import.
+    # For each binding of a name, the dotted name that it imports, or None if it is not an import.
     bindings: dict[str, list[str | None]] = field(default_factory=dict)
     globals: set[str] = field(default_factory=set)
     latest: dict[str, Binding] = field(default_factory=dict)
@@ -61,7 +61,7 @@ class Place(NamedTuple):
 
 
 class Import(NamedTuple):
-    """`origin` is the dotted name of what is imported from `module`, or of the module itself."""
+    """An import. `origin` is the dotted name of the module, or of what is imported from it."""
 
     module: str
     origin: str
@@ -70,7 +70,7 @@ class Import(NamedTuple):
 
 
 class Read(NamedTuple):
-    """`is_early` if it runs once, outside any function, before the file binds that name."""
+    """A use of a name. It `is_early` if it runs once, outside functions, before any binding."""
 
     node: ast.Name
     scope: Scope
@@ -184,7 +184,7 @@ def last_name(node: ast.AST) -> str:
 
 
 def _children(node: ast.AST, place: Place, is_script: bool) -> _Children:
-    """Yield the children in the order of running. An annotation uses nothing, and is left out."""
+    """Yield a node's children in the order they run. Annotations do not count, and are skipped."""
     maybe = place._replace(is_conditional=True)
     if isinstance(node, ast.Module):
         yield from ((each, place._replace(block=each)) for each in node.body)
@@ -218,7 +218,7 @@ def _children(node: ast.AST, place: Place, is_script: bool) -> _Children:
     elif isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
         yield from _at(place, *node.orelse)
     elif isinstance(node, ast.If) and (truth := _truth(node.test, is_script)) is not None:
-        # In a scope of its own, what the skipped branch binds exists for no other code.
+        # The skipped branch gets its own scope, so that no other code sees what it binds.
         skipped = place._replace(scope=Scope(node, place.scope), block=None)
         yield from _at(place, node.test, *(node.body if truth else node.orelse))
         yield from _at(skipped, *(node.orelse if truth else node.body))
@@ -282,5 +282,5 @@ def _truth(test: ast.expr, is_script: bool) -> bool | None:
 
 
 def _catches_import_error(caught: ast.AST | None) -> bool:
-    """Return whether an `except` clause, or an item such as `suppress(...)`, does so."""
+    """Return whether an `except` clause, or an item like `suppress(...)`, catches `ImportError`."""
     return not caught or any(last_name(part) in _CATCH_IMPORT_ERROR for part in ast.walk(caught))

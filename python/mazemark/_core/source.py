@@ -40,11 +40,12 @@ def parse(source: bytes | str) -> ast.Module | None:
 
 def source_encoding(content: bytes) -> str:
     """Return the encoding that Python would read a source file in."""
-    # Python takes any bytes in a comment, but `detect_encoding` does not.
+    # Python accepts any bytes in a comment, but `detect_encoding` does not.
     head = io.BytesIO(content[:1_000].decode(errors="replace").encode())
     try:
         encoding = tokenize.detect_encoding(head.readline)[0]
-        # This fails for a codec that cannot read any bytes as text, such as `hex` or `utf-16`.
+        # This fails for a codec that cannot decode arbitrary bytes as text, such as `hex` or
+        # `utf-16`.
         io.TextIOWrapper(io.BytesIO(b"###\xff"), encoding, "replace").read()
     except (SyntaxError, LookupError, ValueError):
         return "utf-8"
@@ -107,13 +108,13 @@ def files_of_module(module: str, paths: Collection[str]) -> list[str]:
 def imported_files(
     modules: Iterable[str], paths: Collection[str], read: Callable[[str], bytes]
 ) -> Iterator[str]:
-    """Yield the files of these modules, and then those that they import, directly or not.
+    """Yield the files of these modules, and then the files that they import, directly or not.
 
-    `paths` are the files that there are. Each is yielded before it is read.
+    `paths` lists the files that exist. Each file is yielded before it is read.
     """
     waiting = list(dict.fromkeys(modules))
     seen_modules, seen_files = set(waiting), set()
-    for module in waiting:  # which grows meanwhile
+    for module in waiting:  # the list grows during the loop
         for path in files_of_module(module, paths):
             if path not in seen_files:
                 seen_files.add(path)

@@ -1,4 +1,4 @@
-"""What a table of steps needs to know of the statements in a student's file."""
+"""Analysing the statements in a student's file, for the step-by-step table."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from .source import parse
 LOOPS = ast.For, ast.While
 DEFINITIONS = ast.FunctionDef, ast.AsyncFunctionDef
 _UNSHOWN = *DEFINITIONS, ast.ClassDef, ast.Import, ast.ImportFrom, ast.Try, ast.Global, ast.Nonlocal
-SKIPS_LINES = sys.version_info < (3, 10)  # whose tracing leaves out some jumps
+SKIPS_LINES = sys.version_info < (3, 10)  # tracing in Python 3.9 leaves out some jumps
 _MAY_BE_SKIPPED = (ast.Pass, ast.Break, ast.Continue) if SKIPS_LINES else ()
 
 
 def statements_by_line(content: bytes) -> dict[int, Any]:
-    """Map each line to the innermost statement that holds it, or to the first that it begins."""
+    """Map each line to the first statement that begins on it, or else the innermost around it."""
     found, taken = {}, set[int]()
     for node in ast.walk(parse(content) or ast.Pass(lineno=0, end_lineno=0)):
         if isinstance(node, (ast.stmt, ast.ExceptHandler)) and node.lineno not in taken:
@@ -34,12 +34,12 @@ def is_inside(statement: Any, block: Any) -> bool:
 
 
 def outcome_of(statement: Any, *, goes_in: bool) -> str:
-    """Say how the test of an `if` or a loop came out, if that can be told."""
+    """Describe the result of the test in an `if` or a loop, or return "" if it is not known."""
     if not isinstance(statement, (ast.If, *LOOPS)):
         return ""
     first = statement.body[0]
     if first.lineno <= _end_of_header(statement):
-        return ""  # no line tells whether its body was run
+        return ""  # line numbers cannot show whether the body ran
     if goes_in:
         return "" if isinstance(statement, ast.For) else "true"
     if isinstance(first, _MAY_BE_SKIPPED):
@@ -58,7 +58,7 @@ def assigned_by(statement: Any) -> Iterator[str]:
 
 
 def is_a_step(statement: Any) -> bool:
-    """Tell whether a statement does more than to define, declare or document."""
+    """Return whether a statement does more than define, declare or document something."""
     is_prose = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     return not (statement is None or is_prose or isinstance(statement, _UNSHOWN))
 

@@ -1,8 +1,8 @@
-"""The table of steps: a student's own code, running on the input of a finding.
+"""Making the step-by-step table, which shows a student's code running on a finding's input.
 
-The test is run once more, with `inside/tracer.py`. `replay.py` makes rows of what that notes, they
-are ended here where the run goes wrong, and `folding.py` makes them few. A table is only an aid, so
-in any doubt there is none.
+The test is run once more, with `inside/tracer.py`. `replay.py` turns its events into rows, this
+module cuts them off where the run goes wrong, and `folding.py` shortens the result. A table is only
+an aid, so none is made if there is any doubt.
 """
 
 from __future__ import annotations
@@ -25,13 +25,14 @@ from .verdicts import FaultKind, Finding
 
 _SECONDS = 1
 _MOST_EVENTS, _MOST_IF_ENDLESS = 4_000, 600
-_FEW, _MANY = 3, 12  # turns or calls: those that are shown of an endless run, and that suggest one
+# An endless run is suspected after `_MANY` iterations or calls, and `_FEW` of them are shown.
+_FEW, _MANY = 3, 12
 _LONGEST_EFFECT = 240
 _ADDRESS = re.compile(r"(?<= at 0x)[0-9a-fA-F]+")
 
 
 def with_steps(setup: Setup, files: Files, run: Run, finding: Finding) -> Finding:
-    """Return the finding with its steps, if they make a short table. `run` runs these `files`."""
+    """Return the finding with its steps, if they fit in a short table. `run` must run `files`."""
     trial, own = finding.test.trial, students_files(setup, files)
     if finding.fault.kind in (FaultKind.IMPORT, FaultKind.DENIAL) or trial.step or not own:
         return finding
@@ -40,17 +41,17 @@ def with_steps(setup: Setup, files: Files, run: Run, finding: Finding) -> Findin
     command = replace(setup.command_of(trial), recording=recording)
     try:
         traced = run(replace(trial, own=command), min(_SECONDS, setup.limits.seconds))
-    except GraderError:  # as when the tracing upsets the runner
+    except GraderError:  # tracing can make the runner fail
         return finding
     try:
         rows = folded(_rows(finding, traced, own))
-    except (ValueError, LookupError, RecursionError):  # the code has scribbled on the notes
+    except (ValueError, LookupError, RecursionError):  # the submission has corrupted the notes
         return finding
     return replace(finding, steps=tuple(map(_step, rows)))
 
 
 def students_files(setup: Setup, files: Files) -> Files:
-    """Return the Python files, but for those that the assignment provides."""
+    """Return the Python files, except unchanged copies of those that the assignment provides."""
     return {
         name: code
         for name, code in sorted(files.items())
@@ -83,7 +84,7 @@ def _gist(seen: Observation, finding: Finding) -> str:
 
 
 def _first_calls(rows: list[Row]) -> list[Row]:
-    """End a recursion that has no end after its first calls."""
+    """Return the rows of the first few calls of an endless recursion."""
     under_way: list[int] = []
     for at, row in enumerate(rows):
         if isinstance(row.statement, DEFINITIONS):
@@ -96,7 +97,7 @@ def _first_calls(rows: list[Row]) -> list[Row]:
 
 
 def _first_turns(rows: list[Row], proved: tuple[str, int] | None) -> list[Row]:
-    """End a loop that was still going round after its first turns, or once a turn repeats."""
+    """Return the rows of an unfinished loop's first few iterations, or up to the first repeat."""
     loops, seen = [], set[int]()
     for at, row in enumerate(rows):
         is_wanted = not proved or (row.file, row.statement.lineno) == proved

@@ -7,7 +7,7 @@ LONGEST_STOP_SECONDS = 0.5
 
 
 class Stopwatch:
-    """Measures wall time, less the gaps in which the grader was stopped or suspended."""
+    """A clock of wall time that leaves out gaps in which the grader was stopped or suspended."""
 
     def __init__(self) -> None:
         self.seconds = 0.0

@@ -1,4 +1,4 @@
-"""Streaks: many trials in one confined process, at a tenth of the cost of a fork for each.
+"""Running many trials in one sandboxed process (a streak), at a tenth of the cost of forks.
 
 What a streak shows is a forecast. The module is run anew for each trial, but state can survive in a
 library, and there are a few frames fewer on the stack. So a streak never gives a mark.
@@ -24,31 +24,32 @@ from .scratch import as_text, with_readings
 
 ARE_POSSIBLE = os.name == "posix"
 _RECORDS_FILE = ".streak"
-_MOST_SECONDS = 0.5  # for a streak, and so the most that a trial which hangs can waste
-_SHARE_FOR_STARTS = 0.5  # of that time, in which trials start; the last has the rest to finish
+_MOST_SECONDS = 0.5  # for a whole streak, so a trial that hangs can waste no more
+# Trials start only in this share of that time, so that the last one can finish.
+_SHARE_FOR_STARTS = 0.5
 
 
 class Streak(NamedTuple):
     observations: list[Observation]
-    """Of the first trials."""
+    """The observations of the trials that finished, which are the first ones."""
     stuck_at: int | None
     """The index of a trial that needs a process of its own."""
     reports: Sequence[bytes] = ()
-    """The tracer's, for each observation."""
+    """The tracer's report for each observation."""
 
 
 class Tracer(NamedTuple):
     code: str
-    """Runs before the streak, and defines `_tracer`."""
+    """The code that runs before the streak, and defines `_tracer`."""
     installed: tuple[object, ...]
-    """The arguments of its `install`."""
+    """The arguments for `_tracer.install`."""
     started: Sequence[tuple[object, ...]]
-    """For each trial, those of its `start`."""
+    """The arguments for `_tracer.start`, for each trial."""
 
 
 @cache
 def load_compiled(name: str, package: str = "mazemark._core.inside") -> str:
-    """Do as `program.load`, but spare each streak the compiling, which is half of its start."""
+    """Return code like `program.load`'s, but precompiled: compiling is half a streak's start-up."""
     code = compile(source(name, package), "<string>", "exec", dont_inherit=True, optimize=2)
     return f"exec(__import__('marshal').loads({marshal.dumps(code)!r}), _{name} := {{}})\n"
 
@@ -56,7 +57,7 @@ def load_compiled(name: str, package: str = "mazemark._core.inside") -> str:
 def run_streak(
     setup: Setup, run: Run, trials: Sequence[Trial], seconds: float, tracer: Tracer | None = None
 ) -> Streak:
-    """Observes at least one of the trials, or is stuck at one. None gets more than `seconds`."""
+    """Run trials in one process, for at most `seconds`. At least one is observed or gets stuck."""
     seconds = min(seconds, _MOST_SECONDS)
     commands = list(map(setup.command_of, trials))
     numbers = {command: number for number, command in enumerate(dict.fromkeys(commands))}
@@ -72,10 +73,10 @@ def run_streak(
     whole = run(Trial("", text, command, reads=tuple(unlaid)), seconds)
 
     last_started = min(max(len(whole.stdout), 1), len(trials)) - 1
-    if whole.ending != "exit" or whole.written is None:  # so its records are lost
+    if whole.ending != "exit" or whole.written is None:  # the streak's records are lost
         return Streak([], last_started)
     observations, reports = [], []
-    with suppress(ValueError):  # the submission may have scribbled on the file
+    with suppress(ValueError):  # the submission may have corrupted the file
         for trial, record in zip(trials, whole.written.split("\n")[:-1]):
             report, *fields = map(bytes.fromhex, record.split(","))
             observations.append(_observation(setup, trial, fields))

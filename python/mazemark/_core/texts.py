@@ -31,7 +31,7 @@ def tolerance_of(rules: Rules) -> Tolerance:
 
 
 def is_same_text(right: str, given: str, rules: Rules) -> bool:
-    if right == given or "\0" in right:  # which only a binary file has
+    if right == given or "\0" in right:  # a NUL means a binary file, which must match exactly
         return right == given
     if EXTRA_LINES in rules.ignore and not rules.lines:
         right_lines, given_lines = lines_of(right, rules), lines_of(given, rules)
@@ -47,7 +47,10 @@ def is_same_text(right: str, given: str, rules: Rules) -> bool:
 
 
 def _is_same_number(right: str, given: str, rules: Rules) -> bool:
-    """By default only floats as Python prints them may differ: `0.30` was rounded on purpose."""
+    """Compare two printed numbers.
+
+    By default, only floats in Python's own format may differ, since `0.30` was rounded on purpose.
+    """
     if right == given or right.lstrip("-").isdecimal():
         return right == given
     if rules.tolerance is None and (right, given) != (repr(float(right)), repr(float(given))):
@@ -64,7 +67,7 @@ def with_line_ends(text: str, rules: Rules) -> str:
 
 
 def lines_of(text: str, rules: Rules) -> list[str]:
-    """Return the lines of a text that count."""
+    """Return a text's lines, without the blank ones if the rules ignore them."""
     lines = with_line_ends(text, rules).removesuffix("\n").split("\n") if text else []
     if {WHITESPACE, ALL_WHITESPACE, BLANK_LINES} & {*rules.ignore}:
         return [line for line in lines if line.strip()]
@@ -72,7 +75,7 @@ def lines_of(text: str, rules: Rules) -> list[str]:
 
 
 def normal(text: str, ignore: Collection[str]) -> str:
-    """Take out of a text what is ignored, but leave one space between two words."""
+    """Normalise a text by removing the differences in `ignore`. Words stay one space apart."""
     if CASE in ignore:
         text = text.casefold()
     if LAST_LINE_ENDS in ignore:
@@ -97,10 +100,11 @@ def without_whitespace(text: str) -> str:
 
 
 def has_debugging_lines(right: str, given: str) -> bool:
-    """Tell whether the right lines are all there, among others that look like no answer.
+    """Return whether the output has all the right lines, plus others that are not like an answer.
 
-    A line looks like an answer if it is a right one with other numbers, or if it has only the
-    right lines' words, or all of one's: `not prime` is no debugging output after `prime`.
+    A line is like an answer if it is a right line with other numbers, or uses only words from the
+    right lines, or has all the words of one of them. So `not prime` after `prime` is not debugging
+    output.
     """
     wanted, extra = [line for line in right.split("\n") if line.strip()], []
     answers = {_words(line) for line in wanted}

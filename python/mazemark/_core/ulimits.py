@@ -1,4 +1,4 @@
-"""The limits that the grader was itself started under, which its tests inherit."""
+"""Checking the resource limits that the grader was started with, which its tests inherit."""
 
 import math
 import sys
@@ -7,9 +7,9 @@ from .._util.errors import GraderError
 
 
 def require(*, can_raise: bool, **needed: float) -> None:
-    """Raises `GraderError` if a limit, named as in `RLIMIT_CPU`, is lower than tests need.
+    """Raise `GraderError` if a resource limit, such as `CPU` for `RLIMIT_CPU`, is too low.
 
-    Only the hard limit binds a runner that `can_raise` the soft one.
+    If the runner `can_raise` the soft limit, only the hard limit is checked.
     """
     if sys.platform == "win32":
         return

@@ -1,8 +1,9 @@
 """Reading the values that `inside/values.py` has described, and comparing them.
 
-Two values are equal if `==` says so, but that `nan` equals itself, and that a float of the model's
-has a tolerance. An array equals only an array of its shape. The comparing works on the parsed JSON,
-called a tree, so it needs neither NumPy nor pandas, and hashes nothing that a submission chose.
+Two values are equal if `==` says so, except that `nan` equals itself, and that the model solution's
+floats have a tolerance. An array equals only an array of its shape. The comparison works on the
+parsed JSON, called a tree, so it needs neither NumPy nor pandas, and hashes nothing that a
+submission chose.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 Tree = Any
-# What reading a description can raise, if a submission has tampered with it.
+# Reading a description can raise these errors, if a submission has tampered with it.
 MALFORMED = ValueError, TypeError, LookupError, ArithmeticError, AttributeError, RecursionError
 _NUMBERS = int, float, complex, Fraction, Decimal
 MAPPINGS = "dict", "ordered dict", "counter"
@@ -73,7 +74,7 @@ class Tolerance(NamedTuple):
             return False
 
     def widened(self, dtype: str) -> Tolerance:
-        """Return the tolerance for NumPy's type of that name. One of 0 stays 0."""
+        """Return the tolerance widened for a NumPy `dtype`. A tolerance of 0 stays 0."""
         least = _WIDER.get(dtype, (0, 0))
         return Tolerance(*(mine and max(mine, wider) for mine, wider in zip(self, least)))
 
@@ -87,7 +88,7 @@ class Mismatch(NamedTuple):
 
 
 class Unreadable:
-    """Stands for an object that cannot be rebuilt outside its test. It equals nothing else."""
+    """A placeholder for an object that cannot be rebuilt outside its test. It equals no other."""
 
     def __init__(self, name: object) -> None:
         self._name = name
@@ -164,7 +165,7 @@ def opened(tree: Tree) -> tuple[str, Any]:
     [(kind, content)] = tree.items()
     if kind == "scalar":
         return opened(content[1])
-    if kind == "unchanged":  # an argument, of which nothing is told if it holds an object
+    if kind == "unchanged":  # an argument; its content is omitted if it holds an object
         return opened(content[0]) if content else ("object", ["object", {"dict": []}])
     return ("atom", _ATOMS[kind](content)) if kind in _ATOMS else (kind, content)
 
@@ -218,14 +219,14 @@ def mismatch(
     here = Mismatch("", right, given)
     in_any_order = unordered_at == 0 and kind not in ("record", "enum", "series", "frame")
     if kind in MAPPINGS and given_kind in MAPPINGS:
-        if kind == given_kind == "counter":  # which takes a missing count for 0
+        if kind == given_kind == "counter":  # a `Counter` treats a missing count as 0
             wanted, found = (
                 [p for p in pairs if opened(p[1])[1] != 0] for pairs in (wanted, found)
             )
         in_any_order = in_any_order or not kind == given_kind == "ordered dict"
     elif kind in SETS and given_kind in SETS:
         in_any_order = True
-    elif (kind, given_kind) == ("record", "object"):  # a plain class will do for a data class
+    elif (kind, given_kind) == ("record", "object"):  # accept a plain class as a data class
         fields = [name for name, _ in wanted[1]["dict"]]
         found = [found[0], {"dict": [pair for pair in found[1]["dict"] if pair[0] in fields]}]
     elif kind != given_kind or kind in ("object", "too large"):
@@ -269,7 +270,7 @@ def _is_same_atom(right: Any, given: Any, tolerance: Tolerance) -> bool:
 
 
 def _unpaired(wanted: list[Tree], found: list[Tree], tolerance: Tolerance) -> Mismatch | None:
-    """Find an item that has no partner. Once both are sorted, a partner is mostly the next one."""
+    """Find an item with no equal in the other list. Sorting both usually puts the match next."""
     left = sorted(found, key=_order)[::-1]
     for item in sorted(wanted, key=_order):
         places = range(len(left) - 1, -1, -1)

@@ -1,4 +1,4 @@
-"""Tests, and what is said of a run of one. The manual's glossary has these words."""
+"""Tests, verdicts, faults and flags. The manual's glossary explains these terms."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from .runs import Observation, Step, Trial
 
 
 class _Text(str, Enum):
-    """Stands in for `StrEnum`, which Python 3.9 lacks."""
+    """A replacement for `StrEnum`, which Python 3.9 lacks."""
 
     __str__ = str.__str__
 
 
 class Flag(_Text):
-    """What a marker may want to know of a submission. These texts are stored."""
+    """A fact about a submission that a marker may want to know. The values are stored as text."""
 
     MISSING = "missing"
     MISNAMED = "misnamed"
@@ -53,7 +53,7 @@ class Flag(_Text):
 
 
 class NamingFlag(_Text):
-    """A flag that goes on to name something: a library, a refusal, a group or a breach."""
+    """The prefix of a flag that ends in the name of a library, refusal, group or forbidden use."""
 
     NEEDS = "needs "
     REFUSED = "refused: "
@@ -69,11 +69,11 @@ class NamingFlag(_Text):
 
 
 class FaultKind(_Text):
-    """These texts are stored."""
+    """The kind of a fault. The values are stored as text."""
 
     ANSWER = "answer"
     CRASH = "crash"
-    """Its `what` has words of the submission's choosing."""
+    """A crash. The fault's title includes words that the submission can choose."""
     SLOW = "slow"
     LIMIT = "limit"
     IMPORT = "import"
@@ -82,12 +82,12 @@ class FaultKind(_Text):
 
 @dataclass(frozen=True)
 class Test:
-    """One case, as one group of the scheme tries it."""
+    """One test case, as run by one group of the marking scheme, with its right answer."""
 
     case: str
     trial: Trial
     expected: str
-    """The right answer, as students are shown it."""
+    """The right answer, in the form that students see."""
     answer: Answer = field(default=Answer(), hash=False)
     rules: Rules = field(default=Rules(), hash=False)
 
@@ -97,7 +97,7 @@ class Test:
 
     @property
     def heading(self) -> str:
-        """What its input is called where it is shown."""
+        """The heading under which the test's input is shown."""
         return "Test" if self.rules.suite else "Input"
 
     @property
@@ -106,30 +106,30 @@ class Test:
 
 
 IMPORT_TEST = Test("", Trial("import", ""), "")
-"""Earns no marks. It shows what a submission does before it is asked anything."""
+"""A test that earns no marks, and shows what a submission does when it is only imported."""
 
 
 @dataclass(frozen=True)
 class Fault:
     what: str
-    """Its title. Students see it for secret cases too."""
+    """The fault's title. Students see it even for secret test cases."""
     expected: str
     observed: str
     advice: str = ""
     flag: str = ""
-    """Set if a marker may want to look at it."""
+    """A flag to put on the submission, if a marker may want to look at this fault."""
     kind: FaultKind = FaultKind.ANSWER
     key: str = ""
-    """The same for all failures that probably have one cause. By default it is the title."""
+    """An identifier shared by failures that probably have one cause. It defaults to the title."""
     details: tuple[tuple[str, str], ...] = ()
-    """Headings and texts that go with the example, which then may have no `expected`."""
+    """Headings and texts to show with the failing example. If given, `expected` may be empty."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", self.key or self.what)
 
 
 class Share(Fraction):
-    """A part of a test's marks, between none and all. It is false, as the test has not passed."""
+    """Partial credit for a test, between 0 and 1. It is false, as the test has not passed."""
 
     def __bool__(self) -> bool:
         return False
@@ -141,10 +141,10 @@ Passed = Union[bool, Share]
 @dataclass(frozen=True)
 class Verdict:
     passed: tuple[Passed, ...]
-    """For each part of the test."""
+    """The result of each part of the test: true, false, or a fraction for partial credit."""
     faults: tuple[Fault, ...] = ()
     flags: tuple[str, ...] = ()
-    """What costs nothing, but a marker may want to know."""
+    """Flags that cost no marks, but that a marker may want to see."""
 
 
 class Outcome(NamedTuple):
@@ -155,44 +155,44 @@ class Outcome(NamedTuple):
 
 class Suspect(NamedTuple):
     file: str
-    """Relative to the submission's folder."""
+    """The file's path, relative to the submission's folder."""
     line: int
 
 
 class Blame(NamedTuple):
-    """A mistake has a share in these parts of a failed marking test, which may be none."""
+    """The parts of a failed marking test that one mistake helps to fail. There may be none."""
 
     test: int
-    """This is a digest of the test's group and input."""
+    """A digest of the test's group and input."""
     parts: tuple[int, ...]
     unexplained: tuple[int, ...]
-    """These parts of the test are also spoilt by something that the hunt has not found."""
+    """The parts of the test that also fail for a reason that the hunt has not found."""
 
 
 @dataclass(frozen=True)
 class Mistake:
-    """Findings come from one mistake if one small change to the code cures them."""
+    """A bug in a submission. Findings share one if a single small change to the code fixes them."""
 
     name: str
-    """This is the place of that change, or the symptom's key if there is no such change."""
+    """The location of the fix, or the symptom's key if no fix was found."""
     blames: tuple[Blame, ...] = ()
     has_a_cure: bool = False
     is_hidden: bool = False
-    """Then what the finding shows is another mistake's doing, and only its input and line count."""
+    """True if the finding shows another mistake's effect, so only its input and line apply."""
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A fault, and a case that shows it."""
+    """A fault, and a test case that shows it."""
 
     fault: Fault
     text: str
-    """The case that gave the test."""
+    """The text of the test case that the test was made from."""
     test: Test
     observation: Observation
     lines: tuple[Suspect, ...] = ()
-    """Where a hunt suspects the fault: at most five lines of the student's, the likeliest first."""
+    """The student's lines that a hunt suspects: at most five, the most likely first."""
     steps: tuple[Step, ...] = ()
-    """The student's code running on this input, if that makes a short table."""
+    """The steps that the student's code takes on this input, if they fit in a short table."""
     mistake: Mistake | None = None
-    """A hunt tells mistakes apart only where it finds a cure for at least one."""
+    """The bug behind the fault. A hunt identifies bugs only if it finds a fix for at least one."""

@@ -1,4 +1,4 @@
-"""The words that a submission has, which bound what it can ask for."""
+"""The words in a submission's code, which limit what it can import or call."""
 
 from .runs import Files, Setup
 from .source import source_text, words_in

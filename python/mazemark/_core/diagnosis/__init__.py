@@ -1,1 +1,1 @@
-"""From failed tests to their causes, for the feedback and the kit alike."""
+"""Finding the causes of failed tests, for both the feedback and the students' kit."""

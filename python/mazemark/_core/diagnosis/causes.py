@@ -13,29 +13,29 @@ WORDING_ADVICE = "Put it right and check again, since it can hide other faults."
 
 
 class Failure(NamedTuple):
-    """A failed test of the marking, or of a hunt."""
+    """A test that failed during marking or during a hunt."""
 
     outcome: Outcome
     text: str
-    """The case that gave the test."""
+    """The text of the test case that the test was made from."""
     is_shown: bool = True
     place: int | None = None
-    """Its index among the marking tests."""
+    """The test's index among the marking tests."""
     worth: Sequence[Fraction] = ()
-    """Of each part."""
+    """The marks that each part of the test is worth."""
 
 
 class Cause(NamedTuple):
     title: str
-    """Only a wording's can hold anything of a secret case."""
+    """The cause's title. Only the title of a wrong wording can contain text from a secret case."""
     family: str
-    """What it is called across a class, where lines of code differ."""
+    """The cause's name across a class of students, whose line numbers differ."""
     advice: str = ""
-    """If its faults' own would mislead."""
+    """The advice to show if the faults' own advice would mislead."""
     wording: Wording | None = None
     is_spelling: bool = False
     mistake: str = ""
-    """It tells apart mistakes that show as the same fault."""
+    """A name that distinguishes mistakes which show up as the same fault."""
 
 
 class Symptom(NamedTuple):
@@ -43,7 +43,7 @@ class Symptom(NamedTuple):
     failure: Failure
     fault: Fault
     parts: frozenset[int]
-    """Those of the test that it spoils."""
+    """The parts of the test that fail because of this cause."""
 
 
 def import_cause(fault: Fault) -> Cause:
@@ -51,7 +51,7 @@ def import_cause(fault: Fault) -> Cause:
 
 
 def wording_cause(wording: Wording) -> Cause:
-    # A column's padding can differ with the word, and makes no second wording.
+    # A column's padding can vary with the word, and must not count as a different wording.
     wrong, right = wording.wrong.strip(), wording.right.strip()
     if not wrong:
         title = f"wrong wording: “{right}” is missing"

@@ -1,4 +1,4 @@
-"""Causes that only all of a submission's symptoms together can show."""
+"""Finding causes that show only when all of a submission's symptoms are taken together."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _UNFINISHED = Cause(
 
 
 def with_shared_faults(symptoms: list[Symptom], names: FaultNames, code: Files) -> list[Symptom]:
-    """Give one cause to the faults that the assignment takes for one mistake."""
+    """Give one cause to the faults that the assignment treats as a single mistake."""
     failures = [(each.failure.outcome.observation, each.fault) for each in symptoms]
     shared = names.shared_faults(failures, code)
     return [
@@ -44,13 +44,16 @@ def with_unfinished_joined(
 
 
 def _was_stopped(symptom: Symptom, at_import: Cause | None) -> bool:
-    """A loop that keeps all that it makes can run out of memory before it runs out of time."""
+    """Return whether a run ran out of time, or of memory, which an endless loop may fill first."""
     _, seen, _ = symptom.failure.outcome
     is_full = seen.ending == "memory" or bool(seen.raised and seen.raised.name == "MemoryError")
     return (seen.timed_out or is_full) and symptom.cause != at_import
 
 
 def _has_a_small_input(symptom: Symptom, names: FaultNames) -> bool:
-    """A secret case's size is not told, and a suite's test may have more input than its text."""
+    """Return whether a failed test's input is known to be small.
+
+    A secret case's size must not be revealed, and a suite's test may have more input than its text.
+    """
     test = symptom.failure.outcome.test
     return symptom.failure.is_shown and not test.rules.suite and names.is_small(test.trial.input)

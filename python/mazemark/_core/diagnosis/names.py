@@ -16,7 +16,7 @@ from ..texts import common_start
 _SPECIAL_METHODS = [f"__{name}__" for name in ("init", "str", "repr", "len", "eq", "lt", "add")]
 _MEANT_AS_THEY_ARE = {*dir(list), *dir(int)} - {"__int__"}
 _BY_STRING = "getattr", "eval", "exec"
-_FEWEST_LETTERS = 3  # `f` is no typo for `g`
+_FEWEST_LETTERS = 3  # `f` is not a typo for `g`
 _LARGEST_FILE, _MOST_FILES = 256 << 10, 20
 
 
@@ -26,13 +26,13 @@ class Misspelling(NamedTuple):
 
 
 def asked_names(codes: Iterable[str], *, with_built_ins: bool = False) -> set[str]:
-    """Return the functions, classes and attributes that tests use, but no text of a case."""
+    """Return the names of the functions, classes and attributes that tests use, but no data."""
     names = {name for code in codes if (tree := parse(code)) for name in _used_in(tree)}
     return names if with_built_ins else names - {"builtins", *dir(builtins)}
 
 
 def own_code(files: Files, modules: Iterable[str]) -> Files:
-    """Return the modules' files, and then those that they import. None of them need parse."""
+    """Return the modules' files, and then those that they import, even if they do not parse."""
     small = {name: content for name, content in files.items() if len(content) <= _LARGEST_FILE}
     names = islice(imported_files(modules, small, small.__getitem__), _MOST_FILES)
     return {name: files[name] for name in names}
@@ -60,7 +60,10 @@ def misspellings(asked: set[str], code: Files) -> list[Misspelling]:
 
 
 def names_like(right: str, names: set[str]) -> list[str]:
-    """Case and underscores count for nothing. With two typos, `min_value` would be `max_value`."""
+    """Return up to two of `names` within one typo of `right`, ignoring case and underscores.
+
+    Allowing two typos would confuse `min_value` with `max_value`.
+    """
     return [name for name in sorted(names) if _is_one_typo(_letters(name), _letters(right))][:2]
 
 

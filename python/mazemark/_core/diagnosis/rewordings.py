@@ -1,8 +1,8 @@
 """Find the small differences between two texts, which may be wrong wordings.
 
-Two lines are near if they are alike but for one run of at most three words, with no digit
-in it. Their numbers are not compared, so a line can have both a wrong wording and a wrong number.
-The lines must have something in common, so "TODO" is no wording of "prime".
+Two lines are near if they differ only in one run of at most three words, with no digit in it. Their
+numbers are not compared, so a line can have both a wrong wording and a wrong number. The lines must
+have something in common, so "TODO" is not a wrong wording of "prime".
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ class Rewording(NamedTuple):
     right: str
     before: tuple[str, ...]
     after: tuple[str, ...]
-    """Each side holds words, numbers and single characters. The line's end is in `after`."""
+    """The words, numbers and single characters after the change, including the line end."""
 
     @property
     def wrong_shape(self) -> str:
@@ -55,7 +55,7 @@ def rewordings(expected: str, observed: str) -> Iterator[Rewording]:
 
 
 def wrong_line_break(expected: str, observed: str) -> Rewording | None:
-    """Return the first line break that is spare or missing, if nothing else differs."""
+    """Return the first extra or missing line break, if nothing else differs."""
     if expected == observed or expected.replace("\n", "") != observed.replace("\n", ""):
         return None
     at = common_start(expected, observed)
@@ -87,6 +87,6 @@ def _rewording(right_line: str, given_line: str) -> Rewording | None:
 
 
 def span(one: Sequence[str], other: Sequence[str]) -> range:
-    """Return the indices of `one` that are left without what both begin and end with."""
+    """Return the indices of `one` that lie between the two sequences' common start and end."""
     start = common_start(one, other)
     return range(start, len(one) - common_start(one[start:][::-1], other[start:][::-1]))

@@ -1,4 +1,4 @@
-"""What may be told of a crash in a secret test."""
+"""Limiting what is revealed about a crash in a secret test."""
 
 from __future__ import annotations
 
@@ -11,12 +11,12 @@ from ..runs import Files, Observation, Scene
 
 
 def without_messages(observation: Observation, files: Files) -> Observation:
-    """Keeps of an exception only what cannot carry the input out: a submission chooses its text."""
+    """Remove the parts of an exception that a submission could use to leak the test's input."""
     is_own = observation.loop and source_line(files, *observation.loop)
     observation = replace(observation, cell_error=None, loop=observation.loop if is_own else None)
     if not (raised := observation.raised):
         return observation
-    # It chooses its frames too, so only one is kept, and only a line that holds its own code.
+    # A submission can forge its frames too, so keep only one, on a line of its own code.
     own = [(file, line, "") for file, line, _ in raised.frames if source_line(files, file, line)]
     word = re.compile(rb"\b%b\b" % re.escape(raised.name.encode()))
     is_known = hasattr(builtins, raised.name) or (

@@ -1,8 +1,8 @@
-"""From a submission's failures to their causes.
+"""Finding the causes of a submission's failures.
 
-Most faults are their own cause. Three causes show as many faults: code that runs at import, a
-wrong name, and a wrong wording. Where a run still has an answer, such a cause is taken out of it
-and the rest is judged again, so that it hides no other.
+Most faults are their own cause. Three causes show up as many faults: code that runs at import, a
+wrong name, and a wrong wording. If a run still has an answer, the effect of such a cause is removed
+and the rest is judged again, so that it hides no other cause.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _LOOKUP_ERRORS = "NameError", "AttributeError", "ImportError"
 
 
 class Marking(NamedTuple):
-    """All that a diagnosis knows of the assignment."""
+    """The facts about an assignment that a diagnosis needs."""
 
     modules: Sequence[str]
     asked_names: set[str]
@@ -40,7 +40,7 @@ class Marking(NamedTuple):
 def symptoms_of(
     marking: Marking, files: Files, at_import: Observation | None, failures: Sequence[Failure]
 ) -> list[Symptom]:
-    """Return at least one symptom for each failed part. `at_import` is a run that shows a fault."""
+    """Return at least one symptom for each failed part. `at_import` is a faulty import's run."""
     symptoms = list(_Submission(marking, files, at_import).symptoms(failures))
     code = own_code(files, marking.modules) if symptoms else {}
     symptoms = with_shared_faults(symptoms, marking.fault_names, code)
@@ -68,7 +68,8 @@ class _Submission:
         crashes = {self._crash(each) for each in left if _has_crashed(each)}
         wordings = Wordings(self._marking.sentences, self._files, (f.outcome for f in left))
         for failure in left:
-            # Where an error is expected, a crash is only a wrong one, unless it shows elsewhere.
+            # If the test expects an error, a crash is just a wrong error, unless it occurs
+            # elsewhere too.
             crash = self._crash(failure)
             if crash and crash in crashes and not all(failure.outcome.verdict.passed):
                 yield _throughout(crash, failure)
@@ -76,7 +77,7 @@ class _Submission:
                 yield from self._with_wordings(failure, wordings)
 
     def _with_a_fault(self, failure: Failure) -> Failure:
-        """A lecturer's own comparing need not name one."""
+        """Add a fault to a failure that has none, as a lecturer's own comparison may give none."""
         test, observation, verdict = failure.outcome
         if verdict.faults or all(verdict.passed):
             return failure
@@ -128,7 +129,7 @@ class _Submission:
         _, observation, _ = failure.outcome
         is_silent = not (observation.stdout or observation.written or observation.files)
         if not (observation.raised or is_silent or " object at 0x" in observation.stdout):
-            return None  # which spares most submissions the parsing
+            return None  # most submissions then need not be parsed
         for each in self._misspellings:
             if self._shows(failure, each):
                 title = f"misspelt name: “{each.wrong}” for “{each.right}”"
@@ -136,7 +137,7 @@ class _Submission:
                 return Cause(title, title, advice, is_spelling=True)
         raised = observation.raised
         if raised and raised.name in _LOOKUP_ERRORS and not raised.frames:  # in the test's own code
-            name = raised.message.rpartition("'")[0].rpartition("'")[2]  # the last that is quoted
+            name = raised.message.rpartition("'")[0].rpartition("'")[2]  # the last quoted name
             if name in self._marking.asked_names:
                 title = f"missing name: “{name}”"
                 advice = f"The tests ask for `{name}`, which your code does not have."
@@ -144,7 +145,7 @@ class _Submission:
         return None
 
     def _shows(self, failure: Failure, name: Misspelling) -> bool:
-        """A likeness of names is not enough: the test must have failed for want of this one."""
+        """Return whether the test failed because of this misspelling."""
         test, observation, _ = failure.outcome
         if raised := observation.raised:
             if raised.name in _LOOKUP_ERRORS:
@@ -206,12 +207,16 @@ class _Submission:
         for fault, parts in self._spoilt_parts(failure):
             title = fault.what
             if fault.flag == Flag.WHITESPACE and len(verdict.passed) > 1:
-                title = f"whitespace in the {test.group}"  # and not in each of its lines
+                title = f"whitespace in the {test.group}"  # one title for all its lines
             if not (is_denied and fault.kind is FaultKind.LIMIT):  # the denial says the same
                 yield Symptom(Cause(title, title), failure, fault, parts)
 
     def _spoilt_parts(self, failure: Failure) -> Iterator[tuple[Fault, frozenset[int]]]:
-        """Where each line is a part, a fault of one line spoils that. Any other spoils all."""
+        """Yield each fault with the parts of the test that it fails.
+
+        If each line is a part, a fault in one line fails that part. Any other fault accounts for
+        all the failed parts.
+        """
         test, _, verdict = failure.outcome
         failed = _failed_parts(failure)
         lines = []

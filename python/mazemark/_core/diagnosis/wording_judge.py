@@ -35,11 +35,11 @@ class FixedText(NamedTuple):
 
     text: str
     is_every_sentence: bool = False
-    """Whether it has each line that a right answer can have, with any numbers."""
+    """True if the text has every line that a right answer can have, apart from its numbers."""
 
 
 class Sentences:
-    """This knows the forms of line in right answers, which are the same for a whole class."""
+    """The forms of the lines in right answers, which are the same for every submission."""
 
     def __init__(
         self, setup: Setup, tests: Sequence[Test], fixed_text: Callable[[str], FixedText]
@@ -60,9 +60,10 @@ class Sentences:
 
 
 def fixed_text_in(fixed: FixedText, answers: str) -> FixedText:
-    """Return what may be told of the fixed text to those who have these right answers.
+    """Return the part of the fixed text that can be revealed to someone who has these answers.
 
-    Of a model's strings, that is only which of the answers' words and signs are in them.
+    For a model solution's strings, that is only which of the answers' words and symbols they
+    contain.
     """
     if fixed.is_every_sentence:
         return fixed._replace(text="\n".join(sorted(_shapes_in(fixed.text))))
@@ -72,7 +73,7 @@ def fixed_text_in(fixed: FixedText, answers: str) -> FixedText:
 
 
 class WordingJudge:
-    """This judges the wrong lines in some outcomes of one submission."""
+    """A judge of the wrong lines in some of one submission's outcomes."""
 
     def __init__(self, sentences: Sentences, files: Files, outcomes: Iterable[Outcome]) -> None:
         self._sentences, self._files = sentences, files
@@ -82,7 +83,7 @@ class WordingJudge:
             self._expected[test.group].update(_shapes_in(fault.expected))
 
     def text_faults(self, outcome: Outcome) -> list[Fault]:
-        """Return the faults that are in text. A string that a call returns is a value."""
+        """Return the faults in printed or written text. A returned string counts as a value."""
         test, observation, verdict = outcome
         is_a_call = self._sentences.setup.command_of(test.trial).feed == "call"
         if test.rules.suite or (
@@ -116,7 +117,7 @@ class WordingJudge:
         found = Counter[Wording]()
         for seen in by_line.values():
             likeliest, times = Counter(seen).most_common(1)[0]
-            if likeliest and 2 * times > len(seen):  # or else what is right depends on the input
+            if likeliest and 2 * times > len(seen):  # otherwise the right text depends on the input
                 found[likeliest] += times
         return found
 
@@ -131,10 +132,10 @@ class WordingJudge:
                 yield test, fault, line_break
 
     def mendable(self) -> Iterator[tuple[Rewording, Fault]]:
-        """Yield the near misses that can be put right without writing an answer into the code.
+        """Yield the near misses that can be fixed without writing an answer into the code.
 
-        Case, signs and spacing always can. New words must be a wording beyond doubt: every test
-        asks for the same ones, and the code has no such string in another branch.
+        Case, punctuation and spacing can always be fixed. New words must certainly be a wording:
+        every test asks for the same ones, and the code has no such string in another branch.
         """
         near_misses, rights = list(self.near_misses()), defaultdict(set)
         for _, _, change in near_misses:
@@ -165,7 +166,8 @@ class WordingJudge:
         if {word.casefold() for word in right} & set(_WORD.findall(test.trial.input.casefold())):
             return False
         if not wrong and not right:
-            # A sign that is a whole string in both programs is repeated by their logic, as `*` is.
+            # A symbol such as `*` that is a whole string in both programs is repeated by their
+            # logic.
             sign = (change.wrong or change.right).strip()[:1]
             return not all(sign in text.split("\n") for text in (fixed, self._strings))
         if _stems(wrong) == _stems(right):
@@ -218,7 +220,7 @@ def _in_whole_words(change: Rewording) -> Wording:
 
 
 def _holds(text: str, words: list[str]) -> bool:
-    """Return whether the text has all the words, but for a plural's "s", which code often adds."""
+    """Return whether the text has all the words, ignoring a plural "s", which code often adds."""
     return all((word.removesuffix("s") or word) in text for word in words)
 
 

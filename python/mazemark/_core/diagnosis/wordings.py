@@ -17,7 +17,8 @@ from ..verdicts import Outcome
 from .rewordings import shape
 from .wording_judge import Sentences, Wording, WordingJudge
 
-_MOST_WORDINGS, _MOST_SHAPES, _MOST_TRIES = 6, 200, 3_000  # a submission chooses what it prints
+# These limits are needed because a submission can print anything.
+_MOST_WORDINGS, _MOST_SHAPES, _MOST_TRIES = 6, 200, 3_000
 _LONGEST_LINE = 300
 
 
@@ -53,7 +54,7 @@ class Wordings:
         return self._mended.get((group, line_shape))
 
     def _nearest_sentence(self, group: str, line_shape: str) -> Mended | None:
-        """Reach a right sentence by one wording or two, preferring the shortest, then commonest."""
+        """Fix a line with one or two wordings, preferring the shortest, then the most common."""
         once = list(self._substituted(Mended(line_shape, ())))
         twice = (two for one in once if one.wordings[0].wrong for two in self._substituted(one))
         tries = islice(chain(once, twice), _MOST_TRIES)

@@ -45,7 +45,7 @@ def _suggestion(error: "Any", frame: "FrameType") -> str:
 
 
 def _nearest(name: str, names: "list[str]") -> str:
-    """Ask Python which of these names it would suggest."""
+    """Return the name that Python would suggest."""
     if "_suggestions" in sys.builtin_module_names:  # from 3.13, whose hook would load libraries
         return __import__("_suggestions")._generate_suggestions(names, name) or ""
     said: list[str] = []
@@ -59,7 +59,7 @@ def _nearest(name: str, names: "list[str]") -> str:
 
 
 def _hiding_file(error: BaseException, steps: "list[TracebackType]", folder: str) -> str:
-    """Return a file that failed as a module of Python's own, having been imported in its place."""
+    """Return a file that caused the error by hiding a standard module of the same name, or ""."""
     library, names = os.path.dirname(os.__file__), []
     if type(error) in (AttributeError, ImportError) and error.args and type(error.args[0]) is str:
         names += error.args[0].split("'")[1::2]

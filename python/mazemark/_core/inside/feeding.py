@@ -46,7 +46,7 @@ def hide_prompts(note: "Callable[[int, str], None]") -> None:
     def input(prompt: object = "", /) -> str:
         nonlocal room, last_size
         try:
-            return read()  # which flushes the output, also at the end of the input
+            return read()  # this flushes the output, even at the end of input
         finally:
             if room > 0 and ((size := os.fstat(1).st_size) != last_size or str(prompt)):
                 note(last_size := size, str(prompt))
@@ -61,7 +61,7 @@ def silence() -> None:
 
 
 class Silenced:
-    """Drops what is printed inside a `with` block."""
+    """A `with` block whose output is discarded."""
 
     def __enter__(self) -> None:
         self._output, self._stream = os.dup(1), sys.stdout
@@ -108,7 +108,7 @@ class TestNames(dict):  # type: ignore[type-arg]
         return own[name]
 
     def run_prelude(self, prelude: str, file: str, is_prepared: bool) -> None:
-        """Give the module the prelude's names. Then run its code, unless a zygote is about to."""
+        """Give the module the prelude's names, and run it unless the fork server is about to."""
         self["__file__"] = os.path.join(_FOLDER, file)
         if not is_prepared:
             from importlib.util import module_from_spec, spec_from_file_location
@@ -138,7 +138,7 @@ def compiled(script: str) -> "CodeType":
 
 
 def run_script(arguments: list[str], prelude: str, code: "CodeType | None") -> None:
-    """Do as `python SCRIPT ARGUMENTS`. `code` is the script's, if a zygote has compiled it."""
+    """Run `python SCRIPT ARGUMENTS`. `code` is the script, if the fork server compiled it."""
     main = vars(sys.modules["__main__"])
     sys.argv[:], main["__file__"] = arguments, os.path.join(_FOLDER, arguments[0])
     if "/" in arguments[0]:
@@ -232,7 +232,7 @@ def run_suite(file: str, harness: "dict[str, Any]", notes: int) -> None:
         try:  # noqa: SIM105
             __import__(library)
         except ImportError:
-            pass  # whatever needs it will meet that too
+            pass  # code that needs it will fail later
     sys.path.insert(0, own_folder)
     recorder = modules["_suites.recorder"].Recorder(job, harness, notes)
     try:

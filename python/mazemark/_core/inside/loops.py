@@ -36,9 +36,9 @@ _PURE_BUILT_INS = """
 _PURE = {id(getattr(builtins, name)) for name in _PURE_BUILT_INS.split()}
 _PURE_MODULES = "math", "cmath", "_bisect", "_heapq"
 _IMPLICIT = {"__init__", "__len__", "__getitem__", "__setitem__", "__contains__", "__eq__"}
-# Through these, code reaches what its names do not show.
+# These attributes let code reach unnamed objects.
 _WAYS_OUT = "__", "gi_", "cr_", "ag_", "tb_", "f_", "mro"
-# Where a set has had items taken out, it remembers more than its items.
+# After items are removed, a set has hidden state besides its items.
 _REMOVING = {"pop", "remove", "discard", "clear", "-=", "&=", "^="}
 _REMOVING |= {f"{name}_update" for name in ("difference", "intersection", "symmetric_difference")}
 _Function: "Any" = type(lambda: None)
@@ -52,10 +52,10 @@ class _DoubtError(Exception):
 
 
 def arm(seconds: float, note: "Callable[[str, int], None]") -> "Callable[[], object]":
-    """Start the timer, and return what starts it anew. `note` takes a loop's file and line."""
+    """Start the timer, and return its restart function. `note` takes a loop's file and line."""
 
     def start_tracing(number: int, frame: "FrameType | None") -> None:
-        if not any(map(_is_submitted, _stack(frame))):  # as while pytest starts
+        if not any(map(_is_submitted, _stack(frame))):  # pytest may be starting
             restart()
             return
         try:
@@ -94,13 +94,13 @@ class _Loop:
 class _Prover:
     def __init__(self, note: "Callable[[str, int], None]") -> None:
         sys.setrecursionlimit((limit := sys.getrecursionlimit()) + 200)
-        path = sys.path[:]  # on which the submission may have an `ast.py` of its own
+        path = sys.path[:]  # the submission may have its own `ast.py` on it
         sys.path[:] = [place for place in path if place and not place.startswith(_FOLDER[:-1])]
         import ast
         import dis
 
         sys.path[:] = path
-        sys.setrecursionlimit(limit)  # the code must meet it just where it would have
+        sys.setrecursionlimit(limit)  # the code must hit the limit where it would have
         self._ast, self._dis, self._note = ast, dis, note
         self._steps, self._names = 0, _Names()
         self._instructions: dict[int, tuple[CodeType, list[Any]]] = {}
@@ -108,7 +108,7 @@ class _Prover:
         self._loops: dict[FrameType, _Loop] = {}
 
     def start(self, frame: "FrameType | None") -> None:
-        """An endless loop has been running for a while, so its frame is on the stack now."""
+        """Trace the frames on the stack, which must include that of any endless loop."""
         if sys.gettrace() or sys.getprofile():
             _exit(0)
         gc.collect()  # so that no finaliser of what is garbage now can change anything later
@@ -130,7 +130,7 @@ class _Prover:
             if event == "opcode" and frame in self._loops:
                 self._at_instruction(frame, self._loops[frame])
             self._note_names(frame)
-        except BaseException:  # which must not reach the code, and change its course
+        except BaseException:  # an error must not reach the code, and change its course
             _exit(0)
         return self._trace
 
@@ -171,15 +171,15 @@ class _Prover:
             return
         self._steps += len(snapshot.items)
         state = len(self._traced), snapshot.items
-        # Code that runs though nothing names it is a hook, whose state is unknown.
+        # Code that runs without being named is a hook, whose state is unknown.
         if state == loop.saved and self._names.run <= snapshot.codes:
             self._conclude(frame, loop.lines)
         loop.turns += 1
-        if not loop.turns & (loop.turns - 1):  # Brent's way of finding a cycle of any length
+        if not loop.turns & (loop.turns - 1):  # Brent's cycle detection algorithm
             loop.saved = state
 
     def _conclude(self, frame: "FrameType", lines: "set[int]") -> "NoReturn":
-        """Name the innermost `while` that holds all the lines."""
+        """Report the innermost `while` around the lines."""
         ast, path, line = self._ast, frame.f_code.co_filename, min(lines)
         with open(path, "rb") as file:
             for node in ast.walk(ast.parse(file.read())):
@@ -195,17 +195,17 @@ def _is_alone() -> bool:
 
 
 class _Names:
-    """All that the traced lines name."""
+    """The names in the traced lines."""
 
     def __init__(self) -> None:
         self.variables: dict[tuple[int, str], dict[str, Any]] = {}
-        """Global ones, each with its module's names."""
+        """The globals, each with its namespace."""
         self.locals: dict[tuple[int, str], None] = {}
         self.attributes = dict.fromkeys(["write", "flush", "keys"])  # which `print` and `dict` read
         self.constants: list[object] = []
         self.run: set[int] = set()
         self.defined: set[int] = set()
-        """The ids of the code that they are in, and of the functions that they make."""
+        """The ids of the code objects of functions that the traced lines define."""
         self.removes = self.has_a_way_out = False
 
     def add(self, frame: "FrameType", instructions: "Any") -> None:
@@ -234,7 +234,7 @@ class _Names:
 
 
 class _Snapshot:
-    """All that some names reach, as a flat list. An object met twice stands as its number."""
+    """A flat list of all that some names reach. A repeated object appears as its number."""
 
     def __init__(self, names: _Names, frame: "FrameType") -> None:
         if names.has_a_way_out:
@@ -248,7 +248,7 @@ class _Snapshot:
         for (_, name), module in names.variables.items():
             self._add_named(module if name in module else vars(builtins), [name])
         numbers: dict[int, int] = {}
-        for value in self._waiting:  # which grows meanwhile, and keeps each value alive
+        for value in self._waiting:  # the list grows, and keeps each value alive
             if id(value) in numbers:
                 self.items.append(numbers[id(value)])
             elif len(self._waiting) > _MOST_STEPS:
@@ -268,7 +268,7 @@ class _Snapshot:
         self._waiting += [space[name] for name in present]
 
     def _look_into(self, value: "Any") -> object:
-        """Put a value's parts among those that wait, and return what else there is to it."""
+        """Queue a value's parts for inspection, and return the rest of its state."""
         kind = type(value)
         if value is None or value is ... or kind is bool or kind in (int, str, bytes):
             return value
@@ -307,7 +307,7 @@ class _Snapshot:
         return id(value)
 
     def _look_into_instance(self, value: object) -> None:
-        """Its special methods can be called without being named."""
+        """Queue the named attributes, and all special methods."""
         self._has_instances, attributes = True, self._names.attributes
         for kind in type(value).__mro__[:-1]:
             if not _is_written(kind) or "__del__" in vars(kind):

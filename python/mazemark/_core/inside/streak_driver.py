@@ -41,9 +41,9 @@ class _Capture:
 
 class _Streak:
     def __init__(self, host: "dict[str, Any]", module: str, input_name: str) -> None:
-        """`host` has the names that a test's program expects."""
+        """Take the test's globals from `host`."""
         self._module, self._input_name = module, input_name
-        self._arguments = host.get("_arguments", ())  # which only a zygote gives
+        self._arguments = host.get("_arguments", ())  # set only by a fork server
         self._null, self._output, self._notes = os.open(os.devnull, 0), _Capture(), _Capture()
         self._names = {name: host[name] for name in _HELPERS}
         self._names["_begin"] = host.get("_begin", lambda: None)
@@ -54,7 +54,7 @@ class _Streak:
         self._laid_out = _states(os.listdir())
 
     def attempt(self, program: "CodeType", text: str) -> "list[bytes] | None":
-        """The fields of a record, or `None` if the trial has left what cannot be undone."""
+        """Run a trial. Return its fields, or `None` if it cannot be undone."""
         given = text.encode()
         _write(self._input_name, given)
         self._reset_streams()
@@ -82,7 +82,7 @@ class _Streak:
         os.dup2(self._output.file, 1)
         if sys.stdin.closed:  # as `exit()` leaves it
             sys.stdin = open(0, newline="\n", closefd=False)  # noqa: SIM115
-        sys.stdin.seek(0, os.SEEK_END)  # which drops what it had read ahead
+        sys.stdin.seek(0, os.SEEK_END)  # this drops any buffered input
 
     def _new_main(self) -> "dict[str, Any]":
         main = sys.modules["__main__"] = _Module("__main__")
@@ -95,7 +95,7 @@ class _Streak:
         return vars(main)
 
     def _forget_the_submission(self) -> None:
-        """Libraries stay loaded. Collecting closes the files that it has left open."""
+        """Unload the submission but not libraries, and close its open files."""
         sys.modules["__main__"] = _Module("__main__")
         for name in sys.modules.keys() - self._libraries:
             file = getattr(sys.modules[name], "__file__", None) or _FOLDER
@@ -170,7 +170,7 @@ def _states(names: "Iterable[str]") -> "dict[str, int]":
     return {name: os.stat(name).st_mtime_ns for name in names}
 
 
-# These do without `open`, which takes longer than a small trial.
+# These avoid `open`, which takes longer than a small trial.
 
 
 def _write(name: str, content: bytes) -> None:
@@ -181,7 +181,7 @@ def _write(name: str, content: bytes) -> None:
 
 
 def _take(name: str) -> bytes:
-    """Reads a file and removes it. A folder raises, and so ends the streak."""
+    """Read a file and remove it. A folder raises, and so ends the streak."""
     file = os.open(name, os.O_RDONLY)
     content = _content(file)
     os.close(file)

@@ -36,7 +36,7 @@ class Tracer:
         self._brief, self._attributes = crashes["brief"], crashes["attributes"]
         self._describer = main.get("_values")
         self._calls: list[dict[str, str]] = []
-        """For each call that is under way, its variables as they were last noted."""
+        """The variables of each active call, as they were last noted."""
         self._lines: set[tuple[str, int]] = set()
         self._is_raising = False
         self._listen(sys.stdout, "write")
@@ -87,7 +87,7 @@ class Tracer:
             self._note(*self._event(frame, event, argument), *self._changes(frame))
             if event == "return":
                 self._calls.pop()
-        except BaseException:  # which must not reach the code, and change its course
+        except BaseException:  # an error must not reach the code, and change its course
             _exit(0)
         return self._trace
 
@@ -131,7 +131,7 @@ class Tracer:
                     yield from ((f"{name}.{n}", self._shown(v)) for n, v in parts if type(n) is str)
 
     def _shown(self, value: "Any") -> str:
-        """Add the size of what is cut short, so that a change to that shows."""
+        """Show a value, with its length if it is truncated."""
         text: str = self._brief(value)
         self._work -= 1000 * text.endswith("…")
         is_cut = "…" in text[-2:] and type(value) in (list, tuple, dict, set, str)
@@ -144,7 +144,7 @@ class Tracer:
     def _note(self, *fields: str) -> None:
         self._events -= 1
         self._room -= len("\0".join(fields).encode("utf-8", "backslashreplace")) + len("step") + 2
-        if len(self._lines) > _MOST_LINES:  # which no folding would make short
+        if len(self._lines) > _MOST_LINES:  # too many to fold into a table
             _exit(0)
         if min(self._events, self._room, self._work, _DEEPEST - len(self._calls)) < 0:
             self._cut()

@@ -21,7 +21,7 @@ _LONGEST_SHOWN = 2_000
 _LARGEST_DECIMAL = 10**300  # Python refuses to write or read very long integers in decimal
 _ESCAPES = {code: f"\\u{code:04x}" for code in range(32)} | {34: '\\"', 92: "\\\\"}
 _SPECIAL_FLOATS = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
-# By a class's package and name, the kind of its instances and of its subclasses'.
+# The kind for each class, and so for its subclasses, by package and name.
 _COLLECTIONS = {
     "builtins.tuple": "tuple",
     "builtins.set": "set",
@@ -114,7 +114,7 @@ class _Encoder:
         return self._by_class(value)
 
     def _by_class(self, value: "Any") -> str:
-        """Go by the names of its classes, so that their libraries need not be loaded."""
+        """Encode by class name, so that no library needs to be loaded."""
         classes = [
             f"{str(c.__module__).partition('.')[0]}.{c.__name__}" for c in type(value).__mro__
         ]
@@ -139,7 +139,7 @@ class _Encoder:
         return self._object(value)
 
     def _object(self, value: object) -> str:
-        """Its own attributes show whether it changes, and whether it is like a data class."""
+        """Encode an object's attributes, to spot a change or match a data class."""
         self._objects_around += 1
         is_closed = self._objects_around > _DEEPEST_OBJECT or type(value).__module__ == "builtins"
         attributes = {} if is_closed else dict(getattr(value, "__dict__", ()))
@@ -226,7 +226,7 @@ def _first_items(iterator: "Any") -> "list[object]":
     items, bits = [], 0
     for item in iterator:
         items.append(item)
-        bits += item.bit_length() if isinstance(item, int) else 0  # as Fibonacci's numbers grow
+        bits += item.bit_length() if isinstance(item, int) else 0  # Fibonacci numbers can be huge
         if len(items) > MOST_ITEMS or bits > 8 * MOST_CHARACTERS:
             raise _TooLargeError
     return items

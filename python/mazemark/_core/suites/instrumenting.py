@@ -1,4 +1,4 @@
-"""Making a test tell which values it compares, with no change to its lines or its verdict.
+"""Making a test report the values it compares, without changing its line numbers or verdict.
 
 `assert f(1) == 2` becomes `assert _compared(f(1), …) == _compared(2, …); _held()`. So a failure can
 show its values under any runner, and an object that equals everything is seen wherever it is
@@ -16,7 +16,7 @@ from ..scopes import last_name
 from ..source import parse
 
 GUARDED = "pytest", "unittest", "math", "cmath", "numpy", "pandas"
-"""Libraries that tests compare with."""
+"""The libraries that tests use to compare values."""
 _COMPARES = re.compile(r"(?i)equal|close|^assert_|assertIn$|check|verify|expect|compare|same")
 _EQUALITY = re.compile(r"assert(List|Tuple|Dict|Set|Sequence|MultiLine|_)?[Ee]quals?")
 _EXPECTED = re.compile(r"(?i)expect|want|correct|approx")
@@ -30,16 +30,17 @@ Statement = tuple[int, str, list[str]]  # its first line, its text, and the name
 class Instrumented(NamedTuple):
     code: str
     statements: dict[int, Statement]
-    """By each of their lines."""
+    """The statement that each line number belongs to."""
 
 
 def instrumented(source: str, helpers: Collection[str] = ()) -> Instrumented:
-    """`helpers` are the names of functions in the lecturer's other files, which may compare."""
+    """Instrument a test's source. `helpers` names the lecturer's functions that may compare."""
     if not (tree := parse(source)):
         return Instrumented(source, {})
     lines = [line.encode() for line in source.split("\n")]
     insertions = [*_around(tree, _passed_to(helpers, tree)), *_at_the_top(tree)]
-    # Backwards, so that each place stays true; and at one place, the first comes out first.
+    # Insert from the end, so that positions stay valid and insertions at one position keep their
+    # order.
     for line, column, text in sorted(insertions, key=lambda each: each[:2])[::-1]:
         lines[line - 1] = lines[line - 1][:column] + text.encode() + lines[line - 1][column:]
     return Instrumented(b"\n".join(lines).decode(), dict(_statements(tree, source.split("\n"))))
@@ -58,12 +59,12 @@ def _passed_to(helpers: Collection[str], tree: ast.Module) -> dict[ast.AST, str]
 
 
 def _around(node: ast.AST, roles: dict[ast.AST, str]) -> Iterator[_Insertion]:
-    """Yield what goes round the compared values in a node, in the order of the text."""
+    """Yield the insertions that wrap the compared values in a node, in source order."""
     is_assertion = _note_roles(node, roles)
     role = None if isinstance(node, _NOT_WRAPPED) else roles.get(node)
     if role is not None and isinstance(node, ast.expr):
         yield node.lineno, node.col_offset, "(_compared(("
-    if not isinstance(node, ast.JoinedStr):  # inside which older Pythons give wrong columns
+    if not isinstance(node, ast.JoinedStr):  # older Pythons give wrong columns in f-strings
         for child in ast.iter_child_nodes(node):
             yield from _around(child, roles)
     if isinstance(node, (ast.expr, ast.stmt)) and (role is not None or is_assertion):
@@ -72,7 +73,7 @@ def _around(node: ast.AST, roles: dict[ast.AST, str]) -> Iterator[_Insertion]:
 
 
 def _note_roles(node: ast.AST, roles: dict[ast.AST, str]) -> bool:
-    """Note the further arguments of `_compared` for a node's parts. Tell if it is an assertion."""
+    """Record `_compared`'s extra arguments for a node's parts. Return true for an assertion."""
     if isinstance(node, ast.Compare) and not isinstance(node.ops[0], (ast.Is, ast.IsNot)):
         for side in node.left, *node.comparators:
             if not isinstance(side, ast.Constant):
@@ -115,7 +116,7 @@ def _values(parts: list[ast.expr]) -> Iterator[tuple[ast.expr, str]]:
 
 
 def _sides(left: ast.expr, right: ast.expr) -> Iterator[tuple[ast.expr, str]]:
-    """Tests put the right answer on either side, so it is named only where its form shows it."""
+    """Label each side of an equality as expected or observed, if its form shows which it is."""
 
     def is_expected(side: ast.expr) -> bool:
         name = last_name(side.func if isinstance(side, ast.Call) else side)
@@ -148,7 +149,7 @@ def _at_the_top(tree: ast.Module) -> Iterator[_Insertion]:
 
 
 def _statements(tree: ast.Module, lines: list[str]) -> Iterator[tuple[int, Statement]]:
-    """Of a compound statement only the head counts. Inner statements come later."""
+    """Yield each line with its statement, outer ones first. A compound one has only its header."""
     for node in ast.walk(tree):
         if isinstance(node, ast.stmt):
             body = getattr(node, "body", None)

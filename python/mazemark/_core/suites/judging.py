@@ -1,4 +1,4 @@
-"""The verdict of one of a suite's tests, and what is said of its failure."""
+"""Deciding the verdict of a test in a suite, and describing its failure."""
 
 from __future__ import annotations
 
@@ -32,13 +32,14 @@ def judge_suite_test(test: Test, about: SuiteTest, observation: Observation) -> 
     passed, flags = _earned(about, report)
     if passed:
         return Verdict((passed,), (), flags)
-    is_at_import = observation.raised and observation.raised.at_import  # whose fault names them
+    # An import's fault already reports any denials.
+    is_at_import = observation.raised and observation.raised.at_import
     denials = () if is_at_import else denial_faults(observation, test.expected)
     return Verdict((passed,), (*denials, _fault(test, about, observation, report)), flags)
 
 
 def _earned(about: SuiteTest, report: Report) -> tuple[Passed, tuple[str, ...]]:
-    """A score that a test sets stands even if the test then fails, as in Gradescope's runner."""
+    """Return a test's credit and flags. As in Gradescope, a score counts even if the test fails."""
     if not (report.score and report.status in ("passed", "failed") and Fraction(about.weight)):
         return report.status == "passed", ()
     try:

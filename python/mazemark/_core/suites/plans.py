@@ -1,4 +1,4 @@
-"""What runs a file of tests, and what is reported of each."""
+"""The plan for running a file of tests, and the report on each test."""
 
 from __future__ import annotations
 
@@ -18,15 +18,15 @@ class Plan(NamedTuple):
     runner: Runner
     file: str
     sources: dict[str, str]
-    """The file's text under "", or else each docstring or each locked cell under its key."""
+    """The file's text under the key "", or else each docstring or locked cell under its own key."""
     modules: list[str]
-    """What students hand in, the tested one first."""
+    """The modules that students submit, with the tested one first."""
     own_files: list[str]
-    """The lecturer's files that it needs."""
+    """The lecturer's files that the tests need."""
     imports: list[str]
-    """The modules that those and the tests import, beyond the students'."""
+    """The modules that the tests and `own_files` import, other than the students' own."""
     allowed: list[str] | None
-    """What the tests themselves patch in their runner. With `None`, that is being found out."""
+    """The names that the tests themselves patch in their runner, or `None` while finding them."""
     settings: str = ""
     """The file with pytest's settings."""
     plugins: list[str] = []
@@ -36,7 +36,7 @@ class Plan(NamedTuple):
     cells: list[str] = []
     """The ids of all a notebook's cells, in their order."""
     graded: list[str] = []
-    """Those of them that are tests."""
+    """The ids of the cells that are tests."""
 
     def as_text(self) -> str:
         return json.dumps(self)
@@ -48,13 +48,13 @@ def read_plan(text: str) -> Plan:
 
 
 class Report(NamedTuple):
-    """How one test went. It is stored as JSON, in `Observation.written`."""
+    """The result of one test. It is stored as JSON, in `Observation.written`."""
 
     status: str
     """One of passed, failed, skipped, wildcard, patched, and unfinished."""
     score: str = ""
     ranking: str = ""
-    """Its value for a leaderboard."""
+    """The test's value for a leaderboard."""
     line: str = ""
     """The statement of the test that failed."""
     message: str = ""
@@ -62,9 +62,9 @@ class Report(NamedTuple):
     observed: str = ""
     values: str = ""
     lacking: str = ""
-    """What pytest did not find."""
+    """The fixture or plugin that pytest did not find."""
     changed: str = ""
-    """In a run that allows nothing yet, the names that were patched, with spaces between."""
+    """The patched names, separated by spaces, from a run in which `Plan.allowed` is `None`."""
 
     def as_text(self) -> str:
         return json.dumps({name: text for name, text in self._asdict().items() if text})
@@ -75,7 +75,7 @@ def read_report(text: str | None) -> Report:
 
 
 class Collected(NamedTuple):
-    """A test as its runner lists it, with what the decorators of gradescope-utils say."""
+    """A test as its runner lists it, with the values from any gradescope-utils decorators."""
 
     key: str
     parameters: str

@@ -1,8 +1,8 @@
 """Running the tests of one file in one process, with an observation for each.
 
-The process runs on past the test that was asked for, and the results are kept for when the others
-are. If a test hangs or ends the process, the file is run again from its start without that test,
-so that the later ones find the same fixtures and state. Each step has the time limit to itself.
+The process continues past the test that was asked for, and the other results are cached. If a test
+hangs or ends the process, the file is run again from its start without that test, so that the later
+ones find the same fixtures and state. Each step has its own time limit.
 """
 
 from __future__ import annotations
@@ -41,12 +41,12 @@ class _Event(NamedTuple):
     kind: str
     fields: list[str]
     notes: bytes
-    """What the harness noted since the event before."""
+    """The notes that the harness wrote since the previous event."""
 
 
 @dataclass
 class _Results:
-    """Of one plan."""
+    """The results so far of running one plan."""
 
     seen: dict[str, Observation] = field(default_factory=dict)
     for_the_rest: Observation | None = None
@@ -56,13 +56,13 @@ class _Results:
 
 
 class SuiteMemory:
-    """What one submission has done in the suites so far."""
+    """The results of one submission in the test suites so far."""
 
     def __init__(self, at_time_out: Callable[[], object] = lambda: None) -> None:
         self.at_time_out = at_time_out
         self.results: dict[tuple[str, bool, bool], _Results] = {}
         self.broken: dict[str, set[str]] = {}
-        """By file, the steps that do not let the process go on."""
+        """The steps of each file that prevent the process from continuing."""
 
 
 def with_suites(setup: Setup, words: Set[str], run: Run, memory: SuiteMemory | None = None) -> Run:
@@ -78,7 +78,7 @@ def with_suites(setup: Setup, words: Set[str], run: Run, memory: SuiteMemory | N
             _Attempt(setup, words, trial, memory, results).make(run, seconds, fresh=fresh)
         if not trial.whole or seen.ending != "exit":
             return seen
-        # The file's verdict is the one with its secret tests in. That run's words are not shown.
+        # The verdict comes from the run that includes the secret tests, whose messages are hidden.
         own, whole = (
             read_report(each.written) for each in (seen, observe(trial.whole, seconds, fresh=fresh))
         )
@@ -92,7 +92,7 @@ def with_suites(setup: Setup, words: Set[str], run: Run, memory: SuiteMemory | N
 
 
 class _Attempt:
-    """One process."""
+    """One attempt to run a file of tests, in one process."""
 
     def __init__(
         self, setup: Setup, words: Set[str], trial: Trial, memory: SuiteMemory, results: _Results
@@ -160,7 +160,7 @@ class _Attempt:
                     self._broken.add(running)
                     return
                 is_a_cell = self._plan.cells and running not in self._plan.graded
-                if is_a_cell:  # the last to raise before a test is the likeliest cause
+                if is_a_cell:  # the last cell to raise before a test is the likeliest cause
                     results.cell_error = read_notes(notes).cell_error or results.cell_error
                     lasting += notes
                 done.add(running)
@@ -196,7 +196,7 @@ class _Attempt:
         errors = [
             (kind, detail)
             for kind, detail in notes.errors
-            if (kind, detail) != (str(errno.EPERM), "symlink")  # as `tmp_path` tries, and goes on
+            if (kind, detail) != (str(errno.EPERM), "symlink")  # `tmp_path` tries this, and copes
             if not (kind == "import" and detail.partition(".")[0] in _packages(plan.modules))
         ]
         seen = Observation(
@@ -226,7 +226,7 @@ class _Attempt:
             return replace(seen, written=report._replace(message=message).as_text())
         is_at_import = at_import and (bool(own) or raised.name == "ModuleNotFoundError")
         message = re.sub(r" from '[\w.]+' \(.*\)$", "", raised.message)
-        if own[-1:] != raised.frames[-1:]:  # so the variables are the lecturer's
+        if own[-1:] != raised.frames[-1:]:  # the variables belong to the lecturer's code
             raised = replace(raised, scene=Scene())
         return replace(
             seen, raised=replace(raised, message=message, frames=own, at_import=is_at_import)
@@ -234,7 +234,7 @@ class _Attempt:
 
 
 def _is_a_crash(raised: Raised, own: tuple[tuple[str, int, str], ...]) -> bool:
-    """Tell the student's code raising, or lacking a name, from a test that rejects its answer."""
+    """Return whether the student's code raised or lacked a name, rather than failed a check."""
     if own:
         is_an_assertion = {"builtins.AssertionError", "builtins.Failed"} & {*raised.classes}
         return not is_an_assertion or raised.frames[-1] == own[-1]
@@ -254,7 +254,7 @@ def _packages(modules: list[str]) -> set[str]:
 
 
 def _events(notes: str, token: str) -> list[_Event]:
-    """Split the notes at those of the recorder. The last event has what follows them."""
+    """Split the notes into the recorder's events. A final event holds any notes after them."""
     events, between = [], list[bytes]()
     for note in notes.encode("latin-1").split(b"\xff")[:-1]:
         if note.startswith(token.encode()):
@@ -268,7 +268,7 @@ def _events(notes: str, token: str) -> list[_Event]:
 
 @lru_cache(64)
 def _job(text: str) -> dict[str, Any]:
-    """Return what `inside/suites/` needs of a plan, whatever the submission."""
+    """Return the parts of a plan that `inside/suites/` needs, the same for every submission."""
     plan = read_plan(text)
     pieces = {key: instrumented(code, plan.helpers) for key, code in _pieces(plan).items()}
     libraries = {name.partition(".")[0] for name in plan.imports}

@@ -41,7 +41,7 @@ def run(recorder: Recorder) -> None:
             if body is not None:
                 exec(compile(ast.Module(body, []), path, "exec", flags, dont_inherit=True), names)
                 continue
-            names.update(assertions)  # which the student may have defined anew
+            names.update(assertions)  # the student may have redefined them
             before = dict(names)
             try:
                 score = _run_locked(recorder, key, names)
@@ -91,7 +91,7 @@ def _steps(
     A locked cell runs in the place of the student's copy. If that is gone, it runs before the next
     of the lecturer's cells that the student has, or else last.
     """
-    if all(_id_of(node) is None for node in tree.body):  # so it is no notebook
+    if all(_id_of(node) is None for node in tree.body):  # it is not a notebook
         return [("line 1", tree.body), *((name, None) for name in locked)]
     steps: list[tuple[str, str, list[ast.stmt] | None]] = [
         (name, name, None) if name in locked else (name, f"line {node.lineno}", [node])
@@ -119,7 +119,7 @@ def _id_of(node: Any) -> str | None:
 
 
 def _run_locked(recorder: Recorder, key: str, names: dict[str, Any]) -> float | None:
-    """Run a cell. As in nbgrader, a number as its value is its score."""
+    """Run a cell, and return its value as a score, like nbgrader."""
     code = recorder.job["code"][key]
     body, value = ast.parse(code).body, None
     last = body[-1] if body and not code.rstrip().endswith(";") else None

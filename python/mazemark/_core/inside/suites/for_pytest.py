@@ -25,7 +25,7 @@ def run(recorder: Recorder) -> None:
         with open(settings := _NO_SETTINGS, "w") as file:
             file.write("[pytest]\n")
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    for name in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":  # which a kit would inherit
+    for name in "PYTEST_ADDOPTS", "PYTEST_PLUGINS":  # a kit would inherit these
         os.environ.pop(name, None)
     places = ["-c", settings, "--rootdir", FOLDER, "--confcutdir", FOLDER]
     places += "--basetemp", os.path.join(FOLDER, ".tmp"), recorder.path
@@ -118,6 +118,6 @@ class _Plugin:
 
 
 def _function_of(item: Any) -> object:
-    """Unlike `item.function`, this does not make an instance of a test's class."""
+    """Return a test's function without instantiating its class."""
     owner = getattr(item, "cls", None) or getattr(item, "module", None)
     return getattr(owner, getattr(item, "originalname", ""), None)

@@ -1,4 +1,4 @@
-"""Noticing two ways of cheating a test: patching its runner, and equalling everything."""
+"""Detecting two ways to cheat a test: patching its runner, and equalling everything."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _code_of = attrgetter("__code__")
 
 
 class Guard:
-    """Remembers functions and classes, to tell when one has been replaced."""
+    """A record of functions and classes, to detect their replacement."""
 
     def __init__(self) -> None:
         self._labels: list[str] = []
@@ -105,7 +105,7 @@ def holds_a_wildcard(value: object, lecturers: Collection[str], words: Set[str])
     `self`.
     """
     waiting: list[Any] = [value]
-    for item in islice(waiting, _MOST_PROBED):  # which grows meanwhile
+    for item in islice(waiting, _MOST_PROBED):  # the list grows
         if (kind := type(item)) in _PLAIN:
             continue
         if issubclass(kind, dict):

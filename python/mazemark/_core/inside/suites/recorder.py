@@ -22,7 +22,7 @@ _exit = os._exit
 
 
 class Recorder:
-    """`job` is made by `_core/suites/running.py`, which also reads the notes."""
+    """The reporter for a `job` from `_core/suites/running.py`."""
 
     def __init__(self, job: dict[str, Any], harness: dict[str, Any], notes: int) -> None:
         self.job, self._harness, self._notes = job, harness, notes
@@ -43,7 +43,7 @@ class Recorder:
         for library in filter(None, map(sys.modules.get, job["comparing"])):
             self.guard.watch_comparisons(library)
         self._note("ready")
-        os.dup2(1, 2)  # which is silent already
+        os.dup2(1, 2)  # standard output is silent
 
     def _clear_the_folder(self) -> None:
         """Remove the student's files that a runner would load, or take for a test's library."""
@@ -77,13 +77,13 @@ class Recorder:
         return value
 
     def _held(self) -> None:
-        """An assertion has held, so its values need no longer be kept alive."""
+        """Release the values of an assertion that has passed."""
         self._kept.clear()
 
     # Collecting
 
     def key_for(self, *names: str) -> str:
-        """Tests of one name go by their order, since a parameter's id can vary by submission."""
+        """Return a test's key. It uses a count, as parameter ids can vary by submission."""
         name = "::".join(names)
         self._counts[name] = self._counts.get(name, 0) + 1
         return f"{name} {self._counts[name]}"
@@ -95,7 +95,7 @@ class Recorder:
             self._note("test", key, parameters, *("" if x is None else x for x in (title, *marks)))
 
     def is_wanted(self, key: str, function: object = None) -> bool:
-        """`from module import *` may bring in tests of the student's own."""
+        """Reject omitted tests, and those imported from the student."""
         file = getattr(getattr(function, "__code__", None), "co_filename", "")
         is_the_students = file.startswith(FOLDER) and file not in self._lecturers
         is_wrapped = hasattr(function, "__wrapped__")  # as by a decorator that they had to write
@@ -143,7 +143,7 @@ class Recorder:
             self._status, self._details = "skipped", {"message": reason}
 
     def fail(self, error: BaseException | None = None, **details: str) -> None:
-        """Only a test's first failure is described."""
+        """Fail the test, keeping its first error."""
         is_first, self._status = self._status != "failed", "failed"
         if is_first and self._key not in self.job["known"]:
             self._details = details
@@ -171,7 +171,7 @@ class Recorder:
         self._harness["note_error"](self._notes, kind, error, "", has_imported=True)
 
     def _patched(self) -> bool:
-        """With nothing `allowed` yet, the code is the lecturer's, and its patches are noted."""
+        """Return whether the runner is patched. If `allowed` is `None`, only note the patches."""
         changed = self.guard.changed()
         if self.job["allowed"] is not None:
             return not set(changed).issubset(self.job["allowed"])
