@@ -1,4 +1,4 @@
-"""Plumbing that `maze`, `tangram` and `mazemark` share. It is no part of their interface.
+"""Plumbing that `maze`, `tangram` and `mazemark` share. It is not part of their public API.
 
 It has no dependencies, and imports nothing slow, since `from maze import *` loads it.
 """
@@ -7,5 +7,5 @@ import os
 
 
 def cores() -> int:
-    """How many cores this process may use."""
+    """Return the number of cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

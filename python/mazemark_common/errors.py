@@ -1,10 +1,10 @@
-"""An error that a user can mend, in one line."""
+"""Describe an error in one line, for a user who can fix it."""
 
 from .text import for_terminal
 
 
 def describe(error: BaseException) -> tuple[str, str]:
-    """What went wrong, and the detail if the error has one as its `reason`."""
+    """Return an error's message, and its `reason` attribute or "" if it has none."""
     if isinstance(error, OSError) and error.strerror:
         return error.strerror, ""
     if isinstance(error, MemoryError):

@@ -16,13 +16,13 @@ _CHUNK = 1 << 14
 
 
 def read_file(path: FilePath, most_bytes: int) -> bytes:
-    """All of a file, or enough of it to show that it is too large."""
-    file = os.open(path, _READ)  # in half the time of `open`
+    """Read a whole file, or stop soon after `most_bytes`, so the caller sees it is too large."""
+    file = os.open(path, _READ)  # `os.open` takes half the time of `open`
     try:
         start = os.read(file, _CHUNK)
         if not (start and (more := os.read(file, _CHUNK))):
             return start
-        text = BytesIO()  # which grows in place, where joining chunks would hold the file twice
+        text = BytesIO()  # it grows in place; joining chunks would hold the file twice
         text.write(start + more)
         while text.tell() <= most_bytes and text.write(os.read(file, _CHUNK)):
             pass
@@ -35,9 +35,10 @@ def read_file(path: FilePath, most_bytes: int) -> bytes:
 
 
 def write_file(path: FilePath, content: bytes, source: FilePath | None = None) -> None:
-    """Leaves `path` as it was if writing fails, and refuses to write over the file `source`.
+    """Write a file, leaving `path` as it was if writing fails.
 
-    A link is followed, and a pipe or a device is written to.
+    Raise `ValueError` rather than overwrite the file `source`. A link is followed, and a pipe or a
+    device is written to directly.
     """
     try:
         try:
@@ -45,7 +46,7 @@ def write_file(path: FilePath, content: bytes, source: FilePath | None = None) -
         except FileExistsError:
             _overwrite(path, content, source)
     except OSError as error:
-        # Writing names no file, and the user knows nothing of a draft.
+        # Report `path`: the original error has no file name, or has that of the temporary file.
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 
 
@@ -72,7 +73,7 @@ def _overwrite(path: FilePath, content: bytes, source: FilePath | None) -> None:
     draft = os.path.join(os.path.dirname(target), f".{os.urandom(8).hex()}.draft")
     _create(draft, content, stat.S_IMODE(status.st_mode))
     try:  # noqa: SIM105 - contextlib is slow to import
-        os.chmod(draft, stat.S_IMODE(status.st_mode))  # the umask may have taken some away
+        os.chmod(draft, stat.S_IMODE(status.st_mode))  # the umask may have removed permissions
     except OSError:
         pass  # some file systems have no permissions
     try:

@@ -185,7 +185,7 @@ def test_a_students_marks_follow_them_to_a_new_id(course):
         (lambda text: text.replace('"version": 1', '"version": 2'), "by a newer mazemark"),
         (lambda text: text.replace('"grading": "', '"grading": "1'), "of another grading"),
         (lambda text: "{}", "was not saved from a page of `mazemark tutor`"),
-        (lambda text: text.replace('"style": "1"', '"style": "9"'), "no number from 0 to 2.00"),
+        (lambda text: text.replace('"style": "1"', '"style": "9"'), "not a number from 0 to 2.00"),
         (lambda text: text.replace('"style": "1"', '"style": "x"'), "): the style 'x' is no"),
         (lambda text: text.replace('"style": "1"', '"mark": "1"'), "no manual group 'mark'"),
     ],

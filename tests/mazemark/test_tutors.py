@@ -68,8 +68,8 @@ def test_two_that_conflict_stop_the_run(tmp_path, cases, adjustments, one, other
     ("text", "message"),
     [
         ("submission,mark\na,+1", "use the column `change`"),
-        ("submission,change\na,-13", "no number from -12.00 to 12.00"),
-        ("submission,style\na,3", "no number from 0 to 2.00"),
+        ("submission,change\na,-13", "not a number from -12.00 to 12.00"),
+        ("submission,style\na,3", "not a number from 0 to 2.00"),
         ("submission,styel\na,1", "call it 'style'"),
     ],
 )

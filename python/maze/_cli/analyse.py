@@ -1,4 +1,4 @@
-"""`maze analyse`."""
+"""The command `maze analyse`."""
 
 import csv
 import json
@@ -23,11 +23,28 @@ _MANY_FILES = 200
 
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True, readable=False))
-@click.option("--format", "form", type=click.Choice(["text", "jsonl", "csv"]), default="text")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "jsonl", "csv"]),
+    default="text",
+    help="The format of the report: sentences, a line of JSON for each maze, or a CSV table."
+    "  [default: text]",
+)
 @input_options
-@click.option("--tex-dir", metavar="DIR", help="Also write each maze's TikZ drawing there.")
-@click.option("--jobs", type=click.IntRange(1), help="Threads at most.  [default: all cores]")
-@click.option("--any-size", is_flag=True, help="Lift the limit of 31×41 points.")
+@click.option(
+    "--tex-dir", metavar="DIR", help="Also write a TikZ drawing of each maze into this folder."
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    help="The maximum number of threads.  [default: one for each core]",
+)
+@click.option(
+    "--any-size",
+    is_flag=True,
+    help="Accept a maze of digits that is larger than the usual limit of 31×41 points.",
+)
 def analyse(
     paths: tuple[str, ...],
     form: str,
@@ -36,9 +53,10 @@ def analyse(
     jobs: int | None,
     any_size: bool,
 ) -> None:
-    """Report on each file, each .txt file below a folder, or - for standard input.
+    """Count the gates, walls, areas, cul-de-sacs and paths of mazes.
 
-    The exit status is 1 if any of them is refused.
+    Each of PATHS is a file, a folder, or - for standard input. A folder stands for all the .txt
+    files in it and in its subfolders. The exit status is 1 if any file cannot be read as a maze.
 
     \b
     Examples:

@@ -1,4 +1,4 @@
-"""The work of `maze analyse`: from many names to results, and perhaps drawings."""
+"""The work of `maze analyse`: analysing many files, and drawing them if asked."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from .sources import STANDARD_STREAM, Hints, load_maze
 
 
 def expand_folders(names: Iterable[str]) -> Iterator[str]:
-    """Each name, or for a folder every visible `.txt` file below it, in order of name."""
+    """Yield each name, replacing a folder by the visible `.txt` files below it, sorted by name."""
     for name in names:
         if name == STANDARD_STREAM or not os.path.isdir(name):
             yield name
@@ -46,7 +46,7 @@ def results(
     jobs: int | None,
     any_size: bool,
 ) -> Iterator[Result]:
-    """One result for each name, in order. With `tex_dir`, each maze is drawn there too."""
+    """Yield one result for each name, in order. With `tex_dir`, also draw each maze there."""
 
     def analyse_one(task: tuple[str, str | None]) -> Result:
         name, drawing = task
@@ -71,7 +71,7 @@ def results(
                 yield from in_order(analyse_one, group, jobs)
 
     def may_be_digits(name: str) -> bool:
-        """And can be read again, if it is not."""
+        """Return whether a file may be in the digits format, and can be read again if not."""
         is_a_file = name != STANDARD_STREAM and os.path.isfile(name)
         return (
             is_a_file and (format_of(name) or hints.format) in (None, "digits") and not hints.wall
@@ -91,8 +91,8 @@ def results(
 
 
 def _drawings(names: list[str], folder: str) -> Iterator[str]:
-    """A file in `folder` for each name, which is no input and no other name's: `a-2.tex`, say."""
-    # Case is ignored, as some file systems do.
+    """Yield a path in `folder` for each name's drawing, numbered like `a-2.tex` if it is taken."""
+    # An input's name counts as taken. Case is ignored, because some file systems ignore it.
     taken = {os.path.basename(name).casefold() for name in names if name.lower().endswith(".tex")}
     numbers: dict[str, Iterator[int]] = {}
     for name in names:

@@ -1,4 +1,4 @@
-"""`maze draw`."""
+"""The command `maze draw`."""
 
 import os
 
@@ -18,18 +18,30 @@ _COUNTS = {field.replace("_", "-"): field for field in Counts._fields}
 
 @click.command()
 @click.argument("file", type=click.Path(allow_dash=True))
-@click.option("-o", "--output", metavar="OUT", help=f"Write a file: {', '.join(EXTENSIONS)}.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUT",
+    help="Write the drawing to this file. Its extension chooses the format:"
+    f" {', '.join(EXTENSIONS)}.",
+)
 @click.option(
     "--show",
     type=click.Choice(list(_COUNTS)),
-    help="Explain one count: number what it counts, and give its rule. Not for .tex or .pdf.",
+    help="Explain one of the counts of `maze analyse`, by numbering what it counts and stating"
+    " its rule. With -o, the file must be .svg or .png.",
 )
 @input_options
-@click.option("--any-size", is_flag=True, help="Lift the limit of 31×41 points.")
+@click.option(
+    "--any-size",
+    is_flag=True,
+    help="Accept a maze of digits that is larger than the usual limit of 31×41 points.",
+)
 def draw(file: str, output: str | None, show: str | None, hints: Hints, any_size: bool) -> None:
-    """Draw a maze in the terminal, or into a file.
+    """Draw a maze in the terminal, or save the drawing as a file.
 
-    Walls are blue, pillars green, cul-de-sacs red and paths yellow. Only .pdf needs pdflatex.
+    FILE is the maze, or - for standard input. Walls are blue, pillars green, cul-de-sacs red and
+    paths yellow. Writing a .pdf file needs pdflatex.
 
     \b
     Examples:

@@ -1,4 +1,4 @@
-"""What the commands that read or write several formats share."""
+"""The options and error handling shared by the commands that read or write several formats."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,21 +19,26 @@ _FORMATS = click.Choice(get_args(Format))
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds the options that say how to read a file. The command gets them as `hints`."""
+    """Add the options that say how to read a file. The command receives them as `hints`."""
 
     @click.option(
         "--from",
         "source",
         type=_FORMATS,
-        help="The input's format, unless its name ends in .png or .map.  [default: by content]",
+        help="The format of the input. It is ignored if the file's name ends in .png or .map."
+        "  [default: detected from the content]",
     )
     @click.option(
-        "--wall", metavar="SIGNS|COLOUR", help="What a wall is, in characters or in a picture."
+        "--wall",
+        metavar="SIGNS|COLOUR",
+        help="The characters that are walls in a grid of characters, such as '#', or the colour of"
+        " the walls in a picture, such as white.  [default: detected]",
     )
     @click.option(
         "--cells/--pixels",
         default=None,
-        help="Whether to reduce a picture to its cells.  [default: pixels for a PNG, if they do]",
+        help="Reduce a picture to the grid of cells that it shows, or make each pixel one square."
+        "  [default: pixels for a PNG if that works, and otherwise cells]",
     )
     @wraps(command)
     def with_hints(
@@ -45,7 +50,7 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def to_option(
-    text: str = "The output's format.", default: Format | None = "layers"
+    text: str = "The format of the output.", default: Format | None = "layers"
 ) -> Callable[[Command], Command]:
     return click.option(
         "--to", "target", type=_FORMATS, default=default, show_default=True, help=text
@@ -54,7 +59,7 @@ def to_option(
 
 @contextmanager
 def naming(file: str) -> Iterator[None]:
-    """Puts the file's name before an error about its content."""
+    """Put the file's name in front of any error about its content."""
     try:
         yield
     except MazeError as error:

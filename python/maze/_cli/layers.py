@@ -38,21 +38,31 @@ def _print(grid: Grid, target: Format, scale: int = 1) -> None:
 @click.argument("rows", type=int)
 @click.argument("cols", type=int)
 @click.option(
-    "--algorithm", type=click.Choice(get_args(Algorithm)), default="backtracker", show_default=True
+    "--algorithm",
+    type=click.Choice(get_args(Algorithm)),
+    default="backtracker",
+    show_default=True,
+    help="The algorithm that generates the maze.",
 )
 @click.option(
     "--braid",
     type=click.FloatRange(0, 1),
     default=0,
     metavar="P",
-    help="Open each dead end into a loop with this probability.",
+    help="The probability that each dead end is opened up to make a loop.  [default: 0]",
 )
-@click.option("--seed", type=int, help="Gives the same maze everywhere.  [default: a new maze]")
+@click.option(
+    "--seed",
+    type=int,
+    help="The random seed. The same seed gives the same maze on every computer.  [default: random]",
+)
 @to_option()
 def create(
     rows: int, cols: int, algorithm: Algorithm, braid: float, seed: int | None, target: Format
 ) -> None:
-    """Create a maze of ROWS by COLS cells, with an entrance and an exit.
+    """Create a random maze, with an entrance and an exit.
+
+    The maze has ROWS by COLS cells, and is printed to standard output.
 
     \b
     Examples:
@@ -66,8 +76,19 @@ def create(
 
 @click.command()
 @click.argument("file", type=_FILE, default=STANDARD_STREAM)
-@click.option("--start", type=_square, metavar="R,C", help="[default: S, or the first goal]")
-@click.option("--goal", type=_square, metavar="R,C", help="[default: the nearest other goal]")
+@click.option(
+    "--start",
+    type=_square,
+    metavar="R,C",
+    help="The row and column to start from.  [default: the square marked S, or else the first"
+    " goal]",
+)
+@click.option(
+    "--goal",
+    type=_square,
+    metavar="R,C",
+    help="The row and column to reach.  [default: the nearest goal other than the start]",
+)
 @input_options
 @to_option()
 def solve(
@@ -77,9 +98,10 @@ def solve(
     hints: Hints,
     target: Format,
 ) -> None:
-    """Mark a shortest path, and the squares visited, in FILE or standard input.
+    """Find a shortest path through a maze.
 
-    Squares count from 0,0 at the top left.
+    The maze is read from FILE, or from standard input. It is printed with the path marked, and also
+    the squares that the search visited. Rows and columns count from 0,0 at the top left.
 
     \b
     Examples:
@@ -96,16 +118,25 @@ def solve(
         _print(grid, target)
 
     with naming(file):
-        # In another reading, the squares that were given would be others.
+        # If the file were read another way, --start and --goal would mean different squares.
         on_grid(print_solved, file, hints, may_retry=start is None and goal is None)
 
 
 @click.command()
 @click.argument("file", type=_FILE, default=STANDARD_STREAM)
-@click.option("--style", type=click.Choice(get_args(Style)), default="utf8", show_default=True)
+@click.option(
+    "--style",
+    type=click.Choice(get_args(Style)),
+    default="utf8",
+    show_default=True,
+    help="The characters to draw with.",
+)
 @input_options
 def pretty(file: str, style: Style, hints: Hints) -> None:
-    """Print the walls, goals, solution and visited squares in FILE or standard input.
+    """Print a maze as text that is easy to read.
+
+    The maze is read from FILE, or from standard input. The output shows its walls and goals, and
+    any path and visited squares that `maze solve` has marked.
 
     \b
     Examples:
@@ -122,14 +153,20 @@ def pretty(file: str, style: Style, hints: Hints) -> None:
 @click.argument("output", metavar="OUT", type=click.Path(allow_dash=True, readable=False))
 @input_options
 @to_option(
-    "The output's format, unless its name ends in .png or .map.  [default: by name, or layers]",
+    "The format of the output. It is ignored if OUT ends in .png or .map."
+    "  [default: chosen by the extension of OUT, or else layers]",
     default=None,
 )
 @click.option(
-    "--scale", type=click.IntRange(1), default=1, help="The side of a square in a picture's pixels."
+    "--scale",
+    type=click.IntRange(1),
+    default=1,
+    help="The width of each square in pixels, when the output is a picture.  [default: 1]",
 )
 def convert(file: str, output: str, hints: Hints, target: Format | None, scale: int) -> None:
-    """Write the maze in IN to OUT in another format. Either may be - for a pipe.
+    """Convert a maze to another file format.
+
+    The maze is read from IN and written to OUT. Give - for standard input or standard output.
 
     \b
     Examples:

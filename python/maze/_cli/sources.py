@@ -1,4 +1,4 @@
-"""From the names on a command line to mazes and grids."""
+"""Load mazes and grids from the files named on a command line."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ Outcome = TypeVar("Outcome")
 
 
 class Hints(NamedTuple):
-    """What the options say about an input."""
+    """The command-line options that say how to read an input."""
 
     format: Format | None = None
     wall: str | None = None
@@ -32,7 +32,7 @@ class Hints(NamedTuple):
 
 
 def load_maze(name: str, hints: Hints, *, any_size: bool) -> Maze:
-    """The course's limit on size holds for the course's format only."""
+    """Load a maze in any format. The limit of 31×41 points applies only to the digits format."""
     with _opened(name, hints) as (head, file):
         format = format_of(name) or hints.format
         is_unsaid = format is None and hints.wall is None
@@ -49,9 +49,10 @@ def load_maze(name: str, hints: Hints, *, any_size: bool) -> Maze:
 def on_grid(
     job: Callable[[Grid], Outcome], name: str, hints: Hints, *, may_retry: bool = True
 ) -> Outcome:
-    """What a job makes of the grid in a file.
+    """Call `job` on the grid in a file, and return its result.
 
-    If the job refuses it and `may_retry`, it gets the next reading: a PNG's cells for its pixels.
+    If `job` raises `MazeError` and `may_retry` is true, it is called again with the next way of
+    reading the file, such as a PNG's cells instead of its pixels.
     """
     with _opened(name, hints) as (_, file):
         return _first_that_works(job, file, format_of(name) or hints.format, hints, may_retry)
@@ -79,13 +80,13 @@ def _first_that_works(
             if doubt:
                 click.echo(f"Warning: {doubt}", err=True)
             return outcome
-        del grid  # a large picture's, before the next is made
+        del grid  # free a large picture's grid before the next one is made
     raise refusal
 
 
 @contextmanager
 def _opened(name: str, hints: Hints) -> Iterator[tuple[bytes, BinaryIO]]:
-    """How the input starts, and all of it."""
+    """Open the input, and yield its first bytes and a stream of the whole of it."""
     with nullcontext(sys.stdin.buffer) if name == STANDARD_STREAM else open(name, "rb") as file:
         head, whole = head_of(file)
         try:
@@ -96,7 +97,7 @@ def _opened(name: str, hints: Hints) -> Iterator[tuple[bytes, BinaryIO]]:
 
 
 def _advice(name: str, hints: Hints, head: bytes, error: MazeError) -> str:
-    """What to add to the reason for refusing a file, if it seems to have another format."""
+    """Return advice to add to the error, if the file seems to be in another format."""
     said, found = format_of(name) or hints.format, format_by_content(head)
     if not said and found == "layers":
         from ..layers import LongLineError, TooFewGoalsError  # here, since NumPy is slow to load

@@ -30,16 +30,33 @@ _UNREACHED = "write a case that does, or mark it `# pragma: no cover`"
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=options.FOLDER, required=False)
 @options.scheme
-@click.option("--add", is_flag=True, help="Write cases that close the gaps into a new secret file.")
-@click.option("--seed", default=0, show_default=True, help="For a built-in's cases, and inputs.")
-@click.option("--json", "as_json", is_flag=True, help="Print all that was found as JSON.")
+@click.option(
+    "--add",
+    is_flag=True,
+    help="With --scheme, write test cases that close the gaps into a new secret file in the"
+    " assignment's folder.",
+)
+@click.option(
+    "--seed",
+    default=0,
+    show_default=True,
+    help="With --scheme, the random seed for generated inputs and for a built-in assignment's"
+    " test cases.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print all the findings as JSON.")
 @options.trust
 def audit(
     folder: Path | None, scheme: str | None, add: bool, seed: int, as_json: bool, trust: bool
 ) -> None:
-    """Find where an assignment's tests are weak or unfair. Exits with 1 if there is a gap.
+    """Find where an assignment's tests are weak or unfair.
 
-    With --scheme, it mutates the model before release. With DIR, it reads a class's marks.
+    Before you release the assignment, give --scheme. The audit then does mutation testing: it puts
+    small bugs into your model solution, and reports those that the tests miss.
+
+    After marking, give DIR, the results folder of `mazemark grade`. The audit then reports tests
+    that may be unfair, and bugs that cost no marks.
+
+    The exit status is 1 if it finds a problem.
 
     \b
     Examples:
@@ -212,6 +229,6 @@ def _some(count: int, noun: str) -> str:
 
 
 def _short(text: str) -> str:
-    """Return a text for one line. An input or an answer of several lines is quoted."""
+    """Shorten a text to fit on one line. A blank text, or one with several lines, is quoted."""
     text = repr(text) if "\n" in text or not text.strip() else text
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…"

@@ -17,7 +17,7 @@ _MOST_ENTRIES, _MOST_MINOR_ENTRIES = 10, 3
 
 
 def audit_marks(folder: Path, *, as_json: bool, trust: bool) -> bool:
-    """Print what a marked class says of its tests. Return whether anything calls for a look."""
+    """Print what a class's results show about the tests, and return whether there is a problem."""
     with open_graded(folder, Needs(trust)) as graded:
         audit = ClassAudit(Feedback(graded, show_cases=True), folder)
     sections = audit.sections()

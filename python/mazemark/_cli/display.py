@@ -1,4 +1,4 @@
-"""What the commands print. A submission's text is never taken for markup or control codes."""
+"""Print the commands' output. A submission's text is never treated as markup or control codes."""
 
 import textwrap
 from collections import Counter

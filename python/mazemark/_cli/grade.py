@@ -26,46 +26,100 @@ _EVERYONE = "\0"
 
 @click.command()
 @click.argument("submissions", type=options.EXISTING, required=False)
-@click.option("--out", metavar="DIR", required=True, type=options.PATH, help="Where results go.")
+@click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=options.PATH,
+    help="The results folder. It is created if it does not exist.",
+)
 @options.layout
 @options.scheme
 @options.module
-@click.option("--cases", metavar="DIR", type=options.FOLDER, help="Use these, not built-in cases.")
-@click.option("--seed", type=int, help="For the built-in cases.  [default: secret, and kept]")
-@click.option("--timeout", metavar="S", type=options.SECONDS, help="CPU seconds for each test.")
-@click.option("--void", metavar="CASE", multiple=True, help="Give everyone a faulty test's marks.")
-@click.option("--deadline", metavar="TIME", help="Like '2026-04-28 11:59 Australia/Sydney'.")
-@click.option("--roster", metavar="CSV", type=options.FILE, help="From Moodle or Canvas, or plain.")
-@click.option("--roster-zone", metavar="ZONE", help="Of its times.  [default: the deadline's]")
+@click.option(
+    "--cases",
+    metavar="DIR",
+    type=options.FOLDER,
+    help="Use the test cases in this folder instead of the assignment's own.",
+)
+@click.option(
+    "--seed",
+    type=int,
+    help="The random seed for a built-in assignment's test cases.  [default: a secret seed,"
+    " kept for later runs]",
+)
+@click.option(
+    "--timeout",
+    metavar="S",
+    type=options.SECONDS,
+    help="The time limit for each test, in seconds of CPU time.  [default: the assignment's limit]",
+)
+@click.option(
+    "--void",
+    metavar="CASE",
+    multiple=True,
+    help="Give everyone the marks for a faulty test. Give the name of a test case, CASE:GROUP"
+    " or the test's number. Can be repeated.",
+)
+@click.option(
+    "--deadline",
+    metavar="TIME",
+    help="When the work was due, with a time zone, such as '2026-04-28 11:59 Australia/Sydney'.",
+)
+@click.option(
+    "--roster",
+    metavar="CSV",
+    type=options.FILE,
+    help="The class list: a Moodle grading worksheet, a Canvas gradebook export or your own"
+    " CSV file.",
+)
+@click.option(
+    "--roster-zone",
+    metavar="ZONE",
+    help="The time zone of the times in the roster, such as Europe/London.  [default: the"
+    " deadline's zone]",
+)
 @click.option(
     "--adjustments",
     metavar="FILE",
     type=options.FILE,
     multiple=True,
-    help="A CSV of times, extensions, marks and comments, or what a tutor's page has saved. Files"
-    " add up; one given again replaces itself.",
+    help="A CSV file of submission times, extensions, marks and comments, or a file saved from"
+    " a page of `mazemark tutor`. Can be repeated. Giving a file again replaces its earlier"
+    " version.",
 )
 @options.encoding
 @click.option(
-    "--hunt/--no-hunt", default=None, help="Also find small failing inputs, for feedback."
+    "--hunt/--no-hunt",
+    default=None,
+    help="Also search for small inputs that each submission gets wrong, to show in its"
+    " feedback. This never changes a mark.",
 )
-@click.option("--fresh/--no-fresh", default=None, help="Start a new Python for each test.")
+@click.option(
+    "--fresh/--no-fresh",
+    default=None,
+    help="Start a new Python interpreter for each test, which is slower, instead of forking a"
+    " running one.",
+)
 @click.option(
     "--sandbox/--no-sandbox",
     "confined",
     default=None,
-    help="Confine submissions, or run them with all your rights.  [default: confine]",
+    help="Run submissions in the sandbox. Without it, they can read and change anything that"
+    " you can.  [default: sandbox]",
 )
 @click.option(
     "--clear",
     metavar="NAME",
     multiple=True,
-    help=f"Forget a file of adjustments, a submission, or one of {', '.join(CLEARABLE)}.",
+    help="Forget something from an earlier run: a file of adjustments, a submission, or one of"
+    f" {', '.join(CLEARABLE)}. Can be repeated.",
 )
 @click.option(
     "--keep-stored",
     is_flag=True,
-    help="Use the stored scheme and cases, though their files differ.",
+    help="Mark with the stored copy of the assignment and its test cases, even though their"
+    " files have changed.",
 )
 @options.trust
 @click.option(
@@ -74,10 +128,19 @@ _EVERYONE = "\0"
     multiple=True,
     is_flag=False,
     flag_value=_EVERYONE,
-    help="Run that one, or all, again and in full.",
+    help="Run this submission's tests again with the full time limit, ignoring cached results."
+    " With no name, rerun everyone's.",
 )
-@click.option("--jobs", type=click.IntRange(1), help="Tests at once.  [default: all cores]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    help="The number of tests to run at once.  [default: one for each core]",
+)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run the tests on the Dask cluster whose scheduler has this address.",
+)
 def grade(
     out: Path,
     deadline: str | None,
@@ -86,10 +149,15 @@ def grade(
     scheduler: str | None,
     **as_given: Any,
 ) -> None:
-    """Mark a folder or a zip of submissions, and write DIR/marks.csv.
+    """Mark a class's submissions, and write the marks to a CSV file.
 
-    DIR remembers the class and the options. Run it again with only what is new: a later batch adds
-    to the class, and an option left out is as last time.
+    SUBMISSIONS is a folder or a zip file, such as a download from Moodle, Canvas or Gradescope. The
+    marks go to marks.csv in the results folder, --out. With no --scheme, a new results folder uses
+    the built-in maze assignment.
+
+    The results folder remembers the class and the settings, so a later run needs only what is new.
+    Further submissions are added to the class, and a setting that you leave out keeps its last
+    value.
 
     \b
     Examples:
@@ -136,7 +204,11 @@ def warn_of_stale_report(folder: Path) -> None:
 @click.argument("submission", required=False)
 @options.trust
 def history(folder: Path, submission: str | None, trust: bool) -> None:
-    """List each change of a mark or of a tutor's comments: when, from what to what, and why.
+    """List the changes to marks and to tutors' comments.
+
+    Each line shows when the change was made, the old and new values, and the reason. DIR is the
+    results folder of `mazemark grade`. Give SUBMISSION, a name from the first column of marks.csv,
+    to list only that student's changes.
 
     \b
     Example:

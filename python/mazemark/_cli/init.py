@@ -1,4 +1,4 @@
-"""`mazemark init`."""
+"""The command `init`."""
 
 import shlex
 from pathlib import Path
@@ -18,12 +18,21 @@ from .display import say, warn
     "source",
     metavar="NAME|FILE",
     required=True,
-    help=f"Your tests, a model solution, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
+    help="What to start from: your tests, a model solution, a transcript of commands with"
+    f" their expected output, or a built-in assignment ({', '.join(BUILT_IN_FOLDERS)}).",
 )
-@click.option("--module", metavar="NAME", help="What students hand in, without .py.")
-@click.option("--model", type=options.EXISTING, help="With tests or a built-in: your solution.")
+@click.option(
+    "--module", metavar="NAME", help="The name of the file that students hand in, without .py."
+)
+@click.option(
+    "--model",
+    type=options.EXISTING,
+    help="Your model solution, when --from is a test suite or a built-in assignment.",
+)
 def init(folder: Path, source: str, module: str | None, model: Path | None) -> None:
-    """Start the folder of an assignment of your own.
+    """Create a folder that defines your own assignment.
+
+    Edit the files in FOLDER as you need, and then give it to other commands as --scheme.
 
     \b
     Examples:

@@ -15,21 +15,41 @@ from .display import errors, say, warn
 
 
 @click.command()
-@click.option("-o", "--out", metavar="FILE", required=True, type=options.PATH, help="A .pyz file.")
+@click.option(
+    "-o",
+    "--out",
+    metavar="FILE",
+    required=True,
+    type=options.PATH,
+    help="The file to write. Its name should end in .pyz.",
+)
 @options.scheme
 @options.module
-@click.option("--count", type=click.IntRange(1), help="Generate at most this many inputs.")
-@click.option("--no-sandbox", is_flag=True, help="Run the model with all your rights.")
+@click.option(
+    "--count",
+    type=click.IntRange(1),
+    help="The maximum number of generated inputs to put in the kit.",
+)
+@click.option(
+    "--no-sandbox",
+    is_flag=True,
+    help="Run the model solution without the sandbox. It can then read and change anything"
+    " that you can.",
+)
 def kit(
     out: Path, scheme: str | None, module: str | None, count: int | None, no_sandbox: bool
 ) -> None:
-    """Write one file with which students check their code. It has no solution or secret case.
+    """Write a file that students run to check their own code.
+
+    The file is called a kit. It contains the public test cases and generated inputs, but no
+    solution and no secret test case. Students do not need mazemark: they run `python check.pyz
+    FILE`.
 
     \b
     Example:
       mazemark kit --scheme maze --out check.pyz
     """
-    check_replaceable(out, zip_with("kit.pickle", "kit.json"), "a kit")  # as any release made one
+    check_replaceable(out, zip_with("kit.pickle", "kit.json"), "a kit")  # from any version
     assignment = load(scheme or "maze", module=module, sandbox=not no_sandbox)
     if assignment.scheme.has_model and not no_sandbox:
         confinement.require()

@@ -1,4 +1,4 @@
-"""Showing what the grader logs."""
+"""Show the grader's log messages in the terminal."""
 
 import logging
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _IS_VERBOSE = "mazemark.verbose"
 
 def _note_verbose(context: click.Context, _: click.Parameter, is_given: bool) -> None:
     if is_given:
-        context.meta[_IS_VERBOSE] = True  # which a group shares with its commands
+        context.meta[_IS_VERBOSE] = True  # a group shares `meta` with its commands
 
 
 verbose = click.option(
@@ -24,12 +24,12 @@ verbose = click.option(
     is_flag=True,
     expose_value=False,
     callback=_note_verbose,
-    help="Also show each step, and the grader's own tracebacks.",
+    help="Show each step, and the traceback of any error in mazemark itself.",
 )
 
 
 class _Console(logging.Handler):
-    """Warnings are not its job: they reach the console as they reach any caller."""
+    """A handler that prints log records. It skips warnings, which the `warn` callback prints."""
 
     def __init__(self, context: click.Context) -> None:
         super().__init__()
@@ -40,7 +40,7 @@ class _Console(logging.Handler):
         if record.levelno == logging.INFO:
             say(record.getMessage())
         elif record.name == progress.LOGGER:
-            if not errors.is_terminal:  # which has a bar
+            if not errors.is_terminal:  # a terminal shows a progress bar instead
                 errors.print(record.getMessage())
         elif record.levelno != logging.WARNING and self._context.meta.get(_IS_VERBOSE):
             errors.print(self.format(record), style="dim")

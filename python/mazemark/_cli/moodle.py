@@ -44,13 +44,19 @@ def _token(root: str) -> str:
 @click.command()
 @click.argument("url")
 @click.option(
-    "-o", "--out", metavar="FOLDER", required=True, type=options.PATH, help="For the work."
+    "-o",
+    "--out",
+    metavar="FOLDER",
+    required=True,
+    type=options.PATH,
+    help="The folder to download into. Give it to `mazemark grade` afterwards.",
 )
 def pull(url: str, out: Path) -> None:
-    """Fetch an assignment's work, class and deadlines from Moodle.
+    """Download submissions, the class list and deadlines from Moodle.
 
-    URL is the address of the assignment's page. Your token comes from MOODLE_TOKEN, or a prompt.
-    A second pull fetches only what is new.
+    URL is the address of the assignment's page. Put your Moodle web service token in the
+    environment variable MOODLE_TOKEN, or type it when asked. If you pull again, only what is new is
+    downloaded.
 
     \b
     Example:
@@ -80,9 +86,13 @@ def pull(url: str, out: Path) -> None:
 
 @click.command()
 @options.results
-@click.option("-y", "--yes", is_flag=True, help="Send without asking.")
-@click.option("--dry-run", is_flag=True, help="Only show what would change.")
-@click.option("--release", is_flag=True, help="Under marking workflow, release the grades too.")
+@click.option("-y", "--yes", is_flag=True, help="Send the changes without asking for confirmation.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and send nothing.")
+@click.option(
+    "--release",
+    is_flag=True,
+    help="Also release the grades to students, if the assignment uses Moodle's marking workflow.",
+)
 @options.scale
 @options.include
 @options.replace
@@ -99,10 +109,14 @@ def push(
     show_cases: bool,
     trust: bool,
 ) -> None:
-    """Send the marks, comments and feedback pages to the Moodle that they were pulled from.
+    """Upload marks, comments and feedback pages to Moodle.
 
-    It shows what would change, and asks. It is safe to repeat, and replaces nothing that a person
-    has entered there. Your token comes from MOODLE_TOKEN, or a prompt.
+    DIR is the results folder of a class that you downloaded with `mazemark pull`. The command shows
+    what would change, and asks before it sends anything. It is safe to repeat, and overwrites
+    nothing that a person entered in Moodle unless you give --replace.
+
+    Put your Moodle web service token in the environment variable MOODLE_TOKEN, or type it when
+    asked.
 
     \b
     Example:
@@ -118,7 +132,7 @@ def push(
             raise GraderError(f"{folder} has no pulled class: give `grade` a folder from `pull`")
         address = Address.parse(pulled.page)
         _check_site(address.root, is_granted=trust)
-        book.lock()  # two pushes at once would each take the other's marks for a person's
+        book.lock()  # or a second push would think that a person had entered this one's marks
         graded = Graded(book.record, book.evidence, may_add=False)
         choice = Choice(graded, include, replace, warn)
         grades = {grade.student.id: grade for grade in choice.grades()}
@@ -147,7 +161,10 @@ def push(
 
 
 def _check_site(root: str, *, is_granted: bool) -> None:
-    """Someone else's gradebook could name any site, and so be sent this user's token."""
+    """Refuse a site that the user has neither pulled from nor trusted.
+
+    Someone else's gradebook could name any site, which would then be sent this user's token.
+    """
     if is_granted:
         trusted.trust(_SITE, root.encode())
     if not trusted.is_trusted(_SITE, root.encode()):

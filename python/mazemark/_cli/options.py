@@ -1,4 +1,4 @@
-"""Options that several commands have."""
+"""The options and arguments that several commands share."""
 
 from pathlib import Path
 
@@ -15,38 +15,63 @@ SECONDS = click.FloatRange(0, 86_400, min_open=True)
 
 results = click.argument("folder", metavar="DIR", type=FOLDER)
 no_sandbox = click.option(
-    "--no-sandbox", is_flag=True, help="Run submissions with all your rights."
+    "--no-sandbox",
+    is_flag=True,
+    help="Run submissions and the model solution without the sandbox. They can then read and"
+    " change anything that you can.",
 )
-show_cases = click.option("--show-cases", is_flag=True, help="Let students see the marking cases.")
+show_cases = click.option(
+    "--show-cases",
+    is_flag=True,
+    help="Show students the secret test cases in their feedback, with the expected answers.",
+)
 layout = click.option(
     "--layout",
     metavar="[tutorials/]NAME",
-    help=f"One of {', '.join(layouts.NAMES)}.  [default: from the names, if they leave no doubt]",
+    help="How the names of the files and folders identify the students: one of"
+    f" {', '.join(layouts.NAMES)}. Put tutorials/ in front if each tutorial has a folder."
+    "  [default: detected from the names]",
 )
 scheme = click.option(
     "--scheme",
     metavar="NAME|PATH",
-    help=f"Tests, an assignment's folder, a transcript, or one of {', '.join(BUILT_IN_FOLDERS)}.",
+    help="The assignment: your tests, a folder made by `mazemark init`, a transcript of"
+    " commands with their expected output, or a built-in assignment"
+    f" ({', '.join(BUILT_IN_FOLDERS)}).",
 )
 module = click.option(
-    "--module", metavar="NAME", help="With tests or a transcript: what is handed in."
+    "--module",
+    metavar="NAME",
+    help="The name of the file that students hand in, without .py. Use it when --scheme is a"
+    " test suite or a transcript.",
 )
-encoding = click.option("--encoding", metavar="NAME", help="Of the CSV files.  [default: UTF-8]")
+encoding = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The text encoding of the CSV files that you give, such as cp1252.  [default: UTF-8]",
+)
 trust = click.option(
-    "--trust", is_flag=True, help="Run the code in someone else's gradebook, now and from now on."
+    "--trust",
+    is_flag=True,
+    help="Allow the code stored in someone else's results folder to run on your computer. Your"
+    " choice is remembered.",
 )
 scale = click.option(
-    "--scale", is_flag=True, help="Convert marks to the assignment's maximum there."
+    "--scale",
+    is_flag=True,
+    help="Scale the marks to the assignment's maximum grade in Moodle or Canvas.",
 )
 include = click.option(
     "--include",
     metavar="SUBMISSION|drafts|all",
     multiple=True,
-    help="Send a mark that would be left out as not final.",
+    help="Include a mark that would be left out because it is not final, such as a draft's."
+    " Can be repeated.",
 )
 replace = click.option(
     "--replace",
     metavar="SUBMISSION|all",
     multiple=True,
-    help="Replace a grade or feedback that a person entered there.",
+    help="Overwrite a grade or feedback that a person entered in Moodle or Canvas. Can be"
+    " repeated.",
 )

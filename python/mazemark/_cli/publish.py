@@ -1,4 +1,4 @@
-"""The commands that make something of a finished grading: `report`, `export` and `suite`."""
+"""The commands that write files from a finished grading: `report`, `export` and `suite`."""
 
 import secrets
 from pathlib import Path
@@ -31,7 +31,10 @@ _FEEDBACK_ZIPS = "moodle-feedback", "canvas-feedback"
 @options.show_cases
 @options.trust
 def report(folder: Path, show_cases: bool, trust: bool) -> None:
-    """Write DIR/report: a page for the marker, and one for each student.
+    """Write HTML feedback pages for the marker and for each student.
+
+    DIR is the results folder of `mazemark grade`. The pages go into DIR/report, where index.html is
+    the marker's page.
 
     \b
     Example:
@@ -56,11 +59,28 @@ def report(folder: Path, show_cases: bool, trust: bool) -> None:
     "target",
     required=True,
     type=click.Choice([*results.TARGETS, *_WORKSHEETS, *_FEEDBACK_ZIPS, "autograder"]),
+    help="What to write. moodle and canvas fill in a --worksheet. moodle-feedback and"
+    " canvas-feedback make a zip of feedback pages. autograder makes a Gradescope autograder."
+    " The others write a file of results for each student, which is plain text for course.",
 )
-@click.option("-o", "--out", required=True, type=options.PATH, help="A folder, a CSV or a zip.")
-@click.option("--worksheet", metavar="CSV", type=options.FILE, help="From Moodle or Canvas.")
+@click.option(
+    "-o",
+    "--out",
+    required=True,
+    type=options.PATH,
+    help="Where to write: a CSV file, a zip file or a folder, depending on --to.",
+)
+@click.option(
+    "--worksheet",
+    metavar="CSV",
+    type=options.FILE,
+    help="The CSV file to fill in: a Moodle grading worksheet or a Canvas gradebook export."
+    " The filled copy goes to --out.",
+)
 @options.encoding
-@click.option("--column", metavar="TITLE", help="The worksheet's column to fill.")
+@click.option(
+    "--column", metavar="TITLE", help="The title of the worksheet's column that gets the marks."
+)
 @options.scale
 @options.include
 @options.replace
@@ -81,9 +101,10 @@ def export(
     no_sandbox: bool,
     trust: bool,
 ) -> None:
-    """Write the marks or the feedback for another system, or a Gradescope autograder.
+    """Export the marks, the feedback or a Gradescope autograder.
 
-    A mark that cannot be sent safely is left out, and named.
+    DIR is the results folder of `mazemark grade`. A mark that is not final, or that would overwrite
+    one that a person entered, is left out with a warning.
 
     \b
     Examples:
@@ -138,17 +159,35 @@ def export(
 
 
 @click.command()
-@click.option("-o", "--out", metavar="DIR", required=True, type=options.PATH, help="A new folder.")
-@click.option("--from", "source", metavar="DIR", type=options.FOLDER, help="A finished grading.")
+@click.option(
+    "-o",
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=options.PATH,
+    help="A new folder for the test cases.",
+)
+@click.option(
+    "--from",
+    "source",
+    metavar="DIR",
+    type=options.FOLDER,
+    help="Choose the test cases from this results folder of `mazemark grade`.",
+)
 @options.scheme
-@click.option("--seed", type=int, help="[default: random]")
+@click.option(
+    "--seed",
+    type=int,
+    help="The random seed for a built-in assignment's test cases.  [default: random]",
+)
 @options.trust
 def suite(
     out: Path, source: Path | None, scheme: str | None, seed: int | None, trust: bool
 ) -> None:
-    """Write cases with their expected files, for --cases or for handing out.
+    """Write test cases and their expected output to a folder.
 
-    With --from, it picks a small set that catches every fault found in that cohort.
+    You can hand the folder out to students, or mark with it by using `mazemark grade --cases`. With
+    --from, the command picks a small set of cases that catches every bug found in that class.
 
     \b
     Examples:

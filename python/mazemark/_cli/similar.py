@@ -25,25 +25,39 @@ _MOST_GROUPS_LISTED, _MOST_NOTES_LISTED = 10, 20
 
 @click.command()
 @click.argument("source", type=options.EXISTING)
-@click.option("--out", metavar="DIR", required=True, type=options.PATH, help="Where the pages go.")
+@click.option(
+    "--out", metavar="DIR", required=True, type=options.PATH, help="The folder for the report."
+)
 @click.option(
     "--starter",
     "starters",
     type=options.EXISTING,
     multiple=True,
-    help="What was handed out: a file, a folder or a zip.",
+    help="The starter code that you handed out, which is then ignored: a file, a folder or a"
+    " zip. Can be repeated.",
 )
 @click.option(
     "--archive",
     "archives",
     type=options.EXISTING,
     multiple=True,
-    help="A past term, or public solutions. Compared only with the class.",
+    help="Submissions from a past term, or public solutions. They are compared with the class,"
+    " but not with each other. Can be repeated.",
 )
 @options.layout
 @options.scheme
-@click.option("--module", metavar="NAME", help="What students hand in.  [default: the commonest]")
-@click.option("--run", is_flag=True, help="Also run the programs, and compare what they compute.")
+@click.option(
+    "--module",
+    metavar="NAME",
+    help="The name of the file that students hand in, without .py.  [default: the most common"
+    " name]",
+)
+@click.option(
+    "--run",
+    is_flag=True,
+    help="Also run the programs and compare the values that they compute, which can find a"
+    " copy that was rewritten.",
+)
 @options.no_sandbox
 @options.trust
 def similar(
@@ -58,10 +72,11 @@ def similar(
     no_sandbox: bool,
     trust: bool,
 ) -> None:
-    """Find submissions that are alike, as evidence for a person to judge.
+    """Find similar submissions, for plagiarism detection.
 
-    SOURCE is anything that `grade` takes, or the folder of a grading. Nothing is uploaded, and no
-    mark changes. Students' code is run only with --run, which can find a copy that was reworded.
+    SOURCE is a folder or a zip file of submissions, or the results folder of `mazemark grade`. The
+    report is evidence for a person to judge. Nothing is uploaded, and no mark changes. Students'
+    code is run only if you give --run.
 
     \b
     Examples:

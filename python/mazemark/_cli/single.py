@@ -1,4 +1,4 @@
-"""The commands on one submission: `check`, `hunt` and `explain`."""
+"""The commands that work on one submission: `check`, `hunt` and `explain`."""
 
 import json
 import math
@@ -40,13 +40,23 @@ from . import options
 from .display import errors, say, show_card, show_finding, show_marks, warn
 from .rescue import show_own_mend
 
-_MOST_HUNTING_CORES = 4  # with more, they would wait for the judging
-_SECOND_HUNTS_SHARE = 0.25  # for mended code, if the first hunt has already had its time
+_MOST_HUNTING_CORES = 4  # more cores would only wait for their results to be judged
+_SECOND_HUNTS_SHARE = 0.25  # the share of the inputs or time for a second hunt, on the fixed code
 
-_seed = click.option("--seed", default=0, show_default=True)
-_count = click.option("--count", type=click.IntRange(1), help="Try this many inputs.")
+_seed = click.option(
+    "--seed",
+    default=0,
+    show_default=True,
+    help="The random seed for generated inputs and for a built-in assignment's test cases.",
+)
+_count = click.option(
+    "--count", type=click.IntRange(1), help="Stop the search after this many inputs."
+)
 _seconds = click.option(
-    "--seconds", type=options.SECONDS, help=f"Or try for so long.  [default: {hunting.SECONDS}]"
+    "--seconds",
+    type=options.SECONDS,
+    help=f"Stop the search after this many seconds.  [default: {hunting.SECONDS}, or no limit"
+    " with --count]",
 )
 
 
@@ -61,7 +71,7 @@ def _single_run(
     definition = read_definition(scheme, module, around=around)
     rules, folder, skip = definition.scheme, definition.path, []
     hidden = (str(folder.absolute()),) if folder else ()
-    if folder and file.parent.samefile(folder):  # where the files beside it are the answers
+    if folder and file.parent.samefile(folder):  # in the assignment's folder, skip the answers
         skip = [str(file.parent / name.partition("/")[0]) for name in definition.files]
     if folder and rules.like and (folder / rules.model).samefile(file):
         errors.print(f"This is the model, so it is compared with the built-in {rules.like}.")
@@ -108,7 +118,7 @@ def _as_json(single: SingleRun, file: Path, finding: Finding) -> dict[str, objec
 
 
 def _cards(single: SingleRun) -> list[Card]:
-    """Return the cards. An example that is a marking test gets its steps here, as a hunt's has."""
+    """Return the feedback cards, adding a table of steps to each example from a marking test."""
     cards = Feedback(single.graded, show_cases=True).cards(single.row, single.files)
     with single.hosted() as run:
         stepped = partial(with_steps, single.setup, single.files_as_run, run)
@@ -137,7 +147,10 @@ def _show_cards(single: SingleRun, file: Path, tried: int) -> list[Card]:
 
 
 def _show_what_is_behind(mended: SingleRun, file: Path, shown: list[Card]) -> None:
-    """A mend moves no line, so these cards' line numbers are those of the student's own file."""
+    """Show the bugs that appear only once the slip is fixed.
+
+    A fix moves no line, so the cards' line numbers are those of the student's own file.
+    """
     if cards := behind.not_yet_shown(_cards(mended), shown):
         say()
         say(f"{behind.HEADING}:", "bold")
@@ -152,7 +165,7 @@ def _show_what_is_behind(mended: SingleRun, file: Path, shown: list[Card]) -> No
 @_seed
 @_count
 @_seconds
-@click.option("--json", "as_json", is_flag=True, help="Print the failures as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Print the failing inputs as JSON.")
 @options.no_sandbox
 def hunt(
     file: Path,
@@ -164,7 +177,10 @@ def hunt(
     as_json: bool,
     no_sandbox: bool,
 ) -> None:
-    """Find the smallest inputs that one submission gets wrong. Exits with 1 if there are any.
+    """Find the smallest inputs that one submission gets wrong.
+
+    The command runs FILE on generated inputs, compares its answers with the model solution's, and
+    shrinks each input that fails. The exit status is 1 if any input fails.
 
     \b
     Examples:
@@ -204,7 +220,10 @@ def check(
     count: int | None,
     seconds: float | None,
 ) -> None:
-    """Mark your own file, and see the smallest inputs that it gets wrong.
+    """Mark your own file, and show small inputs that it gets wrong.
+
+    If a small fix would raise the mark, that is shown too. FILE is not changed. The exit status is
+    1 if a problem is found.
 
     \b
     Example:
@@ -248,9 +267,14 @@ def check(
 @options.no_sandbox
 @options.trust
 def explain(folder: Path, submission: str, case: str | None, no_sandbox: bool, trust: bool) -> None:
-    """Answer an appeal: rerun the failed tests, or those of CASE, in fresh processes.
+    """Rerun a student's failed tests, to answer an appeal.
 
-    CASE is a case's name or a test's number. The marks do not change.
+    DIR is the results folder of `mazemark grade`, and SUBMISSION is a name from the first column of
+    marks.csv. To rerun particular tests instead, give CASE: the name of a test case or the number
+    of a test.
+
+    Each test runs in a new process, and the output says whether the result is the same as when it
+    was marked. No mark changes.
 
     \b
     Example:

@@ -18,15 +18,26 @@ from .display import errors, say, warn
 @click.command()
 @options.results
 @click.option(
-    "-o", "--out", metavar="FOLDER", required=True, type=options.PATH, help="For the pages."
+    "-o",
+    "--out",
+    metavar="FOLDER",
+    required=True,
+    type=options.PATH,
+    help="The folder for the tutors' pages.",
 )
-@click.option("--split", metavar="N", type=click.IntRange(1), help="Even shares, not tutorials.")
-@click.option("--anonymous", is_flag=True, help="Hide the students' names.")
+@click.option(
+    "--split",
+    metavar="N",
+    type=click.IntRange(1),
+    help="Divide the class evenly among N pages, instead of by tutorial.",
+)
+@click.option("--anonymous", is_flag=True, help="Hide the students' names from the tutors.")
 @options.trust
 def tutor(folder: Path, out: Path, split: int | None, anonymous: bool, trust: bool) -> None:
-    """Write a page for each tutorial, on which its tutor marks by hand.
+    """Write HTML pages on which tutors mark by hand.
 
-    Each page saves a file, which `grade --adjustments` takes.
+    DIR is the results folder of `mazemark grade`. Each tutorial gets one page. The tutor saves
+    their marks and comments from it as a file, which you give to `mazemark grade --adjustments`.
 
     \b
     Example:

@@ -1,1 +1,1 @@
-"""From a folder or a zip to each student's files. `_lms` says whose each file is."""
+"""Reading each student's files from a folder or a zip. `_lms` decides who owns each file."""

@@ -78,7 +78,7 @@ def _wrong_titles(titles: list[str], known: dict[str, str], file: str, warn: War
 def _near_miss(title: str, known: list[str]) -> str | None:
     """Return the known column that a word of the title names, or nearly names."""
     for word in [title, *re.split(r"[\W\d_]+", title)]:
-        # Two letters more make another word, such as "marker" or "remark".
+        # A word with two more letters is a different word, such as "marker" or "remark".
         as_long = [name for name in known if abs(len(name) - len(word)) < 2]
         if close := get_close_matches(word, as_long, 1, cutoff=0.75):
             return close[0]
@@ -86,7 +86,7 @@ def _near_miss(title: str, known: list[str]) -> str | None:
 
 
 def amount_of(field: str, text: str, *, is_signed: bool = False) -> Fraction:
-    # The quote is what keeps a spreadsheet from dropping the sign.
+    # People type a quote in front to keep a spreadsheet from dropping the sign.
     sign = re.match(r"'?([-+\N{MINUS SIGN}\N{EN DASH}])", text) if is_signed else None
     if (amount := number(text[sign.end() :] if sign else text)) is None:
         hint = (
@@ -95,7 +95,7 @@ def amount_of(field: str, text: str, *, is_signed: bool = False) -> Fraction:
             else ""
         )
         wanted = "like 1 or -0.5" if is_signed else f"from 0 up{hint}"
-        raise ValueError(f"the {field} {text!r} is no number {wanted}")
+        raise ValueError(f"the {field} {text!r} is not a number {wanted}")
     return -amount if sign and sign[1] != "+" else amount
 
 
@@ -110,7 +110,7 @@ def wrong_amounts(adjustments: list[Adjustment], scheme: Scheme) -> Iterator[str
         elif abs(cell.amount) > (most := highest[cell.field]):
             least = f"-{decimal(most)}" if cell.field == Field.CHANGE else 0
             yield (
-                f"{cell.place}: the {cell.field} {cell.text!r} is no number from {least} to"
+                f"{cell.place}: the {cell.field} {cell.text!r} is not a number from {least} to"
                 f" {decimal(most)}"
             )
 
@@ -131,7 +131,10 @@ def time_of(adjustment: Adjustment, deadline: datetime, zone: tzinfo | None) -> 
 
 
 def disagreements(adjustments: list[Adjustment]) -> Iterator[str]:
-    """Find two values for one field, except changes, notes and comments, which add up."""
+    """Yield a message for each conflict in a student's adjustments, such as two different marks.
+
+    Changes, notes and comments from several files add up, so they do not conflict with each other.
+    """
     by_student = defaultdict(list)
     for adjustment in adjustments:
         by_student[adjustment.submission].append(adjustment)

@@ -1,4 +1,4 @@
-"""From one student's uploads to the files that are marked, with flags and a note."""
+"""Turn one student's uploads into the files that are marked, with flags and a note."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -26,7 +26,7 @@ _LARGEST_ZIPS = 64 << 20
 _MOST_VERSIONS = 8  # any more under one name are probably several students'
 
 ClassTest = Callable[[Item], bool]
-"""A class test tells whether a zip holds several students' work rather than one's."""
+"""A function that returns whether a zip holds the work of several students."""
 
 
 class HandIn(NamedTuple):
@@ -34,7 +34,7 @@ class HandIn(NamedTuple):
 
     student: Student
     files: Files | None
-    """There are no files if there is nothing to run."""
+    """The files to mark, or `None` if there is nothing to run."""
     flags: list[Flag]
     note: str = ""
     time: datetime | None = None
@@ -42,7 +42,7 @@ class HandIn(NamedTuple):
     is_unreadable: bool = False
     """Unreadable work gets no mark at all, rather than 0."""
     upload: str = ""
-    """In a flat download, this is the name of the file that was marked."""
+    """The name of the uploaded file that was marked, in a download that has no folders."""
 
 
 def hand_in_from_folder(folder: Path, modules: Modules) -> HandIn:
@@ -125,7 +125,9 @@ def _check_nothing_is_overlooked(
     """Raise an error if the work may be in a file that is not read, or may be several people's."""
     files = [version.file for versions in found.values() for version in versions]
     if unread and not any(_is_the_work(file, unread, modules) for file in files):
-        raise GraderError(next(iter(unread.values())))  # a zero would be the grader's doing
+        raise GraderError(
+            next(iter(unread.values()))
+        )  # a mark of 0 would not be the student's fault
     absent = {base_name(module).lower() for module in modules if module not in found}
     for name, why in unread.items():
         if names.stem(name).lower() in absent:

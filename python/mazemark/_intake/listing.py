@@ -1,4 +1,4 @@
-"""The regular files of a folder or a zip. Nothing is unpacked to disk, and no link is followed."""
+"""List the files of a folder or a zip. Nothing is unpacked to disk, and no link is followed."""
 
 import ast
 import io
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     modified: float = 0
     read: Callable[[], bytes] = bytes
     is_converted: bool = False
-    """Whether it is a notebook that reads as a Python file."""
+    """True if the entry is a notebook whose `read` returns it as a Python script."""
 
     @property
     def path(self) -> str:
@@ -124,7 +124,7 @@ def _zip_entry(archive: zipfile.ZipFile, member: zipfile.ZipInfo, parts: tuple[s
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
-        # The others decompress without a bound, whatever size the zip declares.
+        # Other methods decompress without a bound, whatever size the zip declares.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise NotImplementedError("only stored and deflated files are read")
         with archive.open(member) as file:

@@ -13,9 +13,9 @@ def base_name(module: str) -> str:
 
 
 def module_at(path: tuple[str, ...], modules: Modules) -> str | None:
-    """Return the module that a file is, or `None` if it is none or could be either of two.
+    """Return the module that a file holds, or `None` if it matches no module or several.
 
-    Flat downloads lose their folders, so `circle.py` counts for `shapes.circle` anywhere.
+    Some downloads have no folders, so `circle.py` in any folder counts as `shapes.circle`.
     """
     named = [module for module in modules if _is_file_of(path[-1], base_name(module))]
     if placed := [module for module in named if is_in_package(path, module)]:

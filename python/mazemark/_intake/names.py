@@ -29,7 +29,7 @@ _TOOLS = """
 _PILES = "email emailed extension extensions extra late lates other others resubmissions special"
 EARLIER, TOOLS = frozenset(_EARLIER.split()), frozenset(_TOOLS.split())
 WHOLES = frozenset(f"{_LATER} {_VERSIONS} {_WHOLES}".split())
-"""These name a folder with the whole of the work, or with a version that may be the last."""
+"""Words in the name of a folder that holds the whole work, or a version that may be the last."""
 _GENERIC = WHOLES | EARLIER | TOOLS | frozenset(f"{_PARTS} {_HANDED_OUT}".split())
 
 
@@ -41,7 +41,7 @@ def words(*names: str) -> set[str]:
 
 @lru_cache(1 << 12)  # guessing a layout asks about each name many times
 def is_generic(name: str, modules: Modules) -> bool:
-    """Return whether the name is that of a version, a part or a tool, and so no student's."""
+    """Return whether the name suits a version, a part or a tool, and so is not a student's."""
     if is_one_of_several(name, modules):
         return True
     if is_number(name):  # such as v1234567

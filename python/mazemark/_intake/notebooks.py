@@ -1,4 +1,4 @@
-"""Taking the notebooks in a listing as Python files."""
+"""Treat the Jupyter notebooks in a listing as Python files."""
 
 from .._core import notebooks
 from .._util.errors import GraderError
@@ -11,7 +11,7 @@ def is_notebook(entry: Entry) -> bool:
 
 
 def with_notebooks_read(entries: list[Entry], modules: Modules) -> list[Entry]:
-    """Convert the notebook of each module that has no `.py` file, and one that is all the code."""
+    """Convert each notebook that is the only code, or whose module has no `.py` file."""
     code = [entry for entry in entries if entry.is_python or is_notebook(entry)]
     lacking = set(modules) - {module_at(entry.parts, modules) for entry in code if entry.is_python}
     is_lone = len(modules) == len(code) == 1

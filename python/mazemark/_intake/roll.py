@@ -10,7 +10,7 @@ from .._util.tables import normal
 
 
 class Roll:
-    """Finds a student by id, or else by a number or a name that is theirs alone."""
+    """The class list, which finds a student by id, or by a number or name that is theirs alone."""
 
     def __init__(self, students: Iterable[Sequence[str]]) -> None:
         """Take each student as an id followed by aliases. An id may come more than once."""

@@ -1,4 +1,4 @@
-"""A listing, seen as files and folders inside one another."""
+"""A view of a flat listing as a tree of files and folders."""
 
 from collections import defaultdict
 from functools import cached_property

@@ -22,14 +22,14 @@ class Item(Struct, frozen=True, forbid_unknown_fields=True):
     words: str
     group: str
     marks: str
-    """This is as it was typed."""
+    """The item's marks, as the tutor typed them."""
     saved_in: str
-    """This names the save in which it last changed."""
+    """The id of the save in which the item last changed."""
 
 
 class LineComment(Struct, frozen=True, forbid_unknown_fields=True):
     made_on: str
-    """This is the `file_key` of the one file."""
+    """The `file_key` of the file that the comment was made on."""
     line: Annotated[int, Meta(ge=1)]
     place: str
     text: str
@@ -43,19 +43,19 @@ class CauseComment(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Marking(Struct, frozen=True, forbid_unknown_fields=True):
-    """All that a tutor has given one student."""
+    """The marks and comments that a tutor has given one student."""
 
     made_on: str
-    """This is the digest of all the student's files."""
+    """The digest of all the student's files when they were marked."""
     marks: dict[str, str]
-    """By group, they are as they were typed, or `FULL_MARKS`."""
+    """The mark for each group, as the tutor typed it, or `FULL_MARKS`."""
     items: list[str]
     comment: str
     lines: list[LineComment]
     causes: list[CauseComment]
     is_seen: bool
     saved_in: str
-    """This names the save in which it, or one of its items, last changed."""
+    """The id of the save in which this marking, or one of its rubric items, last changed."""
 
 
 class Saved(Struct, frozen=True, forbid_unknown_fields=True):
@@ -63,7 +63,7 @@ class Saved(Struct, frozen=True, forbid_unknown_fields=True):
     version: int
     grading: str
     saves: Annotated[list[str], Meta(min_length=1)]
-    """These name each save that this one has grown from, and then this one."""
+    """The ids of the earlier saves that this one builds on, followed by its own id."""
     items: dict[str, Item]
     students: dict[str, Marking]
 
@@ -78,7 +78,7 @@ def grading_key(identity: str) -> str:
 
 
 def student_key(identity: str, submission: str) -> str:
-    """Return a name for a student, from which a page that hides names cannot give them away."""
+    """Return a key for a student that does not reveal who they are on an anonymous page."""
     return f"{digest(identity, submission):016x}"[::-1]
 
 

@@ -1,4 +1,4 @@
-"""Who handed in what."""
+"""The types for a student and for the files that they uploaded."""
 
 from datetime import datetime
 from itertools import chain
@@ -13,7 +13,7 @@ class Student(NamedTuple):
     id: str
     name: str = ""
     key: str = ""
-    """Moodle's or Canvas's worksheet knows the student by this number."""
+    """The number that identifies the student in a Moodle or Canvas worksheet."""
 
 
 class Upload(NamedTuple):
@@ -21,14 +21,14 @@ class Upload(NamedTuple):
 
     student: Student
     sources: list[Item]
-    """The upload was read from these files and folders of the batch."""
+    """The files and folders of the batch that the upload was read from."""
     entries: list[Entry]
-    """Its files have the names that the student gave them."""
+    """The uploaded files, with the names that the student gave them."""
     time: datetime | None = None
     is_late: bool = False
 
     def source_of(self, file: Entry) -> Item:
-        """Return the source that is this file; failing that, a zip, which may hold it; else any."""
+        """Return the source that is `file`, or else the first zip, or else the first source."""
         same = (source for source in self.sources if source.entries[0].read is file.read)
         zips = (source for source in self.sources if is_zip(source.name))
         return next(chain(same, zips, self.sources))

@@ -47,7 +47,7 @@ def find_versions(uploads: list[list[Entry]], modules: Modules) -> dict[str, lis
 
 
 def final_versions(found: dict[str, list[Version]], modules: Modules) -> list[Version]:
-    """Choose each module's newest version, passing over backups and helpers of the same name."""
+    """Choose each module's newest version, skipping backups and helpers of the same name."""
     chosen: list[Version] = []
 
     def preference(version: Version) -> tuple[bool, int, bool, float]:
@@ -64,7 +64,10 @@ def final_versions(found: dict[str, list[Version]], modules: Modules) -> list[Ve
 
 
 def _is_backup(file: Entry, modules: Modules) -> bool:
-    """Judge by the folders' names: a backup is often the newer file, since copying dates it."""
+    """Return whether a file is a backup, judging by the names of its folders.
+
+    Its time is no guide: copying a file updates the time, so a backup is often the newer file.
+    """
     folders = [names.stem(part) if names.is_zip(part) else part for part in file.parts[:-1]]
     return any(
         names.is_generic(folder, modules) and names.words(folder) & (names.EARLIER | names.TOOLS)
@@ -73,7 +76,10 @@ def _is_backup(file: Entry, modules: Modules) -> bool:
 
 
 def _is_helper(inner: Entry, outer: Entry, modules: Modules) -> bool:
-    """Return whether `inner` serves `outer`, as `parts/maze.py` does but `final/maze.py` not."""
+    """Return whether `inner` is a helper of `outer`, rather than another version of it.
+
+    Beside `maze.py`, `parts/maze.py` is a helper, but `final/maze.py` is not unless it is imported.
+    """
     folder = outer.parts[:-1]
     between = inner.parts[len(folder) : -1]
     if inner.parts[: len(folder)] != folder or not between:

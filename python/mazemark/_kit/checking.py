@@ -29,7 +29,7 @@ from .contents import Kit
 
 LONGEST_WAIT = 30
 _TESTS_AHEAD = 500
-# After one of these, going on would only take long, or show the same again.
+# These faults end the check, because further tests would be slow or would fail in the same way.
 _FINAL = FaultKind.SLOW, FaultKind.LIMIT, FaultKind.IMPORT
 
 
@@ -67,7 +67,7 @@ def _names_in(path: str, source: bytes) -> dict[str, Any]:
 
 
 def check(kit: Kit, files: Files, seconds: float) -> Checked:
-    """Run the import, the public cases, and then generated inputs for so long."""
+    """Test the import, then the public cases, and then generated inputs for up to `seconds`."""
     words = words_of(kit.setup, files)
     with closing(UnconfinedRunner(kit.setup, os.environ)) as runner:
         runner.admit(files, words)
@@ -105,7 +105,8 @@ def _failures(
 ) -> tuple[list[Failure], int, bool]:
     """Return the failures, how many tests were run, and whether a fault stopped them.
 
-    As in a marking and its hunt, each public failure is kept, and the first other of each kind.
+    As in marking, every failure of a public case is kept. Among the generated inputs, only the
+    first failure of each kind is kept.
     """
 
     def kinds(test: Test, observation: Observation) -> set[str]:
@@ -116,11 +117,11 @@ def _failures(
     known, tests_run = set[str](), 0
     for test, forecast in _forecasts(kit, run, seconds):
         if not test.case and any(each.outcome.test.rules.suite for each in failures):
-            return failures, tests_run, True  # calls like a failed test's would show it again
+            return failures, tests_run, True  # generated calls would repeat the suite's failure
         tests_run += 1
         if forecast and kinds(test, forecast) <= known:
             continue
-        observation = run(test.trial, _limit(kit))  # only a process of its own is believed
+        observation = run(test.trial, _limit(kit))  # confirm it in a process of its own
         verdict, is_new = verdict_of(kit, test, observation), bool(test.case)
         if not test.case:
             is_new = not (found := kinds(test, observation)) <= known
@@ -133,14 +134,21 @@ def _failures(
 
 
 def _rank(symptom: Symptom) -> tuple[bool, int]:
-    """Prefer a small input whose fault is just the cause. A suite's tests keep their order."""
+    """Return a sort key that puts the best example of a cause first.
+
+    A fault that has the same title as its cause comes first, and then a smaller input. A suite's
+    tests keep their order.
+    """
     test = symptom.failure.outcome.test
     size = 0 if test.rules.suite else len(test.trial.input)
     return symptom.fault.what != symptom.cause.title, size
 
 
 def _forecasts(kit: Kit, run: Run, seconds: float) -> Iterator[tuple[Test, Observation | None]]:
-    """Yield each test that there is time for, with what it gave in a streak if it was in one."""
+    """Yield each test that there is time for, with a forecast of its result or `None`.
+
+    A forecast comes from running many tests in one process, which is fast but may be wrong.
+    """
     yield from ((test, None) for test in kit.tests if test.case)
     generated, deadline = [test for test in kit.tests if not test.case], time.monotonic() + seconds
     forecaster = Forecaster(kit.setup, [run], kit.setup.limits.seconds)

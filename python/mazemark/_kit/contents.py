@@ -1,4 +1,4 @@
-"""What a kit holds. It is read only by the code that was packed with it."""
+"""The data that a kit holds. It is read only by the code that was packed with it."""
 
 from __future__ import annotations
 
@@ -22,13 +22,13 @@ class Kit(NamedTuple):
     checkers: Files
     omissions: list[str]
     needs: dict[str, str]
-    """The libraries that its tests import, each with the name that pip installs it by."""
+    """The libraries that the tests import, each with the name that pip installs it by."""
     is_derived: bool
-    """Whether its generated inputs are derived from the cases."""
+    """True if the generated inputs are derived from the test cases."""
     fault_names: FaultNames
     asked_names: list[str]
-    """Those that its own tests use."""
+    """The names that the kit's tests use from the student's code."""
     fixed_text: dict[str, FixedText]
-    """By group, which words of its own answers are fixed text, and not worked out."""
+    """For each group, the words of the kit's expected answers that are fixed text, not computed."""
     tests: list[Test]
-    """The public ones, and then those with no case's name, from the smallest."""
+    """The public tests, and then the generated ones, smallest first, which have no case name."""

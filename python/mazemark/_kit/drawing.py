@@ -1,4 +1,4 @@
-"""Drawing a kit's generated tests, so that neither they nor their gaps show a secret case."""
+"""Choose a kit's generated tests, so that neither they nor their gaps reveal a secret case."""
 
 import hashlib
 from itertools import chain, islice
@@ -37,15 +37,19 @@ def generated_tests(assignment: Assignment, count: int, marking: list[Test]) -> 
 
 
 def _has_own_cases(assignment: Assignment) -> bool:
-    """A built-in assignment's cases are drawn anew for a grading, so a kit's gaps are not those."""
+    """Return whether the assignment has fixed test cases, which gaps in a kit could reveal.
+
+    A built-in assignment's random cases are generated anew for each grading, so they do not count.
+    """
     is_built_in = assignment.scheme.assignment in BUILT_IN_HOOKS
     return not is_built_in or any(c.stem for c in assignment.cases(assignment.built_in_cases(0)))
 
 
 def _key(assignment: Assignment) -> bytes:
-    """Return what picks the decoys. It is the same for each kit, so a second one fills no gap.
+    """Return the secret key that chooses the decoys.
 
-    The secret inputs alone would not do: a student could try each few of the gaps as the key.
+    It is the same for every kit of an assignment, so a second kit fills no gap. It depends on more
+    than the secret inputs, or a student could find it by trying small sets of the missing inputs.
     """
     scheme = assignment.scheme
     code = [scheme.files.get(name) for name in (scheme.generator, scheme.assignment)]

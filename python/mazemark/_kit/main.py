@@ -31,7 +31,7 @@ from .contents import CONTENTS, Kit
 
 _SECONDS = 20
 _MOST_FILES, _MOST_BYTES = 200, 4 << 20
-_MEMORY_MARGIN = 4  # the limit is only to spare the student's computer, as systems count unalike
+_MEMORY_MARGIN = 4  # systems count memory differently; the limit only protects the computer
 _FOR_FEEDBACK = "This is feedback, and no mark: the code that it checks can read its answers."
 
 
@@ -83,20 +83,31 @@ def main(path: str) -> int:
 
 def _parser(kit: Kit) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        description="Shows the smallest inputs that your code gets wrong. Exits with 1 if any."
+        description="Test your code, and show the smallest inputs that it gets wrong."
+        " The exit status is 1 if a problem is found."
     )
     names = [module_file(module) for module in kit.modules]
     own = Path().glob(f"*{notebooks.SUFFIX}")
     names += sorted(path.name for path in own if notebooks.module_name(path.stem) in kit.modules)
     name = next(filter(os.path.exists, names), names[0])
-    parser.add_argument("file", nargs="?", type=Path, default=name, help=f"default: {name}")
-    parser.add_argument("--all", action="store_true", help=f"go on past {_SECONDS} seconds")
-    parser.add_argument("--ed", action="store_true", help="print Ed's JSON, for feedback only")
+    parser.add_argument(
+        "file", nargs="?", type=Path, default=name, help=f"the file to check (default: {name})"
+    )
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help=f"run all the tests, instead of stopping after about {_SECONDS} seconds",
+    )
+    parser.add_argument(
+        "--ed",
+        action="store_true",
+        help="print the results as JSON for the Ed platform; they are feedback, and carry no marks",
+    )
     return parser
 
 
 def _limit_memory(most_bytes: int) -> None:
-    """Set a limit that the tests inherit, unless it is lower already, or the system has none."""
+    """Set a memory limit that the tests inherit, unless it is lower already or is unsupported."""
     if sys.platform != "win32":
         import resource
 
@@ -105,7 +116,7 @@ def _limit_memory(most_bytes: int) -> None:
 
 
 def _own_files(file: Path, modules: tuple[str, ...]) -> Files:
-    """Read a file as its module, with as many of those around it as marking would take."""
+    """Read the student's file as its module, with the nearby files that marking would include."""
     names = [module_file(module) for module in modules]
     name = next((name for name in names if Path(name).stem == file.stem), names[0])
     file, above = file.absolute(), Path(name).parts[:-1]
@@ -121,7 +132,7 @@ def _own_files(file: Path, modules: tuple[str, ...]) -> Files:
     def content(name: str) -> bytes:
         return files[name] if name in files else paths[name].read_bytes()
 
-    # A folder is looked into only if the code names it, as this may be a home folder.
+    # Search a subfolder only if the code mentions it, because `folder` may be a home folder.
     while True:
         known = {*paths, *files}
         code = list(imported_files(modules, known, content))

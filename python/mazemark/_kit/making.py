@@ -25,7 +25,7 @@ from .contents import CONTENTS, Kit
 from .drawing import generated_tests
 
 LARGEST_KIT = 1_000_000
-# Beside these it has all of `_core`. Its packages' own files are empty.
+# A kit contains these files and all of `_core`. Other packages get an empty `__init__.py`.
 _SOURCES = "_kit/checking.py", "_kit/contents.py", "_kit/main.py", "_util/errors.py"
 _MAIN = """\
 import os
@@ -37,7 +37,7 @@ from mazemark._kit.main import main
 
 sys.exit(main(os.path.dirname(__file__)))
 """
-# Stands for `mazemark.assignment`, with what the built-in `FaultNames` are written against.
+# A kit's stand-in for `mazemark.assignment`, with the names that the built-in `FaultNames` import.
 _PUBLIC_NAMES = """\
 from ._core.faults import debugging_fault, no_file_fault, whitespace_fault
 from ._core.judging import FaultNames
@@ -98,7 +98,7 @@ def _without_secret_names(assignment: Assignment, tests: list[Test]) -> list[Tes
 
 
 def _for_a_kit(assignment: Assignment, test: Test) -> Test | None:
-    """Return the test as a kit can judge it, if one can."""
+    """Return the test in a form that a kit can judge, or `None` if there is no such form."""
     if test.rules.suite:
         return replace(test, trial=replace(test.trial, whole=None))
     if not assignment.has_own_compare:
@@ -131,7 +131,7 @@ def _omissions(assignment: Assignment, tests: list[Test], kept: list[Test]) -> I
 
 
 def _provided(assignment: Assignment, marking: list[Test], warn: Warn) -> Files:
-    """Return the files that a public test has, but for stand-ins for the student's own modules."""
+    """Return the provided files that students may see, except stand-ins for their own modules."""
     withheld, doubtful = divide_provided_files(assignment, marking)
     if doubtful:
         warn(f"the kit holds {', '.join(doubtful)}, which no public case names; is it secret?")
@@ -168,7 +168,7 @@ def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: li
         ),
         modules=scheme.modules,
         bans=[
-            # With the standard modules of the Python that marks, as Python 3.9 cannot list its own.
+            # Add the grader's list of standard modules, because Python 3.9 cannot list its own.
             ban
             if ban.libraries is None
             else replace(ban, libraries=(*ban.libraries, *sorted(STANDARD_MODULES)))
@@ -188,7 +188,10 @@ def _kit(assignment: Assignment, tests: list[Test], beside: Files, omissions: li
 
 
 def _fault_names(assignment: Assignment) -> FaultNames:
-    """A lecturer's own class stays out, as its file may hold the answers."""
+    """Return the `FaultNames` for a kit: a built-in assignment's, or else the default.
+
+    A lecturer's own class is left out, because its file may hold the answers.
+    """
     is_built_in = type(assignment.fault_names).__module__.startswith("mazemark.builtin.")
     return (
         assignment.fault_names if is_built_in and not assignment.has_own_compare else FaultNames()

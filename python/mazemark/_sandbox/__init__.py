@@ -1,1 +1,1 @@
-"""Running tests confined: the fork server, its limits, and the workers that drive it."""
+"""Running tests in the sandbox: the fork server, its limits, and the workers that drive it."""

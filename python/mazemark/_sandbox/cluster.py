@@ -31,7 +31,7 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise GraderError('--scheduler needs Dask: pip install ".[cluster]"') from None
-    # On a lost connection these print tracebacks, where one line says it all.
+    # These loggers print tracebacks on a lost connection, which we report in one line.
     for library in "distributed", "distributed.client", "tornado.application":
         logging.getLogger(library).setLevel(logging.CRITICAL)
     with Client(address, set_as_default=False) as client:
@@ -44,7 +44,10 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
 
 
 class _Watched(Executor):
-    """This executor fails once the scheduler or last worker has gone. Dask's waits for ever."""
+    """An executor that fails once the scheduler or the last worker has gone.
+
+    Dask's own executor would wait for ever.
+    """
 
     def __init__(self, client: "Client", address: str) -> None:
         self._client, self._address = client, address

@@ -1,4 +1,4 @@
-"""The grader's end of a zygote. Linux only."""
+"""Start a zygote, the fork server in `zygote.py`, and run tests through it. Linux only."""
 
 import ast
 import marshal
@@ -89,7 +89,7 @@ class ForkedRunner:
         self._files, self._words = files, words
         self._compiled: dict[Command, bytes] = {}
         if words & _THREADING:
-            # Stacks are address space, but mostly not memory. The watch limits what is used.
+            # Threads' stacks take address space but little memory. `Watch` limits real use.
             room = limits["AS"] + MOST_THREADS * _reserved_by_a_thread()
             limits["AS"] = _lower(resource.getrlimit(resource.RLIMIT_AS)[1], room)
         self._scratch.lay_out(files, Trial("", ""))
@@ -140,9 +140,9 @@ class ForkedRunner:
             program = fresh_program(self._setup, command, self._words).encode()
         elif not (program := self._compiled.get(command, b"")):
             program = self._compiled[command] = forked_program(self._setup, command, self._words)
-        # By a file, since what passed through the host would stay in its later tests' memory.
+        # Use a file: a program sent through the host would stay in its later tests' memory.
         self._write_program(program)
-        # The kernel's limit is inexact. It is there for a test whose grader has been stopped.
+        # The kernel's CPU limit is inexact. It only ends a test whose grader has been stopped.
         last_resort = _lower(resource.getrlimit(resource.RLIMIT_CPU)[1], int(2 * seconds) + 2)
         self._send((len(program), last_resort, fresh))
         (process,) = self._receive()
@@ -196,11 +196,14 @@ class ForkedRunner:
 
 
 def _zygote_program(setup: Setup, channel: int, program_file: int) -> str:
-    """Return code that serves `channel`. It reads its own code, as each test will, from a file."""
+    """Return the zygote's main program, which serves the requests on `channel`.
+
+    It reads the rest of its code from `program_file`, as each test will.
+    """
     content = f"__import__('os').pread({program_file}, {len(_zygote_code())}, 0)"
     reading = f"exec(__import__('marshal').loads({content}))\n"
     serving = f"_zygote['serve']({channel}, {program_file})\n"
-    # One that cannot be loaded is named by the first test that needs it.
+    # A module that cannot be preloaded is reported by the first test that needs it.
     loading = (f"try: __import__({name!r})\nexcept Exception: pass\n" for name in setup.preloaded)
     return "".join(loading) + reading + serving
 

@@ -1,4 +1,4 @@
-"""These jobs run tests on a worker, which needs no disk in common with the grader."""
+"""The jobs that run tests on a worker. A worker need not share a disk with the grader."""
 
 import hashlib
 import platform
@@ -111,7 +111,7 @@ def _impatient(run: Run) -> Run:
         observation = run(trial, min(seconds, _PATIENCE_SECONDS), fresh=fresh)
         if observation.timed_out and seconds > _PATIENCE_SECONDS:
             raise _SlowError
-        if not trial.step:  # whose time is that of its whole file, and would be spent again
+        if not trial.step:  # a suite's step takes its whole file's time, which a retry repeats
             waited += max(time.monotonic() - start - _QUICK_TEST_SECONDS, 0)
         return observation
 

@@ -1,8 +1,8 @@
-"""Refusing to run tests while a project on Python's path holds what they must not read.
+"""Refuse to run tests while a project on Python's path holds files that they must not read.
 
-Tests may read all that they can import from. To hide only the assignment's folder would not do: its
-project has copies in `.git`, `build` and the like. To hide the whole project would fail right code
-that imports from it.
+A test may read every folder that it can import from. Hiding only the assignment's folder is not
+enough, because its project has copies in `.git`, `build` and the like. Hiding the whole project
+would fail correct code that imports from it.
 """
 
 import os
@@ -23,7 +23,7 @@ _PRINT_THE_PATH = (
 
 
 def require_apart(setup: Setup) -> None:
-    """Raise `GraderError` now, if each confined test would."""
+    """Raise `GraderError` before any test starts, if a project on a test's path exposes secrets."""
     if setup.confined:
         # This process's own path has more than a test's, such as the folders of `PYTHONPATH`.
         command = [sys.executable, "-E", "-P", "-c", _PRINT_THE_PATH]
@@ -45,7 +45,7 @@ def refuse_overlap(path: Iterable[str], hidden: Iterable[str]) -> None:
 
 
 def _is_installed(entry: Path) -> bool:
-    """Tell whether an entry of the path is one of Python's own, or holds this package."""
+    """Return whether a path entry is part of the Python installation, or holds this package."""
     own = Path(sysconfig.get_path("stdlib")).resolve(), PACKAGES[0].parent
     return entry in own or not {"lib-dynload", "site-packages", "dist-packages"}.isdisjoint(
         entry.parts

@@ -12,10 +12,10 @@ _log = logging.getLogger(__name__)
 
 class Job(NamedTuple):
     work: Callable[[], Any]
-    """This runs on a worker, which may be on another machine."""
+    """The function to run on a worker, which may be on another machine."""
     done: Callable[[Any], object]
     failed: Callable[[str], object]
-    """This gets the reason, which is never the submission's doing: that would be an observation."""
+    """Called with the reason if the job cannot be done. A submission's own failure is a result."""
 
 
 def run_jobs(
@@ -23,7 +23,8 @@ def run_jobs(
 ) -> None:
     """Run the jobs, at most `window` at once, so that memory does not grow with the class.
 
-    A job is asked for only when there is room for it. `None` says to wait for a result first.
+    The next job is taken from `jobs` only when there is room for it. A `None` in place of a job
+    means that there is nothing to start until another result arrives.
     """
     running: dict[Future[Any], Job] = {}
 

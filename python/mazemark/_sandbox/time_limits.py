@@ -28,7 +28,7 @@ class Schedule(Generic[Result]):
         self._is_short = False
         self._early: dict[int, tuple[Result, Ending]] = {}
         self.results: list[Result] = []
-        """These are the results of the first tests, and are final."""
+        """The results that are final, in order from the first test."""
 
     @property
     def is_done(self) -> bool:
@@ -48,7 +48,8 @@ class Schedule(Generic[Result]):
         while len(self.results) in self._early:
             result, ending = self._early.pop(len(self.results))
             self.results.append(result)
-            if ending != "loop":  # which neither costs time nor shows that the code is quick
+            # A proved infinite loop costs no time, but does not show that the code is quick.
+            if ending != "loop":
                 self._time_outs = self._time_outs + 1 if ending in TIME_OUTS else 0
             if self._time_outs == _TIME_OUTS_IN_A_ROW and self._can_shorten and not self._is_short:
                 self._is_short, self._next, self._early = True, len(self.results), {}

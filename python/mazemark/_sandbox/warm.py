@@ -1,4 +1,4 @@
-"""What a host may load once, for all the tests of a submission."""
+"""Choose the libraries that can be imported once, before a submission's tests are forked."""
 
 import io
 import re
@@ -17,19 +17,19 @@ _HARMLESS = """
     functools heapq io itertools json math numbers numpy operator os pathlib pprint queue random re
     statistics string sys textwrap threading time traceback typing warnings
 """
-# Students often put this among their imports, and it cannot tell what has been loaded.
+# Students often put this call among their imports. Loading a library early cannot affect it.
 _SETS_THE_DEPTH = re.compile(r"(sys\.)?setrecursionlimit\([\d_*+<]+\)")
 
 
 def libraries(files: Files, module: str, prelude: str = "") -> list[str]:
-    """The harmless libraries that the module imports before it does anything else.
+    """Return the harmless libraries that the module imports before it does anything else.
 
-    Code that ran before a later import could tell that it was loaded early: `typing`, for one,
-    gives `collections` its attribute `abc`.
+    Later imports are left out, because the code before them could notice that they were loaded
+    early. For example, importing `typing` gives `collections` its attribute `abc`.
     """
     own = {re.split(r"[./]", name)[0] for name in files if name.endswith(".py")}
     if own & {"numpy", *sys.stdlib_module_names}:
-        return []  # one of its files would have been imported in a library's place
+        return []  # a file of the submission shadows a library
     harmless = _HARMLESS.split()
     source = files.get(module_file(module), b"")
     source = prelude.encode() + b"\n" + source if prelude else source
@@ -47,7 +47,7 @@ def _first_imports(source: bytes) -> Iterator[str]:
         elif _SETS_THE_DEPTH.fullmatch("".join(words)):
             continue
         elif not all(token.string.lstrip("rRuU").startswith(("'", '"')) for token in tokens):
-            return  # it is no docstring either
+            return  # the statement is neither an import nor a docstring
 
 
 def _statements(source: bytes) -> Iterator[list[tokenize.TokenInfo]]:

@@ -14,14 +14,14 @@ from .._core.stopwatch import LONGEST_STOP_SECONDS, Stopwatch
 from .._util.errors import GraderError
 
 MOST_THREADS = 256
-_BUSIEST = 20  # a machine that gives a test less than one part in this many is not waited for
+_BUSIEST = 20  # give up on a test after this many times its limit has passed on the clock
 _LEAST_PATIENCE_SECONDS = 30
 # Fields of /proc/PID/stat, counted from the one after the program's name.
 _STATE, _USER_TICKS, _SYSTEM_TICKS, _RESIDENT_PAGES = 0, 11, 12, 21
 
 
 class Watch:
-    """Linux only."""
+    """A monitor that checks one test's process against its limits, through /proc. Linux only."""
 
     def __init__(self, process: int, seconds: float, limits: Limits, folder: str) -> None:
         self._process, self._folder = f"/proc/{process}", folder
@@ -30,7 +30,7 @@ class Watch:
         self._asleep = self._stopped = self._used_before = 0.0
 
     def restart(self) -> None:
-        """Give the process its whole time again."""
+        """Reset the time used, so that the process has its whole time limit again."""
         self._stopwatch, self._asleep = Stopwatch(), 0.0
         with suppress(OSError):
             self._used_before = _cpu_seconds(_stat(self._process))
@@ -62,10 +62,10 @@ class Watch:
         return "time" if used > self._seconds or charged > allowed else None
 
     def _hides_files(self, threads: list[str]) -> bool:
-        """Whether it holds more than the limit in files that it has unlinked."""
+        """Return whether deleted files that the process still holds exceed the disk limit."""
         most, sizes = self._limits.disk_mb << 20, {}
         with suppress(OSError):
-            # All that it has written, though that includes pipes and /dev/null.
+            # A quick upper bound: all the bytes written, even to pipes and /dev/null.
             if int(Path(self._process, "io").read_text().split()[3]) <= most:
                 return False
         for thread in threads:  # each can have open files of its own
@@ -82,7 +82,10 @@ class Watch:
 
 
 def _cpu_seconds(stat: list[bytes]) -> float:
-    """User plus system time is exact. The kernel's CPU timers sample, and fire early under load."""
+    """Return the CPU time used, which is user time plus system time.
+
+    That sum is exact, whereas the kernel's CPU timers take samples, and fire early under load.
+    """
     return (int(stat[_USER_TICKS]) + int(stat[_SYSTEM_TICKS])) / os.sysconf("SC_CLK_TCK")
 
 
@@ -91,7 +94,7 @@ def _stat(process: str) -> list[bytes]:
 
 
 def _states(threads: list[str]) -> set[bytes]:
-    """Of those that have not ended."""
+    """Return the state letters, such as `R` or `S`, of the threads that have not ended."""
     states: set[bytes] = set()
     for thread in threads:
         with suppress(OSError):

@@ -9,8 +9,8 @@ This file is compiled and passed to a clean `python -c`, never imported there. T
 None of them is ever sent an expected answer, another test's command, or what another test wrote.
 """
 
-# It notes what is loaded before it imports. It does without `contextlib`, `signal` and
-# `importlib.util`, which would make every fork larger.
+# This module notes which modules are loaded before it imports its own. It avoids `contextlib`,
+# `signal` and `importlib.util`, which would make every fork larger.
 # ruff: noqa: E402, SIM105
 
 import sys
@@ -72,7 +72,7 @@ class _Filter:
 
 
 class _MainProgram:
-    """Runs a test's code with no frame beneath it, so that it has the stack of `python -c`.
+    """A way to run a test's code with no frame beneath it, so that it has the stack of `python -c`.
 
     `exec` would leave it the zygote's frames. But once an uncaught exception has unwound the top
     level, Python calls `sys.excepthook`, which makes one of these, and drops the result. So all the
@@ -99,8 +99,8 @@ def serve(channel: int, program_file: int) -> "NoReturn":
 
 
 def _serve(channel: int, program_file: int) -> None:
-    """Returns only in a forked test."""
-    # Default signals, whatever the grader inherited, and so no `KeyboardInterrupt` to swallow.
+    """Fork a host for each submission that the grader sends. Return only in a forked test."""
+    # Reset the signals, whatever the grader inherited. SIGINT then raises no `KeyboardInterrupt`.
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
     for name in "SIGINT", "SIGHUP", "SIGQUIT", "SIGTERM", "SIGCHLD":
         _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
@@ -135,7 +135,7 @@ def _serve(channel: int, program_file: int) -> None:
 
 
 def _frames_of_an_import() -> int:
-    """How deep `_run_at_depth` must go to leave a module the stack that `import` would."""
+    """Return how deep `_run_at_depth` must go to leave a module the stack that `import` would."""
     probe = "def room():\n try: return room() + 1\n except RecursionError: return 0\nleft = room()"
     with open("_probe.py", "w") as file:
         file.write(probe)
@@ -166,7 +166,7 @@ def _host(
     module: str,
 ) -> None:
     os.setpgid(0, 0)
-    # With room for the two files that a test opens for its output.
+    # Add two for the files that a test opens for its output.
     last_inherited = max(map(int, os.listdir("/proc/self/fd"))) + 2
     _check(_PRCTL(_SET_PDEATHSIG, _SIGKILL, 0, 0, 0))
     for kind, limit in limits:
@@ -212,12 +212,12 @@ def _load(libraries: list[str]) -> None:
         try:
             __import__(library)
         except ImportError:
-            pass  # the test will meet it too
+            pass  # the test will get the same error when it imports the library
     sys.path.insert(0, own_folder)
 
 
 def _prepare(name: str, frames: int) -> "Start":
-    """Finds and compiles the module once, and leaves to a test only the running of its code.
+    """Find and compile the module once, so that each test only has to run its code.
 
     The machinery of `import` would otherwise copy 200 pages in each test, which is a third of its
     cost. Anything unusual is left to that machinery.
@@ -247,21 +247,25 @@ def _become_test(cpu_limit: int, last_inherited: int) -> None:
 
 
 def finish() -> None:
-    """Ends a test here, unless there is a thread to wait for or an `atexit` handler to run."""
+    """End a test here, unless there is a thread to wait for or an `atexit` handler to run."""
     if not _thread._count() and atexit._ncallbacks() == 1:
         _exit_quickly()
 
 
 @atexit.register  # first, so that it runs last
 def _exit_quickly() -> None:
-    """Skips the rest of the shutdown if that would have no visible effect."""
+    """Skip the rest of Python's shutdown if that would have no visible effect."""
     if not _needs_shutdown():
         os._exit(0)
     gc.unfreeze()  # or the shutdown would not collect the module, nor close the files in it
 
 
 def _needs_shutdown() -> bool:
-    """Whether anything made since the fork has a finaliser, such as a file left open."""
+    """Return whether Python's full shutdown could have a visible effect.
+
+    It could if an object made since the fork has a finaliser, as an open file does, or if the
+    output cannot be flushed, or if `sys.stdout` has been replaced.
+    """
     new_objects = gc.get_objects()
     kinds = set(map(type, new_objects)) - {_MainProgram}
     if finalised := {kind for kind in kinds if hasattr(kind, "__del__")}:
@@ -296,7 +300,10 @@ def _receive(channel: int) -> "Any":
 
 
 def _remove(path: str) -> None:
-    """For a grader that was killed. To import `shutil` would be a third of a zygote's cost."""
+    """Delete a file or a folder tree, in case the grader was killed and cannot clean up.
+
+    `shutil` is not used, because importing it would be a third of a zygote's cost.
+    """
     try:
         if os.path.islink(path) or not os.path.isdir(path):
             os.remove(path)

@@ -1,4 +1,4 @@
-"""Files that a system makes, never a person, and so are not worth a mention."""
+"""Recognise files that a system creates, such as `.DS_Store`, which are skipped silently."""
 
 _NAMES = {"__MACOSX", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"}
 

@@ -1,4 +1,4 @@
-"""Naming files: one for each submission, and those that a marker gives."""
+"""Make safe file names for submissions, and sort, store and show paths."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ def natural(name: str) -> list[str]:
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
-    """Return the path from the root, as text that can be stored."""
+    """Return the absolute path, with links resolved, as text that can be stored."""
     return os.path.realpath(path).encode(errors="backslashreplace").decode()
 
 

@@ -1,4 +1,4 @@
-"""Reporting all the mistakes in a file at once, so that one round of edits mends them."""
+"""Reporting all the mistakes in a file at once, so that one round of edits fixes them."""
 
 from mazemark_common.text import for_terminal
 

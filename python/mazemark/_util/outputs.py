@@ -10,7 +10,7 @@ from pathlib import Path
 from .errors import GraderError
 
 Recogniser = Callable[[Path], bool]
-"""Tells whether a file is an output of one kind."""
+"""A function that returns whether a file is one kind of the grader's output."""
 
 
 def _is_replaceable(path: Path, is_output: Recogniser) -> bool:
@@ -31,7 +31,7 @@ def check_replaceable(path: Path, is_output: Recogniser, kind: str) -> None:
 
 
 def zip_with(*members: str) -> Recogniser:
-    """Recognise the zips that have any of these members."""
+    """Return a function that recognises a zip with any of these members."""
 
     def has_one(path: Path) -> bool:
         with zipfile.ZipFile(path) as archive:
@@ -41,14 +41,14 @@ def zip_with(*members: str) -> Recogniser:
 
 
 def create_private(path: Path) -> None:
-    """Create an empty file as `make_private` leaves one, unless there is a file already."""
+    """Create an empty file with the permissions of `make_private`, unless the file exists."""
     with suppress(FileExistsError):
         os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
         make_private(path)
 
 
 def make_private(path: Path) -> None:
-    """Keep a file to its owner, and to the folder's group if the folder is shared."""
+    """Restrict a file to its owner, and to the folder's group if the folder is shared."""
     folder = path.parent.stat()
     with suppress(OSError):  # the file system may have no modes, or the user not be in that group
         path.chmod(0o600)

@@ -5,7 +5,7 @@ from pathlib import Path
 _HOME = Path(__file__).resolve().parents[2]
 
 PACKAGES = [_HOME / name for name in ("labyrinth", "maze", "mazemark", "tangram")]
-"""Those that hold answers."""
+"""The folders of the packages that contain solutions to the built-in assignments."""
 ALL_PACKAGES = [*PACKAGES, _HOME / "mazemark_common"]
 
 BUILT_IN_FOLDERS = {

@@ -24,7 +24,7 @@ _CELL_LIMIT_LOCK = threading.Lock()
 
 class Table(NamedTuple):
     rows: list[list[str]]
-    """The rows include the header and any above it."""
+    """All the rows, including the header and any rows above it."""
     header: int
     separator: str
 
@@ -56,7 +56,10 @@ def read_csv_text(path: Path, encoding: str | None = None) -> str:
 
 
 def _is_garbled_utf8(text: str, encoding: str) -> bool:
-    """Detect a UTF-8 file among others: a run has one encoding, but files from several people."""
+    """Return whether `text` is really UTF-8 that was decoded with the wrong `encoding`.
+
+    One --encoding applies to all the files of a run, but they may come from several people.
+    """
     try:
         as_utf8 = text.encode(encoding).decode()
     except UnicodeError:
@@ -98,7 +101,7 @@ def _up_to_header(
     reader: Iterator[list[str]], is_header: Callable[[list[str]], bool]
 ) -> list[list[str]] | None:
     rows = []
-    with suppress(csv.Error):  # as the wrong separator gives
+    with suppress(csv.Error):  # the wrong separator can cause this error
         for row in islice(reader, _MOST_TITLE_ROWS):
             rows.append(row)
             if len(row) > 1 and is_header([normal(cell) for cell in row]):
@@ -108,7 +111,7 @@ def _up_to_header(
 
 @contextmanager
 def _cells_of_any_length() -> Iterator[None]:
-    """Raise the `csv` module's limit for a while. It is the whole process's, so restore it."""
+    """Raise the `csv` module's limit on a cell's size. The limit is global, so restore it after."""
     with _CELL_LIMIT_LOCK:
         limit = csv.field_size_limit()
         csv.field_size_limit(max(limit, LARGEST_TABLE))
@@ -125,7 +128,7 @@ def table_text(rows: Iterable[Iterable[str]], separator: str = ",") -> str:
 
 
 def normal(text: str) -> str:
-    """Fold case, accents' encoding and spacing, for comparing what people typed."""
+    """Normalise case, Unicode accents and spacing, for comparing what people typed."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 

@@ -10,7 +10,7 @@ from .errors import GraderError
 def read_text(
     path: Path, most_bytes: int, encoding: str = "UTF-8", advice: str = "save the file as UTF-8"
 ) -> str:
-    """Read a text file of limited size. `advice` says what to do if its encoding is another."""
+    """Read a text file of limited size. `advice` is added to the error if it cannot be decoded."""
     content = read_file(path, most_bytes)
     if len(content) > most_bytes:
         raise GraderError(f"{path}: more than {most_bytes:,} bytes")

@@ -1,4 +1,4 @@
-"""Times as people write them. Each is read rightly or refused.
+"""Parse dates and times as people write them, and refuse any that is ambiguous.
 
 dateutil knows the spellings, but guesses: it fills in what is missing, picks an order for the date,
 and drops what it has no place for. So it reads each text in several ways, which must agree.
@@ -62,7 +62,7 @@ def parse_time(text: str, zone: tzinfo | None = None, near: datetime | None = No
 
 
 def _tidy(text: str) -> str:
-    """Rewrite `p.m.`, `11h59` and `11.59` in the forms that dateutil reads rightly."""
+    """Rewrite `p.m.`, `11h59` and `11.59` in the forms that dateutil reads correctly."""
     text = " ".join(unicodedata.normalize("NFKC", text).translate(_HYPHENS).split())
     text = re.sub(r"(?i)(?<![a-z])([ap])\. ?m\b\.?", r"\1m ", text)
     text = re.sub(r",(?=\d\d?[ ,:]\d\d)", ", ", text)  # or it would be a decimal comma
@@ -121,7 +121,7 @@ def _check_year(text: str, local: datetime, near: datetime | None) -> None:
     if near:
         is_plausible = is_nearer
     else:
-        has_come = year_first < reference + timedelta(days=30)  # as a deadline being marked has
+        has_come = year_first < reference + timedelta(days=30)  # marking follows the deadline
         is_plausible = (is_nearer and has_come) or bool(_LIKE_SHORT_ISO.search(text))
     if year_first != local and is_plausible:
         raise ValueError("is ambiguous: it could have the year first or last")

@@ -1,4 +1,4 @@
-"""What this user has chosen to trust. Each thing is an empty file, named by its digest."""
+"""Remember the code and sites that the user trusts, each as an empty file named by its digest."""
 
 import hashlib
 import os

@@ -1,7 +1,7 @@
-"""What a written time says of its zone.
+"""Read the time zone in a written time.
 
-dateutil must see little of this: it reads `GMT+10` as POSIX does, ten hours behind, and of two
-statements that disagree it follows one.
+The zone is removed before dateutil sees the text. dateutil reads `GMT+10` as POSIX does, ten hours
+behind UTC, and if the text states two zones that disagree, it silently follows one.
 """
 
 import re
@@ -19,7 +19,7 @@ _LONG_NAME = re.compile(r"(?<=GMT[+-]\d{4}) \([^\d()]* [^\d()]*\)|(?<=GMT[+-]\d{
 _NAME = r"(?<![A-Za-z])(?P<name>(?i:UTC|GMT|Z)|[A-Z]{2,5}|ChST)(?![A-Za-z])"
 _AMOUNT = r"(?P<hours>\d\d?)(?:(?::|(?<=\d\d))(?P<minutes>\d\d))?(?![-/.,:]?\d)"
 _NAME_AND_OFFSET = re.compile(rf"{_NAME} ?(?P<sign>[+-]) ?{_AMOUNT}")
-# A hyphen that follows something directly may be the date's.
+# A hyphen with no space or bracket before it may be part of the date, so it is not read as a sign.
 _OFFSET = re.compile(rf"(?P<sign>\+ ?|(?<=[ (\[])-){_AMOUNT}")
 _UNIVERSAL = ("UTC", "GMT", "Z")
 # Meanings, in hours, that people use and the zone database does not.
