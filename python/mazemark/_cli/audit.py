@@ -50,8 +50,8 @@ def audit(
 ) -> None:
     """Find where an assignment's tests are weak or unfair.
 
-    Before you release the assignment, give --scheme. The audit then does mutation testing: it puts
-    small bugs into your model solution, and reports those that the tests miss.
+    Before you release the assignment, give its folder as --scheme. The audit then does mutation
+    testing: it puts small bugs into your model solution, and reports those that the tests miss.
 
     After marking, give DIR, the results folder of `mazemark grade`. The audit then reports tests
     that may be unfair, and bugs that cost no marks.

@@ -111,12 +111,12 @@ def push(
 ) -> None:
     """Upload marks, comments and feedback pages to Moodle.
 
-    DIR is the results folder of a class that you downloaded with `mazemark pull`. The command shows
+    DIR is the results folder of a class that was downloaded with `mazemark pull`. The command shows
     what would change, and asks before it sends anything. It is safe to repeat, and overwrites
     nothing that a person entered in Moodle unless you give --replace.
 
     Put your Moodle web service token in the environment variable MOODLE_TOKEN, or type it when
-    asked.
+    asked. To send the token to a site that you have never pulled from, add --trust.
 
     \b
     Example:

@@ -53,8 +53,8 @@ encoding = click.option(
 trust = click.option(
     "--trust",
     is_flag=True,
-    help="Allow the code stored in someone else's results folder to run on your computer. Your"
-    " choice is remembered.",
+    help="Trust a results folder that someone else made. This lets the code stored in it run"
+    " on your computer, and is remembered.",
 )
 scale = click.option(
     "--scale",

@@ -186,8 +186,10 @@ def suite(
 ) -> None:
     """Write test cases and their expected output to a folder.
 
-    You can hand the folder out to students, or mark with it by using `mazemark grade --cases`. With
-    --from, the command picks a small set of cases that catches every bug found in that class.
+    By default these are random cases for the built-in maze assignment, to hand out or to use with
+    `mazemark grade --cases`. With --from, the command picks a small set of cases that catches every
+    bug found in that class. With --from or your own --scheme, the folder can include secret test
+    cases.
 
     \b
     Examples:

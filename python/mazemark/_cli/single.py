@@ -180,7 +180,8 @@ def hunt(
     """Find the smallest inputs that one submission gets wrong.
 
     The command runs FILE on generated inputs, compares its answers with the model solution's, and
-    shrinks each input that fails. The exit status is 1 if any input fails.
+    shrinks each input that fails. With no --scheme, the assignment is the built-in one that FILE is
+    named after, or else maze. The exit status is 1 if any input fails.
 
     \b
     Examples:
@@ -222,7 +223,8 @@ def check(
 ) -> None:
     """Mark your own file, and show small inputs that it gets wrong.
 
-    If a small fix would raise the mark, that is shown too. FILE is not changed. The exit status is
+    With no --scheme, the assignment is the built-in one that FILE is named after, or else maze. If
+    a small fix would raise the mark, that is shown too, but FILE is not changed. The exit status is
     1 if a problem is found.
 
     \b
