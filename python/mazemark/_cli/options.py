@@ -53,8 +53,8 @@ encoding = click.option(
 trust = click.option(
     "--trust",
     is_flag=True,
-    help="Trust a results folder that someone else made. This lets the code stored in it run"
-    " on your computer, and is remembered.",
+    help="Trust a results folder that someone else made. Code stored in it can then run"
+    " outside the sandbox. Your choice is remembered.",
 )
 scale = click.option(
     "--scale",
