@@ -1,10 +1,18 @@
 """What the benchmarks share."""
 
 import os
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+
+import maze
+
+# No benchmark may time the pure-Python twin by accident, here or in a process that it starts.
+os.environ["MAZE_BACKEND"] = os.environ.get("MAZE_BACKEND") or "native"
+if maze.backend != os.environ["MAZE_BACKEND"]:
+    sys.exit("The benchmarks need the Rust core. Run: MAZE_BACKEND=native pip install .")
 
 
 def best_times(rivals, rounds, before=lambda: None):
