@@ -51,9 +51,10 @@ class Installation:
             sys.exit(f"{done.stdout}\n{program} {arguments} exited with {done.returncode}")
         return done.stdout
 
-    def install(self, *arguments: str, **variables: str) -> None:
+    def install(self, *arguments: str, hide_path: bool = False) -> None:
+        path = self.scripts if hide_path else os.environ["PATH"]
         # pip's cache could hold a wheel from an earlier build of the same source.
-        self.run("python", "-m", "pip", "install", "--no-cache-dir", *arguments, **variables)
+        self.run("python", "-m", "pip", "install", "--no-cache-dir", *arguments, PATH=path)
 
 
 def expect(wanted: str, output: str) -> None:
@@ -113,7 +114,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         installed = Installation(Path(folder))
-        installed.install(source, **({"PATH": installed.scripts} if options.without_rust else {}))
+        installed.install(source, hide_path=options.without_rust)
         shutil.copytree(EXAMPLES, installed.folder / "examples")
         check_library(installed, options.backend)
         check_grader(installed)

@@ -40,7 +40,7 @@ def _reason_for_pure_build() -> str | None:
 
 def _tell_once(notice: str) -> None:
     """Show the notice once for each user and installation, and never in captured output."""
-    if not (os.isatty(2) and sys.stderr and sys.stderr is sys.__stderr__):
+    if not (os.isatty(2) and sys.stderr and sys.stderr.isatty()):
         return
     import zlib
 
