@@ -17,12 +17,15 @@ from .enrolment import roll_of
 
 
 class Graded:
-    def __init__(self, record: Record, evidence: Evidence, *, may_add: bool) -> None:
+    def __init__(
+        self, record: Record, evidence: Evidence, *, may_add: bool, no_sandbox: bool = False
+    ) -> None:
         """Unless `may_add`, it writes nothing, not even the verdicts that it works out."""
         self.record, self.evidence, self._may_add = record, evidence, may_add
         settings = record.settings
         self.scheme = with_totals(scheme_of(settings, evidence), record.tests)
-        self.assignment = assignment_for(self.scheme, confined=settings.confined)
+        confined = settings.confined and not no_sandbox
+        self.assignment = assignment_for(self.scheme, confined=confined)
         self.assignment.withhold(settings.withheld)
         self.cases = {case.name: case.text for case in record.cases}
         self.tests = [restored_test(self.assignment, test) for test in record.tests]
@@ -38,6 +41,7 @@ class Graded:
         self.verdicts_key = keys.verdicts_key(self.assignment, self.all_tests, self.trial_keys)
         self.hunt_key = keys.hunt_key(self.assignment, self.setup)
         self.unpolled_key = keys.unpolled_key(self.assignment, self.hunt_key)
+        self.setup = replace(self.setup, confined=confined)  # the keys stay as they were stored
         self.poll = settings.poll if settings.poll.hunt == self.hunt_key else Poll()
         keyed = list(zip(self.trial_keys, self.all_tests, strict=True))
         self.trials = {key: test.trial for key, test in keyed}

@@ -49,6 +49,7 @@ class Request:
     deduction: Fraction | None = None
     patch: Path | None = None
     trust: bool = False
+    no_sandbox: bool = False
 
     def __post_init__(self) -> None:
         named = {*self.only, *self.accept}
@@ -79,12 +80,12 @@ def rescue(folder: Path, request: Request, jobs: int | None, report: Report, war
     with ExitStack() as stack:
         log = stack.enter_context(folder_log(folder))
         workers = stack.enter_context(workers_for(executor=None, jobs=jobs))
-        needs = Needs(request.trust, generator=True, stored_confinement=True)
+        needs = Needs(request.trust, generator=True, stored_confinement=not request.no_sandbox)
         book = stack.enter_context(open_finished(folder, needs, to_change=True))
         check_unedited(book)
         if not book.record.settings.confined:
             warn("submissions run with all your rights, as in their grading")
-        rescuer = _Rescuer(book, workers, report)
+        rescuer = _Rescuer(book, workers, report, request.no_sandbox)
         # On the way out, the runners stop before the pool waits for its threads.
         stack.callback(runners.stop, rescuer.unmended.setup)
         if request.undo:
@@ -101,16 +102,17 @@ def rescue(folder: Path, request: Request, jobs: int | None, report: Report, war
             book.save(record)
             log.start()
             return Rescue(offers, [], rescuer.failures)
-        observer = Observer(Graded(record, book.evidence, may_add=True), workers, to_rerun=())
+        observer = Observer(rescuer.graded(record), workers, to_rerun=())
         events = complete(book, record, observer, log, report, warn).events
         return Rescue(offers, events, rescuer.failures)
 
 
 class _Rescuer:
-    def __init__(self, book: Gradebook, workers: Workers, report: Report) -> None:
+    def __init__(self, book: Gradebook, workers: Workers, report: Report, no_sandbox: bool) -> None:
         self._book, self._workers, self._report = book, workers, report
+        self.graded = partial(Graded, evidence=book.evidence, may_add=True, no_sandbox=no_sandbox)
         self._roll = roll_of(book.record)
-        self.unmended = Graded(replace(book.record, mends=[]), book.evidence, may_add=True)
+        self.unmended = self.graded(replace(book.record, mends=[]))
         self._rows = {row.submission: row for row in self.unmended.rows}
         self.mends = book.record.current_mends()
         self.failures: dict[str, str] = {}
@@ -227,7 +229,7 @@ class _Rescuer:
         trial = replace(
             record.accepting(mends.values()), settings=replace(record.settings, hunt=False)
         )
-        graded = Graded(trial, evidence, may_add=True)
+        graded = self.graded(trial)
         observer = Observer(graded, self._workers, to_rerun=())
         observer.run(commit=lambda: None, report=self._report, publish=lambda pending: None)
         for row in graded.rows if mends else ():
