@@ -1,5 +1,6 @@
 """Keeping other people's text from acting as anything but text."""
 
+import os
 import sys
 from io import TextIOWrapper
 
@@ -18,6 +19,11 @@ def for_spreadsheet(text: str) -> str:
 
 
 def print_anything() -> None:
-    """From now on, a name that standard output cannot encode stops nothing."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    """Make standard output and standard error accept any text from now on.
+
+    Windows gives a file or a pipe an old code page, which is replaced here by UTF-8.
+    """
+    needs_utf_8 = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if needs_utf_8 else None, errors="backslashreplace")

@@ -8,7 +8,7 @@ import click
 from mazemark_common.errors import error_line
 from mazemark_common.streams import prepare_streams
 
-from .._util.errors import GraderError, ListError
+from .._util.errors import GraderError, ListError, NoSandboxError
 from .audit import audit
 from .grade import grade, history
 from .init import init
@@ -37,12 +37,22 @@ class _Group(click.Group):
                 return super().invoke(ctx)
             except BrokenPipeError:
                 raise  # click ends quietly on it
+            except NoSandboxError as error:
+                advice = _without_a_sandbox(self.commands[ctx.invoked_subcommand or ""])
+                raise click.ClickException(f"{error}. {advice}") from error
             except ListError as error:
                 raise click.ClickException(str(error)) from error
             except (GraderError, OSError, ValueError, MemoryError) as error:
                 logging.getLogger(__name__).debug("Stopped", exc_info=True)
                 line = error_line(getattr(error, "filename", None), error)
                 raise click.ClickException(line) from error
+
+
+def _without_a_sandbox(command: click.Command) -> str:
+    """Return what the user of a command can do on a machine that has no sandbox."""
+    if any("--no-sandbox" in (*option.opts, *option.secondary_opts) for option in command.params):
+        return "--no-sandbox runs them with all your own rights"
+    return f"Run `mazemark {command.name}` on a Linux machine that has the sandbox"
 
 
 @click.group(

@@ -44,6 +44,7 @@ def _marks(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option("--undo", metavar="SUBMISSION|all", multiple=True, help="Go back to the original.")
 @click.option("--json", "as_json", is_flag=True, help="Print the offers as JSON.")
 @click.option("--jobs", type=click.IntRange(1), help="Tests at once.  [default: all cores]")
+@options.no_sandbox
 @options.trust
 def rescue(folder: Path, as_json: bool, jobs: int | None, **request: Any) -> None:
     """Find the one-line slips that cost marks, and show each mend with both marks.

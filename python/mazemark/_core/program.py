@@ -28,6 +28,7 @@ _INSIDE = "mazemark._core.inside"
 _HELPERS = "feeding", "values"
 _PROSE = re.compile(r'(?ms)^( *)""".*?"""$|(?:^ *|  )# [^\n]*')
 _MOST_VARIABLES = 6
+_PACKAGES_WITH_ANSWERS = "labyrinth", "maze", "mazemark", "tangram"
 
 
 @cache
@@ -179,8 +180,13 @@ def _import(setup: Setup, command: Command, module: str, *, is_prepared: bool) -
     yield f"from {module} import *" if takes_all else f"from {module} import __name__ as _module"
 
 
+def _hiding(setup: Setup) -> str:
+    """Return code that keeps our own packages from answering a test that has no sandbox."""
+    return "" if setup.confined else f'_harness["hide"]({_PACKAGES_WITH_ANSWERS})\n'
+
+
 def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:
-    test = _test(setup, command, words, is_forked=False)
+    test = _hiding(setup) + _test(setup, command, words, is_forked=False)
     program = _harness() + "".join(_helper(name) for name in _HELPERS if f"_{name}" in test) + test
     if setup.confined and sys.version_info >= (3, 14):
         return f"{load('stack')}_stack['correct']()\n{program}"
@@ -199,7 +205,7 @@ def hosted_program(setup: Setup, command: Command) -> str:
 def forked_program(setup: Setup, command: Command, words: Set[str]) -> bytes:
     """Return a test's compiled code, for a fork of the zygote."""
     ending = "_zygote['finish']()\n_harness['note_end'](_notes)\n"
-    return _compiled(_test(setup, command, words, is_forked=True) + ending)
+    return _compiled(_hiding(setup) + _test(setup, command, words, is_forked=True) + ending)
 
 
 @lru_cache(256)

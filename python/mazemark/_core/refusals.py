@@ -62,6 +62,8 @@ def refused(errors: Iterable[tuple[str, str]], *, confined: bool) -> tuple[str, 
         elif confined and kind == str(errno.EACCES):  # from Landlock
             is_a_lock = "multiprocessing" in calls  # which is a file in /dev/shm
             names.append("multiprocessing" if is_a_lock else "a file outside its folder")
+        elif confined and kind == str(errno.EXDEV):  # from Landlock, always before Linux 5.19
+            names.append("moving a file to another folder")
     return tuple(dict.fromkeys(names))
 
 

@@ -13,17 +13,20 @@ import site
 import stat
 import sys
 import tempfile
-from collections.abc import Set
+import time
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import replace
 from io import FileIO
 from itertools import count
 
 from . import refusals
+from .file_systems import unstorable
 from .interference import Attempt, Interference
 from .notebooks import runnable
 from .program import TRACER_FILE, read_notes, tracer_file
 from .runs import Ending, Files, Observation, Setup, Trial
+from .source import module_file
 
 MOST_READ = 2 << 20
 _LARGEST_WRITTEN = 9 << 20  # room for the descriptions of a value and of its arguments
@@ -33,6 +36,7 @@ _MOST_COLLECTED = 100
 _LONG_AGO = 1_000_000_000  # the time of a file that was laid out, so that writing to it shows
 _FEWEST_INODES = 16
 _STDERR_KEPT = 2_000
+_PATIENCE_SECONDS = 2 if sys.platform == "win32" else 0
 _STREAMS = "stdout", "stderr", "outcome", "signals"
 _OUR_FAULTS = errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO
 _CAREFULLY = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
@@ -95,6 +99,11 @@ class Scratch:
         }
         if site.USER_BASE and site.USER_SITE in sys.path:  # where `pip install --user` puts things
             variables["PYTHONUSERBASE"] = site.USER_BASE
+        if sys.platform == "win32":
+            windows = os.environ["SYSTEMROOT"]  # without which Python cannot start
+            homes = "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP"
+            variables.update(dict.fromkeys(homes, self.folder), SYSTEMROOT=windows)
+            variables.update(PATH=rf"{windows}\System32", USERNAME="student")
         return variables
 
     def lay_out(self, files: Files, trial: Trial) -> None:
@@ -105,6 +114,8 @@ class Scratch:
         self._empty()
         to_write = {name for name, _ in trial.reads if name not in self._setup.provided}
         left_out = to_write.union(() if trial.has_withheld_files else self._withheld_among(files))
+        ours = {self._setup.input_name, module_file(self._setup.module), *self._setup.provided}
+        left_out |= unstorable({*files, self._setup.input_name}, first=ours)
         for name, content in files.items():
             if name.partition("/")[0] not in self._reserved and name not in left_out:
                 self._lay(name, runnable(content))
@@ -113,7 +124,7 @@ class Scratch:
             self._lay(TRACER_FILE, tracer_file(trial.own.recording))
         for stream in self.streams:
             if os.path.getsize(stream):
-                os.remove(stream)  # ext4 would flush a truncated file to the disk
+                _insist(os.remove, stream)  # ext4 would flush a truncated file to the disk
                 _write(stream, b"")
         self._laid_out = sum(map(len, files.values()))
         self._token = self._setup.command_of(trial).progress_token if trial.own else ""
@@ -260,22 +271,41 @@ class Scratch:
 
     def _empty(self) -> None:
         """Unlike `shutil.rmtree`, copes with any depth and permissions, by lifting entries up."""
+        if not self._setup.confined:
+            os.chmod(self.folder, 0o700)
         while True:
             entries = list(os.scandir(self.folder))
             taken = {entry.name for entry in entries}
             names = (name for name in map(str, count()) if name not in taken)
             for entry in entries:
                 if not entry.is_dir(follow_symlinks=False):
-                    os.remove(entry.path)
+                    _insist(os.remove, entry.path)
                     continue
                 os.chmod(entry.path, 0o700)
                 for inner in list(os.scandir(entry.path)):
                     if inner.is_dir(follow_symlinks=False):
                         os.chmod(inner.path, 0o700)
-                    os.rename(inner.path, os.path.join(self.folder, next(names)))
-                os.rmdir(entry.path)
+                    _insist(os.rename, inner.path, os.path.join(self.folder, next(names)))
+                _insist(os.rmdir, entry.path)
             if not any(entry.is_dir(follow_symlinks=False) for entry in entries):
                 return
+
+
+def _insist(change: Callable[..., None], path: str, *more: str) -> None:
+    """Remove or rename a file, even one that Windows protects.
+
+    It protects a read-only file, and one that a dying process or a virus scanner still has open.
+    """
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return change(path, *more)
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        with suppress(OSError):
+            os.chmod(path, 0o700)
+        time.sleep(0.01)
 
 
 def _read_stream(path: str, most_bytes: int) -> bytes:

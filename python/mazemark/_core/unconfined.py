@@ -42,9 +42,11 @@ class _Test:
         return process.returncode
 
     def end(self) -> None:
-        if self.status() is None:
+        if sys.platform == "win32":
+            self._process.kill()
+        elif self.status() is None:
             # Not `Popen.kill`, which may reap it first and so lose its CPU time.
-            os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            os.kill(self._process.pid, signal.SIGKILL)
         while self.status() is None:
             time.sleep(0.001)
 
@@ -62,9 +64,7 @@ class UnconfinedRunner:
         self._setup = setup
         self._scratch = Scratch(setup)
         self._interrupted = False
-        # Python cannot start on Windows without this variable.
-        needed = {name: os.environ[name] for name in os.environ.keys() & {"SYSTEMROOT"}}
-        self._environment = {**inherited, **self._scratch.environment(), **needed}
+        self._environment = {**inherited, **self._scratch.environment()}
 
     def admit(self, files: Files, words: Set[str]) -> None:
         self._files, self._words = files, words

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
+from .._core.file_systems import unstorable
 from .._core.runs import Files
 from .._core.source import imported_modules, module_file
 from .._util.errors import GraderError
@@ -49,7 +50,8 @@ def own_files(path: Path, modules: Modules, skip: Iterable[str] = ()) -> Gathere
 def gather(versions: list[Version]) -> Gathered:
     """Read each version under its module's path, with the files beside and below it.
 
-    A file that cannot be read is left out, unless the code uses it: then no mark would be fair.
+    A file that cannot be read, or stored on this system, is left out. If the code uses that file,
+    no mark would be fair, so this raises `GraderError`.
     """
     marked = {module_file(version.module): version.file for version in versions}
     everything, clashes = dict(marked), []
@@ -61,9 +63,11 @@ def gather(versions: list[Version]) -> Gathered:
     is_oversized = not _fits(usable)
     if is_oversized:
         usable = _trimmed(usable, marked)
-    files = {}
+    files, impossible = {}, unstorable(usable, first=marked)
     for name, entry in sorted(usable.items()):
         try:
+            if name in impossible:
+                raise GraderError(f"this system cannot store {entry.path}; mark it on Linux")
             files[name] = entry.read()
         except GraderError:
             if name in _used_by_code(usable, marked):

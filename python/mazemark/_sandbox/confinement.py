@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .._util.errors import GraderError
+from .._util.errors import NoSandboxError
 from .._util.packages import PACKAGES
 
 if TYPE_CHECKING:
@@ -49,11 +49,9 @@ _OWN_PID = 0x7EEDFACE  # no process has it: each test puts its own in
 
 
 def require() -> None:
-    """Raise `GraderError` unless this machine can confine a submission."""
+    """Raise `NoSandboxError` unless this machine can confine a submission."""
     if why := why_unavailable():
-        raise GraderError(
-            f"cannot confine submissions: {why}. --no-sandbox runs them with all your own rights"
-        )
+        raise NoSandboxError(f"cannot confine submissions: {why}")
 
 
 def why_unavailable() -> str | None:

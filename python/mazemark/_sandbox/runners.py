@@ -13,6 +13,7 @@ from .._core.runs import Files, Observation, Run, Setup, Trial
 from .._core.suites.running import SuiteMemory, with_suites
 from .._core.words import words_of
 from .._util.errors import GraderError
+from . import confinement
 
 
 class Runner(Protocol):
@@ -44,6 +45,8 @@ _loans: set["_Loan"] = set()
 
 
 def _new_runner(setup: Setup) -> Runner:
+    if setup.confined:
+        confinement.require()
     if sys.platform == "linux":
         from .forked import ForkedRunner
 

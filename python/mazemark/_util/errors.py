@@ -11,5 +11,9 @@ class GraderError(Exception):
     __module__ = "mazemark"
 
 
+class NoSandboxError(GraderError):
+    """The error that code must be confined, on a machine that has no sandbox."""
+
+
 class ListError(GraderError):
     """An error with a line for each choice or mistake. Its text is safe to print."""

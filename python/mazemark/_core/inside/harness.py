@@ -10,6 +10,8 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+
     from .crashes import scene
 
 _reserve = [bytes(2 << 20)]  # freed to note a `MemoryError`; it is never touched
@@ -91,6 +93,24 @@ def note_failed_imports(notes: int) -> None:
                 note(notes, "error", "import", name)
 
     sys.meta_path.append(Last)
+
+
+def hide(packages: tuple[str, ...]) -> None:
+    """Let these packages be imported only from the test's own folder, as the sandbox does."""
+
+    class First:
+        @staticmethod
+        def find_spec(name: str, path: object = None, target: object = None) -> "ModuleSpec | None":
+            if name not in packages:
+                return None
+            from importlib.machinery import PathFinder
+
+            own = [p for p in sys.path if (os.path.abspath(p) + os.sep).startswith(_FOLDER)]
+            if spec := PathFinder.find_spec(name, own):
+                return spec
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+    sys.meta_path.insert(0, First)
 
 
 def allow_cells(notes: int, name: str, shows_source: bool) -> None:
