@@ -17,6 +17,27 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and so would each process that the tests send it to.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# A test with one of these marks is skipped, even in CI, on a system that is not of that kind.
+SYSTEMS = {
+    "posix": (os.name == "posix", "needs POSIX: its signals, terminals, links, modes or shell"),
+    "linux": (sys.platform == "linux", "needs Linux: its sandbox, its limits or /proc"),
+}
+
+
+def pytest_configure(config):
+    for name, (_, reason) in SYSTEMS.items():
+        config.addinivalue_line("markers", f"{name}: the test {reason}")
+    config.addinivalue_line("markers", "no_sandbox: this test of the grader runs on any system")
+
+
+def pytest_itemcollected(item):
+    """Skip a test of another system. The grader's tests use the sandbox unless they say so."""
+    if item.path.parent.name == "mazemark" and not item.get_closest_marker("no_sandbox"):
+        item.add_marker("linux")
+    for name, (is_this_system, reason) in SYSTEMS.items():
+        if item.get_closest_marker(name) and not is_this_system:
+            item.add_marker(pytest.mark.skip(reason=reason))
+
 
 @pytest.fixture(scope="session")
 def need():
@@ -71,5 +92,8 @@ def _no_settings_of_the_user(monkeypatch):
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_trusted_by_the_user(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+        folder = str(tmp_path_factory.mktemp("config"))
+        patch.setenv("XDG_CONFIG_HOME", folder)
+        if sys.platform != "linux":
+            patch.setenv("APPDATA" if sys.platform == "win32" else "HOME", folder)
         yield

@@ -22,7 +22,7 @@ def without_trailing_spaces(text):
 
 
 @pytest.mark.parametrize(
-    "name", [n for n, page in PAGES.items() if EXAMPLE.search(page.read_text())]
+    "name", [n for n, page in PAGES.items() if EXAMPLE.search(page.read_text("utf-8"))]
 )
 def test_examples(name, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")

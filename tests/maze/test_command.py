@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import pty
 import select
 import subprocess
 import sys
@@ -113,7 +112,7 @@ def test_a_closed_pipe_ends_it_quietly():
 
 
 def test_a_long_run_shows_progress_on_a_terminal():
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     command = [sys.executable, "-m", "maze", "analyse", *["a/m.txt"] * 300]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal):
         shown = b""

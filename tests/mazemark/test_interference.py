@@ -5,7 +5,6 @@ Every signal goes to a process that the test's own grader started.
 
 import os
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -198,6 +197,8 @@ def test_a_disk_that_was_full_only_during_the_test_is_noticed(observe):
     [("-t", "CPU", 20), ("-f", "FSIZE", 4 << 20), ("-n", "NOFILE", 100)],
 )
 def test_a_hard_limit_below_ours_is_named(tmp_path, cases, option, kind, amount):
+    import resource
+
     cohort(tmp_path / "in", a=CORRECT)
     run = python(
         *("-m", "mazemark", "grade", "in", "--out", "out", "--cases", cases),

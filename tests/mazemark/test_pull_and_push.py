@@ -1,7 +1,6 @@
 """`pull` and `push`, against a stand-in for Moodle."""
 
 import os
-import pty
 import random
 import shutil
 import subprocess
@@ -202,7 +201,7 @@ def test_the_token_is_typed_unseen(moodle, monkeypatch):
     moodle.add("Ann A", Attempt(RIGHT))
     monkeypatch.delenv("MOODLE_TOKEN")
     assert "set MOODLE_TOKEN" in mazemark("pull", moodle.page, "-o", "work", status=1).stderr
-    terminal, device = pty.openpty()
+    terminal, device = os.openpty()
     command = [sys.executable, "-m", "mazemark", "pull", moodle.page, "--out", "work"]
     streams = {"stdin": device, "stdout": device, "stderr": device}
     with subprocess.Popen(command, start_new_session=True, **streams) as pulling:

@@ -1,7 +1,6 @@
 """Nothing is lost, and nothing is run twice."""
 
 import os
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -120,14 +119,14 @@ def marks_in(out):
     return {name: row["mark"] for name, row in marks_table(out).items()}
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("blow", ["SIGKILL", "SIGINT"])
 def test_a_grader_killed_midway_carries_on(tmp_path, long_grading, blow):
     arguments, marks = long_grading
     (tmp_path / "tmp").mkdir()
     environment = os.environ | {"TMPDIR": str(tmp_path / "tmp")}
     with subprocess.Popen([sys.executable, *arguments], cwd=tmp_path, env=environment) as grader:
         wait_until(lambda: stored(tmp_path / "out") >= 4)
-        grader.send_signal(blow)
+        grader.send_signal(signal.Signals[blow])
     assert not (tmp_path / "out/marks.csv").exists()
     wait_until(lambda: not os.listdir(tmp_path / "tmp"))  # its zygotes end, and tidy up
     with Counting(2) as executor:
@@ -152,6 +151,8 @@ def test_a_full_disk_loses_nothing(tmp_path, cases):
     arguments = ["-m", "mazemark", "grade", "in", "--out", "out", "--cases", "cases"]
 
     def little_room():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
 
     run = python(*arguments, cwd=tmp_path, preexec_fn=little_room)
