@@ -17,7 +17,6 @@ from mazemark._util.packages import PACKAGES
 from mazemark.assignment import load
 from processes import python
 from submissions import (
-    CORRECT,
     EXAMPLES,
     changed,
     cohort,
@@ -148,9 +147,12 @@ def test_a_test_that_must_be_confined_never_runs_without(observe, lose_the_sandb
         "open('a', 'x').close(); os.chmod('.', 0o500)",
     ],
 )
-def test_right_code_is_right_on_any_system(marked, code):
-    row = marked({"quiz.py": f"import os\n{code}\n{DOUBLE}"})
-    assert (row["mark"], row["flags"]) == ("10.00", "")
+def test_right_code_is_right_on_any_system(assignment, code):
+    setup = load(assignment).setup(confined=False)
+    with runners.hosted(setup, {"maze.py": f"import os\n{code}\nprint('done')".encode()}) as run:
+        for _ in range(2):  # the second run needs the folder to be emptied
+            seen = run(Trial("import", ""), 60)
+            assert (seen.stdout, seen.raised) == ("done\n", None)
 
 
 def test_a_name_that_windows_cannot_store_is_left_out_and_named(marked, as_on_windows):
@@ -193,12 +195,11 @@ def test_stored_files_are_laid_out_as_far_as_the_system_can(assignment, as_on_wi
         assert run(Trial("import", ""), 30).stdout == "case_0.txt maze.py\n"
 
 
-@pytest.mark.parametrize("package", ["labyrinth", "maze.layers", "mazemark", "tangram"])
-def test_an_unconfined_test_cannot_import_our_answers(observe, way, package):
-    seen = observe(
-        f"{AS_IF_INSTALLED}import {package}", group="import", **way | {"confined": False}
-    )
-    assert seen.raised.name == "ModuleNotFoundError"
+def test_an_unconfined_test_cannot_import_our_answers(observe, way):
+    names = [package.name for package in PACKAGES if package.name != "maze"]
+    code = f"for name in {names}:\n try: __import__(name)\n except ImportError as e: print(e.name)"
+    seen = observe(AS_IF_INSTALLED + code, group="import", **way | {"confined": False})
+    assert seen.stdout.split() == names
 
 
 def test_our_maze_does_not_answer_for_a_missing_one(course):
@@ -219,9 +220,9 @@ def test_our_maze_does_not_answer_for_a_missing_one(course):
 def test_a_misnamed_file_is_checked_and_not_our_maze(tmp_path, graded):
     wrong = changed("    def analyse(self):\n", "    def analyse(self):\n        return\n")
     write_tree(tmp_path / "in", {"ann/Maze.py": wrong})
-    cohort(tmp_path / "in", bo=wrong, cy=CORRECT)
+    cohort(tmp_path / "in", bo=wrong)
     marks = {name: row["mark"] for name, row in graded(tmp_path / "in", "--no-sandbox").items()}
-    assert marks["ann"] == marks["bo"] != marks["cy"]
+    assert marks["ann"] == marks["bo"] == "4.00"
 
 
 def test_output_through_a_pipe_is_utf_8(tmp_path, quiz):
