@@ -7,6 +7,8 @@ import pytest
 
 from submissions import CORRECT, EXAMPLES, FEW_CASES, cohort, marks_table, write_tree
 
+pytestmark = pytest.mark.posix
+
 NO_INPUT = "Error: standard input: the stream is closed\n"
 NO_OUTPUT = "Error: standard output: the stream is closed\n"
 
@@ -40,6 +42,7 @@ def test_a_file_is_written_with_no_stream_at_all(line, tmp_path):
     assert (tmp_path / "a.svg").read_text().startswith("<svg")
 
 
+@pytest.mark.linux
 def test_a_cohort_is_marked_with_no_stream_at_all(tmp_path):
     cohort(tmp_path / "in", good=CORRECT)
     write_tree(tmp_path / "cases", FEW_CASES)

@@ -21,6 +21,7 @@ def without_trailing_spaces(text):
     return re.sub(r"(?m) +$", "", text)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     "name", [n for n, page in PAGES.items() if EXAMPLE.search(page.read_text("utf-8"))]
 )

@@ -57,6 +57,7 @@ def test_mistaken_arguments_are_refused_at_the_call():
         analyse_files([], jobs=0)
 
 
+@pytest.mark.posix
 def test_it_works_in_a_forked_child(tmp_path):
     (tmp_path / "m.txt").write_text("00\n00")
     code = """import os, maze
@@ -68,6 +69,7 @@ else: print(gates())
     assert python("-c", code, cwd=tmp_path).stdout == "200\n"
 
 
+@pytest.mark.posix
 def test_results_begun_before_a_fork_raise_in_the_child_and_go_on_in_the_parent(tmp_path):
     (tmp_path / "m.txt").write_text("00\n00")
     code = """import os, maze, signal
@@ -83,6 +85,7 @@ except RuntimeError as error: print(error)
     assert parent == "499"
 
 
+@pytest.mark.posix
 def test_ctrl_c_stops_it_while_a_read_is_stuck(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     command = [sys.executable, "-c", "import maze; list(maze.analyse_files(['pipe']))"]

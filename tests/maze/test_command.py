@@ -111,6 +111,7 @@ def test_a_closed_pipe_ends_it_quietly():
     os.close(writer)
 
 
+@pytest.mark.posix
 def test_a_long_run_shows_progress_on_a_terminal():
     screen, terminal = os.openpty()
     command = [sys.executable, "-m", "maze", "analyse", *["a/m.txt"] * 300]

@@ -101,6 +101,7 @@ def test_the_size_limits_are_exact():
             Maze.from_text(text, any_size=any_size)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("any_size", [False, True])
 def test_a_huge_or_endless_file_is_not_read_whole(tmp_path, any_size):
     with open(tmp_path / "huge.txt", "wb") as file:
@@ -116,6 +117,7 @@ for path in "huge.txt", "/dev/zero":
     assert run.stdout == f"the input has more than {limit} bytes\n" * 4, run.stderr
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("megabytes", [180, 400], ids=["to parse", "to analyse"])
 def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort(megabytes):
     code = "import maze; maze.Maze.from_text(('0' * 11_000 + '\\n') * 11_000, any_size=True)"
@@ -124,12 +126,14 @@ def test_a_maze_too_large_for_the_memory_raises_and_does_not_abort(megabytes):
     assert run.stderr.splitlines()[-1].startswith("MemoryError: the analysis needs")
 
 
+@pytest.mark.linux
 def test_a_generator_raises_when_memory_is_short():
     code = "from maze.families import perfect; perfect(8000, 8000, 0, algorithm='kruskal')"
     run = python("-c", code, env={"MAZE_BACKEND": "native"}, preexec_fn=capped_memory(400 << 20))
     assert run.stderr.splitlines()[-1].startswith("MemoryError: this needs")
 
 
+@pytest.mark.linux
 def test_a_generator_asks_only_for_the_memory_that_it_needs():
     code = """import resource
 from maze import _core
@@ -140,6 +144,7 @@ print(len(_core.generate("backtracker", 1000, 1000, 0, 1)))
     assert python("-c", code).stdout == f"{2001 * 2001}\n"
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize("megabytes", [8, 30, 60, 100])
 def test_what_is_worked_out_on_demand_raises_when_memory_is_short(megabytes):
     code = f"""import maze, resource

@@ -99,6 +99,7 @@ def test_display_writes_beside_the_input(tmp_path, monkeypatch, name, drawing):
     }
 
 
+@pytest.mark.posix
 def test_display_never_overwrites_the_input(file):
     file.with_suffix(".tex").symlink_to(file)
     for path in file, None:
@@ -107,6 +108,7 @@ def test_display_never_overwrites_the_input(file):
     assert file.read_text() == TEXT
 
 
+@pytest.mark.posix
 def test_display_replaces_a_drawing_through_its_link(file, tmp_path):
     (tmp_path / "link.tex").symlink_to(tmp_path / "real.tex")
     for maze in Maze.from_text("00\n00"), Maze(file):
@@ -115,6 +117,7 @@ def test_display_replaces_a_drawing_through_its_link(file, tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["link.tex", "m.txt", "real.tex"]
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("permissions", [0o600, 0o664, 0o666])
 def test_display_keeps_an_old_drawings_permissions(file, permissions):
     drawing = file.with_suffix(".tex")
@@ -143,6 +146,7 @@ def test_a_maze_from_text_needs_a_path():
         Maze.from_text(TEXT).display()
 
 
+@pytest.mark.posix
 def test_a_failed_write_leaves_the_folder_as_it_was(file, tmp_path):
     (tmp_path / "old.tex").write_text("old")
     code = """import resource, maze

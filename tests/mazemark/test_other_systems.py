@@ -6,11 +6,14 @@ Each test runs on any system that can show its subject. `tests/systems/run` runs
 import errno
 import os
 import sys
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
-from mazemark._core import file_systems
+from mazemark._core import file_systems, scratch
 from mazemark._core.runs import Trial
+from mazemark._core.unconfined import UnconfinedRunner
 from mazemark._sandbox import jobs, runners
 from mazemark._util.errors import NoSandboxError
 from mazemark._util.packages import PACKAGES
@@ -110,7 +113,11 @@ def test_a_grading_from_linux_is_explained_and_rescued_elsewhere(tmp_path, mark,
         assert "--no-sandbox" in mazemark(*command, status=1).stderr
         mazemark(*command, "--no-sandbox")
     assert [row["mark"] for row in marks_table(out).values()] == ["10.00", "10.00"]
-    mazemark("report", out)
+    for command in ("report",), ("history",), ("grade", "--out"):
+        mazemark(*command, out)
+    for target in "course", "autograder":
+        mazemark("export", out, "--to", target, "--out", tmp_path / target)
+    mazemark("tutor", out, "--out", tmp_path / "tutors")
     assert "cannot confine" in mazemark("grade", "--out", out, "--rerun", status=1).stderr
 
 
@@ -153,6 +160,31 @@ def test_right_code_is_right_on_any_system(assignment, code):
         for _ in range(2):  # the second run needs the folder to be emptied
             seen = run(Trial("import", ""), 60)
             assert (seen.stdout, seen.raised) == ("done\n", None)
+
+
+def test_a_read_only_file_is_removed_where_that_is_refused(assignment, monkeypatch):
+    """Windows refuses it, but Wine does not when it runs as root."""
+    remove = os.remove
+
+    def remove_as_windows_does(path):
+        if not os.stat(path).st_mode & 0o200:
+            raise PermissionError(errno.EACCES, "Access is denied", path)
+        remove(path)
+
+    monkeypatch.setattr(os, "remove", remove_as_windows_does)
+    monkeypatch.setattr(scratch, "_PATIENCE_SECONDS", 60)
+    files = {"maze.py": b"import os; open('a', 'x').close(); os.chmod('a', 0o400)"}
+    with closing(UnconfinedRunner(load(assignment).setup(confined=False))) as runner:
+        runner.admit(files, set())
+        for _ in range(2):
+            assert runner.run(Trial("import", ""), 60, fresh=True).observation.raised is None
+
+
+def test_a_prelude_may_be_longer_than_a_command_line(assignment):
+    setup = replace(load(assignment).setup(confined=False), prelude=f"text = '{'a' * 200_000}'")
+    with closing(UnconfinedRunner(setup)) as runner:
+        runner.admit({"maze.py": b"print(len(text))"}, set())
+        assert runner.run(Trial("import", ""), 60, fresh=True).observation.stdout == "200000\n"
 
 
 def test_a_name_that_windows_cannot_store_is_left_out_and_named(marked, as_on_windows):

@@ -10,6 +10,7 @@ from submissions import EXAMPLES
 from tangram import TangramPuzzle, solve_tangram_puzzle
 
 
+@pytest.mark.posix
 def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path):
     (tmp_path / "old.tex").write_text("old")
     code = f"""import resource, tangram
@@ -24,6 +25,7 @@ for name in "old.tex", "new.tex":
     assert (tmp_path / "old.tex").read_text() == "old"
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("permissions", [0o600, 0o664])
 def test_an_old_drawings_permissions_are_kept(tmp_path, permissions):
     drawing = tmp_path / "old.tex"
@@ -34,6 +36,7 @@ def test_an_old_drawings_permissions_are_kept(tmp_path, permissions):
     assert drawing.stat().st_mode & 0o777 == permissions
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     ("read", "name", "allowed", "refused"),
     [

@@ -61,7 +61,8 @@ def read_regular_file(path: str | os.PathLike[str], most_bytes: int) -> bytes | 
 
 def _fast_folder() -> str | None:
     """One in memory, which saves a tenth of a test's cost, unless it is small or not wanted."""
-    is_usable = "TMPDIR" not in os.environ and os.access("/dev/shm", os.W_OK)
+    is_wanted = sys.platform == "linux" and "TMPDIR" not in os.environ
+    is_usable = is_wanted and os.access("/dev/shm", os.W_OK)
     return "/dev/shm" if is_usable and shutil.disk_usage("/dev/shm").free > 2 << 30 else None
 
 

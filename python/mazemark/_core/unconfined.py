@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Set
+from pathlib import Path
 
 from .._util.errors import GraderError
 from . import ulimits
@@ -18,6 +19,7 @@ from .scratch import Scratch
 from .stopwatch import LONGEST_STOP_SECONDS, PERIOD_SECONDS, Stopwatch
 
 _START_UP_SECONDS = 1  # wall time is all that there is to limit here, so be generous
+_LONGEST_COMMAND = 32_000 if sys.platform == "win32" else 100_000
 _LEAST_SHARE = 0.02  # of a core; a test that uses less is taken to be asleep
 
 
@@ -91,7 +93,12 @@ class UnconfinedRunner:
         setup, scratch = self._setup, self._scratch
         scratch.lay_out(self._files, trial)
         # As UTF-8, which is how the test reads it, whatever this process's locale is.
-        program = os.fsdecode(fresh_program(setup, setup.command_of(trial), self._words).encode())
+        code = fresh_program(setup, setup.command_of(trial), self._words).encode()
+        program = os.fsdecode(code)
+        if len(subprocess.list2cmdline([sys.executable, program])) > _LONGEST_COMMAND:
+            # Only then, since `exec` takes a little of the test's stack.
+            Path(scratch.root, "program").write_bytes(code)
+            program = "with open('../program', 'rb') as _file: _code = _file.read()\nexec(_code)"
         with open(scratch.streams[0], "wb") as stdout, open(scratch.streams[1], "wb") as stderr:
             process = subprocess.Popen(
                 [sys.executable, "-c", program],

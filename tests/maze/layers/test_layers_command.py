@@ -34,6 +34,7 @@ def maze(*arguments, **options):
     return CliRunner().invoke(main, arguments, catch_exceptions=False, **options)
 
 
+@pytest.mark.posix
 def test_the_commands_pipe_into_each_other(backend):
     command = f"'{sys.executable}' -m maze"
     pipe = f"{command} create 4 5 --seed 1 | {command} solve | LC_ALL=C {command} pretty"
@@ -150,6 +151,7 @@ def test_errors(arguments, status, message):
     assert message in run.stderr
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("options", [[], ["--tex-dir", "drawn"]])
 def test_ctrl_c_ends_the_wait_for_standard_input(options):
     command = [sys.executable, "-m", "maze", "analyse", "-", *options]
@@ -175,6 +177,7 @@ def test_only_other_formats_load_numpy():
     assert [line[7:] for line in lines if line.startswith("numpy:")] == ["False"] * 3 + ["True"]
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("form", "start", "repeated", "message"),
     [
