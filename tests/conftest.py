@@ -19,8 +19,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # A test with one of these marks is skipped, even in CI, on a system that is not of that kind.
 SYSTEMS = {
-    "posix": (os.name == "posix", "needs POSIX: its signals, terminals, links, modes or shell"),
-    "linux": (sys.platform == "linux", "needs Linux: its sandbox, its limits or /proc"),
+    "posix": (os.name == "posix", "needs POSIX: its signals, terminals, file system or shell"),
+    "linux": (sys.platform == "linux", "needs Linux: its sandbox, limits, file names or /proc"),
 }
 
 

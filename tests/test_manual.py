@@ -50,8 +50,8 @@ def test_examples(name, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", PAGES)
 def test_links(name):
     page = PAGES[name]
-    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
-        target = (page.parent / path if path else page).read_text()
+    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = (page.parent / path if path else page).read_text("utf-8")
         headings = re.findall(r"(?m)^#+ (.*)", target)
         assert anchor in [
             "",

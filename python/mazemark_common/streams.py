@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 import sys
 from io import RawIOBase, TextIOWrapper
 from typing import Any, NoReturn, TextIO
@@ -25,6 +26,13 @@ def prepare_streams(*, needs_output: bool) -> None:
     if sys.stderr is None:
         sys.stderr = _dropping(_open_null())
     print_anything()
+
+
+def is_a_closed_pipe(error: BaseException) -> bool:
+    """Tell whether an error means that the reader of standard output has gone."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not error.filename and stat.S_ISFIFO(os.fstat(1).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def _open_null() -> int:

@@ -15,6 +15,7 @@ from processes import python
 pytestmark = pytest.mark.usefixtures("backend")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("any_size", [False, True])
 @pytest.mark.parametrize("jobs", [1, 3.0])
 def test_each_result_is_what_the_constructor_gives(tmp_path, jobs, any_size):

@@ -49,7 +49,7 @@ def test_an_error_names_file_line_and_reason_and_stops_nothing():
         "absent: No such file or directory",
     ]
     assert run.stdout == "".join(
-        f"==> {name} <==\n{Maze(name).report}" for name in ("a/b/m.txt", "a/m.txt")
+        f"==> {Path(name)} <==\n{Maze(name).report}" for name in ("a/b/m.txt", "a/m.txt")
     )
 
 
@@ -66,6 +66,7 @@ def test_jsonl_and_csv_have_the_same_fields():
     assert ",".join(good) == maze(*arguments, "csv").stdout.splitlines()[0]
 
 
+@pytest.mark.linux
 def test_a_file_name_stays_text():
     name = "=1+1\x1b[2J\udcff.txt"
     Path(name).write_text(OPEN)
@@ -144,7 +145,7 @@ def test_show_gives_the_count_and_its_rule_in_each_format():
     show = "draw", "a/m.txt", "--show", "cul-de-sacs"
     assert maze(*show, "-o", "m.svg").exit_code == maze(*show, "-o", "m.PNG").exit_code == 0
     assert Path("m.PNG").read_bytes().startswith(b"\x89PNG")
-    for picture in maze(*show).stdout, Path("m.svg").read_text():
+    for picture in maze(*show).stdout, Path("m.svg").read_text("utf-8"):
         assert "The maze has no accessible cul-de-sac." in picture
         assert "An accessible inner point is" in picture
 

@@ -1,5 +1,6 @@
 """Files as people save them, and files that are refused."""
 
+import os
 import pickle
 
 import pytest
@@ -77,7 +78,9 @@ def test_the_traceback_ends_as_the_course_expects(text, message):
 def test_what_is_no_file_gets_pythons_own_error(tmp_path):
     with pytest.raises(FileNotFoundError, match="absent"):
         Maze(tmp_path / "absent.txt")
-    with pytest.raises(IsADirectoryError, match=tmp_path.name):
+    with pytest.raises(
+        IsADirectoryError if os.name == "posix" else PermissionError, match=tmp_path.name
+    ):
         Maze(tmp_path)
 
 

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import pytest
 
@@ -36,18 +35,15 @@ on_each_system = pytest.mark.parametrize("system", ["windows", "arm"])
 def python(system, *arguments, cwd, status=0):
     """Run a system's Python with the native core, and return its output, decoded as UTF-8."""
     cwd.mkdir(exist_ok=True)
-    with TemporaryFile() as errors:
-        run = subprocess.run(
-            [*PYTHONS[system], *map(str, arguments)],
-            cwd=cwd,
-            env=os.environ | {"MAZE_BACKEND": "native"},
-            input=b"",
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            timeout=1200,
-        )
-        errors.seek(0)
-        assert run.returncode == status, (run.stdout + errors.read()).decode(errors="replace")
+    run = subprocess.run(
+        [*PYTHONS[system], *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | {"MAZE_BACKEND": "native"},
+        input=b"",  # under Wine, Python starts only if all three streams are pipes
+        capture_output=True,
+        timeout=1200,
+    )
+    assert run.returncode == status, (run.stdout + run.stderr).decode(errors="replace")
     return run.stdout.decode().replace("\r\n", "\n")
 
 
@@ -96,7 +92,7 @@ def test_the_libraries_write_the_same_bytes(system, tmp_path):
     "command",
     [
         "maze draw maze_1.txt",
-        "maze analyse maze_1.txt --format json",
+        "maze analyse maze_1.txt --format jsonl",
         "maze create 9 7 --seed 1",
         "maze solve layers/garden.txt",
         "tangram show tangram/whale.tex",

@@ -1,11 +1,12 @@
 """How every command ends on an error."""
 
+import errno
 from typing import Any
 
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.streams import prepare_streams
+from mazemark_common.streams import is_a_closed_pipe, prepare_streams
 
 from .._errors import REFUSALS
 
@@ -21,8 +22,8 @@ class Group(click.Group):
         prepare_streams(needs_output=True)
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly on it
         except REFUSALS as error:
+            if is_a_closed_pipe(error):
+                raise BrokenPipeError(errno.EPIPE, "") from error  # click ends quietly on it
             name = getattr(error, "filename", None)
             raise click.ClickException(error_line(name, error)) from error
