@@ -28,11 +28,14 @@ def prepare_streams(*, needs_output: bool) -> None:
     print_anything()
 
 
-def is_a_closed_pipe(error: BaseException) -> bool:
-    """Tell whether an error means that the reader of standard output has gone."""
-    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
-        return not error.filename and stat.S_ISFIFO(os.fstat(1).st_mode)
-    return isinstance(error, BrokenPipeError)
+def raise_if_pipe_closed(error: BaseException) -> None:
+    """Raise `BrokenPipeError`, on which click ends quietly, if the output's reader has gone."""
+    if isinstance(error, BrokenPipeError):
+        raise error
+    if sys.platform == "win32":
+        is_nameless = isinstance(error, OSError) and not error.filename
+        if is_nameless and error.args[:1] == (errno.EINVAL,) and stat.S_ISFIFO(os.fstat(1).st_mode):
+            raise BrokenPipeError(errno.EPIPE, "the pipe is closed") from error
 
 
 def _open_null() -> int:

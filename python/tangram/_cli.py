@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.streams import prepare_streams
+from mazemark_common.streams import prepare_streams, raise_if_pipe_closed
 
 from ._errors import TangramError
 from ._files import read_file, write_file
@@ -145,9 +145,8 @@ def _blaming(file: str | Path) -> Iterator[None]:
     """Turns what goes wrong with a file into one line that names it."""
     try:
         yield
-    except BrokenPipeError:
-        raise  # click ends quietly
     except (TangramError, OSError) as error:
+        raise_if_pipe_closed(error)
         name = "standard input" if file == "-" else file
         raise click.ClickException(error_line(name, error)) from None
 

@@ -63,7 +63,9 @@ def test_our_packages_cannot_be_read(refused, package):
 
 
 def test_the_reference_cannot_be_imported(refused):
-    refused("import tangram")
+    # Python's own finders alone, since a test without the sandbox has one that hides the package.
+    own = "[finder for finder in sys.meta_path if getattr(finder, '__name__', '') != 'First']"
+    refused(f"sys.meta_path[:] = {own}\nimport tangram")
 
 
 @pytest.mark.parametrize("target", ["in/good/maze.py", "cases/maze_1.txt", "out/results.sqlite"])

@@ -1,12 +1,11 @@
 """How every command ends on an error."""
 
-import errno
 from typing import Any
 
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.streams import is_a_closed_pipe, prepare_streams
+from mazemark_common.streams import prepare_streams, raise_if_pipe_closed
 
 from .._errors import REFUSALS
 
@@ -23,7 +22,6 @@ class Group(click.Group):
         try:
             return super().invoke(ctx)
         except REFUSALS as error:
-            if is_a_closed_pipe(error):
-                raise BrokenPipeError(errno.EPIPE, "") from error  # click ends quietly on it
+            raise_if_pipe_closed(error)
             name = getattr(error, "filename", None)
             raise click.ClickException(error_line(name, error)) from error

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.streams import prepare_streams
+from mazemark_common.streams import prepare_streams, raise_if_pipe_closed
 
 from .._util.errors import GraderError, ListError, NoSandboxError
 from .audit import audit
@@ -35,14 +35,13 @@ class _Group(click.Group):
         with log_shown(ctx):
             try:
                 return super().invoke(ctx)
-            except BrokenPipeError:
-                raise  # click ends quietly on it
             except NoSandboxError as error:
                 advice = _without_a_sandbox(self.commands[ctx.invoked_subcommand or ""])
                 raise click.ClickException(f"{error}. {advice}") from error
             except ListError as error:
                 raise click.ClickException(str(error)) from error
             except (GraderError, OSError, ValueError, MemoryError) as error:
+                raise_if_pipe_closed(error)
                 logging.getLogger(__name__).debug("Stopped", exc_info=True)
                 line = error_line(getattr(error, "filename", None), error)
                 raise click.ClickException(line) from error
