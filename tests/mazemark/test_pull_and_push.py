@@ -5,7 +5,6 @@ import random
 import shutil
 import subprocess
 import sys
-import termios
 import time
 from copy import deepcopy
 from itertools import count
@@ -201,6 +200,8 @@ def test_the_token_is_typed_unseen(moodle, monkeypatch):
     moodle.add("Ann A", Attempt(RIGHT))
     monkeypatch.delenv("MOODLE_TOKEN")
     assert "set MOODLE_TOKEN" in mazemark("pull", moodle.page, "-o", "work", status=1).stderr
+    import termios
+
     terminal, device = os.openpty()
     command = [sys.executable, "-m", "mazemark", "pull", moodle.page, "--out", "work"]
     streams = {"stdin": device, "stdout": device, "stderr": device}

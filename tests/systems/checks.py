@@ -132,7 +132,7 @@ def test_a_grading(system, course, tmp_path):
     assert float(marks["wrong"][0]) < 5
 
     mazemark(system, "report", "marks", cwd=tmp_path)
-    assert "wrong value" in (tmp_path / "marks/report/students/wrong.html").read_text()
+    assert "Wrong value" in (tmp_path / "marks/report/students/wrong.html").read_text()
     mazemark(system, "tutor", "marks", "--out", "tutors", cwd=tmp_path)
     assert "crashing" in next((tmp_path / "tutors").glob("*.html")).read_text()
     mazemark(system, "similar", "marks", "--out", "similar", "--run", "--no-sandbox", cwd=tmp_path)
