@@ -30,8 +30,9 @@ def without_trailing_spaces(text):
     return re.sub(r"(?m) +$", "", text)
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
-    "name", [n for n, page in PAGES.items() if EXAMPLE.search(page.read_text())]
+    "name", [n for n, page in PAGES.items() if EXAMPLE.search(page.read_text("utf-8"))]
 )
 def test_examples(name, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")
@@ -58,8 +59,8 @@ def test_examples(name, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", PAGES)
 def test_links(name):
     page = PAGES[name]
-    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
-        target = (page.parent / path if path else page).read_text()
+    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = (page.parent / path if path else page).read_text("utf-8")
         headings = re.findall(r"(?m)^#+ (.*)", target)
         assert anchor in ["", *map(anchor_of, headings)]
 

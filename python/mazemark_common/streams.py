@@ -2,6 +2,7 @@
 
 import errno
 import os
+import stat
 import sys
 from io import RawIOBase, TextIOWrapper
 from typing import Any, NoReturn, TextIO
@@ -25,6 +26,16 @@ def prepare_streams(*, needs_output: bool) -> None:
     if sys.stderr is None:
         sys.stderr = _dropping(_open_null())
     print_anything()
+
+
+def raise_if_pipe_closed(error: BaseException) -> None:
+    """Raise `BrokenPipeError`, on which click ends quietly, if the output's reader has gone."""
+    if isinstance(error, BrokenPipeError):
+        raise error
+    if sys.platform == "win32":
+        is_nameless = isinstance(error, OSError) and not error.filename
+        if is_nameless and error.args[:1] == (errno.EINVAL,) and stat.S_ISFIFO(os.fstat(1).st_mode):
+            raise BrokenPipeError(errno.EPIPE, "the pipe is closed") from error
 
 
 def _open_null() -> int:

@@ -15,6 +15,7 @@ from processes import python
 pytestmark = pytest.mark.usefixtures("backend")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("any_size", [False, True])
 @pytest.mark.parametrize("jobs", [1, 3.0])
 def test_each_result_is_what_the_constructor_gives(tmp_path, jobs, any_size):
@@ -57,6 +58,7 @@ def test_mistaken_arguments_are_refused_at_the_call():
         analyse_files([], jobs=0)
 
 
+@pytest.mark.posix
 def test_it_works_in_a_forked_child(tmp_path):
     (tmp_path / "m.txt").write_text("00\n00")
     code = """import os, maze
@@ -68,6 +70,7 @@ else: print(gates())
     assert python("-c", code, cwd=tmp_path).stdout == "200\n"
 
 
+@pytest.mark.posix
 def test_results_begun_before_a_fork_raise_in_the_child_and_go_on_in_the_parent(tmp_path):
     (tmp_path / "m.txt").write_text("00\n00")
     code = """import os, maze, signal
@@ -83,6 +86,7 @@ except RuntimeError as error: print(error)
     assert parent == "499"
 
 
+@pytest.mark.posix
 def test_ctrl_c_stops_it_while_a_read_is_stuck(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     command = [sys.executable, "-c", "import maze; list(maze.analyse_files(['pipe']))"]

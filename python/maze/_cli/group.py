@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from mazemark_common.errors import error_line
-from mazemark_common.streams import prepare_streams
+from mazemark_common.streams import prepare_streams, raise_if_pipe_closed
 
 from .._errors import REFUSALS
 
@@ -21,8 +21,7 @@ class Group(click.Group):
         prepare_streams(needs_output=True)
         try:
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly on it
         except REFUSALS as error:
+            raise_if_pipe_closed(error)
             name = getattr(error, "filename", None)
             raise click.ClickException(error_line(name, error)) from error
