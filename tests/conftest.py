@@ -14,8 +14,14 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# A shell's background job ignores Ctrl-C, and so would each process that the tests send it to.
+# A shell's background job ignores Ctrl-C, and `nohup` a hang-up. So would every process that the
+# tests start and then signal. A handler, unlike an ignored or a blocked signal, is not inherited.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+for number in signal.valid_signals():
+    if signal.getsignal(number) is signal.SIG_IGN and number.name not in ("SIGPIPE", "SIGXFSZ"):
+        signal.signal(number, lambda *_: None)  # Python itself ignores those two, and resets them
+if hasattr(signal, "pthread_sigmask"):
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
 
 # A test with one of these marks is skipped, even in CI, on a system that is not of that kind.
 SYSTEMS = {
@@ -54,6 +60,8 @@ def need():
 @pytest.fixture(scope="session")
 def shared_data(need):
     folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.parent.is_dir():  # a bare clone has no way to get it, even in CI
+        pytest.skip("needs the outside data in ../shared/data")
     need(folder.is_dir(), "the outside data in ../shared/data")
     return folder
 

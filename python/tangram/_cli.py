@@ -43,7 +43,7 @@ _output = click.option(
     "--output",
     type=click.Path(dir_okay=False, path_type=Path),
     callback=_check_extension,
-    help="Write this .tex or .svg file, and print nothing.",
+    help="Write the result to this .tex or .svg file, instead of printing it.",
 )
 
 
@@ -108,7 +108,7 @@ def outline(file: str, output: Path | None) -> None:
 
 @main.command()
 @_source
-@click.option("--all", "every", is_flag=True, help="Give every solution, not just the first.")
+@click.option("--all", "every", is_flag=True, help="Find every solution, not only the first.")
 @_output
 def solve(file: str, every: bool, output: Path | None) -> None:
     """Fill an outline with the seven pieces, and list their vertices.
@@ -130,10 +130,14 @@ def solve(file: str, every: bool, output: Path | None) -> None:
 
 
 @main.command()
-@click.option("--seed", type=click.IntRange(min=0), help="The same seed gives the same figure.")
+@click.option(
+    "--seed",
+    type=click.IntRange(min=0),
+    help="The random seed. The same seed gives the same puzzle.",
+)
 @_output
 def random(seed: int | None, output: Path | None) -> None:
-    """Make a random puzzle, in one part and with no hole."""
+    """Make a random puzzle whose shape is connected and has no holes."""
     if seed is None:
         seed = secrets.randbelow(10**9)
         click.echo(f"Seed: {seed}", err=True)
@@ -142,7 +146,7 @@ def random(seed: int | None, output: Path | None) -> None:
 
 @contextmanager
 def _blaming(file: str | Path) -> Iterator[None]:
-    """Turns what goes wrong with a file into one line that names it."""
+    """Report an error about a file as one line that includes its name."""
     try:
         yield
     except (TangramError, OSError) as error:

@@ -57,8 +57,6 @@ def disturbed(observe, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     runners.stop()
-    # Under nohup a new process would ignore SIGHUP too. It does not inherit a handler.
-    on_hangup = signal.signal(signal.SIGHUP, lambda *_: None)
 
     def disturbed(disturb, times=1, **options):
         with ThreadPoolExecutor(1) as pool:
@@ -72,8 +70,7 @@ def disturbed(observe, tmp_path, monkeypatch):
                     break
         return result.result()
 
-    yield disturbed
-    signal.signal(signal.SIGHUP, on_hangup)
+    return disturbed
 
 
 @pytest.mark.parametrize("name", ["TERM", "HUP", "INT", "KILL", "SEGV", "PROF", "STOP"])

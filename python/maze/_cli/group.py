@@ -11,7 +11,7 @@ from .._errors import REFUSALS
 
 
 class Group(click.Group):
-    """Turns the errors that a user can mend into one line and exit status 1."""
+    """A command group that reports a user's error as one line, with exit status 1."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         kwargs["context_settings"] = {"help_option_names": ["-h", "--help"]}

@@ -28,7 +28,7 @@ _COMMANDS = (
 
 
 class _Group(click.Group):
-    """Turns the errors that a user can mend into a message and exit status 1."""
+    """A command group that reports a user's error as a message, with exit status 1."""
 
     def invoke(self, ctx: click.Context) -> Any:
         prepare_streams(needs_output=False)  # a grading must not stop at a line of its progress
@@ -65,11 +65,11 @@ def main() -> None:
     """Mark Python submissions, and find the smallest input that each gets wrong.
 
     \b
-    A lecturer:
+    To prepare an assignment:
       mazemark init quiz --from model.py
       mazemark audit --scheme quiz --add
       mazemark kit --scheme quiz --out check.pyz
-    A marker:
+    To mark a class:
       mazemark grade submissions.zip --out marks --hunt
       mazemark rescue marks
       mazemark similar marks --out similar

@@ -32,24 +32,44 @@ def _marks(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.command()
 @options.results
 @click.argument("only", metavar="[SUBMISSION]...", nargs=-1)
-@click.option("--accept", metavar="SUBMISSION|all", multiple=True, help="Give the mended mark.")
+@click.option(
+    "--accept",
+    metavar="SUBMISSION|all",
+    multiple=True,
+    help="Give this submission, or all, the mark of the fixed code. Can be repeated.",
+)
 @click.option(
     "--deduct",
     "deduction",
     metavar="N",
     callback=_marks,
-    help="Take so many marks off it, but not below the original.",
+    help="With --accept, take N marks off the new mark, but never go below the original mark.",
 )
-@click.option("--patch", type=options.FILE, help="Your own mend: a diff, or the mended .py file.")
-@click.option("--undo", metavar="SUBMISSION|all", multiple=True, help="Go back to the original.")
-@click.option("--json", "as_json", is_flag=True, help="Print the offers as JSON.")
-@click.option("--jobs", type=click.IntRange(1), help="Tests at once.  [default: all cores]")
+@click.option(
+    "--patch",
+    type=options.FILE,
+    help="Try your own fix for the one submission that you name: the fixed .py file, or a diff.",
+)
+@click.option(
+    "--undo",
+    metavar="SUBMISSION|all",
+    multiple=True,
+    help="Go back to the original code and mark of this submission, or of all. Can be repeated.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the fixes and their marks as JSON.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1),
+    help="The number of tests to run at once.  [default: one for each core]",
+)
 @options.no_sandbox
 @options.trust
 def rescue(folder: Path, as_json: bool, jobs: int | None, **request: Any) -> None:
-    """Find the one-line slips that cost marks, and show each mend with both marks.
+    """Find and fix one-line slips that cost students marks.
 
-    No mark moves without --accept.
+    A slip is a small mistake, such as a missing colon. DIR is the results folder of `mazemark
+    grade`. Each fix is shown with the marks before and after it. Name SUBMISSIONs to look only at
+    those. No mark changes until you give --accept.
 
     \b
     Examples:

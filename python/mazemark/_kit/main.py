@@ -187,7 +187,7 @@ def _summary(kit: Kit, checked: Checked, problems: int) -> Iterator[str]:
         yield f"{faults} found in {total:,} test{'' if total == 1 else 's'}."
     elif checked.has_stopped:
         where = f"at test {run:,} of {total:,}" if run else "before the first test"
-        yield f"{faults} found. It stopped {where}: mend this, and try again."
+        yield f"{faults} found. It stopped {where}: fix this, and try again."
     else:
         yield f"{faults} found in {run:,} of {total:,} tests; --all runs the rest too."
     yield from kit.omissions
