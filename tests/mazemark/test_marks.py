@@ -61,7 +61,7 @@ def test_our_labyrinth_passes_its_scheme_but_never_stands_in_for_a_students(tmp_
         ("memory_mb", "memory", "unknown field `memory`"),
         ("marks = 3", "marks = -3", "not from 0"),
         ("marks = 3", "marks = nan", "not from 0"),
-        ("drawing =", "picture =", "none of errors"),
+        ("drawing =", "picture =", "is not one of errors"),
         ("1, 2, 2]", "2]", "takes 6 weights"),
         ('"analyse"', '"x; import os"', "names.report"),
         ("[late]", "[late", "line 2"),

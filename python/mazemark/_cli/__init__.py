@@ -76,10 +76,10 @@ def main() -> None:
       mazemark tutor marks --out tutors
       mazemark report marks
       mazemark export marks --to moodle --worksheet grades.csv --out filled.csv
-    A marker on Moodle:
+    To mark straight from Moodle:
       mazemark pull URL --out work
       mazemark grade work --out marks
       mazemark push marks
-    A student:
+    To check your own work, as a student:
       mazemark check maze.py
     """
