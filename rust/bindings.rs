@@ -110,6 +110,7 @@ mod _core {
             PyString::from_bytes(py, &drawing)
         }
 
+        #[cfg_attr(not(unix), allow(unused_variables))]
         fn try_to_save(
             &self,
             py: Python<'_>,

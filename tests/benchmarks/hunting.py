@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 from click.testing import CliRunner
 
+import measuring  # noqa: F401 - it refuses to time the pure-Python twin
 from mazemark._cli import main as mazemark
 from mazemark._hunt.search import inputs
 from mazemark.assignment import load

@@ -19,6 +19,7 @@ from mazelib.generate.BacktrackingGenerator import BacktrackingGenerator
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
+import measuring  # noqa: F401 - it refuses to time the pure-Python twin
 from maze import layers
 from maze._types import Algorithm, Style
 

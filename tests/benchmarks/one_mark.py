@@ -18,6 +18,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+import measuring  # noqa: F401 - it refuses to time the pure-Python twin
 from mazemark import grade
 from slips import SLIPS
 

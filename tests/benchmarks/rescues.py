@@ -11,6 +11,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+import measuring  # noqa: F401 - it refuses to time the pure-Python twin
 from mazemark import grade
 from planting import PLANTERS, three_slips
 from slips import SLIPS

@@ -19,6 +19,7 @@ from unittest.mock import patch
 
 import psutil
 
+import measuring  # noqa: F401 - it refuses to time the pure-Python twin
 from mazemark._grading import hunting
 from mazemark._sandbox.runners import hosted
 from mazemark.assignment import load
