@@ -61,7 +61,7 @@ def _build(native: Callable[[], str], pure: Callable[[str], str]) -> str:
     if wanted not in ("", "native", "python"):
         sys.exit(f"MAZE_BACKEND is {wanted!r}, but must be 'native' or 'python'")
     if wanted == "python":
-        return pure("it was installed from the pure-Python wheel")
+        return pure("the pure-Python version was installed")
     if wanted == "native":
         if problem := problem_with_rust():
             sys.exit(f"MAZE_BACKEND is 'native', but the Rust core cannot be built: {problem}.")
@@ -84,6 +84,9 @@ def _pure_wheel(folder: str, reason: str) -> str:
 
 
 def _pure_editable(folder: str, reason: str) -> str:
+    for pattern in "_core*.so", "_core*.pyd":  # an earlier build's core would go on being used
+        for stale in Path("python", "maze").glob(pattern):
+            stale.unlink()
     Path("python", REASON_FILE).write_text(reason, encoding="utf-8")
     return _run_hatchling(folder, "editable", {})
 

@@ -11,8 +11,8 @@ _FOLDER = os.path.dirname(__file__)
 _NOTICE = """\
 Note: maze is running in pure Python, because {reason}.
 The results are the same, but mazes take much longer. For the fast version, install the wheel for
-your system. Or install Rust and a C compiler, then repeat your `pip install` command with
-`--force-reinstall --no-cache-dir`. This note is shown only once.
+your system. Or install Rust and a C compiler, then install from the source with
+`pip install --force-reinstall --no-cache-dir`. This note is shown only once.
 """
 
 

@@ -16,6 +16,7 @@ from mazemark._assignment.parsing import parse_scheme
 from mazemark._marks.rules import after_lateness, days_late
 from mazemark.assignment import load
 from mazemark.builtin.maze.faults import RULES
+from mazemark.builtin.packages import sources_of
 from submissions import CORRECT, changed, cohort, marks_table, mazemark, scheme_text, write_tree
 
 VERSION_1 = Path(__file__).parent / "stored/scheme-1.toml"
@@ -49,7 +50,10 @@ def test_the_labyrinth_scheme(tmp_path, graded):
 
 
 def test_our_labyrinth_passes_its_scheme_but_never_stands_in_for_a_students(tmp_path, graded):
-    files = {"ours/labyrinth.py": inspect.getsource(labyrinth), "empty/labyrinth.py": "pass"}
+    # No test may import the installed `maze`, so this submission brings a copy under another name.
+    files = {f"ours/{name}": code for name, code in sources_of("maze").items()}
+    files["ours/labyrinth.py"] = inspect.getsource(labyrinth).replace("from maze", "from reference")
+    files["empty/labyrinth.py"] = "pass"
     table = graded(write_tree(tmp_path / "in", files), "--scheme", "labyrinth", "--no-sandbox")
     assert (table["ours"]["mark"], table["empty"]["mark"]) == ("13.00", "0.00")
 

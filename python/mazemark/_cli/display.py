@@ -24,6 +24,7 @@ from .._core.differences import (
     step_table,
     traceback,
 )
+from .._core.program import PACKAGES_WITH_ANSWERS
 from .._core.runs import Files
 from .._core.verdicts import Finding, NamingFlag
 from .._feedback import hints
@@ -74,7 +75,9 @@ def show_summary(scheme: Scheme, rows: list[Row]) -> None:
         say(f"{len(marks)} marked out of {decimal(scheme.total)}: {figures}", "bold")
     for flag, count in flags:
         who = "1 submission" if count == 1 else f"{count} submissions"
-        if library := NamingFlag.NEEDS.name_in(flag):
+        if (library := NamingFlag.NEEDS.name_in(flag)) in PACKAGES_WITH_ANSWERS:
+            warn(f"{who} tried to import {library}, which holds answers and is hidden from tests")
+        elif library:
             warn(f"{who} failed tests for want of {library}; if it is allowed, install it")
         elif what := NamingFlag.REFUSED.name_in(flag):
             warn(f"{who} failed tests after being refused this: {what}")

@@ -28,7 +28,7 @@ _INSIDE = "mazemark._core.inside"
 _HELPERS = "feeding", "values"
 _PROSE = re.compile(r'(?ms)^( *)""".*?"""$|(?:^ *|  )# [^\n]*')
 _MOST_VARIABLES = 6
-_PACKAGES_WITH_ANSWERS = "labyrinth", "maze", "mazemark", "tangram"
+PACKAGES_WITH_ANSWERS = "labyrinth", "maze", "mazemark", "tangram"
 
 
 @cache
@@ -182,7 +182,7 @@ def _import(setup: Setup, command: Command, module: str, *, is_prepared: bool) -
 
 def _hiding(setup: Setup) -> str:
     """Return code that keeps our own packages from answering a test that has no sandbox."""
-    return "" if setup.confined else f'_harness["hide"]({_PACKAGES_WITH_ANSWERS})\n'
+    return "" if setup.confined else f'_harness["hide"]({PACKAGES_WITH_ANSWERS})\n'
 
 
 def fresh_program(setup: Setup, command: Command, words: Set[str]) -> str:

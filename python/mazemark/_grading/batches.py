@@ -84,7 +84,8 @@ def with_batch(
         before, now = (", ".join(map(module_file, names)) for names in (_modules(old), modules))
         raise GraderError(
             f"the stored submissions were taken in as {before}, not {now}:"
-            " give them all again, with --clear submissions"
+            " for another assignment, give a new --out; for this one, give them all again, with"
+            " --clear submissions"
         )
     return record, renamed
 
