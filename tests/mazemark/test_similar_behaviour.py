@@ -85,7 +85,7 @@ def test_a_rewording_is_found_and_its_page_shows_the_values(behaviour, visit):
     name, *cells = next(row for row in rows if row[0].startswith("step"))
     stage = int(name.removeprefix("step"))
     steps = ", ".join(str((n * (stage + 2) + 1) % (89 + stage)) for n in numbers)
-    assert f"r{stage}" in cells
+    assert cells[:3] == ["sums.py,", "line", str(4 * stage)]
     assert re.search(r"another: \[(.*)\]", " ".join(cells))[1] in steps
     assert "does not prove copying" in page.inner_text("#values")
     assert_fits_a_phone(page)

@@ -38,7 +38,7 @@ class Hooks(Assignment):
 """
 DEEP = "def f(n): return n and f(n - 1) + 1\n"
 MANUAL = (EXAMPLES.parent / "assignments.md").read_text()
-PAIR, HOOKS = re.findall(r"(?s)```python\n(.*?)```", MANUAL)
+PAIR, HOOKS = re.findall(r"(?s)```python\n((?:def valid|from mazemark).*?)```", MANUAL)
 
 
 def folder(group, model, cases, top="", **more):

@@ -21,7 +21,7 @@ _WHILE = re.compile(rb"(?:^|[\r\n])[ \t]*while\b")
 _USUAL_SECONDS = 0.25  # for a test, before anything is known of its submission
 _SOONEST_SECONDS = 0.015
 _SLOWER = 3  # a test is unusually slow if it takes this many times the longest so far
-_TRACING_SECONDS = 1
+_TRACING_SECONDS, _SHARE_OF_THE_WAIT = 1, 0.2
 
 
 @dataclass
@@ -46,9 +46,11 @@ def with_proofs(setup: Setup, files: Files, run: Run, pace: Pace | None = None) 
             pace.longest = max(pace.longest, time.monotonic() - start)
         return seen
 
-    def proof(trial: Trial, after: float, fresh: bool) -> Observation | None:
+    def proof(trial: Trial, after: float, fresh: bool, waited: float = 0) -> Observation | None:
         command = replace(setup.command_of(trial), traced_after=after)
-        seen = run(replace(trial, own=command), after + _TRACING_SECONDS, fresh=fresh)
+        # After a long wait, a little more costs little, and a slow machine needs it to start.
+        tracing = max(_TRACING_SECONDS, _SHARE_OF_THE_WAIT * waited)
+        seen = run(replace(trial, own=command), after + tracing, fresh=fresh)
         # The student cannot fix a loop in the lecturer's code.
         if not (seen.loop and seen.loop[0] in files):
             return None
@@ -67,7 +69,7 @@ def with_proofs(setup: Setup, files: Files, run: Run, pace: Pace | None = None) 
         first = seconds if pace.is_patient else usual
         if not (seen := timed(trial, first, fresh)).timed_out:
             return seen
-        if proved := proof(trial, usual * 0.6, fresh):
+        if proved := proof(trial, usual * 0.6, fresh, waited=first):
             return proved
         pace.is_patient = True
         return seen if first == seconds else timed(trial, seconds, fresh)
