@@ -103,10 +103,10 @@ class TutorsFiles:
         for file, entries in self._files.items():
             for id, entry in entries.items():
                 key, blank = work.get(id), Adjustment(id, "", "", who=id, file=file)
-                reading = _Reading(entry, str(key), evidence.files(key) if key else {}, scheme)
                 found.append(replace(blank, field=_SAVED, text=_as_json(entry)))
                 if self._is_superseded(file, id):
                     continue
+                reading = _Reading(entry, str(key), evidence.files(key) if key else {}, scheme)
                 try:
                     for field, text, amount in reading.cells():
                         found.append(replace(blank, field=field, text=text, amount=amount))

@@ -73,9 +73,10 @@ class Tracing:
             )
 
     def of_the_model(self) -> list[Trace]:
-        scheme, solution = self._assignment.scheme, self._assignment.solution_to_mutate()
-        files = scheme.model_files if scheme.has_model else solution and solution.files
-        return [self.trace(files, is_the_model=True)] if files else []
+        if self._assignment.scheme.has_model:
+            return [self.trace(self._assignment.scheme.model_files, is_the_model=True)]
+        solution = self._assignment.solution_to_mutate()
+        return [self.trace(solution.files, is_the_model=True)] if solution else []
 
     def trace(self, files: Files, *, is_the_model: bool = False) -> Trace:
         found, trouble, seconds = defaultdict[tuple[str, ...], list[int]](list), "", float(_SECONDS)

@@ -153,10 +153,13 @@ class TutorPages:
             NameRedactor(aliases, self._common_words) if self._is_anonymous else NameRedactor(())
         )
         cards = dict(self._keyed_cards(row, marked))
-        hints = {key: hint for key, card in cards.items() if (hint := self._hint(row, card))}
         # A mend that adds lines moves the others, and the page shows the code as it was handed in.
         moved = {name for name in marked if _length(marked[name]) != _length(files.get(name, b""))}
-        hints = {key: hint for key, hint in hints.items() if hint[0] not in moved}
+        hints = {
+            cause: hint
+            for cause, card in cards.items()
+            if (hint := self._hint(row, card)) and hint[0] not in moved
+        }
         digests = {name: file_key(name, content) for name, content in files.items()}
         view = self._templates.get_template("tutor_student.html").render(
             row=row,
